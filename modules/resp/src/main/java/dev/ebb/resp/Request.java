@@ -1,0 +1,105 @@
+package dev.ebb.resp;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** A command's words, its name first. One that a reader filled is a view of the reader's buffer. */
+public final class Request {
+    private static final int USUAL_WORDS = 8;
+    private static final int KEPT_WORDS = 1024;
+
+    private final Slice encoded = new Slice();
+    private Slice[] words = new Slice[USUAL_WORDS];
+    private int size;
+    private long endPosition;
+
+    /** A request made of these very views. */
+    public static Request of(List<Slice> words) {
+        Request request = new Request();
+        words.forEach(request::add);
+        return request;
+    }
+
+    public static Request of(String... words) {
+        return of(Arrays.stream(words).map(Slice::of).toList());
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public Slice get(int index) {
+        return words[Objects.checkIndex(index, size)];
+    }
+
+    /** The words from an index on, as views. */
+    public List<Slice> from(int index) {
+        return Collections.unmodifiableList(Arrays.asList(words).subList(index, size));
+    }
+
+    /** A request that outlives the buffer that this one was read from. */
+    public Request copy() {
+        return of(from(0).stream().map(Slice::copy).toList());
+    }
+
+    public void writeTo(RespWriter writer) {
+        if (encoded.isEmpty()) {
+            writer.bulks(from(0));
+        } else {
+            writer.append(encoded);
+        }
+    }
+
+    /** The bytes that were read, or none for an inline or hand-made request. */
+    public Slice encoded() {
+        return encoded;
+    }
+
+    /** How many bytes its reader had taken in all when this request ended. */
+    public long endPosition() {
+        return endPosition;
+    }
+
+    /** Lets go of the buffer, which may be huge. */
+    public void release() {
+        words = new Slice[USUAL_WORDS];
+        size = 0;
+        encoded.wrap(new Slice(), 0, 0);
+    }
+
+    void clear() {
+        size = 0;
+        if (words.length > KEPT_WORDS) {
+            release();
+        }
+    }
+
+    void add(Slice word) {
+        nextWord().wrap(word, 0, word.length());
+    }
+
+    Slice nextWord() {
+        if (size == words.length) {
+            words = Arrays.copyOf(words, 2 * size);
+        }
+        Slice word = words[size];
+        if (word == null) {
+            word = new Slice();
+            words[size] = word;
+        }
+        size++;
+        return word;
+    }
+
+    void end(long position) {
+        endPosition = position;
+    }
+
+    @Override
+    public String toString() {
+        return from(0).stream().map(Words::quoteIfNeeded).collect(Collectors.joining(" "));
+    }
+}
