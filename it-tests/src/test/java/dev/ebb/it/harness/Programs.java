@@ -1,0 +1,55 @@
+package dev.ebb.it.harness;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Where the programs under test are. */
+public final class Programs {
+    private Programs() {}
+
+    public static Path checkout() {
+        return Path.of(Objects.requireNonNull(System.getProperty("ebb.checkout"), "ebb.checkout is not set"));
+    }
+
+    public static Path launcher() {
+        return checkout().resolve("deploy/ebb");
+    }
+
+    /** {@code ebb} with these arguments: the launcher, or the program that EBB_COMMAND names in its place. */
+    public static List<String> ebb(String... arguments) {
+        return command(environment("EBB_COMMAND").orElse(launcher()), arguments);
+    }
+
+    /** Real Redis: the program that REDIS_SERVER names, or else the one on PATH. */
+    public static List<String> redisServer(String... arguments) {
+        return command(environment("REDIS_SERVER").orElseGet(() -> onPath("redis-server")), arguments);
+    }
+
+    /** A tool that comes with Redis, such as {@code redis-cli}. */
+    public static List<String> redisTool(String name, String... arguments) {
+        return command(Path.of(redisServer().get(0)).resolveSibling(name), arguments);
+    }
+
+    public static List<String> command(Path program, String... arguments) {
+        return Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
+                .toList();
+    }
+
+    public static Path onPath(String name) {
+        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException(
+                        name + " is not on PATH. Install it, or run the tests with .ci/run, which does."));
+    }
+
+    private static Optional<Path> environment(String name) {
+        return Optional.ofNullable(System.getenv(name)).map(Path::of);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.ebb.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.lab.client.Info;
+import dev.ebb.lab.cluster.Loopback;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** One server, Ebb or Redis, whose port, folder and log stay the same across restarts. */
+public final class Server {
+    private final Processes processes;
+    private final List<String> program;
+    private final List<String> directives;
+    private final Path dir;
+    private final int port = Loopback.freePort();
+    private @Nullable Child child;
+    private @Nullable Jedis client;
+
+    Server(Processes processes, List<String> program, List<String> directives) {
+        this.processes = processes;
+        this.program = program;
+        this.directives = directives;
+        this.dir = processes.newFolder();
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public HostAndPort address() {
+        return new HostAndPort(Loopback.HOST, port);
+    }
+
+    /** The folder of its RDB and AOF. */
+    public Path dir() {
+        return dir;
+    }
+
+    public long pid() {
+        return child().pid();
+    }
+
+    /** All that it has printed, in every run. */
+    public String log() {
+        return child().out();
+    }
+
+    /** A connection that is kept between calls, and replaced after a restart. */
+    public Jedis client() {
+        if (client == null || client.isBroken()) {
+            client = connect();
+        }
+        return client;
+    }
+
+    /** A connection of its own, closed when the test ends. */
+    public Jedis connect() {
+        return processes.closeAtEnd(open());
+    }
+
+    public Info info() {
+        return Info.parse(client().info());
+    }
+
+    /** Starts it with its first directives followed by these, and waits until it has loaded its data. */
+    public Server start(String... moreDirectives) {
+        launch(moreDirectives);
+        Patience.await("the server on port " + port + " to answer")
+                .failFast("the server exited", () -> !child().isAlive())
+                .until(this::isServing);
+        return this;
+    }
+
+    /** Starts it without waiting: for a start that should fail, go on with {@link #awaitExit}. */
+    public Server launch(String... moreDirectives) {
+        assertThat(child == null || !child.isAlive())
+                .as("the last run has ended")
+                .isTrue();
+        List<String> command = new ArrayList<>(program);
+        command.addAll(directives);
+        command.addAll(List.of(moreDirectives));
+        command.addAll(List.of("--bind", Loopback.HOST, "--port", Integer.toString(port), "--dir", dir.toString()));
+        Path log = dir.resolveSibling(dir.getFileName() + ".log");
+        child = processes.spawn(new ProcessBuilder(command).directory(dir.toFile()), log, log);
+        client = null;
+        return this;
+    }
+
+    /** Waits for it to end by itself, and returns its exit status. */
+    public int awaitExit() {
+        return child().finish().status();
+    }
+
+    /** Sends SIGTERM, and returns its exit status. */
+    public int terminate() {
+        signal("TERM");
+        return awaitExit();
+    }
+
+    /** A crash, as by {@code kill -9}. */
+    public Server kill() {
+        child().kill();
+        return this;
+    }
+
+    /** A clean stop, then {@link #start}. */
+    public Server restart(String... moreDirectives) {
+        assertThat(terminate()).as("exit status after SIGTERM").isZero();
+        return start(moreDirectives);
+    }
+
+    /** Freezes it with SIGSTOP. */
+    public void pause() {
+        signal("STOP");
+    }
+
+    public void resume() {
+        signal("CONT");
+    }
+
+    public void signal(String name) {
+        child().signal(name);
+    }
+
+    /** Waits until this replica has applied all that the primary has sent so far. */
+    public Server awaitSyncWith(Server primary) {
+        Patience.await("the replica on port " + port + " to catch up").until(() -> {
+            Info theirs = primary.info();
+            Info ours = info();
+            return ours.says("master_link_status", "up")
+                    && ours.says("master_replid", theirs.text("master_replid"))
+                    && ours.number("slave_repl_offset") >= theirs.number("master_repl_offset");
+        });
+        return this;
+    }
+
+    private boolean isServing() {
+        try (Jedis probe = open()) {
+            return !Info.parse(probe.info()).says("loading", "1");
+        } catch (JedisConnectionException e) {
+            return false;
+        } catch (JedisDataException e) {
+            return String.valueOf(e.getMessage()).startsWith("NOAUTH");
+        }
+    }
+
+    private Jedis open() {
+        return new Jedis(
+                address(),
+                DefaultJedisClientConfig.builder()
+                        .serverDefaultProtocol()
+                        .timeoutMillis((int) Patience.LIMIT.toMillis())
+                        .build());
+    }
+
+    private Child child() {
+        return Objects.requireNonNull(child, "the server was never started");
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code ebb} command and its subcommands. */
+@NullMarked
+package dev.ebb.cli;
+
+import org.jspecify.annotations.NullMarked;
