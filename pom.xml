@@ -139,11 +139,20 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
+            <additionalClasspathElements>
+              <element>${maven.multiModuleProjectDirectory}/config</element>
+            </additionalClasspathElements>
           </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <argLine>${test.jvm.flags}</argLine>
+            <additionalClasspathElements>
+              <element>${maven.multiModuleProjectDirectory}/config</element>
+            </additionalClasspathElements>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -221,17 +230,6 @@
         </dependency>
       </dependencies>
       <build>
-        <testResources>
-          <testResource>
-            <directory>src/test/resources</directory>
-          </testResource>
-          <testResource>
-            <directory>${maven.multiModuleProjectDirectory}/config</directory>
-            <includes>
-              <include>junit-platform.properties</include>
-            </includes>
-          </testResource>
-        </testResources>
         <plugins>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>

@@ -42,7 +42,6 @@
               <goal>verify</goal>
             </goals>
             <configuration>
-              <argLine>${test.jvm.flags}</argLine>
               <systemPropertyVariables>
                 <ebb.checkout>${maven.multiModuleProjectDirectory}</ebb.checkout>
               </systemPropertyVariables>

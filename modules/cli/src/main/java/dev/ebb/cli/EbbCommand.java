@@ -1,0 +1,91 @@
+package dev.ebb.cli;
+
+import dev.ebb.cli.client.CliCommand;
+import dev.ebb.cli.cluster.ClusterCommand;
+import dev.ebb.lab.cluster.ClusterException;
+import dev.ebb.server.ServerMain;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileSystemException;
+import java.util.Objects;
+import java.util.Properties;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+@Command(
+        name = "ebb",
+        description = "A primary-replica key-value store that speaks Redis's protocol.",
+        versionProvider = EbbCommand.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        sortSynopsis = false,
+        subcommands = {EbbCommand.Server.class, CliCommand.class, ClusterCommand.class},
+        footerHeading = "%nExamples:%n",
+        footer = {"  ebb cluster up", "  ebb cli SET greeting hello EX 60", "  ebb server --port 7000 --appendonly yes"
+        })
+final class EbbCommand {
+    @Option(names = "--help", usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
+    boolean wantsHelp;
+
+    @Option(names = "--version", versionHelp = true, scope = ScopeType.INHERIT, description = "Show the version.")
+    boolean wantsVersion;
+
+    static int run(String... arguments) {
+        return parser().execute(arguments);
+    }
+
+    static CommandLine parser() {
+        var ebb = new CommandLine(new EbbCommand())
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((problem, arguments) -> explainUsage(problem))
+                .setExecutionExceptionHandler(EbbCommand::explainFailure);
+        // From a command's name on, words such as -1 belong to that command.
+        subcommand(ebb, "cli").setStopAtPositional(true);
+        // The options that "up" does not know are directives for its nodes.
+        subcommand(subcommand(ebb, "cluster"), "up").setUnmatchedOptionsArePositionalParams(true);
+        return ebb;
+    }
+
+    private static CommandLine subcommand(CommandLine parent, String name) {
+        return Objects.requireNonNull(parent.getSubcommands().get(name));
+    }
+
+    private static int explainUsage(ParameterException problem) {
+        CommandLine command = problem.getCommandLine();
+        command.getErr().println("ebb: " + problem.getMessage());
+        if (!UnmatchedArgumentException.printSuggestions(problem, command.getErr())) {
+            command.usage(command.getErr());
+        }
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int explainFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
+        if (!(failure instanceof IOException || failure instanceof ClusterException)) {
+            throw failure;
+        }
+        // The message of a file-system exception may be a bare path; its class says what went wrong.
+        command.getErr().println("ebb: " + (failure instanceof FileSystemException ? failure : failure.getMessage()));
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    /** Listed in the help only: {@link Main} runs it. */
+    @Command(name = "server", description = "Run one server. Takes redis-server's arguments.")
+    static final class Server {}
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() throws IOException {
+            try (InputStream resource = ServerMain.class.getResourceAsStream("version.properties")) {
+                var build = new Properties();
+                build.load(resource);
+                return new String[] {"Ebb " + build.getProperty("version")};
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.ebb.cli.cluster;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The script that started this JVM, as it describes itself in system properties. */
+final class Launcher {
+    private Launcher() {}
+
+    static Path checkout() {
+        return Path.of(System.getProperty("ebb.checkout", ""));
+    }
+
+    /** Nodes start through the launcher too, which gives them the server's JVM flags. */
+    static List<String> serverCommand() {
+        return List.of(script().toString(), "server");
+    }
+
+    /** What a user would type, in the current folder, to run {@code ebb} with these arguments. */
+    static String commandLine(List<String> arguments) {
+        Path here = Path.of("").toAbsolutePath();
+        Path script = script().startsWith(here) ? here.relativize(script()) : script();
+        String program = script.getParent() == null ? "./" + script : script.toString();
+        return Stream.concat(Stream.of(program), arguments.stream())
+                .map(Launcher::quoteForShell)
+                .collect(Collectors.joining(" "));
+    }
+
+    private static Path script() {
+        return Path.of(System.getProperty("ebb.launcher", "deploy/ebb"));
+    }
+
+    private static String quoteForShell(String word) {
+        return word.matches("[\\w./:-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+}

@@ -1,0 +1,69 @@
+package dev.ebb.lab.client;
+
+import dev.ebb.resp.Reply;
+import dev.ebb.resp.ReplyReader;
+import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One blocking connection to a server, for one thread. */
+public final class Client implements Closeable {
+    /** As a reply time-out: wait for as long as it takes. */
+    public static final Duration NO_TIMEOUT = Duration.ZERO;
+
+    private static final int CONNECT_TIMEOUT_MS = 10_000;
+
+    private final Socket socket;
+    private final ReplyReader replies;
+
+    private Client(Socket socket) throws IOException {
+        this.socket = socket;
+        this.replies = new ReplyReader(new BufferedInputStream(socket.getInputStream()));
+    }
+
+    public static Client connect(String host, int port, Duration replyTimeout) throws IOException {
+        var socket = new Socket();
+        try {
+            socket.setTcpNoDelay(true);
+            socket.setSoTimeout(Math.toIntExact(replyTimeout.toMillis()));
+            socket.connect(new InetSocketAddress(host, port), CONNECT_TIMEOUT_MS);
+            return new Client(socket);
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+    }
+
+    public void send(List<Slice> command) throws IOException {
+        var request = new RespWriter();
+        request.bulks(command);
+        socket.getOutputStream().write(request.array(), 0, request.size());
+    }
+
+    /** The next reply or pushed message. An error reply is returned like any other. */
+    public Reply read() throws IOException {
+        return replies.read();
+    }
+
+    /** Runs a command that has to succeed: an error reply is thrown. */
+    public Reply call(String... command) throws IOException {
+        send(Stream.of(command).map(Slice::of).toList());
+        Reply reply = read();
+        if (reply instanceof Reply.Failure) {
+            throw new IOException(command[0] + " failed: " + reply.text());
+        }
+        return reply;
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.ebb.lab.cluster;
+
+import dev.ebb.lab.client.Info;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** What a node says of itself at one moment. A node that does not answer has no figures. */
+public record NodeStatus(Node node, State state, OptionalLong offset, OptionalLong lagBytes, OptionalLong keys) {
+    public enum State {
+        PRIMARY,
+        REPLICA,
+        /** A replica whose link to its primary is down. */
+        UNLINKED,
+        LOADING,
+        /** Running, but not answering. */
+        SILENT,
+        DOWN
+    }
+
+    public static List<NodeStatus> of(List<Node> nodes) {
+        List<Answer> answers =
+                nodes.stream().map(node -> new Answer(node, node.info())).toList();
+        List<Info> primaries = answers.stream()
+                .flatMap(answer -> answer.info().stream())
+                .filter(info -> info.says("role", "master"))
+                .toList();
+        return answers.stream().map(answer -> answer.status(primaries)).toList();
+    }
+
+    public boolean isHealthy() {
+        return state == State.PRIMARY || state == State.REPLICA;
+    }
+
+    private record Answer(Node node, Optional<Info> info) {
+        NodeStatus status(List<Info> primaries) {
+            OptionalLong none = OptionalLong.empty();
+            if (info.isEmpty()) {
+                return new NodeStatus(node, node.isRunning() ? State.SILENT : State.DOWN, none, none, none);
+            }
+            Info own = info.get();
+            return new NodeStatus(
+                    node,
+                    state(own),
+                    OptionalLong.of(offset(own)),
+                    own.says("role", "master") ? none : lag(own, primaries),
+                    OptionalLong.of(own.keys()));
+        }
+
+        private static State state(Info own) {
+            if (own.says("loading", "1")) {
+                return State.LOADING;
+            }
+            if (own.says("role", "master")) {
+                return State.PRIMARY;
+            }
+            return own.says("master_link_status", "up") ? State.REPLICA : State.UNLINKED;
+        }
+
+        /** Offsets compare only within one history. A replica that was asked later may seem ahead. */
+        private static OptionalLong lag(Info replica, List<Info> primaries) {
+            return primaries.stream()
+                    .filter(primary -> primary.says("master_replid", replica.text("master_replid")))
+                    .mapToLong(primary -> Math.max(0, offset(primary) - offset(replica)))
+                    .findFirst();
+        }
+
+        private static long offset(Info info) {
+            return info.number("master_repl_offset");
+        }
+    }
+}
