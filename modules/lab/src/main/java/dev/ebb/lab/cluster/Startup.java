@@ -28,7 +28,13 @@ final class Startup {
     private final ClusterPlan plan;
     private final Consumer<String> progress;
     private final List<Launched> launched = new ArrayList<>();
-    private boolean isOver;
+    private State state = State.STARTING;
+
+    private enum State {
+        STARTING,
+        STARTED,
+        UNDONE
+    }
 
     /** A node's log is appended to, so this run's part begins at {@code logStart}. */
     private record Launched(Node node, Process process, long logStart) {}
@@ -40,7 +46,8 @@ final class Startup {
     }
 
     List<Node> run() throws IOException {
-        Runtime.getRuntime().addShutdownHook(new Thread(this::interrupt));
+        var onInterrupt = new Thread(this::interrupt);
+        Runtime.getRuntime().addShutdownHook(onInterrupt);
         try {
             // The primary goes first, so that a bad directive fails once, and replicas connect at their first try.
             awaitReady(launch(0));
@@ -54,6 +61,15 @@ final class Startup {
             return commit();
         } finally {
             undo();
+            removeHook(onInterrupt);
+        }
+    }
+
+    private static void removeHook(Thread hook) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException e) {
+            // The JVM is shutting down, and the hook has the last word.
         }
     }
 
@@ -116,22 +132,23 @@ final class Startup {
 
     private synchronized List<Node> commit() {
         checkNotInterrupted();
-        isOver = true;
+        state = State.STARTED;
         return nodes();
     }
 
     private synchronized void interrupt() {
-        if (!isOver) {
+        // Ctrl-C reaches the nodes too, so their exit may have undone the start already.
+        if (state != State.STARTED) {
             undo();
             progress.accept("Interrupted: no node is left running");
         }
     }
 
     private synchronized void undo() {
-        if (isOver) {
+        if (state != State.STARTING) {
             return;
         }
-        isOver = true;
+        state = State.UNDONE;
         for (Launched each : launched) {
             each.process().destroy();
         }
@@ -148,7 +165,7 @@ final class Startup {
     }
 
     private void checkNotInterrupted() {
-        if (isOver) {
+        if (state == State.UNDONE) {
             throw new ClusterException("the cluster was not started.");
         }
     }
