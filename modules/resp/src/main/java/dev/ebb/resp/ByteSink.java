@@ -72,12 +72,12 @@ public class ByteSink {
     public final void appendLittleEndian(long number, int count) {
         int at = claim(count);
         for (int i = 0; i < count; i++) {
-            bytes[at + i] = (byte) (number >>> 8 * i);
+            bytes[at + i] = (byte) (number >>> (8 * i));
         }
     }
 
     public final void appendBigEndian(long number, int count) {
-        appendLittleEndian(Long.reverseBytes(number) >>> 8 * (Long.BYTES - count), count);
+        appendLittleEndian(Long.reverseBytes(number) >>> (8 * (Long.BYTES - count)), count);
     }
 
     public final void insert(int at, byte[] inserted) {

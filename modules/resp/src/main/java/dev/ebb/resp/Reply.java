@@ -5,8 +5,13 @@ import java.util.List;
 
 /** A decoded reply, for clients and tests. The server itself writes replies straight to bytes. */
 public sealed interface Reply {
-    Reply OK = new Status("OK");
-    Reply NIL = new Nil();
+    static Reply ok() {
+        return new Status("OK");
+    }
+
+    static Reply nil() {
+        return new Nil();
+    }
 
     static Reply integer(long value) {
         return new Int(value);

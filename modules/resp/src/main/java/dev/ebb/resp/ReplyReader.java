@@ -23,14 +23,14 @@ public final class ReplyReader {
             case '+' -> new Reply.Status(line);
             case '-' -> new Reply.Failure(line);
             case ':' -> Reply.integer(number(line));
-            case '_' -> Reply.NIL;
+            case '_' -> Reply.nil();
             case '#' -> new Reply.Bool(line.equals("t"));
             case ',' -> new Reply.Real(line);
             case '(' -> new Reply.BigNumber(line);
-            case '$' -> number(line) < 0 ? Reply.NIL : new Reply.Bulk(readBulk(line));
+            case '$' -> number(line) < 0 ? Reply.nil() : new Reply.Bulk(readBulk(line));
             case '!' -> new Reply.Failure(readBulk(line).toString());
             case '=' -> verbatim(readBulk(line));
-            case '*' -> number(line) < 0 ? Reply.NIL : readAggregate(Reply.Shape.ARRAY, number(line));
+            case '*' -> number(line) < 0 ? Reply.nil() : readAggregate(Reply.Shape.ARRAY, number(line));
             case '~' -> readAggregate(Reply.Shape.SET, number(line));
             case '>' -> readAggregate(Reply.Shape.PUSH, number(line));
             case '%' -> readAggregate(Reply.Shape.MAP, 2 * number(line));

@@ -64,7 +64,7 @@ final class Session implements Closeable {
             for (int channel = 2; channel < command.size(); channel++) {
                 printer.print(connection.read());
             }
-        } else if (name.is("select") && reply.equals(Reply.OK)) {
+        } else if (name.is("select") && reply.equals(Reply.ok())) {
             target = target.withDatabase(Integer.parseInt(command.get(1).toString()));
         }
         return true;
