@@ -1,0 +1,16 @@
+package dev.ebb.keyspace;
+
+/** A running snapshot, as changes meet it. */
+public interface ChangeGuard {
+    /** Saves the entry as it is now, unless that has been done. */
+    void beforeChange(Entry entry);
+
+    /** Whether changing the entry now would mean saving a big value in one go. */
+    boolean pins(Entry entry);
+
+    /** Saves a pinned entry next, as a client is waiting for it. */
+    void hurry(Entry entry);
+
+    /** Whether its buffers are full, so that whatever can wait to write should. */
+    boolean isCongested();
+}

@@ -1,0 +1,18 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.resp.Slice;
+
+/** Hears of every change. It may ask {@link Database#holds}, but must not look keys up or change them. */
+public interface ChangeListener {
+    /** The key's bytes are good only during the call. */
+    default void changed(Database database, Slice key, KeyEvent event) {}
+
+    /** A read found no key. */
+    default void missed(Database database, Slice key) {}
+
+    /** The database is about to be emptied. */
+    default void flushing(Database database) {}
+
+    /** The two databases have exchanged their keys. */
+    default void swapped(Database one, Database other) {}
+}

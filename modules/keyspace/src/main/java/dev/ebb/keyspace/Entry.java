@@ -1,0 +1,282 @@
+package dev.ebb.keyspace;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.keyspace.memory.Account;
+import dev.ebb.keyspace.memory.Allocator;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.SizeClasses;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.Table;
+import dev.ebb.resp.Slice;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key, open for the running command: the storage behind a {@link Value}.
+ *
+ * <p>A small value is <em>packed</em> into the record's payload. A large one is <em>linked</em>: it lives in blocks
+ * that it allocates from this entry, and the payload holds only their total and the reference of the first, the root.
+ */
+public final class Entry implements Allocator {
+    private static final int OWNED = 0;
+    private static final int ROOT = 8;
+    private static final int LINK_BYTES = 16;
+
+    private final Keyspace keyspace;
+    private final KeyRecord record;
+    private final @Nullable Value[] views = new Value[ValueType.MAX_TYPES];
+    private @Nullable Table table;
+    private @Nullable Account account;
+    private @Nullable Database database;
+    private @Nullable KeyEvent event;
+    private long ownedBytes;
+    private boolean changed;
+    private boolean created;
+
+    public Entry(Keyspace keyspace) {
+        this.keyspace = keyspace;
+        this.record = new KeyRecord(keyspace.memory());
+    }
+
+    /** Points at a record for reading, saving or moving it, with no look-up and no right to change it. */
+    public Entry bind(Table owner, long ref) {
+        record.bind(ref);
+        attach(owner, null);
+        return this;
+    }
+
+    public KeyRecord record() {
+        return record;
+    }
+
+    public Table table() {
+        return requireNonNull(table, "the key is gone");
+    }
+
+    public Keyspace keyspace() {
+        return keyspace;
+    }
+
+    public ValueType<?> type() {
+        return keyspace.type(record.typeId());
+    }
+
+    public Value value() {
+        Value view = views[record.typeId()];
+        if (view == null) {
+            view = type().viewFactory().apply(this);
+            views[record.typeId()] = view;
+        }
+        return view;
+    }
+
+    /** The hook: a snapshot gets the old value now, and listeners hear of the change when the command ends. */
+    public void beginChange() {
+        if (changed) {
+            return;
+        }
+        if (event == null) {
+            throw new IllegalStateException("a key that was opened for reading is being changed");
+        }
+        keyspace.beforeChange(this);
+        changed = true;
+        keyspace.openEntries().noteChanged(this);
+    }
+
+    /** A packed value's bytes. The view is reused. */
+    public Slice payload() {
+        return record.payload();
+    }
+
+    public void write(int at, Slice bytes) {
+        beginChange();
+        Objects.checkFromIndexSize(at, bytes.length(), record.payloadLength());
+        bytes.copyTo(record.buffer(), record.payloadAt() + at);
+    }
+
+    public void writeByte(int at, int oneByte) {
+        beginChange();
+        record.buffer().put(record.payloadAt() + Objects.checkIndex(at, record.payloadLength()), (byte) oneByte);
+    }
+
+    public void setPayload(Slice bytes) {
+        reshape(bytes.length(), 0, record.deadlineMs());
+        write(0, bytes);
+    }
+
+    /** Lengthens the payload with zeros. */
+    public void extendPayload(int length) {
+        int oldLength = record.payloadLength();
+        reshape(length, oldLength, record.deadlineMs());
+        int end = record.payloadAt() + oldLength - Memory.offset(record.ref());
+        memory().zero(record.ref(), end, length - oldLength);
+    }
+
+    /** Replaces part of the payload by a gap of another length, for the caller to {@link #write} into. */
+    public void splice(int at, int removedBytes, int insertedBytes) {
+        beginChange();
+        int tail = at + removedBytes;
+        int tailLength = record.payloadLength() - tail;
+        int length = at + insertedBytes + tailLength;
+        if (insertedBytes > removedBytes) {
+            reshape(length, record.payloadLength(), record.deadlineMs());
+        }
+        ByteBuffer buffer = record.buffer();
+        buffer.put(record.payloadAt() + at + insertedBytes, buffer, record.payloadAt() + tail, tailLength);
+        reshape(length, length, record.deadlineMs());
+    }
+
+    public boolean isLinked() {
+        return record.isLinked();
+    }
+
+    /** Makes the value linked, once its blocks have been built. The packed bytes are dropped. */
+    public void link(long root) {
+        reshape(LINK_BYTES, 0, record.deadlineMs());
+        record.kind(record.typeId() | KeyRecord.LINKED);
+        record.buffer().putLong(record.payloadAt() + OWNED, ownedBytes);
+        root(root);
+    }
+
+    public long root() {
+        return record.buffer().getLong(record.payloadAt() + ROOT);
+    }
+
+    /** Follows a root that has moved. */
+    public void root(long root) {
+        record.buffer().putLong(record.payloadAt() + ROOT, root);
+    }
+
+    @Override
+    public Memory memory() {
+        return keyspace.memory();
+    }
+
+    @Override
+    public long allocate(int bytes) {
+        long ref = account().allocate(bytes);
+        own(SizeClasses.round(bytes));
+        return ref;
+    }
+
+    @Override
+    public void free(long ref) {
+        own(-memory().sizeOf(ref));
+        account().free(ref);
+    }
+
+    /** Lets compaction move a piece of the key; see {@link Value#relocateSome}. */
+    public long relocateSome(long cursor) {
+        table().relocate(record);
+        return isLinked() ? value().relocateSome(cursor) : 0;
+    }
+
+    long memoryBytes() {
+        return record.blockBytes() + ownedBytes;
+    }
+
+    long ownedBytes() {
+        return ownedBytes;
+    }
+
+    Account account() {
+        return requireNonNull(account);
+    }
+
+    /** Takes on the record that the view has just been bound to. */
+    void attach(Table owner, @Nullable Database openIn) {
+        table = owner;
+        account = owner.account();
+        database = openIn;
+        event = null;
+        changed = false;
+        created = false;
+        ownedBytes = record.isLinked() ? record.buffer().getLong(record.payloadAt() + OWNED) : 0;
+    }
+
+    void editAs(KeyEvent next) {
+        announce();
+        event = next;
+    }
+
+    /** For a record that has just been inserted. It replaces an older one unless it is new. */
+    void markInserted(KeyEvent cause, boolean isNew) {
+        event = cause;
+        created = isNew;
+        changed = true;
+        keyspace.openEntries().noteChanged(this);
+    }
+
+    void reshape(int payloadLength, int keptBytes, long deadlineMs) {
+        beginChange();
+        long oldRef = record.ref();
+        table().reshape(record, payloadLength, keptBytes, deadlineMs);
+        if (record.ref() != oldRef) {
+            keyspace.openEntries().noteMoved(this, oldRef);
+        }
+    }
+
+    /** Tells the listener what has been done to the key since it last heard. */
+    void announce() {
+        if (changed) {
+            changed = false;
+            keyspace.announce(requireNonNull(database), record.key(), requireNonNull(event), created);
+            created = false;
+        }
+    }
+
+    /** Ends the command's work on a changed key. One that was made but never filled vanishes unannounced. */
+    void settle() {
+        if (table == null) {
+            return;
+        }
+        boolean spent = value().isSpent();
+        if (spent && created) {
+            changed = false;
+            requireNonNull(database).remove(this);
+        } else if (spent) {
+            requireNonNull(database).delete(value(), KeyEvent.DEL);
+        } else {
+            announce();
+        }
+    }
+
+    void detach() {
+        table = null;
+        event = null;
+        changed = false;
+    }
+
+    boolean isAttached() {
+        return table != null;
+    }
+
+    /** Hands the bytes of an unlinked key to an account of their own, to wait for the reclaimer. */
+    void doom() {
+        Account doomed = new Account(memory());
+        doomed.doom();
+        account().transfer(memoryBytes(), doomed);
+        account = doomed;
+    }
+
+    /** Frees a piece of an unlinked key, and returns whether all of it is gone. */
+    boolean disposeSome() {
+        if (isLinked() && !value().disposeSome()) {
+            return false;
+        }
+        if (ownedBytes != 0) {
+            throw new IllegalStateException("a freed " + type().name() + " still owns " + ownedBytes + " bytes");
+        }
+        account().free(record.ref());
+        return true;
+    }
+
+    private void own(long difference) {
+        ownedBytes += difference;
+        if (isLinked()) {
+            record.buffer().putLong(record.payloadAt() + OWNED, ownedBytes);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+
+/** What this server may do about a key past its deadline. Only a primary decides that a key is gone. */
+public final class ExpiryRules {
+    enum ExpiredReads {
+        SERVE,
+        HIDE
+    }
+
+    private final Directive<ExpiredReads> replicaReads;
+    private boolean replica;
+    private boolean writesPaused;
+    private boolean applying;
+
+    ExpiryRules(Directives directives) {
+        replicaReads = directives.choice(
+                "replica-expired-reads",
+                ExpiredReads.SERVE,
+                "How a replica reads a key that is past its deadline, until the primary's DEL arrives: `serve` returns"
+                        + " it with a TTL of 0, `hide` answers as if it were gone. Neither deletes it.");
+    }
+
+    public void setReplica(boolean isReplica) {
+        replica = isReplica;
+    }
+
+    public boolean isReplica() {
+        return replica;
+    }
+
+    /** While writes are paused the data must stay as it is, so expired keys are only hidden. */
+    public void setWritesPaused(boolean paused) {
+        writesPaused = paused;
+    }
+
+    /** Set while history is being repeated, from a file or from a primary: every key then counts as alive. */
+    public void setApplying(boolean isApplying) {
+        applying = isApplying;
+    }
+
+    public boolean isApplying() {
+        return applying;
+    }
+
+    /** Whether keys may be expired and evicted now. */
+    public boolean mayDelete() {
+        return !replica && !writesPaused && !applying;
+    }
+
+    /** Whether an expired key that is still stored counts as gone. */
+    public boolean hidesExpired() {
+        return !applying && (!replica || replicaReads.get() == ExpiredReads.HIDE);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.keyspace.index.HashIndex;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.resp.Slice;
+
+/**
+ * Warms the cache for a batch of keys before their commands run. A look-up misses twice, on the slot and on the record;
+ * taking a pipeline's keys through each stage together lets those misses overlap. Nothing found here is kept.
+ */
+public final class Prefetcher {
+    public static final int MAX_KEYS = 64;
+
+    /** A smaller table is in the cache anyway. */
+    private static final long MIN_TABLE_KEYS = 8192;
+
+    private final Keyspace keyspace;
+    private final long[] hashes = new long[MAX_KEYS];
+    private final long[] refs = new long[MAX_KEYS];
+    private int count;
+
+    public Prefetcher(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    public static boolean paysFor(Database database) {
+        return database.size() >= MIN_TABLE_KEYS;
+    }
+
+    /** Keys beyond {@link #MAX_KEYS} are left cold. */
+    public void add(Slice key) {
+        if (count < MAX_KEYS) {
+            hashes[count++] = keyspace.hash(key);
+        }
+    }
+
+    public void warm(Database database) {
+        HashIndex index = database.table().index();
+        for (int i = 0; i < count; i++) {
+            refs[i] = index.homeSlot(hashes[i]);
+        }
+        keyspace.memory().touch(refs, count);
+        for (int i = 0; i < count; i++) {
+            long slot = index.firstSlot(hashes[i]);
+            refs[i] = slot == HashIndex.NONE ? Memory.NULL : index.refAt(slot);
+        }
+        keyspace.memory().touch(refs, count);
+        count = 0;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.keyspace.store.Table;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.keyspace.time.Chore;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** Frees deleted data: what is small at once, and big values and flushed tables in slices. */
+final class Reclaimer implements Chore {
+    private static final long SMALL_TABLE_BYTES = 64 * 1024;
+
+    private final Keyspace keyspace;
+    private final Deque<Entry> values = new ArrayDeque<>();
+    private final Deque<Table> tables = new ArrayDeque<>();
+
+    Reclaimer(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    /** Takes a key that has been unlinked from its table. */
+    void dispose(Entry entry) {
+        if (entry.isLinked() && entry.value().isBig()) {
+            Entry doomed =
+                    new Entry(keyspace).bind(entry.table(), entry.record().ref());
+            doomed.doom();
+            values.add(doomed);
+            return;
+        }
+        boolean gone = false;
+        while (!gone) {
+            gone = entry.disposeSome();
+        }
+    }
+
+    void dispose(Table table) {
+        table.account().doom();
+        if (table.isInSnapshot() || table.account().bytes() > SMALL_TABLE_BYTES) {
+            tables.add(table);
+            return;
+        }
+        boolean gone = false;
+        while (!gone) {
+            gone = disposeSome(table);
+        }
+    }
+
+    int pendingObjects() {
+        return values.size() + tables.size();
+    }
+
+    @Override
+    public long run() {
+        if (!hasWork()) {
+            return IDLE;
+        }
+        Budget budget = keyspace.clock().slice();
+        do {
+            if (!values.isEmpty()) {
+                if (values.element().disposeSome()) {
+                    values.remove();
+                }
+            } else if (disposeSome(tables.element())) {
+                tables.remove();
+            }
+            keyspace.memory().releaseEmptyRegions();
+        } while (hasWork() && !budget.isSpent());
+        return hasWork() ? AT_ONCE : IDLE;
+    }
+
+    private boolean hasWork() {
+        return !values.isEmpty() || (!tables.isEmpty() && !tables.element().isInSnapshot());
+    }
+
+    private boolean disposeSome(Table table) {
+        Entry entry = new Entry(keyspace);
+        return table.disposeSome(ref -> dispose(entry.bind(table, ref)));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.resp.Slice;
+
+/**
+ * A key's value, as a command sees it. A subclass per type gives the operations.
+ *
+ * <p>It is a view with no data of its own, which is reused for other keys: it is good until the command ends, and the
+ * bytes that it returns until the value changes. Every method that changes it starts with {@link Entry#beginChange()}.
+ */
+public abstract class Value {
+    /** Beyond this, a value is saved and freed in slices. */
+    private static final long BIG_BYTES = 256 * 1024;
+
+    protected final Entry entry;
+
+    protected Value(Entry entry) {
+        this.entry = entry;
+    }
+
+    /** What OBJECT ENCODING says. */
+    public abstract String encoding();
+
+    /** Whether the key should go, as a collection's does with its last element. */
+    protected boolean isSpent() {
+        return false;
+    }
+
+    /** Frees a small piece of a linked value's blocks, and returns whether all are gone, the root included. */
+    protected boolean disposeSome() {
+        return true;
+    }
+
+    /**
+     * Passes a small piece of a linked value's blocks to {@link Entry#relocate}. The value may change between calls.
+     *
+     * @param cursor 0 at first, and then what the last call returned; any number must be safe
+     * @return 0 after the last piece
+     */
+    protected long relocateSome(long cursor) {
+        return 0;
+    }
+
+    public final ValueType<?> type() {
+        return entry.type();
+    }
+
+    public final Slice key() {
+        return entry.record().key();
+    }
+
+    public final boolean hasDeadline() {
+        return entry.record().hasDeadline();
+    }
+
+    /** Milliseconds since 1970, or {@link Database#NO_DEADLINE}. */
+    public final long deadlineMs() {
+        return entry.record().deadlineMs();
+    }
+
+    /** Every byte that the key and its value hold. */
+    public final long memoryBytes() {
+        return entry.memoryBytes();
+    }
+
+    public final boolean isBig() {
+        return memoryBytes() > BIG_BYTES;
+    }
+
+    /** Reports the changes so far, and names those that follow, for a command that does two things to one key. */
+    public final void continueAs(KeyEvent event) {
+        entry.editAs(event);
+    }
+}

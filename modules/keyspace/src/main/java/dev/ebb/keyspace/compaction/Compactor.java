@@ -1,0 +1,140 @@
+package dev.ebb.keyspace.compaction;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.store.Table;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.resp.Slice;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongUnaryOperator;
+import org.agrona.collections.LongArrayList;
+
+/**
+ * Empties the sparsest regions when too much memory is slack, so that a shift in value sizes doesn't strand it.
+ *
+ * <p>Blocks don't know who points at them. So a pass closes some regions to new blocks and then walks all the data,
+ * moving what it finds in them. It takes at most a quarter of the thread's time, and rests during a snapshot.
+ */
+public final class Compactor implements Chore {
+    private static final long MIN_SLACK_BYTES = 16 << 20;
+    private static final long REST_NANOS = 3 * Clock.NANOS_PER_MILLI;
+    private static final int KEYS_PER_STEP = 128;
+
+    private final Keyspace keyspace;
+    private final Memory memory;
+    private final Entry entry;
+    private final Counter passes;
+
+    /** What is left to walk in this pass. A step returns whether it has finished. */
+    private final Deque<BooleanSupplier> steps = new ArrayDeque<>();
+
+    private long restUntilNanos;
+    private long slackAtStartBytes;
+
+    /** Slack that the last pass could not win back, and so is no reason for another. */
+    private long stubbornBytes;
+
+    public Compactor(Keyspace keyspace, Statistics statistics) {
+        this.keyspace = keyspace;
+        memory = keyspace.memory();
+        entry = new Entry(keyspace);
+        passes = statistics.counter("compaction_passes");
+        statistics.add(Section.MEMORY, report -> report.flag("active_defrag_running", !steps.isEmpty()));
+    }
+
+    @Override
+    public long run() {
+        if (keyspace.isGuarded() || (steps.isEmpty() && !beginPass())) {
+            return IDLE;
+        }
+        long restNanos = restUntilNanos - keyspace.clock().nanos();
+        if (restNanos > 0) {
+            return restNanos;
+        }
+        Budget slice = keyspace.clock().slice();
+        try {
+            do {
+                BooleanSupplier step = steps.element();
+                if (step.getAsBoolean()) {
+                    steps.remove(step);
+                }
+                memory.releaseEmptyRegions();
+            } while (!steps.isEmpty() && !slice.isSpent());
+        } catch (MemoryExhaustedException e) {
+            steps.clear();
+        }
+        if (steps.isEmpty()) {
+            memory.endEvacuation();
+            stubbornBytes = memory.slackBytes() < slackAtStartBytes ? 0 : memory.slackBytes();
+        }
+        restUntilNanos = keyspace.clock().nanos() + REST_NANOS;
+        return REST_NANOS;
+    }
+
+    private boolean beginPass() {
+        long slack = memory.slackBytes();
+        stubbornBytes = Math.min(stubbornBytes, slack);
+        if (slack - stubbornBytes < Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 8) || memory.doomedBytes() > 0) {
+            return false;
+        }
+        if (!memory.beginEvacuation(Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 8))) {
+            stubbornBytes = slack;
+            return false;
+        }
+        passes.increment();
+        slackAtStartBytes = slack;
+        restUntilNanos = keyspace.clock().nanos();
+        for (Database database : keyspace.databases()) {
+            database.table().relocateHeader();
+            steps.add(walk(chunk -> database.table().deadlines().relocate((int) chunk)));
+            steps.add(walk(cursor -> relocateKeys(database, cursor)));
+        }
+        return true;
+    }
+
+    private long relocateKeys(Database database, long cursor) {
+        Table table = database.table();
+        table.index().relocate(cursor);
+        LongArrayList found = new LongArrayList();
+        long next = table.index().scan(cursor, KEYS_PER_STEP, found::addLong);
+        long[] refs = found.toLongArray();
+        memory.touch(refs, refs.length);
+        for (long ref : refs) {
+            long valueCursor = entry.bind(table, ref).relocateSome(0);
+            if (valueCursor != 0) {
+                Slice key = entry.record().key().copy();
+                steps.addFirst(walk(valueCursor, piece -> relocateValue(database.table(), key, piece)));
+            }
+        }
+        return next;
+    }
+
+    /** Finds the key afresh, as commands have run since the last piece. */
+    private long relocateValue(Table table, Slice key, long cursor) {
+        return table.find(keyspace.hash(key), key, entry.record())
+                ? entry.bind(table, entry.record().ref()).relocateSome(cursor)
+                : 0;
+    }
+
+    private static BooleanSupplier walk(LongUnaryOperator advance) {
+        return walk(0, advance);
+    }
+
+    private static BooleanSupplier walk(long firstCursor, LongUnaryOperator advance) {
+        long[] cursor = {firstCursor};
+        return () -> {
+            cursor[0] = advance.applyAsLong(cursor[0]);
+            return cursor[0] == 0;
+        };
+    }
+}

@@ -1,0 +1,41 @@
+package dev.ebb.keyspace.eviction;
+
+import dev.ebb.keyspace.Database;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The best victims that sampling has seen, kept from one eviction to the next. That memory is what brings a few samples
+ * close to true LRU. A candidate is only a hint: its key may have been used, moved or deleted since.
+ */
+final class Candidates {
+    /** The higher its score, the sooner a key should go. */
+    record Candidate(Database database, long hash, long ref, long score) {}
+
+    private static final int CAPACITY = 16;
+
+    /** Worst first. */
+    private final List<Candidate> ranked = new ArrayList<>(CAPACITY + 1);
+
+    boolean wants(long score) {
+        return ranked.size() < CAPACITY || score > ranked.get(0).score();
+    }
+
+    void add(Candidate candidate) {
+        ranked.removeIf(other -> other.ref() == candidate.ref());
+        int at = 0;
+        while (at < ranked.size() && ranked.get(at).score() < candidate.score()) {
+            at++;
+        }
+        ranked.add(at, candidate);
+        if (ranked.size() > CAPACITY) {
+            ranked.remove(0);
+        }
+    }
+
+    @Nullable
+    Candidate takeBest() {
+        return ranked.isEmpty() ? null : ranked.remove(ranked.size() - 1);
+    }
+}

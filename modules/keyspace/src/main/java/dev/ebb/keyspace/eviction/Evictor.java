@@ -1,0 +1,85 @@
+package dev.ebb.keyspace.eviction;
+
+import dev.ebb.keyspace.EvictionPolicy;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+
+/** Holds {@code used_memory} under {@code maxmemory}: before each command, and between turns while it is behind. */
+public final class Evictor implements Chore {
+    private static final long SLICE_NANOS = Clock.NANOS_PER_MILLI / 2;
+    private static final int KEYS_PER_CLOCK_READING = 8;
+
+    private final Keyspace keyspace;
+    private final VictimFinder victims;
+    private final Directive<Long> limitBytes;
+
+    public Evictor(Keyspace keyspace, Directives directives, Statistics statistics) {
+        this.keyspace = keyspace;
+        limitBytes = directives.size(
+                "maxmemory", 0, 0, "The limit for `used_memory`: keys, values and their indexes. 0 is no limit.");
+        victims = new VictimFinder(keyspace, directives);
+        statistics.add(
+                Section.MEMORY,
+                report -> report.size("maxmemory", limitBytes.get())
+                        .field(
+                                "maxmemory_policy",
+                                Syntaxes.spell(keyspace.stamps().policy())));
+    }
+
+    /**
+     * Evicts for a short while, if that is needed. It must not be called inside a transaction or a script.
+     *
+     * @return false if memory is over the limit with nothing left to evict; eviction under way is not that
+     */
+    public boolean makeRoom() {
+        return !isOverLimit() || evict();
+    }
+
+    @Override
+    public long run() {
+        if (!isOverLimit() || !keyspace.rules().mayDelete() || keyspace.isCongested()) {
+            return IDLE;
+        }
+        keyspace.clock().tick();
+        return evict() && isOverLimit() ? AT_ONCE : IDLE;
+    }
+
+    /** A replica's memory is its primary's business. */
+    private boolean isOverLimit() {
+        long limit = limitBytes.get();
+        return limit > 0
+                && keyspace.memory().usedBytes() > limit
+                && !keyspace.rules().isReplica();
+    }
+
+    private boolean evict() {
+        if (keyspace.stamps().policy() == EvictionPolicy.NOEVICTION) {
+            return false;
+        }
+        if (!keyspace.rules().mayDelete()) {
+            return true;
+        }
+        Budget slice = keyspace.clock().budget(SLICE_NANOS);
+        for (int tries = 1; isOverLimit() && !keyspace.isCongested(); tries++) {
+            Candidates.Candidate victim = victims.next();
+            if (victim == null && victims.isExhausted()) {
+                return false;
+            }
+            if (victim != null && !victim.database().retire(victim.ref(), KeyEvent.EVICTED)) {
+                break;
+            }
+            if (tries % KEYS_PER_CLOCK_READING == 0 && slice.isSpent()) {
+                break;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,161 @@
+package dev.ebb.keyspace.eviction;
+
+import dev.ebb.keyspace.AccessStamps;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.EvictionPolicy;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.ListSyntax;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.Table;
+import dev.ebb.resp.Glob;
+import dev.ebb.resp.Slice;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses keys to evict: by sampling, and by a sweep when samples meet only keys that must stay. */
+final class VictimFinder {
+    private static final int SWEEP_KEYS = 64;
+
+    private final Keyspace keyspace;
+    private final Candidates candidates = new Candidates();
+    private final KeyRecord record;
+    private final Directive<Integer> samples;
+    private final Directive<List<Glob>> protectedPatterns;
+    private int sweptDatabase;
+    private long sweepCursor;
+    private int fruitlessLaps;
+
+    VictimFinder(Keyspace keyspace, Directives directives) {
+        this.keyspace = keyspace;
+        record = new KeyRecord(keyspace.memory());
+        samples = directives.integer(
+                "maxmemory-samples", 5, 1, 64, "Keys sampled for each eviction. More is more exact, and slower.");
+        protectedPatterns = directives.declare(
+                "maxmemory-protect",
+                new ListSyntax<>(
+                        "pattern ...",
+                        1,
+                        true,
+                        words -> Glob.of(Slice.of(words.get(0))),
+                        glob -> List.of(glob.toString())),
+                List.of(),
+                "Keys that match one of these patterns are never evicted. They still expire.");
+    }
+
+    /** The next key to evict, or null if a bounded search found none. */
+    Candidates.@Nullable Candidate next() {
+        sample();
+        Candidates.Candidate victim = takeValid();
+        if (victim == null) {
+            sweep();
+            victim = takeValid();
+        }
+        if (victim != null) {
+            fruitlessLaps = 0;
+        }
+        return victim;
+    }
+
+    /** Whether there is no victim. The sweep starts anywhere, so it has seen every key once it has ended twice. */
+    boolean isExhausted() {
+        return fruitlessLaps >= 2 || totalPopulation() == 0;
+    }
+
+    private void sample() {
+        long total = totalPopulation();
+        int count = policy().order() == EvictionPolicy.Order.ANY ? 1 : samples.get();
+        for (int i = 0; total > 0 && i < count; i++) {
+            sampleAt(keyspace.random().nextLong(total));
+        }
+    }
+
+    /** Samples from the database that holds the key of this rank, so that every key has the same chance. */
+    private void sampleAt(long rank) {
+        long left = rank;
+        for (Database database : keyspace.databases()) {
+            if (left < population(database)) {
+                Table table = database.table();
+                if (policy().order() == EvictionPolicy.Order.SOONEST) {
+                    table.tighten(record.bind(table.deadlines().refAt(0)));
+                    consider(database, table.deadlines().refAt(0));
+                }
+                consider(
+                        database,
+                        policy().needsDeadline()
+                                ? table.deadlines().refAt((int) left)
+                                : table.index().random(keyspace.random()));
+                return;
+            }
+            left -= population(database);
+        }
+    }
+
+    private void sweep() {
+        Database database = keyspace.database(sweptDatabase);
+        sweepCursor = population(database) == 0
+                ? 0
+                : database.table().index().scan(sweepCursor, SWEEP_KEYS, ref -> consider(database, ref));
+        if (sweepCursor == 0 && ++sweptDatabase == keyspace.databases().size()) {
+            sweptDatabase = 0;
+            fruitlessLaps = Math.min(fruitlessLaps + 1, 2);
+        }
+    }
+
+    private void consider(Database database, long ref) {
+        long score = score(record.bind(ref));
+        if (candidates.wants(score) && mayGo(record)) {
+            candidates.add(new Candidates.Candidate(database, database.table().hashOf(record), ref, score));
+        }
+    }
+
+    private Candidates.@Nullable Candidate takeValid() {
+        Candidates.Candidate best = candidates.takeBest();
+        while (best != null && !isStillValid(best)) {
+            best = candidates.takeBest();
+        }
+        return best;
+    }
+
+    private boolean isStillValid(Candidates.Candidate candidate) {
+        return candidate.database().table().index().contains(candidate.hash(), candidate.ref())
+                && mayGo(record.bind(candidate.ref()))
+                && score(record) >= candidate.score();
+    }
+
+    private boolean mayGo(KeyRecord key) {
+        for (Glob pattern : protectedPatterns.get()) {
+            if (pattern.matches(key.key())) {
+                return false;
+            }
+        }
+        return key.hasDeadline() || !policy().needsDeadline();
+    }
+
+    private long score(KeyRecord key) {
+        return switch (policy().order()) {
+            case LEAST_RECENT -> keyspace.stamps().idleSeconds(key);
+            case LEAST_FREQUENT ->
+                AccessStamps.MAX_FREQUENCY - keyspace.stamps().frequency(key);
+            case SOONEST -> -key.deadlineMs();
+            case ANY -> 0;
+        };
+    }
+
+    private long totalPopulation() {
+        long total = 0;
+        for (Database database : keyspace.databases()) {
+            total += population(database);
+        }
+        return total;
+    }
+
+    private long population(Database database) {
+        return policy().needsDeadline() ? database.table().deadlines().size() : database.size();
+    }
+
+    private EvictionPolicy policy() {
+        return keyspace.stamps().policy();
+    }
+}

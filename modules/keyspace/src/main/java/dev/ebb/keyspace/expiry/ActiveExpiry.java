@@ -1,0 +1,35 @@
+package dev.ebb.keyspace.expiry;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+
+/** Deletes expired keys that nobody touches, by the chosen strategy and only on a primary. */
+public final class ActiveExpiry implements Chore {
+    private final Keyspace keyspace;
+    private final ExpirySettings settings;
+    private final PeriodicExpiry periodic;
+    private final TimerExpiry timer;
+
+    public ActiveExpiry(Keyspace keyspace, Directives directives, Statistics statistics) {
+        this.keyspace = keyspace;
+        settings = new ExpirySettings(directives);
+        periodic = new PeriodicExpiry(keyspace, settings, statistics);
+        timer = new TimerExpiry(keyspace, settings);
+        statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
+    }
+
+    @Override
+    public long run() {
+        if (!keyspace.rules().mayDelete() || keyspace.isCongested()) {
+            return IDLE;
+        }
+        return switch (settings.strategy.get()) {
+            case PERIODIC -> periodic.run();
+            case TIMER -> timer.run();
+            case LAZY -> IDLE;
+        };
+    }
+}

@@ -1,0 +1,51 @@
+package dev.ebb.keyspace.expiry;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+
+/** Turns every TTL argument into an absolute deadline. */
+public final class Deadlines {
+    /** The deadline doesn't fit 64 bits of milliseconds. */
+    public static final long OVERFLOW = Long.MIN_VALUE;
+
+    private final Keyspace keyspace;
+    private final Directive<Integer> jitterPercent;
+
+    public Deadlines(Keyspace keyspace, Directives directives) {
+        this.keyspace = keyspace;
+        jitterPercent = directives.integer(
+                "expire-jitter-percent",
+                0,
+                0,
+                100,
+                "Lengthens each relative TTL by a random share up to this, so that keys written together don't expire"
+                        + " together. It lengthens lock leases too, and leaves absolute deadlines alone.");
+    }
+
+    /** Milliseconds since 1970, where 0 stands for anything earlier; or {@link #OVERFLOW}. */
+    public long resolve(long amount, TtlUnit unit) {
+        try {
+            long millis = Math.multiplyExact(amount, unit.millis());
+            if (!unit.isRelative()) {
+                return Math.max(0, millis);
+            }
+            long deadlineMs = Math.addExact(keyspace.clock().nowMs(), millis);
+            return deadlineMs <= 0 ? 0 : deadlineMs + Math.min(jitter(millis), Long.MAX_VALUE - deadlineMs);
+        } catch (ArithmeticException e) {
+            return OVERFLOW;
+        }
+    }
+
+    /** Whether giving a key this deadline deletes it instead. */
+    public boolean isPast(long deadlineMs) {
+        return deadlineMs <= keyspace.clock().nowMs() && keyspace.rules().mayDelete();
+    }
+
+    private long jitter(long ttlMs) {
+        if (jitterPercent.get() == 0 || ttlMs <= 0 || keyspace.rules().isApplying()) {
+            return 0;
+        }
+        return Math.round(keyspace.random().nextDouble() * ttlMs * jitterPercent.get() / 100);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.ebb.keyspace.expiry;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+
+/** The directives of active expiry. */
+final class ExpirySettings {
+    enum Strategy {
+        PERIODIC,
+        TIMER,
+        LAZY
+    }
+
+    final Directive<Strategy> strategy;
+    final Directive<Integer> hz;
+    final Directive<Integer> samples;
+    final Directive<Integer> stalePercent;
+    private final Directive<Integer> sliceMicros;
+
+    ExpirySettings(Directives directives) {
+        strategy = directives.choice(
+                "expire-strategy",
+                Strategy.PERIODIC,
+                "How a primary finds expired keys that nobody touches: `periodic` samples them, `timer` takes them in"
+                        + " deadline order as they fall due, `lazy` leaves them.");
+        hz = directives.integer("hz", 10, 1, 500, "Slow expiry cycles a second.");
+        samples = directives.integer(
+                "active-expire-samples", 20, 1, 1000, "Keys with deadlines that a cycle looks at in one round.");
+        stalePercent = directives.integer(
+                "active-expire-stale-percent",
+                25,
+                0,
+                100,
+                "A cycle stays in a database while more than this share of a round had expired.");
+        sliceMicros = directives.integer(
+                "active-expire-slice-us",
+                1000,
+                10,
+                1_000_000,
+                "Microseconds of active expiry before clients are served again. At 25000 it stalls them as Redis does.");
+    }
+
+    long sliceNanos() {
+        return sliceMicros.get() * 1000L;
+    }
+}

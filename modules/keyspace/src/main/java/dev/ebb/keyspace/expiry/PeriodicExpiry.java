@@ -1,0 +1,129 @@
+package dev.ebb.keyspace.expiry;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.Table;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import java.util.List;
+
+/**
+ * Finds expired keys by sampling, as Redis does.
+ *
+ * <p>A cycle visits the databases in turn, and samples each until no more than a set share of a round had expired. A
+ * slow cycle starts {@code hz} times a second and may use a quarter of that period. If it runs out of time, fast cycles
+ * of 1 ms follow, 2 ms apart, until one gets through every database. Either kind works in slices.
+ */
+final class PeriodicExpiry {
+    private static final long SECOND_NANOS = 1000 * Clock.NANOS_PER_MILLI;
+    private static final long FAST_CYCLE_NANOS = Clock.NANOS_PER_MILLI;
+    private static final long FAST_PERIOD_NANOS = 2 * FAST_CYCLE_NANOS;
+
+    private final Keyspace keyspace;
+    private final ExpirySettings settings;
+    private final Counter timeCapReached;
+    private final KeyRecord record;
+    private long[] sampled = new long[0];
+    private long lastSlowNanos;
+    private long lastFastNanos;
+    private long cycleLeftNanos;
+    private int databasesLeft;
+    private int nextDatabase;
+    private boolean behind;
+
+    PeriodicExpiry(Keyspace keyspace, ExpirySettings settings, Statistics statistics) {
+        this.keyspace = keyspace;
+        this.settings = settings;
+        timeCapReached = statistics.counter("expired_time_cap_reached_count");
+        record = new KeyRecord(keyspace.memory());
+        lastSlowNanos = keyspace.clock().nanos();
+        lastFastNanos = lastSlowNanos;
+    }
+
+    long run() {
+        long periodNanos = SECOND_NANOS / settings.hz.get();
+        long now = keyspace.clock().nanos();
+        if (now - lastSlowNanos >= periodNanos) {
+            lastSlowNanos = now;
+            beginCycle(periodNanos / 4);
+        } else if (behind && databasesLeft == 0 && now - lastFastNanos >= FAST_PERIOD_NANOS) {
+            lastFastNanos = now;
+            beginCycle(FAST_CYCLE_NANOS);
+        }
+        if (databasesLeft > 0) {
+            now = runSlice(now);
+        }
+        if (databasesLeft > 0) {
+            return Chore.AT_ONCE;
+        }
+        long untilSlow = lastSlowNanos + periodNanos - now;
+        return Math.max(0, behind ? Math.min(untilSlow, lastFastNanos + FAST_PERIOD_NANOS - now) : untilSlow);
+    }
+
+    private void beginCycle(long nanos) {
+        cycleLeftNanos = nanos;
+        databasesLeft = keyspace.databases().size();
+    }
+
+    /** Returns the time at its end. */
+    private long runSlice(long startNanos) {
+        Clock clock = keyspace.clock();
+        List<Database> databases = keyspace.databases();
+        Budget slice = clock.budget(Math.min(settings.sliceNanos(), cycleLeftNanos));
+        clock.tick();
+        do {
+            if (!isStaleAfterRound(databases.get(nextDatabase))) {
+                nextDatabase = (nextDatabase + 1) % databases.size();
+                databasesLeft--;
+            }
+        } while (databasesLeft > 0 && !slice.isSpent() && !keyspace.isCongested());
+        long endNanos = clock.nanos();
+        cycleLeftNanos -= endNanos - startNanos;
+        if (databasesLeft == 0) {
+            behind = false;
+        } else if (cycleLeftNanos <= 0) {
+            behind = true;
+            databasesLeft = 0;
+            timeCapReached.increment();
+        }
+        return endNanos;
+    }
+
+    /** Deletes the expired keys of one sample, and returns whether they were too many to move on. */
+    private boolean isStaleAfterRound(Database database) {
+        Table table = database.table();
+        long nowMs = keyspace.clock().nowMs();
+        if (table.deadlines().earliestMs() >= nowMs) {
+            return false;
+        }
+        int count = sample(table.deadlines());
+        keyspace.memory().touch(sampled, count);
+        int expired = 0;
+        for (int i = 0; i < count; i++) {
+            if (record.bind(sampled[i]).isExpiredAt(nowMs) && database.retire(sampled[i], KeyEvent.EXPIRED)) {
+                expired++;
+            }
+        }
+        return expired * 100 > count * settings.stalePercent.get();
+    }
+
+    /** One key from each of so many equal stretches of the heap: an even sample in which no key comes twice. */
+    private int sample(DeadlineHeap deadlines) {
+        int count = Math.min(settings.samples.get(), deadlines.size());
+        if (sampled.length < count) {
+            sampled = new long[count];
+        }
+        for (int i = 0; i < count; i++) {
+            int from = (int) ((long) deadlines.size() * i / count);
+            int to = (int) ((long) deadlines.size() * (i + 1) / count);
+            sampled[i] = deadlines.refAt(keyspace.random().nextInt(from, to));
+        }
+        return count;
+    }
+}

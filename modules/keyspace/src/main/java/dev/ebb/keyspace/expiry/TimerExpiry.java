@@ -1,0 +1,75 @@
+package dev.ebb.keyspace.expiry;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes keys as they fall due, earliest first across all databases, and sleeps until the next. */
+final class TimerExpiry {
+    private static final int KEYS_PER_CLOCK_READING = 16;
+
+    /** The wall clock may be set forward, so no sleep is longer than this. */
+    private static final long MAX_SLEEP_MS = 100;
+
+    private final Keyspace keyspace;
+    private final ExpirySettings settings;
+    private final KeyRecord record;
+
+    TimerExpiry(Keyspace keyspace, ExpirySettings settings) {
+        this.keyspace = keyspace;
+        this.settings = settings;
+        record = new KeyRecord(keyspace.memory());
+    }
+
+    long run() {
+        Clock clock = keyspace.clock();
+        clock.tick();
+        Budget slice = clock.budget(settings.sliceNanos());
+        for (int done = 1; ; done++) {
+            Database database = earliest();
+            if (database == null) {
+                return Chore.IDLE;
+            }
+            long leftMs = database.table().deadlines().earliestMs() - clock.nowMs();
+            if (leftMs >= 0) {
+                return Math.min(leftMs + 1, MAX_SLEEP_MS) * Clock.NANOS_PER_MILLI;
+            }
+            if (!expireFirst(database)) {
+                return Clock.NANOS_PER_MILLI;
+            }
+            if (done % KEYS_PER_CLOCK_READING == 0 && (slice.isSpent() || keyspace.isCongested())) {
+                return Chore.AT_ONCE;
+            }
+        }
+    }
+
+    /** Returns false if the key has to wait for a snapshot. */
+    private boolean expireFirst(Database database) {
+        DeadlineHeap deadlines = database.table().deadlines();
+        record.bind(deadlines.refAt(0));
+        if (record.deadlineMs() > deadlines.earliestMs()) {
+            database.table().tighten(record);
+            return true;
+        }
+        return !keyspace.mustWaitFor(database, record.key()) && database.retire(record.ref(), KeyEvent.EXPIRED);
+    }
+
+    private @Nullable Database earliest() {
+        Database first = null;
+        long firstMs = Long.MAX_VALUE;
+        for (Database database : keyspace.databases()) {
+            long earliestMs = database.table().deadlines().earliestMs();
+            if (earliestMs < firstMs) {
+                first = database;
+                firstMs = earliestMs;
+            }
+        }
+        return first;
+    }
+}

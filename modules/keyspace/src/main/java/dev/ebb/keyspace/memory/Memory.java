@@ -1,0 +1,264 @@
+package dev.ebb.keyspace.memory;
+
+import dev.ebb.resp.Slice;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Blocks of bytes outside the Java heap, named by 40-bit references.
+ *
+ * <pre>
+ * | region id: 22 bits | offset in 8-byte words: 18 bits |
+ * </pre>
+ *
+ * <p>Adding {@code n} to a reference names the place {@code 8 * n} bytes into its block. Numbers are little-endian. A
+ * new block holds old bytes. Blocks are taken and freed through an {@link Account}.
+ */
+public final class Memory implements AutoCloseable {
+    public static final long NULL = 0;
+    public static final int REF_BITS = 40;
+    public static final long REF_MASK = (1L << REF_BITS) - 1;
+
+    private static final int WORD_BITS = 18;
+    private static final int WORD_MASK = (1 << WORD_BITS) - 1;
+
+    private final Regions regions = new Regions();
+    private final @Nullable Page[] pagesWithRoom = new Page[SizeClasses.COUNT];
+    private long allocatedBytes;
+    private long doomedBytes;
+
+    /** Keeps the JIT from dropping loads that are made only to warm the cache. */
+    @SuppressWarnings("UnusedVariable")
+    private long touched;
+
+    public ByteBuffer buffer(long ref) {
+        return regions.buffer(regionId(ref));
+    }
+
+    /** Where the block starts in its {@link #buffer}. */
+    public static int offset(long ref) {
+        return ((int) ref & WORD_MASK) * Long.BYTES;
+    }
+
+    public long getLong(long ref, int at) {
+        return buffer(ref).getLong(offset(ref) + at);
+    }
+
+    public void putLong(long ref, int at, long value) {
+        buffer(ref).putLong(offset(ref) + at, value);
+    }
+
+    public int getInt(long ref, int at) {
+        return buffer(ref).getInt(offset(ref) + at);
+    }
+
+    public void putInt(long ref, int at, int value) {
+        buffer(ref).putInt(offset(ref) + at, value);
+    }
+
+    /** Points the view at part of a block, and returns it. */
+    public Slice view(long ref, int at, int length, Slice view) {
+        return view.wrap(buffer(ref), offset(ref) + at, length);
+    }
+
+    public void put(long ref, int at, Slice bytes) {
+        bytes.copyTo(buffer(ref), offset(ref) + at);
+    }
+
+    /** The two ranges may overlap. */
+    public void copy(long fromRef, int from, long toRef, int to, int length) {
+        buffer(toRef).put(offset(toRef) + to, buffer(fromRef), offset(fromRef) + from, length);
+    }
+
+    public void zero(long ref, int at, int length) {
+        ByteBuffer buffer = buffer(ref);
+        int next = offset(ref) + at;
+        int end = next + length;
+        for (; next <= end - Long.BYTES; next += Long.BYTES) {
+            buffer.putLong(next, 0);
+        }
+        for (; next < end; next++) {
+            buffer.put(next, (byte) 0);
+        }
+    }
+
+    /**
+     * Starts loading the 64 bytes at each reference into the cache, skipping {@link #NULL}. Java has no prefetch, but
+     * the misses of independent loads in a tight loop overlap just as well.
+     */
+    public void touch(long[] refs, int count) {
+        long sum = 0;
+        for (int i = 0; i < count; i++) {
+            long ref = refs[i];
+            if (ref != NULL) {
+                ByteBuffer buffer = buffer(ref);
+                sum += buffer.get(offset(ref)) + buffer.get(Math.min(offset(ref) + 55, buffer.limit() - 1));
+            }
+        }
+        touched = sum;
+    }
+
+    /** The whole size of a block, which may be more than was asked for. */
+    public int sizeOf(long ref) {
+        Region region = regions.get(regionId(ref));
+        return region.isPaged() ? region.pageAt(offset(ref)).blockBytes : region.buffer.capacity();
+    }
+
+    /** Bytes in blocks that hold live data. */
+    public long usedBytes() {
+        return allocatedBytes - doomedBytes;
+    }
+
+    /** Bytes of deleted data that are still to be freed. */
+    public long doomedBytes() {
+        return doomedBytes;
+    }
+
+    /** Bytes held from the OS. */
+    public long reservedBytes() {
+        return regions.reservedBytes();
+    }
+
+    /** Bytes held from the OS and in no block. */
+    public long slackBytes() {
+        return reservedBytes() - allocatedBytes;
+    }
+
+    /** Gives emptied regions back to the OS. No view of a freed block may be used afterwards. */
+    public void releaseEmptyRegions() {
+        regions.releaseRetired();
+    }
+
+    /**
+     * Closes the sparsest regions to new blocks, so that moving their blocks empties them.
+     *
+     * @param maxLiveBytes bounds what has to move, and so the extra memory that moving takes
+     * @return whether any region was sparse enough
+     */
+    public boolean beginEvacuation(long maxLiveBytes) {
+        List<Region> sparse = regions.all()
+                .filter(region -> region.isPaged() && region.liveBytes > 0 && region.liveBytes < Region.BYTES * 0.8)
+                .sorted(Comparator.comparingInt(region -> region.liveBytes))
+                .toList();
+        long liveBytes = 0;
+        for (int i = 0; i < sparse.size() && liveBytes < maxLiveBytes; i++) {
+            Region region = sparse.get(i);
+            region.pages().stream().filter(page -> !page.isFull()).forEach(this::unlink);
+            regions.withdraw(region);
+            region.evacuating = true;
+            liveBytes += region.liveBytes;
+        }
+        return liveBytes > 0;
+    }
+
+    public boolean isEvacuating(long ref) {
+        return regions.get(regionId(ref)).evacuating;
+    }
+
+    /** Opens whatever was not emptied to new blocks again. */
+    public void endEvacuation() {
+        regions.all().filter(region -> region.evacuating).forEach(region -> {
+            region.evacuating = false;
+            region.pages().stream().filter(page -> !page.isFull()).forEach(this::link);
+            regions.offer(region);
+        });
+    }
+
+    @Override
+    public void close() {
+        regions.all().toList().forEach(regions::retire);
+        regions.releaseRetired();
+    }
+
+    long allocate(int blockBytes) {
+        long ref = blockBytes > SizeClasses.MAX_POOLED_BYTES
+                ? ref(regions.addLargeBlock(blockBytes), 0)
+                : allocatePooled(blockBytes);
+        allocatedBytes += blockBytes;
+        return ref;
+    }
+
+    /** Returns the block's size. */
+    int free(long ref) {
+        Region region = regions.get(regionId(ref));
+        int blockBytes;
+        if (region.isPaged()) {
+            Page page = region.pageAt(offset(ref));
+            blockBytes = page.blockBytes;
+            freePooled(page, offset(ref));
+        } else {
+            blockBytes = region.buffer.capacity();
+            regions.retire(region);
+        }
+        allocatedBytes -= blockBytes;
+        return blockBytes;
+    }
+
+    void addDoomed(long bytes) {
+        doomedBytes += bytes;
+    }
+
+    private long allocatePooled(int blockBytes) {
+        Page page = pagesWithRoom[SizeClasses.indexOf(blockBytes)];
+        if (page == null) {
+            page = regions.addPage(blockBytes);
+            link(page);
+        }
+        int offset = page.take();
+        if (page.isFull()) {
+            unlink(page);
+        }
+        return ref(page.region, offset);
+    }
+
+    private void freePooled(Page page, int offset) {
+        if (page.isFull()) {
+            link(page);
+        }
+        page.give(offset);
+        if (page.isEmpty()) {
+            unlink(page);
+            regions.removePage(page);
+        }
+    }
+
+    private void link(Page page) {
+        if (page.region.evacuating) {
+            return;
+        }
+        int sizeClass = SizeClasses.indexOf(page.blockBytes);
+        Page first = pagesWithRoom[sizeClass];
+        page.previous = null;
+        page.next = first;
+        if (first != null) {
+            first.previous = page;
+        }
+        pagesWithRoom[sizeClass] = page;
+    }
+
+    private void unlink(Page page) {
+        if (page.region.evacuating) {
+            return;
+        }
+        if (page.next != null) {
+            page.next.previous = page.previous;
+        }
+        if (page.previous != null) {
+            page.previous.next = page.next;
+        } else {
+            pagesWithRoom[SizeClasses.indexOf(page.blockBytes)] = page.next;
+        }
+        page.previous = null;
+        page.next = null;
+    }
+
+    private static long ref(Region region, int offset) {
+        return (long) region.id << WORD_BITS | offset / Long.BYTES;
+    }
+
+    private static int regionId(long ref) {
+        return (int) (ref >>> WORD_BITS);
+    }
+}

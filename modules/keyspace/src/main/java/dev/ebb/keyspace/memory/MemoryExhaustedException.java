@@ -1,0 +1,10 @@
+package dev.ebb.keyspace.memory;
+
+/** The JVM or the machine has no more memory to give. Allocation comes before change, so the data is still whole. */
+public final class MemoryExhaustedException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    MemoryExhaustedException(String problem) {
+        super(problem, null, false, false);
+    }
+}

@@ -1,0 +1,140 @@
+package dev.ebb.keyspace.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The buffers held from the OS, by id, and where a new page fits among them. */
+final class Regions {
+    private static final int MAX_ID = (1 << 22) - 1;
+    private static final int SMALL_BLOCK_BYTES = 8 * 1024;
+    private static final int MAX_PAGE_UNITS = 16;
+    private static final ByteBuffer GONE = ByteBuffer.allocateDirect(0);
+
+    /** Kept when empty, so that a key that comes and goes doesn't map and unmap each time. */
+    private static final int SPARE_REGIONS = 1;
+
+    private final BitSet ids = new BitSet();
+    private final BitSet[] byRoom = new BitSet[Region.UNITS];
+    private final Deque<ByteBuffer> retired = new ArrayDeque<>();
+    private @Nullable Region[] regions = new Region[16];
+
+    /** The regions' buffers again, which saves every access a pointer chase. */
+    private ByteBuffer[] buffers = new ByteBuffer[16];
+
+    private long reservedBytes;
+
+    Regions() {
+        ids.set(0);
+        Arrays.setAll(byRoom, room -> new BitSet());
+        Arrays.fill(buffers, GONE);
+    }
+
+    ByteBuffer buffer(int id) {
+        return buffers[id];
+    }
+
+    Region get(int id) {
+        return requireNonNull(regions[id], "a reference points at freed memory");
+    }
+
+    Stream<Region> all() {
+        return Arrays.stream(regions).filter(Objects::nonNull);
+    }
+
+    long reservedBytes() {
+        return reservedBytes;
+    }
+
+    Region addLargeBlock(int bytes) {
+        return add(bytes, false);
+    }
+
+    /** Takes the tightest fit, which lets roomy regions drain. */
+    Page addPage(int blockBytes) {
+        int units = unitsFor(blockBytes);
+        int room = units == 1 && blockBytes <= SMALL_BLOCK_BYTES ? 0 : units;
+        while (room < byRoom.length && byRoom[room].isEmpty()) {
+            room++;
+        }
+        Region region = room < byRoom.length ? get(byRoom[room].nextSetBit(0)) : add(Region.BYTES, true);
+        withdraw(region);
+        Page page = region.addPage(blockBytes, units);
+        offer(region);
+        return page;
+    }
+
+    void removePage(Page page) {
+        Region region = page.region;
+        withdraw(region);
+        region.removePage(page);
+        if (region.hasNoPages() && (region.evacuating || byRoom[region.room()].cardinality() >= SPARE_REGIONS)) {
+            retire(region);
+        } else {
+            offer(region);
+        }
+    }
+
+    /** Lets new pages go in the region, unless it is being emptied. */
+    void offer(Region region) {
+        if (region.room() >= 0 && !region.evacuating) {
+            byRoom[region.room()].set(region.id);
+        }
+    }
+
+    void withdraw(Region region) {
+        if (region.room() >= 0) {
+            byRoom[region.room()].clear(region.id);
+        }
+    }
+
+    /** Its memory stays mapped until {@link #releaseRetired}, since the running command may still hold a view of it. */
+    void retire(Region region) {
+        regions[region.id] = null;
+        buffers[region.id] = GONE;
+        ids.clear(region.id);
+        retired.add(region.buffer);
+    }
+
+    void releaseRetired() {
+        while (!retired.isEmpty()) {
+            ByteBuffer buffer = retired.remove();
+            reservedBytes -= buffer.capacity();
+            DirectBuffers.free(buffer);
+        }
+    }
+
+    private Region add(int bytes, boolean paged) {
+        int id = ids.nextClearBit(0);
+        if (id > MAX_ID) {
+            throw new MemoryExhaustedException("all " + MAX_ID + " regions are in use");
+        }
+        Region region = new Region(id, DirectBuffers.allocate(bytes), paged);
+        if (id == regions.length) {
+            regions = Arrays.copyOf(regions, 2 * id);
+            buffers = Arrays.copyOf(buffers, 2 * id);
+            Arrays.fill(buffers, id, 2 * id, GONE);
+        }
+        ids.set(id);
+        regions[id] = region;
+        buffers[id] = region.buffer;
+        reservedBytes += bytes;
+        return region;
+    }
+
+    /** The smallest page that leaves no more than a sixteenth over. */
+    private static int unitsFor(int blockBytes) {
+        int units = 1;
+        while (units < MAX_PAGE_UNITS && (units << Region.UNIT_SHIFT) % blockBytes > units << (Region.UNIT_SHIFT - 4)) {
+            units++;
+        }
+        return units;
+    }
+}

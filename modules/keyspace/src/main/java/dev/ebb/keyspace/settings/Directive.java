@@ -1,0 +1,114 @@
+package dev.ebb.keyspace.settings;
+
+import dev.ebb.resp.Words;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** One setting of one server: its declaration, and the value in force. */
+public final class Directive<T> {
+    private final List<String> names = new ArrayList<>();
+    private final List<Runnable> listeners = new ArrayList<>();
+    private final Syntax<T> syntax;
+    private final T defaultValue;
+    private final String help;
+    private T value;
+    private boolean fixedAtStart;
+    private boolean sensitive;
+    private boolean configured;
+
+    Directive(String name, Syntax<T> syntax, T defaultValue, String help) {
+        names.add(name);
+        this.syntax = syntax;
+        this.defaultValue = defaultValue;
+        this.value = defaultValue;
+        this.help = help;
+    }
+
+    /** An older name that works as well. */
+    public Directive<T> alias(String name) {
+        names.add(name);
+        return this;
+    }
+
+    /** CONFIG SET refuses it. */
+    public Directive<T> fixedAtStart() {
+        fixedAtStart = true;
+        return this;
+    }
+
+    /** Its value is kept out of logs. */
+    public Directive<T> sensitive() {
+        sensitive = true;
+        return this;
+    }
+
+    /**
+     * Runs after CONFIG SET has changed the value, and not for the configuration at start. A listener refuses the value
+     * by throwing {@link IllegalArgumentException}, and then runs again with the old one.
+     */
+    public Directive<T> onChange(Runnable listener) {
+        listeners.add(listener);
+        return this;
+    }
+
+    public T get() {
+        return value;
+    }
+
+    /** Sets the value without telling the listeners, as a command such as REPLICAOF does. */
+    public void set(T newValue) {
+        value = newValue;
+    }
+
+    /** Takes one line of the configuration at start. */
+    public void configure(List<String> words) {
+        T given = syntax.parse(words);
+        value = syntax.update(value, configured ? syntax.repeat(value, given) : given);
+        configured = true;
+    }
+
+    /** Takes CONFIG SET's word, and returns what undoes that. */
+    public Runnable assign(String word) {
+        T before = value;
+        value = syntax.update(
+                value, syntax.parse(syntax.isList() && !word.isBlank() ? Words.split(word) : List.of(word)));
+        return () -> value = before;
+    }
+
+    public List<Runnable> listeners() {
+        return Collections.unmodifiableList(listeners);
+    }
+
+    public String name() {
+        return names.get(0);
+    }
+
+    public List<String> names() {
+        return Collections.unmodifiableList(names);
+    }
+
+    public List<String> words() {
+        return syntax.format(value);
+    }
+
+    public List<String> defaultWords() {
+        return syntax.format(defaultValue);
+    }
+
+    public Syntax<T> syntax() {
+        return syntax;
+    }
+
+    public String help() {
+        return help;
+    }
+
+    public boolean isFixedAtStart() {
+        return fixedAtStart;
+    }
+
+    public boolean isSensitive() {
+        return sensitive;
+    }
+}

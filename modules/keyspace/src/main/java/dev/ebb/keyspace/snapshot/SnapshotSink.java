@@ -1,0 +1,21 @@
+package dev.ebb.keyspace.snapshot;
+
+import dev.ebb.keyspace.Value;
+
+/** Takes a snapshot's values. Each comes once, in no particular order of keys or databases. */
+public interface SnapshotSink {
+    /** Takes a whole value. It may be called while a big one is open, and while there is no room. */
+    void write(int database, Value value);
+
+    /** Opens a big value, which stays unchanged until {@link #resume()} has finished it. */
+    void begin(int database, Value value);
+
+    /** Takes the next slice of the open value, and returns whether that was the last. */
+    boolean resume();
+
+    /** Whether the walk should go on. */
+    boolean hasRoom();
+
+    /** Whether it has buffered so much that writers should wait. */
+    boolean isCongested();
+}

@@ -1,0 +1,238 @@
+package dev.ebb.keyspace.store;
+
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.SizeClasses;
+import dev.ebb.resp.Slice;
+import java.nio.ByteBuffer;
+
+/**
+ * A view of one key's record: its metadata, its name and its payload, in a single block.
+ *
+ * <pre>
+ * plain  | flags, stamp: 4 | key length: 8 bits, payload length: 12 bits, unused: 12 bits  | key | payload |
+ * timed  | flags, stamp: 4 | the same 20 bits, deadline: 44 bits  | place: 4               | key | payload |
+ * wide   | flags, stamp: 4 | key length: 4 | payload length: 4    | place: 4 | deadline: 8 | key | payload |
+ *
+ * flags  | type: 3 | linked: 1 | has deadline: 1 | wide: 1 | snapshot mark: 1 | unused: 1 |
+ * </pre>
+ *
+ * <p>The stamp is 24 bits of recency or frequency, and the place is the record's in the deadline heap. A 16-byte key
+ * with a 32-byte value takes 56 bytes, or 64 with a deadline. Whatever doesn't fit the short fields is wide.
+ */
+public final class KeyRecord {
+    public static final long NO_DEADLINE = -1;
+
+    /** Part of a kind: the payload is not the value, but points at blocks that are. */
+    public static final int LINKED = 1 << 3;
+
+    private static final int TYPE_MASK = LINKED - 1;
+    private static final int KIND_MASK = TYPE_MASK | LINKED;
+    private static final int TIMED = 1 << 4;
+    private static final int WIDE = 1 << 5;
+    private static final int MARK = 1 << 6;
+    private static final int STAMP_SHIFT = 8;
+
+    private static final int LENGTHS = 4;
+    private static final int WIDE_PAYLOAD_LENGTH = 8;
+    private static final int PLACE = 12;
+    private static final int WIDE_DEADLINE = 16;
+    private static final int PLAIN_BYTES = 8;
+    private static final int TIMED_BYTES = 16;
+    private static final int WIDE_BYTES = 24;
+    private static final int KEY_BITS = 8;
+    private static final int PAYLOAD_BITS = 12;
+    private static final int DEADLINE_SHIFT = KEY_BITS + PAYLOAD_BITS;
+
+    private final Memory memory;
+    private final Slice key = new Slice();
+    private final Slice payload = new Slice();
+    private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+    private long ref;
+    private int start;
+    private int head;
+    private int keyAt;
+    private int keyLength;
+    private int payloadLength;
+    private long deadlineMs;
+
+    public KeyRecord(Memory memory) {
+        this.memory = memory;
+    }
+
+    public KeyRecord bind(long recordRef) {
+        point(recordRef);
+        head = buffer.getInt(start);
+        if ((head & WIDE) != 0) {
+            keyAt = start + WIDE_BYTES;
+            keyLength = buffer.getInt(start + LENGTHS);
+            payloadLength = buffer.getInt(start + WIDE_PAYLOAD_LENGTH);
+            deadlineMs = buffer.getLong(start + WIDE_DEADLINE);
+        } else {
+            boolean timed = (head & TIMED) != 0;
+            long lengths = timed ? buffer.getLong(start + LENGTHS) : buffer.getInt(start + LENGTHS);
+            keyAt = start + (timed ? TIMED_BYTES : PLAIN_BYTES);
+            keyLength = (int) lengths & ((1 << KEY_BITS) - 1);
+            payloadLength = (int) (lengths >>> KEY_BITS) & ((1 << PAYLOAD_BITS) - 1);
+            deadlineMs = timed ? lengths >>> DEADLINE_SHIFT : NO_DEADLINE;
+        }
+        return this;
+    }
+
+    public long ref() {
+        return ref;
+    }
+
+    public Slice key() {
+        return key.wrap(buffer, keyAt, keyLength);
+    }
+
+    public Slice payload() {
+        return payload.wrap(buffer, payloadAt(), payloadLength);
+    }
+
+    public ByteBuffer buffer() {
+        return buffer;
+    }
+
+    /** Where the payload starts in the {@link #buffer}. */
+    public int payloadAt() {
+        return keyAt + keyLength;
+    }
+
+    public int payloadLength() {
+        return payloadLength;
+    }
+
+    public int blockBytes() {
+        return SizeClasses.round(payloadAt() + payloadLength - start);
+    }
+
+    /** The type's id, plus {@link #LINKED} or not. */
+    public int kind() {
+        return head & KIND_MASK;
+    }
+
+    public void kind(int kind) {
+        setHead((head & ~KIND_MASK) | kind);
+    }
+
+    public int typeId() {
+        return head & TYPE_MASK;
+    }
+
+    public boolean isLinked() {
+        return (head & LINKED) != 0;
+    }
+
+    public long deadlineMs() {
+        return deadlineMs;
+    }
+
+    public boolean hasDeadline() {
+        return deadlineMs != NO_DEADLINE;
+    }
+
+    public boolean isExpiredAt(long nowMs) {
+        return hasDeadline() && nowMs > deadlineMs;
+    }
+
+    public int stamp() {
+        return head >>> STAMP_SHIFT;
+    }
+
+    public void stamp(int stamp) {
+        setHead((head & ((1 << STAMP_SHIFT) - 1)) | (stamp << STAMP_SHIFT));
+    }
+
+    boolean mark() {
+        return (head & MARK) != 0;
+    }
+
+    void mark(boolean mark) {
+        setHead(mark ? head | MARK : head & ~MARK);
+    }
+
+    boolean hasKey(Slice name) {
+        return keyLength == name.length() && name.isAt(buffer, keyAt);
+    }
+
+    int place() {
+        return buffer.getInt(start + PLACE);
+    }
+
+    static void place(Memory memory, long ref, int place) {
+        memory.putInt(ref, PLACE, place);
+    }
+
+    static int bytesFor(int keyLength, int payloadLength, long deadlineMs) {
+        return Math.addExact(headerBytes(keyLength, payloadLength, deadlineMs) + keyLength, payloadLength);
+    }
+
+    /** Whether the block that it has suits this payload and deadline, with the key where it is. */
+    boolean suits(int newPayloadLength, long newDeadlineMs) {
+        return headerBytes(keyLength, newPayloadLength, newDeadlineMs) == keyAt - start
+                && SizeClasses.round(payloadAt() - start + newPayloadLength) == blockBytes();
+    }
+
+    /** Writes a new record, all but its payload and its place. */
+    void create(long blockRef, int kind, Slice name, int newPayloadLength, long newDeadlineMs) {
+        head = kind;
+        write(blockRef, name, newPayloadLength, newDeadlineMs);
+    }
+
+    /** Goes on in another block, with the first bytes of its payload. The old block is left as it is. */
+    void moveTo(long blockRef, int newPayloadLength, int keptBytes, long newDeadlineMs) {
+        Slice kept = payload.wrap(buffer, payloadAt(), keptBytes);
+        write(blockRef, key(), newPayloadLength, newDeadlineMs);
+        kept.copyTo(buffer, payloadAt());
+    }
+
+    void writeHeader(int newPayloadLength, long newDeadlineMs) {
+        payloadLength = newPayloadLength;
+        deadlineMs = newDeadlineMs;
+        boolean wide = keyAt - start == WIDE_BYTES;
+        head = (head & ~(TIMED | WIDE)) | (hasDeadline() ? TIMED : 0) | (wide ? WIDE : 0);
+        buffer.putInt(start, head);
+        int lengths = keyLength | (payloadLength << KEY_BITS);
+        if (wide) {
+            buffer.putInt(start + LENGTHS, keyLength);
+            buffer.putInt(start + WIDE_PAYLOAD_LENGTH, payloadLength);
+            buffer.putLong(start + WIDE_DEADLINE, deadlineMs);
+        } else if (hasDeadline()) {
+            buffer.putLong(start + LENGTHS, lengths | (deadlineMs << DEADLINE_SHIFT));
+        } else {
+            buffer.putInt(start + LENGTHS, lengths);
+        }
+    }
+
+    private void write(long blockRef, Slice name, int newPayloadLength, long newDeadlineMs) {
+        point(blockRef);
+        keyLength = name.length();
+        keyAt = start + headerBytes(keyLength, newPayloadLength, newDeadlineMs);
+        writeHeader(newPayloadLength, newDeadlineMs);
+        name.copyTo(buffer, keyAt);
+    }
+
+    private void point(long recordRef) {
+        ref = recordRef;
+        buffer = memory.buffer(recordRef);
+        start = Memory.offset(recordRef);
+    }
+
+    /** Leaves an unchanged cache line clean. */
+    private void setHead(int newHead) {
+        if (newHead != head) {
+            head = newHead;
+            buffer.putInt(start, head);
+        }
+    }
+
+    private static int headerBytes(int keyLength, int payloadLength, long deadlineMs) {
+        if (keyLength >= 1 << KEY_BITS
+                || payloadLength >= 1 << PAYLOAD_BITS
+                || deadlineMs >= 1L << (Long.SIZE - DEADLINE_SHIFT)) {
+            return WIDE_BYTES;
+        }
+        return deadlineMs == NO_DEADLINE ? PLAIN_BYTES : TIMED_BYTES;
+    }
+}

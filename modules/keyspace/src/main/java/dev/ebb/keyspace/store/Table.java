@@ -1,0 +1,197 @@
+package dev.ebb.keyspace.store;
+
+import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.index.HashIndex;
+import dev.ebb.keyspace.index.SeededHash;
+import dev.ebb.keyspace.memory.Account;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.resp.Slice;
+import java.util.function.LongConsumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * The records of one database, with their two indexes. FLUSHDB and SWAPDB exchange whole tables.
+ *
+ * <p>Invariants: every record is in the index; a record is in the heap exactly if it has a deadline, under a bound no
+ * later than that; outside a snapshot every record's mark equals the table's. Memory is taken before anything changes.
+ */
+public final class Table {
+    private static final int NO_SNAPSHOT = -1;
+
+    private final SeededHash hasher;
+    private final Account account;
+    private final HashIndex index;
+    private final DeadlineHeap deadlines;
+    private final KeyRecord probe;
+    private long header;
+    private boolean mark;
+    private int snapshotDatabase = NO_SNAPSHOT;
+
+    public Table(Memory memory, SeededHash hasher, RandomGenerator random) {
+        this.hasher = hasher;
+        account = new Account(memory);
+        probe = new KeyRecord(memory);
+        header = account.allocate(HashIndex.HEADER_BYTES);
+        KeyRecord rehashed = new KeyRecord(memory);
+        index = new HashIndex(account, ref -> hashOf(rehashed.bind(ref))).create(header, random);
+        deadlines = new DeadlineHeap(account, (ref, place) -> KeyRecord.place(memory, ref, place));
+    }
+
+    public Account account() {
+        return account;
+    }
+
+    /** For scanning and sampling. Changes go through the table. */
+    public HashIndex index() {
+        return index;
+    }
+
+    /** For sampling. Changes go through the table. */
+    public DeadlineHeap deadlines() {
+        return deadlines;
+    }
+
+    public long hashOf(KeyRecord record) {
+        return hasher.of(record.key());
+    }
+
+    /** Binds the view to the key's record, if there is one. */
+    public boolean find(long hash, Slice key, KeyRecord record) {
+        for (long slot = index.firstSlot(hash); slot != HashIndex.NONE; slot = index.nextSlot(slot)) {
+            if (record.bind(index.refAt(slot)).hasKey(key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the key has a record, expired or not. */
+    public boolean contains(Slice key) {
+        return find(hasher.of(key), key, probe);
+    }
+
+    /** Adds a key that is absent, and binds the view to it. */
+    public void insert(long hash, Slice key, int kind, Slice payload, long deadlineMs, KeyRecord record) {
+        reserveFor(deadlineMs);
+        long ref = account.allocate(KeyRecord.bytesFor(key.length(), payload.length(), deadlineMs));
+        record.create(ref, kind, key, payload.length(), deadlineMs);
+        record.mark(mark);
+        payload.copyTo(record.buffer(), record.payloadAt());
+        try {
+            index.insert(hash, ref);
+        } catch (MemoryExhaustedException e) {
+            account.free(ref);
+            throw e;
+        }
+        if (record.hasDeadline()) {
+            deadlines.add(ref, deadlineMs);
+        }
+    }
+
+    /** Gives a record another payload length or deadline, and keeps the payload's first bytes. It may move. */
+    public void reshape(KeyRecord record, int payloadLength, int keptBytes, long deadlineMs) {
+        long oldDeadlineMs = record.deadlineMs();
+        if (payloadLength == record.payloadLength() && deadlineMs == oldDeadlineMs) {
+            return;
+        }
+        if (oldDeadlineMs == KeyRecord.NO_DEADLINE) {
+            reserveFor(deadlineMs);
+        }
+        int place = record.hasDeadline() ? record.place() : 0;
+        if (record.suits(payloadLength, deadlineMs)) {
+            record.writeHeader(payloadLength, deadlineMs);
+        } else {
+            move(record, payloadLength, keptBytes, deadlineMs);
+        }
+        if (oldDeadlineMs == KeyRecord.NO_DEADLINE) {
+            if (record.hasDeadline()) {
+                deadlines.add(record.ref(), deadlineMs);
+            }
+        } else if (!record.hasDeadline()) {
+            deadlines.remove(place);
+        } else if (deadlineMs < oldDeadlineMs) {
+            deadlines.reschedule(place, deadlineMs);
+        }
+    }
+
+    /** Takes a record out of both indexes. Its block is the caller's to free. */
+    public void unlink(KeyRecord record) {
+        index.remove(hashOf(record), record.ref());
+        if (record.hasDeadline()) {
+            deadlines.remove(record.place());
+        }
+    }
+
+    /** Corrects the heap's bound for a record whose deadline was put off. */
+    public void tighten(KeyRecord record) {
+        deadlines.reschedule(record.place(), record.deadlineMs());
+    }
+
+    /** Moves a record if compaction is emptying its region. */
+    public void relocate(KeyRecord record) {
+        if (account.memory().isEvacuating(record.ref())) {
+            move(record, record.payloadLength(), record.payloadLength(), record.deadlineMs());
+        }
+    }
+
+    public void relocateHeader() {
+        header = account.relocate(header);
+        index.open(header);
+    }
+
+    /** Frees a piece of the table, handing its records to the visitor to free. Returns whether all is gone. */
+    public boolean disposeSome(LongConsumer visitor) {
+        if (!deadlines.disposeSome() || !index.disposeSome(visitor)) {
+            return false;
+        }
+        account.free(header);
+        return true;
+    }
+
+    /** Makes every present record unsaved, and every later one saved. */
+    public void beginSnapshot(int database) {
+        snapshotDatabase = database;
+        mark = !mark;
+    }
+
+    /** Every record must have been marked saved. */
+    public void endSnapshot() {
+        snapshotDatabase = NO_SNAPSHOT;
+    }
+
+    public boolean isInSnapshot() {
+        return snapshotDatabase != NO_SNAPSHOT;
+    }
+
+    /** The database that this table was at the cut. */
+    public int snapshotDatabase() {
+        return snapshotDatabase;
+    }
+
+    public boolean isUnsaved(KeyRecord record) {
+        return record.mark() != mark;
+    }
+
+    public void markSaved(KeyRecord record) {
+        record.mark(mark);
+    }
+
+    private void move(KeyRecord record, int payloadLength, int keptBytes, long deadlineMs) {
+        long oldRef = record.ref();
+        int place = record.hasDeadline() ? record.place() : -1;
+        long ref = account.allocate(KeyRecord.bytesFor(record.key().length(), payloadLength, deadlineMs));
+        record.moveTo(ref, payloadLength, keptBytes, deadlineMs);
+        index.replace(hashOf(record), oldRef, ref);
+        if (place >= 0 && record.hasDeadline()) {
+            deadlines.replace(place, ref);
+        }
+        account.free(oldRef);
+    }
+
+    private void reserveFor(long deadlineMs) {
+        if (deadlineMs != KeyRecord.NO_DEADLINE) {
+            deadlines.reserve();
+        }
+    }
+}

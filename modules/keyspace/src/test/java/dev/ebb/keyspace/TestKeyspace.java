@@ -1,0 +1,130 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.keyspace.types.ValueTypes;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RequestReader;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** A keyspace on clocks that the test moves, with shorthand for strings. */
+public final class TestKeyspace implements AutoCloseable {
+    public static final long START_MS = 1_800_000_000_000L;
+
+    public final Directives directives = new Directives();
+    public final Statistics statistics = new Statistics();
+    public final Clock clock;
+    public final Keyspace keyspace;
+
+    private long elapsedNanos;
+    private long nanosPerReading;
+
+    public TestKeyspace() {
+        this(1);
+    }
+
+    public TestKeyspace(long seed) {
+        clock = new Clock(() -> START_MS + elapsedNanos / Clock.NANOS_PER_MILLI, () -> elapsedNanos += nanosPerReading);
+        keyspace = new Keyspace(ValueTypes.ALL, clock, new SplittableRandom(seed), directives, statistics);
+    }
+
+    /** Takes a line as a configuration file would have it. */
+    public void configure(String line) {
+        List<String> words = Words.split(line);
+        directives.find(words.get(0)).configure(words.subList(1, words.size()));
+    }
+
+    public void advance(long millis) {
+        advanceNanos(millis * Clock.NANOS_PER_MILLI);
+    }
+
+    public void advanceNanos(long nanos) {
+        elapsedNanos += nanos;
+        clock.tick();
+    }
+
+    /** Makes work take time: every reading of the monotonic clock moves both clocks, so budgets run out. */
+    public void chargePerClockReading(long nanos) {
+        nanosPerReading = nanos;
+    }
+
+    public void set(String key, String value) {
+        set(0, key, value, Database.NO_DEADLINE);
+    }
+
+    /** Stores a string, with no effect in the stream. */
+    public void set(int database, String key, String value, long deadlineMs) {
+        keyspace.database(database)
+                .put(Slice.of(key), StringValue.TYPE, Slice.of(value), deadlineMs, KeyEvent.generic("set"));
+        keyspace.settle();
+    }
+
+    public String get(String key) {
+        Value value = keyspace.database(0).find(Slice.of(key));
+        String text = value == null ? null : ((StringValue) value).bytes().toString();
+        keyspace.settle();
+        return text;
+    }
+
+    /** Every stored string, expired or not, as {@code database/key} to {@code value@deadline}. */
+    public Map<String, String> strings() {
+        Map<String, String> found = new TreeMap<>();
+        Entry entry = new Entry(keyspace);
+        for (Database database : keyspace.databases()) {
+            long cursor = 0;
+            do {
+                cursor = database.table().index().scan(cursor, 100, ref -> {
+                    Value value = entry.bind(database.table(), ref).value();
+                    found.put(database.index() + "/" + value.key(), describe(value));
+                });
+            } while (cursor != 0);
+        }
+        return found;
+    }
+
+    public static String describe(Value value) {
+        return ((StringValue) value).bytes() + "@" + value.deadlineMs();
+    }
+
+    /** Starts recording the effect stream. The supplier gives the commands since it was last asked. */
+    public Supplier<List<String>> recordEffects() {
+        RequestReader reader = new RequestReader();
+        keyspace.effects().attachLog((bytes, from, length) -> reader.input().append(bytes, from, length));
+        return () -> {
+            keyspace.effects().drain();
+            List<String> commands = new ArrayList<>();
+            for (Request request = new Request(); reader.next(request); reader.consume(request)) {
+                commands.add(request.toString());
+            }
+            return commands;
+        };
+    }
+
+    public String info(Section section, String field) {
+        return statistics.report(section).fields().get(field);
+    }
+
+    /** Runs a chore for as long as it asks to go on at once. */
+    public static void finish(Chore chore) {
+        long waitNanos = Chore.AT_ONCE;
+        while (waitNanos == Chore.AT_ONCE) {
+            waitNanos = chore.run();
+        }
+    }
+
+    @Override
+    public void close() {
+        keyspace.close();
+    }
+}
