@@ -1,0 +1,15 @@
+package dev.ebb.rdb;
+
+import dev.ebb.keyspace.time.Budget;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** The loading of files, in slices. */
+public interface Load extends Closeable {
+    /** Loads until the budget is spent, and returns whether all is loaded. A failure's message names file and place. */
+    boolean advance(Budget budget) throws IOException;
+
+    long loadedBytes();
+
+    long totalBytes();
+}

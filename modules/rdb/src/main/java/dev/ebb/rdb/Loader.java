@@ -1,0 +1,97 @@
+package dev.ebb.rdb;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs one {@link Load} at a time between turns, so that clients are told LOADING instead of being left to wait. */
+public final class Loader implements Chore {
+    private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
+
+    /** No client can be served anyway, so longer slices cost nothing. */
+    private static final long SLICE_NANOS = 5 * Clock.NANOS_PER_MILLI;
+
+    private record Running(Load load, Consumer<@Nullable IOException> done, long startedMs) {}
+
+    private final Keyspace keyspace;
+    private @Nullable Running running;
+
+    public Loader(Keyspace keyspace, Statistics statistics) {
+        this.keyspace = keyspace;
+        statistics.add(Section.PERSISTENCE, this::report);
+    }
+
+    /** @param done gets the failure or null, after the load has been closed */
+    public void start(Load load, Consumer<@Nullable IOException> done) {
+        if (running != null) {
+            throw new IllegalStateException("a load is running");
+        }
+        running = new Running(load, done, keyspace.clock().liveMs());
+    }
+
+    /** Stops the running load, if any, where it is. Its callback is not called. */
+    public void cancel() {
+        if (running != null) {
+            close(running.load);
+            running = null;
+        }
+    }
+
+    public boolean isLoading() {
+        return running != null;
+    }
+
+    @Override
+    public long run() {
+        Running current = running;
+        if (current == null) {
+            return IDLE;
+        }
+        IOException failure = null;
+        keyspace.clock().tick();
+        keyspace.rules().setApplying(true);
+        try {
+            if (!current.load.advance(keyspace.clock().budget(SLICE_NANOS))) {
+                return AT_ONCE;
+            }
+        } catch (IOException e) {
+            failure = e;
+        } catch (MemoryExhaustedException e) {
+            failure = new IOException("the data does not fit in memory: " + e.getMessage(), e);
+        } finally {
+            keyspace.settle();
+            keyspace.rules().setApplying(false);
+        }
+        cancel();
+        current.done.accept(failure);
+        return AT_ONCE;
+    }
+
+    private static void close(Load load) {
+        try {
+            load.close();
+        } catch (IOException e) {
+            LOG.warn("Cannot close a file after reading it: {}", e.getMessage());
+        }
+    }
+
+    private void report(Report report) {
+        report.flag("loading", running != null);
+        if (running != null) {
+            Load load = running.load;
+            report.field("loading_start_time", running.startedMs / 1000)
+                    .field("loading_total_bytes", load.totalBytes())
+                    .field("loading_loaded_bytes", load.loadedBytes())
+                    .decimal("loading_loaded_perc", 100.0 * load.loadedBytes() / Math.max(1, load.totalBytes()));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.ebb.rdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.keyspace.AccessStamps;
+import dev.ebb.keyspace.EvictionPolicy;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.snapshot.SnapshotSink;
+import dev.ebb.rdb.codec.ValueCodec;
+import dev.ebb.rdb.codec.ValueCodecs;
+import dev.ebb.rdb.format.RdbOutput;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a snapshot's values into chunks of an RDB file, on the keyspace's thread.
+ *
+ * <p>Nothing can be put in the middle of a big value, so old values that arrive meanwhile are set aside until it ends.
+ */
+final class RdbEncoder implements SnapshotSink {
+    /** The newest version that both Redis and Valkey load. */
+    private static final String MAGIC = "REDIS0011";
+
+    private static final int CHUNK_BYTES = 128 * 1024;
+    private static final long WALK_LIMIT_BYTES = 1 << 20;
+    private static final long WRITER_LIMIT_BYTES = 8 << 20;
+    private static final int NO_DATABASE = -1;
+
+    private final ValueCodecs codecs = new ValueCodecs();
+    private final AccessStamps stamps;
+    private final RdbFileWriter file;
+    private final List<RdbOutput> setAside = new ArrayList<>();
+    private RdbOutput chunk;
+    private ValueCodec.@Nullable Remainder remainder;
+    private long setAsideBytes;
+    private int selected = NO_DATABASE;
+
+    RdbEncoder(AccessStamps stamps, RdbFileWriter file, Map<String, String> aux) {
+        this.stamps = stamps;
+        this.file = file;
+        chunk = file.emptyChunk();
+        chunk.append(MAGIC);
+        aux.forEach((name, value) -> {
+            chunk.append(Opcode.AUX);
+            chunk.string(name);
+            chunk.string(value);
+        });
+    }
+
+    @Override
+    public void write(int database, Value value) {
+        if (remainder == null) {
+            writeKey(database, value, chunk);
+            codecs.writeWhole(value, chunk);
+            handOverIfFull();
+            return;
+        }
+        if (setAside.isEmpty() || setAside.get(setAside.size() - 1).size() >= CHUNK_BYTES) {
+            setAside.add(file.emptyChunk());
+        }
+        RdbOutput aside = setAside.get(setAside.size() - 1);
+        setAsideBytes -= aside.size();
+        writeKey(database, value, aside);
+        codecs.writeWhole(value, aside);
+        setAsideBytes += aside.size();
+    }
+
+    @Override
+    public void begin(int database, Value value) {
+        writeKey(database, value, chunk);
+        remainder = codecs.begin(value, chunk);
+    }
+
+    @Override
+    public boolean resume() {
+        if (!requireNonNull(remainder).writeSome(chunk)) {
+            handOverIfFull();
+            return false;
+        }
+        remainder = null;
+        handOver();
+        setAside.forEach(file::write);
+        setAside.clear();
+        setAsideBytes = 0;
+        return true;
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return file.queuedBytes() < WALK_LIMIT_BYTES;
+    }
+
+    @Override
+    public boolean isCongested() {
+        return file.queuedBytes() + setAsideBytes > WRITER_LIMIT_BYTES;
+    }
+
+    void end() {
+        chunk.append(Opcode.END);
+        handOver();
+    }
+
+    private void writeKey(int database, Value value, RdbOutput output) {
+        if (database != selected) {
+            selected = database;
+            output.append(Opcode.SELECT_DB);
+            output.length(database);
+        }
+        if (value.hasDeadline()) {
+            output.append(Opcode.EXPIRE_MS);
+            output.appendLittleEndian(value.deadlineMs(), Long.BYTES);
+        }
+        if (stamps.tracksFrequency()) {
+            output.append(Opcode.FREQ);
+            output.append(stamps.frequency(value));
+        } else if (stamps.policy().order() == EvictionPolicy.Order.LEAST_RECENT) {
+            output.append(Opcode.IDLE);
+            output.length(stamps.idleSeconds(value));
+        }
+        output.append(codecs.form(value));
+        output.string(value.key());
+    }
+
+    private void handOverIfFull() {
+        if (chunk.size() >= CHUNK_BYTES) {
+            handOver();
+        }
+    }
+
+    private void handOver() {
+        file.write(chunk);
+        chunk = file.emptyChunk();
+    }
+}

@@ -1,0 +1,134 @@
+package dev.ebb.rdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.rdb.format.Crc64;
+import dev.ebb.rdb.format.Lzf;
+import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.Worker;
+import dev.ebb.rdb.io.WritableFile;
+import dev.ebb.resp.ByteSink;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compresses, sums and writes an RDB file's chunks on a worker. They go to a temporary file, which takes the target's
+ * place only when it is whole.
+ */
+final class RdbFileWriter {
+    private static final int MAX_SPARE_CHUNKS = 8;
+
+    private final Disk disk;
+    private final Worker worker;
+    private final SnapshotFile target;
+    private final Path temporary;
+
+    // The keyspace's thread owns these.
+    private final Deque<RdbOutput> spareChunks = new ArrayDeque<>();
+    private long queuedBytes;
+    private @Nullable IOException failure;
+
+    // The worker owns these.
+    private final @Nullable Lzf lzf;
+    private final RdbOutput scratch = new RdbOutput();
+    private @Nullable WritableFile file;
+    private @Nullable IOException firstFailure;
+    private long checksum;
+
+    RdbFileWriter(Disk disk, Worker worker, SnapshotFile target, boolean compresses) {
+        this.disk = disk;
+        this.worker = worker;
+        this.target = target;
+        temporary = target.path().resolveSibling("temp-" + target.path().getFileName());
+        lzf = compresses ? new Lzf() : null;
+        submit(() -> file = disk.create(temporary), () -> {});
+    }
+
+    RdbOutput emptyChunk() {
+        return spareChunks.isEmpty() ? new RdbOutput() : spareChunks.remove();
+    }
+
+    /** The chunk is no longer the caller's. */
+    void write(RdbOutput chunk) {
+        int bytes = chunk.size();
+        queuedBytes += bytes;
+        submit(() -> append(lzf == null ? chunk : chunk.compressed(lzf, scratch)), () -> {
+            queuedBytes -= bytes;
+            if (spareChunks.size() < MAX_SPARE_CHUNKS) {
+                chunk.reset();
+                spareChunks.add(chunk);
+            }
+        });
+    }
+
+    long queuedBytes() {
+        return queuedBytes;
+    }
+
+    @Nullable
+    IOException failure() {
+        return failure;
+    }
+
+    /** Ends the file with its checksum and publishes it. Afterwards {@link #failure()} tells how that went. */
+    void commit(Runnable done) {
+        submit(this::publish, () -> {
+            if (failure == null) {
+                done.run();
+            } else {
+                discard(done);
+            }
+        });
+    }
+
+    void discard(Runnable done) {
+        Worker.Task cleanUp = () -> {
+            if (file != null) {
+                file.close();
+            }
+            disk.delete(temporary);
+        };
+        worker.submit(cleanUp, ignored -> done.run());
+    }
+
+    private void append(ByteSink bytes) throws IOException {
+        checksum = Crc64.update(checksum, bytes.array(), 0, bytes.size());
+        requireNonNull(file).write(bytes.array(), 0, bytes.size());
+    }
+
+    private void publish() throws IOException {
+        scratch.reset();
+        scratch.appendLittleEndian(checksum, Long.BYTES);
+        append(scratch);
+        try (WritableFile whole = requireNonNull(file)) {
+            if (target.durable()) {
+                whole.sync();
+                disk.publish(temporary, target.path());
+            } else {
+                disk.rename(temporary, target.path());
+            }
+        }
+    }
+
+    /** After one task has failed, the ones queued behind it must not go on to publish a file with a hole in it. */
+    private void submit(Worker.Task task, Runnable done) {
+        Worker.Task guarded = () -> {
+            if (firstFailure == null) {
+                try {
+                    task.run();
+                } catch (IOException e) {
+                    firstFailure = e;
+                    throw e;
+                }
+            }
+        };
+        worker.submit(guarded, problem -> {
+            failure = failure == null ? problem : failure;
+            done.run();
+        });
+    }
+}

@@ -1,0 +1,228 @@
+package dev.ebb.rdb;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.rdb.codec.Destination;
+import dev.ebb.rdb.codec.ValueCodecs;
+import dev.ebb.rdb.format.RdbFormatException;
+import dev.ebb.rdb.format.RdbInput;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.resp.ByteSink;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Loads an RDB file of Ebb, Redis or Valkey into the keyspace. It stops at the checksum, whatever follows. */
+public final class RdbLoad implements Load {
+    public enum ExpiredKeys {
+        /** For a replica and an AOF's base: history that follows may still need them. */
+        KEEP,
+        /** For a primary, which puts a DEL in its stream for each. */
+        SKIP
+    }
+
+    private static final Pattern MAGIC = Pattern.compile("REDIS00(0[1-9]|1[0-4])|VALKEY080");
+    private static final int MAGIC_BYTES = 9;
+    private static final int FIRST_CHECKSUMMED_VERSION = 5;
+    private static final int KEYS_PER_CLOCK_READING = 256;
+    private static final int MAX_AUX_FIELDS = 1024;
+    private static final int UNSET = -1;
+
+    private final ValueCodecs codecs = new ValueCodecs();
+    private final Map<String, String> aux = new LinkedHashMap<>();
+    private final ByteSink keyBytes = new ByteSink();
+    private final Slice key = new Slice();
+    private final Keyspace keyspace;
+    private final String name;
+    private final long totalBytes;
+    private final InputStream source;
+    private final RdbInput input;
+    private final ExpiredKeys expiredKeys;
+    private @Nullable Consumer<Map<String, String>> headerListener;
+    private Database database;
+    private int version;
+    private long loadedKeys;
+    private long skippedKeys;
+
+    // What has been said about the next key.
+    private long deadlineMs = Database.NO_DEADLINE;
+    private long idleSeconds = UNSET;
+    private int frequency = UNSET;
+
+    public RdbLoad(Keyspace keyspace, Disk disk, Path file, ExpiredKeys expiredKeys) throws IOException {
+        this.keyspace = keyspace;
+        this.expiredKeys = expiredKeys;
+        name = disk.describe(file);
+        totalBytes = disk.size(file);
+        source = disk.read(file);
+        input = new RdbInput(source);
+        database = keyspace.database(0);
+    }
+
+    /** Asks for the header's fields, once, before the first key is loaded. */
+    public RdbLoad onHeader(Consumer<Map<String, String>> listener) {
+        headerListener = listener;
+        return this;
+    }
+
+    @Override
+    public boolean advance(Budget budget) throws IOException {
+        try {
+            if (input.position() == 0) {
+                readMagic();
+            }
+            for (int items = 1; readItem(); items++) {
+                if (items % KEYS_PER_CLOCK_READING == 0 && budget.isSpent()) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IOException e) {
+            throw new IOException(name + ", at byte " + input.position() + ": " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public long loadedBytes() {
+        return input.position();
+    }
+
+    @Override
+    public long totalBytes() {
+        return totalBytes;
+    }
+
+    public long loadedKeys() {
+        return loadedKeys;
+    }
+
+    public long skippedKeys() {
+        return skippedKeys;
+    }
+
+    @Override
+    public void close() throws IOException {
+        source.close();
+    }
+
+    private void readMagic() throws IOException {
+        Slice magic = input.bytes(MAGIC_BYTES);
+        if (!MAGIC.matcher(magic.toString()).matches()) {
+            throw new RdbFormatException(
+                    "it starts with " + Words.quote(magic) + ", and Ebb reads REDIS0001 to REDIS0014 and VALKEY080");
+        }
+        version = Integer.parseInt(magic.toString().substring(MAGIC_BYTES - 2));
+    }
+
+    /** Returns false at the end. */
+    private boolean readItem() throws IOException {
+        int opcode = input.unsignedByte();
+        switch (opcode) {
+            case Opcode.AUX -> readAux();
+            case Opcode.SELECT_DB -> select(input.count());
+            case Opcode.RESIZE_DB -> skipLengths(2);
+            case Opcode.SLOT_INFO -> skipLengths(3);
+            case Opcode.EXPIRE_MS -> deadlineMs = Math.max(0, input.littleEndian(Long.BYTES));
+            case Opcode.EXPIRE_SECONDS -> deadlineMs = input.littleEndian(Integer.BYTES) * 1000;
+            case Opcode.IDLE -> idleSeconds = input.length();
+            case Opcode.FREQ -> frequency = input.unsignedByte();
+            case Opcode.MODULE_AUX -> throw new RdbFormatException("it holds a module's data, which Ebb cannot load");
+            case Opcode.END -> readEnd();
+            default -> readKey(opcode);
+        }
+        return opcode != Opcode.END;
+    }
+
+    private void readAux() throws IOException {
+        String field = input.string().toString();
+        String value = input.string().toString();
+        if (aux.size() < MAX_AUX_FIELDS) {
+            aux.put(field, value);
+        }
+    }
+
+    private void select(int index) throws RdbFormatException {
+        if (index >= keyspace.databaseCount()) {
+            throw new RdbFormatException("it has keys in database " + index + ", so `databases` must be at least "
+                    + (index + 1L) + ", not " + keyspace.databaseCount());
+        }
+        database = keyspace.database(index);
+    }
+
+    private void skipLengths(int count) throws IOException {
+        for (int i = 0; i < count; i++) {
+            input.length();
+        }
+    }
+
+    private void readKey(int form) throws IOException {
+        endHeader();
+        keyBytes.clear();
+        keyBytes.append(input.string());
+        key.wrap(keyBytes.array(), 0, keyBytes.size());
+        Value value = codecs.read(form, input, new Destination(database, key, deadlineMs, KeyEvent.QUIET));
+        if (expiredKeys == ExpiredKeys.SKIP
+                && value.hasDeadline()
+                && deadlineMs < keyspace.clock().nowMs()) {
+            skip(value);
+        } else {
+            restoreUsage(value);
+            loadedKeys++;
+        }
+        keyspace.settle();
+        deadlineMs = Database.NO_DEADLINE;
+        idleSeconds = UNSET;
+        frequency = UNSET;
+    }
+
+    private void skip(Value value) {
+        database.delete(value, KeyEvent.QUIET);
+        EffectStream effects = keyspace.effects();
+        effects.beginUnit();
+        effects.add(database.index()).word("DEL").word(key);
+        effects.endUnit();
+        effects.drain();
+        skippedKeys++;
+    }
+
+    private void restoreUsage(Value value) {
+        if (idleSeconds >= 0) {
+            keyspace.stamps().setIdleSeconds(value, idleSeconds);
+        }
+        if (frequency >= 0) {
+            keyspace.stamps().setFrequency(value, frequency);
+        }
+    }
+
+    private void readEnd() throws IOException {
+        endHeader();
+        if (version >= FIRST_CHECKSUMMED_VERSION) {
+            long computed = input.checksum();
+            long stored = input.littleEndian(Long.BYTES);
+            // Redis writes zero under `rdbchecksum no`.
+            if (stored != 0 && stored != computed) {
+                throw new RdbFormatException("the checksum is wrong, so the file is damaged");
+            }
+        }
+    }
+
+    private void endHeader() {
+        Consumer<Map<String, String>> listener = headerListener;
+        if (listener != null) {
+            headerListener = null;
+            listener.accept(Collections.unmodifiableMap(aux));
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.ebb.rdb;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Someone who wants a snapshot: a save, an AOF rewrite or a full sync. */
+public interface SnapshotJob {
+    /**
+     * Called at the cut, between transactions. Every earlier effect has been drained, and the next will select its
+     * database.
+     */
+    SnapshotFile begin() throws IOException;
+
+    /** Called once, unless the job was cancelled, with null if the file is whole and in place. */
+    void finished(@Nullable IOException failure);
+}

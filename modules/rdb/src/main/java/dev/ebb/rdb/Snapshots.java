@@ -1,0 +1,137 @@
+package dev.ebb.rdb;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.snapshot.Snapshot;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.Worker;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes snapshots to files, one at a time, in the order that they were asked for. */
+public final class Snapshots implements Chore {
+    private final Keyspace keyspace;
+    private final Disk disk;
+    private final Worker worker;
+    private final Directive<Boolean> compression;
+    private final Set<SnapshotJob> waiting = new LinkedHashSet<>();
+    private final List<Consumer<Map<String, String>>> describers = new ArrayList<>();
+    private @Nullable Run running;
+
+    public Snapshots(Keyspace keyspace, Disk disk, Worker worker, Directives directives) {
+        this.keyspace = keyspace;
+        this.disk = disk;
+        this.worker = worker;
+        compression = directives.yesNo("rdbcompression", true, "Compresses long strings in snapshots with LZF.");
+    }
+
+    /** Adds fields to the header of every snapshot. It is called at the cut, after the job's {@code begin}. */
+    public void describeWith(Consumer<Map<String, String>> describer) {
+        describers.add(describer);
+    }
+
+    /** Queues a job, unless it is waiting already. It starts at the next {@link #startNext()}, or turn, that it can. */
+    public void request(SnapshotJob job) {
+        waiting.add(job);
+    }
+
+    /** The job hears no more. Its file is not published, unless that is already under way. */
+    public void cancel(SnapshotJob job) {
+        waiting.remove(job);
+        if (running != null && job.equals(running.job)) {
+            running.job = null;
+            running.abandon();
+        }
+    }
+
+    public boolean isBusy() {
+        return running != null || !waiting.isEmpty();
+    }
+
+    /** Makes the next job's cut, if none is running and no transaction is open. */
+    public void startNext() {
+        if (running != null || waiting.isEmpty() || keyspace.effects().isInUnit()) {
+            return;
+        }
+        SnapshotJob job = waiting.iterator().next();
+        waiting.remove(job);
+        keyspace.effects().cut();
+        try {
+            running = new Run(job, job.begin());
+        } catch (IOException e) {
+            job.finished(e);
+        }
+    }
+
+    @Override
+    public long run() {
+        startNext();
+        if (running == null) {
+            return waiting.isEmpty() ? IDLE : AT_ONCE;
+        }
+        return running.advance();
+    }
+
+    /** One snapshot, from its cut until the worker has published or removed its file. */
+    private final class Run {
+        private final RdbFileWriter file;
+        private final RdbEncoder encoder;
+        private final Snapshot snapshot;
+        private @Nullable SnapshotJob job;
+        private boolean abandoned;
+        private boolean walked;
+
+        Run(SnapshotJob job, SnapshotFile target) {
+            this.job = job;
+            Map<String, String> aux = new LinkedHashMap<>();
+            aux.put("ctime", Long.toString(keyspace.clock().nowMs() / 1000));
+            describers.forEach(describer -> describer.accept(aux));
+            aux.putAll(target.aux());
+            file = new RdbFileWriter(disk, worker, target, compression.get());
+            encoder = new RdbEncoder(keyspace.stamps(), file, aux);
+            snapshot = new Snapshot(keyspace, encoder);
+        }
+
+        void abandon() {
+            abandoned = true;
+            snapshot.abandon();
+        }
+
+        long advance() {
+            if (walked) {
+                return IDLE;
+            }
+            if (file.failure() != null) {
+                abandon();
+            }
+            walked = snapshot.advance(keyspace.clock().slice());
+            if (!walked) {
+                // With the queue full, the worker's next completion wakes the loop.
+                return abandoned || encoder.hasRoom() ? AT_ONCE : IDLE;
+            }
+            if (abandoned) {
+                file.discard(this::finish);
+            } else {
+                encoder.end();
+                file.commit(this::finish);
+            }
+            return AT_ONCE;
+        }
+
+        private void finish() {
+            running = null;
+            if (job != null) {
+                job.finished(file.failure());
+            }
+        }
+    }
+}

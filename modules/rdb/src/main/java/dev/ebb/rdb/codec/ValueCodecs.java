@@ -1,0 +1,74 @@
+package dev.ebb.rdb.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.ValueType;
+import dev.ebb.rdb.format.RdbFormatException;
+import dev.ebb.rdb.format.RdbInput;
+import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The codecs of all data types. */
+public final class ValueCodecs {
+    private static final List<ValueCodec<?>> ALL = List.of(new StringCodec());
+
+    private final @Nullable ValueCodec<?>[] byForm = new ValueCodec<?>[256];
+    private final @Nullable ValueCodec<?>[] byTypeId = new ValueCodec<?>[ValueType.MAX_TYPES];
+
+    public ValueCodecs() {
+        for (ValueCodec<?> codec : ALL) {
+            byTypeId[codec.type().id()] = codec;
+            codec.readForms().forEach(form -> byForm[form] = codec);
+        }
+    }
+
+    public int form(Value value) {
+        return form(codecOf(value), value);
+    }
+
+    public ValueCodec.Remainder begin(Value value, RdbOutput output) {
+        return begin(codecOf(value), value, output);
+    }
+
+    public void writeWhole(Value value, RdbOutput output) {
+        ValueCodec.Remainder remainder = begin(value, output);
+        boolean written = false;
+        while (!written) {
+            written = remainder.writeSome(output);
+        }
+    }
+
+    public Value read(int form, RdbInput input, Destination destination) throws IOException {
+        ValueCodec<?> codec = byForm[form];
+        if (codec == null) {
+            throw new RdbFormatException(
+                    "key " + Words.quote(destination.key()) + " holds " + describe(form) + ", which Ebb cannot load");
+        }
+        return codec.read(form, input, destination);
+    }
+
+    private ValueCodec<?> codecOf(Value value) {
+        return requireNonNull(byTypeId[value.type().id()]);
+    }
+
+    private static <V extends Value> int form(ValueCodec<V> codec, Value value) {
+        return codec.form(codec.type().valueClass().cast(value));
+    }
+
+    private static <V extends Value> ValueCodec.Remainder begin(ValueCodec<V> codec, Value value, RdbOutput output) {
+        return codec.write(codec.type().valueClass().cast(value), output);
+    }
+
+    private static String describe(int form) {
+        String name = switch (form) {
+            case 6, 7 -> "a module's value";
+            case 28 -> "an array";
+            default -> "a value";
+        };
+        return name + " (RDB type " + form + ")";
+    }
+}

@@ -1,0 +1,5 @@
+/** Each data type's forms in RDB files and DUMP payloads. */
+@NullMarked
+package dev.ebb.rdb.codec;
+
+import org.jspecify.annotations.NullMarked;

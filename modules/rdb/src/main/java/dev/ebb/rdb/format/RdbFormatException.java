@@ -1,0 +1,12 @@
+package dev.ebb.rdb.format;
+
+import java.io.IOException;
+
+/** Bytes that are not a sound RDB file or DUMP payload, or that hold something Ebb can't. */
+public final class RdbFormatException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    public RdbFormatException(String problem) {
+        super(problem);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.ebb.rdb.format;
+
+import dev.ebb.resp.ByteSink;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.Slice;
+import org.agrona.collections.IntArrayList;
+
+/**
+ * Encodes RDB's lengths and strings. Strings are written plain and only noted, so that compressing them can be left to
+ * another thread.
+ */
+public final class RdbOutput extends ByteSink {
+    /** Below this, LZF saves too little for its time. */
+    private static final int MIN_COMPRESSED_BYTES = 64;
+
+    private static final int MAX_INTEGER_WIDTH = 11;
+
+    /** For each long string: where its length starts, where its bytes start, and where they end. */
+    private final IntArrayList longStrings = new IntArrayList();
+
+    /** Any 64 bits; a negative number counts as unsigned. */
+    public void length(long length) {
+        if (length >>> 6 == 0) {
+            append((int) length);
+        } else if (length >>> 14 == 0) {
+            appendBigEndian((Prefix.BITS_14 << 8) | length, 2);
+        } else if (length >>> 32 == 0) {
+            append(Prefix.BITS_32);
+            appendBigEndian(length, Integer.BYTES);
+        } else {
+            append(Prefix.BITS_64);
+            appendBigEndian(length, Long.BYTES);
+        }
+    }
+
+    public void string(Slice bytes) {
+        long number = bytes.length() <= MAX_INTEGER_WIDTH ? Numbers.parseOrMin(bytes) : Long.MIN_VALUE;
+        if (number == (int) number) {
+            integer((int) number);
+            return;
+        }
+        int start = size();
+        length(bytes.length());
+        append(bytes);
+        if (bytes.length() >= MIN_COMPRESSED_BYTES) {
+            longStrings.addInt(start);
+            longStrings.addInt(size() - bytes.length());
+            longStrings.addInt(size());
+        }
+    }
+
+    public void string(String text) {
+        string(Slice.of(text));
+    }
+
+    /** These bytes with their long strings compressed: in the scratch output, or in this one if it has none. */
+    public RdbOutput compressed(Lzf lzf, RdbOutput scratch) {
+        if (longStrings.isEmpty()) {
+            return this;
+        }
+        scratch.reset();
+        int copied = 0;
+        for (int i = 0; i < longStrings.size(); i += 3) {
+            int from = longStrings.getInt(i + 1);
+            int length = longStrings.getInt(i + 2) - from;
+            Slice packed = lzf.compress(array(), from, length);
+            if (packed.length() + Long.BYTES < length) {
+                scratch.append(array(), copied, longStrings.getInt(i) - copied);
+                scratch.append(Prefix.LZF);
+                scratch.length(packed.length());
+                scratch.length(length);
+                scratch.append(packed);
+                copied = from + length;
+            }
+        }
+        scratch.append(array(), copied, size() - copied);
+        return scratch;
+    }
+
+    public void reset() {
+        clear();
+        longStrings.clear();
+    }
+
+    private void integer(int number) {
+        int prefix = number == (byte) number ? Prefix.INT_8 : number == (short) number ? Prefix.INT_16 : Prefix.INT_32;
+        append(prefix);
+        appendLittleEndian(number, 1 << (prefix - Prefix.INT_8));
+    }
+}

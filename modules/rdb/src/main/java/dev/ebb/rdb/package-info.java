@@ -1,0 +1,5 @@
+/** RDB files: taking snapshots to them, loading them, and when to save. */
+@NullMarked
+package dev.ebb.rdb;
+
+import org.jspecify.annotations.NullMarked;
