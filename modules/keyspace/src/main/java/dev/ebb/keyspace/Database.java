@@ -76,7 +76,7 @@ public final class Database {
 
     /** Looks a key up in order to change it. Listeners hear of the event only if it does change. */
     public @Nullable Value edit(Slice key, KeyEvent event) {
-        Entry entry = live(stored(key));
+        Entry entry = liveForChange(stored(key));
         if (entry != null) {
             entry.editAs(event);
         }
@@ -92,7 +92,7 @@ public final class Database {
     public Value put(Slice key, ValueType<?> type, Slice payload, long deadlineMs, KeyEvent event) {
         long hash = keyspace.hash(key);
         Entry old = stored(hash, key);
-        boolean replaces = live(old) != null;
+        boolean replaces = liveForChange(old) != null;
         long keptDeadlineMs = old != null && replaces ? old.record().deadlineMs() : NO_DEADLINE;
         long newDeadlineMs = deadlineMs == KEEP_DEADLINE ? keptDeadlineMs : deadlineMs;
         if (old != null && replaces && !old.isLinked()) {
@@ -132,14 +132,18 @@ public final class Database {
         remove(value.entry);
     }
 
-    /** Gives a value, with its deadline, to another name or database, in place of any value there. */
+    /** Gives a value, with its deadline, to another name or database, in place of any other value there. */
     public void move(Value value, KeyEvent leaving, Database target, Slice newKey, KeyEvent arriving) {
         Entry source = value.entry;
         KeyRecord record = source.record();
-        keyspace.beforeChange(source);
         long hash = keyspace.hash(newKey);
         Entry old = target.stored(hash, newKey);
-        target.live(old);
+        if (source.equals(old)) {
+            return;
+        }
+        source.announce();
+        keyspace.beforeChange(source);
+        target.liveForChange(old);
         if (old != null && old.isAttached()) {
             target.remove(old);
         }
@@ -159,6 +163,7 @@ public final class Database {
      * @return the cursor to go on from, 0 at the end
      */
     public long scan(long cursor, int count, Consumer<Value> visitor) {
+        entries.settle();
         LongArrayList refs = new LongArrayList();
         long next = table.index().scan(cursor, count, refs::addLong);
         long[] found = refs.toLongArray();
@@ -238,25 +243,45 @@ public final class Database {
 
     /** Applies expiry: the entry, unless it is to count as gone. */
     private @Nullable Entry live(@Nullable Entry entry) {
-        if (entry == null || !entry.record().isExpiredAt(keyspace.clock().nowMs())) {
+        if (entry == null || !isExpired(entry)) {
             return entry;
         }
         ExpiryRules rules = keyspace.rules();
-        if (rules.mayDelete() && !keyspace.isPinned(entry)) {
-            retire(entry, KeyEvent.EXPIRED);
-            return null;
+        if (!rules.mayDelete()) {
+            return rules.hidesExpired() ? null : entry;
         }
-        return rules.hidesExpired() ? null : entry;
+        if (keyspace.isPinned(entry)) {
+            // The record waits for the snapshot, but whoever repeats this command must find the key gone as well.
+            emitDelete(entry);
+        } else {
+            retire(entry, KeyEvent.EXPIRED);
+        }
+        return null;
+    }
+
+    /** Like {@link #live}, for a name that is about to be written, and so cannot wait for a snapshot. */
+    private @Nullable Entry liveForChange(@Nullable Entry entry) {
+        if (entry != null && isExpired(entry) && keyspace.rules().mayDelete()) {
+            keyspace.beforeChange(entry);
+        }
+        return live(entry);
+    }
+
+    private boolean isExpired(Entry entry) {
+        return entry.record().isExpiredAt(keyspace.clock().nowMs());
     }
 
     private void retire(Entry entry, KeyEvent cause) {
-        Slice key = entry.record().key();
+        emitDelete(entry);
+        keyspace.announceRetirement(this, entry.record().key(), cause);
+        remove(entry);
+    }
+
+    private void emitDelete(Entry entry) {
         EffectStream effects = keyspace.effects();
         effects.beginUnit();
-        effects.add(index).word(DEL).word(key);
+        effects.add(index).word(DEL).word(entry.record().key());
         effects.endUnit();
-        keyspace.announceRetirement(this, key, cause);
-        remove(entry);
     }
 
     private @Nullable Entry counted(Slice key, @Nullable Entry entry) {

@@ -36,7 +36,9 @@ public final class TestKeyspace implements AutoCloseable {
 
     public TestKeyspace(long seed) {
         clock = new Clock(() -> START_MS + elapsedNanos / Clock.NANOS_PER_MILLI, () -> elapsedNanos += nanosPerReading);
-        keyspace = new Keyspace(ValueTypes.ALL, clock, new SplittableRandom(seed), directives, statistics);
+        List<ValueType<?>> types = new ArrayList<>(List.of(Chain.TYPE));
+        types.addAll(ValueTypes.ALL);
+        keyspace = new Keyspace(types, clock, new SplittableRandom(seed), directives, statistics);
     }
 
     /** Takes a line as a configuration file would have it. */
@@ -70,6 +72,13 @@ public final class TestKeyspace implements AutoCloseable {
         keyspace.settle();
     }
 
+    /** Stores "v" under the prefix followed by each number below the count. */
+    public void fill(int database, String prefix, int count, long deadlineMs) {
+        for (int i = 0; i < count; i++) {
+            set(database, prefix + i, "v", deadlineMs);
+        }
+    }
+
     public String get(String key) {
         Value value = keyspace.database(0).find(Slice.of(key));
         String text = value == null ? null : ((StringValue) value).bytes().toString();
@@ -94,7 +103,8 @@ public final class TestKeyspace implements AutoCloseable {
     }
 
     public static String describe(Value value) {
-        return ((StringValue) value).bytes() + "@" + value.deadlineMs();
+        return (value instanceof Chain chain ? chain.letters() : ((StringValue) value).bytes()) + "@"
+                + value.deadlineMs();
     }
 
     /** Starts recording the effect stream. The supplier gives the commands since it was last asked. */
@@ -109,6 +119,18 @@ public final class TestKeyspace implements AutoCloseable {
             }
             return commands;
         };
+    }
+
+    /** Starts recording events, as {@code name database/key}. */
+    public List<String> recordEvents() {
+        List<String> events = new ArrayList<>();
+        keyspace.listen(new ChangeListener() {
+            @Override
+            public void changed(Database database, Slice key, KeyEvent event) {
+                events.add(event.name() + " " + database.index() + "/" + key);
+            }
+        });
+        return events;
     }
 
     public String info(Section section, String field) {

@@ -9,6 +9,7 @@ package dev.ebb.rdb;
  */
 final class Opcode {
     static final int SLOT_INFO = 244;
+    static final int FUNCTION = 245;
     static final int MODULE_AUX = 247;
     static final int IDLE = 248;
     static final int FREQ = 249;

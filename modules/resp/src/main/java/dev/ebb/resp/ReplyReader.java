@@ -10,6 +10,8 @@ import java.util.List;
 public final class ReplyReader {
     private static final int FORMAT_BYTES = "txt:".length();
 
+    private static final int MAX_DEPTH = 512;
+
     private final InputStream input;
 
     public ReplyReader(InputStream input) {
@@ -17,6 +19,13 @@ public final class ReplyReader {
     }
 
     public Reply read() throws IOException {
+        return read(0);
+    }
+
+    private Reply read(int depth) throws IOException {
+        if (depth > MAX_DEPTH) {
+            throw new IOException("the reply is nested more than " + MAX_DEPTH + " deep");
+        }
         int mark = readByte();
         String line = readLine();
         return switch (mark) {
@@ -30,33 +39,40 @@ public final class ReplyReader {
             case '$' -> number(line) < 0 ? Reply.nil() : new Reply.Bulk(readBulk(line));
             case '!' -> new Reply.Failure(readBulk(line).toString());
             case '=' -> verbatim(readBulk(line));
-            case '*' -> number(line) < 0 ? Reply.nil() : readAggregate(Reply.Shape.ARRAY, number(line));
-            case '~' -> readAggregate(Reply.Shape.SET, number(line));
-            case '>' -> readAggregate(Reply.Shape.PUSH, number(line));
-            case '%' -> readAggregate(Reply.Shape.MAP, 2 * number(line));
+            case '*' -> number(line) < 0 ? Reply.nil() : readAggregate(Reply.Shape.ARRAY, number(line), depth);
+            case '~' -> readAggregate(Reply.Shape.SET, number(line), depth);
+            case '>' -> readAggregate(Reply.Shape.PUSH, number(line), depth);
+            case '%' -> readAggregate(Reply.Shape.MAP, 2 * number(line), depth);
             case '|' -> {
-                readAggregate(Reply.Shape.MAP, 2 * number(line));
-                yield read();
+                readAggregate(Reply.Shape.MAP, 2 * number(line), depth);
+                yield read(depth + 1);
             }
             default -> throw notResp((char) mark + line);
         };
     }
 
-    private static Reply verbatim(Slice bytes) {
+    private static Reply verbatim(Slice bytes) throws IOException {
+        if (bytes.length() < FORMAT_BYTES) {
+            throw notResp(bytes.toString());
+        }
         return new Reply.Verbatim(
                 bytes.part(0, FORMAT_BYTES - 1).toString(), bytes.part(FORMAT_BYTES, bytes.length() - FORMAT_BYTES));
     }
 
-    private Reply readAggregate(Reply.Shape shape, long count) throws IOException {
+    private Reply readAggregate(Reply.Shape shape, long count, int depth) throws IOException {
         List<Reply> items = new ArrayList<>();
         while (items.size() < count) {
-            items.add(read());
+            items.add(read(depth + 1));
         }
         return new Reply.Aggregate(shape, items);
     }
 
     private Slice readBulk(String header) throws IOException {
-        byte[] bytes = input.readNBytes(Math.toIntExact(number(header)));
+        long length = number(header);
+        if (length < 0 || length > Integer.MAX_VALUE) {
+            throw notResp(header);
+        }
+        byte[] bytes = input.readNBytes((int) length);
         readLine();
         return Slice.of(bytes);
     }

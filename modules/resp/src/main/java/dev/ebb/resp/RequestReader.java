@@ -107,7 +107,7 @@ public final class RequestReader {
         int size = buffer.size();
         for (long left = count; left > 0; left--) {
             int start = at == size ? INCOMPLETE : readBulkHeader(bytes, at);
-            if (start == INCOMPLETE || number + 2 > size - start) {
+            if (start == INCOMPLETE || number > size - start - 2) {
                 partialStart = base + cursor;
                 partialBytes = at - cursor;
                 partialWordsLeft = left;

@@ -95,7 +95,10 @@ public final class Compactor implements Chore {
         slackAtStartBytes = slack;
         restUntilNanos = keyspace.clock().nanos();
         for (Database database : keyspace.databases()) {
-            database.table().relocateHeader();
+            steps.add(() -> {
+                database.table().relocateHeader();
+                return true;
+            });
             steps.add(walk(chunk -> database.table().deadlines().relocate((int) chunk)));
             steps.add(walk(cursor -> relocateKeys(database, cursor)));
         }

@@ -13,7 +13,7 @@ final class Candidates {
     /** The higher its score, the sooner a key should go. */
     record Candidate(Database database, long hash, long ref, long score) {}
 
-    private static final int CAPACITY = 16;
+    static final int CAPACITY = 16;
 
     /** Worst first. */
     private final List<Candidate> ranked = new ArrayList<>(CAPACITY + 1);

@@ -40,16 +40,25 @@ public final class Evictor implements Chore {
      * @return false if memory is over the limit with nothing left to evict; eviction under way is not that
      */
     public boolean makeRoom() {
-        return !isOverLimit() || evict();
+        return !isBehind() || (evict() && !victims.hasTakenAllOldVictims());
     }
 
     @Override
     public long run() {
-        if (!isOverLimit() || !keyspace.rules().mayDelete() || keyspace.isCongested()) {
+        if (!isBehind() || !keyspace.rules().mayDelete() || keyspace.isCongested()) {
             return IDLE;
         }
         keyspace.clock().tick();
-        return evict() && isOverLimit() ? AT_ONCE : IDLE;
+        return evict() && isBehind() ? AT_ONCE : IDLE;
+    }
+
+    /** Whether there is evicting to do. When there is none, the search for victims is over. */
+    private boolean isBehind() {
+        boolean behind = isOverLimit();
+        if (!behind) {
+            victims.forgetLaps();
+        }
+        return behind;
     }
 
     /** A replica's memory is its primary's business. */
@@ -68,7 +77,7 @@ public final class Evictor implements Chore {
             return true;
         }
         Budget slice = keyspace.clock().budget(SLICE_NANOS);
-        for (int tries = 1; isOverLimit() && !keyspace.isCongested(); tries++) {
+        for (int tries = 1; isBehind() && !keyspace.isCongested(); tries++) {
             Candidates.Candidate victim = victims.next();
             if (victim == null && victims.isExhausted()) {
                 return false;

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses keys to evict: by sampling, and by a sweep when samples meet only keys that must stay. */
 final class VictimFinder {
-    private static final int SWEEP_KEYS = 64;
+    /** No more than the candidates hold, so that a lap of the sweep passes over no victim. */
+    private static final int SWEEP_KEYS = Candidates.CAPACITY;
+
+    /** The sweep starts anywhere, so it has seen every key once it has ended twice. */
+    private static final int LAPS_TO_SEE_ALL = 2;
 
     private final Keyspace keyspace;
     private final Candidates candidates = new Candidates();
@@ -25,7 +29,8 @@ final class VictimFinder {
     private final Directive<List<Glob>> protectedPatterns;
     private int sweptDatabase;
     private long sweepCursor;
-    private int fruitlessLaps;
+    private long laps;
+    private long fruitlessLaps;
 
     VictimFinder(Keyspace keyspace, Directives directives) {
         this.keyspace = keyspace;
@@ -42,6 +47,7 @@ final class VictimFinder {
                         glob -> List.of(glob.toString())),
                 List.of(),
                 "Keys that match one of these patterns are never evicted. They still expire.");
+        protectedPatterns.onChange(this::forgetLaps);
     }
 
     /** The next key to evict, or null if a bounded search found none. */
@@ -58,9 +64,20 @@ final class VictimFinder {
         return victim;
     }
 
-    /** Whether there is no victim. The sweep starts anywhere, so it has seen every key once it has ended twice. */
+    /** Whether there is no victim. */
     boolean isExhausted() {
-        return fruitlessLaps >= 2 || totalPopulation() == 0;
+        return fruitlessLaps >= LAPS_TO_SEE_ALL || totalPopulation() == 0;
+    }
+
+    /** Whether the only victims left are those written since the search began, which could go on for ever. */
+    boolean hasTakenAllOldVictims() {
+        return laps >= LAPS_TO_SEE_ALL;
+    }
+
+    /** The next search is a new one: what this one didn't find may be there by then. */
+    void forgetLaps() {
+        laps = 0;
+        fruitlessLaps = 0;
     }
 
     private void sample() {
@@ -99,7 +116,8 @@ final class VictimFinder {
                 : database.table().index().scan(sweepCursor, SWEEP_KEYS, ref -> consider(database, ref));
         if (sweepCursor == 0 && ++sweptDatabase == keyspace.databases().size()) {
             sweptDatabase = 0;
-            fruitlessLaps = Math.min(fruitlessLaps + 1, 2);
+            laps++;
+            fruitlessLaps++;
         }
     }
 

@@ -276,7 +276,13 @@ public final class HashIndex {
             resizeDirectory(childDepth);
         }
         long low = Segment.build(allocator, childDepth, slots, 0, lowCount);
-        long high = Segment.build(allocator, childDepth, slots, lowCount, count);
+        long high;
+        try {
+            high = Segment.build(allocator, childDepth, slots, lowCount, count);
+        } catch (MemoryExhaustedException e) {
+            allocator.free(Segment.block(low));
+            throw e;
+        }
         setSegment(first, low);
         setSegment(first + span(low), high);
         countDeepest(childDepth, 2);

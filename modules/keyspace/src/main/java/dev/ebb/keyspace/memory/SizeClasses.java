@@ -16,7 +16,7 @@ public final class SizeClasses {
     /** The size of the block that a request for this many bytes gets. */
     public static int round(int bytes) {
         if (bytes <= 1 << LINEAR_SHIFT) {
-            return (bytes + 7) & -Long.BYTES;
+            return Math.max(Long.BYTES, (bytes + 7) & -Long.BYTES);
         }
         // Steps remain among the largest blocks, though finer, so that appending to one rarely copies it.
         int step = 1 << (log2(bytes - 1) - (bytes <= MAX_POOLED_BYTES ? STEP_BITS : STEP_BITS + 1));

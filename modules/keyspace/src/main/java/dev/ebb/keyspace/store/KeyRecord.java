@@ -182,9 +182,10 @@ public final class KeyRecord {
 
     /** Goes on in another block, with the first bytes of its payload. The old block is left as it is. */
     void moveTo(long blockRef, int newPayloadLength, int keptBytes, long newDeadlineMs) {
-        Slice kept = payload.wrap(buffer, payloadAt(), keptBytes);
+        ByteBuffer oldBuffer = buffer;
+        int oldPayloadAt = payloadAt();
         write(blockRef, key(), newPayloadLength, newDeadlineMs);
-        kept.copyTo(buffer, payloadAt());
+        buffer.put(payloadAt(), oldBuffer, oldPayloadAt, keptBytes);
     }
 
     void writeHeader(int newPayloadLength, long newDeadlineMs) {

@@ -1,0 +1,65 @@
+package dev.ebb.keyspace.index;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.keyspace.memory.Account;
+import dev.ebb.keyspace.memory.Memory;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class DeadlineHeapTest {
+    @Property(tries = 10, seed = "1")
+    void itGivesTheEarliestFirstAndKnowsEveryPlace(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        try (Memory memory = new Memory()) {
+            Map<Long, Integer> places = new HashMap<>();
+            Map<Long, Long> model = new HashMap<>();
+            DeadlineHeap heap = new DeadlineHeap(new Account(memory), places::put);
+            for (int step = 0; step < 8000; step++) {
+                long deadlineMs = random.nextLong(1L << random.nextInt(1, 55));
+                long fresh = random.nextLong() & Memory.REF_MASK;
+                int place = random.nextInt(Math.max(1, heap.size()));
+                switch (heap.size() == 0 ? 3 : random.nextInt(6)) {
+                    case 0 -> {
+                        model.remove(heap.refAt(place));
+                        heap.remove(place);
+                    }
+                    case 1 -> {
+                        model.put(heap.refAt(place), deadlineMs);
+                        heap.reschedule(place, deadlineMs);
+                    }
+                    case 2 -> {
+                        model.put(fresh, model.remove(heap.refAt(place)));
+                        heap.replace(place, fresh);
+                    }
+                    default -> {
+                        model.put(fresh, deadlineMs);
+                        heap.add(fresh, deadlineMs);
+                    }
+                }
+            }
+            assertThat(model.keySet()).allMatch(ref -> heap.refAt(places.get(ref)) == ref);
+            for (long expectedMs : model.values().stream().sorted().toList()) {
+                assertThat(heap.earliestMs()).isEqualTo(expectedMs).isEqualTo(model.get(heap.refAt(0)));
+                heap.remove(0);
+            }
+            assertThat(heap.earliestMs()).isEqualTo(Long.MAX_VALUE);
+            assertThat(memory.usedBytes()).isZero();
+        }
+    }
+
+    @Test
+    void aDeadlineBeyondItsBitsStaysLast() {
+        try (Memory memory = new Memory()) {
+            DeadlineHeap heap = new DeadlineHeap(new Account(memory), (ref, place) -> {});
+            heap.add(1, Long.MAX_VALUE);
+            heap.add(2, 5);
+            assertThat(heap.refAt(0)).isEqualTo(2);
+            assertThat(heap.boundAt(1)).isEqualTo((1L << 55) - 1);
+        }
+    }
+}
