@@ -28,6 +28,7 @@ public final class Memory implements AutoCloseable {
     private final @Nullable Page[] pagesWithRoom = new Page[SizeClasses.COUNT];
     private long allocatedBytes;
     private long doomedBytes;
+    private long peakBytes;
 
     /** Keeps the JIT from dropping loads that are made only to warm the cache. */
     @SuppressWarnings("UnusedVariable")
@@ -111,6 +112,11 @@ public final class Memory implements AutoCloseable {
         return allocatedBytes - doomedBytes;
     }
 
+    /** The most that {@link #usedBytes} has been. */
+    public long peakBytes() {
+        return peakBytes;
+    }
+
     /** Bytes of deleted data that are still to be freed. */
     public long doomedBytes() {
         return doomedBytes;
@@ -177,6 +183,7 @@ public final class Memory implements AutoCloseable {
                 ? ref(regions.addLargeBlock(blockBytes), 0)
                 : allocatePooled(blockBytes);
         allocatedBytes += blockBytes;
+        peakBytes = Math.max(peakBytes, usedBytes());
         return ref;
     }
 

@@ -1,0 +1,44 @@
+package dev.ebb.server.host;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What Linux has counted for this process. Other systems have no such files, and the figures are absent. */
+final class ProcessUsage {
+    private static final double TICKS_PER_SECOND = 100;
+
+    /** After the name in brackets come eleven fields, then user and system time. */
+    private static final Pattern CPU_TICKS = Pattern.compile("(?s).*\\)(?: \\S+){11} (\\d+) (\\d+)");
+
+    private static final Pattern RESIDENT_KIB = Pattern.compile("VmRSS:\\s*(\\d+)");
+
+    record CpuSeconds(double user, double system) {}
+
+    private ProcessUsage() {}
+
+    static Optional<CpuSeconds> cpu() {
+        return find(CPU_TICKS, "/proc/self/stat")
+                .map(ticks -> new CpuSeconds(
+                        Long.parseLong(ticks.group(1)) / TICKS_PER_SECOND,
+                        Long.parseLong(ticks.group(2)) / TICKS_PER_SECOND));
+    }
+
+    static Optional<Long> residentBytes() {
+        return find(RESIDENT_KIB, "/proc/self/status").map(size -> Long.parseLong(size.group(1)) * 1024);
+    }
+
+    private static Optional<Matcher> find(Pattern pattern, String file) {
+        try (InputStream in = new FileInputStream(file)) {
+            Matcher matcher = pattern.matcher(new String(in.readAllBytes(), ISO_8859_1));
+            return matcher.find() ? Optional.of(matcher) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+}
