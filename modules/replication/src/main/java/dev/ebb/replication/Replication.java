@@ -1,0 +1,201 @@
+package dev.ebb.replication;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.replication.history.Bookmark;
+import dev.ebb.replication.history.History;
+import dev.ebb.replication.link.Address;
+import dev.ebb.replication.primary.BufferLimit;
+import dev.ebb.replication.primary.Replicas;
+import dev.ebb.replication.replica.LinkState;
+import dev.ebb.replication.replica.Primaries;
+import dev.ebb.replication.replica.Upstream;
+import dev.ebb.replication.setup.ReplicationSettings;
+import dev.ebb.replication.setup.SyncFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A server's role, and both its sides: the primary that it follows, and the replicas that follow it.
+ *
+ * <p>Replicas are sent the stream only in {@link #run()}, and only what was drained before it. So a log that is written
+ * between the drain and that call always has the bytes first.
+ */
+public final class Replication implements Chore {
+    private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
+    /** Its timers count in seconds. */
+    private static final long TICK_NANOS = 100 * Clock.NANOS_PER_MILLI;
+
+    private final List<Runnable> dataListeners = new ArrayList<>();
+    private final Keyspace keyspace;
+    private final SyncFiles files;
+    private final ReplicationSettings settings;
+    private final History history;
+    private final Replicas replicas;
+    private final Upstream upstream;
+
+    /** @param random gives the ids, so it must differ between servers and between runs */
+    public Replication(
+            Keyspace keyspace,
+            SyncFiles files,
+            Primaries primaries,
+            Supplier<BufferLimit> bufferLimit,
+            RandomGenerator random,
+            Directives directives,
+            Statistics statistics) {
+        this.keyspace = keyspace;
+        this.files = files;
+        settings = new ReplicationSettings(directives);
+        history = new History(keyspace.effects(), random, settings::backlogBytes);
+        replicas = new Replicas(keyspace, history, files, settings, bufferLimit, statistics);
+        upstream = new Upstream(keyspace, history, files, settings, primaries, new SyncObserver(), statistics);
+        files.snapshots().describeWith(this::describeSnapshot);
+        statistics.add(Section.REPLICATION, this::report);
+        statistics.add(Section.MEMORY, this::reportMemory);
+    }
+
+    /** Takes the configured role. It comes before any data is loaded, since a replica loads expired keys too. */
+    public void start() {
+        keyspace.rules().setReplica(settings.primary() != null);
+        files.deleteStale();
+    }
+
+    /** Takes up the history of the RDB file that is being loaded at start, given its header before any key. */
+    public void resumeFrom(Map<String, String> header) {
+        Bookmark bookmark = Bookmark.read(header, keyspace.databaseCount());
+        if (bookmark == null) {
+            return;
+        }
+        history.adopt(bookmark.position());
+        if (settings.primary() == null) {
+            // Replicas may have got further than the file did.
+            history.branch();
+        } else {
+            upstream.selectDatabase(bookmark.database());
+        }
+    }
+
+    /** Runs after a full sync has replaced the data, and before any of the stream is applied to it. */
+    public void onDataReplaced(Runnable listener) {
+        dataListeners.add(listener);
+    }
+
+    /** Null on a primary. */
+    public @Nullable Address primary() {
+        return settings.primary();
+    }
+
+    /** Becomes a replica, keeping the data for as long as the primary's history allows. */
+    public void follow(Address primary) {
+        LOG.info("Now a replica of {}", primary);
+        upstream.abandon();
+        settings.setPrimary(primary);
+        keyspace.rules().setReplica(true);
+    }
+
+    /** Becomes a primary, unless it is one. The replicas of its old primary can go on from it without a snapshot. */
+    public void promote() {
+        if (settings.primary() == null) {
+            return;
+        }
+        upstream.abandon();
+        settings.setPrimary(null);
+        history.branch();
+        keyspace.rules().setReplica(false);
+        replicas.dropAll("it has to learn this server's new id");
+        LOG.info("Now a primary, from {}", history.position());
+    }
+
+    public LinkState linkState() {
+        return upstream.state();
+    }
+
+    /** Whether this is a replica that is not following its primary just now. It takes no replicas then. */
+    public boolean isCutOff() {
+        return keyspace.rules().isReplica() && upstream.state() != LinkState.UP;
+    }
+
+    public boolean refusesWrites() {
+        return keyspace.rules().isReplica() && settings.isReadOnly();
+    }
+
+    public boolean refusesStaleReads() {
+        return isCutOff() && !settings.servesStaleData();
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+
+    /** On a replica, what it has applied. */
+    public long offset() {
+        return history.offset();
+    }
+
+    @Override
+    public long run() {
+        Address primary = settings.primary();
+        if (primary == null && !history.isRecorded()) {
+            return IDLE;
+        }
+        long nowMs = keyspace.clock().monotonicMs();
+        long appliedOffset = history.offset();
+        boolean held = primary != null && upstream.advance(primary, nowMs);
+        if (history.offset() != appliedOffset || replicas.advance(nowMs)) {
+            return AT_ONCE;
+        }
+        return held ? Clock.NANOS_PER_MILLI : TICK_NANOS;
+    }
+
+    private void describeSnapshot(Map<String, String> header) {
+        if (history.isRecorded()) {
+            new Bookmark(history.position(), upstream.database()).writeTo(header);
+        }
+    }
+
+    private void report(Report report) {
+        Address primary = settings.primary();
+        report.field("role", primary == null ? "master" : "slave");
+        if (primary != null) {
+            report.field("master_host", primary.host()).field("master_port", primary.port());
+            upstream.report(report);
+            report.field("slave_priority", settings.priority())
+                    .flag("slave_read_only", settings.isReadOnly())
+                    .flag("replica_announced", settings.isAnnounced());
+        }
+        replicas.report(report);
+        report.field("master_failover_state", "no-failover");
+        history.report(report);
+    }
+
+    private void reportMemory(Report report) {
+        long total = history.backlog().memoryBytes();
+        long forBacklog = Math.min(total, settings.backlogBytes());
+        report.field("mem_replication_backlog", forBacklog)
+                .field("mem_total_replication_buffers", total)
+                .field("mem_clients_slaves", total - forBacklog);
+    }
+
+    private final class SyncObserver implements Upstream.Observer {
+        @Override
+        public void historyChanged() {
+            replicas.dropAll("this server's history has changed");
+        }
+
+        @Override
+        public void dataReplaced() {
+            dataListeners.forEach(Runnable::run);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.ebb.replication.history;
+
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A point in a history, which names one state of the data.
+ *
+ * @param offset how many bytes of the stream come before it. PSYNC and INFO's first-byte fields count from 1 instead.
+ */
+public record Position(String id, long offset) {
+    private static final Pattern ID = Pattern.compile("[0-9a-zA-Z]{40}");
+    private static final Pattern OFFSET = Pattern.compile("[0-9]{1,18}");
+
+    /** Null unless both are well formed. */
+    public static @Nullable Position parse(String id, String offset) {
+        return isId(id) && OFFSET.matcher(offset).matches() ? new Position(id, Long.parseLong(offset)) : null;
+    }
+
+    /** Where a replica stands that asks PSYNC for this byte. Null for {@code ?}, by which it says that it has no history. */
+    public static @Nullable Position before(String id, long wantedByte) {
+        return id.equals("?") ? null : new Position(id, wantedByte - 1);
+    }
+
+    public static boolean isId(String text) {
+        return ID.matcher(text).matches();
+    }
+
+    @Override
+    public String toString() {
+        return id + ":" + offset;
+    }
+}

@@ -1,0 +1,123 @@
+package dev.ebb.replication.primary;
+
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.SnapshotFile;
+import dev.ebb.rdb.SnapshotJob;
+import dev.ebb.replication.history.History;
+import dev.ebb.replication.history.Position;
+import dev.ebb.replication.setup.ReplicationSettings;
+import dev.ebb.replication.setup.SyncFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets snapshots for the replicas that need one. Those that wait together share a file, and so does one that comes
+ * while it is being written, as the backlog still holds all since its cut.
+ */
+final class FullSyncs {
+    private final History history;
+    private final SyncFiles files;
+    private final ReplicationSettings settings;
+    private final Clock clock;
+    private final Runnable retainBacklog;
+    private @Nullable Sync gathering;
+    private @Nullable Sync writing;
+
+    FullSyncs(History history, SyncFiles files, ReplicationSettings settings, Clock clock, Runnable retainBacklog) {
+        this.history = history;
+        this.files = files;
+        this.settings = settings;
+        this.clock = clock;
+        this.retainBacklog = retainBacklog;
+    }
+
+    void add(Replica replica) {
+        if (writing != null && writing.suits(replica)) {
+            writing.members.add(replica);
+            replica.awaitSnapshot(writing.cut);
+            return;
+        }
+        if (gathering == null) {
+            gathering = new Sync();
+        }
+        gathering.members.add(replica);
+    }
+
+    /** Returns whether it has just asked for a snapshot. */
+    boolean advance(long nowMs) {
+        if (writing != null && writing.cancelIfUnwanted()) {
+            files.delete(writing.file);
+            writing = null;
+        }
+        if (gathering != null && gathering.cancelIfUnwanted()) {
+            gathering = null;
+        }
+        if (gathering == null || gathering.requested || nowMs - gathering.sinceMs < settings.syncDelayMs()) {
+            return false;
+        }
+        gathering.requested = true;
+        files.snapshots().request(gathering);
+        return true;
+    }
+
+    private final class Sync implements SnapshotJob {
+        private final List<Replica> members = new ArrayList<>();
+        private final long sinceMs = clock.monotonicMs();
+        private final Path file = files.outgoing();
+        private Position cut = history.position();
+        private boolean requested;
+
+        /** A backup gets no stream, so it needs a cut made after it asked. */
+        boolean suits(Replica replica) {
+            return !replica.introduction().wantsSnapshotOnly()
+                    && cut.id().equals(history.id())
+                    && history.backlog().reaches(cut.offset());
+        }
+
+        boolean cancelIfUnwanted() {
+            members.removeIf(Replica::isGone);
+            if (members.isEmpty()) {
+                files.snapshots().cancel(this);
+            }
+            return members.isEmpty();
+        }
+
+        @Override
+        public SnapshotFile begin() {
+            gathering = null;
+            writing = this;
+            cut = history.position();
+            members.removeIf(Replica::isGone);
+            members.forEach(replica -> replica.awaitSnapshot(cut));
+            retainBacklog.run();
+            return new SnapshotFile(file, Map.of(), false);
+        }
+
+        @Override
+        public void finished(@Nullable IOException failure) {
+            writing = null;
+            members.removeIf(Replica::isGone);
+            for (Replica replica : members) {
+                if (failure == null) {
+                    upload(replica);
+                } else {
+                    replica.drop("its snapshot cannot be written: " + failure);
+                }
+            }
+            // The uploads have it open, and it is gone with the last of them.
+            files.delete(file);
+        }
+
+        private void upload(Replica replica) {
+            try {
+                replica.receive(new Upload(files, file));
+            } catch (IOException e) {
+                replica.drop("its snapshot cannot be opened: " + e);
+            }
+        }
+    }
+}

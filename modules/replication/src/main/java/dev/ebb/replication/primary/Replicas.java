@@ -1,0 +1,189 @@
+package dev.ebb.replication.primary;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.replication.history.History;
+import dev.ebb.replication.history.Position;
+import dev.ebb.replication.link.Link;
+import dev.ebb.replication.setup.ReplicationSettings;
+import dev.ebb.replication.setup.SyncFiles;
+import dev.ebb.resp.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The replicas of this server: how each one starts, what it is sent, and when it is given up. */
+public final class Replicas {
+    private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
+    private static final Request PING = Request.of("PING");
+    private static final Request GET_ACK = Request.of("REPLCONF", "GETACK", "*");
+
+    private final List<Replica> replicas = new ArrayList<>();
+    private final Keyspace keyspace;
+    private final Clock clock;
+    private final History history;
+    private final ReplicationSettings settings;
+    private final Supplier<BufferLimit> limit;
+    private final FullSyncs fullSyncs;
+    private final Counter fullSyncCount;
+    private final Counter resumedCount;
+    private final Counter refusedCount;
+    private final Counter sentBytes;
+    private long pingedMs;
+    private long lastNeededMs;
+    private boolean wantsAcks;
+
+    public Replicas(
+            Keyspace keyspace,
+            History history,
+            SyncFiles files,
+            ReplicationSettings settings,
+            Supplier<BufferLimit> limit,
+            Statistics statistics) {
+        this.keyspace = keyspace;
+        this.history = history;
+        this.settings = settings;
+        this.limit = limit;
+        clock = keyspace.clock();
+        lastNeededMs = clock.monotonicMs();
+        fullSyncs = new FullSyncs(history, files, settings, clock, this::retainBacklog);
+        fullSyncCount = statistics.counter("sync_full");
+        resumedCount = statistics.counter("sync_partial_ok");
+        refusedCount = statistics.counter("sync_partial_err");
+        sentBytes = statistics.counter("total_net_repl_output_bytes");
+    }
+
+    /**
+     * Answers PSYNC. All that the link carries from now on is sent from here.
+     *
+     * @param wanted null if the replica has no history
+     */
+    public Replica psync(Link link, Introduction introduction, @Nullable Position wanted) {
+        Replica replica = add(link, introduction, true);
+        if (wanted == null || introduction.wantsSnapshotOnly()) {
+            return syncInFull(replica, "it asked for one");
+        }
+        String obstacle = history.obstacleFor(wanted);
+        if (obstacle != null) {
+            refusedCount.increment();
+            return syncInFull(replica, obstacle);
+        }
+        LOG.info(
+                "Replica {} goes on from offset {}, {} bytes behind",
+                introduction,
+                wanted.offset(),
+                history.offset() - wanted.offset());
+        resumedCount.increment();
+        replica.resume(new Position(history.id(), wanted.offset()));
+        retainBacklog();
+        return replica;
+    }
+
+    /** Answers SYNC, likewise. */
+    public Replica sync(Link link, Introduction introduction) {
+        return syncInFull(add(link, introduction, false), "it asked for one");
+    }
+
+    public List<Replica> all() {
+        return replicas.stream().filter(replica -> !replica.isGone()).toList();
+    }
+
+    /** How many have acknowledged all that this server wrote up to a position of its effect stream. */
+    public int countHolding(long streamPosition) {
+        long offset = history.offsetOf(streamPosition);
+        int count = 0;
+        for (Replica replica : replicas) {
+            count += replica.hasAcknowledged(offset) ? 1 : 0;
+        }
+        return count;
+    }
+
+    /** Asks them all to acknowledge without delay: once in a turn, however many clients wait. */
+    public void requestAcks() {
+        wantsAcks = true;
+    }
+
+    public void dropAll(String cause) {
+        all().forEach(replica -> replica.drop(cause));
+    }
+
+    /** Sends what has been drained into the backlog, and returns whether it needs another turn at once. */
+    public boolean advance(long nowMs) {
+        boolean busy = false;
+        for (int i = replicas.size() - 1; i >= 0; i--) {
+            Replica replica = replicas.get(i);
+            busy |= replica.send(history.backlog());
+            replica.watchSilence(nowMs, settings.timeoutMs());
+            if (replica.exceeds(limit.get(), history.backlog().end(), settings.backlogBytes(), nowMs)) {
+                replica.drop("it fell further behind than client-output-buffer-limit allows");
+            }
+            if (replica.isGone()) {
+                replicas.remove(i);
+            }
+        }
+        retainBacklog();
+        busy |= fullSyncs.advance(nowMs);
+        if (keyspace.rules().isReplica() || !replicas.isEmpty() || !history.isRecorded()) {
+            lastNeededMs = nowMs;
+        } else if (nowMs - lastNeededMs > settings.backlogTtlMs()) {
+            LOG.info("Dropping the backlog, after repl-backlog-ttl without a replica");
+            history.forget();
+        }
+        return addMessages(nowMs) || busy;
+    }
+
+    public void report(Report report) {
+        List<Replica> connected = all();
+        report.field("connected_slaves", connected.size());
+        for (int i = 0; i < connected.size(); i++) {
+            report.field("slave" + i, connected.get(i).describe());
+        }
+    }
+
+    private Replica add(Link link, Introduction introduction, boolean speaksPsync) {
+        Replica replica = new Replica(link, introduction, speaksPsync, clock, sentBytes);
+        replicas.add(replica);
+        return replica;
+    }
+
+    private Replica syncInFull(Replica replica, String reason) {
+        LOG.info("Replica {} gets a full sync: {}", replica.introduction(), reason);
+        fullSyncCount.increment();
+        if (!history.isRecorded()) {
+            history.lead();
+        }
+        fullSyncs.add(replica);
+        retainBacklog();
+        return replica;
+    }
+
+    private void retainBacklog() {
+        long oldest = Long.MAX_VALUE;
+        for (int i = 0; i < replicas.size(); i++) {
+            oldest = Math.min(oldest, replicas.get(i).neededOffset());
+        }
+        history.backlog().retainFrom(oldest);
+    }
+
+    /** A replica adds nothing to the stream that it passes on. */
+    private boolean addMessages(long nowMs) {
+        boolean asks = wantsAcks;
+        wantsAcks = false;
+        if (replicas.isEmpty() || keyspace.rules().isReplica()) {
+            pingedMs = nowMs;
+            return false;
+        }
+        if (!asks && nowMs - pingedMs < settings.pingPeriodMs()) {
+            return false;
+        }
+        pingedMs = nowMs;
+        keyspace.effects().addMessage(asks ? GET_ACK : PING);
+        return true;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.ebb.replication.replica;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.rdb.io.Worker;
+import dev.ebb.rdb.io.WritableFile;
+import dev.ebb.replication.setup.SyncFiles;
+import dev.ebb.resp.ByteSink;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot on its way from the link to a file, in either framing:
+ *
+ * <pre>
+ * $length CRLF      bytes
+ * $EOF:mark CRLF    bytes mark     (the mark is 40 random bytes, and nothing follows until the replica acknowledges)
+ * </pre>
+ */
+final class Download {
+    private static final String MARK_PREFIX = "$EOF:";
+    private static final int MARK_BYTES = 40;
+    private static final int MAX_QUEUED_BYTES = 1024 * 1024;
+    private static final long UNKNOWN = -1;
+
+    private final SyncFiles files;
+    private final Path path;
+    private byte @Nullable [] mark;
+    private long totalBytes = UNKNOWN;
+    private long receivedBytes;
+    private long queuedBytes;
+    private boolean arrived;
+    private boolean stored;
+    private @Nullable IOException failure;
+    /** The worker owns it. */
+    private @Nullable WritableFile file;
+
+    Download(SyncFiles files) {
+        this.files = files;
+        path = files.incoming();
+        submit(() -> file = files.disk().create(path), () -> {});
+    }
+
+    Path path() {
+        return path;
+    }
+
+    /** Takes the snapshot's bytes from the input, leaving any that follow, and returns whether the file is whole. */
+    boolean advance(ByteSink input) throws SyncException {
+        if (failure != null) {
+            throw new SyncException(
+                    "its snapshot cannot be written to " + files.disk().describe(path) + ": " + failure);
+        }
+        if (!arrived && (mark != null || totalBytes != UNKNOWN || readFraming(input))) {
+            arrived = mark == null ? takeCounted(input) : takeMarked(input, mark);
+            if (arrived) {
+                submit(this::closeFile, () -> stored = true);
+            }
+        }
+        return stored;
+    }
+
+    /** Whether the link should be read. If not, the disk is what it waits for. */
+    boolean wantsBytes() {
+        return !arrived && queuedBytes < MAX_QUEUED_BYTES;
+    }
+
+    void discard() {
+        files.close(this::closeFile);
+        files.delete(path);
+    }
+
+    void report(Report report) {
+        boolean known = totalBytes != UNKNOWN;
+        report.field("master_sync_total_bytes", totalBytes)
+                .field("master_sync_read_bytes", receivedBytes)
+                .field("master_sync_left_bytes", known ? totalBytes - receivedBytes : UNKNOWN)
+                .decimal("master_sync_perc", known ? 100.0 * receivedBytes / totalBytes : 0);
+    }
+
+    private boolean readFraming(ByteSink input) throws SyncException {
+        String line = Lines.take(input);
+        if (line == null) {
+            return false;
+        }
+        if (line.startsWith(MARK_PREFIX) && line.length() == MARK_PREFIX.length() + MARK_BYTES) {
+            mark = line.substring(MARK_PREFIX.length()).getBytes(ISO_8859_1);
+        } else if (line.matches("\\$[1-9][0-9]{0,17}")) {
+            totalBytes = Long.parseLong(line.substring(1));
+        } else {
+            throw Lines.unexpected("the request for a snapshot", line);
+        }
+        return true;
+    }
+
+    private boolean takeCounted(ByteSink input) {
+        write(input, (int) Math.min(input.size(), totalBytes - receivedBytes));
+        return receivedBytes == totalBytes;
+    }
+
+    private boolean takeMarked(ByteSink input, byte[] end) {
+        write(input, input.size() - MARK_BYTES);
+        if (!input.view().equals(Slice.of(end))) {
+            return false;
+        }
+        input.clear();
+        return true;
+    }
+
+    private void write(ByteSink input, int count) {
+        if (count > 0) {
+            byte[] bytes = Arrays.copyOf(input.array(), count);
+            input.removeFirst(count);
+            receivedBytes += count;
+            queuedBytes += count;
+            submit(() -> openFile().write(bytes, 0, count), () -> queuedBytes -= count);
+        }
+    }
+
+    private WritableFile openFile() throws IOException {
+        if (file == null) {
+            throw new IOException("it is not open");
+        }
+        return file;
+    }
+
+    private void closeFile() throws IOException {
+        if (file != null) {
+            file.close();
+            file = null;
+        }
+    }
+
+    private void submit(Worker.Task task, Runnable done) {
+        files.worker().submit(task, problem -> {
+            failure = failure == null ? problem : failure;
+            done.run();
+        });
+    }
+}

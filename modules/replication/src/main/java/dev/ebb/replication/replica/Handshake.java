@@ -1,0 +1,88 @@
+package dev.ebb.replication.replica;
+
+import dev.ebb.replication.history.Position;
+import dev.ebb.replication.link.Link;
+import dev.ebb.replication.setup.ReplicationSettings;
+import dev.ebb.resp.ByteSink;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's opening questions, one at a time, up to the answer to PSYNC. */
+final class Handshake {
+    /** Valkey sends its newest format only to a replica that claims to read it. Redis refuses the option. */
+    private static final String VALKEY_VERSION = "9.1.0";
+
+    /** The stream goes on from this position, after a snapshot if the sync is full. */
+    record Outcome(boolean isFull, Position position) {}
+
+    private final Deque<List<String>> questions = new ArrayDeque<>();
+    private final Link link;
+    private final @Nullable Position own;
+
+    /** @param own where this server's data stands, if it knows */
+    Handshake(Link link, ReplicationSettings settings, int listeningPort, @Nullable Position own) {
+        this.link = link;
+        this.own = own;
+        questions.add(List.of("PING"));
+        if (!settings.password().isEmpty()) {
+            questions.add(
+                    settings.user().isEmpty()
+                            ? List.of("AUTH", settings.password())
+                            : List.of("AUTH", settings.user(), settings.password()));
+        }
+        questions.add(List.of("REPLCONF", "listening-port", Integer.toString(settings.announcedPort(listeningPort))));
+        if (!settings.announcedHost().isEmpty()) {
+            questions.add(List.of("REPLCONF", "ip-address", settings.announcedHost()));
+        }
+        questions.add(List.of("REPLCONF", "capa", "eof", "capa", "psync2"));
+        questions.add(List.of("REPLCONF", "version", VALKEY_VERSION));
+        questions.add(
+                own == null
+                        ? List.of("PSYNC", "?", "-1")
+                        : List.of("PSYNC", own.id(), Long.toString(own.offset() + 1)));
+        Lines.send(link, questions.element());
+    }
+
+    /** Takes the answers that have come, and returns null until the last one has. */
+    @Nullable
+    Outcome advance(ByteSink input) throws SyncException {
+        for (String answer = Lines.take(input); answer != null; answer = Lines.take(input)) {
+            String question = questions.remove().get(0);
+            if (questions.isEmpty()) {
+                return outcome(answer);
+            }
+            if (!isAcceptable(question, answer)) {
+                throw Lines.unexpected(question, answer);
+            }
+            Lines.send(link, questions.element());
+        }
+        return null;
+    }
+
+    private static boolean isAcceptable(String question, String answer) {
+        return answer.startsWith("+")
+                || switch (question) {
+                    case "PING" -> answer.startsWith("-NOAUTH") || answer.startsWith("-NOPERM");
+                    case "REPLCONF" -> answer.startsWith("-");
+                    default -> false;
+                };
+    }
+
+    private Outcome outcome(String answer) throws SyncException {
+        String[] words = answer.split(" ");
+        if (words[0].equals("+FULLRESYNC") && words.length == 3) {
+            Position cut = Position.parse(words[1], words[2]);
+            if (cut != null) {
+                return new Outcome(true, cut);
+            }
+        } else if (words[0].equals("+CONTINUE") && own != null) {
+            String id = words.length > 1 ? words[1] : own.id();
+            if (Position.isId(id)) {
+                return new Outcome(false, new Position(id, own.offset()));
+            }
+        }
+        throw Lines.unexpected("PSYNC", answer);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.ebb.replication.replica;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.rdb.RdbLoad;
+import dev.ebb.replication.history.Bookmark;
+import dev.ebb.replication.history.History;
+import dev.ebb.replication.history.Position;
+import dev.ebb.replication.setup.SyncFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Replaces the data with a snapshot that has arrived whole. The old data goes only once the header has proved readable.
+ * It outlives the link: after it, the next link needs only the stream.
+ */
+final class SnapshotLoad {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotLoad.class);
+
+    private final Keyspace keyspace;
+    private final History history;
+    private final SyncFiles files;
+    private final StreamFollower follower;
+    private final Upstream.Observer observer;
+    private boolean dataDropped;
+    private int streamDatabase;
+
+    SnapshotLoad(
+            Keyspace keyspace, History history, SyncFiles files, StreamFollower follower, Upstream.Observer observer) {
+        this.keyspace = keyspace;
+        this.history = history;
+        this.files = files;
+        this.follower = follower;
+        this.observer = observer;
+    }
+
+    void start(Path file, Position cut, Consumer<@Nullable IOException> done) throws IOException {
+        RdbLoad load = new RdbLoad(keyspace, files.disk(), file, RdbLoad.ExpiredKeys.KEEP).onHeader(this::dropOldData);
+        dataDropped = false;
+        files.loader().start(load, failure -> {
+            if (failure == null) {
+                LOG.info("Loaded {} keys from the primary's snapshot", load.loadedKeys());
+                history.adopt(cut);
+                follower.reset(streamDatabase);
+                files.keep(file);
+            } else {
+                files.delete(file);
+                if (dataDropped) {
+                    keyspace.flushAll();
+                }
+            }
+            if (dataDropped) {
+                observer.dataReplaced();
+            }
+            done.accept(failure);
+        });
+    }
+
+    private void dropOldData(Map<String, String> header) {
+        Bookmark bookmark = Bookmark.read(header, keyspace.databaseCount());
+        streamDatabase = bookmark == null ? 0 : bookmark.database();
+        dataDropped = true;
+        observer.historyChanged();
+        history.forget();
+        keyspace.flushAll();
+    }
+}

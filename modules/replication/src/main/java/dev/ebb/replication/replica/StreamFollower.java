@@ -1,0 +1,173 @@
+package dev.ebb.replication.replica;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Prefetcher;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.replication.history.Backlog;
+import dev.ebb.resp.ByteSink;
+import dev.ebb.resp.ProtocolException;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RequestReader;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.util.Arrays;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Applies the primary's stream, and appends the very bytes to the backlog, whose end is this replica's offset.
+ *
+ * <p>Invariant: the offset never stands inside a transaction. Its bytes are held until its EXEC, so a link that breaks
+ * there resumes at the MULTI.
+ */
+final class StreamFollower {
+    private static final Logger LOG = LoggerFactory.getLogger(StreamFollower.class);
+    private static final int READ_AHEAD = 32;
+    private static final long COMPLAINT_INTERVAL_MS = 10_000;
+    private static final int MAX_LOGGED_BYTES = 200;
+
+    private final Request[] batch = new Request[READ_AHEAD];
+    private final ByteSink openTransaction = new ByteSink();
+    private final Keyspace keyspace;
+    private final EffectApplier applier;
+    private final Backlog backlog;
+    private final Prefetcher prefetcher;
+    private final Counter errors;
+    private long nextComplaintMs = Long.MIN_VALUE;
+    private boolean ackRequested;
+    /** The reader's position after the last request that left no transaction open. */
+    private long wholePosition;
+
+    StreamFollower(Keyspace keyspace, EffectApplier applier, Backlog backlog, Statistics statistics) {
+        this.keyspace = keyspace;
+        this.applier = applier;
+        this.backlog = backlog;
+        prefetcher = new Prefetcher(keyspace);
+        errors = statistics.counter("unexpected_error_replies");
+        Arrays.setAll(batch, i -> new Request());
+    }
+
+    /** Applies the requests that have arrived whole. Returns false if it stopped early, to wait for a snapshot. */
+    boolean apply(RequestReader reader) throws SyncException {
+        ByteSink input = reader.input();
+        long start = reader.position();
+        wholePosition = start;
+        keyspace.clock().tick();
+        try {
+            for (int count = readAhead(reader); count > 0; count = readAhead(reader)) {
+                if (!applyBatch(reader, count)) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (ProtocolException e) {
+            throw new SyncException(
+                    "its stream is malformed: " + Words.quote(Slice.of(String.valueOf(e.getMessage()))));
+        } finally {
+            record(input.array(), (int) (wholePosition - start), (int) (reader.position() - start));
+        }
+    }
+
+    /** Whether the primary has asked for an acknowledgement since the last call. */
+    boolean takeAckRequest() {
+        boolean requested = ackRequested;
+        ackRequested = false;
+        return requested;
+    }
+
+    int heldBytes() {
+        return openTransaction.size();
+    }
+
+    int database() {
+        return applier.database();
+    }
+
+    /** Forgets an unfinished transaction, and goes on in this database. */
+    void reset(int database) {
+        applier.reset(database);
+        openTransaction.clear();
+    }
+
+    /** Lets go of the buffer that the last requests were in, which may be huge. */
+    void release() {
+        for (Request request : batch) {
+            request.release();
+        }
+    }
+
+    private int readAhead(RequestReader reader) {
+        int count = 0;
+        while (count < READ_AHEAD && reader.next(batch[count])) {
+            count++;
+        }
+        Database database = keyspace.database(applier.database());
+        if (count > 1 && Prefetcher.paysFor(database)) {
+            // Nearly every write names its key first, and a wrong guess only warms the wrong slot.
+            for (int i = 0; i < count; i++) {
+                if (batch[i].size() > 1) {
+                    prefetcher.add(batch[i].get(1));
+                }
+            }
+            prefetcher.warm(database);
+        }
+        return count;
+    }
+
+    private boolean applyBatch(RequestReader reader, int count) {
+        for (int i = 0; i < count; i++) {
+            Request request = batch[i];
+            if (!takeAsMessage(request)) {
+                if (applier.shouldWait(request)) {
+                    return false;
+                }
+                String error = applier.apply(request);
+                if (error != null) {
+                    complain(request, error);
+                }
+            }
+            reader.consume(request);
+            if (!applier.isInTransaction()) {
+                wholePosition = request.endPosition();
+            }
+        }
+        return true;
+    }
+
+    /** Whether the request is about the link, and not about the data. */
+    private boolean takeAsMessage(Request request) {
+        if (request.size() > 1 && request.get(0).is("replconf")) {
+            ackRequested |= request.get(1).is("getack");
+            return true;
+        }
+        return request.size() == 0 || request.get(0).is("ping");
+    }
+
+    private void record(byte[] bytes, int wholeBytes, int takenBytes) {
+        if (wholeBytes > 0) {
+            backlog.append(openTransaction.array(), 0, openTransaction.size());
+            openTransaction.clear();
+            backlog.append(bytes, 0, wholeBytes);
+        }
+        openTransaction.append(bytes, wholeBytes, takenBytes - wholeBytes);
+    }
+
+    private void complain(Request request, String error) {
+        errors.increment();
+        long nowMs = keyspace.clock().monotonicMs();
+        if (nowMs >= nextComplaintMs) {
+            nextComplaintMs = nowMs + COMPLAINT_INTERVAL_MS;
+            LOG.error(
+                    "The primary's {} failed here, so this replica's data may differ from its own: {}",
+                    excerpt(request.get(0)),
+                    excerpt(Slice.of(error)));
+        }
+    }
+
+    private static String excerpt(Slice text) {
+        return Words.quote(text.part(0, Math.min(text.length(), MAX_LOGGED_BYTES)));
+    }
+}

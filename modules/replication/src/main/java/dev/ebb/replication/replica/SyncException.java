@@ -1,0 +1,8 @@
+package dev.ebb.replication.replica;
+
+/** A reason to close the link to the primary and try again. */
+final class SyncException extends Exception {
+    SyncException(String message) {
+        super(message);
+    }
+}

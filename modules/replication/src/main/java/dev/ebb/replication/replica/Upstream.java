@@ -1,0 +1,308 @@
+package dev.ebb.replication.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.replication.history.History;
+import dev.ebb.replication.history.Position;
+import dev.ebb.replication.link.Address;
+import dev.ebb.replication.link.Dialer;
+import dev.ebb.replication.link.Link;
+import dev.ebb.replication.setup.ReplicationSettings;
+import dev.ebb.replication.setup.SyncFiles;
+import dev.ebb.resp.ByteSink;
+import dev.ebb.resp.RequestReader;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A replica's tie to its primary: one link after another, each going through the {@link LinkState}s in order. */
+public final class Upstream {
+    private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
+    private static final long REDIAL_MS = 1000;
+    private static final long HEARTBEAT_MS = 1000;
+    private static final long NEVER = Long.MIN_VALUE;
+
+    /** Hears what a sync does to this server. */
+    public interface Observer {
+        /** The id is no longer the one that this server's own replicas know. */
+        void historyChanged();
+
+        /** The data no longer follows from this server's earlier effects. */
+        void dataReplaced();
+    }
+
+    private final Clock clock;
+    private final History history;
+    private final SyncFiles files;
+    private final ReplicationSettings settings;
+    private final Dialer dialer;
+    private final IntSupplier listeningPort;
+    private final Observer observer;
+    private final StreamFollower follower;
+    private final SnapshotLoad snapshotLoad;
+    private final Counter receivedBytes;
+    private @Nullable Session session;
+    private long nextDialMs = NEVER;
+    private long downSinceMs = NEVER;
+    private String lastFailure = "";
+
+    public Upstream(
+            Keyspace keyspace,
+            History history,
+            SyncFiles files,
+            ReplicationSettings settings,
+            Primaries primaries,
+            Observer observer,
+            Statistics statistics) {
+        this.history = history;
+        this.files = files;
+        this.settings = settings;
+        this.observer = observer;
+        clock = keyspace.clock();
+        dialer = primaries.dialer();
+        listeningPort = primaries.listeningPort();
+        follower = new StreamFollower(keyspace, primaries.applier(), history.backlog(), statistics);
+        snapshotLoad = new SnapshotLoad(keyspace, history, files, follower, observer);
+        receivedBytes = statistics.counter("total_net_repl_input_bytes");
+    }
+
+    public LinkState state() {
+        return session == null ? LinkState.DOWN : session.state;
+    }
+
+    /** The database that the stream has selected at this server's offset. */
+    public int database() {
+        return follower.database();
+    }
+
+    public void selectDatabase(int database) {
+        follower.reset(database);
+    }
+
+    /** Ends the link, if any, because the primary is now another or none. */
+    public void abandon() {
+        if (session != null) {
+            session.end();
+        }
+        nextDialMs = NEVER;
+        downSinceMs = NEVER;
+        lastFailure = "";
+    }
+
+    /** Returns whether it is waiting for a snapshot of this server to get on. */
+    public boolean advance(Address primary, long nowMs) {
+        if (session == null && nowMs >= nextDialMs && !files.loader().isLoading()) {
+            nextDialMs = nowMs + REDIAL_MS;
+            // Not at REPLICAOF itself, which may stand in a transaction whose writes are yet to be counted.
+            history.stopLeading();
+            session = new Session(primary, nowMs);
+        }
+        Session current = session;
+        return current != null && current.advance(nowMs);
+    }
+
+    public void report(Report report) {
+        long nowMs = clock.monotonicMs();
+        Session current = session;
+        boolean up = state() == LinkState.UP;
+        long silentSeconds = current == null ? -1 : (nowMs - current.heardMs) / 1000;
+        long unapplied = up && current != null ? current.reader.pendingBytes() + follower.heldBytes() : 0;
+        report.field("master_link_status", up ? "up" : "down")
+                .field("master_last_io_seconds_ago", up ? silentSeconds : -1)
+                .flag("master_sync_in_progress", state() == LinkState.DOWNLOADING || state() == LinkState.LOADING)
+                .field("slave_read_repl_offset", history.offset() + unapplied)
+                .field("slave_repl_offset", history.offset());
+        if (current != null && current.download != null) {
+            current.download.report(report);
+            report.field("master_sync_last_io_seconds_ago", silentSeconds);
+        }
+        if (!up) {
+            report.field("master_link_down_since_seconds", downSinceMs == NEVER ? -1 : (nowMs - downSinceMs) / 1000);
+        }
+    }
+
+    /** One link, from dialing until it ends. After that its state is DOWN, and it ignores all news. */
+    private final class Session implements Dialer.Listener {
+        private final RequestReader reader = new RequestReader();
+        private final Address primary;
+        private final Link link;
+        private LinkState state = LinkState.DIALING;
+        private @Nullable Handshake handshake;
+        private @Nullable Position cut;
+        private @Nullable Download download;
+        private boolean reading = true;
+        private long heardMs;
+        private long heartbeatMs;
+
+        Session(Address primary, long nowMs) {
+            this.primary = primary;
+            heardMs = nowMs;
+            link = dialer.dial(primary, this);
+        }
+
+        @Override
+        public void connected() {
+            if (state == LinkState.DIALING) {
+                state = LinkState.HANDSHAKE;
+                Position own = history.isRecorded() ? history.position() : null;
+                handshake = new Handshake(link, settings, listeningPort.getAsInt(), own);
+            }
+        }
+
+        @Override
+        public ByteSink input() {
+            return reader.input();
+        }
+
+        @Override
+        public void received(int bytes) {
+            receivedBytes.add(bytes);
+            heardMs = clock.monotonicMs();
+            digest();
+        }
+
+        @Override
+        public void closed(String cause) {
+            if (state == LinkState.DOWN) {
+                return;
+            }
+            // A primary that stays down would otherwise fill the log.
+            if (!cause.equals(lastFailure)) {
+                LOG.warn("No link to the primary {}: {}", primary, cause);
+            }
+            lastFailure = cause;
+            end();
+        }
+
+        boolean advance(long nowMs) {
+            if (!reading || state == LinkState.DOWNLOADING) {
+                digest();
+            }
+            if (!reading) {
+                // The silence is this server's doing.
+                heardMs = nowMs;
+            }
+            if (nowMs - heardMs > settings.timeoutMs()) {
+                closed("it was silent for longer than repl-timeout");
+            } else if (nowMs - heartbeatMs >= HEARTBEAT_MS) {
+                heartbeatMs = nowMs;
+                beat();
+            }
+            return state == LinkState.UP && !reading;
+        }
+
+        void end() {
+            if (state == LinkState.UP) {
+                downSinceMs = clock.monotonicMs();
+                follower.reset(follower.database());
+                follower.release();
+            }
+            if (state == LinkState.DOWNLOADING) {
+                requireNonNull(download).discard();
+            }
+            state = LinkState.DOWN;
+            session = null;
+            link.close();
+        }
+
+        /** Takes the input through as many states as it reaches. */
+        private void digest() {
+            try {
+                if (state == LinkState.HANDSHAKE) {
+                    shakeHands();
+                }
+                if (state == LinkState.DOWNLOADING) {
+                    download(requireNonNull(download));
+                }
+                if (state == LinkState.UP) {
+                    setReading(follower.apply(reader));
+                    if (follower.takeAckRequest()) {
+                        acknowledge();
+                    }
+                }
+            } catch (SyncException e) {
+                closed(String.valueOf(e.getMessage()));
+            }
+        }
+
+        private void shakeHands() throws SyncException {
+            Handshake.Outcome outcome = requireNonNull(handshake).advance(reader.input());
+            if (outcome == null) {
+                return;
+            }
+            if (outcome.isFull()) {
+                LOG.info("Full sync from the primary {}, at {}", primary, outcome.position());
+                cut = outcome.position();
+                download = new Download(files);
+                state = LinkState.DOWNLOADING;
+                return;
+            }
+            if (!outcome.position().id().equals(history.id())) {
+                history.rename(outcome.position().id());
+                observer.historyChanged();
+            }
+            comeUp();
+        }
+
+        private void download(Download snapshot) throws SyncException {
+            boolean whole = snapshot.advance(reader.input());
+            setReading(snapshot.wantsBytes());
+            if (whole && !files.loader().isLoading()) {
+                try {
+                    snapshotLoad.start(snapshot.path(), requireNonNull(cut), this::loaded);
+                    state = LinkState.LOADING;
+                } catch (IOException e) {
+                    throw new SyncException("its snapshot cannot be opened: " + e);
+                }
+            }
+        }
+
+        private void loaded(@Nullable IOException failure) {
+            download = null;
+            if (failure != null) {
+                LOG.error("Cannot load the snapshot of the primary {}: {}", primary, failure.getMessage());
+                closed("its snapshot cannot be loaded");
+            } else if (state == LinkState.LOADING) {
+                comeUp();
+            }
+        }
+
+        private void comeUp() {
+            LOG.info("In sync with the primary {}, from {}", primary, history.position());
+            state = LinkState.UP;
+            lastFailure = "";
+            acknowledge();
+        }
+
+        private void beat() {
+            if (state == LinkState.UP) {
+                follower.release();
+                acknowledge();
+            } else if (state == LinkState.LOADING || (state == LinkState.DOWNLOADING && !reading)) {
+                link.send("\n");
+            }
+        }
+
+        /** A primary that does not read gets no more, so these cannot pile up. */
+        private void acknowledge() {
+            if (link.hasRoom()) {
+                Lines.send(link, List.of("REPLCONF", "ACK", Long.toString(history.offset())));
+            }
+        }
+
+        private void setReading(boolean reads) {
+            if (reading != reads) {
+                reading = reads;
+                link.setReading(reads);
+            }
+        }
+    }
+}

@@ -1,0 +1,211 @@
+package dev.ebb.replication.setup;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.Syntax;
+import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.replication.link.Address;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Replication's directives. */
+public final class ReplicationSettings {
+    private static final long MIN_BACKLOG_BYTES = 16 * 1024;
+    private static final int MAX = Integer.MAX_VALUE;
+
+    private final Directive<Optional<Address>> primary;
+    private final Directive<String> password;
+    private final Directive<String> user;
+    private final Directive<Boolean> readOnly;
+    private final Directive<Boolean> servesStaleData;
+    private final Directive<Integer> priority;
+    private final Directive<Boolean> announced;
+    private final Directive<String> announcedHost;
+    private final Directive<Integer> announcedPort;
+    private final Directive<Long> backlogBytes;
+    private final Directive<Integer> backlogTtlSeconds;
+    private final Directive<Integer> timeoutSeconds;
+    private final Directive<Integer> pingSeconds;
+    private final Directive<Boolean> delaysSync;
+    private final Directive<Integer> syncDelaySeconds;
+
+    @SuppressWarnings("checkstyle:MethodLength")
+    public ReplicationSettings(Directives directives) {
+        primary = directives
+                .declare(
+                        "replicaof",
+                        new PrimarySyntax(),
+                        Optional.empty(),
+                        "Makes this server a replica of the one at that address. The REPLICAOF command changes it.")
+                .alias("slaveof")
+                .fixedAtStart();
+        password = directives
+                .text("masterauth", "", "The password that a replica gives its primary.")
+                .alias("primaryauth")
+                .sensitive();
+        user = directives
+                .text("masteruser", "", "The user that goes with `masterauth`.")
+                .alias("primaryuser")
+                .sensitive();
+        readOnly = directives
+                .yesNo(
+                        "replica-read-only",
+                        true,
+                        "A replica refuses its clients' writes. With `no` it takes them, and passes them to nobody.")
+                .alias("slave-read-only");
+        servesStaleData = directives
+                .yesNo(
+                        "replica-serve-stale-data",
+                        true,
+                        "A replica answers from the data that it has while its link is down. With `no` it answers MASTERDOWN.")
+                .alias("slave-serve-stale-data");
+        priority = directives
+                .integer(
+                        "replica-priority",
+                        100,
+                        0,
+                        MAX,
+                        "Shown in INFO for failover tools, which promote the lowest first, and never 0.")
+                .alias("slave-priority");
+        announced = directives.yesNo(
+                "replica-announced",
+                true,
+                "Shown in INFO for failover tools: whether they should tell clients of this replica.");
+        announcedHost = directives
+                .text(
+                        "replica-announce-ip",
+                        "",
+                        "The address under which the primary lists this replica, if not the one that it connects from.")
+                .alias("slave-announce-ip");
+        announcedPort = directives
+                .integer(
+                        "replica-announce-port",
+                        0,
+                        0,
+                        Address.MAX_PORT,
+                        "The port under which the primary lists this replica. 0 is `port`.")
+                .alias("slave-announce-port");
+        backlogBytes = directives.size(
+                "repl-backlog-size",
+                1024 * 1024,
+                1,
+                "How much of the stream is kept for replicas that reconnect, 16 KiB at least. It is taken as it fills.");
+        backlogTtlSeconds = directives.integer(
+                "repl-backlog-ttl",
+                3600,
+                0,
+                MAX,
+                "A primary drops its backlog after so many seconds without a replica. 0 is never.");
+        timeoutSeconds = directives.integer(
+                "repl-timeout", 60, 1, MAX, "Either side closes a link that has been silent for so many seconds.");
+        pingSeconds = directives
+                .integer(
+                        "repl-ping-replica-period",
+                        10,
+                        1,
+                        MAX,
+                        "The seconds between a primary's PINGs to its replicas. Keep it under `repl-timeout`.")
+                .alias("repl-ping-slave-period");
+        delaysSync = directives.yesNo(
+                "repl-diskless-sync",
+                true,
+                "Whether `repl-diskless-sync-delay` applies. The snapshot goes through a file either way.");
+        syncDelaySeconds = directives.integer(
+                "repl-diskless-sync-delay",
+                5,
+                0,
+                MAX,
+                "The seconds that a full sync waits for more replicas to share its snapshot.");
+    }
+
+    public @Nullable Address primary() {
+        return primary.get().orElse(null);
+    }
+
+    public void setPrimary(@Nullable Address address) {
+        primary.set(Optional.ofNullable(address));
+    }
+
+    public String password() {
+        return password.get();
+    }
+
+    public String user() {
+        return user.get();
+    }
+
+    public boolean isReadOnly() {
+        return readOnly.get();
+    }
+
+    public boolean servesStaleData() {
+        return servesStaleData.get();
+    }
+
+    public int priority() {
+        return priority.get();
+    }
+
+    public boolean isAnnounced() {
+        return announced.get();
+    }
+
+    public String announcedHost() {
+        return announcedHost.get();
+    }
+
+    public int announcedPort(int listeningPort) {
+        return announcedPort.get() == 0 ? listeningPort : announcedPort.get();
+    }
+
+    public long backlogBytes() {
+        return Math.max(MIN_BACKLOG_BYTES, backlogBytes.get());
+    }
+
+    public long backlogTtlMs() {
+        return backlogTtlSeconds.get() == 0 ? Long.MAX_VALUE : backlogTtlSeconds.get() * 1000L;
+    }
+
+    public long timeoutMs() {
+        return timeoutSeconds.get() * 1000L;
+    }
+
+    public long pingPeriodMs() {
+        return pingSeconds.get() * 1000L;
+    }
+
+    public long syncDelayMs() {
+        return delaysSync.get() ? syncDelaySeconds.get() * 1000L : 0;
+    }
+
+    private static final class PrimarySyntax implements Syntax<Optional<Address>> {
+        @Override
+        public Optional<Address> parse(List<String> words) {
+            if (words.size() != 2) {
+                throw new IllegalArgumentException("wrong number of arguments: it takes " + describe());
+            }
+            if (String.join(" ", words).equalsIgnoreCase("no one")) {
+                return Optional.empty();
+            }
+            return Optional.of(
+                    new Address(words.get(0), (int) Syntaxes.parseInteger(words.get(1), 0, Address.MAX_PORT)));
+        }
+
+        @Override
+        public List<String> format(Optional<Address> value) {
+            return value.map(address -> List.of(address.host(), Integer.toString(address.port())))
+                    .orElse(List.of());
+        }
+
+        @Override
+        public String describe() {
+            return "a host and a port, or `no one`";
+        }
+
+        @Override
+        public boolean isList() {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.ebb.replication.setup;
+
+import dev.ebb.rdb.Loader;
+import dev.ebb.rdb.RdbStore;
+import dev.ebb.rdb.Snapshots;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.Worker;
+import dev.ebb.rdb.io.WritableFile;
+import java.io.Closeable;
+import java.nio.file.Path;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The files that full syncs pass through, named after the RDB file so that servers can share a folder.
+ *
+ * @param worker the one that writes snapshots: its order keeps one use of a name from overtaking another
+ */
+public record SyncFiles(Disk disk, Worker worker, Snapshots snapshots, Loader loader, RdbStore store) {
+    private static final Logger LOG = LoggerFactory.getLogger(SyncFiles.class);
+
+    public Path outgoing() {
+        return Path.of("sync-out-" + store.file());
+    }
+
+    public Path incoming() {
+        return Path.of("sync-in-" + store.file());
+    }
+
+    /** Removes what a crash left behind. */
+    public void deleteStale() {
+        List.of(incoming(), outgoing(), Path.of("temp-" + outgoing())).forEach(this::delete);
+    }
+
+    public void delete(Path file) {
+        inBackground("delete " + disk.describe(file), () -> disk.delete(file));
+    }
+
+    /** Closing a deleted file frees its blocks, which takes time. */
+    public void close(Closeable file) {
+        inBackground("close a full sync's file", file::close);
+    }
+
+    /** Makes a received snapshot the server's RDB file, so that a restart needs no other. */
+    public void keep(Path received) {
+        Path target = store.file();
+        store.markClean();
+        inBackground("keep the primary's snapshot as " + disk.describe(target), () -> {
+            try (WritableFile file = disk.append(received)) {
+                file.sync();
+                disk.publish(received, target);
+            } finally {
+                disk.delete(received);
+            }
+        });
+    }
+
+    private void inBackground(String purpose, Worker.Task task) {
+        worker.submit(task, failure -> {
+            if (failure != null) {
+                LOG.warn("Cannot {}: {}", purpose, failure.toString());
+            }
+        });
+    }
+}

@@ -1,0 +1,159 @@
+package dev.ebb.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.replication.primary.BufferLimit;
+import dev.ebb.replication.primary.Introduction;
+import dev.ebb.replication.primary.Replicas;
+import dev.ebb.resp.Slice;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class PrimarySideTest {
+    @AutoClose
+    private final Network network = new Network();
+
+    private final TestServer primary = network.start("repl-backlog-size 16kb");
+    private final Replicas replicas = primary.replication.replicas();
+
+    @Test
+    void nothingIsEncodedBeforeTheFirstReplica() {
+        primary.write("SET k v");
+
+        assertThat(primary.data.keyspace.effects().position()).isZero();
+        assertThat(primary.info("repl_backlog_active")).isEqualTo("0");
+    }
+
+    @Test
+    void onlyReplicasThatAcknowledgedAWriteHoldIt() {
+        network.replicaOf(primary);
+        network.replicaOf(primary);
+        network.wires.get(1).allowance = 0;
+        primary.write("SET k v");
+        long written = primary.data.keyspace.effects().position();
+        network.settle();
+        assertThat(replicas.countHolding(written)).isZero();
+
+        replicas.requestAcks();
+        network.settle();
+        assertThat(replicas.countHolding(written)).isEqualTo(1);
+    }
+
+    @Test
+    void aReplicaHoldsNothingUntilItHasLoadedItsSnapshot() {
+        replicas.psync(new MemoryLink(), Introduction.from("node"), null);
+        network.settle();
+
+        assertThat(primary.info("slave0")).contains("state=online");
+        assertThat(replicas.countHolding(0)).isZero();
+    }
+
+    @Test
+    void replicasThatComeWithinTheDelayShareASnapshotAndAreKeptAlive() {
+        primary.data.configure("repl-diskless-sync-delay 5");
+        TestServer first = network.replicaOf(primary, "repl-timeout 2");
+        network.passSeconds(4);
+        TestServer second = network.replicaOf(primary);
+        assertThat(primary.info("slave0")).contains("state=wait_bgsave");
+        network.passSeconds(1);
+
+        first.assertMirrors(primary);
+        second.assertMirrors(primary);
+        assertThat(primary.syncs()).isEqualTo("2 full, 0 partial");
+    }
+
+    @Test
+    void pingsKeepAnIdleLinkUpAndSilenceEndsItOnBothSides() {
+        TestServer replica = network.replicaOf(primary);
+        network.passSeconds(70);
+        assertThat(primary.syncs()).isEqualTo("1 full, 0 partial");
+
+        network.packetBytes = 0;
+        network.advance(61_000);
+        primary.turn();
+        replica.turn();
+        assertThat(primary.info("connected_slaves")).isEqualTo("0");
+        assertThat(replica.info("master_link_status")).isEqualTo("down");
+    }
+
+    @Test
+    void aStalledReplicaIsDroppedAtTheHardLimitAndItsBytesAreFreed() {
+        network.replicaOf(primary);
+        primary.bufferLimit = new BufferLimit(1_000_000, 0, 0);
+        network.wires.get(0).allowance = 0;
+        writeKilobytes(900);
+        assertThat(primary.info("connected_slaves")).isEqualTo("1");
+
+        writeKilobytes(300);
+        assertThat(primary.info("connected_slaves")).isEqualTo("0");
+        assertThat(primary.info("repl_backlog_histlen")).isEqualTo("16384");
+    }
+
+    @Test
+    void aStalledReplicaMayStayOverTheSoftLimitOnlyForItsSeconds() {
+        network.replicaOf(primary);
+        primary.bufferLimit = new BufferLimit(0, 100_000, 5);
+        network.wires.get(0).allowance = 0;
+        writeKilobytes(300);
+        network.passSeconds(4);
+        assertThat(primary.info("connected_slaves")).isEqualTo("1");
+
+        network.advance(1000);
+        primary.turn();
+        assertThat(primary.info("connected_slaves")).isEqualTo("0");
+    }
+
+    @Test
+    void droppingTheBacklogChangesTheId() {
+        primary.data.configure("repl-backlog-ttl 10");
+        network.replicaOf(primary).replication.promote();
+        String id = primary.info("master_replid");
+        network.passSeconds(10);
+        assertThat(primary.info("master_replid")).isEqualTo(id);
+
+        network.passSeconds(1);
+        assertThat(primary.info("master_replid")).isNotEqualTo(id);
+        assertThat(primary.info("repl_backlog_active")).isEqualTo("0");
+    }
+
+    @Test
+    void aBackupToolGetsTheSnapshotAloneAndThenTheEnd() {
+        MemoryLink link = new MemoryLink();
+        replicas.sync(link, Introduction.from("node").with(Slice.of("rdb-only"), Slice.of("1")));
+        primary.turn();
+        primary.turn();
+        primary.write("SET later 1");
+        network.settle();
+
+        String[] parts = link.take().split("\r\n", 2);
+        assertThat(parts[0]).isEqualTo("$" + parts[1].length());
+        assertThat(parts[1]).startsWith("REDIS").doesNotContain("later");
+        assertThat(link.closed).isTrue();
+    }
+
+    @Test
+    void aFullDiskFailsTheSyncAndTheNextTrySucceeds() {
+        primary.write("SET k v");
+        primary.disk.leaveRoomFor(10);
+        TestServer replica = network.replicaOf(primary);
+        assertThat(replica.info("master_link_status")).isEqualTo("down");
+
+        primary.disk.leaveRoomFor(1_000_000);
+        network.passSeconds(1);
+        replica.assertMirrors(primary);
+    }
+
+    @Test
+    void anAnnouncedAddressCannotForgeAFieldOfInfo() {
+        assertThatThrownBy(() -> Introduction.from("node").with(Slice.of("ip-address"), Slice.of("a,state=online")))
+                .hasMessageContaining("not a host name");
+    }
+
+    private void writeKilobytes(int count) {
+        for (int i = 0; i < count; i++) {
+            primary.write("SET k " + "x".repeat(1000));
+            primary.turn();
+        }
+    }
+}

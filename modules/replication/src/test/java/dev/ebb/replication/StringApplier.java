@@ -1,0 +1,93 @@
+package dev.ebb.replication;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.Slice;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Applies SELECT, MULTI, EXEC, DEL, APPEND and {@code SET key value [PXAT ms]}. */
+final class StringApplier implements EffectApplier {
+    private final Keyspace keyspace;
+    private List<Request> transaction;
+    private int database;
+    boolean holdsBack;
+
+    StringApplier(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    @Override
+    public String apply(Request request) {
+        if (request.get(0).is("multi")) {
+            transaction = new ArrayList<>();
+        } else if (request.get(0).is("exec")) {
+            transaction.forEach(this::run);
+            transaction = null;
+        } else if (transaction != null) {
+            transaction.add(request.copy());
+        } else {
+            return run(request);
+        }
+        return null;
+    }
+
+    @Override
+    public boolean shouldWait(Request request) {
+        return holdsBack;
+    }
+
+    @Override
+    public boolean isInTransaction() {
+        return transaction != null;
+    }
+
+    @Override
+    public int database() {
+        return database;
+    }
+
+    @Override
+    public void reset(int newDatabase) {
+        transaction = null;
+        database = newDatabase;
+    }
+
+    private String run(Request request) {
+        Database target = keyspace.database(database);
+        keyspace.rules().setApplying(true);
+        try {
+            switch (request.get(0).keyword()) {
+                case "select" -> database = Integer.parseInt(request.get(1).toString());
+                case "del" -> target.delete(request.get(1));
+                case "set" ->
+                    put(
+                            target,
+                            request.get(1),
+                            request.get(2),
+                            request.size() > 3 ? Long.parseLong(request.get(4).toString()) : Database.NO_DEADLINE);
+                case "append" -> {
+                    String old = target.find(request.get(1)) instanceof StringValue value
+                            ? value.bytes().toString()
+                            : "";
+                    put(target, request.get(1), Slice.of(old + request.get(2)), Database.KEEP_DEADLINE);
+                }
+                default -> {
+                    return "ERR unknown command";
+                }
+            }
+            return null;
+        } finally {
+            keyspace.settle();
+            keyspace.rules().setApplying(false);
+        }
+    }
+
+    private static void put(Database target, Slice key, Slice value, long deadlineMs) {
+        target.put(key, StringValue.TYPE, value, deadlineMs, KeyEvent.generic("set"));
+    }
+}
