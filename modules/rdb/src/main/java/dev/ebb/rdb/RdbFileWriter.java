@@ -36,7 +36,7 @@ final class RdbFileWriter {
     private final @Nullable Lzf lzf;
     private final RdbOutput scratch = new RdbOutput();
     private @Nullable WritableFile file;
-    private @Nullable IOException firstFailure;
+    private boolean broken;
     private long checksum;
 
     RdbFileWriter(Disk disk, Worker worker, SnapshotFile target, boolean compresses) {
@@ -87,10 +87,13 @@ final class RdbFileWriter {
 
     void discard(Runnable done) {
         Worker.Task cleanUp = () -> {
-            if (file != null) {
-                file.close();
+            try {
+                if (file != null) {
+                    file.close();
+                }
+            } finally {
+                disk.delete(temporary);
             }
-            disk.delete(temporary);
         };
         worker.submit(cleanUp, ignored -> done.run());
     }
@@ -114,16 +117,13 @@ final class RdbFileWriter {
         }
     }
 
-    /** After one task has failed, the ones queued behind it must not go on to publish a file with a hole in it. */
+    /** After one task has failed, in whatever way, those behind it must not publish a file with a hole in it. */
     private void submit(Worker.Task task, Runnable done) {
         Worker.Task guarded = () -> {
-            if (firstFailure == null) {
-                try {
-                    task.run();
-                } catch (IOException e) {
-                    firstFailure = e;
-                    throw e;
-                }
+            if (!broken) {
+                broken = true;
+                task.run();
+                broken = false;
             }
         };
         worker.submit(guarded, problem -> {

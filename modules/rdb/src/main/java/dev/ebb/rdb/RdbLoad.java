@@ -36,7 +36,7 @@ public final class RdbLoad implements Load {
     private static final Pattern MAGIC = Pattern.compile("REDIS00(0[1-9]|1[0-4])|VALKEY080");
     private static final int MAGIC_BYTES = 9;
     private static final int FIRST_CHECKSUMMED_VERSION = 5;
-    private static final int KEYS_PER_CLOCK_READING = 256;
+    private static final int BYTES_PER_CLOCK_READING = 4096;
     private static final int MAX_AUX_FIELDS = 1024;
     private static final int UNSET = -1;
 
@@ -67,7 +67,7 @@ public final class RdbLoad implements Load {
         name = disk.describe(file);
         totalBytes = disk.size(file);
         source = disk.read(file);
-        input = new RdbInput(source);
+        input = new RdbInput(source, totalBytes);
         database = keyspace.database(0);
     }
 
@@ -83,9 +83,13 @@ public final class RdbLoad implements Load {
             if (input.position() == 0) {
                 readMagic();
             }
-            for (int items = 1; readItem(); items++) {
-                if (items % KEYS_PER_CLOCK_READING == 0 && budget.isSpent()) {
-                    return false;
+            long checkedAt = input.position();
+            while (readItem()) {
+                if (input.position() - checkedAt >= BYTES_PER_CLOCK_READING) {
+                    if (budget.isSpent()) {
+                        return false;
+                    }
+                    checkedAt = input.position();
                 }
             }
             return true;

@@ -12,6 +12,7 @@ public final class RdbInput {
     private static final int MAX_STRING_BYTES = Integer.MAX_VALUE - 2 * READ_BYTES;
 
     private final InputStream source;
+    private final long totalBytes;
     private final ByteSink buffer = new ByteSink();
     private final Slice view = new Slice();
     private final byte[] digits = new byte[Numbers.MAX_WIDTH];
@@ -20,7 +21,13 @@ public final class RdbInput {
     private long droppedChecksum;
 
     public RdbInput(InputStream source) {
+        this(source, Long.MAX_VALUE);
+    }
+
+    /** Knowing the size, it refuses a damaged length at once, instead of buffering the rest of a large file. */
+    public RdbInput(InputStream source, long totalBytes) {
         this.source = source;
+        this.totalBytes = totalBytes;
     }
 
     /** Reads bytes that are all at hand. */
@@ -120,6 +127,9 @@ public final class RdbInput {
     }
 
     private void refill(int count) throws IOException {
+        if (count > totalBytes - position()) {
+            throw endsEarly();
+        }
         droppedChecksum = checksum();
         droppedBytes += next;
         buffer.removeFirst(next);
@@ -129,8 +139,12 @@ public final class RdbInput {
             int read = source.read(buffer.array(), at, READ_BYTES);
             buffer.truncate(at + Math.max(0, read));
             if (read < 0) {
-                throw new RdbFormatException("the data ends too early");
+                throw endsEarly();
             }
         }
+    }
+
+    private static RdbFormatException endsEarly() {
+        return new RdbFormatException("the data ends too early");
     }
 }

@@ -1,0 +1,175 @@
+package dev.ebb.rdb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.keyspace.TestKeyspace;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.resp.ByteSink;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RdbLoadTest {
+    private static final long NOW = TestKeyspace.START_MS;
+
+    private final TestStore source = new TestStore();
+    private final TestStore node = new TestStore();
+
+    @AfterEach
+    void close() {
+        source.close();
+        node.close();
+    }
+
+    @Test
+    void aPrimarySkipsExpiredKeysAndStreamsADelForEach() throws IOException {
+        Supplier<List<String>> effects = node.data.recordEffects();
+        node.load(sample());
+        assertThat(node.data.strings()).containsOnlyKeys("0/number", "0/long", "3/due");
+        assertThat(effects.get()).containsExactly("SELECT 3", "DEL gone");
+        assertThat(node.info("rdb_last_load_keys_expired")).isEqualTo("1");
+        assertThat(node.info("rdb_last_load_keys_loaded")).isEqualTo("3");
+        assertThat(node.info("rdb_changes_since_last_save")).isEqualTo("0");
+    }
+
+    @Test
+    void aReplicaLoadsExpiredKeysToo() throws IOException {
+        Supplier<List<String>> effects = node.data.recordEffects();
+        node.data.keyspace.rules().setReplica(true);
+        node.load(sample());
+        assertThat(node.data.strings()).hasSize(4).isEqualTo(source.data.strings());
+        assertThat(effects.get()).isEmpty();
+    }
+
+    @Test
+    void theHeaderIsHandedOverEvenWithNoKeys() throws IOException {
+        source.snapshots.describeWith(aux -> aux.put("repl-offset", "12345678901"));
+        node.load(saved());
+        assertThat(node.header).containsEntry("repl-offset", "12345678901").containsEntry("ctime", "1800000000");
+    }
+
+    @Test
+    void aFileCutShortAnywhereIsRefused() throws IOException {
+        byte[] file = sample();
+        for (int length = 0; length < file.length; length++) {
+            byte[] cut = Arrays.copyOf(file, length);
+            assertThatThrownBy(() -> node.load(cut))
+                    .hasMessageMatching("dump.rdb, at byte \\d+: the data ends too early");
+        }
+    }
+
+    @Test
+    void aFileWithAnyBitFlippedIsRefused() throws IOException {
+        byte[] file = sample();
+        for (int bit = "REDIS0011".length() * 8; bit < file.length * 8; bit++) {
+            byte[] damaged = file.clone();
+            damaged[bit / 8] ^= (byte) (1 << (bit % 8));
+            assertThatThrownBy(() -> node.load(damaged))
+                    .as("bit %d", bit)
+                    .isInstanceOf(IOException.class)
+                    .hasMessageStartingWith("dump.rdb, at byte ");
+        }
+    }
+
+    @Test
+    void aChecksumOfZeroIsNotChecked() throws IOException {
+        byte[] file = sample();
+        Arrays.fill(file, file.length - Long.BYTES, file.length, (byte) 0);
+        node.load(file);
+        assertThat(node.data.get("number")).isEqualTo("-70000");
+    }
+
+    @Test
+    void anOldFileHasDeadlinesInSecondsAndNoChecksum() throws IOException {
+        node.load(file("REDIS0003", "fe00 fd01d2496b 00016b0176 ff"));
+        assertThat(node.data.strings()).isEqualTo(Map.of("0/k", "v@" + (NOW + 1000)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        REDIS0015 | ff                         | it starts with "REDIS0015"
+        REDIS0011 | fe10                       | `databases` must be at least 17, not 16
+        REDIS0011 | 07016b                     | key "k" holds a module's value (RDB type 7)
+        REDIS0014 | 1c016b                     | key "k" holds an array (RDB type 28)
+        REDIS0011 | f7                         | a module's data
+        REDIS0011 | 00016b 807f000000          | the data ends too early
+        REDIS0011 | 00016b 81ffffffffffffffff  | a length of 18446744073709551615 is too large
+        REDIS0011 | 00016b c302807f000000 0061 | declares a length that it cannot have
+        REDIS0011 | 00016b c4                  | byte 196 starts no length
+        """)
+    void whatCannotBeLoadedIsNamed(String magic, String hex, String complaint) {
+        assertThatThrownBy(() -> node.load(file(magic, hex))).hasMessageContaining(complaint);
+    }
+
+    @Test
+    void recencySurvivesARestart() throws IOException {
+        source.data.configure("maxmemory-policy allkeys-lru");
+        source.data.set("k", "v");
+        source.data.advance(90_000);
+        node.load(saved());
+        assertThat(node.data.keyspace.stamps().idleSeconds(loaded("k"))).isEqualTo(90);
+    }
+
+    @Test
+    void frequencySurvivesARestart() throws IOException {
+        source.data.configure("maxmemory-policy allkeys-lfu");
+        node.data.configure("maxmemory-policy allkeys-lfu");
+        source.data.set("k", "v");
+        source.data.get("k");
+        node.load(saved());
+        assertThat(node.data.keyspace.stamps().frequency(loaded("k"))).isEqualTo(6);
+    }
+
+    @Test
+    void aFewLargeValuesStillLoadInSlices() throws IOException {
+        source.data.configure("rdbcompression no");
+        for (int i = 0; i < 10; i++) {
+            source.data.set("k" + i, "x".repeat(100_000));
+        }
+        node.disk.put(TestStore.FILE, saved());
+        node.data.chargePerClockReading(5 * Clock.NANOS_PER_MILLI);
+        node.store.load(
+                node.loader, header -> {}, failure -> assertThat(failure).isNull());
+        node.loader.run();
+        assertThat(node.info("loading")).isEqualTo("1");
+        assertThat(node.data.keyspace.size()).isEqualTo(1);
+        assertThat(node.data.keyspace.rules().isApplying()).isFalse();
+        TestKeyspace.finish(node.loader);
+        assertThat(node.info("loading")).isEqualTo("0");
+        assertThat(node.data.strings()).isEqualTo(source.data.strings());
+    }
+
+    private Value loaded(String key) {
+        return node.data.keyspace.database(0).inspect(Slice.of(key));
+    }
+
+    private byte[] sample() throws IOException {
+        source.data.set("number", "-70000");
+        source.data.set("long", "ebb and flow ".repeat(20));
+        source.data.set(3, "gone", "v", NOW - 1);
+        source.data.set(3, "due", "v", NOW);
+        return saved();
+    }
+
+    private byte[] saved() throws IOException {
+        source.save();
+        return source.disk.bytesOf(TestStore.FILE);
+    }
+
+    private static byte[] file(String magic, String hex) {
+        ByteSink file = new ByteSink();
+        file.append(magic);
+        file.append(HexFormat.of().parseHex(hex.replace(" ", "")));
+        return file.toBytes();
+    }
+}

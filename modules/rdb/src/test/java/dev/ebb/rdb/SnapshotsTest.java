@@ -1,0 +1,148 @@
+package dev.ebb.rdb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Workload;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.Worker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SnapshotsTest {
+    private final TestStore node = new TestStore();
+    private final List<String> heard = new ArrayList<>();
+
+    @AfterEach
+    void close() {
+        node.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4})
+    void aFileHoldsTheDataOfItsCutWhateverIsWrittenMeanwhile(long seed) throws IOException {
+        node.data.configure("rdbcompression " + (seed % 2 == 0 ? "yes" : "no"));
+        node.data.chargePerClockReading(400_000);
+        Workload workload = new Workload(node.data, seed, 600, false);
+        for (int round = 0; round < 3; round++) {
+            workload.run(1500);
+            Map<String, String> atCut = workload.expected();
+            node.store.save(failure -> assertThat(failure).isNull());
+            node.snapshots.startNext();
+            for (int turn = 1; node.snapshots.isBusy(); turn++) {
+                workload.run(20);
+                if (turn % 7 == 0) {
+                    workload.flushOrSwap();
+                }
+                node.turn();
+            }
+            assertThat(TestStore.contentsOf(node.disk)).isEqualTo(atCut);
+        }
+    }
+
+    @Test
+    void aSlowDiskStopsTheWalkAndThenHoldsWritersBack() throws IOException {
+        for (int i = 0; i < 120; i++) {
+            node.data.set("k" + i, "x".repeat(100_000));
+        }
+        Map<String, String> atCut = node.data.strings();
+        node.store.save(failure -> {});
+        assertThat(node.snapshots.run()).isEqualTo(Chore.IDLE);
+        assertThat(node.data.keyspace.isCongested()).isFalse();
+
+        node.data.fill(0, "k", 120, Database.NO_DEADLINE);
+        assertThat(node.data.keyspace.isCongested()).isTrue();
+
+        node.finishSnapshots();
+        assertThat(node.data.keyspace.isCongested()).isFalse();
+        assertThat(TestStore.contentsOf(node.disk)).isEqualTo(atCut);
+    }
+
+    @Test
+    void jobsRunOneAtATimeInTheOrderAskedFor() {
+        Job first = new Job("a");
+        node.snapshots.request(first);
+        node.snapshots.request(new Job("b"));
+        node.snapshots.request(first);
+        node.finishSnapshots();
+        assertThat(heard).containsExactly("begin a", "end a null", "begin b", "end b null");
+    }
+
+    @Test
+    void noCutIsMadeInsideATransaction() {
+        node.snapshots.request(new Job("a"));
+        node.data.keyspace.effects().beginUnit();
+        node.snapshots.startNext();
+        assertThat(heard).isEmpty();
+        node.data.keyspace.effects().endUnit();
+        node.snapshots.startNext();
+        assertThat(heard).containsExactly("begin a");
+    }
+
+    @Test
+    void aCancelledJobLeavesNoFileAndTheNextIsWhole() throws IOException {
+        node.data.fill(0, "k", 2000, Database.NO_DEADLINE);
+        node.data.chargePerClockReading(500_000);
+        Job job = new Job("a");
+        node.snapshots.request(job);
+        node.turn();
+        node.snapshots.cancel(job);
+        node.save();
+        assertThat(heard).containsExactly("begin a");
+        assertThat(node.disk.list(Disk.ROOT)).containsExactly(TestStore.FILE);
+        assertThat(TestStore.contentsOf(node.disk)).isEqualTo(node.data.strings());
+    }
+
+    @Test
+    void aChunkLostToAnUncheckedFailureIsNeverPublishedAround() {
+        Worker catchesAll = (task, done) -> node.worker.submit(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (RuntimeException e) {
+                        throw new IOException(e);
+                    }
+                },
+                done);
+        RdbFileWriter file =
+                new RdbFileWriter(node.disk, catchesAll, new SnapshotFile(TestStore.FILE, Map.of(), true), true);
+        RdbOutput unsound = file.emptyChunk();
+        unsound.string("x".repeat(100));
+        unsound.truncate(0);
+        unsound.trim();
+        file.write(unsound);
+        file.commit(() -> heard.add("done"));
+        node.worker.runAll();
+        assertThat(heard).containsExactly("done");
+        assertThat(file.failure()).isNotNull();
+        assertThat(node.disk.list(Disk.ROOT)).isEmpty();
+    }
+
+    private final class Job implements SnapshotJob {
+        private final String name;
+
+        Job(String name) {
+            this.name = name;
+        }
+
+        @Override
+        public SnapshotFile begin() {
+            heard.add("begin " + name);
+            return new SnapshotFile(Path.of(name), Map.of(), false);
+        }
+
+        @Override
+        public void finished(IOException failure) {
+            heard.add("end " + name + " " + failure);
+        }
+    }
+}
