@@ -63,7 +63,7 @@ public final class Directive<T> {
 
     /** Takes one line of the configuration at start. */
     public void configure(List<String> words) {
-        T given = syntax.parse(words);
+        T given = parse(words);
         value = syntax.update(value, configured ? syntax.repeat(value, given) : given);
         configured = true;
     }
@@ -71,9 +71,13 @@ public final class Directive<T> {
     /** Takes CONFIG SET's word, and returns what undoes that. */
     public Runnable assign(String word) {
         T before = value;
-        value = syntax.update(
-                value, syntax.parse(syntax.isList() && !word.isBlank() ? Words.split(word) : List.of(word)));
+        value = syntax.update(value, parse(List.of(word)));
         return () -> value = before;
+    }
+
+    /** A twin at the default value, on which lines of a configuration can be tried. */
+    public Directive<T> unconfigured() {
+        return new Directive<>(name(), syntax, defaultValue, help);
     }
 
     public List<Runnable> listeners() {
@@ -110,5 +114,13 @@ public final class Directive<T> {
 
     public boolean isSensitive() {
         return sensitive;
+    }
+
+    /** A list may come as one word, as in {@code save "60 1000"}, or as none, which empties it. */
+    private T parse(List<String> words) {
+        if (!syntax.isList() || words.size() > 1) {
+            return syntax.parse(words);
+        }
+        return syntax.parse(words.isEmpty() || words.get(0).isBlank() ? List.of("") : Words.split(words.get(0)));
     }
 }

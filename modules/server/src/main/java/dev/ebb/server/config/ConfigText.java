@@ -7,11 +7,11 @@ import dev.ebb.resp.Slice;
 import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,16 +53,19 @@ record ConfigText(String source, List<String> lines, String lineEnd) {
         List<String> words = new ArrayList<>();
         try {
             for (Slice word : Words.split(Slice.of(line.getBytes(ISO_8859_1)))) {
-                words.add(UTF_8.newDecoder()
-                        .decode(ByteBuffer.wrap(word.toBytes()))
-                        .toString());
+                words.add(Values.decode(word));
             }
         } catch (IllegalArgumentException e) {
             throw new ConfigException(origin, "'" + firstWord(line) + "': " + e.getMessage());
-        } catch (java.nio.charset.CharacterCodingException e) {
-            throw new ConfigException(origin, "'" + firstWord(line) + "': it is not UTF-8 text");
         }
         return new Setting(origin, words.get(0), words.subList(1, words.size()));
+    }
+
+    byte[] toBytes() {
+        return lines.stream()
+                .map(line -> line + lineEnd)
+                .collect(Collectors.joining())
+                .getBytes(ISO_8859_1);
     }
 
     private static String firstWord(String line) {

@@ -1,15 +1,18 @@
 package dev.ebb.server.config;
 
 import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.server.host.DurableFiles;
 import dev.ebb.server.host.FileErrors;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where one server's directives get their values at start. */
+/** Where one server's directives get their values at start, and where CONFIG REWRITE keeps them. */
 public final class Configuration {
     private final Directives directives;
     private @Nullable Path file;
@@ -25,25 +28,49 @@ public final class Configuration {
 
     void load(List<String> arguments, InputStream standardInput) throws ConfigException {
         Arguments given = Arguments.parse(arguments, directives);
-        ConfigReader reader = new ConfigReader(directives);
+        Includes includes = new Includes();
+        List<Setting> settings = new ArrayList<>();
         if (given.file() != null) {
             file = Path.of(given.file()).toAbsolutePath();
-            reader.readFile(Arguments.ORIGIN, file);
+            settings.addAll(includes.expandFile(Arguments.ORIGIN, file));
         }
         if (given.readsStandardInput()) {
             try {
-                reader.read(ConfigText.read("standard input", standardInput));
+                settings.addAll(includes.expand(ConfigText.read("standard input", standardInput)));
             } catch (IOException e) {
                 throw new ConfigException("standard input", FileErrors.reason(e));
             }
         }
         for (Setting setting : given.settings()) {
-            reader.apply(setting);
+            settings.addAll(includes.expand(setting));
+        }
+        for (Setting setting : settings) {
+            setting.applyTo(directives);
         }
     }
 
     /** The absolute path of the file that the server was started with. */
     public Optional<Path> file() {
         return Optional.ofNullable(file);
+    }
+
+    /** Makes the {@link #file} give the values in force. */
+    void rewrite() throws ConfigException {
+        Path target = file().orElseThrow();
+        try {
+            DurableFiles.replace(
+                    target,
+                    new Rewrite(readIfPresent(target)).toMatch(directives).toBytes());
+        } catch (IOException e) {
+            throw new ConfigException(target.toString(), FileErrors.reason(e));
+        }
+    }
+
+    private static ConfigText readIfPresent(Path file) throws IOException {
+        try {
+            return ConfigText.read(file);
+        } catch (NoSuchFileException e) {
+            return new ConfigText(file.toString(), List.of(), "\n");
+        }
     }
 }

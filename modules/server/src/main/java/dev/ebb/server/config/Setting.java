@@ -10,8 +10,24 @@ import java.util.List;
  * @param origin where they stand, for messages
  */
 record Setting(String origin, String name, List<String> words) {
-    boolean isInclude() {
-        return name.equalsIgnoreCase("include");
+    /** The setting that gives a directive the value it has now. */
+    static Setting of(Directive<?> directive) {
+        // A list's only word is split when it is read, so it needs quotes of its own.
+        boolean isOneWord = directive.words().size() <= 1;
+        return new Setting(
+                "CONFIG REWRITE", directive.name(), isOneWord ? List.of(Values.of(directive)) : directive.words());
+    }
+
+    boolean is(String keyword) {
+        return name.equalsIgnoreCase(keyword);
+    }
+
+    boolean sets(Directive<?> directive) {
+        return directive.names().stream().anyMatch(this::is);
+    }
+
+    String line() {
+        return name + " " + Values.join(words);
     }
 
     void applyTo(Directives directives) throws ConfigException {
@@ -23,7 +39,7 @@ record Setting(String origin, String name, List<String> words) {
             throw new ConfigException(origin, "unknown directive '" + shown + "' (" + hint + ")");
         }
         try {
-            directive.configure(Values.read(directive, words));
+            directive.configure(words);
         } catch (IllegalArgumentException e) {
             String value = directive.isSensitive() || words.isEmpty() ? "" : " " + Values.join(words);
             throw new ConfigException(origin, "'" + name + value + "': " + e.getMessage());

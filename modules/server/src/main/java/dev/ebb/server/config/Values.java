@@ -1,8 +1,12 @@
 package dev.ebb.server.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.resp.Slice;
 import dev.ebb.resp.Words;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -10,12 +14,9 @@ import java.util.stream.Collectors;
 final class Values {
     private Values() {}
 
-    /** A list may come as one word, as in {@code --save "60 1000"}, or as none, which empties it. */
-    static List<String> read(Directive<?> directive, List<String> words) {
-        if (!directive.syntax().isList() || words.size() > 1) {
-            return words;
-        }
-        return words.isEmpty() || words.get(0).isBlank() ? List.of("") : Words.split(words.get(0));
+    /** The one word that CONFIG GET gives and CONFIG SET takes. */
+    static String of(Directive<?> directive) {
+        return directive.syntax().isList() ? join(directive.words()) : String.join(" ", directive.words());
     }
 
     static String join(List<String> words) {
@@ -24,5 +25,14 @@ final class Values {
 
     static String quoteIfNeeded(String word) {
         return Words.quoteIfNeeded(Slice.of(word));
+    }
+
+    /** Refuses bytes that would otherwise become some other password or path. */
+    static String decode(Slice word) {
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(word.toBytes())).toString();
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException("it is not UTF-8 text", e);
+        }
     }
 }

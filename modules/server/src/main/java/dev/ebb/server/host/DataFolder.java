@@ -11,7 +11,6 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
-import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.NotDirectoryException;
@@ -128,11 +127,7 @@ public final class DataFolder implements Disk {
 
     @Override
     public void syncFolder(Path folder) throws IOException {
-        attempt("sync", folder, path -> {
-            try (AsynchronousFileChannel channel = AsynchronousFileChannel.open(path)) {
-                channel.force(true);
-            }
-        });
+        attempt("sync", folder, DurableFiles::syncFolder);
     }
 
     @Override

@@ -2,86 +2,89 @@ package dev.ebb.server.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.resp.Glob;
 import dev.ebb.resp.Slice;
-import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Applies settings in order, following each {@code include}. */
-final class ConfigReader {
+/** Puts the settings of included files in the place of each {@code include}. It must see all settings, in order. */
+final class Includes {
     private static final int MAX_DEPTH = 16;
 
-    private final Directives directives;
+    /** Redis changes folder at each {@code dir}, so later relative paths start there. */
+    private String folder = "";
+
     private int depth;
 
-    ConfigReader(Directives directives) {
-        this.directives = directives;
-    }
-
-    void readFile(String origin, Path file) throws ConfigException {
+    List<Setting> expandFile(String origin, Path file) throws ConfigException {
         try {
-            read(ConfigText.read(file));
+            return expand(ConfigText.read(file));
         } catch (IOException e) {
             throw new ConfigException(origin, "can't read " + file + ": " + FileErrors.reason(e));
         }
     }
 
-    void read(ConfigText text) throws ConfigException {
+    List<Setting> expand(ConfigText text) throws ConfigException {
+        List<Setting> settings = new ArrayList<>();
         for (int i = 0; i < text.lines().size(); i++) {
             Setting setting = text.settingAt(i);
             if (setting != null) {
-                apply(setting);
+                settings.addAll(expand(setting));
             }
         }
+        return settings;
     }
 
-    void apply(Setting setting) throws ConfigException {
-        if (!setting.isInclude()) {
-            setting.applyTo(directives);
-            return;
+    List<Setting> expand(Setting setting) throws ConfigException {
+        if (setting.is("dir") && setting.words().size() == 1) {
+            folder = setting.words().get(0);
+        }
+        if (!setting.is("include")) {
+            return List.of(setting);
         }
         if (++depth > MAX_DEPTH) {
             throw new ConfigException(
                     setting.origin(), "'include' nests over " + MAX_DEPTH + " deep: does a file include itself?");
         }
-        for (Path file : includedBy(setting)) {
-            readFile(setting.origin(), file);
+        List<Setting> settings = new ArrayList<>();
+        for (Path file : filesOf(setting)) {
+            settings.addAll(expandFile(setting.origin(), file));
         }
         depth--;
+        return settings;
     }
 
-    private List<Path> includedBy(Setting include) throws ConfigException {
+    private List<Path> filesOf(Setting include) throws ConfigException {
         if (include.words().size() != 1) {
             throw new ConfigException(include.origin(), "'include': wrong number of arguments: it takes one path");
         }
-        String given = include.words().get(0);
         try {
-            Path path = DataFolder.resolve(directives, given);
+            Path path = Path.of(folder).resolve(include.words().get(0)).toAbsolutePath();
             return String.valueOf(path.getFileName()).matches(".*[*?\\[].*") ? matching(path) : List.of(path);
-        } catch (IOException | IllegalArgumentException e) {
-            String reason = e instanceof IOException failure ? FileErrors.reason(failure) : e.getMessage();
-            throw new ConfigException(include.origin(), "'include " + Values.quoteIfNeeded(given) + "': " + reason);
+        } catch (IOException e) {
+            throw new ConfigException(include.origin(), "'" + include.line() + "': " + FileErrors.reason(e));
+        } catch (java.nio.file.InvalidPathException e) {
+            throw new ConfigException(include.origin(), "'" + include.line() + "': " + e.getReason());
         }
     }
 
     /** As a shell does, it leaves out hidden files, such as an editor's. */
     private static List<Path> matching(Path pattern) throws IOException {
-        Path folder = requireNonNull(pattern.getParent());
-        if (Files.notExists(folder)) {
+        Path parent = requireNonNull(pattern.getParent());
+        if (Files.notExists(parent)) {
             return List.of();
         }
         Glob glob = Glob.of(Slice.of(pattern.getFileName().toString()));
-        try (Stream<Path> files = Files.list(folder)) {
+        try (Stream<Path> files = Files.list(parent)) {
             return files.map(file -> file.getFileName().toString())
                     .filter(name -> !name.startsWith(".") && glob.matches(Slice.of(name)))
                     .sorted()
-                    .map(folder::resolve)
+                    .map(parent::resolve)
                     .toList();
         }
     }

@@ -1,0 +1,108 @@
+package dev.ebb.server.config;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.resp.Slice;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One CONFIG SET: every value is assigned before any listener runs, and a refusal puts everything back. */
+final class LiveChange {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveChange.class);
+
+    /** The message is the error reply. */
+    static final class Refused extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Refused(String reply) {
+            super(reply);
+        }
+
+        Refused(String name, @Nullable String reason) {
+            this("ERR CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
+        }
+    }
+
+    private record Assignment(String name, Directive<?> directive, Slice value) {}
+
+    private final Directives directives;
+    private final Map<String, Assignment> assignments = new LinkedHashMap<>();
+
+    LiveChange(Directives directives) {
+        this.directives = directives;
+    }
+
+    void add(String name, Slice value) throws Refused {
+        Directive<?> directive = directives.find(name);
+        if (directive == null) {
+            throw new Refused("ERR Unknown option or number of arguments for CONFIG SET - '" + name + "'");
+        }
+        if (directive.isFixedAtStart()) {
+            throw new Refused(name, "can't set immutable config");
+        }
+        String key = name.toLowerCase(Locale.ROOT);
+        if (assignments.putIfAbsent(key, new Assignment(key, directive, value)) != null) {
+            throw new Refused(name, "duplicate parameter");
+        }
+    }
+
+    void apply() throws Refused {
+        Deque<Runnable> undo = new ArrayDeque<>();
+        List<Runnable> told = new ArrayList<>();
+        try {
+            tell(assign(undo), told);
+        } catch (Refused refused) {
+            undo.forEach(Runnable::run);
+            told.forEach(LiveChange::tellOfOldValue);
+            throw refused;
+        }
+    }
+
+    /** Returns the assignments that changed something. */
+    private List<Assignment> assign(Deque<Runnable> undo) throws Refused {
+        List<Assignment> changed = new ArrayList<>();
+        for (Assignment assignment : assignments.values()) {
+            List<String> before = assignment.directive.words();
+            try {
+                undo.push(assignment.directive.assign(Values.decode(assignment.value)));
+            } catch (IllegalArgumentException e) {
+                throw new Refused(assignment.name, e.getMessage());
+            }
+            if (!assignment.directive.words().equals(before)) {
+                changed.add(assignment);
+            }
+        }
+        return changed;
+    }
+
+    private static void tell(List<Assignment> changed, List<Runnable> told) throws Refused {
+        for (Assignment assignment : changed) {
+            for (Runnable listener : assignment.directive.listeners()) {
+                try {
+                    if (!told.contains(listener)) {
+                        told.add(listener);
+                        listener.run();
+                    }
+                } catch (IllegalArgumentException e) {
+                    throw new Refused(assignment.name, e.getMessage());
+                }
+            }
+        }
+    }
+
+    private static void tellOfOldValue(Runnable listener) {
+        try {
+            listener.run();
+        } catch (IllegalArgumentException e) {
+            LOG.warn("A failed CONFIG SET could not be wholly undone: {}", e.getMessage());
+        }
+    }
+}
