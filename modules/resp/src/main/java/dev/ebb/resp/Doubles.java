@@ -9,6 +9,8 @@ import java.util.regex.Pattern;
 /** Floating-point numbers as Redis reads and prints them. */
 public final class Doubles {
     private static final Pattern DECIMAL = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
+    private static final Pattern HEX = Pattern.compile(
+            "[+-]?+0x(\\p{XDigit}++\\.?+\\p{XDigit}*+|\\.\\p{XDigit}++)(p[+-]?+\\d++)?+", Pattern.CASE_INSENSITIVE);
     private static final Pattern INFINITY = Pattern.compile("[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
     private static final double LARGEST_PLAIN_INTEGER = 0x1p62;
 
@@ -26,9 +28,11 @@ public final class Doubles {
         String word = text.toString();
         Matcher decimal = DECIMAL.matcher(word);
         if (decimal.matches()) {
-            double value = Double.parseDouble(word);
-            boolean underflow = value == 0 && decimal.group(1).chars().anyMatch(digit -> digit > '0');
-            return underflow || Double.isInfinite(value) ? Double.NaN : value;
+            return inRange(Double.parseDouble(word), decimal.group(1));
+        }
+        Matcher hex = HEX.matcher(word);
+        if (hex.matches()) {
+            return inRange(Double.parseDouble(hex.group(2) == null ? word + "p0" : word), hex.group(1));
         }
         if (INFINITY.matcher(word).matches()) {
             return word.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
@@ -57,6 +61,11 @@ public final class Doubles {
             return decimal.toPlainString();
         }
         return decimal.movePointLeft(exponent).toPlainString() + (exponent < 0 ? "e" : "e+") + exponent;
+    }
+
+    private static double inRange(double value, String digits) {
+        boolean underflow = value == 0 && digits.chars().anyMatch(digit -> digit > '0');
+        return underflow || Double.isInfinite(value) ? Double.NaN : value;
     }
 
     /** Before Java 19, {@link Double#toString} sometimes gives more digits than it needs. */

@@ -73,7 +73,10 @@ public final class ReplyReader {
             throw notResp(header);
         }
         byte[] bytes = input.readNBytes((int) length);
-        readLine();
+        String rest = readLine();
+        if (!rest.isEmpty()) {
+            throw notResp(rest);
+        }
         return Slice.of(bytes);
     }
 

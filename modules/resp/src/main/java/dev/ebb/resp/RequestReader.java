@@ -183,8 +183,10 @@ public final class RequestReader {
         return end + 1;
     }
 
+    /** Looks no further than a line may reach, so that the limit doesn't depend on how the bytes arrived. */
     private int find(byte[] bytes, int from, char wanted) {
-        for (int at = from; at < buffer.size(); at++) {
+        int end = from + Math.min(buffer.size() - from, MAX_LINE_BYTES + 1);
+        for (int at = from; at < end; at++) {
             if (bytes[at] == wanted) {
                 return at;
             }
