@@ -65,7 +65,8 @@ public final class AccessStamps {
 
     public int frequency(KeyRecord record) {
         int idleMinutes = (minutes() - (record.stamp() >>> Byte.SIZE)) & MINUTES_MASK;
-        int decay = decayMinutes.get() == 0 ? 0 : idleMinutes / decayMinutes.get();
+        boolean clockWasSetBack = idleMinutes == MINUTES_MASK;
+        int decay = decayMinutes.get() == 0 || clockWasSetBack ? 0 : idleMinutes / decayMinutes.get();
         return Math.max(0, (record.stamp() & MAX_FREQUENCY) - decay);
     }
 

@@ -34,6 +34,10 @@ final class Candidates {
         }
     }
 
+    void clear() {
+        ranked.clear();
+    }
+
     @Nullable
     Candidate takeBest() {
         return ranked.isEmpty() ? null : ranked.remove(ranked.size() - 1);

@@ -40,7 +40,7 @@ public final class Evictor implements Chore {
      * @return false if memory is over the limit with nothing left to evict; eviction under way is not that
      */
     public boolean makeRoom() {
-        return !isBehind() || (evict() && !victims.hasTakenAllOldVictims());
+        return !isBehind() || (evict() && (!isBehind() || !victims.hasTakenAllOldVictims()));
     }
 
     @Override

@@ -27,6 +27,7 @@ final class VictimFinder {
     private final KeyRecord record;
     private final Directive<Integer> samples;
     private final Directive<List<Glob>> protectedPatterns;
+    private @Nullable EvictionPolicy searchPolicy;
     private int sweptDatabase;
     private long sweepCursor;
     private long laps;
@@ -52,6 +53,12 @@ final class VictimFinder {
 
     /** The next key to evict, or null if a bounded search found none. */
     Candidates.@Nullable Candidate next() {
+        if (searchPolicy != policy()) {
+            // Neither the scores nor the failures of another policy say anything about this one.
+            searchPolicy = policy();
+            candidates.clear();
+            forgetLaps();
+        }
         sample();
         Candidates.Candidate victim = takeValid();
         if (victim == null) {
