@@ -1,0 +1,258 @@
+package dev.ebb.aof;
+
+import dev.ebb.aof.format.AofFolder;
+import dev.ebb.aof.format.Manifest;
+import dev.ebb.aof.recovery.AofLoad;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.WritableFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A server's append-only file. The server starts it with {@link #load} or {@link #start}. In each turn it runs it as a
+ * chore, calls {@link #write()}, and only then sends replies, up to {@link #releasedPosition()}.
+ */
+public final class Aof implements Chore, Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Aof.class);
+    private static final long TICK_NANOS = 100 * Clock.NANOS_PER_MILLI;
+
+    private final List<Consumer<@Nullable IOException>> flushListeners = new ArrayList<>();
+    private final Keyspace keyspace;
+    private final AofStorage storage;
+    private final AofSettings settings;
+    private final Appender appender;
+    private final Rewrites rewrites;
+    private @Nullable FirstRewrite firstRewrite;
+    private long flushPosition;
+
+    /** Until the data has loaded whole, nothing may be written over the files that it comes from. */
+    private boolean started;
+
+    /** Follows {@code appendonly}, between transactions. */
+    private boolean on;
+
+    /** @param streamOffset gives the replication offset that each batch records */
+    public Aof(
+            Keyspace keyspace,
+            AofStorage storage,
+            LongSupplier streamOffset,
+            Directives directives,
+            Statistics statistics) {
+        this.keyspace = keyspace;
+        this.storage = storage;
+        settings = new AofSettings(directives);
+        appender = new Appender(keyspace, storage.syncer(), settings, streamOffset);
+        rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
+        statistics.add(Section.PERSISTENCE, this::report);
+    }
+
+    /** Whether the data is to come from an AOF. If not, the server loads any RDB file and then calls {@link #start}. */
+    public boolean hasData() throws IOException {
+        AofFolder folder = folder();
+        return settings.enabled.get()
+                && (folder.readManifest() != null || storage.disk().exists(folder.singleFile()));
+    }
+
+    /** Loads the AOF in slices, and goes on with it. */
+    public void load(EffectApplier applier, Consumer<@Nullable IOException> done) throws IOException {
+        AofFolder folder = folder();
+        Manifest manifest = folder.readManifest();
+        List<Path> files = manifest == null
+                ? List.of(folder.singleFile())
+                : manifest.files().stream().map(folder::resolve).toList();
+        AofLoad load = new AofLoad(keyspace, storage.disk(), files, applier, settings.loadsTruncated.get());
+        storage.loader().start(load, failure -> {
+            if (failure != null) {
+                done.accept(failure);
+                return;
+            }
+            LOG.info("Loaded {} keys from {} bytes of AOF", keyspace.size(), load.loadedBytes());
+            try {
+                if (manifest != null && !manifest.increments().isEmpty()) {
+                    resume(files.get(files.size() - 1));
+                    long baseBytes =
+                            manifest.base() == null ? 0 : storage.disk().size(files.get(0));
+                    rewrites.noteLoaded(baseBytes, load.loadedBytes());
+                }
+            } catch (IOException e) {
+                done.accept(new IOException("cannot append to the AOF: " + e, e));
+                return;
+            }
+            start(done);
+        });
+    }
+
+    /** Starts from the data in memory. If that needs a new AOF, the server stays loading until there is one. */
+    public void start(Consumer<@Nullable IOException> done) {
+        started = true;
+        on = settings.enabled.get() || appender.isLive();
+        if (on) {
+            try {
+                folder().discardUnfinished();
+            } catch (IOException e) {
+                LOG.warn("Cannot remove what an unfinished rewrite left: {}", e.toString());
+            }
+        }
+        if (!lacksLog()) {
+            done.accept(null);
+            return;
+        }
+        firstRewrite = new FirstRewrite();
+        storage.loader().start(firstRewrite, done);
+        rewrites.start(folder());
+    }
+
+    /**
+     * Starts the log again, after the data was replaced behind the effect stream's back, as by a full sync. Until the
+     * new files are whole, a restart finds the old data.
+     */
+    public void restart() {
+        rewrites.cancel();
+        appender.stop();
+    }
+
+    /** Asks for a rewrite, unless one is waiting or running. */
+    public void rewrite() {
+        if (started && rewrites.isIdle()) {
+            rewrites.start(folder());
+        }
+    }
+
+    /** False for a rewrite that waits for another snapshot. */
+    public boolean isRewriting() {
+        return rewrites.isInProgress();
+    }
+
+    /** Why writes must be refused, or null. */
+    public @Nullable IOException failure() {
+        return on ? appender.failure() : null;
+    }
+
+    /**
+     * Hands the turn's effects to the OS, in one write.
+     *
+     * @return false if the log has just failed: replies that wait, this turn's included, must never be sent
+     */
+    public boolean write() {
+        appender.write();
+        appender.syncIfDue(!flushListeners.isEmpty(), storage.snapshots().isBusy());
+        if (!flushListeners.isEmpty()
+                && !lacksLog()
+                && (failure() != null || appender.syncedPosition() >= flushPosition)) {
+            finishFlush(failure());
+        }
+        return !appender.takeRepliesLost();
+    }
+
+    /** The position in the effect stream up to which replies may leave, as of the last {@link #write()}. */
+    public long releasedPosition() {
+        return appender.releasedPosition();
+    }
+
+    /** Makes all that has happened durable over the next turns, whatever the policy. If that takes a rewrite, it waits for one. */
+    public void flush(Consumer<@Nullable IOException> done) {
+        flushListeners.add(done);
+        flushPosition = keyspace.effects().position();
+        if (lacksLog() && isDataWhole()) {
+            rewrite();
+        }
+    }
+
+    @Override
+    public long run() {
+        if (!started) {
+            return IDLE;
+        }
+        if (on != settings.enabled.get()) {
+            on = !on;
+            if (!on) {
+                restart();
+            }
+            LOG.info("The AOF is switched {}", on ? "on" : "off");
+        }
+        if (on
+                && rewrites.isIdle()
+                && (lacksLog() || rewrites.hasOutgrownBase())
+                && isDataWhole()
+                && !rewrites.isPausing()) {
+            rewrites.start(folder());
+            return AT_ONCE;
+        }
+        return on ? TICK_NANOS : IDLE;
+    }
+
+    /** For when the workers have stopped. It syncs nothing: see {@link #flush}. */
+    @Override
+    public void close() throws IOException {
+        appender.close();
+    }
+
+    private void resume(Path increment) throws IOException {
+        Disk disk = storage.disk();
+        WritableFile file = disk.append(increment);
+        appender.resume(new Increment(file, disk.size(increment)));
+        // What a killed process left may be only in the OS's cache, and is about to be served.
+        file.sync();
+        folder().syncNames();
+    }
+
+    private void rewritten(@Nullable IOException failure) {
+        if (firstRewrite != null) {
+            firstRewrite.finish(failure);
+            firstRewrite = null;
+        }
+        if (!on) {
+            appender.stop();
+        } else if (lacksLog()) {
+            finishFlush(failure);
+        }
+    }
+
+    private void finishFlush(@Nullable IOException failure) {
+        List<Consumer<@Nullable IOException>> listeners = List.copyOf(flushListeners);
+        flushListeners.clear();
+        listeners.forEach(listener -> listener.accept(failure));
+    }
+
+    private boolean lacksLog() {
+        return started && settings.enabled.get() && !appender.isLive();
+    }
+
+    private boolean isDataWhole() {
+        return firstRewrite != null || !storage.loader().isLoading();
+    }
+
+    private AofFolder folder() {
+        return new AofFolder(storage.disk(), settings.folderName.get(), settings.fileName.get());
+    }
+
+    private void report(Report report) {
+        boolean scheduled = !rewrites.isInProgress() && (lacksLog() || !rewrites.isIdle());
+        report.flag("aof_enabled", settings.enabled.get())
+                .flag("aof_rewrite_in_progress", rewrites.isInProgress())
+                .flag("aof_rewrite_scheduled", scheduled);
+        rewrites.report(report);
+        report.field("aof_last_write_status", failure() == null ? "ok" : "err");
+        if (settings.enabled.get()) {
+            rewrites.reportSizes(report);
+            report.flag("aof_pending_rewrite", scheduled);
+            appender.report(report);
+        }
+    }
+}

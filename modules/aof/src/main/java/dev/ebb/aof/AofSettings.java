@@ -1,0 +1,60 @@
+package dev.ebb.aof;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.Syntaxes;
+
+/** The AOF's directives. */
+final class AofSettings {
+    enum FsyncPolicy {
+        ALWAYS,
+        EVERYSEC,
+        NO
+    }
+
+    final Directive<Boolean> enabled;
+    final Directive<FsyncPolicy> fsync;
+    final Directive<String> fileName;
+    final Directive<String> folderName;
+    final Directive<Integer> rewritePercentage;
+    final Directive<Long> rewriteMinBytes;
+    final Directive<Boolean> loadsTruncated;
+    final Directive<Boolean> sparesSnapshots;
+
+    AofSettings(Directives directives) {
+        enabled = directives.yesNo("appendonly", false, "Logs every change to the AOF, and loads that at start.");
+        fsync = directives.choice(
+                "appendfsync",
+                FsyncPolicy.EVERYSEC,
+                "When the AOF is forced to disk: before any reply that depends on it, once a second, or when the OS likes.");
+        fileName = directives
+                .declare(
+                        "appendfilename",
+                        Syntaxes.fileName(),
+                        "appendonly.aof",
+                        "What the names of the AOF's files start with.")
+                .fixedAtStart();
+        folderName = directives
+                .declare("appenddirname", Syntaxes.fileName(), "appendonlydir", "The AOF's folder, within `dir`.")
+                .fixedAtStart();
+        rewritePercentage = directives.integer(
+                "auto-aof-rewrite-percentage",
+                100,
+                0,
+                Integer.MAX_VALUE,
+                "Rewrites the AOF when it has grown by this share since the last rewrite. 0 is never.");
+        rewriteMinBytes = directives.size(
+                "auto-aof-rewrite-min-size",
+                64L << 20,
+                0,
+                "No automatic rewrite starts until the AOF is larger than this.");
+        loadsTruncated = directives.yesNo(
+                "aof-load-truncated",
+                true,
+                "Cuts off a torn tail at start, keeping its bytes in a side file. With `no` the server refuses to start.");
+        sparesSnapshots = directives.yesNo(
+                "no-appendfsync-on-rewrite",
+                false,
+                "Puts off the fsyncs of `everysec` while a snapshot is being written. It never weakens `always`.");
+    }
+}

@@ -1,0 +1,283 @@
+package dev.ebb.aof;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.aof.AofSettings.FsyncPolicy;
+import dev.ebb.aof.format.Batch;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectSink;
+import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.io.Worker;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes the effect stream once a turn, has it synced, and knows how far replies may go.
+ *
+ * <p>Batches go to the <em>live</em> increment, which the manifest lists, and during a rewrite also to its
+ * <em>successor</em>. Either set of files is then complete on its own, so it doesn't matter which manifest a crash
+ * leaves, and the switch needs no fsync on this thread.
+ *
+ * <p>A sync starts only when the worker is idle. What is written meanwhile shares the next: that is the group commit.
+ */
+final class Appender {
+    private static final Logger LOG = LoggerFactory.getLogger(Appender.class);
+    private static final long SYNC_PERIOD_MS = 1000;
+    private static final long RETRY_PERIOD_MS = 100;
+
+    private final Batch batch = new Batch();
+    private final EffectSink increments = this::append;
+    private final EffectStream effects;
+    private final Clock clock;
+    private final Worker worker;
+    private final AofSettings settings;
+    private final LongSupplier streamOffset;
+    private @Nullable Increment live;
+    private @Nullable Increment successor;
+    private boolean committing;
+
+    /** The OS may have dropped the pages, and would call a second fsync a success. Only a commit clears this. */
+    private @Nullable IOException syncFailure;
+
+    private boolean writesFailing;
+    private boolean repliesLost;
+    private boolean dirty;
+    private int pendingSyncs;
+    private long writtenPosition;
+    private long syncedPosition;
+    private long lastSyncMs;
+    private long lastRetryMs;
+    private long slowSyncs;
+
+    Appender(Keyspace keyspace, Worker worker, AofSettings settings, LongSupplier streamOffset) {
+        this.worker = worker;
+        this.settings = settings;
+        this.streamOffset = streamOffset;
+        effects = keyspace.effects();
+        clock = keyspace.clock();
+    }
+
+    /** Goes on with the last increment of an AOF that has just been loaded. */
+    void resume(Increment increment) {
+        live = increment;
+        lastSyncMs = clock.monotonicMs();
+        attach();
+    }
+
+    /** Sends what comes from now on to a second file too. */
+    void addSuccessor(Increment increment) {
+        write();
+        successor = increment;
+        attach();
+    }
+
+    void dropSuccessor() {
+        release(successor);
+        successor = null;
+        committing = false;
+        attach();
+    }
+
+    /** Syncs the successor, runs the task that lists it in the manifest, and goes on with it alone. */
+    void commit(Worker.Task publish, Consumer<@Nullable IOException> done) {
+        Increment candidate = requireNonNull(successor);
+        if (candidate.failure() != null) {
+            done.accept(candidate.failure());
+            return;
+        }
+        committing = true;
+        Worker.Task task = () -> {
+            candidate.file().sync();
+            publish.run();
+        };
+        sync(task, failure -> {
+            if (failure == null && candidate.equals(successor)) {
+                release(live);
+                live = candidate;
+                successor = null;
+                committing = false;
+                syncFailure = null;
+            }
+            done.accept(failure);
+        });
+    }
+
+    /** Writes and syncs what there is, and closes the files. */
+    void stop() {
+        write();
+        Stream.of(live, committing ? successor : null)
+                .filter(Objects::nonNull)
+                .forEach(increment -> sync(increment.file()::sync, failure -> {}));
+        release(live);
+        live = null;
+        syncFailure = null;
+        dropSuccessor();
+    }
+
+    void write() {
+        effects.drain();
+        if (!batch.isEmpty()) {
+            batch.seal(streamOffset.getAsLong(), clock.liveMs(), increments);
+        }
+        if (writeFailure() != null || writesFailing) {
+            handleWriteFailure();
+        }
+        if (!writesFailing) {
+            writtenPosition = effects.position();
+        }
+        if (pendingSyncs == 0 && (!dirty || live == null)) {
+            syncedPosition = writtenPosition;
+        }
+    }
+
+    void syncIfDue(boolean isUrgent, boolean isSnapshotRunning) {
+        if (live != null && dirty && pendingSyncs == 0 && (isUrgent || isSyncDue(isSnapshotRunning))) {
+            sync(live.file()::sync, failure -> {});
+        }
+    }
+
+    long releasedPosition() {
+        boolean waits = settings.fsync.get() == FsyncPolicy.ALWAYS && failure() == null;
+        return waits ? syncedPosition : effects.position();
+    }
+
+    /** Whether a failure has struck since the last call. The replies that were waiting then can never be sent. */
+    boolean takeRepliesLost() {
+        boolean lost = repliesLost;
+        repliesLost = false;
+        return lost;
+    }
+
+    boolean isLive() {
+        return live != null;
+    }
+
+    long syncedPosition() {
+        return syncedPosition;
+    }
+
+    @Nullable
+    IOException failure() {
+        return syncFailure != null ? syncFailure : writeFailure();
+    }
+
+    long liveBytes() {
+        return live == null ? 0 : live.sizeBytes();
+    }
+
+    void report(Report report) {
+        report.field("aof_buffer_length", live == null ? 0 : live.unwrittenBytes())
+                .field("aof_pending_bio_fsync", pendingSyncs)
+                .field("aof_delayed_fsync", slowSyncs);
+    }
+
+    /** Closes the files at once, when no worker will run again. */
+    void close() throws IOException {
+        if (live != null) {
+            live.file().close();
+        }
+        if (successor != null) {
+            successor.file().close();
+        }
+    }
+
+    private boolean isSyncDue(boolean isSnapshotRunning) {
+        return switch (settings.fsync.get()) {
+            case ALWAYS -> true;
+            case EVERYSEC ->
+                clock.monotonicMs() - lastSyncMs >= SYNC_PERIOD_MS
+                        && !(isSnapshotRunning && settings.sparesSnapshots.get());
+            case NO -> false;
+        };
+    }
+
+    private void append(byte[] bytes, int from, int length) {
+        dirty = true;
+        if (live != null) {
+            live.append(bytes, from, length);
+        }
+        if (successor != null) {
+            successor.append(bytes, from, length);
+        }
+    }
+
+    /** Once its commit has begun the successor may be the AOF, so its failures count. */
+    private @Nullable IOException writeFailure() {
+        if (live != null && live.failure() != null) {
+            return live.failure();
+        }
+        return committing ? requireNonNull(successor).failure() : null;
+    }
+
+    private void handleWriteFailure() {
+        long nowMs = clock.monotonicMs();
+        if (!writesFailing) {
+            LOG.error("Cannot write to the AOF, so writes are refused for now: {}", String.valueOf(writeFailure()));
+            repliesLost = true;
+            lastRetryMs = nowMs;
+        } else if (live != null && nowMs - lastRetryMs >= RETRY_PERIOD_MS) {
+            lastRetryMs = nowMs;
+            live.retry();
+            dirty = true;
+        }
+        if (live != null && live.hasOverflowed()) {
+            abandonLive(requireNonNull(live.failure()));
+        }
+        writesFailing = writeFailure() != null;
+        if (live != null && !writesFailing) {
+            LOG.info("The AOF takes writes again");
+        }
+    }
+
+    private void sync(Worker.Task task, Consumer<@Nullable IOException> done) {
+        long position = writtenPosition;
+        long startedMs = clock.monotonicMs();
+        lastSyncMs = startedMs;
+        dirty = false;
+        pendingSyncs++;
+        worker.submit(task, failure -> {
+            pendingSyncs--;
+            if (clock.monotonicMs() - startedMs > SYNC_PERIOD_MS) {
+                slowSyncs++;
+            }
+            if (failure != null) {
+                abandonLive(failure);
+            } else if (pendingSyncs == 0) {
+                syncedPosition = position;
+            }
+            done.accept(failure);
+        });
+    }
+
+    private void abandonLive(IOException failure) {
+        LOG.error("The AOF cannot be trusted with more writes until it has been rewritten: {}", failure.toString());
+        syncFailure = failure;
+        repliesLost = true;
+        release(live);
+        live = null;
+        attach();
+    }
+
+    /** The worker closes it, behind any sync that it has yet to run. */
+    private void release(@Nullable Increment increment) {
+        if (increment != null) {
+            worker.submit(increment.file()::close, failure -> {
+                if (failure != null) {
+                    LOG.warn("Cannot close a file of the AOF: {}", failure.toString());
+                }
+            });
+        }
+    }
+
+    private void attach() {
+        effects.attachLog(live == null && successor == null ? null : batch);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.ebb.aof;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.aof.format.AofFolder;
+import dev.ebb.rdb.SnapshotFile;
+import dev.ebb.rdb.SnapshotJob;
+import dev.ebb.rdb.io.Worker;
+import dev.ebb.rdb.io.WritableFile;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes one generation: a base from a snapshot, and an increment with all that follows its cut. Until the commit, the
+ * files in force are untouched and go on growing, so a rewrite that fails or is cut short loses nothing.
+ */
+final class Rewrite implements SnapshotJob {
+    private static final Logger LOG = LoggerFactory.getLogger(Rewrite.class);
+
+    private enum Stage {
+        WAITING,
+        WRITING,
+        COMMITTING
+    }
+
+    private final AofStorage storage;
+    private final AofFolder folder;
+    private final Appender appender;
+    private final long generation;
+    private final BooleanSupplier isDataWhole;
+    private final Consumer<@Nullable IOException> done;
+    private Stage stage = Stage.WAITING;
+    private @Nullable Increment increment;
+    private boolean cancelled;
+    private long baseBytes;
+
+    Rewrite(
+            AofStorage storage,
+            AofFolder folder,
+            Appender appender,
+            long generation,
+            BooleanSupplier isDataWhole,
+            Consumer<@Nullable IOException> done) {
+        this.storage = storage;
+        this.folder = folder;
+        this.appender = appender;
+        this.generation = generation;
+        this.isDataWhole = isDataWhole;
+        this.done = done;
+    }
+
+    @Override
+    public SnapshotFile begin() throws IOException {
+        if (!isDataWhole.getAsBoolean()) {
+            throw new IOException("the data is being replaced");
+        }
+        stage = Stage.WRITING;
+        increment = new Increment(folder.propose(generation), 0);
+        appender.addSuccessor(increment);
+        return new SnapshotFile(folder.base(generation), Map.of("aof-base", "1"), true);
+    }
+
+    @Override
+    public void finished(@Nullable IOException failure) {
+        if (failure != null) {
+            end(failure);
+            return;
+        }
+        // Replies may wait for the commit, so the bulk of the increment is synced ahead of it.
+        WritableFile file = requireNonNull(increment).file();
+        Worker.Task prepare = () -> {
+            file.sync();
+            baseBytes = storage.disk().size(folder.base(generation));
+        };
+        storage.background().submit(prepare, this::commit);
+    }
+
+    boolean hasBegun() {
+        return stage != Stage.WAITING;
+    }
+
+    long baseBytes() {
+        return baseBytes;
+    }
+
+    /** Its owner hears no more, and must stop the appender. A commit that has begun runs to its end. */
+    void cancel() {
+        cancelled = true;
+        storage.snapshots().cancel(this);
+        if (stage == Stage.WRITING) {
+            cleanUp(() -> folder.discard(generation));
+        }
+    }
+
+    private void commit(@Nullable IOException failure) {
+        if (cancelled) {
+            return;
+        }
+        if (failure != null) {
+            end(failure);
+            return;
+        }
+        stage = Stage.COMMITTING;
+        appender.commit(() -> folder.commit(generation), this::end);
+    }
+
+    private void end(@Nullable IOException failure) {
+        cleanUp(failure == null ? () -> folder.removeBefore(generation) : () -> folder.discard(generation));
+        if (!cancelled) {
+            appender.dropSuccessor();
+            done.accept(failure);
+        }
+    }
+
+    private void cleanUp(Worker.Task task) {
+        storage.background().submit(task, failure -> {
+            if (failure != null) {
+                LOG.warn("Cannot remove files that the AOF no longer needs: {}", failure.toString());
+            }
+        });
+    }
+}

@@ -1,0 +1,170 @@
+package dev.ebb.aof.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.WritableFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The AOF's files. Each rewrite makes a <em>generation</em> of them under a new number: first a proposed manifest, then
+ * an increment and a base. Renaming the proposal to the manifest commits the generation in one step, so a proposal
+ * that is still there marks files that never counted.
+ */
+public final class AofFolder {
+    private static final String TEMPORARY = "temp-";
+    private static final int MAX_MANIFEST_BYTES = 1 << 20;
+    private static final long FOREIGN = -1;
+
+    private final Disk disk;
+    private final Path folder;
+    private final String name;
+    private final Pattern numbered;
+
+    public AofFolder(Disk disk, String folderName, String name) {
+        this.disk = disk;
+        this.name = name;
+        folder = Path.of(folderName);
+        numbered = Pattern.compile("(?:" + TEMPORARY + ")?" + Pattern.quote(name)
+                + "\\.(\\d{1,18})\\.(?:base\\.rdb|base\\.aof|incr\\.aof|manifest)");
+    }
+
+    /** Where Redis kept the whole AOF before version 7. */
+    public Path singleFile() {
+        return Path.of(name);
+    }
+
+    public Path resolve(String fileName) {
+        return folder.resolve(fileName);
+    }
+
+    public Path base(long generation) {
+        return resolve(baseName(generation));
+    }
+
+    /** Null if no generation was ever committed. */
+    public @Nullable Manifest readManifest() throws IOException {
+        if (!disk.exists(manifest())) {
+            requireNoOrphan();
+            return null;
+        }
+        try (InputStream text = disk.read(manifest())) {
+            if (disk.size(manifest()) > MAX_MANIFEST_BYTES) {
+                throw new IllegalArgumentException("it is over " + MAX_MANIFEST_BYTES + " bytes long");
+            }
+            return Manifest.parse(new String(text.readAllBytes(), UTF_8));
+        } catch (IllegalArgumentException e) {
+            throw new IOException(disk.describe(manifest()) + " is not a manifest: " + e.getMessage(), e);
+        }
+    }
+
+    /** Zero if there is none. */
+    public long highestGeneration() throws IOException {
+        return files().stream().mapToLong(this::generationOf).reduce(0, Math::max);
+    }
+
+    /** Starts a generation, and returns its empty increment. */
+    public WritableFile propose(long generation) throws IOException {
+        disk.createFolder(folder);
+        byte[] text = Manifest.format(baseName(generation), incrementName(generation), generation)
+                .getBytes(UTF_8);
+        try (WritableFile file = disk.create(proposal(generation))) {
+            file.write(text, 0, text.length);
+        }
+        return disk.create(resolve(incrementName(generation)));
+    }
+
+    /** Makes a generation the AOF. Its base and its increment must have been synced. */
+    public void commit(long generation) throws IOException {
+        try (WritableFile file = disk.append(proposal(generation))) {
+            file.sync();
+        }
+        syncNames();
+        disk.publish(proposal(generation), manifest());
+    }
+
+    public void syncNames() throws IOException {
+        disk.syncFolder(folder);
+        disk.syncFolder(Disk.ROOT);
+    }
+
+    /** Removes a generation, unless it was committed. */
+    public void discard(long generation) throws IOException {
+        if (disk.exists(proposal(generation))) {
+            disk.delete(resolve(TEMPORARY + baseName(generation)));
+            disk.delete(base(generation));
+            disk.delete(resolve(incrementName(generation)));
+            disk.delete(proposal(generation));
+        }
+    }
+
+    /** Removes what rewrites left behind when their process ended, but nothing that the manifest lists. */
+    public void discardUnfinished() throws IOException {
+        Manifest current = readManifest();
+        for (Path file : files()) {
+            long generation = generationOf(file);
+            // Redis may have used the number since.
+            if (current != null && current.files().stream().anyMatch(n -> generationOf(Path.of(n)) == generation)) {
+                disk.delete(proposal(generation));
+            } else {
+                discard(generation);
+            }
+        }
+    }
+
+    /** Removes all that a committed generation has replaced. */
+    public void removeBefore(long generation) throws IOException {
+        for (Path file : files()) {
+            if (generationOf(file) != FOREIGN && generationOf(file) < generation) {
+                disk.delete(file);
+            }
+        }
+    }
+
+    /** Starting empty beside files whose manifest has gone missing would lose them at the next rewrite. */
+    private void requireNoOrphan() throws IOException {
+        for (Path file : files()) {
+            long generation = generationOf(file);
+            if (generation != FOREIGN && !disk.exists(proposal(generation))) {
+                throw new IOException(disk.describe(manifest()) + " is missing, though " + file.getFileName()
+                        + " is there. Put the manifest back, or move the folder away to start without it");
+            }
+        }
+    }
+
+    private List<Path> files() throws IOException {
+        return disk.exists(folder) ? disk.list(folder) : List.of();
+    }
+
+    private long generationOf(Path file) {
+        String fileName = String.valueOf(file.getFileName());
+        Matcher parts = numbered.matcher(fileName);
+        if (parts.matches()) {
+            return Long.parseLong(parts.group(1));
+        }
+        // Redis moves a single file into the folder, as the first base.
+        return fileName.equals(name) ? 0 : FOREIGN;
+    }
+
+    private Path manifest() {
+        return resolve(name + ".manifest");
+    }
+
+    private Path proposal(long generation) {
+        return resolve(TEMPORARY + name + "." + generation + ".manifest");
+    }
+
+    private String baseName(long generation) {
+        return name + "." + generation + ".base.rdb";
+    }
+
+    private String incrementName(long generation) {
+        return name + "." + generation + ".incr.aof";
+    }
+}

@@ -1,0 +1,84 @@
+package dev.ebb.aof.format;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.ebb.resp.ByteSink;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The line before each batch of commands, which Redis skips as a comment.
+ *
+ * <pre>
+ * #EBB length=58 crc=3070150421 offset=1044 time=1800000000000 check=912475102\r\n
+ * |&lt;------------------- covered by check ------------------&gt;|
+ * </pre>
+ *
+ * Sums are CRC-32C. With a sum of its own, a changed length can't pass for a batch that was cut short. Readers ignore
+ * fields that they don't know, so others, such as a replication id, can go in before {@code check}.
+ *
+ * @param length of the commands that follow, in bytes
+ * @param crc of those commands
+ * @param offset the replication offset after them
+ * @param timeMs when they were written
+ */
+public record BatchLine(long length, long crc, long offset, long timeMs) {
+    /** No line that {@link #writeTo} makes is longer. */
+    static final int MAX_BYTES = 128;
+
+    private static final String MARK = "#EBB";
+    private static final String LENGTH = " length=";
+    private static final String CRC = " crc=";
+    private static final String OFFSET = " offset=";
+    private static final String TIME = " time=";
+    private static final String CHECK = " check=";
+
+    /**
+     * Reads a whole line that starts with {@code #}.
+     *
+     * @return null for any other comment
+     * @throws IllegalArgumentException if it is damaged
+     */
+    public static @Nullable BatchLine parse(byte[] bytes, int from, int count) {
+        String line = new String(bytes, from, count, ISO_8859_1);
+        int checkAt = line.lastIndexOf(CHECK);
+        if (checkAt < 0 && !line.startsWith(MARK)) {
+            return null;
+        }
+        if (checkAt < 0 || !line.substring(checkAt + CHECK.length()).equals(crcOf(bytes, from, checkAt) + "\r\n")) {
+            throw new IllegalArgumentException("a batch's line does not match its own checksum");
+        }
+        return new BatchLine(field(line, LENGTH), field(line, CRC), field(line, OFFSET), field(line, TIME));
+    }
+
+    public static long crcOf(byte[] bytes, int from, int count) {
+        CRC32C sum = new CRC32C();
+        sum.update(bytes, from, count);
+        return sum.getValue();
+    }
+
+    void writeTo(ByteSink line) {
+        line.clear();
+        line.append(MARK);
+        appendField(line, LENGTH, length);
+        appendField(line, CRC, crc);
+        appendField(line, OFFSET, offset);
+        appendField(line, TIME, timeMs);
+        appendField(line, CHECK, crcOf(line.array(), 0, line.size()));
+        line.append("\r\n");
+    }
+
+    private static void appendField(ByteSink line, String label, long value) {
+        line.append(label);
+        line.appendDecimal(value);
+    }
+
+    private static long field(String line, String label) {
+        int at = line.indexOf(label);
+        if (at < 0) {
+            throw new IllegalArgumentException("a batch's line lacks" + label);
+        }
+        int start = at + label.length();
+        return Long.parseLong(line, start, Math.max(start, line.indexOf(' ', start)), 10);
+    }
+}

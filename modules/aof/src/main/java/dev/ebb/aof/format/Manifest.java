@@ -1,0 +1,89 @@
+package dev.ebb.aof.format;
+
+import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names of the files that make up an AOF, in Redis's format.
+ *
+ * <pre>
+ * file appendonly.aof.2.base.rdb seq 2 type b
+ * file appendonly.aof.2.incr.aof seq 2 type i
+ * </pre>
+ */
+public record Manifest(@Nullable String base, List<String> increments) {
+    /** @throws IllegalArgumentException with the line and what is wrong with it */
+    static Manifest parse(String text) {
+        String base = null;
+        List<String> increments = new ArrayList<>();
+        Set<String> listed = new HashSet<>();
+        List<String> lines = text.lines().toList();
+        for (int i = 0; i < lines.size(); i++) {
+            if (lines.get(i).isBlank() || lines.get(i).startsWith("#")) {
+                continue;
+            }
+            try {
+                Map<String, String> fields = fieldsOf(lines.get(i));
+                String name = Syntaxes.fileName().parse(List.of(required(fields, "file")));
+                String type = required(fields, "type");
+                if (!listed.add(name)) {
+                    throw new IllegalArgumentException("its file is listed twice");
+                } else if (type.equals("i")) {
+                    increments.add(name);
+                } else if (type.equals("b") && base == null) {
+                    base = name;
+                } else if (!type.equals("h")) {
+                    throw new IllegalArgumentException("the type must be i, h or, once, b");
+                }
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException("line " + (i + 1) + ": " + e.getMessage(), e);
+            }
+        }
+        if (base == null && increments.isEmpty()) {
+            throw new IllegalArgumentException("it lists no file");
+        }
+        return new Manifest(base, List.copyOf(increments));
+    }
+
+    static String format(String base, String increment, long sequence) {
+        return line(base, sequence, "b") + line(increment, sequence, "i");
+    }
+
+    /** In the order that they load. */
+    public List<String> files() {
+        return Stream.concat(Stream.ofNullable(base), increments.stream()).toList();
+    }
+
+    private static String line(String name, long sequence, String type) {
+        return "file " + Words.quoteIfNeeded(Slice.of(name)) + " seq " + sequence + " type " + type + "\n";
+    }
+
+    private static Map<String, String> fieldsOf(String line) {
+        List<String> words = Words.split(line);
+        if (words.size() % 2 != 0) {
+            throw new IllegalArgumentException("its words are not pairs of a name and a value");
+        }
+        Map<String, String> fields = new HashMap<>();
+        for (int i = 0; i < words.size(); i += 2) {
+            fields.put(words.get(i), words.get(i + 1));
+        }
+        return fields;
+    }
+
+    private static String required(Map<String, String> fields, String name) {
+        String value = fields.get(name);
+        if (value == null) {
+            throw new IllegalArgumentException("it has no `" + name + "`");
+        }
+        return value;
+    }
+}

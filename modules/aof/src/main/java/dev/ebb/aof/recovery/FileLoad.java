@@ -1,0 +1,122 @@
+package dev.ebb.aof.recovery;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.rdb.Load;
+import dev.ebb.rdb.RdbLoad;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Loads one file of an AOF: a snapshot, commands, or a snapshot followed by commands. */
+final class FileLoad implements Load {
+    private static final int COMMANDS_PER_CLOCK_READING = 64;
+    private static final List<String> SNAPSHOT_MARKS = List.of("REDIS", "VALKE");
+
+    private final Disk disk;
+    private final Path file;
+    private final EffectApplier applier;
+    private final long totalBytes;
+    private final @Nullable RdbLoad snapshot;
+    private @Nullable CommandReader commands;
+    private long wholeBytes;
+
+    FileLoad(Keyspace keyspace, Disk disk, Path file, EffectApplier applier) throws IOException {
+        this.disk = disk;
+        this.file = file;
+        this.applier = applier;
+        totalBytes = disk.size(file);
+        snapshot = startsWithSnapshot(disk, file) ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP) : null;
+    }
+
+    @Override
+    public boolean advance(Budget budget) throws IOException {
+        if (commands == null) {
+            if (snapshot != null) {
+                boolean loaded = snapshot.advance(budget);
+                wholeBytes = snapshot.loadedBytes();
+                if (!loaded) {
+                    return false;
+                }
+            }
+            applier.reset(0);
+            commands = new CommandReader(disk, file, wholeBytes);
+        }
+        return replay(commands, budget);
+    }
+
+    /** Up to the last whole batch, transaction or command. At the end, any bytes beyond are a torn tail. */
+    @Override
+    public long loadedBytes() {
+        return wholeBytes;
+    }
+
+    @Override
+    public long totalBytes() {
+        return totalBytes;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (snapshot != null) {
+            snapshot.close();
+        }
+        if (commands != null) {
+            commands.close();
+        }
+    }
+
+    private boolean replay(CommandReader reader, Budget budget) throws IOException {
+        for (int count = 1; count % COMMANDS_PER_CLOCK_READING != 0 || !budget.isSpent(); count++) {
+            Request command = next(reader);
+            if (command != null) {
+                apply(command);
+            }
+            if (!applier.isInTransaction()) {
+                wholeBytes = reader.boundary();
+            }
+            if (command == null) {
+                applier.reset(0);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private @Nullable Request next(CommandReader reader) throws IOException {
+        try {
+            return reader.next();
+        } catch (IllegalArgumentException e) {
+            throw new IOException(
+                    disk.describe(file) + " is damaged at byte " + reader.boundary() + ": " + e.getMessage()
+                            + ". Nothing was changed. Restore a backup, or give up all from there on: copy the folder,"
+                            + " run `truncate -s " + wholeBytes + "` on that file, and take any later file out of the"
+                            + " manifest",
+                    e);
+        }
+    }
+
+    private void apply(Request command) throws IOException {
+        String error = applier.apply(command);
+        if (error != null) {
+            throw new IOException(disk.describe(file) + ", after byte " + wholeBytes + ": cannot repeat "
+                    + Words.quoteIfNeeded(command.get(0)) + ": " + Words.quote(Slice.of(error)));
+        }
+    }
+
+    private static boolean startsWithSnapshot(Disk disk, Path file) throws IOException {
+        try (InputStream head = disk.read(file)) {
+            return SNAPSHOT_MARKS.contains(
+                    new String(head.readNBytes(SNAPSHOT_MARKS.get(0).length()), ISO_8859_1));
+        }
+    }
+}
