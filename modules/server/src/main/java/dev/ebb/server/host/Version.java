@@ -2,6 +2,7 @@ package dev.ebb.server.host;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.commands.connection.ConnectionCommands;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -9,7 +10,7 @@ import java.io.UncheckedIOException;
 /** What the server calls itself. */
 public final class Version {
     /** The release of Redis whose behaviour clients may expect. */
-    public static final String REDIS = "7.4.0";
+    public static final String REDIS = ConnectionCommands.REDIS_VERSION;
 
     private Version() {}
 

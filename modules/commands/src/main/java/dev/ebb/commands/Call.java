@@ -1,0 +1,264 @@
+package dev.ebb.commands;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.ValueType;
+import dev.ebb.keyspace.effects.Effect;
+import dev.ebb.keyspace.expiry.Deadlines;
+import dev.ebb.keyspace.expiry.TtlUnit;
+import dev.ebb.resp.Doubles;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of one command, as its handler sees it: the words, the keys that they name, and the reply.
+ *
+ * <p>A command that changes data goes into the effect stream as it came. One whose outcome depends on the clock, on
+ * chance or on rounding says what it did with {@link #effect} instead. The call is reused, so a handler keeps nothing
+ * of it.
+ */
+public final class Call {
+    private static final Slice DEL = Slice.of("DEL");
+    private static final Slice PEXPIREAT = Slice.of("PEXPIREAT");
+
+    private final Executor executor;
+    private final Keyspace keyspace;
+    private Session session;
+    private Command command;
+    private Request request;
+    private boolean statesEffects;
+
+    Call(Executor executor, Session session, Command command, Request request) {
+        this.executor = executor;
+        this.keyspace = executor.keyspace();
+        this.session = session;
+        this.command = command;
+        this.request = request;
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    public Command command() {
+        return command;
+    }
+
+    public Request request() {
+        return request;
+    }
+
+    public RespWriter reply() {
+        return session.replies();
+    }
+
+    public Keyspace keyspace() {
+        return keyspace;
+    }
+
+    public Database database() {
+        return session.database();
+    }
+
+    public long nowMs() {
+        return keyspace.clock().nowMs();
+    }
+
+    // The words. The name is word 0. Asking for one past the last is a syntax error.
+
+    public int size() {
+        return request.size();
+    }
+
+    public Slice word(int index) {
+        if (index >= request.size()) {
+            throw Errors.syntax();
+        }
+        return request.get(index);
+    }
+
+    public List<Slice> wordsFrom(int index) {
+        return request.from(index);
+    }
+
+    public String text(int index) {
+        return word(index).toString();
+    }
+
+    /** The word in lower case, to switch on. */
+    public String keyword(int index) {
+        return word(index).keyword();
+    }
+
+    /** Whether there is such a word, and it is this lower-case keyword in any letter case. */
+    public boolean is(int index, String keyword) {
+        return index < request.size() && request.get(index).is(keyword);
+    }
+
+    public long integer(int index) {
+        return integer(index, Errors.NOT_INTEGER);
+    }
+
+    public long integer(int index, String error) {
+        return parseInteger(word(index), error);
+    }
+
+    /** The error is for a word that is no integer and for one out of range alike. */
+    public long integer(int index, long min, long max, String error) {
+        long number = integer(index, error);
+        if (number < min || number > max) {
+            throw Errors.of(error);
+        }
+        return number;
+    }
+
+    public double real(int index) {
+        return real(index, Errors.NOT_FLOAT);
+    }
+
+    public double real(int index, String error) {
+        double number = Doubles.parse(word(index));
+        if (Double.isNaN(number)) {
+            throw Errors.of(error);
+        }
+        return number;
+    }
+
+    public static long parseInteger(Slice text, String error) {
+        long number = Numbers.parseOrMin(text);
+        if (number == Long.MIN_VALUE && !Numbers.isLong(text)) {
+            throw Errors.of(error);
+        }
+        return number;
+    }
+
+    /** The database with this number. */
+    public Database database(long number) {
+        if (number < 0 || number >= keyspace.databaseCount()) {
+            throw Errors.of("DB index is out of range");
+        }
+        return keyspace.database((int) number);
+    }
+
+    public long maxStringBytes() {
+        return executor.maxStringBytes();
+    }
+
+    /** Refuses a string that would be longer than a client could send. */
+    public void checkStringLength(long bytes) {
+        if (bytes < 0 || bytes > maxStringBytes()) {
+            throw Errors.of("string exceeds maximum allowed size (proto-max-bulk-len)");
+        }
+    }
+
+    // The keys, by the index of their word. A key of another type is an error.
+
+    public <V extends Value> @Nullable V find(int index, ValueType<V> type) {
+        return as(type, database().find(word(index)));
+    }
+
+    public <V extends Value> @Nullable V edit(int index, ValueType<V> type, KeyEvent event) {
+        return as(type, database().edit(word(index), event));
+    }
+
+    public <V extends Value> V editOrCreate(int index, ValueType<V> type, KeyEvent event) {
+        V value = edit(index, type, event);
+        return value == null ? database().create(word(index), type, event) : value;
+    }
+
+    public static <V extends Value> @Nullable V as(ValueType<V> type, @Nullable Value value) {
+        if (value != null && value.type().id() != type.id()) {
+            throw Errors.wrongType();
+        }
+        return type.valueClass().cast(value);
+    }
+
+    // Deadlines.
+
+    /** The absolute deadline for a TTL argument. */
+    public long deadline(long amount, TtlUnit unit) {
+        long deadlineMs = executor.deadlines().resolve(amount, unit);
+        if (deadlineMs == Deadlines.OVERFLOW) {
+            throw Errors.invalidExpireTime(command);
+        }
+        return deadlineMs;
+    }
+
+    /** Whether giving a key this deadline deletes it instead. */
+    public boolean isPast(long deadlineMs) {
+        return executor.deadlines().isPast(deadlineMs);
+    }
+
+    /** Gives a key a deadline, or deletes it if that has passed, and states the effect. */
+    public void expireAt(Value value, long deadlineMs) {
+        if (isPast(deadlineMs)) {
+            delete(value);
+        } else {
+            effect(PEXPIREAT).word(value.key()).word(deadlineMs);
+            database().setDeadline(value, deadlineMs, KeyEvent.EXPIRE);
+        }
+    }
+
+    /** Deletes a key, and states the effect. */
+    public void delete(Value value) {
+        effect(DEL).word(value.key());
+        database().delete(value, KeyEvent.DEL);
+    }
+
+    // Effects and waiting.
+
+    /** Starts an effect, whose words follow. The request itself then stays out of the stream. */
+    public Effect effect(Slice name) {
+        statesEffects = true;
+        return keyspace.effects().add(database().index()).word(name);
+    }
+
+    public Effect effect(String name) {
+        statesEffects = true;
+        return keyspace.effects().add(database().index()).word(name);
+    }
+
+    /** Puts the request in the stream though it changed no key. */
+    public void effectAsGiven() {
+        statesEffects = true;
+        keyspace.effects().add(database().index(), request);
+    }
+
+    /** Keeps the request out of the stream, for a command that only runs others. */
+    public void noEffect() {
+        statesEffects = true;
+    }
+
+    /** False within a transaction or a script, and when history is repeated: the reply is then due at once. */
+    public boolean maySuspend() {
+        return executor.maySuspend();
+    }
+
+    /** Ends the call without a reply. */
+    public Suspension suspend() {
+        return executor.suspensions().begin(session);
+    }
+
+    /** Runs a task once the command, or the transaction or script around it, is complete. */
+    public void afterwards(Runnable task) {
+        executor.afterwards(task);
+    }
+
+    Call begin(Session caller, Command called, Request words) {
+        session = caller;
+        command = called;
+        request = words;
+        statesEffects = false;
+        return this;
+    }
+
+    boolean statesEffects() {
+        return statesEffects;
+    }
+}

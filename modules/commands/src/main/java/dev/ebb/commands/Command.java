@@ -1,0 +1,142 @@
+package dev.ebb.commands;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.declaration.Keys;
+import dev.ebb.commands.declaration.Usage;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.Slice;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One command of one server: its declaration, its handler and its statistics. */
+public final class Command {
+    private final Usage usage;
+    private final Group group;
+    private final String summary;
+    private final int arity;
+    private final EnumSet<Flag> flags;
+    private final List<Keys> keys;
+    private final Consumer<Call> handler;
+    private final NameIndex subcommands = new NameIndex();
+    private final CommandFigures figures = new CommandFigures();
+
+    private Command(Declaration declaration, Group group) {
+        this.group = group;
+        usage = declaration.usage;
+        summary = declaration.summary;
+        arity = declaration.arity;
+        flags = EnumSet.copyOf(declaration.flags);
+        keys = List.copyOf(declaration.keys);
+        handler = requireNonNull(declaration.handler, usage.name());
+    }
+
+    /** Begins a declaration. See {@link Usage} for the notation. */
+    public static Declaration of(String usage) {
+        return new Declaration(Usage.parse(usage));
+    }
+
+    /** In lower case, such as {@code get} or {@code object|freq}. */
+    public String name() {
+        return usage.name();
+    }
+
+    public Usage usage() {
+        return usage;
+    }
+
+    public Group group() {
+        return group;
+    }
+
+    public String summary() {
+        return summary;
+    }
+
+    public int arity() {
+        return arity;
+    }
+
+    public boolean accepts(int words) {
+        return arity < 0 ? words >= -arity : words == arity;
+    }
+
+    public boolean has(Flag flag) {
+        return flags.contains(flag);
+    }
+
+    public List<Keys> keys() {
+        return keys;
+    }
+
+    public Stream<Slice> keysIn(Request request) {
+        return keys.stream().flatMap(some -> some.place().in(request).mapToObj(request::get));
+    }
+
+    public List<Command> subcommands() {
+        return subcommands.all();
+    }
+
+    public CommandFigures figures() {
+        return figures;
+    }
+
+    NameIndex subcommandIndex() {
+        return subcommands;
+    }
+
+    void handle(Call call) {
+        handler.accept(call);
+    }
+
+    /** A command before it joins a table. */
+    public static final class Declaration {
+        private final Usage usage;
+        private final EnumSet<Flag> flags = EnumSet.noneOf(Flag.class);
+        private final List<Keys> keys = new ArrayList<>();
+        private String summary = "";
+        private int arity;
+        private @Nullable Consumer<Call> handler;
+
+        private Declaration(Usage usage) {
+            this.usage = usage;
+            arity = usage.arity();
+        }
+
+        public Declaration summary(String sentence) {
+            summary = sentence;
+            return this;
+        }
+
+        /** For the few commands that Redis checks less strictly than their usage says. */
+        public Declaration atLeast(int words) {
+            arity = -words;
+            return this;
+        }
+
+        public Declaration flags(Flag... more) {
+            flags.addAll(List.of(more));
+            return this;
+        }
+
+        public Declaration keys(Keys... more) {
+            keys.addAll(List.of(more));
+            return this;
+        }
+
+        public Declaration handler(Consumer<Call> newHandler) {
+            handler = newHandler;
+            return this;
+        }
+
+        Command build(Group group) {
+            return new Command(this, group);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.ebb.commands;
+
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.eviction.Evictor;
+import dev.ebb.resp.Request;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what becomes of a client's request: it is refused, it waits, or it runs. */
+public final class Dispatcher {
+    private final Keyspace keyspace;
+    private final Executor executor;
+    private final Evictor evictor;
+    private final Restrictions restrictions = new Restrictions();
+    private final Pauses pauses;
+
+    public Dispatcher(Executor executor, Evictor evictor) {
+        this.executor = executor;
+        this.evictor = evictor;
+        keyspace = executor.keyspace();
+        pauses = new Pauses(keyspace.rules());
+    }
+
+    public Restrictions restrictions() {
+        return restrictions;
+    }
+
+    public Pauses pauses() {
+        return pauses;
+    }
+
+    /** Comes before each run of requests. */
+    public void beginBatch() {
+        executor.tick();
+        restrictions.refresh();
+    }
+
+    /** Returns false, having done nothing, if the request has to be offered again in a later turn. */
+    public boolean dispatch(Session session, Command command, Request request) {
+        String refusal = refusal(command, request);
+        if (refusal != null) {
+            executor.reject(session, command, refusal);
+            return true;
+        }
+        if (isPaused(command) || waitsForSnapshot(session, command, request)) {
+            return false;
+        }
+        executor.run(session, command, request);
+        if (command.keys().isEmpty()) {
+            restrictions.refresh();
+        }
+        return true;
+    }
+
+    /** Whether running the command now would make a running snapshot stall everyone. */
+    boolean waitsForSnapshot(Session session, Command command, Request request) {
+        if (!keyspace.isGuarded() || !command.has(Flag.WRITE)) {
+            return false;
+        }
+        return keyspace.isCongested()
+                || command.keysIn(request).anyMatch(key -> keyspace.mustWaitFor(session.database(), key));
+    }
+
+    private @Nullable String refusal(Command command, Request request) {
+        if (!command.accepts(request.size())) {
+            return Errors.wrongArity(command).reply();
+        }
+        String restriction = restrictions.refusal(command);
+        if (restriction != null) {
+            return restriction;
+        }
+        return !evictor.makeRoom() && command.has(Flag.DENYOOM) ? Errors.OUT_OF_MEMORY : null;
+    }
+
+    private boolean isPaused(Command command) {
+        return switch (pauses.scope()) {
+            case NONE -> false;
+            case WRITES -> command.has(Flag.WRITE) || command.has(Flag.MAY_REPLICATE);
+            case ALL -> true;
+        };
+    }
+}

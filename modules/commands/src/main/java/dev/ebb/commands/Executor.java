@@ -1,0 +1,179 @@
+package dev.ebb.commands;
+
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.keyspace.expiry.Deadlines;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.resp.Request;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs commands that have been admitted, and does the bookkeeping that no handler should have to remember. */
+public final class Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(Executor.class);
+    private static final long MEBIBYTE = 1 << 20;
+    /** How stale the wall clock may grow within a batch. */
+    private static final long TICK_NANOS = 200_000;
+
+    private final Keyspace keyspace;
+    private final EffectStream effects;
+    private final Clock clock;
+    private final Deadlines deadlines;
+    private final Suspensions suspensions;
+    private final Tally tally;
+    private final Directive<Long> maxStringBytes;
+    private final List<Call> callsByDepth = new ArrayList<>();
+    private final Deque<Runnable> afterwards = new ArrayDeque<>();
+    private int depth;
+    private long lastSessionId;
+    private long tickNanos;
+    /** One reading ends a command and starts the next. */
+    private long lastReadingNanos;
+
+    public Executor(Keyspace keyspace, CommandTable table, Directives directives, Statistics statistics) {
+        this.keyspace = keyspace;
+        effects = keyspace.effects();
+        clock = keyspace.clock();
+        deadlines = new Deadlines(keyspace, directives);
+        suspensions = new Suspensions(clock, statistics);
+        tally = new Tally(table, statistics);
+        maxStringBytes = directives.declare(
+                "proto-max-bulk-len",
+                Syntaxes.size(MEBIBYTE, 1024 * MEBIBYTE),
+                512 * MEBIBYTE,
+                "The longest word that a client may send, and the longest string that a command may build.");
+    }
+
+    public Session newSession(Peer peer) {
+        return new Session(++lastSessionId, peer, keyspace.database(0));
+    }
+
+    /** Reads the clocks, after a time in which no command ran. */
+    public void tick() {
+        lastReadingNanos = clock.nanos();
+        tickNanos = lastReadingNanos;
+        clock.tick();
+    }
+
+    /** Runs a command as one unit of the stream, or as part of the unit that is open. */
+    public void run(Session session, Command command, Request request) {
+        long position = effects.position();
+        effects.beginUnit();
+        try {
+            call(session, command, request);
+        } finally {
+            effects.endUnit();
+        }
+        if (!command.has(Flag.UNGATED)) {
+            session.noteShowsData();
+        }
+        if (effects.position() != position) {
+            session.noteWrite(effects.position());
+        }
+        if (!effects.isInUnit()) {
+            finishUnit();
+        }
+    }
+
+    /** Replies with an error in place of running the command. */
+    public void reject(Session session, @Nullable Command command, String error) {
+        int start = session.replies().size();
+        session.replies().error(error);
+        tally.countIfError(session.replies(), start);
+        if (command != null) {
+            command.figures().countRejection();
+        }
+    }
+
+    /** Runs a task once the open unit is complete. */
+    public void afterwards(Runnable task) {
+        afterwards.add(task);
+    }
+
+    public Keyspace keyspace() {
+        return keyspace;
+    }
+
+    public Suspensions suspensions() {
+        return suspensions;
+    }
+
+    public long maxStringBytes() {
+        return maxStringBytes.get();
+    }
+
+    Deadlines deadlines() {
+        return deadlines;
+    }
+
+    boolean maySuspend() {
+        return depth == 1 && !keyspace.rules().isApplying();
+    }
+
+    void finishUnit() {
+        while (!afterwards.isEmpty()) {
+            afterwards.remove().run();
+        }
+        if (lastReadingNanos - tickNanos > TICK_NANOS) {
+            tick();
+        }
+    }
+
+    private void call(Session session, Command command, Request request) {
+        if (depth == callsByDepth.size()) {
+            callsByDepth.add(new Call(this, session, command, request));
+        }
+        Call call = callsByDepth.get(depth).begin(session, command, request);
+        int replyStart = session.replies().size();
+        long changes = keyspace.changes();
+        long startNanos = lastReadingNanos;
+        depth++;
+        try {
+            handle(call, replyStart);
+        } finally {
+            depth--;
+            keyspace.settle();
+        }
+        if (keyspace.changes() != changes && !call.statesEffects()) {
+            effects.add(session.database().index(), request);
+        }
+        lastReadingNanos = clock.nanos();
+        command.figures().countCall(lastReadingNanos - startNanos, tally.countIfError(session.replies(), replyStart));
+    }
+
+    private void handle(Call call, int replyStart) {
+        long changes = keyspace.changes();
+        try {
+            call.command().handle(call);
+        } catch (CommandException e) {
+            fail(call, replyStart, e.reply());
+        } catch (MemoryExhaustedException | OutOfMemoryError e) {
+            LOG.warn("No memory for {}: {}", call.command().name(), e.getMessage());
+            fail(call, replyStart, "OOM the server cannot get the memory that this command needs");
+        } catch (RuntimeException e) {
+            keyspace.settle();
+            // After half a change nothing can be trusted. Short of that, one command's fault is no reason to stop.
+            if (keyspace.changes() != changes) {
+                throw e;
+            }
+            LOG.error("An internal error in {}", call.command().name(), e);
+            fail(call, replyStart, "ERR internal error; the server's log has the cause");
+        }
+    }
+
+    private static void fail(Call call, int replyStart, String error) {
+        call.reply().truncate(replyStart);
+        call.reply().error(error);
+    }
+}

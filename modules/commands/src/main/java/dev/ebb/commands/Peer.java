@@ -1,0 +1,21 @@
+package dev.ebb.commands;
+
+/** Whatever is at the other end of a session. */
+public interface Peer {
+    /** The peer of a session that repeats history, or runs a script. */
+    Peer NONE = new Peer() {};
+
+    /** Something has happened outside its own commands: there are replies to send, or its wait is over. */
+    default void wake() {}
+
+    /** Takes no more requests, and closes once the replies so far have been sent. */
+    default void closeAfterReplies() {}
+
+    /** Closes now, dropping unsent replies. */
+    default void close() {}
+
+    /** As {@code host:port}. */
+    default String address() {
+        return "?:0";
+    }
+}

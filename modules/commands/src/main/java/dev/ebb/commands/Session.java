@@ -1,0 +1,104 @@
+package dev.ebb.commands;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.resp.RespWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the server remembers of one client between its commands. */
+public final class Session {
+    private final long id;
+    private final Peer peer;
+    private final RespWriter replies = new RespWriter();
+    private final List<Runnable> closeListeners = new ArrayList<>(0);
+    private Database database;
+    private String name = "";
+    private @Nullable Suspension suspension;
+    private long lastWritePosition;
+    private boolean showsData;
+
+    Session(long id, Peer peer, Database database) {
+        this.id = id;
+        this.peer = peer;
+        this.database = database;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public Peer peer() {
+        return peer;
+    }
+
+    /** Replies that have not left yet. */
+    public RespWriter replies() {
+        return replies;
+    }
+
+    /** Adds to the replies from outside the session's own commands. */
+    public void send(Consumer<RespWriter> message) {
+        message.accept(replies);
+        showsData = true;
+        peer.wake();
+    }
+
+    /** Whether any reply since the last call could show data, and so has to pass the gate. */
+    public boolean takeShowsData() {
+        boolean shows = showsData;
+        showsData = false;
+        return shows;
+    }
+
+    public Database database() {
+        return database;
+    }
+
+    public void select(Database chosen) {
+        database = chosen;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public void name(String newName) {
+        name = newName;
+    }
+
+    /** Set while a command has yet to reply. The session's further requests wait until then. */
+    public @Nullable Suspension suspension() {
+        return suspension;
+    }
+
+    /** Where the effect stream stood after this session's last write. */
+    public long lastWritePosition() {
+        return lastWritePosition;
+    }
+
+    public void onClose(Runnable listener) {
+        closeListeners.add(listener);
+    }
+
+    /** For the peer to call, once, when it has gone. */
+    public void closed() {
+        if (suspension != null) {
+            suspension.end();
+        }
+        closeListeners.forEach(Runnable::run);
+    }
+
+    void suspension(@Nullable Suspension current) {
+        suspension = current;
+    }
+
+    void noteWrite(long position) {
+        lastWritePosition = position;
+    }
+
+    void noteShowsData() {
+        showsData = true;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.ebb.commands;
+
+import dev.ebb.resp.RespWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A command that will reply later. It ends once: when it is resumed, when it times out, or when its client goes. */
+public final class Suspension {
+    private final Suspensions all;
+    private final Session session;
+    private final List<Runnable> endListeners = new ArrayList<>();
+    private @Nullable Consumer<RespWriter> timeoutReply;
+    private long deadlineNanos;
+    private boolean ended;
+
+    Suspension(Suspensions all, Session session) {
+        this.all = all;
+        this.session = session;
+    }
+
+    /** @param timeoutMs 0 waits for ever */
+    public Suspension timeout(long timeoutMs, Consumer<RespWriter> reply) {
+        timeoutReply = reply;
+        if (timeoutMs > 0) {
+            deadlineNanos = all.deadlineAfter(timeoutMs);
+            all.schedule(this);
+        }
+        return this;
+    }
+
+    /** Runs however it ends, to take it off whatever it waits for. */
+    public Suspension onEnd(Runnable listener) {
+        endListeners.add(listener);
+        return this;
+    }
+
+    /** Gives the reply and lets the client go on, unless the wait has ended already. */
+    public void resume(Consumer<RespWriter> reply) {
+        if (!ended) {
+            end();
+            session.send(reply);
+        }
+    }
+
+    /** Ends the wait as its time-out would, and returns false if it is of a kind that has none. */
+    public boolean timeOut() {
+        if (timeoutReply != null) {
+            resume(timeoutReply);
+        }
+        return timeoutReply != null;
+    }
+
+    /** Whether it waits for other clients or servers, and so perhaps for ever. */
+    public boolean isOpenEnded() {
+        return timeoutReply != null;
+    }
+
+    void end() {
+        ended = true;
+        session.suspension(null);
+        all.remove(this);
+        endListeners.forEach(Runnable::run);
+    }
+
+    long deadlineNanos() {
+        return deadlineNanos;
+    }
+
+    long sessionId() {
+        return session.id();
+    }
+}

@@ -1,0 +1,112 @@
+package dev.ebb.commands.connection;
+
+import static dev.ebb.commands.declaration.Flag.ALLOW_BUSY;
+import static dev.ebb.commands.declaration.Flag.FAST;
+import static dev.ebb.commands.declaration.Flag.LOADING;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+import static dev.ebb.commands.declaration.Flag.NO_AUTH;
+import static dev.ebb.commands.declaration.Flag.STALE;
+import static dev.ebb.commands.declaration.Flag.UNGATED;
+import static dev.ebb.commands.declaration.Flag.UNQUEUED;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandException;
+import dev.ebb.commands.Errors;
+import dev.ebb.resp.RespWriter;
+import java.util.List;
+
+/** Greeting, probing and leaving. */
+public final class ConnectionCommands {
+    /** Clients choose features by this, so it names the Redis whose commands Ebb has. */
+    public static final String REDIS_VERSION = "7.4.0";
+
+    private ConnectionCommands() {}
+
+    public static List<Command.Declaration> all() {
+        return List.of(
+                Command.of("HELLO [protover [SETNAME clientname]]")
+                        .summary("Chooses the protocol, and describes the server.")
+                        .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY, UNGATED)
+                        .handler(ConnectionCommands::hello),
+                Command.of("PING [message]")
+                        .summary("Replies with PONG, or with the message.")
+                        .flags(FAST, UNGATED)
+                        .handler(ConnectionCommands::ping),
+                Command.of("ECHO message")
+                        .summary("Replies with the message.")
+                        .flags(LOADING, STALE, FAST, UNGATED)
+                        .handler(call -> call.reply().bulk(call.word(1))),
+                Command.of("SELECT index")
+                        .summary("Chooses the database for the commands that follow.")
+                        .flags(LOADING, STALE, FAST, UNGATED)
+                        .handler(ConnectionCommands::select),
+                Command.of("QUIT")
+                        .atLeast(1)
+                        .summary("Closes the connection after its replies.")
+                        .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY, UNGATED, UNQUEUED)
+                        .handler(ConnectionCommands::quit));
+    }
+
+    private static void hello(Call call) {
+        long protocol = call.size() == 1
+                ? call.reply().protocol()
+                : call.integer(1, "Protocol version is not an integer or out of range");
+        if (protocol < 2 || protocol > 3) {
+            throw new CommandException("NOPROTO unsupported protocol version");
+        }
+        String name = call.session().name();
+        for (int i = 2; i < call.size(); i += 2) {
+            if (!call.is(i, "setname") || i + 1 == call.size()) {
+                throw Errors.of("Syntax error in HELLO option '" + call.text(i) + "'");
+            }
+            name = clientName(call.text(i + 1));
+        }
+        call.session().name(name);
+        call.reply().protocol((int) protocol);
+        describeServer(call, call.reply());
+    }
+
+    private static String clientName(String given) {
+        if (!given.matches("[!-~]*")) {
+            throw Errors.of("Client names cannot contain spaces, newlines or special characters.");
+        }
+        return given;
+    }
+
+    private static void describeServer(Call call, RespWriter reply) {
+        reply.map(7);
+        reply.bulk("server");
+        reply.bulk("redis");
+        reply.bulk("version");
+        reply.bulk(REDIS_VERSION);
+        reply.bulk("proto");
+        reply.integer(reply.protocol());
+        reply.bulk("id");
+        reply.integer(call.session().id());
+        reply.bulk("mode");
+        reply.bulk("standalone");
+        reply.bulk("role");
+        reply.bulk(call.keyspace().rules().isReplica() ? "replica" : "master");
+        reply.bulk("modules");
+        reply.array(0);
+    }
+
+    private static void ping(Call call) {
+        switch (call.size()) {
+            case 1 -> call.reply().status("PONG");
+            case 2 -> call.reply().bulk(call.word(1));
+            default -> throw Errors.wrongArity(call.command());
+        }
+    }
+
+    private static void select(Call call) {
+        call.session().select(call.database(call.integer(1)));
+        call.reply().ok();
+    }
+
+    private static void quit(Call call) {
+        call.reply().ok();
+        call.session().peer().closeAfterReplies();
+    }
+}

@@ -1,0 +1,5 @@
+/** Commands about the connection that sends them. */
+@NullMarked
+package dev.ebb.commands.connection;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,31 @@
+package dev.ebb.commands.engine;
+
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.keys.ExpiryCommands;
+import dev.ebb.commands.keys.KeyCommands;
+import dev.ebb.commands.keys.ObjectCommands;
+import dev.ebb.commands.keys.ScanCommands;
+import dev.ebb.commands.strings.CounterCommands;
+import dev.ebb.commands.strings.GetCommands;
+import dev.ebb.commands.strings.LcsCommand;
+import dev.ebb.commands.strings.PutCommands;
+import dev.ebb.commands.strings.SubstringCommands;
+
+/** The commands that need nothing but their keys. */
+final class DataFamilies {
+    private DataFamilies() {}
+
+    static void addTo(CommandTable table) {
+        table.add(Group.GENERIC, KeyCommands.all());
+        table.add(Group.GENERIC, ExpiryCommands.all());
+        table.add(Group.GENERIC, ScanCommands.all());
+        table.add(Group.GENERIC, ObjectCommands.all());
+
+        table.add(Group.STRING, GetCommands.all());
+        table.add(Group.STRING, PutCommands.all());
+        table.add(Group.STRING, SubstringCommands.all());
+        table.add(Group.STRING, CounterCommands.all());
+        table.add(Group.STRING, LcsCommand.all());
+    }
+}

@@ -1,0 +1,132 @@
+package dev.ebb.commands.engine;
+
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Dispatcher;
+import dev.ebb.commands.Executor;
+import dev.ebb.commands.Restrictions;
+import dev.ebb.commands.StreamApplier;
+import dev.ebb.commands.admin.InfoCommands;
+import dev.ebb.commands.admin.SaveCommands;
+import dev.ebb.commands.connection.ConnectionCommands;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.keys.DatabaseCommands;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.compaction.Compactor;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.eviction.Evictor;
+import dev.ebb.keyspace.expiry.ActiveExpiry;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.keyspace.types.ValueTypes;
+import dev.ebb.rdb.Loader;
+import dev.ebb.rdb.RdbStore;
+import dev.ebb.rdb.Snapshots;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.Worker;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** A working store short of its clients, its log and its replicas: data, commands, and the RDB file. */
+public final class Engine implements AutoCloseable {
+    private final Keyspace keyspace;
+    private final CommandTable table = new CommandTable();
+    private final Executor executor;
+    private final Dispatcher dispatcher;
+    private final Snapshots snapshots;
+    private final Loader loader;
+    private final RdbStore rdb;
+    private final List<Chore> chores;
+
+    /** @param worker compresses and writes snapshots */
+    public Engine(
+            Clock clock,
+            RandomGenerator random,
+            Disk disk,
+            Worker worker,
+            Directives directives,
+            Statistics statistics) {
+        keyspace = new Keyspace(ValueTypes.ALL, clock, random, directives, statistics);
+        Evictor evictor = new Evictor(keyspace, directives, statistics);
+        ActiveExpiry expiry = new ActiveExpiry(keyspace, directives, statistics);
+        executor = new Executor(keyspace, table, directives, statistics);
+        dispatcher = new Dispatcher(executor, evictor);
+        snapshots = new Snapshots(keyspace, disk, worker, directives);
+        loader = new Loader(keyspace, statistics);
+        rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
+        chores = List.of(
+                loader,
+                executor.suspensions(),
+                unlessLoading(expiry),
+                unlessLoading(evictor),
+                unlessLoading(rdb),
+                snapshots,
+                keyspace.reclaiming(),
+                unlessLoading(new Compactor(keyspace, statistics)));
+
+        dispatcher
+                .restrictions()
+                .add(
+                        Restrictions.Kind.LOADING,
+                        loader::isLoading,
+                        () -> "LOADING Redis is loading the dataset in memory");
+        dispatcher
+                .restrictions()
+                .add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
+
+        DataFamilies.addTo(table);
+        table.add(Group.CONNECTION, ConnectionCommands.all());
+        table.add(Group.SERVER, new InfoCommands(statistics).all());
+        table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());
+        table.add(Group.SERVER, new DatabaseCommands(rdb, loader).all());
+    }
+
+    public Keyspace keyspace() {
+        return keyspace;
+    }
+
+    public CommandTable table() {
+        return table;
+    }
+
+    public Executor executor() {
+        return executor;
+    }
+
+    public Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
+    }
+
+    public Loader loader() {
+        return loader;
+    }
+
+    public RdbStore rdb() {
+        return rdb;
+    }
+
+    /** To be run every turn, in this order. */
+    public List<Chore> chores() {
+        return chores;
+    }
+
+    public EffectApplier newApplier() {
+        return new StreamApplier(table, dispatcher, executor);
+    }
+
+    @Override
+    public void close() {
+        loader.cancel();
+        keyspace.close();
+    }
+
+    /** Half-loaded data must not be expired, evicted or saved. */
+    private Chore unlessLoading(Chore chore) {
+        return () -> loader.isLoading() ? Chore.IDLE : chore.run();
+    }
+}

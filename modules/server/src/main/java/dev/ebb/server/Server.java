@@ -1,0 +1,80 @@
+package dev.ebb.server;
+
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.io.Worker;
+import dev.ebb.server.config.Configuration;
+import dev.ebb.server.host.DataFolder;
+import dev.ebb.server.host.ProcessFigures;
+import dev.ebb.server.host.ThreadWorker;
+import dev.ebb.server.net.Listeners;
+import dev.ebb.server.net.Reactor;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+
+/** A node on real sockets, files and clocks. The thread that makes it owns it, and runs it. */
+final class Server implements AutoCloseable {
+    private final Directives directives = new Directives();
+    private final Reactor reactor = new Reactor();
+    private final List<ThreadWorker> workers = new ArrayList<>();
+    private final Configuration configuration = new Configuration(directives);
+    private final DataFolder folder = new DataFolder(directives);
+    private final Node node;
+    private final Listeners listeners;
+
+    Server() {
+        Statistics statistics = new Statistics();
+        Clock clock = new Clock(System::currentTimeMillis, System::nanoTime);
+        node = new Node(
+                new Host(clock, new SplittableRandom(new SecureRandom().nextLong()), folder, this::newWorker),
+                directives,
+                statistics);
+        ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
+        listeners = new Listeners(reactor, node.clients(), directives, statistics);
+    }
+
+    Directives directives() {
+        return directives;
+    }
+
+    Configuration configuration() {
+        return configuration;
+    }
+
+    /** Serves until it is shut down, and returns the exit status. */
+    int run() throws IOException {
+        folder.check();
+        listeners.open();
+        node.start();
+        long waitNanos = Chore.AT_ONCE;
+        while (node.shutdown().exitStatus().isEmpty()) {
+            reactor.poll(waitNanos);
+            waitNanos = node.turn();
+        }
+        return node.shutdown().exitStatus().getAsInt();
+    }
+
+    /** Any thread may call this. */
+    void requestShutdown() {
+        reactor.execute(() -> node.shutdown().begin(Set.of(), () -> {}));
+    }
+
+    @Override
+    public void close() {
+        workers.forEach(ThreadWorker::close);
+        reactor.close();
+        node.close();
+    }
+
+    private Worker newWorker(String name) {
+        ThreadWorker worker = new ThreadWorker("ebb-" + name, reactor);
+        workers.add(worker);
+        return worker;
+    }
+}

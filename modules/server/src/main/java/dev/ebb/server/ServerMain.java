@@ -1,0 +1,71 @@
+package dev.ebb.server;
+
+import dev.ebb.server.config.ConfigException;
+import dev.ebb.server.host.Logging;
+import dev.ebb.server.host.Version;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sun.misc.Signal;
+
+/** {@code ebb server}: a server as a process, with its arguments, its log and its signals. */
+public final class ServerMain {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerMain.class);
+    private static final String USAGE = """
+            Usage: ebb server [file.conf | -] [--directive value ...]
+
+            Runs a server in the foreground. The file has the syntax of redis.conf, and "-" reads it
+            from standard input. Directives given here come after it. docs/directives.md lists them.
+
+              ebb server --port 7000 --appendonly yes
+              ebb server conf/ebb.conf --replicaof 127.0.0.1 6379
+            """;
+
+    private ServerMain() {}
+
+    /** Returns the exit status, once the server has stopped. */
+    public static int run(List<String> arguments) {
+        switch (arguments.isEmpty() ? "" : arguments.get(0)) {
+            case "-h", "--help" -> System.out.print(USAGE);
+            case "-v", "--version" -> System.out.println("ebb " + Version.ebb());
+            default -> {
+                return serve(arguments);
+            }
+        }
+        return 0;
+    }
+
+    private static int serve(List<String> arguments) {
+        try (Server server = new Server()) {
+            Logging logging = new Logging(server.directives());
+            server.configuration().load(arguments);
+            logging.start();
+            // Unlike a shutdown hook, a handler lets the server go on when it cannot save.
+            Stream.of("TERM", "INT")
+                    .forEach(name -> Signal.handle(new Signal(name), signal -> server.requestShutdown()));
+            return runLogged(server);
+        } catch (ConfigException | IOException e) {
+            System.err.println("ebb: " + e.getMessage());
+            return 1;
+        }
+    }
+
+    private static int runLogged(Server server) {
+        LOG.info(
+                "Ebb {} is starting, as process {}",
+                Version.ebb(),
+                ProcessHandle.current().pid());
+        try {
+            int status = server.run();
+            LOG.info("Stopped");
+            return status;
+        } catch (IOException e) {
+            LOG.error(e.getMessage());
+        } catch (RuntimeException e) {
+            LOG.error("Stopping at an internal error, so that it reaches no file and no replica", e);
+        }
+        return 1;
+    }
+}

@@ -1,0 +1,153 @@
+package dev.ebb.server.clients;
+
+import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.resp.RequestLimits;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** All connections, and which of them have something to do this turn. */
+public final class Clients implements Chore {
+    private static final long INSPECTION_NANOS = 1000 * Clock.NANOS_PER_MILLI;
+    /** Whatever ends a pause normally causes a turn; this is for what happens late in one. */
+    private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
+
+    final Counter bytesIn;
+    final Counter bytesOut;
+    final Counter queryLimitCloses;
+    final Counter outputLimitCloses;
+
+    private final Engine engine;
+    private final Clock clock;
+    private final ClientSettings settings;
+    private final ReplyGate gate = new ReplyGate();
+    private final Batch batch;
+    private final Set<Connection> connections = new LinkedHashSet<>();
+    private final Deque<Connection> toServe = new ArrayDeque<>();
+    private final Deque<Connection> toFlush = new ArrayDeque<>();
+    private final Counter accepted;
+    private final Counter rejected;
+    private RequestLimits requestLimits = RequestLimits.NONE;
+    private boolean anyReady;
+    private long nextInspectionNanos;
+
+    public Clients(Engine engine, Directives directives, Statistics statistics) {
+        this.engine = engine;
+        clock = engine.keyspace().clock();
+        settings = new ClientSettings(directives);
+        batch = new Batch(engine.table(), engine.keyspace());
+        nextInspectionNanos = clock.nanos();
+        accepted = statistics.counter("total_connections_received");
+        rejected = statistics.counter("rejected_connections");
+        bytesIn = statistics.counter("total_net_input_bytes");
+        bytesOut = statistics.counter("total_net_output_bytes");
+        queryLimitCloses = statistics.counter("client_query_buffer_limit_disconnections");
+        outputLimitCloses = statistics.counter("client_output_buffer_limit_disconnections");
+        statistics.add(
+                Section.CLIENTS,
+                report -> report.field("connected_clients", connections.size())
+                        .field("maxclients", settings.maxClients.get()));
+    }
+
+    /** A client past {@code maxclients} gets a connection that only tells it so. */
+    public Connection accept(Transport transport) {
+        Connection connection = new Connection(this, transport);
+        if (connections.size() < settings.maxClients.get()) {
+            accepted.increment();
+            connections.add(connection);
+        } else {
+            rejected.increment();
+            connection.session().replies().error("ERR max number of clients reached");
+            connection.closeAfterReplies();
+        }
+        return connection;
+    }
+
+    public ClientSettings settings() {
+        return settings;
+    }
+
+    public ReplyGate gate() {
+        return gate;
+    }
+
+    /** A copy, so that some can be closed on the way. */
+    public List<Connection> all() {
+        return List.copyOf(connections);
+    }
+
+    /** Serves the clients whose requests had to wait. */
+    @Override
+    public long run() {
+        anyReady = false;
+        for (int left = toServe.size(); left > 0 && !toServe.isEmpty(); left--) {
+            toServe.remove().takeTurn();
+        }
+        long nowNanos = clock.nanos();
+        if (nowNanos - nextInspectionNanos >= 0) {
+            nextInspectionNanos = nowNanos + INSPECTION_NANOS;
+            clock.tick();
+            all().forEach(Connection::inspect);
+            batch.release();
+        }
+        return nextInspectionNanos - nowNanos;
+    }
+
+    /** Ends a turn: sends the replies that the gate lets through, and returns the nanoseconds until the next is due. */
+    public long flush() {
+        long position = engine.keyspace().effects().position();
+        long safePosition = gate.safePosition();
+        for (int left = toFlush.size(); left > 0; left--) {
+            toFlush.remove().flush(position, safePosition);
+        }
+        if (toServe.isEmpty()) {
+            return IDLE;
+        }
+        return anyReady ? AT_ONCE : RETRY_NANOS;
+    }
+
+    /** For when what the held replies have seen will never be safe: they must not leave. */
+    public void closeThoseAtGate() {
+        all().stream().filter(Connection::isHeldAtGate).forEach(Connection::close);
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    Batch batch() {
+        return batch;
+    }
+
+    long nowMs() {
+        return clock.nowMs();
+    }
+
+    RequestLimits requestLimits() {
+        if (requestLimits.maxBulkBytes() != engine.executor().maxStringBytes()) {
+            requestLimits = RequestLimits.ofBulk(engine.executor().maxStringBytes());
+        }
+        return requestLimits;
+    }
+
+    void serveLater(Connection connection, boolean isReady) {
+        toServe.add(connection);
+        anyReady |= isReady;
+    }
+
+    void flushLater(Connection connection) {
+        toFlush.add(connection);
+    }
+
+    void remove(Connection connection) {
+        connections.remove(connection);
+    }
+}

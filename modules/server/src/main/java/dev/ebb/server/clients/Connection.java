@@ -1,0 +1,248 @@
+package dev.ebb.server.clients;
+
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Peer;
+import dev.ebb.commands.Session;
+import dev.ebb.commands.Suspension;
+import dev.ebb.resp.ByteSink;
+import dev.ebb.resp.ProtocolException;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RequestReader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client: it runs the requests as they arrive, and sends the replies at the end of the turn. */
+public final class Connection implements Peer {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+    /** With this much to send, a client lets the turn end before it runs more. */
+    private static final int MAX_TURN_REPLY_BYTES = 256 * 1024;
+
+    private static final long TRIM_AFTER_MS = 2000;
+
+    private enum State {
+        OPEN,
+        FINISHING,
+        CLOSED
+    }
+
+    private final Clients clients;
+    private final Transport transport;
+    private final Session session;
+    private final RequestReader reader = new RequestReader();
+    private final Outbox outbox;
+    private State state = State.OPEN;
+    private boolean inputEnded;
+    private boolean awaitsTurn;
+    private boolean awaitsFlush;
+    private long lastActiveMs;
+
+    Connection(Clients clients, Transport transport) {
+        this.clients = clients;
+        this.transport = transport;
+        session = clients.engine().executor().newSession(this);
+        outbox = new Outbox(transport);
+        lastActiveMs = clients.nowMs();
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    public Transport transport() {
+        return transport;
+    }
+
+    /** Where arriving bytes are to be appended, just before {@link #received}. */
+    public ByteSink input() {
+        return reader.input();
+    }
+
+    public void received(int bytes) {
+        clients.bytesIn.add(bytes);
+        lastActiveMs = clients.nowMs();
+        if (reader.pendingBytes() > clients.settings().maxQueryBytes.get()) {
+            clients.queryLimitCloses.increment();
+            drop("it has passed client-query-buffer-limit");
+        } else {
+            serve();
+        }
+    }
+
+    /** The client will send no more, but may still be reading. */
+    public void inputEnded() {
+        inputEnded = true;
+        flushLater();
+    }
+
+    @Override
+    public void wake() {
+        flushLater();
+        if (reader.pendingBytes() > 0) {
+            serveLater(true);
+        }
+    }
+
+    @Override
+    public void closeAfterReplies() {
+        if (state == State.OPEN) {
+            state = State.FINISHING;
+            flushLater();
+        }
+    }
+
+    @Override
+    public void close() {
+        end(transport::close);
+    }
+
+    @Override
+    public String address() {
+        return transport.remoteAddress();
+    }
+
+    void takeTurn() {
+        awaitsTurn = false;
+        serve();
+    }
+
+    void flush(long position, long safePosition) {
+        awaitsFlush = false;
+        if (state == State.CLOSED) {
+            return;
+        }
+        clients.bytesOut.add(session.replies().size());
+        outbox.post(session.replies(), session.takeShowsData() ? position : 0, safePosition);
+        if (inputEnded && hasNothingComing()) {
+            closeAfterReplies();
+        }
+        checkOutputLimit();
+        if (outbox.isHolding()) {
+            flushLater();
+        } else if (state == State.FINISHING) {
+            end(transport::finish);
+        }
+    }
+
+    boolean isHeldAtGate() {
+        return outbox.isHolding();
+    }
+
+    /** Runs about once a second. */
+    void inspect() {
+        long idleMs = clients.nowMs() - lastActiveMs;
+        if (idleMs > TRIM_AFTER_MS) {
+            reader.input().trim();
+            session.replies().trim();
+        }
+        long limitMs = clients.settings().idleSeconds.get() * 1000L;
+        if (limitMs > 0 && idleMs > limitMs && session.suspension() == null && !awaitsTurn) {
+            close();
+        } else {
+            checkOutputLimit();
+        }
+    }
+
+    private void serve() {
+        if (!mayRun()) {
+            return;
+        }
+        flushLater();
+        Batch batch = clients.batch();
+        clients.engine().dispatcher().beginBatch();
+        reader.limits(clients.requestLimits());
+        try {
+            int count;
+            do {
+                count = batch.fill(reader, session.database());
+            } while (count > 0 && run(batch, count));
+        } catch (ProtocolException e) {
+            clients.engine().executor().reject(session, null, "ERR Protocol error: " + e.getMessage());
+            closeAfterReplies();
+        }
+        reader.rewind();
+    }
+
+    /** Returns whether the client may go on. */
+    private boolean run(Batch batch, int count) {
+        for (int i = 0; i < count; i++) {
+            if (session.replies().size() > MAX_TURN_REPLY_BYTES) {
+                serveLater(true);
+                return false;
+            }
+            if (!run(batch.command(i), batch.request(i))) {
+                serveLater(false);
+                return false;
+            }
+            reader.consume(batch.request(i));
+            if (!mayRun()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean run(@Nullable Command command, Request request) {
+        if (command != null) {
+            return clients.engine().dispatcher().dispatch(session, command, request);
+        }
+        if (request.size() == 0) {
+            return true;
+        }
+        if (request.get(0).is("post") || request.get(0).is("host:")) {
+            // A web page can make a browser post commands to a local port.
+            drop("it speaks HTTP");
+        } else {
+            clients.engine()
+                    .executor()
+                    .reject(session, null, clients.engine().table().describeUnknown(request));
+        }
+        return true;
+    }
+
+    private boolean mayRun() {
+        return state == State.OPEN && session.suspension() == null;
+    }
+
+    /** A client that has stopped sending is taken to have left a wait that may never end. */
+    private boolean hasNothingComing() {
+        Suspension suspension = session.suspension();
+        return suspension == null ? !awaitsTurn : suspension.isOpenEnded();
+    }
+
+    private void checkOutputLimit() {
+        if (state != State.CLOSED
+                && outbox.exceeds(clients.settings().outputLimit(OutputLimit.ClientClass.NORMAL), clients.nowMs())) {
+            clients.outputLimitCloses.increment();
+            drop("it has passed client-output-buffer-limit");
+        }
+    }
+
+    private void serveLater(boolean isReady) {
+        if (!awaitsTurn) {
+            awaitsTurn = true;
+            clients.serveLater(this, isReady);
+        }
+    }
+
+    private void flushLater() {
+        if (!awaitsFlush) {
+            awaitsFlush = true;
+            clients.flushLater(this);
+        }
+    }
+
+    private void drop(String reason) {
+        LOG.warn("Closing client {} at {}: {}", session.id(), address(), reason);
+        close();
+    }
+
+    private void end(Runnable closing) {
+        if (state != State.CLOSED) {
+            state = State.CLOSED;
+            clients.remove(this);
+            session.closed();
+            closing.run();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.ebb.server.clients;
+
+import dev.ebb.resp.ByteSink;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** One client's replies, from the end of a turn until the OS has them. They leave in order. */
+final class Outbox {
+    private static final long NEVER = Long.MIN_VALUE;
+
+    private record Held(long position, byte[] bytes) {}
+
+    private final Transport transport;
+    private final Deque<Held> held = new ArrayDeque<>(0);
+    private long heldBytes;
+    private long aboveSoftLimitSinceMs = NEVER;
+
+    Outbox(Transport transport) {
+        this.transport = transport;
+    }
+
+    /** Takes replies that may leave once the stream is safe up to the position, and sends all that may by now. */
+    void post(ByteSink replies, long position, long safePosition) {
+        while (!held.isEmpty() && held.element().position <= safePosition) {
+            byte[] bytes = held.remove().bytes;
+            heldBytes -= bytes.length;
+            transport.send(bytes, 0, bytes.length);
+        }
+        if (replies.isEmpty()) {
+            return;
+        }
+        if (held.isEmpty() && position <= safePosition) {
+            transport.send(replies.array(), 0, replies.size());
+        } else {
+            held.add(new Held(position, replies.toBytes()));
+            heldBytes += replies.size();
+        }
+        replies.clear();
+    }
+
+    boolean isHolding() {
+        return !held.isEmpty();
+    }
+
+    long bytes() {
+        return heldBytes + transport.unsentBytes();
+    }
+
+    boolean exceeds(OutputLimit limit, long nowMs) {
+        if (limit.softBytes() == 0 || bytes() < limit.softBytes()) {
+            aboveSoftLimitSinceMs = NEVER;
+        } else if (aboveSoftLimitSinceMs == NEVER) {
+            aboveSoftLimitSinceMs = nowMs;
+        } else if (nowMs - aboveSoftLimitSinceMs > limit.softSeconds() * 1000) {
+            return true;
+        }
+        return limit.hardBytes() > 0 && bytes() >= limit.hardBytes();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.ebb.server.clients;
+
+/** A client's socket. */
+public interface Transport {
+    /** Copies the bytes and starts sending them. */
+    void send(byte[] bytes, int from, int length);
+
+    /** Bytes that the OS has not taken yet. */
+    long unsentBytes();
+
+    /** Closes once all has been sent. */
+    void finish();
+
+    void close();
+
+    /** As {@code host:port}. */
+    String remoteAddress();
+}

@@ -1,0 +1,103 @@
+package dev.ebb.server.lifecycle;
+
+import dev.ebb.commands.Pauses;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An orderly stop: writes are paused, and then each step runs. If one fails, the server goes on as before. */
+public final class Shutdown {
+    private static final Logger LOG = LoggerFactory.getLogger(Shutdown.class);
+
+    public enum Option {
+        /** Saves the RDB file even if {@code save} has no rules. */
+        SAVE,
+        NOSAVE,
+        /** Doesn't wait for replicas. */
+        NOW,
+        /** Stops even if a step fails. */
+        FORCE
+    }
+
+    public interface Step {
+        /** @param done takes the failure or null, at once or in a later turn */
+        void run(Set<Option> options, Consumer<@Nullable IOException> done);
+    }
+
+    private final Pauses pauses;
+    private final List<Step> steps = new ArrayList<>();
+    private final List<Runnable> failureListeners = new ArrayList<>();
+    /** Tells the steps of the attempt that is under way from those of an abandoned one. */
+    private int attempt;
+
+    private boolean underWay;
+    private OptionalInt exitStatus = OptionalInt.empty();
+
+    public Shutdown(Pauses pauses) {
+        this.pauses = pauses;
+    }
+
+    /** Steps run in the order that they were added. */
+    public void add(Step step) {
+        steps.add(step);
+    }
+
+    /** Starts over if an attempt is under way. */
+    public void begin(Set<Option> options, Runnable onFailure) {
+        LOG.info("Shutting down");
+        failureListeners.add(onFailure);
+        underWay = true;
+        pauses.set(this, Pauses.Scope.WRITES);
+        run(++attempt, 0, options);
+    }
+
+    /** Returns false if no shutdown was under way. */
+    public boolean abort() {
+        if (!underWay) {
+            return false;
+        }
+        attempt++;
+        underWay = false;
+        pauses.set(this, Pauses.Scope.NONE);
+        failureListeners.forEach(Runnable::run);
+        failureListeners.clear();
+        return true;
+    }
+
+    /** Stops at the end of this turn with no step, as the server cannot go on. */
+    public void fail(String reason) {
+        LOG.error(reason);
+        exitStatus = OptionalInt.of(1);
+    }
+
+    /** Present once the server should stop. */
+    public OptionalInt exitStatus() {
+        return exitStatus;
+    }
+
+    private void run(int thisAttempt, int index, Set<Option> options) {
+        if (index == steps.size()) {
+            exitStatus = OptionalInt.of(exitStatus.orElse(0));
+            return;
+        }
+        steps.get(index).run(options, failure -> {
+            if (thisAttempt != attempt) {
+                return;
+            }
+            if (failure == null || options.contains(Option.FORCE)) {
+                run(thisAttempt, index + 1, options);
+            } else {
+                LOG.error(
+                        "Not shutting down, as data would be lost: {}. SHUTDOWN FORCE stops anyway.",
+                        failure.getMessage());
+                abort();
+            }
+        });
+    }
+}

@@ -1,0 +1,63 @@
+package dev.ebb.server.lifecycle;
+
+import static dev.ebb.commands.declaration.Flag.ADMIN;
+import static dev.ebb.commands.declaration.Flag.ALLOW_BUSY;
+import static dev.ebb.commands.declaration.Flag.LOADING;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+import static dev.ebb.commands.declaration.Flag.NO_MULTI;
+import static dev.ebb.commands.declaration.Flag.STALE;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.Suspension;
+import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.resp.Slice;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** SHUTDOWN, which replies only when it fails. */
+public final class ShutdownCommand {
+    private final Shutdown shutdown;
+
+    public ShutdownCommand(Shutdown shutdown) {
+        this.shutdown = shutdown;
+    }
+
+    public List<Command.Declaration> all() {
+        return List.of(Command.of("SHUTDOWN [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]")
+                .summary("Flushes the AOF, saves the RDB file if `save` has rules, and stops the server.")
+                .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI, ALLOW_BUSY)
+                .handler(this::shutdown));
+    }
+
+    private void shutdown(Call call) {
+        if (call.size() == 2 && call.is(1, "abort")) {
+            if (!shutdown.abort()) {
+                throw Errors.of("No shutdown in progress.");
+            }
+            call.reply().ok();
+            return;
+        }
+        Set<Shutdown.Option> options = options(call);
+        Suspension stopping = call.suspend();
+        call.afterwards(() -> shutdown.begin(
+                options, () -> stopping.resume(reply -> reply.error("ERR Errors trying to SHUTDOWN. Check logs."))));
+    }
+
+    private static Set<Shutdown.Option> options(Call call) {
+        Set<Shutdown.Option> options = EnumSet.noneOf(Shutdown.Option.class);
+        for (Slice word : call.wordsFrom(1)) {
+            options.add(Stream.of(Shutdown.Option.values())
+                    .filter(option -> word.is(Syntaxes.spell(option)))
+                    .findFirst()
+                    .orElseThrow(Errors::syntax));
+        }
+        if (options.containsAll(Set.of(Shutdown.Option.SAVE, Shutdown.Option.NOSAVE))) {
+            throw Errors.syntax();
+        }
+        return options;
+    }
+}

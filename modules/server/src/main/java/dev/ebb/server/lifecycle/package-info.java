@@ -1,0 +1,5 @@
+/** How a server stops. */
+@NullMarked
+package dev.ebb.server.lifecycle;
+
+import org.jspecify.annotations.NullMarked;

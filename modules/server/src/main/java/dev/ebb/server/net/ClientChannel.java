@@ -1,0 +1,106 @@
+package dev.ebb.server.net;
+
+import dev.ebb.resp.ByteSink;
+import dev.ebb.server.clients.Clients;
+import dev.ebb.server.clients.Connection;
+import dev.ebb.server.clients.Transport;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+
+/** Carries one client's bytes between its channel and its connection. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write arrives at exceptionCaught.
+public final class ClientChannel extends ChannelInboundHandlerAdapter implements Transport {
+    /** A long reply goes in pieces, so that its memory is freed as it leaves. */
+    private static final int PIECE_BYTES = 256 * 1024;
+
+    private final Reactor reactor;
+    private final Channel channel;
+    private final Connection connection;
+
+    ClientChannel(Reactor reactor, Channel channel, Clients clients) {
+        this.reactor = reactor;
+        this.channel = channel;
+        connection = clients.accept(this);
+    }
+
+    public Channel channel() {
+        return channel;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        int count = bytes.readableBytes();
+        try {
+            ByteSink input = connection.input();
+            int at = input.claim(count);
+            bytes.readBytes(input.array(), at, count);
+        } finally {
+            bytes.release();
+        }
+        connection.received(count);
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            connection.inputEnded();
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        connection.close();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (!(cause instanceof IOException || cause instanceof OutOfMemoryError)) {
+            reactor.fail(cause);
+        }
+        connection.close();
+    }
+
+    @Override
+    public void send(byte[] bytes, int from, int length) {
+        for (int sent = 0; sent < length; sent += PIECE_BYTES) {
+            int count = Math.min(PIECE_BYTES, length - sent);
+            channel.write(
+                    channel.alloc().directBuffer(count).writeBytes(bytes, from + sent, count), channel.voidPromise());
+        }
+        channel.flush();
+    }
+
+    @Override
+    public long unsentBytes() {
+        ChannelOutboundBuffer unsent = channel.unsafe().outboundBuffer();
+        return unsent == null ? 0 : unsent.totalPendingWriteBytes();
+    }
+
+    @Override
+    public void finish() {
+        channel.config().setAutoRead(false);
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+
+    @Override
+    public void close() {
+        channel.close();
+    }
+
+    @Override
+    public String remoteAddress() {
+        return channel.remoteAddress() instanceof InetSocketAddress address
+                ? NetUtil.toSocketAddressString(address)
+                : "?:0";
+    }
+}

@@ -1,0 +1,145 @@
+package dev.ebb.server.net;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.ListSyntax;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.server.clients.Clients;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelConfig;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.epoll.EpollSocketChannelConfig;
+import io.netty.channel.socket.SocketProtocolFamily;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The addresses on which the server takes clients. */
+public final class Listeners {
+    private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+    private static final int MAX_PORT = 65_535;
+    private static final int MIN_READ_BYTES = 1024;
+    private static final int MAX_READ_BYTES = 64 * 1024;
+    /** So that one busy client doesn't keep the others waiting. */
+    private static final int READS_PER_TURN = 2;
+
+    private static final int KEEPALIVE_PROBES = 3;
+
+    private final Reactor reactor;
+    private final Clients clients;
+    private final Directive<List<String>> hosts;
+    private final Directive<Integer> port;
+    private final Directive<Integer> backlog;
+    private final Directive<Integer> keepaliveSeconds;
+
+    public Listeners(Reactor reactor, Clients clients, Directives directives, Statistics statistics) {
+        this.reactor = reactor;
+        this.clients = clients;
+        hosts = directives
+                .declare(
+                        "bind",
+                        new ListSyntax<String>("addresses", 1, false, words -> words.get(0), List::of),
+                        List.of("127.0.0.1", "-::1"),
+                        "The addresses to listen on: `*` is every IPv4 one and `::*` every IPv6 one. One that starts with `-` is"
+                                + " skipped if the machine doesn't have it.")
+                .fixedAtStart();
+        port = directives
+                .integer("port", 6379, 0, MAX_PORT, "The TCP port. 0 is none.")
+                .fixedAtStart();
+        backlog = directives
+                .integer("tcp-backlog", 511, 0, Integer.MAX_VALUE, "How many connections the OS queues.")
+                .fixedAtStart();
+        keepaliveSeconds = directives.integer(
+                "tcp-keepalive",
+                300,
+                0,
+                Short.MAX_VALUE,
+                "Idle seconds after which the OS checks that a client is still there. 0 is never.");
+        statistics.add(
+                Section.SERVER,
+                report -> report.field("tcp_port", port())
+                        .field("multiplexing_api", reactor.usesEpoll() ? "epoll" : "nio"));
+    }
+
+    public int port() {
+        return port.get();
+    }
+
+    public void open() throws IOException {
+        int opened = 0;
+        for (String host : port() == 0 ? List.<String>of() : hosts.get()) {
+            opened += listen(host.replaceFirst("^-", ""), host.startsWith("-")) ? 1 : 0;
+        }
+        if (opened == 0) {
+            throw new IOException("There is nowhere to listen: check `bind` and `port`");
+        }
+    }
+
+    private boolean listen(String host, boolean isOptional) throws IOException {
+        InetSocketAddress address = new InetSocketAddress(
+                switch (host) {
+                    case "*" -> "0.0.0.0";
+                    case "::*" -> "::";
+                    default -> host;
+                },
+                port());
+        if (address.isUnresolved() || (isOptional && !isOnThisMachine(address.getAddress()))) {
+            if (isOptional) {
+                return false;
+            }
+            throw new IOException("Cannot listen on " + host + ": there is no such address");
+        }
+        ChannelFuture bound = bootstrap(address.getAddress()).bind(address);
+        reactor.await(bound);
+        String name = NetUtil.toSocketAddressString(address);
+        if (!bound.isSuccess()) {
+            throw new IOException(
+                    "Cannot listen on " + name + ": " + bound.cause().getMessage(), bound.cause());
+        }
+        LOG.info("Listening on {}", name);
+        return true;
+    }
+
+    private static boolean isOnThisMachine(InetAddress address) throws IOException {
+        return address.isAnyLocalAddress() || NetworkInterface.getByInetAddress(address) != null;
+    }
+
+    private ServerBootstrap bootstrap(InetAddress address) {
+        return reactor.newListener(
+                        address instanceof Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6)
+                .option(ChannelOption.SO_BACKLOG, backlog.get())
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        configure(channel.config());
+                        channel.pipeline().addLast(new ClientChannel(reactor, channel, clients));
+                    }
+                });
+    }
+
+    private void configure(ChannelConfig config) {
+        config.setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(MIN_READ_BYTES, MIN_READ_BYTES, MAX_READ_BYTES)
+                .maxMessagesPerRead(READS_PER_TURN));
+        int seconds = keepaliveSeconds.get();
+        config.setOption(ChannelOption.SO_KEEPALIVE, seconds > 0);
+        if (seconds > 0 && config instanceof EpollSocketChannelConfig tcp) {
+            tcp.setTcpKeepIdle(seconds)
+                    .setTcpKeepIntvl(Math.max(1, seconds / KEEPALIVE_PROBES))
+                    .setTcpKeepCnt(KEEPALIVE_PROBES);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.ebb.server.net;
+
+import dev.ebb.keyspace.time.Chore;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketProtocolFamily;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The one thread's wait for sockets, and for tasks from other threads. It uses epoll where that loads. */
+public final class Reactor implements Executor, AutoCloseable {
+    private static final long NO_WAIT = -1;
+    private static final long CLOSE_SECONDS = 5;
+
+    private final boolean epoll = Epoll.isAvailable();
+    private final ManualIoEventLoop loop = new ManualIoEventLoop(
+            Thread.currentThread(), epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    private @Nullable Throwable failure;
+
+    /** Handles what is ready, after waiting at most so long for anything to be. */
+    public void poll(long waitNanos) {
+        loop.run(waitNanos == Chore.AT_ONCE ? NO_WAIT : waitNanos);
+        if (failure != null) {
+            throw new IllegalStateException(failure);
+        }
+    }
+
+    /** Any thread may call this. */
+    @Override
+    public void execute(Runnable task) {
+        loop.execute(() -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                fail(e);
+            }
+        });
+    }
+
+    /** Netty would log a broken invariant and go on. This makes {@link #poll} throw it. */
+    public void fail(Throwable cause) {
+        failure = failure == null ? cause : failure;
+    }
+
+    ServerBootstrap newListener(SocketProtocolFamily family) {
+        ChannelFactory<ServerChannel> factory = () -> epoll
+                ? new EpollServerSocketChannel(family)
+                : new NioServerSocketChannel(SelectorProvider.provider(), family);
+        return new ServerBootstrap().group(loop).channelFactory(factory);
+    }
+
+    public Bootstrap newDialer() {
+        return new Bootstrap().group(loop).channel(epoll ? EpollSocketChannel.class : NioSocketChannel.class);
+    }
+
+    /** Turns the loop until an operation on one of its channels is complete. */
+    void await(ChannelFuture future) {
+        while (!future.isDone()) {
+            loop.runNow();
+        }
+    }
+
+    boolean usesEpoll() {
+        return epoll;
+    }
+
+    /** Closes every channel. */
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // This thread is the one that would complete it.
+    public void close() {
+        loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
+        while (!loop.isTerminated()) {
+            loop.runNow();
+        }
+    }
+}
