@@ -13,7 +13,6 @@ import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.rdb.io.WritableFile;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * A server's append-only file. The server starts it with {@link #load} or {@link #start}. In each turn it runs it as a
  * chore, calls {@link #write()}, and only then sends replies, up to {@link #releasedPosition()}.
  */
-public final class Aof implements Chore, Closeable {
+public final class Aof implements Chore, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Aof.class);
     private static final long TICK_NANOS = 100 * Clock.NANOS_PER_MILLI;
 
@@ -199,8 +198,12 @@ public final class Aof implements Chore, Closeable {
 
     /** For when the workers have stopped. It syncs nothing: see {@link #flush}. */
     @Override
-    public void close() throws IOException {
-        appender.close();
+    public void close() {
+        try {
+            appender.close();
+        } catch (IOException e) {
+            LOG.warn("Cannot close the AOF: {}", e.toString());
+        }
     }
 
     private void resume(Path increment) throws IOException {

@@ -1,10 +1,14 @@
 package dev.ebb.server;
 
+import dev.ebb.aof.Aof;
+import dev.ebb.aof.AofStorage;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
+import dev.ebb.rdb.io.Worker;
+import dev.ebb.server.aof.AofWiring;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.lifecycle.Shutdown;
@@ -25,20 +29,32 @@ public final class Node implements AutoCloseable {
     private final Host host;
     private final Engine engine;
     private final Clients clients;
+    private final Aof aof;
+    private final AofWiring aofWiring;
     private final Shutdown shutdown;
     private final List<Chore> chores = new ArrayList<>();
 
     /** Declares the directives. They are configured before {@link #start()}. */
     public Node(Host host, Directives directives, Statistics statistics) {
         this.host = host;
-        engine = new Engine(
-                host.clock(), host.random(), host.disk(), host.workers().apply("snapshot"), directives, statistics);
+        Worker snapshotWorker = host.workers().apply("snapshot");
+        engine = new Engine(host.clock(), host.random(), host.disk(), snapshotWorker, directives, statistics);
         clients = new Clients(engine, directives, statistics);
+        AofStorage storage = new AofStorage(
+                host.disk(),
+                engine.snapshots(),
+                engine.loader(),
+                snapshotWorker,
+                host.workers().apply("fsync"));
+        aof = new Aof(engine.keyspace(), storage, engine.keyspace().effects()::position, directives, statistics);
+        aofWiring = new AofWiring(aof, engine, clients);
         shutdown = new Shutdown(engine.dispatcher().pauses());
         shutdown.add(this::saveAtShutdown);
+        shutdown.add((options, done) -> aof.flush(done));
         engine.table().add(Group.SERVER, new ShutdownCommand(shutdown).all());
         chores.addAll(engine.chores());
         chores.add(clients);
+        chores.add(aof);
     }
 
     public Engine engine() {
@@ -55,10 +71,12 @@ public final class Node implements AutoCloseable {
 
     /** Begins to load the data, which goes on in the turns that follow. */
     public void start() throws IOException {
-        if (host.disk().exists(engine.rdb().file())) {
-            engine.rdb().load(engine.loader(), header -> {}, this::loaded);
+        if (aof.hasData()) {
+            aof.load(engine.newApplier(), this::loaded);
+        } else if (host.disk().exists(engine.rdb().file())) {
+            engine.rdb().load(engine.loader(), header -> {}, this::rdbLoaded);
         } else {
-            loaded(null);
+            aof.start(this::loaded);
         }
     }
 
@@ -69,17 +87,28 @@ public final class Node implements AutoCloseable {
             waitNanos = Math.min(waitNanos, chores.get(i).run());
         }
         engine.keyspace().effects().drain();
+        aofWiring.write();
         return Math.min(waitNanos, clients.flush());
     }
 
     @Override
     public void close() {
         clients.all().forEach(Connection::close);
+        aof.close();
         engine.close();
+    }
+
+    private void rdbLoaded(@Nullable IOException failure) {
+        if (failure == null) {
+            aof.start(this::loaded);
+        } else {
+            loaded(failure);
+        }
     }
 
     private void loaded(@Nullable IOException failure) {
         if (failure == null) {
+            engine.rdb().markClean();
             LOG.info(
                     "Ready to accept connections, with {} keys",
                     engine.keyspace().size());

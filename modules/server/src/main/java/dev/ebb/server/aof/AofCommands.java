@@ -1,0 +1,39 @@
+package dev.ebb.server.aof;
+
+import static dev.ebb.commands.declaration.Flag.ADMIN;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+
+import dev.ebb.aof.Aof;
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Errors;
+import dev.ebb.rdb.Snapshots;
+import java.util.List;
+
+/** Rewriting the AOF on request. */
+final class AofCommands {
+    private final Aof aof;
+    private final Snapshots snapshots;
+
+    AofCommands(Aof aof, Snapshots snapshots) {
+        this.aof = aof;
+        this.snapshots = snapshots;
+    }
+
+    List<Command.Declaration> all() {
+        return List.of(Command.of("BGREWRITEAOF")
+                .summary("Starts rewriting the AOF, after any snapshot that is running.")
+                .flags(ADMIN, NOSCRIPT)
+                .handler(this::bgrewriteaof));
+    }
+
+    private void bgrewriteaof(Call call) {
+        if (aof.isRewriting()) {
+            throw Errors.of("Background append only file rewriting already in progress");
+        }
+        aof.rewrite();
+        boolean startsNow = aof.isRewriting() && call.maySuspend();
+        call.reply().status("Background append only file rewriting " + (startsNow ? "started" : "scheduled"));
+        call.afterwards(snapshots::startNext);
+    }
+}

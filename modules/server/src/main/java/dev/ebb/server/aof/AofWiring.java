@@ -1,0 +1,43 @@
+package dev.ebb.server.aof;
+
+import dev.ebb.aof.Aof;
+import dev.ebb.commands.Restrictions;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.engine.Engine;
+import dev.ebb.server.clients.Clients;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Joins the AOF to a node's commands and clients. */
+public final class AofWiring {
+    private final Aof aof;
+    private final Clients clients;
+    private long safePosition;
+
+    public AofWiring(Aof aof, Engine engine, Clients clients) {
+        this.aof = aof;
+        this.clients = clients;
+        engine.table().add(Group.SERVER, new AofCommands(aof, engine.snapshots()).all());
+        engine.dispatcher()
+                .restrictions()
+                .add(Restrictions.Kind.DISK_FAILURE, () -> aof.failure() != null, this::refusal);
+        clients.gate().follow(() -> safePosition);
+    }
+
+    /** Writes the turn's effects, and moves the gate. It comes before the turn's replies. */
+    public void write() {
+        if (!aof.write()) {
+            // With the gate still where it was, this turn's replies join those that will never be safe.
+            clients.flush();
+            clients.closeThoseAtGate();
+        }
+        safePosition = aof.releasedPosition();
+    }
+
+    private String refusal() {
+        return "MISCONF Errors writing to the AOF file: "
+                + Optional.ofNullable(aof.failure())
+                        .map(IOException::getMessage)
+                        .orElse("see the log");
+    }
+}
