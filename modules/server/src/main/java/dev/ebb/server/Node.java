@@ -11,6 +11,8 @@ import dev.ebb.rdb.io.Worker;
 import dev.ebb.server.aof.AofWiring;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
+import dev.ebb.server.config.ConfigCommands;
+import dev.ebb.server.config.Configuration;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
 import java.io.IOException;
@@ -27,6 +29,7 @@ public final class Node implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
     private final Host host;
+    private final Configuration configuration;
     private final Engine engine;
     private final Clients clients;
     private final Aof aof;
@@ -52,9 +55,15 @@ public final class Node implements AutoCloseable {
         shutdown.add(this::saveAtShutdown);
         shutdown.add((options, done) -> aof.flush(done));
         engine.table().add(Group.SERVER, new ShutdownCommand(shutdown).all());
+        configuration = new Configuration(directives);
+        engine.table().add(Group.SERVER, new ConfigCommands(configuration, directives, statistics).all());
         chores.addAll(engine.chores());
         chores.add(clients);
         chores.add(aof);
+    }
+
+    public Configuration configuration() {
+        return configuration;
     }
 
     public Engine engine() {

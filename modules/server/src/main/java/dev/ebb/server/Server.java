@@ -7,6 +7,7 @@ import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.io.Worker;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.host.DataFolder;
+import dev.ebb.server.host.PidFile;
 import dev.ebb.server.host.ProcessFigures;
 import dev.ebb.server.host.ThreadWorker;
 import dev.ebb.server.net.Listeners;
@@ -23,8 +24,8 @@ final class Server implements AutoCloseable {
     private final Directives directives = new Directives();
     private final Reactor reactor = new Reactor();
     private final List<ThreadWorker> workers = new ArrayList<>();
-    private final Configuration configuration = new Configuration(directives);
     private final DataFolder folder = new DataFolder(directives);
+    private final PidFile pidFile = new PidFile(directives, folder);
     private final Node node;
     private final Listeners listeners;
 
@@ -44,13 +45,18 @@ final class Server implements AutoCloseable {
     }
 
     Configuration configuration() {
-        return configuration;
+        return node.configuration();
+    }
+
+    DataFolder folder() {
+        return folder;
     }
 
     /** Serves until it is shut down, and returns the exit status. */
     int run() throws IOException {
         folder.check();
         listeners.open();
+        pidFile.write();
         node.start();
         long waitNanos = Chore.AT_ONCE;
         while (node.shutdown().exitStatus().isEmpty()) {
@@ -70,6 +76,7 @@ final class Server implements AutoCloseable {
         workers.forEach(ThreadWorker::close);
         reactor.close();
         node.close();
+        pidFile.close();
     }
 
     private Worker newWorker(String name) {

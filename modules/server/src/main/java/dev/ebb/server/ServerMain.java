@@ -41,7 +41,7 @@ public final class ServerMain {
         try (Server server = new Server()) {
             Logging logging = new Logging(server.directives());
             server.configuration().load(arguments);
-            logging.start();
+            logging.start(server.folder());
             // Unlike a shutdown hook, a handler lets the server go on when it cannot save.
             Stream.of("TERM", "INT")
                     .forEach(name -> Signal.handle(new Signal(name), signal -> server.requestShutdown()));

@@ -1,5 +1,7 @@
 package dev.ebb.server.config;
 
+import dev.ebb.commands.CommandException;
+import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.resp.Slice;
@@ -18,19 +20,6 @@ import org.slf4j.LoggerFactory;
 final class LiveChange {
     private static final Logger LOG = LoggerFactory.getLogger(LiveChange.class);
 
-    /** The message is the error reply. */
-    static final class Refused extends Exception {
-        private static final long serialVersionUID = 1;
-
-        Refused(String reply) {
-            super(reply);
-        }
-
-        Refused(String name, @Nullable String reason) {
-            this("ERR CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
-        }
-    }
-
     private record Assignment(String name, Directive<?> directive, Slice value) {}
 
     private final Directives directives;
@@ -40,26 +29,26 @@ final class LiveChange {
         this.directives = directives;
     }
 
-    void add(String name, Slice value) throws Refused {
+    void add(String name, Slice value) {
         Directive<?> directive = directives.find(name);
         if (directive == null) {
-            throw new Refused("ERR Unknown option or number of arguments for CONFIG SET - '" + name + "'");
+            throw Errors.of("Unknown option or number of arguments for CONFIG SET - '" + name + "'");
         }
         if (directive.isFixedAtStart()) {
-            throw new Refused(name, "can't set immutable config");
+            throw refusal(name, "can't set immutable config");
         }
         String key = name.toLowerCase(Locale.ROOT);
         if (assignments.putIfAbsent(key, new Assignment(key, directive, value)) != null) {
-            throw new Refused(name, "duplicate parameter");
+            throw refusal(name, "duplicate parameter");
         }
     }
 
-    void apply() throws Refused {
+    void apply() {
         Deque<Runnable> undo = new ArrayDeque<>();
         List<Runnable> told = new ArrayList<>();
         try {
             tell(assign(undo), told);
-        } catch (Refused refused) {
+        } catch (CommandException refused) {
             undo.forEach(Runnable::run);
             told.forEach(LiveChange::tellOfOldValue);
             throw refused;
@@ -67,14 +56,14 @@ final class LiveChange {
     }
 
     /** Returns the assignments that changed something. */
-    private List<Assignment> assign(Deque<Runnable> undo) throws Refused {
+    private List<Assignment> assign(Deque<Runnable> undo) {
         List<Assignment> changed = new ArrayList<>();
         for (Assignment assignment : assignments.values()) {
             List<String> before = assignment.directive.words();
             try {
                 undo.push(assignment.directive.assign(Values.decode(assignment.value)));
             } catch (IllegalArgumentException e) {
-                throw new Refused(assignment.name, e.getMessage());
+                throw refusal(assignment.name, e.getMessage());
             }
             if (!assignment.directive.words().equals(before)) {
                 changed.add(assignment);
@@ -83,7 +72,7 @@ final class LiveChange {
         return changed;
     }
 
-    private static void tell(List<Assignment> changed, List<Runnable> told) throws Refused {
+    private static void tell(List<Assignment> changed, List<Runnable> told) {
         for (Assignment assignment : changed) {
             for (Runnable listener : assignment.directive.listeners()) {
                 try {
@@ -92,7 +81,7 @@ final class LiveChange {
                         listener.run();
                     }
                 } catch (IllegalArgumentException e) {
-                    throw new Refused(assignment.name, e.getMessage());
+                    throw refusal(assignment.name, e.getMessage());
                 }
             }
         }
@@ -104,5 +93,9 @@ final class LiveChange {
         } catch (IllegalArgumentException e) {
             LOG.warn("A failed CONFIG SET could not be wholly undone: {}", e.getMessage());
         }
+    }
+
+    private static CommandException refusal(String name, @Nullable String reason) {
+        return Errors.of("CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
     }
 }

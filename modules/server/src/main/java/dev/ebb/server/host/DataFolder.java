@@ -1,7 +1,5 @@
 package dev.ebb.server.host;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.settings.Syntaxes;
@@ -22,24 +20,16 @@ import org.slf4j.LoggerFactory;
 
 /** The real disk. It uses no {@code FileChannel}, which an interrupt of any thread that is using it would close for all. */
 public final class DataFolder implements Disk {
-    private static final String DIRECTIVE = "dir";
-
     private final Directive<Path> dir;
 
     public DataFolder(Directives directives) {
         dir = directives
                 .declare(
-                        DIRECTIVE,
+                        "dir",
                         Syntaxes.word("a path", DataFolder::parse, Path::toString),
                         Path.of("."),
                         "The folder for the RDB file and the AOF. It must exist. Other relative paths start from it.")
                 .fixedAtStart();
-    }
-
-    /** A path from the configuration. Redis changes into {@code dir}, so a relative one starts there. */
-    public static Path resolve(Directives directives, String path) {
-        Directive<?> folder = requireNonNull(directives.find(DIRECTIVE));
-        return Path.of(folder.words().get(0)).resolve(path).toAbsolutePath();
     }
 
     /** Makes sure that the folder is there and can be used, and pins it down as an absolute path. */
@@ -135,7 +125,8 @@ public final class DataFolder implements Disk {
         return locate(path).toString();
     }
 
-    private Path locate(Path path) {
+    /** Redis changes into {@code dir}, so every relative path in a configuration starts there. */
+    Path locate(Path path) {
         return dir.get().resolve(path);
     }
 

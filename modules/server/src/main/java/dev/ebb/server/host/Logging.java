@@ -8,6 +8,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.logging.ErrorManager;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -18,26 +19,30 @@ import org.jspecify.annotations.Nullable;
 
 /** The log of a server that has its process to itself. Until {@link #start}, the process's logging is left alone. */
 public final class Logging {
-    private final Directives directives;
+
     private final Directive<LogLevel> level;
-    private final Directive<String> file;
+    private final Directive<Optional<Path>> file;
     private final Logger ebb = Logger.getLogger("dev.ebb");
 
     /** The JDK strips named loggers as soon as the JVM starts to exit, which would lose the lines about shutting down. */
     private final Logger lastingParent = Logger.getAnonymousLogger();
 
     public Logging(Directives directives) {
-        this.directives = directives;
+
         level = directives
                 .choice("loglevel", LogLevel.NOTICE, "The least important messages that are logged.")
                 .onChange(this::applyLevel);
         file = directives
-                .text("logfile", "", "The file that the log is appended to. Empty means standard output.")
+                .declare(
+                        "logfile",
+                        OptionalPath.SYNTAX,
+                        Optional.empty(),
+                        "The file that the log is appended to. Empty means standard output.")
                 .fixedAtStart();
     }
 
-    public void start() throws IOException {
-        Output output = new Output(file.get().isEmpty() ? null : DataFolder.resolve(directives, file.get()));
+    public void start(DataFolder folder) throws IOException {
+        Output output = new Output(file.get().map(folder::locate).orElse(null));
         try {
             output.write("");
         } catch (IOException e) {

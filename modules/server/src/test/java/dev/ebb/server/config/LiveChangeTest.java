@@ -13,7 +13,7 @@ class LiveChangeTest {
     private final Runnable listener = () -> heard.add(sample.hz.get() + "/" + sample.maxmemory.get());
 
     @Test
-    void aListenerRunsOnceAfterAllValuesAreSetAndOnlyForAChange() throws Exception {
+    void aListenerRunsOnceAfterAllValuesAreSetAndOnlyForAChange() {
         sample.hz.onChange(listener);
         sample.maxmemory.onChange(listener);
 

@@ -27,7 +27,7 @@ final class Sample {
         return sample;
     }
 
-    void set(String... namesAndValues) throws LiveChange.Refused {
+    void set(String... namesAndValues) {
         LiveChange change = new LiveChange(directives);
         for (int i = 0; i < namesAndValues.length; i += 2) {
             change.add(namesAndValues[i], Slice.of(namesAndValues[i + 1]));

@@ -1,0 +1,16 @@
+package dev.ebb.server.host;
+
+import dev.ebb.keyspace.settings.Syntax;
+import dev.ebb.keyspace.settings.Syntaxes;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The type of a directive that names a file, or is empty for none. */
+final class OptionalPath {
+    static final Syntax<Optional<Path>> SYNTAX = Syntaxes.word(
+            "a path",
+            text -> text.isEmpty() ? Optional.empty() : Optional.of(Path.of(text)),
+            path -> path.map(Path::toString).orElse(""));
+
+    private OptionalPath() {}
+}

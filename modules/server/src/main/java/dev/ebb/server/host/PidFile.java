@@ -1,0 +1,53 @@
+package dev.ebb.server.host;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A file that holds the process id while the server runs. As in Redis, the server goes on without it if it must. */
+public final class PidFile implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PidFile.class);
+
+    private final Directive<Optional<Path>> file;
+    private final DataFolder folder;
+    private @Nullable Path written;
+
+    public PidFile(Directives directives, DataFolder folder) {
+        this.folder = folder;
+        file = directives
+                .declare(
+                        "pidfile",
+                        OptionalPath.SYNTAX,
+                        Optional.empty(),
+                        "A file that holds the process id while the server runs. Empty means none.")
+                .fixedAtStart();
+    }
+
+    /** Comes after the port is taken, so that a second start by mistake leaves the first server's file alone. */
+    public void write() {
+        file.get().map(folder::locate).ifPresent(path -> {
+            try {
+                written = Files.writeString(path, ProcessHandle.current().pid() + "\n");
+            } catch (IOException e) {
+                LOG.warn("Cannot write the pidfile {}: {}", path, FileErrors.reason(e));
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (written != null) {
+                Files.deleteIfExists(written);
+            }
+        } catch (IOException e) {
+            LOG.warn("Cannot delete the pidfile {}: {}", written, FileErrors.reason(e));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.ebb.server;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import java.util.Comparator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Writes docs/directives.md from the declarations. */
+final class DirectivesPage {
+    private static final String HEAD = """
+            <!-- Generated from the declarations by DirectivesTest. -->
+            # Directives
+
+            [Configuration](configuration.md) says how to give them. `CONFIG SET` changes those marked live.
+
+            | Directive | Default | Values | Live | Meaning |
+            |---|---|---|---|---|
+            """;
+
+    private DirectivesPage() {}
+
+    static String of(Directives directives) {
+        return directives.all().stream()
+                .sorted(Comparator.comparing(Directive::name))
+                .map(DirectivesPage::row)
+                .collect(Collectors.joining("", HEAD, ""));
+    }
+
+    private static String row(Directive<?> directive) {
+        String aliases =
+                directive.names().stream().skip(1).map(DirectivesPage::code).collect(Collectors.joining(" or "));
+        String defaultValue = String.join(" ", directive.defaultWords());
+        return Stream.of(
+                        code(directive.name()),
+                        defaultValue.isEmpty() ? "none" : code(defaultValue),
+                        directive.syntax().describe().replace("<", "&lt;"),
+                        directive.isFixedAtStart() ? "no" : "yes",
+                        directive.help() + (aliases.isEmpty() ? "" : " Also named " + aliases + "."))
+                .map(cell -> cell.replace("|", "\\|"))
+                .collect(Collectors.joining(" | ", "| ", " |\n"));
+    }
+
+    private static String code(String text) {
+        return "`" + text + "`";
+    }
+}
