@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Holds for every directive of a whole server, whichever module declares it. */
-class DirectivesTest {
+class ServerDirectivesTest {
     private static final Path CHECKOUT = Stream.iterate(Path.of("").toAbsolutePath(), Objects::nonNull, Path::getParent)
             .filter(folder -> Files.exists(folder.resolve("conf/ebb.conf")))
             .findFirst()
@@ -51,11 +51,14 @@ class DirectivesTest {
     }
 
     @Test
-    void everyDefaultReadsBackAsItself() {
-        assertThat(directives.all()).isNotEmpty().allSatisfy(directive -> {
-            directive.assign(String.join(" ", directive.defaultWords()));
-            assertThat(directive.words()).as(directive.name()).isEqualTo(directive.defaultWords());
-        });
+    void configSetTakesEveryDefaultAsConfigGetShowsIt() {
+        assertThat(directives.all())
+                .filteredOn(directive -> !directive.isFixedAtStart())
+                .isNotEmpty()
+                .allSatisfy(directive -> {
+                    directive.assign(String.join(" ", directive.defaultWords()));
+                    assertThat(directive.words()).as(directive.name()).isEqualTo(directive.defaultWords());
+                });
     }
 
     @Test
