@@ -140,6 +140,9 @@ public final class Call {
 
     /** The database with this number. */
     public Database database(long number) {
+        if (number != (int) number) {
+            throw Errors.outOfRange(Integer.MIN_VALUE, Integer.MAX_VALUE);
+        }
         if (number < 0 || number >= keyspace.databaseCount()) {
             throw Errors.of("DB index is out of range");
         }

@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 /** Decides what becomes of a client's request: it is refused, it waits, or it runs. */
 public final class Dispatcher {
     private final Keyspace keyspace;
+    private final CommandTable table;
     private final Executor executor;
     private final Evictor evictor;
     private final Restrictions restrictions = new Restrictions();
     private final Pauses pauses;
 
-    public Dispatcher(Executor executor, Evictor evictor) {
+    public Dispatcher(CommandTable table, Executor executor, Evictor evictor) {
+        this.table = table;
         this.executor = executor;
         this.evictor = evictor;
         keyspace = executor.keyspace();
@@ -36,7 +38,11 @@ public final class Dispatcher {
     }
 
     /** Returns false, having done nothing, if the request has to be offered again in a later turn. */
-    public boolean dispatch(Session session, Command command, Request request) {
+    public boolean dispatch(Session session, @Nullable Command command, Request request) {
+        if (command == null) {
+            executor.reject(session, null, table.describeUnknown(request));
+            return true;
+        }
         String refusal = refusal(command, request);
         if (refusal != null) {
             executor.reject(session, command, refusal);

@@ -17,6 +17,10 @@ public final class Errors {
         return of("syntax error");
     }
 
+    public static CommandException outOfRange(long min, long max) {
+        return of("value is out of range, value must between " + min + " and " + max);
+    }
+
     public static CommandException noSuchKey() {
         return of("no such key");
     }

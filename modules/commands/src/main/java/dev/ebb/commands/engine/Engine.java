@@ -51,7 +51,7 @@ public final class Engine implements AutoCloseable {
         Evictor evictor = new Evictor(keyspace, directives, statistics);
         ActiveExpiry expiry = new ActiveExpiry(keyspace, directives, statistics);
         executor = new Executor(keyspace, table, directives, statistics);
-        dispatcher = new Dispatcher(executor, evictor);
+        dispatcher = new Dispatcher(table, executor, evictor);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);

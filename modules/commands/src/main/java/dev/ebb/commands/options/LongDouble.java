@@ -36,24 +36,23 @@ public final class LongDouble {
         if (text.length() > MAX_TEXT_BYTES) {
             throw Errors.of(error);
         }
-        if (Double.isInfinite(Doubles.parse(text))) {
-            return new LongDouble(null);
+        if (!DECIMAL.matcher(text.toString()).matches()) {
+            // What remains is infinite or hexadecimal, and a double's precision will do for those.
+            double number = Doubles.parse(text);
+            if (Double.isNaN(number)) {
+                throw Errors.of(error);
+            }
+            return new LongDouble(Double.isInfinite(number) ? null : new BigDecimal(number));
         }
-        BigDecimal given = DECIMAL.matcher(text.toString()).matches() ? new BigDecimal(text.toString()) : null;
-        if (given != null && given.signum() == 0) {
+        BigDecimal given = new BigDecimal(text.toString());
+        if (given.signum() == 0) {
             return zero();
         }
-        BigDecimal rounded = given == null || Math.abs(given.precision() - given.scale()) > MAX_DECIMAL_EXPONENT
-                ? null
-                : round(given);
+        BigDecimal rounded = Math.abs(given.precision() - given.scale()) > MAX_DECIMAL_EXPONENT ? null : round(given);
         if (rounded == null) {
             throw Errors.of(error);
         }
         return new LongDouble(rounded);
-    }
-
-    public boolean isInfinite() {
-        return exact == null;
     }
 
     /** The sum, as it is stored and replied. */

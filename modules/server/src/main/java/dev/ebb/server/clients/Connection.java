@@ -157,7 +157,7 @@ public final class Connection implements Peer {
                 count = batch.fill(reader, session.database());
             } while (count > 0 && run(batch, count));
         } catch (ProtocolException e) {
-            clients.engine().executor().reject(session, null, "ERR Protocol error: " + e.getMessage());
+            clients.engine().executor().reject(session, null, "ERR " + e.getMessage());
             closeAfterReplies();
         }
         reader.rewind();
@@ -183,21 +183,15 @@ public final class Connection implements Peer {
     }
 
     private boolean run(@Nullable Command command, Request request) {
-        if (command != null) {
-            return clients.engine().dispatcher().dispatch(session, command, request);
-        }
         if (request.size() == 0) {
             return true;
         }
-        if (request.get(0).is("post") || request.get(0).is("host:")) {
+        if (command == null && (request.get(0).is("post") || request.get(0).is("host:"))) {
             // A web page can make a browser post commands to a local port.
             drop("it speaks HTTP");
-        } else {
-            clients.engine()
-                    .executor()
-                    .reject(session, null, clients.engine().table().describeUnknown(request));
+            return true;
         }
-        return true;
+        return clients.engine().dispatcher().dispatch(session, command, request);
     }
 
     private boolean mayRun() {

@@ -1,0 +1,140 @@
+package dev.ebb.commands;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.io.ManualWorker;
+import dev.ebb.rdb.io.MemoryDisk;
+import dev.ebb.resp.Reply;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RequestReader;
+import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** An engine on a disk in memory and a clock that the test moves. As an extension, it closes itself. */
+public final class TestNode implements AutoCloseable, AfterEachCallback {
+    public static final long START_MS = 1_800_000_000_000L;
+
+    public final Directives directives = new Directives();
+    public final Statistics statistics = new Statistics();
+    public final MemoryDisk disk = new MemoryDisk();
+    public final ManualWorker worker = new ManualWorker();
+    public final Engine engine;
+    private final TestClient client;
+    private final RequestReader stream = new RequestReader();
+    private long elapsedMs;
+
+    public TestNode() {
+        Clock clock = new Clock(() -> START_MS + elapsedMs, () -> elapsedMs * Clock.NANOS_PER_MILLI);
+        engine = new Engine(clock, new SplittableRandom(1), disk, worker, directives, statistics);
+        engine.keyspace()
+                .effects()
+                .attachLog((bytes, from, length) -> stream.input().append(bytes, from, length));
+        configure("save \"\"");
+        client = connect();
+    }
+
+    /** Takes a line as a configuration file would have it. */
+    public void configure(String line) {
+        List<String> words = Words.split(line);
+        directives.find(words.get(0)).configure(words.subList(1, words.size()));
+    }
+
+    public TestClient connect() {
+        return new TestClient(engine);
+    }
+
+    public String call(String line) {
+        return client.call(line);
+    }
+
+    public Reply ask(String... words) {
+        return client.ask(words);
+    }
+
+    /** See {@link TestClient#expect}. */
+    public void expect(String transcript) {
+        client.expect(transcript);
+    }
+
+    /** Moves the clocks. Nothing happens in the background until {@link #runChores()}. */
+    public void advance(long millis) {
+        elapsedMs += millis;
+        engine.keyspace().clock().tick();
+    }
+
+    /** Runs the chores and the worker until neither has anything left to do now. */
+    public void runChores() {
+        boolean busy = true;
+        while (busy) {
+            busy = worker.runOne();
+            for (Chore chore : engine.chores()) {
+                busy |= chore.run() == Chore.AT_ONCE;
+            }
+        }
+    }
+
+    /** The effects since they were last taken, less the SELECT of the first database. */
+    public List<String> effects() {
+        return takeStream().stream()
+                .map(Request::toString)
+                .filter(line -> !line.equals("SELECT 0"))
+                .toList();
+    }
+
+    /** Applies the effects since they were last taken to another node, where none may fail. */
+    public void replicateTo(TestNode replica) {
+        engine.keyspace().effects().cut();
+        EffectApplier applier = replica.engine.newApplier();
+        for (Request request : takeStream()) {
+            assertThat(applier.apply(request)).as(request.toString()).isNull();
+        }
+    }
+
+    /** Saves, empties every database, and loads the file again. */
+    public void reload() throws IOException {
+        engine.rdb().save(failure -> assertThat(failure).isNull());
+        runChores();
+        engine.keyspace().flushAll();
+        engine.rdb()
+                .load(
+                        engine.loader(),
+                        header -> {},
+                        failure -> assertThat(failure).isNull());
+        runChores();
+    }
+
+    public String info(Section section, String field) {
+        return statistics.report(section).fields().get(field);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        close();
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    private List<Request> takeStream() {
+        engine.keyspace().effects().drain();
+        List<Request> requests = new ArrayList<>();
+        for (Request request = new Request(); stream.next(request); stream.consume(request)) {
+            requests.add(request.copy());
+        }
+        return requests;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.ebb.commands.keys;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.TestNode;
+import dev.ebb.resp.Reply;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class KeyCommandsTest {
+    @RegisterExtension
+    final TestNode node = new TestNode();
+
+    @Test
+    void aDeadlineFollowsTheValue() {
+        node.expect("""
+                TTL k            -> -2
+                SET k 1
+                TTL k            -> -1
+                EXPIRE k 100     -> 1
+                INCR k
+                APPEND k 0
+                RENAME k j
+                RENAME j j       -> OK
+                MOVE j 1         -> 1
+                SELECT 1
+                PTTL j           -> 100000
+                EXPIRETIME j     -> 1800000100
+                SET j 2
+                TTL j            -> -1
+                """);
+    }
+
+    @Test
+    void conditionsCompareWithTheCurrentDeadline() {
+        node.expect("""
+                SET k v
+                EXPIRE k 50 XX    -> 0
+                EXPIRE k 50 GT    -> 0
+                EXPIRE k 50 LT    -> 1
+                EXPIRE k 60 NX    -> 0
+                EXPIRE k 60 XX GT -> 1
+                EXPIRE k 1 NX GT  -> -ERR NX and XX, GT or LT options at the same time are not compatible
+                EXPIRE k -1       -> 1
+                """);
+
+        assertThat(node.effects())
+                .containsExactly("SET k v", "PEXPIREAT k 1800000050000", "PEXPIREAT k 1800000060000", "DEL k");
+    }
+
+    @Test
+    void aDeadlineThatOverflowsChangesNothing() {
+        node.expect("""
+                SET k kept
+                EXPIRE k 9223372036854776           -> -ERR invalid expire time in 'expire' command
+                PEXPIRE k 9223372036854775800       -> -ERR invalid expire time in 'pexpire' command
+                SET k lost EXAT 9223372036854776    -> -ERR invalid expire time in 'set' command
+                GETEX k EX 0                        -> -ERR invalid expire time in 'getex' command
+                TTL k                               -> -1
+                PEXPIREAT k 9223372036854775807     -> 1
+                EXPIRETIME k                        -> 9223372036854776
+                """);
+    }
+
+    @Test
+    void aReplicaServesAnExpiredKeyToEveryReadUnlessToldToHideIt() {
+        node.expect("SET k v PX 10");
+        node.engine.keyspace().rules().setReplica(true);
+        node.advance(5000);
+
+        node.expect("""
+                GET k     -> "v"
+                TTL k     -> 0
+                KEYS *    -> ["k"]
+                RANDOMKEY -> "k"
+                """);
+        node.configure("replica-expired-reads hide");
+        node.expect("""
+                GET k     -> nil
+                TTL k     -> -2
+                SCAN 0    -> ["0", []]
+                RANDOMKEY -> nil
+                DBSIZE    -> 1
+                """);
+    }
+
+    @Test
+    void aScanMeetsEveryMatchingKeyThoughTheTableGrows() {
+        IntStream.range(0, 300).forEach(n -> node.call("SET old:" + n + " v"));
+        Set<String> seen = new HashSet<>();
+        String cursor = "0";
+        int added = 0;
+        do {
+            Reply page = node.ask("SCAN", cursor, "MATCH", "old:*", "TYPE", "STRING", "COUNT", "50");
+            cursor = page.items().get(0).text();
+            page.items().get(1).items().forEach(key -> seen.add(key.text()));
+            for (int i = 0; i < 200 && added < 3000; i++) {
+                node.call("SET new:" + added++ + " v");
+            }
+        } while (!cursor.equals("0"));
+
+        assertThat(seen).hasSize(300).allMatch(key -> key.startsWith("old:"));
+    }
+
+    @Test
+    void objectReportsUseWithoutCountingAsOne() {
+        node.expect("SET k 12");
+        node.advance(7000);
+
+        node.expect("""
+                OBJECT ENCODING k -> "int"
+                OBJECT IDLETIME k -> 7
+                OBJECT FREQ k     -> -ERR An LFU maxmemory policy is not selected...
+                TOUCH k k gone    -> 2
+                OBJECT IDLETIME k -> 0
+                """);
+    }
+
+    @Test
+    void swappedDatabasesChangeUnderTheirClients() {
+        node.expect("""
+                SET k v
+                SWAPDB 0 2  -> OK
+                EXISTS k    -> 0
+                SELECT 2
+                FLUSHDB now -> -ERR syntax error
+                FLUSHDB     -> OK
+                DBSIZE      -> 0
+                """);
+    }
+}

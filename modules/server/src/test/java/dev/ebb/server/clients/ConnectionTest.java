@@ -1,0 +1,163 @@
+package dev.ebb.server.clients;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.Pauses;
+import dev.ebb.commands.TestNode;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.resp.ByteSink;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class ConnectionTest {
+    @RegisterExtension
+    final TestNode node = new TestNode();
+
+    private final Clients clients = new Clients(node.engine, node.directives, node.statistics);
+    private long safePosition;
+
+    @Test
+    void requestsSplitAnywhereGiveTheSameReplies() {
+        Wire wire = new Wire();
+
+        "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$1\r\nv\r\n\r\nGET k\nHELLO 3 x\r\n"
+                .chars()
+                .forEach(letter -> wire.type(Character.toString(letter)));
+
+        assertThat(wire.take()).isEqualTo("+OK\r\n$1\r\nv\r\n-ERR Syntax error in HELLO option 'x'\r\n");
+    }
+
+    @Test
+    void requestsBeforeAProtocolErrorRunAndThoseAfterDoNot() {
+        Wire wire = new Wire().type("SET a 1\r\n*1\r\n$x\r\nSET b 1\r\n");
+
+        assertThat(wire.take()).isEqualTo("+OK\r\n-ERR Protocol error: invalid bulk length\r\n");
+        assertThat(wire.closed).isTrue();
+        node.expect("MGET a b -> [\"1\", nil]");
+    }
+
+    @Test
+    void aBrowsersPostRunsNothing() {
+        Wire wire = new Wire().type("POST / HTTP/1.1\r\nHost: localhost\r\n\r\nSET k v\r\n");
+
+        assertThat(wire.closed).isTrue();
+        node.expect("DBSIZE -> 0");
+    }
+
+    @Test
+    void repliesThatCouldHaveSeenAWriteWaitUntilItIsSafe() {
+        clients.gate().follow(() -> safePosition);
+        Wire writer = new Wire().type("SET k v\r\n").type("PING\r\n");
+        Wire reader = new Wire().type("GET k\r\n");
+
+        assertThat(new Wire().type("PING\r\n").take()).isEqualTo("+PONG\r\n");
+        assertThat(writer.take() + reader.take()).isEmpty();
+
+        safePosition = node.engine.keyspace().effects().position();
+        assertThat(writer.take()).isEqualTo("+OK\r\n+PONG\r\n");
+        assertThat(reader.take()).isEqualTo("$1\r\nv\r\n");
+    }
+
+    @Test
+    void aClientThatStopsSendingStillGetsAllItsReplies() {
+        Wire wire = new Wire().type("SAVE\r\nPING\r\n");
+        wire.connection.inputEnded();
+        assertThat(wire.take()).isEmpty();
+
+        node.runChores();
+
+        assertThat(wire.take()).isEqualTo("+OK\r\n+PONG\r\n");
+        assertThat(wire.closed).isTrue();
+    }
+
+    @Test
+    void postponedRequestsRunInOrderWhenThePauseEnds() {
+        node.engine.dispatcher().pauses().set(this, Pauses.Scope.WRITES);
+        Wire wire = new Wire().type("GET k\r\nINCR k\r\nGET k\r\n");
+        assertThat(wire.take()).isEqualTo("$-1\r\n");
+
+        node.engine.dispatcher().pauses().set(this, Pauses.Scope.NONE);
+
+        assertThat(wire.take()).isEqualTo(":1\r\n$1\r\n1\r\n");
+    }
+
+    @Test
+    void aClientThatReadsNothingIsDroppedAtTheOutputLimit() {
+        node.configure("client-output-buffer-limit normal 1mb 0 0");
+        node.expect("SETRANGE big 300000 x");
+        Wire wire = new Wire().type("GET big\r\n".repeat(100));
+
+        IntStream.range(0, 100).forEach(turn -> turn());
+
+        assertThat(wire.closed).isTrue();
+        assertThat(node.info(Section.COMMANDSTATS, "cmdstat_get")).startsWith("calls=4,");
+    }
+
+    @Test
+    void limitsOnClientsAreEnforced() {
+        node.configure("maxclients 2");
+        node.configure("timeout 10");
+        node.configure("client-query-buffer-limit 1mb");
+        Wire idle = new Wire();
+        Wire flooding = new Wire();
+
+        assertThat(new Wire().take()).isEqualTo("-ERR max number of clients reached\r\n");
+        assertThat(flooding.type("*1\r\n$2000000\r\n" + "x".repeat(1 << 20)).closed)
+                .isTrue();
+        assertThat(idle.closed).isFalse();
+        node.advance(10_001);
+        turn();
+        assertThat(idle.closed).isTrue();
+    }
+
+    private void turn() {
+        clients.run();
+        clients.flush();
+    }
+
+    private final class Wire implements Transport {
+        final ByteSink sent = new ByteSink();
+        final Connection connection = clients.accept(this);
+        boolean closed;
+
+        Wire type(String text) {
+            connection.input().append(text);
+            connection.received(text.length());
+            turn();
+            return this;
+        }
+
+        String take() {
+            turn();
+            String text = sent.view().toString();
+            sent.clear();
+            return text;
+        }
+
+        @Override
+        public void send(byte[] bytes, int from, int length) {
+            sent.append(bytes, from, length);
+        }
+
+        @Override
+        public long unsentBytes() {
+            return sent.size();
+        }
+
+        @Override
+        public void finish() {
+            closed = true;
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+
+        @Override
+        public String remoteAddress() {
+            return "127.0.0.1:1";
+        }
+    }
+}
