@@ -2,11 +2,12 @@ package dev.ebb.replication;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.replication.link.Link;
+import dev.ebb.replication.link.PrimaryLink;
+import dev.ebb.replication.link.ReplicaLink;
 import dev.ebb.resp.ByteSink;
 
 /** One end of a connection in memory. What it sends stays in flight until the test delivers it. */
-final class MemoryLink implements Link {
+final class MemoryLink implements PrimaryLink, ReplicaLink {
     private static final int ROOM_BYTES = 64 * 1024;
 
     final ByteSink inFlight = new ByteSink();

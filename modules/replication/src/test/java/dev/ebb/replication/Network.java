@@ -3,7 +3,7 @@ package dev.ebb.replication;
 import dev.ebb.rdb.io.MemoryDisk;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
-import dev.ebb.replication.link.Link;
+import dev.ebb.replication.link.PrimaryLink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +83,7 @@ final class Network implements AutoCloseable {
         return server;
     }
 
-    private Link dial(Address address, Dialer.Listener listener) {
+    private PrimaryLink dial(Address address, Dialer.Listener listener) {
         Wire wire = new Wire(address.port(), listener);
         wires.add(wire);
         return wire.replicaEnd;

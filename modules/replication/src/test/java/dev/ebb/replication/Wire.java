@@ -61,10 +61,7 @@ final class Wire {
 
     private void serve(TestServer primary, Request request) {
         if (replica != null) {
-            if (request.size() == 3) {
-                replica.acknowledge(Long.parseLong(request.get(2).toString()));
-            }
-            replica.heard();
+            replica.hear(request);
         } else if (!request.get(0).is("psync")) {
             for (int i = 1; i + 1 < request.size(); i += 2) {
                 introduction = introduction.with(request.get(i), request.get(i + 1));

@@ -8,6 +8,9 @@ import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.rdb.io.Worker;
+import dev.ebb.replication.Replication;
+import dev.ebb.replication.replica.Primaries;
+import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.server.aof.AofWiring;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
@@ -15,6 +18,7 @@ import dev.ebb.server.config.ConfigCommands;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
+import dev.ebb.server.replication.ReplicationWiring;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +36,8 @@ public final class Node implements AutoCloseable {
     private final Configuration configuration;
     private final Engine engine;
     private final Clients clients;
+    private final Replication replication;
+    private final ReplicationWiring replicationWiring;
     private final Aof aof;
     private final AofWiring aofWiring;
     private final Shutdown shutdown;
@@ -43,15 +49,26 @@ public final class Node implements AutoCloseable {
         Worker snapshotWorker = host.workers().apply("snapshot");
         engine = new Engine(host.clock(), host.random(), host.disk(), snapshotWorker, directives, statistics);
         clients = new Clients(engine, directives, statistics);
+        replication = new Replication(
+                engine.keyspace(),
+                new SyncFiles(host.disk(), snapshotWorker, engine.snapshots(), engine.loader(), engine.rdb()),
+                new Primaries(host.dialer(), engine.newApplier(), host.port()),
+                () -> ReplicationWiring.bufferLimit(clients.settings()),
+                host.random(),
+                directives,
+                statistics);
         AofStorage storage = new AofStorage(
                 host.disk(),
                 engine.snapshots(),
                 engine.loader(),
                 snapshotWorker,
                 host.workers().apply("fsync"));
-        aof = new Aof(engine.keyspace(), storage, engine.keyspace().effects()::position, directives, statistics);
+        aof = new Aof(engine.keyspace(), storage, replication::offset, directives, statistics);
+        replication.onDataReplaced(aof::restart);
         aofWiring = new AofWiring(aof, engine, clients);
         shutdown = new Shutdown(engine.dispatcher().pauses());
+        replicationWiring = new ReplicationWiring(replication, engine, shutdown, directives);
+        shutdown.add(replicationWiring.awaitingReplicas());
         shutdown.add(this::saveAtShutdown);
         shutdown.add((options, done) -> aof.flush(done));
         engine.table().add(Group.SERVER, new ShutdownCommand(shutdown).all());
@@ -80,10 +97,11 @@ public final class Node implements AutoCloseable {
 
     /** Begins to load the data, which goes on in the turns that follow. */
     public void start() throws IOException {
+        replication.start();
         if (aof.hasData()) {
             aof.load(engine.newApplier(), this::loaded);
         } else if (host.disk().exists(engine.rdb().file())) {
-            engine.rdb().load(engine.loader(), header -> {}, this::rdbLoaded);
+            engine.rdb().load(engine.loader(), replication::resumeFrom, this::rdbLoaded);
         } else {
             aof.start(this::loaded);
         }
@@ -97,6 +115,7 @@ public final class Node implements AutoCloseable {
         }
         engine.keyspace().effects().drain();
         aofWiring.write();
+        waitNanos = Math.min(waitNanos, replicationWiring.run());
         return Math.min(waitNanos, clients.flush());
     }
 

@@ -5,6 +5,7 @@ import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.io.Worker;
+import dev.ebb.replication.link.Dialer;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.PidFile;
@@ -12,12 +13,14 @@ import dev.ebb.server.host.ProcessFigures;
 import dev.ebb.server.host.ThreadWorker;
 import dev.ebb.server.net.Listeners;
 import dev.ebb.server.net.Reactor;
+import dev.ebb.server.replication.SocketDialer;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /** A node on real sockets, files and clocks. The thread that makes it owns it, and runs it. */
 final class Server implements AutoCloseable {
@@ -32,10 +35,9 @@ final class Server implements AutoCloseable {
     Server() {
         Statistics statistics = new Statistics();
         Clock clock = new Clock(System::currentTimeMillis, System::nanoTime);
-        node = new Node(
-                new Host(clock, new SplittableRandom(new SecureRandom().nextLong()), folder, this::newWorker),
-                directives,
-                statistics);
+        RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
+        Dialer dialer = new SocketDialer(reactor, newWorker("resolver"));
+        node = new Node(new Host(clock, random, folder, this::newWorker, dialer, this::port), directives, statistics);
         ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
         listeners = new Listeners(reactor, node.clients(), directives, statistics);
     }
@@ -77,6 +79,10 @@ final class Server implements AutoCloseable {
         reactor.close();
         node.close();
         pidFile.close();
+    }
+
+    private int port() {
+        return listeners.port();
     }
 
     private Worker newWorker(String name) {

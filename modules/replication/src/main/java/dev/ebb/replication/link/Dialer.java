@@ -18,5 +18,5 @@ public interface Dialer {
     }
 
     /** Returns at once. Until the link is connected, it can only be closed. */
-    Link dial(Address address, Listener listener);
+    PrimaryLink dial(Address address, Listener listener);
 }

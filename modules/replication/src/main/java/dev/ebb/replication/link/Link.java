@@ -9,12 +9,6 @@ public interface Link {
 
     boolean hasRoom();
 
-    /** While this is off the peer is held back, though bytes that were already read may still be delivered. */
-    void setReading(boolean reads);
-
-    /** Closes once all has been sent. */
-    void finish();
-
     /** Closes now, dropping what has not been sent. */
     void close();
 

@@ -5,7 +5,9 @@ import dev.ebb.keyspace.stats.Counter;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.replication.history.Backlog;
 import dev.ebb.replication.history.Position;
-import dev.ebb.replication.link.Link;
+import dev.ebb.replication.link.ReplicaLink;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.Request;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,7 +30,7 @@ public final class Replica {
         GONE
     }
 
-    private final Link link;
+    private final ReplicaLink link;
     private final EffectSink output;
     private final Introduction introduction;
     private final boolean speaksPsync;
@@ -43,7 +45,7 @@ public final class Replica {
     private long overSoftLimitSinceMs = NEVER;
 
     /** @param speaksPsync false for one that sent SYNC, which is told no position and acknowledges nothing */
-    Replica(Link link, Introduction introduction, boolean speaksPsync, Clock clock, Counter sentBytes) {
+    Replica(ReplicaLink link, Introduction introduction, boolean speaksPsync, Clock clock, Counter sentBytes) {
         this.link = link;
         this.output = link::send;
         this.introduction = introduction;
@@ -66,15 +68,19 @@ public final class Replica {
         return Math.max(0, ackedOffset);
     }
 
-    /** It has applied the stream up to here. */
-    public void acknowledge(long offset) {
-        ackedOffset = Math.max(ackedOffset, offset);
-        heard();
+    /** Whether it is following the stream, and has yet to acknowledge this offset. */
+    public boolean isBehind(long offset) {
+        return isOnline() && speaksPsync && ackedOffset < offset;
     }
 
-    /** It is alive. While it loads a snapshot, blank lines are all that it sends. */
-    public void heard() {
-        heardMs = clock.monotonicMs();
+    /** Takes what it sends: acknowledgements, and while it loads a snapshot, blank lines. */
+    public void hear(Request request) {
+        if (request.size() > 2
+                && request.get(0).is("replconf")
+                && request.get(1).is("ack")) {
+            ackedOffset = Math.max(ackedOffset, Numbers.parseOrMin(request.get(2)));
+        }
+        heard();
     }
 
     /** Ends the link, if that has not ended by itself. */
@@ -171,6 +177,10 @@ public final class Replica {
         long lagSeconds = isOnline() ? (clock.monotonicMs() - heardMs) / 1000 : 0;
         return "ip=" + introduction.host() + ",port=" + introduction.port() + ",state=" + stage + ",offset="
                 + ackedOffset() + ",lag=" + lagSeconds;
+    }
+
+    private void heard() {
+        heardMs = clock.monotonicMs();
     }
 
     private void sendSnapshot(Upload snapshot) {

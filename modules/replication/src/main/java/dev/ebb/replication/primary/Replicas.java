@@ -7,7 +7,7 @@ import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
-import dev.ebb.replication.link.Link;
+import dev.ebb.replication.link.ReplicaLink;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.Request;
@@ -38,6 +38,7 @@ public final class Replicas {
     private long pingedMs;
     private long lastNeededMs;
     private boolean wantsAcks;
+    private boolean holdsPings;
 
     public Replicas(
             Keyspace keyspace,
@@ -64,7 +65,7 @@ public final class Replicas {
      *
      * @param wanted null if the replica has no history
      */
-    public Replica psync(Link link, Introduction introduction, @Nullable Position wanted) {
+    public Replica psync(ReplicaLink link, Introduction introduction, @Nullable Position wanted) {
         Replica replica = add(link, introduction, true);
         if (wanted == null || introduction.wantsSnapshotOnly()) {
             return syncInFull(replica, "it asked for one");
@@ -86,7 +87,7 @@ public final class Replicas {
     }
 
     /** Answers SYNC, likewise. */
-    public Replica sync(Link link, Introduction introduction) {
+    public Replica sync(ReplicaLink link, Introduction introduction) {
         return syncInFull(add(link, introduction, false), "it asked for one");
     }
 
@@ -107,6 +108,11 @@ public final class Replicas {
     /** Asks them all to acknowledge without delay: once in a turn, however many clients wait. */
     public void requestAcks() {
         wantsAcks = true;
+    }
+
+    /** For when the offset should stand still. */
+    public void holdPings(boolean holds) {
+        holdsPings = holds;
     }
 
     public void dropAll(String cause) {
@@ -146,7 +152,7 @@ public final class Replicas {
         }
     }
 
-    private Replica add(Link link, Introduction introduction, boolean speaksPsync) {
+    private Replica add(ReplicaLink link, Introduction introduction, boolean speaksPsync) {
         Replica replica = new Replica(link, introduction, speaksPsync, clock, sentBytes);
         replicas.add(replica);
         return replica;
@@ -179,7 +185,7 @@ public final class Replicas {
             pingedMs = nowMs;
             return false;
         }
-        if (!asks && nowMs - pingedMs < settings.pingPeriodMs()) {
+        if (!asks && (holdsPings || nowMs - pingedMs < settings.pingPeriodMs())) {
             return false;
         }
         pingedMs = nowMs;

@@ -11,7 +11,7 @@ import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
-import dev.ebb.replication.link.Link;
+import dev.ebb.replication.link.PrimaryLink;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.ByteSink;
@@ -133,7 +133,7 @@ public final class Upstream {
     private final class Session implements Dialer.Listener {
         private final RequestReader reader = new RequestReader();
         private final Address primary;
-        private final Link link;
+        private final PrimaryLink link;
         private LinkState state = LinkState.DIALING;
         private @Nullable Handshake handshake;
         private @Nullable Position cut;
@@ -255,7 +255,9 @@ public final class Upstream {
         private void download(Download snapshot) throws SyncException {
             boolean whole = snapshot.advance(reader.input());
             setReading(snapshot.wantsBytes());
-            if (whole && !files.loader().isLoading()) {
+            // A save that is queued would catch the data half loaded, and one that is running would outlast the new
+            // file.
+            if (whole && !files.loader().isLoading() && !files.snapshots().isBusy()) {
                 try {
                     snapshotLoad.start(snapshot.path(), requireNonNull(cut), this::loaded);
                     state = LinkState.LOADING;

@@ -182,11 +182,11 @@ public final class ReplicationSettings {
     private static final class PrimarySyntax implements Syntax<Optional<Address>> {
         @Override
         public Optional<Address> parse(List<String> words) {
+            if (words.equals(List.of("")) || String.join(" ", words).equalsIgnoreCase("no one")) {
+                return Optional.empty();
+            }
             if (words.size() != 2) {
                 throw new IllegalArgumentException("wrong number of arguments: it takes " + describe());
-            }
-            if (String.join(" ", words).equalsIgnoreCase("no one")) {
-                return Optional.empty();
             }
             return Optional.of(
                     new Address(words.get(0), (int) Syntaxes.parseInteger(words.get(1), 0, Address.MAX_PORT)));

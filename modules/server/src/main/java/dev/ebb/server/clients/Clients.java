@@ -53,7 +53,11 @@ public final class Clients implements Chore {
         outputLimitCloses = statistics.counter("client_output_buffer_limit_disconnections");
         statistics.add(
                 Section.CLIENTS,
-                report -> report.field("connected_clients", connections.size())
+                report -> report.field(
+                                "connected_clients",
+                                connections.stream()
+                                        .filter(connection -> !connection.isDiverted())
+                                        .count())
                         .field("maxclients", settings.maxClients.get()));
     }
 

@@ -8,6 +8,7 @@ import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +33,7 @@ public final class Connection implements Peer {
     private final RequestReader reader = new RequestReader();
     private final Outbox outbox;
     private State state = State.OPEN;
+    private @Nullable Consumer<Request> diversion;
     private boolean inputEnded;
     private boolean awaitsTurn;
     private boolean awaitsFlush;
@@ -67,6 +69,19 @@ public final class Connection implements Peer {
         } else {
             serve();
         }
+    }
+
+    /** Hands it to an owner, which takes its further requests, writes to its transport, and applies its own limits. */
+    public void divert(Consumer<Request> owner) {
+        diversion = owner;
+    }
+
+    public boolean isDiverted() {
+        return diversion != null;
+    }
+
+    public boolean hasUnsentReplies() {
+        return !session.replies().isEmpty() || outbox.isHolding();
     }
 
     /** The client will send no more, but may still be reading. */
@@ -136,7 +151,7 @@ public final class Connection implements Peer {
             session.replies().trim();
         }
         long limitMs = clients.settings().idleSeconds.get() * 1000L;
-        if (limitMs > 0 && idleMs > limitMs && session.suspension() == null && !awaitsTurn) {
+        if (limitMs > 0 && idleMs > limitMs && session.suspension() == null && !awaitsTurn && !isDiverted()) {
             close();
         } else {
             checkOutputLimit();
@@ -183,6 +198,10 @@ public final class Connection implements Peer {
     }
 
     private boolean run(@Nullable Command command, Request request) {
+        if (diversion != null) {
+            diversion.accept(request);
+            return true;
+        }
         if (request.size() == 0) {
             return true;
         }
@@ -206,6 +225,7 @@ public final class Connection implements Peer {
 
     private void checkOutputLimit() {
         if (state != State.CLOSED
+                && !isDiverted()
                 && outbox.exceeds(clients.settings().outputLimit(OutputLimit.ClientClass.NORMAL), clients.nowMs())) {
             clients.outputLimitCloses.increment();
             drop("it has passed client-output-buffer-limit");

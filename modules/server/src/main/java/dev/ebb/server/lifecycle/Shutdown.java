@@ -57,6 +57,10 @@ public final class Shutdown {
         run(++attempt, 0, options);
     }
 
+    public boolean isUnderWay() {
+        return underWay;
+    }
+
     /** Returns false if no shutdown was under way. */
     public boolean abort() {
         if (!underWay) {

@@ -1,6 +1,5 @@
 package dev.ebb.server.net;
 
-import dev.ebb.resp.ByteSink;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.Transport;
@@ -19,9 +18,6 @@ import java.net.InetSocketAddress;
 /** Carries one client's bytes between its channel and its connection. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write arrives at exceptionCaught.
 public final class ClientChannel extends ChannelInboundHandlerAdapter implements Transport {
-    /** A long reply goes in pieces, so that its memory is freed as it leaves. */
-    private static final int PIECE_BYTES = 256 * 1024;
-
     private final Reactor reactor;
     private final Channel channel;
     private final Connection connection;
@@ -38,16 +34,7 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-        ByteBuf bytes = (ByteBuf) message;
-        int count = bytes.readableBytes();
-        try {
-            ByteSink input = connection.input();
-            int at = input.claim(count);
-            bytes.readBytes(input.array(), at, count);
-        } finally {
-            bytes.release();
-        }
-        connection.received(count);
+        connection.received(Buffers.moveTo(connection.input(), (ByteBuf) message));
     }
 
     @Override
@@ -72,12 +59,7 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
 
     @Override
     public void send(byte[] bytes, int from, int length) {
-        for (int sent = 0; sent < length; sent += PIECE_BYTES) {
-            int count = Math.min(PIECE_BYTES, length - sent);
-            channel.write(
-                    channel.alloc().directBuffer(count).writeBytes(bytes, from + sent, count), channel.voidPromise());
-        }
-        channel.flush();
+        Buffers.send(channel, bytes, from, length);
     }
 
     @Override

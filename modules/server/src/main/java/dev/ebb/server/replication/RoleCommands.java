@@ -1,0 +1,98 @@
+package dev.ebb.server.replication;
+
+import static dev.ebb.commands.declaration.Flag.ADMIN;
+import static dev.ebb.commands.declaration.Flag.DANGEROUS;
+import static dev.ebb.commands.declaration.Flag.FAST;
+import static dev.ebb.commands.declaration.Flag.LOADING;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+import static dev.ebb.commands.declaration.Flag.STALE;
+import static dev.ebb.commands.declaration.Flag.UNGATED;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Errors;
+import dev.ebb.replication.Replication;
+import dev.ebb.replication.link.Address;
+import dev.ebb.replication.primary.Replica;
+import dev.ebb.resp.RespWriter;
+import java.util.List;
+
+/** Showing and changing whether this server is a primary or a replica. */
+final class RoleCommands {
+    private final Replication replication;
+    private final Runnable onDemotion;
+
+    RoleCommands(Replication replication, Runnable onDemotion) {
+        this.replication = replication;
+        this.onDemotion = onDemotion;
+    }
+
+    List<Command.Declaration> all() {
+        return List.of(
+                Command.of("REPLICAOF <host port | NO ONE>")
+                        .summary("Makes this server a replica of another, or with NO ONE a primary.")
+                        .flags(ADMIN, NOSCRIPT, STALE)
+                        .handler(this::replicaof),
+                Command.of("SLAVEOF <host port | NO ONE>")
+                        .summary("An older name for REPLICAOF.")
+                        .flags(ADMIN, NOSCRIPT, STALE)
+                        .handler(this::replicaof),
+                Command.of("ROLE")
+                        .summary("Returns this server's role and offset, and its replicas or its primary.")
+                        .flags(NOSCRIPT, LOADING, STALE, FAST, DANGEROUS, UNGATED)
+                        .handler(this::role));
+    }
+
+    private void replicaof(Call call) {
+        if (call.is(1, "no") && call.is(2, "one")) {
+            replication.promote();
+            call.reply().ok();
+            return;
+        }
+        int port = (int) call.integer(2, 0, Address.MAX_PORT, "Invalid master port");
+        if (!Address.isHost(call.text(1))) {
+            throw Errors.of("Invalid master host");
+        }
+        Address primary = new Address(call.text(1), port);
+        if (primary.equals(replication.primary())) {
+            call.reply().status("OK Already connected to specified master");
+            return;
+        }
+        replication.follow(primary);
+        onDemotion.run();
+        call.reply().ok();
+    }
+
+    private void role(Call call) {
+        Address primary = replication.primary();
+        if (primary == null) {
+            describePrimary(call.reply());
+        } else {
+            describeReplica(call.reply(), primary);
+        }
+    }
+
+    private void describePrimary(RespWriter reply) {
+        List<Replica> online =
+                replication.replicas().all().stream().filter(Replica::isOnline).toList();
+        reply.array(3);
+        reply.bulk("master");
+        reply.integer(replication.offset());
+        reply.array(online.size());
+        for (Replica replica : online) {
+            reply.array(3);
+            reply.bulk(replica.introduction().host());
+            reply.bulk(replica.introduction().port());
+            reply.bulk(replica.ackedOffset());
+        }
+    }
+
+    private void describeReplica(RespWriter reply, Address primary) {
+        reply.array(5);
+        reply.bulk("slave");
+        reply.bulk(primary.host());
+        reply.integer(primary.port());
+        reply.bulk(replication.linkState().word());
+        reply.integer(replication.isCutOff() ? -1 : replication.offset());
+    }
+}

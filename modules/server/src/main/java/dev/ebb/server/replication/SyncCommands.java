@@ -1,0 +1,106 @@
+package dev.ebb.server.replication;
+
+import static dev.ebb.commands.declaration.Flag.ADMIN;
+import static dev.ebb.commands.declaration.Flag.ALLOW_BUSY;
+import static dev.ebb.commands.declaration.Flag.LOADING;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+import static dev.ebb.commands.declaration.Flag.NO_MULTI;
+import static dev.ebb.commands.declaration.Flag.STALE;
+import static dev.ebb.commands.declaration.Flag.UNGATED;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandException;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.Session;
+import dev.ebb.replication.Replication;
+import dev.ebb.replication.history.Position;
+import dev.ebb.replication.primary.Introduction;
+import dev.ebb.server.clients.Connection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The commands by which a connection becomes a replica. */
+final class SyncCommands {
+    private final Map<Session, Introduction> introductions = new HashMap<>();
+    private final Replication replication;
+    private final Runnable onAcknowledgement;
+
+    SyncCommands(Replication replication, Runnable onAcknowledgement) {
+        this.replication = replication;
+        this.onAcknowledgement = onAcknowledgement;
+    }
+
+    List<Command.Declaration> all() {
+        return List.of(
+                Command.of("REPLCONF [option value ...]")
+                        .summary("Tells a primary about the replica on this connection.")
+                        .flags(ADMIN, NOSCRIPT, LOADING, STALE, ALLOW_BUSY, UNGATED)
+                        .handler(this::replconf),
+                Command.of("PSYNC replicationid offset")
+                        .atLeast(3)
+                        .summary("Asks for the stream from an offset on, or else for a snapshot and then the stream.")
+                        .flags(ADMIN, NOSCRIPT, NO_MULTI)
+                        .handler(this::psync),
+                Command.of("SYNC")
+                        .summary("Asks for a snapshot and then the stream.")
+                        .flags(ADMIN, NOSCRIPT, NO_MULTI)
+                        .handler(this::sync));
+    }
+
+    private void replconf(Call call) {
+        if (call.size() % 2 == 0) {
+            throw Errors.syntax();
+        }
+        if (call.is(1, "ack") || call.is(1, "getack")) {
+            // These belong on a replication link, and get no reply anywhere.
+            return;
+        }
+        Session session = call.session();
+        Introduction introduction = introductionOf(session);
+        try {
+            for (int i = 1; i < call.size(); i += 2) {
+                introduction = introduction.with(call.word(i), call.word(i + 1));
+            }
+        } catch (IllegalArgumentException e) {
+            throw Errors.of(String.valueOf(e.getMessage()));
+        }
+        if (introductions.put(session, introduction) == null) {
+            session.onClose(() -> introductions.remove(session));
+        }
+        call.reply().ok();
+    }
+
+    private void psync(Call call) {
+        if (call.is(3, "failover")) {
+            throw Errors.of("PSYNC FAILOVER is not supported");
+        }
+        Position wanted = Position.before(call.text(1), call.integer(2));
+        Introduction introduction = introductionOf(call.session());
+        ReplicaConnection link = takeOver(call);
+        call.afterwards(() -> link.serve(replication.replicas().psync(link, introduction, wanted)));
+    }
+
+    private void sync(Call call) {
+        Introduction introduction = introductionOf(call.session());
+        ReplicaConnection link = takeOver(call);
+        call.afterwards(() -> link.serve(replication.replicas().sync(link, introduction)));
+    }
+
+    private ReplicaConnection takeOver(Call call) {
+        if (replication.isCutOff()) {
+            throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
+        }
+        if (!(call.session().peer() instanceof Connection connection) || connection.hasUnsentReplies()) {
+            throw Errors.of("SYNC and PSYNC are invalid with pending output");
+        }
+        return new ReplicaConnection(connection, onAcknowledgement);
+    }
+
+    private Introduction introductionOf(Session session) {
+        String address = session.peer().address();
+        String host = address.substring(0, address.lastIndexOf(':')).replaceAll("[\\[\\]]", "");
+        return introductions.getOrDefault(session, Introduction.from(host));
+    }
+}
