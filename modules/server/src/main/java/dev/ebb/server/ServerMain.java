@@ -2,13 +2,12 @@ package dev.ebb.server;
 
 import dev.ebb.server.config.ConfigException;
 import dev.ebb.server.host.Logging;
+import dev.ebb.server.host.Signals;
 import dev.ebb.server.host.Version;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sun.misc.Signal;
 
 /** {@code ebb server}: a server as a process, with its arguments, its log and its signals. */
 public final class ServerMain {
@@ -42,9 +41,7 @@ public final class ServerMain {
             Logging logging = new Logging(server.directives());
             server.configuration().load(arguments);
             logging.start(server.folder());
-            // Unlike a shutdown hook, a handler lets the server go on when it cannot save.
-            Stream.of("TERM", "INT")
-                    .forEach(name -> Signal.handle(new Signal(name), signal -> server.requestShutdown()));
+            Signals.onTermination(server::requestShutdown);
             return runLogged(server);
         } catch (ConfigException | IOException e) {
             System.err.println("ebb: " + e.getMessage());
