@@ -151,10 +151,8 @@ public final class Aof implements Chore, AutoCloseable {
     public boolean write() {
         appender.write();
         appender.syncIfDue(!flushListeners.isEmpty(), storage.snapshots().isBusy());
-        if (!flushListeners.isEmpty()
-                && !lacksLog()
-                && (failure() != null || appender.syncedPosition() >= flushPosition)) {
-            finishFlush(failure());
+        if (!flushListeners.isEmpty() && !lacksLog() && appender.hasSynced(flushPosition)) {
+            finishFlush(null);
         }
         return !appender.takeRepliesLost();
     }

@@ -160,8 +160,9 @@ final class Appender {
         return live != null;
     }
 
-    long syncedPosition() {
-        return syncedPosition;
+    /** It leaves out what a failed write holds back, since none of that was acknowledged. */
+    boolean hasSynced(long position) {
+        return syncedPosition >= Math.min(position, writtenPosition);
     }
 
     @Nullable

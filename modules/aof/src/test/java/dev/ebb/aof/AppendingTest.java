@@ -194,6 +194,22 @@ class AppendingTest {
     }
 
     @Test
+    void aFullDiskDoesNotHoldUpTheFlushOfWhatWasAcknowledged() throws IOException {
+        try (TestServer server = started(disk, "appendfsync no")) {
+            List<IOException> outcome = new ArrayList<>();
+            server.set("acknowledged", "1");
+            server.turn();
+            disk.leaveRoomFor(0);
+            server.set("unanswered", "1");
+            server.aof.flush(outcome::add);
+            server.settle();
+            assertThat(outcome).singleElement().isNull();
+        }
+        disk.cutPower();
+        assertThat(recover(disk)).containsOnlyKeys("acknowledged");
+    }
+
+    @Test
     void switchingOffSyncsBeforeTheWaitingRepliesLeave() throws IOException {
         try (TestServer server = started(disk)) {
             long position = server.set("kept", "1");

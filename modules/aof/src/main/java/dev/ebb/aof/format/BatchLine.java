@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * The line before each batch of commands, which Redis skips as a comment.
  *
  * <pre>
- * #EBB length=58 crc=3070150421 offset=1044 time=1800000000000 check=912475102\r\n
- * |&lt;------------------- covered by check ------------------&gt;|
+ * #EBB length=50 crc=2083819547 offset=50 time=1798230812954 check=3938838063\r\n
+ * |--------------------- covered by check ------------------|
  * </pre>
  *
  * Sums are CRC-32C. With a sum of its own, a changed length can't pass for a batch that was cut short. Readers ignore
