@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class Executor {
     private static final Logger LOG = LoggerFactory.getLogger(Executor.class);
     private static final long MEBIBYTE = 1 << 20;
+    private static final long LONGEST_STRING_BYTES = 1024 * MEBIBYTE;
     /** How stale the wall clock may grow within a batch. */
     private static final long TICK_NANOS = 200_000;
 
@@ -50,7 +51,7 @@ public final class Executor {
         tally = new Tally(table, statistics);
         maxStringBytes = directives.declare(
                 "proto-max-bulk-len",
-                Syntaxes.size(MEBIBYTE, 1024 * MEBIBYTE),
+                Syntaxes.size(MEBIBYTE, LONGEST_STRING_BYTES),
                 512 * MEBIBYTE,
                 "The longest word that a client may send, and the longest string that a command may build.");
     }
@@ -109,8 +110,9 @@ public final class Executor {
         return suspensions;
     }
 
+    /** History was made under its own limit, and has to be repeated whatever this server's is. */
     public long maxStringBytes() {
-        return maxStringBytes.get();
+        return keyspace.rules().isApplying() ? LONGEST_STRING_BYTES : maxStringBytes.get();
     }
 
     Deadlines deadlines() {

@@ -17,7 +17,9 @@ class StreamApplierTest {
     void historyIsRepeatedWithoutExpiryOrAMemoryLimit() {
         node.configure("maxmemory 1");
 
-        apply("SET visits 40 PXAT 5", "INCR visits", "PERSIST visits");
+        node.configure("proto-max-bulk-len 1mb");
+
+        apply("SET visits 40 PXAT 5", "INCR visits", "PERSIST visits", "SETRANGE long 2000000 x");
 
         node.expect("GET visits -> \"41\"");
     }

@@ -14,6 +14,7 @@ public final class ExpiryRules {
     private boolean replica;
     private boolean writesPaused;
     private boolean applying;
+    private boolean loading;
 
     ExpiryRules(Directives directives) {
         replicaReads = directives.choice(
@@ -41,13 +42,18 @@ public final class ExpiryRules {
         applying = isApplying;
     }
 
+    /** Set for the whole of a load, between its slices too: what is still to come may need any key. */
+    public void setLoading(boolean isLoading) {
+        loading = isLoading;
+    }
+
     public boolean isApplying() {
         return applying;
     }
 
     /** Whether keys may be expired and evicted now. */
     public boolean mayDelete() {
-        return !replica && !writesPaused && !applying;
+        return !replica && !writesPaused && !applying && !loading;
     }
 
     /** Whether an expired key that is still stored counts as gone. */

@@ -36,6 +36,7 @@ public final class Loader implements Chore {
             throw new IllegalStateException("a load is running");
         }
         running = new Running(load, done, keyspace.clock().liveMs());
+        keyspace.rules().setLoading(true);
     }
 
     /** Stops the running load, if any, where it is. Its callback is not called. */
@@ -43,6 +44,7 @@ public final class Loader implements Chore {
         if (running != null) {
             close(running.load);
             running = null;
+            keyspace.rules().setLoading(false);
         }
     }
 

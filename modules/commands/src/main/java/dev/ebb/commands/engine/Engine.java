@@ -58,8 +58,8 @@ public final class Engine implements AutoCloseable {
         chores = List.of(
                 loader,
                 executor.suspensions(),
-                unlessLoading(expiry),
-                unlessLoading(evictor),
+                expiry,
+                evictor,
                 unlessLoading(rdb),
                 snapshots,
                 keyspace.reclaiming(),
@@ -125,7 +125,7 @@ public final class Engine implements AutoCloseable {
         keyspace.close();
     }
 
-    /** Half-loaded data must not be expired, evicted or saved. */
+    /** Half-loaded data is not worth saving or compacting. */
     private Chore unlessLoading(Chore chore) {
         return () -> loader.isLoading() ? Chore.IDLE : chore.run();
     }

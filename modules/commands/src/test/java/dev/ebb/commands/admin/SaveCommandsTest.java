@@ -63,6 +63,19 @@ class SaveCommandsTest {
         node.expect("DBSIZE -> 0");
     }
 
+    @Test
+    void aClientThatArrivesDuringALoadCausesNoEviction() throws IOException {
+        node.expect("SET k v");
+        node.reload();
+        node.configure("maxmemory 1");
+        node.configure("maxmemory-policy allkeys-random");
+
+        node.engine.rdb().load(node.engine.loader(), header -> {}, failure -> {});
+        node.expect("SELECT 0 -> OK");
+
+        assertThat(node.engine.keyspace().size()).isOne();
+    }
+
     private void loadTheFile() throws IOException {
         node.engine.keyspace().flushAll();
         node.engine

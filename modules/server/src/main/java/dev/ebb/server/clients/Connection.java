@@ -92,6 +92,7 @@ public final class Connection implements Peer {
 
     @Override
     public void wake() {
+        lastActiveMs = clients.nowMs();
         flushLater();
         if (reader.pendingBytes() > 0) {
             serveLater(true);
@@ -145,6 +146,9 @@ public final class Connection implements Peer {
 
     /** Runs about once a second. */
     void inspect() {
+        if (outbox.isMoving()) {
+            lastActiveMs = clients.nowMs();
+        }
         long idleMs = clients.nowMs() - lastActiveMs;
         if (idleMs > TRIM_AFTER_MS) {
             reader.input().trim();

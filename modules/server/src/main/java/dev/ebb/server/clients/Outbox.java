@@ -13,6 +13,7 @@ final class Outbox {
     private final Transport transport;
     private final Deque<Held> held = new ArrayDeque<>(0);
     private long heldBytes;
+    private long lastSeenBytes;
     private long aboveSoftLimitSinceMs = NEVER;
 
     Outbox(Transport transport) {
@@ -40,6 +41,13 @@ final class Outbox {
 
     boolean isHolding() {
         return !held.isEmpty();
+    }
+
+    /** Whether replies wait at the gate, or some have left since the last call. */
+    boolean isMoving() {
+        long before = lastSeenBytes;
+        lastSeenBytes = bytes();
+        return isHolding() || lastSeenBytes < before;
     }
 
     long bytes() {

@@ -111,6 +111,20 @@ class ConnectionTest {
         assertThat(idle.closed).isTrue();
     }
 
+    @Test
+    void aClientThatIsSlowlyReadingIsNotIdle() {
+        node.configure("timeout 2");
+        Wire wire = new Wire().type("ECHO 0123456789\r\n");
+
+        for (int second = 0; second < 10; second++) {
+            wire.sent.removeFirst(1);
+            node.advance(1000);
+            turn();
+        }
+
+        assertThat(wire.closed).isFalse();
+    }
+
     private void turn() {
         clients.run();
         clients.flush();
