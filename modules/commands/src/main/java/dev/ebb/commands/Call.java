@@ -248,6 +248,11 @@ public final class Call {
         return executor.suspensions().begin(session);
     }
 
+    /** Ends the call without a reply, to run it again when a key changes. It replies nil where it cannot wait. */
+    public void block(Wait wait) {
+        executor.blockedKeys().block(this, wait);
+    }
+
     /** Runs a task once the command, or the transaction or script around it, is complete. */
     public void afterwards(Runnable task) {
         executor.afterwards(task);

@@ -4,6 +4,8 @@ import dev.ebb.commands.declaration.Flag;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.resp.Request;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a client's request: it is refused, it waits, or it runs. */
@@ -13,7 +15,9 @@ public final class Dispatcher {
     private final Executor executor;
     private final Evictor evictor;
     private final Restrictions restrictions = new Restrictions();
+    private final List<Admission> admissions = new ArrayList<>();
     private final Pauses pauses;
+    private boolean outOfMemory;
 
     public Dispatcher(CommandTable table, Executor executor, Evictor evictor) {
         this.table = table;
@@ -31,6 +35,16 @@ public final class Dispatcher {
         return pauses;
     }
 
+    /** They are asked in the order that they were added. */
+    public void add(Admission admission) {
+        admissions.add(admission);
+    }
+
+    /** Whether the last request to be admitted found memory full, with nothing left to evict. */
+    public boolean isOutOfMemory() {
+        return outOfMemory;
+    }
+
     /** Comes before each run of requests. */
     public void beginBatch() {
         executor.tick();
@@ -43,7 +57,7 @@ public final class Dispatcher {
             executor.reject(session, null, table.describeUnknown(request));
             return true;
         }
-        String refusal = refusal(command, request);
+        String refusal = refusal(session, command, request);
         if (refusal != null) {
             executor.reject(session, command, refusal);
             return true;
@@ -67,15 +81,22 @@ public final class Dispatcher {
                 || command.keysIn(request).anyMatch(key -> keyspace.mustWaitFor(session.database(), key));
     }
 
-    private @Nullable String refusal(Command command, Request request) {
+    private @Nullable String refusal(Session session, Command command, Request request) {
         if (!command.accepts(request.size())) {
             return Errors.wrongArity(command).reply();
+        }
+        for (int i = 0; i < admissions.size(); i++) {
+            String refusal = admissions.get(i).refusal(session, command, request);
+            if (refusal != null) {
+                return refusal;
+            }
         }
         String restriction = restrictions.refusal(command);
         if (restriction != null) {
             return restriction;
         }
-        return !evictor.makeRoom() && command.has(Flag.DENYOOM) ? Errors.OUT_OF_MEMORY : null;
+        outOfMemory = !evictor.makeRoom();
+        return outOfMemory && command.has(Flag.DENYOOM) ? Errors.OUT_OF_MEMORY : null;
     }
 
     private boolean isPaused(Command command) {

@@ -9,12 +9,16 @@ import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.settings.Syntaxes;
 import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.resp.Request;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,11 +36,16 @@ public final class Executor {
     private final Clock clock;
     private final Deadlines deadlines;
     private final Suspensions suspensions;
+    private final BlockedKeys blockedKeys;
     private final Tally tally;
+    private final Map<Long, Session> clients = new LinkedHashMap<>();
+    private final List<CallObserver> observers = new ArrayList<>();
     private final Directive<Long> maxStringBytes;
     private final List<Call> callsByDepth = new ArrayList<>();
     private final Deque<Runnable> afterwards = new ArrayDeque<>();
     private int depth;
+    private boolean finishing;
+    private boolean retrying;
     private long lastSessionId;
     private long tickNanos;
     /** One reading ends a command and starts the next. */
@@ -48,6 +57,7 @@ public final class Executor {
         clock = keyspace.clock();
         deadlines = new Deadlines(keyspace, directives);
         suspensions = new Suspensions(clock, statistics);
+        blockedKeys = new BlockedKeys(this, keyspace, statistics);
         tally = new Tally(table, statistics);
         maxStringBytes = directives.declare(
                 "proto-max-bulk-len",
@@ -56,8 +66,32 @@ public final class Executor {
                 "The longest word that a client may send, and the longest string that a command may build.");
     }
 
-    public Session newSession(Peer peer) {
-        return new Session(++lastSessionId, peer, keyspace.database(0));
+    /** A session for the server's own use, which is not among the clients. */
+    public Session newSession() {
+        return new Session(0, Peer.NONE, keyspace.database(0));
+    }
+
+    public Session newClient(Peer peer) {
+        Session session = new Session(++lastSessionId, peer, keyspace.database(0));
+        clients.put(session.id(), session);
+        session.onClose(() -> clients.remove(session.id()));
+        return session;
+    }
+
+    /** By id, oldest first. */
+    public Map<Long, Session> clients() {
+        return Collections.unmodifiableMap(clients);
+    }
+
+    /** Every command pays for an observer, so one that is seldom needed comes and goes. */
+    public void observe(CallObserver observer) {
+        if (!observers.contains(observer)) {
+            observers.add(observer);
+        }
+    }
+
+    public void stopObserving(CallObserver observer) {
+        observers.remove(observer);
     }
 
     /** Reads the clocks, after a time in which no command ran. */
@@ -110,6 +144,20 @@ public final class Executor {
         return suspensions;
     }
 
+    public BlockedKeys blockedKeys() {
+        return blockedKeys;
+    }
+
+    /** Runs the tasks that expiry and eviction have left for afterwards, with no command to follow. */
+    public Chore finishing() {
+        return () -> {
+            if (!afterwards.isEmpty() && !effects.isInUnit()) {
+                finishUnit();
+            }
+            return Chore.IDLE;
+        };
+    }
+
     /** History was made under its own limit, and has to be repeated whatever this server's is. */
     public long maxStringBytes() {
         return keyspace.rules().isApplying() ? LONGEST_STRING_BYTES : maxStringBytes.get();
@@ -123,9 +171,27 @@ public final class Executor {
         return depth == 1 && !keyspace.rules().isApplying();
     }
 
+    /** Runs a blocked command again. It has been counted and observed already. */
+    void retry(Session session, Command command, Request request) {
+        retrying = true;
+        try {
+            run(session, command, request);
+        } finally {
+            retrying = false;
+        }
+    }
+
     void finishUnit() {
-        while (!afterwards.isEmpty()) {
-            afterwards.remove().run();
+        if (finishing) {
+            return;
+        }
+        finishing = true;
+        try {
+            while (!afterwards.isEmpty()) {
+                afterwards.remove().run();
+            }
+        } finally {
+            finishing = false;
         }
         if (lastReadingNanos - tickNanos > TICK_NANOS) {
             tick();
@@ -151,7 +217,14 @@ public final class Executor {
             effects.add(session.database().index(), request);
         }
         lastReadingNanos = clock.nanos();
-        command.figures().countCall(lastReadingNanos - startNanos, tally.countIfError(session.replies(), replyStart));
+        boolean failed = tally.countIfError(session.replies(), replyStart);
+        if (!retrying) {
+            long nanos = lastReadingNanos - startNanos;
+            command.figures().countCall(nanos, failed);
+            for (int i = 0; i < observers.size(); i++) {
+                observers.get(i).ran(call, nanos);
+            }
+        }
     }
 
     private void handle(Call call, int replyStart) {

@@ -13,6 +13,7 @@ public final class Session {
     private final Peer peer;
     private final RespWriter replies = new RespWriter();
     private final List<Runnable> closeListeners = new ArrayList<>(0);
+    private final List<SessionState> states = new ArrayList<>(0);
     private Database database;
     private String name = "";
     private @Nullable Suspension suspension;
@@ -78,6 +79,31 @@ public final class Session {
         return lastWritePosition;
     }
 
+    public <S extends SessionState> @Nullable S state(Class<S> type) {
+        for (int i = 0; i < states.size(); i++) {
+            if (type.isInstance(states.get(i))) {
+                return type.cast(states.get(i));
+            }
+        }
+        return null;
+    }
+
+    public <S extends SessionState> S attach(S state) {
+        states.add(state);
+        return state;
+    }
+
+    /** Removes a state, and releases it. */
+    public void detach(SessionState state) {
+        if (states.remove(state)) {
+            state.release();
+        }
+    }
+
+    public List<SessionState> states() {
+        return List.copyOf(states);
+    }
+
     public void onClose(Runnable listener) {
         closeListeners.add(listener);
     }
@@ -87,6 +113,7 @@ public final class Session {
         if (suspension != null) {
             suspension.end();
         }
+        states().forEach(this::detach);
         closeListeners.forEach(Runnable::run);
     }
 

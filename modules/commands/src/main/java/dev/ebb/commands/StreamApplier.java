@@ -22,7 +22,7 @@ public final class StreamApplier implements EffectApplier {
         this.dispatcher = dispatcher;
         this.executor = executor;
         keyspace = executor.keyspace();
-        session = executor.newSession(Peer.NONE);
+        session = executor.newSession();
     }
 
     @Override

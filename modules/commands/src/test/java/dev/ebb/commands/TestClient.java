@@ -28,7 +28,7 @@ public final class TestClient {
 
     TestClient(Engine engine) {
         this.engine = engine;
-        session = engine.executor().newSession(Peer.NONE);
+        session = engine.executor().newClient(Peer.NONE);
     }
 
     public Session session() {

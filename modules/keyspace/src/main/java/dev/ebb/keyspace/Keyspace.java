@@ -37,6 +37,7 @@ public final class Keyspace implements AutoCloseable {
     private final SeededHash hasher;
     private final ExpiryRules rules;
     private final AccessStamps stamps;
+    private final Packing packing;
     private final OpenEntries openEntries;
     private final Reclaimer reclaimer;
     private final Directive<Integer> databaseCount;
@@ -44,7 +45,7 @@ public final class Keyspace implements AutoCloseable {
     private final Counter misses;
     private final Counter expiredKeys;
     private final Counter evictedKeys;
-    private ChangeListener listener = new ChangeListener() {};
+    private final ChangeListeners listener = new ChangeListeners();
     private @Nullable ChangeGuard guard;
     private long changes;
 
@@ -60,6 +61,7 @@ public final class Keyspace implements AutoCloseable {
         hasher = new SeededHash(random);
         rules = new ExpiryRules(directives);
         stamps = new AccessStamps(directives, clock, random);
+        packing = new Packing(directives);
         databaseCount = directives
                 .integer("databases", 16, 1, 1 << 16, "How many numbered databases there are.")
                 .fixedAtStart();
@@ -127,8 +129,13 @@ public final class Keyspace implements AutoCloseable {
         return changes;
     }
 
-    public void listen(ChangeListener newListener) {
-        listener = newListener;
+    /** Adds a listener, unless it is there. */
+    public void listen(ChangeListener added) {
+        listener.add(added);
+    }
+
+    public void stopListening(ChangeListener removed) {
+        listener.remove(removed);
     }
 
     /** Sets or removes the running snapshot. */
@@ -184,6 +191,10 @@ public final class Keyspace implements AutoCloseable {
 
     public ExpiryRules rules() {
         return rules;
+    }
+
+    public Packing packing() {
+        return packing;
     }
 
     public AccessStamps stamps() {

@@ -60,6 +60,7 @@ public final class Engine implements AutoCloseable {
                 executor.suspensions(),
                 expiry,
                 evictor,
+                executor.finishing(),
                 unlessLoading(rdb),
                 snapshots,
                 keyspace.reclaiming(),

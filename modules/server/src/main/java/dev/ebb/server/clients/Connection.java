@@ -42,7 +42,7 @@ public final class Connection implements Peer {
     Connection(Clients clients, Transport transport) {
         this.clients = clients;
         this.transport = transport;
-        session = clients.engine().executor().newSession(this);
+        session = clients.engine().executor().newClient(this);
         outbox = new Outbox(transport);
         lastActiveMs = clients.nowMs();
     }

@@ -13,6 +13,9 @@ import dev.ebb.server.lifecycle.Shutdown;
 
 /** Joins replication to a server's commands, its restrictions and its shutdown. */
 public final class ReplicationWiring implements Chore {
+    private static final String DEMOTED =
+            "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
+
     private final Replication replication;
     private final Farewell farewell;
 
@@ -21,7 +24,14 @@ public final class ReplicationWiring implements Chore {
         WaitCommand waiting = new WaitCommand(replication.replicas());
         engine.table().add(Group.GENERIC, waiting.all());
         engine.table().add(Group.SERVER, new SyncCommands(replication, waiting::review).all());
-        engine.table().add(Group.SERVER, new RoleCommands(replication, waiting::failAll).all());
+        engine.table()
+                .add(
+                        Group.SERVER,
+                        new RoleCommands(replication, () -> {
+                                    waiting.failAll(DEMOTED);
+                                    engine.executor().blockedKeys().failAll(DEMOTED);
+                                })
+                                .all());
 
         Restrictions restrictions = engine.dispatcher().restrictions();
         restrictions.add(

@@ -6,6 +6,7 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
+import dev.ebb.commands.Wait;
 import dev.ebb.replication.primary.Replicas;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,10 +41,9 @@ final class WaitCommand {
     }
 
     /** For when this server stops being a primary, so that its writes may never reach anyone. */
-    void failAll() {
+    void failAll(String error) {
         for (Waiter waiter : List.copyOf(waiters)) {
-            waiter.suspension.resume(reply -> reply.error(
-                    "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)"));
+            waiter.suspension.resume(reply -> reply.error(error));
         }
     }
 
@@ -52,7 +52,7 @@ final class WaitCommand {
             throw Errors.of("WAIT cannot be used with replica instances. A replica's own writes are passed to nobody.");
         }
         long wanted = call.integer(1);
-        long timeoutMs = timeoutMs(call, 2);
+        long timeoutMs = Wait.timeoutFromMillis(call, 2);
         long position = call.session().lastWritePosition();
         int holding = replicas.countHolding(position);
         if (holding >= wanted || !call.maySuspend()) {
@@ -65,16 +65,5 @@ final class WaitCommand {
                 .timeout(timeoutMs, reply -> reply.integer(replicas.countHolding(position)))
                 .onEnd(() -> waiters.remove(waiter));
         replicas.requestAcks();
-    }
-
-    private static long timeoutMs(Call call, int index) {
-        long timeoutMs = call.integer(index, "timeout is not an integer or out of range");
-        if (timeoutMs < 0) {
-            throw Errors.of("timeout is negative");
-        }
-        if (timeoutMs > Long.MAX_VALUE - call.nowMs()) {
-            throw Errors.of("timeout is out of range");
-        }
-        return timeoutMs;
     }
 }

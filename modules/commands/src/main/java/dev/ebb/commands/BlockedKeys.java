@@ -1,0 +1,139 @@
+package dev.ebb.commands;
+
+import dev.ebb.keyspace.ChangeListener;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Clients that wait for keys. When a key changes, the requests that wait for it simply run again, oldest first, once
+ * the command, transaction or script that changed it is complete. One that still finds nothing keeps its place.
+ */
+public final class BlockedKeys implements ChangeListener {
+    private record Spot(Database database, Slice key) {}
+
+    private static final class Waiter {
+        final Session session;
+        final Command command;
+        final Request request;
+        final Wait wait;
+        final Suspension suspension;
+        final List<Spot> spots;
+
+        Waiter(Call call, Wait wait) {
+            this.wait = wait;
+            session = call.session();
+            command = call.command();
+            request = wait.retry(call.request()).copy();
+            suspension = call.suspend();
+            spots = wait.keys().stream()
+                    .distinct()
+                    .map(key -> new Spot(call.database(), key.copy()))
+                    .toList();
+        }
+    }
+
+    private final Executor executor;
+    private final Keyspace keyspace;
+    private final Map<Spot, Set<Waiter>> waiters = new HashMap<>();
+    private final Set<Spot> ready = new LinkedHashSet<>();
+    private boolean retrying;
+    private boolean blockedAgain;
+
+    BlockedKeys(Executor executor, Keyspace keyspace, Statistics statistics) {
+        this.executor = executor;
+        this.keyspace = keyspace;
+        statistics.add(Section.CLIENTS, report -> report.field("total_blocking_keys", waiters.size()));
+    }
+
+    /** For a server that becomes a replica, whose clients must not take what its primary pushes. */
+    public void failAll(String error) {
+        waiters.values().stream()
+                .flatMap(Set::stream)
+                .toList()
+                .forEach(waiter -> waiter.suspension.resume(reply -> reply.error(error)));
+    }
+
+    @Override
+    public void changed(Database database, Slice key, KeyEvent event) {
+        if (waiters.containsKey(new Spot(database, key))) {
+            signal(new Spot(database, key.copy()));
+        }
+    }
+
+    @Override
+    public void flushing(Database database) {
+        waiters.keySet().stream().filter(spot -> spot.database.equals(database)).forEach(this::signal);
+    }
+
+    @Override
+    public void swapped(Database one, Database other) {
+        flushing(one);
+        flushing(other);
+    }
+
+    void block(Call call, Wait wait) {
+        if (retrying) {
+            blockedAgain = true;
+        } else if (call.maySuspend()) {
+            Waiter waiter = new Waiter(call, wait);
+            waiter.spots.forEach(spot ->
+                    waiters.computeIfAbsent(spot, key -> new LinkedHashSet<>()).add(waiter));
+            waiter.suspension.timeout(wait.timeoutMs(), RespWriter::nilArray).onEnd(() -> remove(waiter));
+            keyspace.listen(this);
+        } else {
+            call.reply().nilArray();
+        }
+    }
+
+    private void signal(Spot spot) {
+        if (ready.add(spot)) {
+            executor.afterwards(() -> serve(spot));
+        }
+    }
+
+    private void serve(Spot spot) {
+        ready.remove(spot);
+        for (Waiter waiter : List.copyOf(waiters.getOrDefault(spot, Set.of()))) {
+            Value value = spot.database.inspect(spot.key);
+            boolean isDue = waiter.wait.isEndedBy(value);
+            keyspace.settle();
+            if (isDue && waiter.suspension.equals(waiter.session.suspension())) {
+                retry(waiter);
+            }
+        }
+    }
+
+    private void retry(Waiter waiter) {
+        retrying = true;
+        blockedAgain = false;
+        try {
+            executor.retry(waiter.session, waiter.command, waiter.request);
+        } finally {
+            retrying = false;
+        }
+        if (!blockedAgain) {
+            waiter.suspension.resume(reply -> {});
+        }
+    }
+
+    private void remove(Waiter waiter) {
+        for (Spot spot : waiter.spots) {
+            waiters.computeIfPresent(spot, (key, queue) -> queue.remove(waiter) && queue.isEmpty() ? null : queue);
+        }
+        if (waiters.isEmpty()) {
+            keyspace.stopListening(this);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.ebb.commands;
+
+import java.util.Map;
+
+/** What one feature keeps for one session, from its first use there. */
+public interface SessionState {
+    /** The session is closing or being reset, and no longer has this state. */
+    default void release() {}
+
+    /** Its letters among CLIENT LIST's flags. */
+    default String flags() {
+        return "";
+    }
+
+    /** Sets its fields in CLIENT LIST. */
+    default void describe(Map<String, String> fields) {}
+}

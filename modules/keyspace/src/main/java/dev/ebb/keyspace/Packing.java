@@ -1,0 +1,50 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+
+/** How large a collection of each type may be and still be packed into its key's record. */
+public final class Packing {
+    /** A packed collection is searched from end to end, so no setting lets it grow past this. */
+    public static final int MAX_BYTES = 64 * 1024;
+
+    /** The most elements, and the longest, of a packed collection. */
+    public static final class Limits {
+        private final Directive<Integer> entries;
+        private final Directive<Long> valueBytes;
+
+        private Limits(Directives directives, String type, String noun, int defaultEntries) {
+            entries = directives
+                    .integer(
+                            type + "-max-listpack-entries",
+                            defaultEntries,
+                            0,
+                            Integer.MAX_VALUE,
+                            "A " + noun + " with more members than this is indexed, not packed.")
+                    .alias(type + "-max-ziplist-entries");
+            valueBytes = directives
+                    .size(
+                            type + "-max-listpack-value",
+                            64,
+                            0,
+                            "A " + noun + " with a longer string than this is indexed, not packed.")
+                    .alias(type + "-max-ziplist-value");
+        }
+
+        public boolean allow(long count, int longestBytes) {
+            return count <= entries.get() && longestBytes <= Math.min(MAX_BYTES, valueBytes.get());
+        }
+    }
+
+    public final Limits hash;
+    public final Limits set;
+    public final Limits sortedSet;
+
+    Packing(Directives directives) {
+        hash = new Limits(directives, "hash", "hash", 512);
+
+        set = new Limits(directives, "set", "set", 128);
+
+        sortedSet = new Limits(directives, "zset", "sorted set", 128);
+    }
+}

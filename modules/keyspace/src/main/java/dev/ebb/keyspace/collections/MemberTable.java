@@ -1,0 +1,185 @@
+package dev.ebb.keyspace.collections;
+
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.index.HashIndex;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.keyspace.memory.SizeClasses;
+import dev.ebb.resp.Slice;
+import java.nio.ByteBuffer;
+import java.util.function.LongConsumer;
+import org.agrona.collections.LongArrayList;
+
+/**
+ * The members of a large hash, set or sorted set: a block for each, found by name through a {@link HashIndex}. It is
+ * a view, to be opened on the header that its owner keeps in its root block.
+ *
+ * <pre>
+ * member  | the owner's prefix | name length: varint | value length: varint | name | value |
+ * </pre>
+ */
+public final class MemberTable {
+    public static final int HEADER_BYTES = HashIndex.HEADER_BYTES;
+
+    private static final int MEMBERS_PER_MOVE = 64;
+
+    /** Hears of a member that compaction has moved. The old block is already free. */
+    public interface Moves {
+        void moved(long oldMember, long newMember);
+    }
+
+    private final Entry entry;
+    private final Memory memory;
+    private final HashIndex index;
+    private final int prefixBytes;
+    private final Slice probe = new Slice();
+
+    /** @param prefixBytes room at the start of each member for a score or a deadline */
+    public MemberTable(Entry entry, int prefixBytes) {
+        this.entry = entry;
+        this.prefixBytes = prefixBytes;
+        memory = entry.memory();
+        index = new HashIndex(entry, this::hashOf);
+    }
+
+    public MemberTable create(long header) {
+        index.create(header, entry.keyspace().random());
+        return this;
+    }
+
+    public MemberTable open(long header) {
+        index.open(header);
+        return this;
+    }
+
+    public long size() {
+        return index.size();
+    }
+
+    /** The member, or {@link Memory#NULL}. */
+    public long find(Slice name) {
+        for (long slot = index.firstSlot(entry.keyspace().hash(name));
+                slot != HashIndex.NONE;
+                slot = index.nextSlot(slot)) {
+            long member = index.refAt(slot);
+            if (name(member, probe).equals(name)) {
+                return member;
+            }
+        }
+        return Memory.NULL;
+    }
+
+    /** Points the view at a member's name, and returns it. */
+    public Slice name(long member, Slice view) {
+        ByteBuffer buffer = memory.buffer(member);
+        int at = Memory.offset(member) + prefixBytes;
+        int nameLength = Varints.read(buffer, at);
+        at += Varints.width(nameLength);
+        return view.wrap(buffer, at + Varints.width(Varints.read(buffer, at)), nameLength);
+    }
+
+    public Slice value(long member, Slice view) {
+        ByteBuffer buffer = memory.buffer(member);
+        int at = Memory.offset(member) + prefixBytes;
+        int nameLength = Varints.read(buffer, at);
+        at += Varints.width(nameLength);
+        int valueLength = Varints.read(buffer, at);
+        return view.wrap(buffer, at + Varints.width(valueLength) + nameLength, valueLength);
+    }
+
+    /** Adds a name that is absent. The prefix is the caller's to fill. */
+    public long add(Slice name, Slice value) {
+        long member = entry.allocate(sizeOf(name, value));
+        write(member, name, value);
+        try {
+            index.insert(entry.keyspace().hash(name), member);
+        } catch (MemoryExhaustedException e) {
+            entry.free(member);
+            throw e;
+        }
+        return member;
+    }
+
+    /** Returns the member, which may have moved, with its prefix. */
+    public long setValue(long member, Slice value) {
+        int oldLength = value(member, probe).length();
+        Slice name = name(member, probe);
+        int bytes = sizeOf(name, value);
+        if (Varints.width(oldLength) == Varints.width(value.length())
+                && SizeClasses.round(bytes) == memory.sizeOf(member)) {
+            int at = Memory.offset(member) + prefixBytes + Varints.width(name.length());
+            value.copyTo(
+                    memory.buffer(member), Varints.write(memory.buffer(member), at, value.length()) + name.length());
+            return member;
+        }
+        long moved = entry.allocate(bytes);
+        memory.copy(member, 0, moved, 0, prefixBytes);
+        write(moved, name, value);
+        index.replace(hashOf(member), member, moved);
+        entry.free(member);
+        return moved;
+    }
+
+    public void remove(long member) {
+        index.remove(hashOf(member), member);
+        entry.free(member);
+    }
+
+    /** See {@link HashIndex#scan}. */
+    public long scan(long cursor, int count, LongConsumer visitor) {
+        return index.scan(cursor, count, visitor);
+    }
+
+    /** Visits each member once. The visitor must not add or remove. */
+    public void forEach(LongConsumer visitor) {
+        long cursor = 0;
+        do {
+            cursor = index.scan(cursor, Integer.MAX_VALUE, visitor);
+        } while (cursor != 0);
+    }
+
+    /** A member chosen evenly, from a table that is not empty. */
+    public long random() {
+        return index.random(entry.keyspace().random());
+    }
+
+    /** For {@code Value.relocateSome}, whose cursor this takes and returns. */
+    public long relocateSome(long cursor, Moves moves) {
+        index.relocate(cursor);
+        LongArrayList members = new LongArrayList();
+        long next = index.scan(cursor, MEMBERS_PER_MOVE, members::addLong);
+        members.forEachOrderedLong(member -> {
+            long moved = entry.relocate(member);
+            if (moved != member) {
+                index.replace(hashOf(moved), member, moved);
+                moves.moved(member, moved);
+            }
+        });
+        return next;
+    }
+
+    /** Frees some members, and returns whether all is freed but the header. Nothing else may be called afterwards. */
+    public boolean disposeSome() {
+        return index.disposeSome(entry::free);
+    }
+
+    private long hashOf(long member) {
+        return entry.keyspace().hash(name(member, probe));
+    }
+
+    private int sizeOf(Slice name, Slice value) {
+        return prefixBytes
+                + Varints.width(name.length())
+                + Varints.width(value.length())
+                + name.length()
+                + value.length();
+    }
+
+    private void write(long member, Slice name, Slice value) {
+        ByteBuffer buffer = memory.buffer(member);
+        int at = Varints.write(buffer, Memory.offset(member) + prefixBytes, name.length());
+        at = Varints.write(buffer, at, value.length());
+        name.copyTo(buffer, at);
+        value.copyTo(buffer, at + name.length());
+    }
+}

@@ -1,0 +1,109 @@
+package dev.ebb.keyspace.collections;
+
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.resp.Slice;
+import java.nio.ByteBuffer;
+
+/**
+ * A small collection, as strings one after another in its key's record. An element is named by its <em>place</em>,
+ * which is its offset; a change moves the places after it. A hash or a sorted set takes two elements for each member.
+ *
+ * <pre>
+ * element  | length: varint | bytes |
+ * </pre>
+ */
+public final class PackedElements {
+    public static final int FIRST = 0;
+    public static final int ABSENT = -1;
+
+    private final Entry entry;
+    private final KeyRecord record;
+
+    public PackedElements(Entry entry) {
+        this.entry = entry;
+        record = entry.record();
+    }
+
+    /** The place after the last element, which is also the bytes that all take. */
+    public int end() {
+        return record.payloadLength();
+    }
+
+    /** Walks them all. */
+    public int count() {
+        int count = 0;
+        for (int place = FIRST, end = end(); place < end; place = next(place)) {
+            count++;
+        }
+        return count;
+    }
+
+    public int next(int place) {
+        int length = Varints.read(record.buffer(), record.payloadAt() + place);
+        return place + Varints.width(length) + length;
+    }
+
+    public int skip(int place, int elements) {
+        int reached = place;
+        for (int i = 0; i < elements; i++) {
+            reached = next(reached);
+        }
+        return reached;
+    }
+
+    /** Points the view at an element, and returns it. */
+    public Slice get(int place, Slice view) {
+        int at = record.payloadAt() + place;
+        int length = Varints.read(record.buffer(), at);
+        return view.wrap(record.buffer(), at + Varints.width(length), length);
+    }
+
+    /** The place of an equal element among the first and every {@code stride}th after it, or {@link #ABSENT}. */
+    public int find(Slice wanted, int stride) {
+        ByteBuffer buffer = record.buffer();
+        int start = record.payloadAt();
+        int end = start + end();
+        int at = start;
+        for (int skipped = 0; at < end; skipped = skipped + 1 == stride ? 0 : skipped + 1) {
+            int length = Varints.read(buffer, at);
+            int bytesAt = at + Varints.width(length);
+            if (skipped == 0 && length == wanted.length() && wanted.isAt(buffer, bytesAt)) {
+                return at - start;
+            }
+            at = bytesAt + length;
+        }
+        return ABSENT;
+    }
+
+    // What is written must not be a view of this record, which may move.
+
+    public void insert(int place, Slice element) {
+        entry.splice(place, 0, sizeOf(element));
+        write(place, element);
+    }
+
+    /** Inserts both or, if memory runs out, neither. */
+    public void insert(int place, Slice first, Slice second) {
+        entry.splice(place, 0, sizeOf(first) + sizeOf(second));
+        write(place, first);
+        write(place + sizeOf(first), second);
+    }
+
+    public void replace(int place, Slice element) {
+        entry.splice(place, next(place) - place, sizeOf(element));
+        write(place, element);
+    }
+
+    public void remove(int place, int elements) {
+        entry.splice(place, skip(place, elements) - place, 0);
+    }
+
+    private void write(int place, Slice element) {
+        element.copyTo(record.buffer(), Varints.write(record.buffer(), record.payloadAt() + place, element.length()));
+    }
+
+    private static int sizeOf(Slice element) {
+        return Varints.width(element.length()) + element.length();
+    }
+}

@@ -1,0 +1,40 @@
+package dev.ebb.keyspace.collections;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+
+/** A collection from which members can be drawn at random. */
+public interface Sampled<M> {
+    long size();
+
+    /** A copy of one member, chosen evenly. */
+    M random();
+
+    /** Copies of all members. */
+    List<M> members();
+
+    /** As many different members as asked for, or all that there are. */
+    default Collection<M> distinctSample(long count, RandomGenerator random) {
+        if (count >= size()) {
+            return members();
+        }
+        if (count <= size() / 3) {
+            Set<M> drawn = new LinkedHashSet<>();
+            while (drawn.size() < count) {
+                drawn.add(random());
+            }
+            return drawn;
+        }
+        // Drawing would mostly repeat itself, so this shuffles the front instead.
+        List<M> all = new ArrayList<>(members());
+        for (int i = 0; i < count; i++) {
+            Collections.swap(all, i, random.nextInt(i, all.size()));
+        }
+        return all.subList(0, (int) count);
+    }
+}

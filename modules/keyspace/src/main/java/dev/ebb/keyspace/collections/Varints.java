@@ -1,0 +1,29 @@
+package dev.ebb.keyspace.collections;
+
+import java.nio.ByteBuffer;
+
+/** Lengths in seven-bit groups, low group first. The top bit of a byte says that another follows. */
+public final class Varints {
+    private Varints() {}
+
+    public static int width(int number) {
+        return number < 0x80 ? 1 : (Integer.SIZE + 6 - Integer.numberOfLeadingZeros(number)) / 7;
+    }
+
+    public static int read(ByteBuffer buffer, int at) {
+        int group = buffer.get(at);
+        return group >= 0 ? group : (group & 0x7f) | (read(buffer, at + 1) << 7);
+    }
+
+    /** Returns where the number ends. */
+    public static int write(ByteBuffer buffer, int at, int number) {
+        int next = at;
+        int rest = number;
+        while (rest >= 0x80) {
+            buffer.put(next++, (byte) (rest | 0x80));
+            rest >>>= 7;
+        }
+        buffer.put(next, (byte) rest);
+        return next + 1;
+    }
+}
