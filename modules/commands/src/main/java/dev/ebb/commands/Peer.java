@@ -18,4 +18,14 @@ public interface Peer {
     default String address() {
         return "?:0";
     }
+
+    /** The server's end, as {@code host:port}. */
+    default String localAddress() {
+        return "?:0";
+    }
+
+    /** Whether it came over loopback or a Unix socket. */
+    default boolean isLocal() {
+        return true;
+    }
 }

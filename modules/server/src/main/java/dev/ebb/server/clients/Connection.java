@@ -117,6 +117,16 @@ public final class Connection implements Peer {
         return transport.remoteAddress();
     }
 
+    @Override
+    public String localAddress() {
+        return transport.localAddress();
+    }
+
+    @Override
+    public boolean isLocal() {
+        return transport.isLocal();
+    }
+
     void takeTurn() {
         awaitsTurn = false;
         serve();

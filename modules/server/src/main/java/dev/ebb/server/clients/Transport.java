@@ -15,4 +15,10 @@ public interface Transport {
 
     /** As {@code host:port}. */
     String remoteAddress();
+
+    /** The server's end, as {@code host:port}. */
+    String localAddress();
+
+    /** Whether the client came over loopback or a Unix socket. */
+    boolean isLocal();
 }

@@ -83,6 +83,20 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
     public String remoteAddress() {
         return channel.remoteAddress() instanceof InetSocketAddress address
                 ? NetUtil.toSocketAddressString(address)
-                : "?:0";
+                : localAddress();
+    }
+
+    @Override
+    public String localAddress() {
+        return channel.localAddress() instanceof InetSocketAddress address
+                ? NetUtil.toSocketAddressString(address)
+                : channel.parent().localAddress() + ":0";
+    }
+
+    @Override
+    public boolean isLocal() {
+        return channel.remoteAddress() instanceof InetSocketAddress address
+                ? address.getAddress().isLoopbackAddress()
+                : !(channel.parent().localAddress() instanceof InetSocketAddress);
     }
 }

@@ -173,5 +173,15 @@ class ConnectionTest {
         public String remoteAddress() {
             return "127.0.0.1:1";
         }
+
+        @Override
+        public String localAddress() {
+            return "127.0.0.1:2";
+        }
+
+        @Override
+        public boolean isLocal() {
+            return true;
+        }
     }
 }
