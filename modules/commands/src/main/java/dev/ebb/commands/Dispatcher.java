@@ -6,10 +6,23 @@ import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what becomes of a client's request: it is refused, it waits, or it runs. */
+/** Decides what becomes of a client's request: it is refused, it waits, it is queued, or it runs. */
 public final class Dispatcher {
+    private static final Set<String> LISTENERS_COMMANDS = Set.of(
+            "subscribe",
+            "psubscribe",
+            "ssubscribe",
+            "unsubscribe",
+            "punsubscribe",
+            "sunsubscribe",
+            "ping",
+            "quit",
+            "reset");
+
     private final Keyspace keyspace;
     private final CommandTable table;
     private final Executor executor;
@@ -17,6 +30,7 @@ public final class Dispatcher {
     private final Restrictions restrictions = new Restrictions();
     private final List<Admission> admissions = new ArrayList<>();
     private final Pauses pauses;
+    private Consumer<Session> execRefused = session -> {};
     private boolean outOfMemory;
 
     public Dispatcher(CommandTable table, Executor executor, Evictor evictor) {
@@ -40,6 +54,11 @@ public final class Dispatcher {
         admissions.add(admission);
     }
 
+    /** Sets what ends a session's transaction when its EXEC is refused. */
+    public void onExecRefused(Consumer<Session> discard) {
+        execRefused = discard;
+    }
+
     /** Whether the last request to be admitted found memory full, with nothing left to evict. */
     public boolean isOutOfMemory() {
         return outOfMemory;
@@ -54,22 +73,44 @@ public final class Dispatcher {
     /** Returns false, having done nothing, if the request has to be offered again in a later turn. */
     public boolean dispatch(Session session, @Nullable Command command, Request request) {
         if (command == null) {
-            executor.reject(session, null, table.describeUnknown(request));
+            refuse(session, null, table.describeUnknown(request));
             return true;
         }
-        String refusal = refusal(session, command, request);
+        Transaction transaction = session.state(Transaction.class);
+        boolean queues = transaction != null && !command.has(Flag.UNQUEUED);
+        List<Transaction.Step> steps = transaction != null && isExec(command) ? transaction.steps() : List.of();
+        String refusal = clientRefusal(session, command, request, queues);
+        if (refusal == null) {
+            refusal = serverRefusal(command, steps);
+        }
         if (refusal != null) {
-            executor.reject(session, command, refusal);
+            refuse(session, command, refusal);
             return true;
         }
-        if (isPaused(command) || waitsForSnapshot(session, command, request)) {
+        if (mustWait(session, command, request) || anyMustWait(session, steps)) {
             return false;
+        }
+        if (transaction != null && queues) {
+            transaction.queue(command, request);
+            session.replies().status("QUEUED");
+            return true;
         }
         executor.run(session, command, request);
         if (command.keys().isEmpty()) {
             restrictions.refresh();
         }
         return true;
+    }
+
+    /** The error of the first admission that refuses the request, or null. */
+    public @Nullable String admissionRefusal(Session session, Command command, Request request) {
+        for (int i = 0; i < admissions.size(); i++) {
+            String refusal = admissions.get(i).refusal(session, command, request);
+            if (refusal != null) {
+                return refusal;
+            }
+        }
+        return null;
     }
 
     /** Whether running the command now would make a running snapshot stall everyone. */
@@ -81,22 +122,62 @@ public final class Dispatcher {
                 || command.keysIn(request).anyMatch(key -> keyspace.mustWaitFor(session.database(), key));
     }
 
-    private @Nullable String refusal(Session session, Command command, Request request) {
+    private void refuse(Session session, @Nullable Command command, String error) {
+        if (command != null && isExec(command)) {
+            execRefused.accept(session);
+            String cause = error.startsWith("ERR ") ? error.substring("ERR ".length()) : error;
+            executor.reject(session, command, "EXECABORT Transaction discarded because of: " + cause);
+        } else {
+            executor.reject(session, command, error);
+        }
+        session.states().forEach(SessionState::commandRefused);
+    }
+
+    /** What is wrong with the request, or with this client making it now. */
+    private @Nullable String clientRefusal(Session session, Command command, Request request, boolean queues) {
         if (!command.accepts(request.size())) {
             return Errors.wrongArity(command).reply();
         }
-        for (int i = 0; i < admissions.size(); i++) {
-            String refusal = admissions.get(i).refusal(session, command, request);
-            if (refusal != null) {
-                return refusal;
-            }
+        if (queues && command.has(Flag.NO_MULTI)) {
+            return "ERR Command not allowed inside a transaction";
         }
+        if (session.isOnlyListening() && !LISTENERS_COMMANDS.contains(command.name())) {
+            return "ERR Can't execute '" + command.name()
+                    + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context";
+        }
+        return admissionRefusal(session, command, request);
+    }
+
+    /** What keeps the server from running the command and, for EXEC, its steps. It evicts, once for them all. */
+    private @Nullable String serverRefusal(Command command, List<Transaction.Step> steps) {
         String restriction = restrictions.refusal(command);
+        boolean grows = command.has(Flag.DENYOOM);
+        for (int i = 0; i < steps.size() && restriction == null; i++) {
+            restriction = restrictions.refusal(steps.get(i).command());
+            grows |= steps.get(i).command().has(Flag.DENYOOM);
+        }
         if (restriction != null) {
             return restriction;
         }
         outOfMemory = !evictor.makeRoom();
-        return outOfMemory && command.has(Flag.DENYOOM) ? Errors.OUT_OF_MEMORY : null;
+        return outOfMemory && grows ? Errors.OUT_OF_MEMORY : null;
+    }
+
+    private boolean anyMustWait(Session session, List<Transaction.Step> steps) {
+        for (int i = 0; i < steps.size(); i++) {
+            if (mustWait(session, steps.get(i).command(), steps.get(i).request())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean mustWait(Session session, Command command, Request request) {
+        return isPaused(command) || waitsForSnapshot(session, command, request);
+    }
+
+    private static boolean isExec(Command command) {
+        return command.name().equals("exec");
     }
 
     private boolean isPaused(Command command) {

@@ -19,6 +19,7 @@ public final class Session {
     private @Nullable Suspension suspension;
     private long lastWritePosition;
     private boolean showsData;
+    private boolean subscribed;
 
     Session(long id, Peer peer, Database database) {
         this.id = id;
@@ -69,6 +70,20 @@ public final class Session {
         name = newName;
     }
 
+    /** Whether it has any channel, pattern or shard channel. */
+    public boolean isSubscribed() {
+        return subscribed;
+    }
+
+    public void setSubscribed(boolean isSubscribed) {
+        subscribed = isSubscribed;
+    }
+
+    /** In RESP2 a message looks like a reply, so a subscriber may do little but listen. */
+    public boolean isOnlyListening() {
+        return subscribed && !replies.isResp3();
+    }
+
     /** Set while a command has yet to reply. The session's further requests wait until then. */
     public @Nullable Suspension suspension() {
         return suspension;
@@ -97,6 +112,14 @@ public final class Session {
     public void detach(SessionState state) {
         if (states.remove(state)) {
             state.release();
+        }
+    }
+
+    /** Removes and releases the state of this type, if there is one. */
+    public void detach(Class<? extends SessionState> type) {
+        SessionState state = state(type);
+        if (state != null) {
+            detach(state);
         }
     }
 

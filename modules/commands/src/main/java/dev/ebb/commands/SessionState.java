@@ -7,6 +7,9 @@ public interface SessionState {
     /** The session is closing or being reset, and no longer has this state. */
     default void release() {}
 
+    /** A request of the session's was refused before it could run or be queued. */
+    default void commandRefused() {}
+
     /** Its letters among CLIENT LIST's flags. */
     default String flags() {
         return "";

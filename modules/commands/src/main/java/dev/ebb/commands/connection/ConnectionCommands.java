@@ -13,7 +13,9 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.Session;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Greeting, probing and leaving. */
@@ -41,6 +43,10 @@ public final class ConnectionCommands {
                         .summary("Chooses the database for the commands that follow.")
                         .flags(LOADING, STALE, FAST, UNGATED)
                         .handler(ConnectionCommands::select),
+                Command.of("RESET")
+                        .summary("Returns the connection to the state of a new one.")
+                        .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY, UNGATED, UNQUEUED)
+                        .handler(ConnectionCommands::reset),
                 Command.of("QUIT")
                         .atLeast(1)
                         .summary("Closes the connection after its replies.")
@@ -93,16 +99,30 @@ public final class ConnectionCommands {
     }
 
     private static void ping(Call call) {
-        switch (call.size()) {
-            case 1 -> call.reply().status("PONG");
-            case 2 -> call.reply().bulk(call.word(1));
-            default -> throw Errors.wrongArity(call.command());
+        if (call.size() > 2) {
+            throw Errors.wrongArity(call.command());
+        }
+        if (call.session().isOnlyListening()) {
+            call.reply().bulks(List.of(Slice.of("pong"), call.size() == 2 ? call.word(1) : new Slice()));
+        } else if (call.size() == 2) {
+            call.reply().bulk(call.word(1));
+        } else {
+            call.reply().status("PONG");
         }
     }
 
     private static void select(Call call) {
         call.session().select(call.database(call.integer(1)));
         call.reply().ok();
+    }
+
+    private static void reset(Call call) {
+        Session session = call.session();
+        session.states().forEach(session::detach);
+        session.select(call.database(0));
+        session.name("");
+        call.reply().protocol(2);
+        call.reply().status("RESET");
     }
 
     private static void quit(Call call) {

@@ -10,6 +10,7 @@ import dev.ebb.commands.admin.SaveCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.keys.DatabaseCommands;
+import dev.ebb.commands.transactions.TransactionCommands;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.compaction.Compactor;
 import dev.ebb.keyspace.effects.EffectApplier;
@@ -78,6 +79,7 @@ public final class Engine implements AutoCloseable {
 
         DataFamilies.addTo(table);
         table.add(Group.CONNECTION, ConnectionCommands.all());
+        table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
         table.add(Group.SERVER, new InfoCommands(statistics).all());
         table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());
         table.add(Group.SERVER, new DatabaseCommands(rdb, loader).all());

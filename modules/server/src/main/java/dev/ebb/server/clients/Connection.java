@@ -4,6 +4,7 @@ import dev.ebb.commands.Command;
 import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Suspension;
+import dev.ebb.commands.Transaction;
 import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
@@ -63,7 +64,7 @@ public final class Connection implements Peer {
     public void received(int bytes) {
         clients.bytesIn.add(bytes);
         lastActiveMs = clients.nowMs();
-        if (reader.pendingBytes() > clients.settings().maxQueryBytes.get()) {
+        if (bytesNotRun() > clients.settings().maxQueryBytes.get()) {
             clients.queryLimitCloses.increment();
             drop("it has passed client-query-buffer-limit");
         } else {
@@ -165,7 +166,7 @@ public final class Connection implements Peer {
             session.replies().trim();
         }
         long limitMs = clients.settings().idleSeconds.get() * 1000L;
-        if (limitMs > 0 && idleMs > limitMs && session.suspension() == null && !awaitsTurn && !isDiverted()) {
+        if (limitMs > 0 && idleMs > limitMs && !isWaiting()) {
             close();
         } else {
             checkOutputLimit();
@@ -225,6 +226,16 @@ public final class Connection implements Peer {
             return true;
         }
         return clients.engine().dispatcher().dispatch(session, command, request);
+    }
+
+    private long bytesNotRun() {
+        Transaction transaction = session.state(Transaction.class);
+        return reader.pendingBytes() + (transaction == null ? 0 : transaction.bytes());
+    }
+
+    /** Silence is to be expected of a client that waits for something. */
+    private boolean isWaiting() {
+        return session.suspension() != null || session.isSubscribed() || awaitsTurn || isDiverted();
     }
 
     private boolean mayRun() {

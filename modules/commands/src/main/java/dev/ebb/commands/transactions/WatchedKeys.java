@@ -1,0 +1,140 @@
+package dev.ebb.commands.transactions;
+
+import dev.ebb.commands.Executor;
+import dev.ebb.commands.NamedSets;
+import dev.ebb.commands.Session;
+import dev.ebb.commands.SessionState;
+import dev.ebb.keyspace.ChangeListener;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.resp.Slice;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Every client's watched keys. It listens to the keyspace only while there are some. */
+final class WatchedKeys implements ChangeListener {
+    /** @param existed whether the key was there, and not expired, when the watch began */
+    private record Watch(Watcher watcher, Database database, Slice key, boolean existed) {}
+
+    /** One client's watches. */
+    private final class Watcher implements SessionState {
+        final Set<Watch> watches = new LinkedHashSet<>();
+        boolean disturbed;
+
+        @Override
+        public void release() {
+            watches.forEach(watch -> byKey.remove(watch.key, watch));
+            watcherCount--;
+            if (watcherCount == 0) {
+                keyspace.stopListening(WatchedKeys.this);
+            }
+        }
+
+        @Override
+        public String flags() {
+            return disturbed ? "d" : "";
+        }
+
+        @Override
+        public void describe(Map<String, String> fields) {
+            fields.put("watch", Integer.toString(watches.size()));
+        }
+    }
+
+    private final Executor executor;
+    private final Keyspace keyspace;
+    private final NamedSets<Watch> byKey = new NamedSets<>();
+    private int watcherCount;
+
+    WatchedKeys(Executor executor, Statistics statistics) {
+        this.executor = executor;
+        keyspace = executor.keyspace();
+        statistics.add(
+                Section.CLIENTS,
+                report -> report.field("watching_clients", watcherCount)
+                        .field("total_watched_keys", byKey.names().size()));
+    }
+
+    void watch(Session session, Slice key) {
+        Watcher watcher = watcherOf(session);
+        Watch watch = new Watch(watcher, session.database(), key.copy(), exists(session.database(), key));
+        if (watcher.watches.add(watch)) {
+            byKey.add(watch.key, watch);
+        }
+    }
+
+    void unwatch(Session session) {
+        session.detach(Watcher.class);
+    }
+
+    /** Whether any of the session's keys has changed. One may have expired or been loaded with nobody told. */
+    boolean isDisturbed(Session session) {
+        Watcher watcher = session.state(Watcher.class);
+        return watcher != null && (watcher.disturbed || watcher.watches.stream().anyMatch(this::hasComeOrGone));
+    }
+
+    @Override
+    public void changed(Database database, Slice key, KeyEvent event) {
+        for (Watch watch : byKey.get(key)) {
+            // Removing a key that had expired before the watch began changes nothing that its watcher could see.
+            if (watch.database.equals(database) && (watch.existed || !isRemoval(event))) {
+                watch.watcher.disturbed = true;
+            }
+        }
+    }
+
+    @Override
+    public void flushing(Database database) {
+        watchesIn(database).forEach(watch -> watch.watcher.disturbed |= watch.existed);
+    }
+
+    @Override
+    public void swapped(Database one, Database other) {
+        if (!one.equals(other)) {
+            replaced(one);
+            replaced(other);
+        }
+    }
+
+    private void replaced(Database database) {
+        flushing(database);
+        // A key that has arrived counts unless it has expired, which a listener may not look up.
+        List<Watch> arrived =
+                watchesIn(database).filter(watch -> database.holds(watch.key)).toList();
+        executor.afterwards(() -> arrived.forEach(watch -> watch.watcher.disturbed |= hasComeOrGone(watch)));
+    }
+
+    private Watcher watcherOf(Session session) {
+        Watcher watcher = session.state(Watcher.class);
+        if (watcher != null) {
+            return watcher;
+        }
+        watcherCount++;
+        keyspace.listen(this);
+        return session.attach(new Watcher());
+    }
+
+    private Stream<Watch> watchesIn(Database database) {
+        return byKey.members().filter(watch -> watch.database.equals(database));
+    }
+
+    private boolean hasComeOrGone(Watch watch) {
+        return exists(watch.database, watch.key) != watch.existed;
+    }
+
+    private boolean exists(Database database, Slice key) {
+        boolean found = database.inspect(key) != null;
+        keyspace.settle();
+        return found;
+    }
+
+    private static boolean isRemoval(KeyEvent event) {
+        return event.equals(KeyEvent.DEL) || event.equals(KeyEvent.EXPIRED) || event.equals(KeyEvent.EVICTED);
+    }
+}
