@@ -15,6 +15,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-rdb</artifactId>
       <version>${project.version}</version>

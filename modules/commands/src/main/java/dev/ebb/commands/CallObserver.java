@@ -2,5 +2,7 @@ package dev.ebb.commands;
 
 /** Sees each command after it has run, those inside transactions and scripts too. */
 public interface CallObserver {
+    default void starting(Call call) {}
+
     void ran(Call call, long nanos);
 }

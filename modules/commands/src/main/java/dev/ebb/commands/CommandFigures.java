@@ -1,13 +1,43 @@
 package dev.ebb.commands;
 
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.resp.Doubles;
+import java.util.List;
 import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramIterationValue;
+import org.jspecify.annotations.Nullable;
 
 /** How often one command has run, and for how long. */
 public final class CommandFigures {
+    private static final long NANOS_PER_MICRO = 1000;
+    private static final long FINEST_NANOS = 128;
+    private static final long LONGEST_NANOS = 1000 * Clock.NANOS_PER_MILLI;
+    private static final int SIGNIFICANT_DIGITS = 2;
+
     private long calls;
     private long nanos;
     private long rejected;
     private long failed;
+    /** Tens of kilobytes, so only a command that runs gets one. */
+    private @Nullable Histogram spread;
+
+    /** For each doubling of microseconds that adds any, how many calls took no longer. */
+    public NavigableMap<Long, Long> callsByMicros() {
+        NavigableMap<Long, Long> buckets = new TreeMap<>();
+        if (spread != null) {
+            for (HistogramIterationValue bucket : spread.logarithmicBucketValues(8 * FINEST_NANOS, 2)) {
+                if (bucket.getCountAddedInThisIterationStep() > 0) {
+                    buckets.put(bucket.getValueIteratedTo() / NANOS_PER_MICRO, bucket.getTotalCountToThisValue());
+                }
+            }
+        }
+        return buckets;
+    }
 
     void countCall(long durationNanos, boolean hasFailed) {
         calls++;
@@ -17,16 +47,15 @@ public final class CommandFigures {
         }
     }
 
+    void recordLatency(long durationNanos) {
+        if (spread == null) {
+            spread = new Histogram(FINEST_NANOS, LONGEST_NANOS, SIGNIFICANT_DIGITS);
+        }
+        spread.recordValue(Math.min(durationNanos, LONGEST_NANOS));
+    }
+
     void countRejection() {
         rejected++;
-    }
-
-    long calls() {
-        return calls;
-    }
-
-    boolean isEmpty() {
-        return calls == 0 && rejected == 0;
     }
 
     void reset() {
@@ -34,16 +63,36 @@ public final class CommandFigures {
         nanos = 0;
         rejected = 0;
         failed = 0;
+        spread = null;
     }
 
-    String describe() {
-        return String.format(
-                Locale.ROOT,
-                "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
-                calls,
-                nanos / 1000,
-                nanos / 1000.0 / Math.max(1, calls),
-                rejected,
-                failed);
+    void reportCounts(String name, Report report) {
+        if (calls > 0 || rejected > 0) {
+            report.field(
+                    "cmdstat_" + name,
+                    String.format(
+                            Locale.ROOT,
+                            "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+                            calls,
+                            nanos / NANOS_PER_MICRO,
+                            (double) nanos / NANOS_PER_MICRO / Math.max(1, calls),
+                            rejected,
+                            failed));
+        }
+    }
+
+    void reportPercentiles(String name, List<Double> percentiles, Report report) {
+        Histogram recorded = spread;
+        if (recorded != null) {
+            report.field(
+                    "latency_percentiles_usec_" + name,
+                    percentiles.stream()
+                            .map(percentile -> String.format(
+                                    Locale.ROOT,
+                                    "p%s=%.3f",
+                                    Doubles.format(percentile),
+                                    (double) recorded.getValueAtPercentile(percentile) / NANOS_PER_MICRO))
+                            .collect(Collectors.joining(",")));
+        }
     }
 }

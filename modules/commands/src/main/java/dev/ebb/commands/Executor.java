@@ -58,7 +58,7 @@ public final class Executor {
         deadlines = new Deadlines(keyspace, directives);
         suspensions = new Suspensions(clock, statistics);
         blockedKeys = new BlockedKeys(this, keyspace, statistics);
-        tally = new Tally(table, statistics);
+        tally = new Tally(table, directives, statistics);
         maxStringBytes = directives.declare(
                 "proto-max-bulk-len",
                 Syntaxes.size(MEBIBYTE, LONGEST_STRING_BYTES),
@@ -68,11 +68,11 @@ public final class Executor {
 
     /** A session for the server's own use, which is not among the clients. */
     public Session newSession() {
-        return new Session(0, Peer.NONE, keyspace.database(0));
+        return new Session(0, Peer.NONE, keyspace.database(0), clock.nowMs());
     }
 
     public Session newClient(Peer peer) {
-        Session session = new Session(++lastSessionId, peer, keyspace.database(0));
+        Session session = new Session(++lastSessionId, peer, keyspace.database(0), clock.liveMs());
         clients.put(session.id(), session);
         session.onClose(() -> clients.remove(session.id()));
         return session;
@@ -126,6 +126,7 @@ public final class Executor {
         int start = session.replies().size();
         session.replies().error(error);
         tally.countIfError(session.replies(), start);
+        session.finishReply(start);
         if (command != null) {
             command.figures().countRejection();
         }
@@ -134,6 +135,10 @@ public final class Executor {
     /** Runs a task once the open unit is complete. */
     public void afterwards(Runnable task) {
         afterwards.add(task);
+    }
+
+    public long commandCount() {
+        return tally.commandCount();
     }
 
     public Keyspace keyspace() {
@@ -206,6 +211,11 @@ public final class Executor {
         int replyStart = session.replies().size();
         long changes = keyspace.changes();
         long startNanos = lastReadingNanos;
+        session.noteCommand(command);
+        keyspace.stamps().setTouching(session.touchesKeys());
+        for (int i = 0; i < observers.size() && !retrying; i++) {
+            observers.get(i).starting(call);
+        }
         depth++;
         try {
             handle(call, replyStart);
@@ -220,10 +230,15 @@ public final class Executor {
         boolean failed = tally.countIfError(session.replies(), replyStart);
         if (!retrying) {
             long nanos = lastReadingNanos - startNanos;
-            command.figures().countCall(nanos, failed);
+            tally.countCall(command, nanos, failed);
             for (int i = 0; i < observers.size(); i++) {
                 observers.get(i).ran(call, nanos);
             }
+        }
+        if (depth == 0) {
+            // A subscription is confirmed by a push, which no reply mode holds back.
+            boolean isPush = command.has(Flag.PUBSUB) && command.has(Flag.NOSCRIPT);
+            session.finishReply(isPush ? session.replies().size() : replyStart);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ebb.commands;
 
+import java.util.Map;
+
 /** Whatever is at the other end of a session. */
 public interface Peer {
     /** The peer of a session that repeats history, or runs a script. */
@@ -13,6 +15,9 @@ public interface Peer {
 
     /** Closes now, dropping unsent replies. */
     default void close() {}
+
+    /** Sets its fields in CLIENT LIST. */
+    default void describe(Map<String, String> fields) {}
 
     /** As {@code host:port}. */
     default String address() {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What the server remembers of one client between its commands. */
 public final class Session {
     private final long id;
+    private final long createdMs;
     private final Peer peer;
     private final RespWriter replies = new RespWriter();
     private final List<Runnable> closeListeners = new ArrayList<>(0);
@@ -18,10 +19,14 @@ public final class Session {
     private String name = "";
     private @Nullable Suspension suspension;
     private long lastWritePosition;
+    private @Nullable Command lastCommand;
+    private ReplyMode replyMode = ReplyMode.ON;
+    private boolean touchesKeys = true;
     private boolean showsData;
     private boolean subscribed;
 
-    Session(long id, Peer peer, Database database) {
+    Session(long id, Peer peer, Database database, long createdMs) {
+        this.createdMs = createdMs;
         this.id = id;
         this.peer = peer;
         this.database = database;
@@ -84,6 +89,31 @@ public final class Session {
         return subscribed && !replies.isResp3();
     }
 
+    public long createdMs() {
+        return createdMs;
+    }
+
+    public @Nullable Command lastCommand() {
+        return lastCommand;
+    }
+
+    public ReplyMode replyMode() {
+        return replyMode;
+    }
+
+    public void replyMode(ReplyMode mode) {
+        replyMode = mode;
+    }
+
+    /** Whether its reads count as uses, for eviction. */
+    public boolean touchesKeys() {
+        return touchesKeys;
+    }
+
+    public void touchesKeys(boolean touches) {
+        touchesKeys = touches;
+    }
+
     /** Set while a command has yet to reply. The session's further requests wait until then. */
     public @Nullable Suspension suspension() {
         return suspension;
@@ -142,6 +172,21 @@ public final class Session {
 
     void suspension(@Nullable Suspension current) {
         suspension = current;
+    }
+
+    void noteCommand(Command command) {
+        // Most commands repeat the last, and storing a reference costs the collector's barrier.
+        if (!command.equals(lastCommand)) {
+            lastCommand = command;
+        }
+    }
+
+    /** Ends a request, whose reply starts at this place and is dropped unless the client wants it. */
+    void finishReply(int start) {
+        if (replyMode != ReplyMode.ON) {
+            replies.truncate(start);
+            replyMode = suspension == null ? replyMode.forNextRequest() : replyMode;
+        }
     }
 
     void noteWrite(long position) {

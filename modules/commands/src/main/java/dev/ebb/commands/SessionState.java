@@ -4,6 +4,16 @@ import java.util.Map;
 
 /** What one feature keeps for one session, from its first use there. */
 public interface SessionState {
+    /** A state that only shows in CLIENT LIST. */
+    static SessionState flagged(String letters) {
+        return new SessionState() {
+            @Override
+            public String flags() {
+                return letters;
+            }
+        };
+    }
+
     /** The session is closing or being reset, and no longer has this state. */
     default void release() {}
 

@@ -40,7 +40,11 @@ public final class Suspension {
     public void resume(Consumer<RespWriter> reply) {
         if (!ended) {
             end();
-            session.send(reply);
+            session.send(replies -> {
+                int start = replies.size();
+                reply.accept(replies);
+                session.finishReply(start);
+            });
         }
     }
 

@@ -2,14 +2,20 @@ package dev.ebb.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.ListSyntax;
 import dev.ebb.keyspace.stats.Counter;
 import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.resp.Doubles;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The counts of commands and errors that INFO shows. */
+/** The counts and times of commands, and the counts of errors, that INFO shows. */
 final class Tally {
     /** Scripts can make up error codes, so only so many are told apart. */
     private static final int MAX_ERROR_CODES = 128;
@@ -17,23 +23,34 @@ final class Tally {
     private static final int MAX_CODE_BYTES = 32;
 
     private final Map<String, Long> errorsByCode = new TreeMap<>();
+    private final Counter commands;
     private final Counter errors;
+    private final Directive<Boolean> tracksLatency;
 
-    Tally(CommandTable table, Statistics statistics) {
-        statistics.add(
-                Section.STATS,
-                report -> report.field(
-                        "total_commands_processed",
-                        table.allWithSubcommands()
-                                .mapToLong(command -> command.figures().calls())
-                                .sum()));
+    Tally(CommandTable table, Directives directives, Statistics statistics) {
+        tracksLatency = directives.yesNo("latency-tracking", true, "Keeps a histogram of each command's times.");
+        Directive<List<Double>> percentiles = directives.declare(
+                "latency-tracking-info-percentiles",
+                new ListSyntax<Double>(
+                        "numbers from 0 to 100",
+                        1,
+                        false,
+                        Tally::parsePercentile,
+                        number -> List.of(Doubles.format(number))),
+                List.of(50.0, 99.0, 99.9),
+                "The percentiles in INFO latencystats.");
+        commands = statistics.counter("total_commands_processed");
         errors = statistics.counter("total_error_replies");
         statistics.add(
                 Section.COMMANDSTATS,
                 report -> table.allWithSubcommands()
-                        .filter(command -> !command.figures().isEmpty())
-                        .forEach(command -> report.field(
-                                "cmdstat_" + command.name(), command.figures().describe())));
+                        .forEach(command -> command.figures().reportCounts(command.name(), report)));
+        statistics.add(
+                Section.LATENCYSTATS,
+                report -> table.allWithSubcommands()
+                        .filter(command -> tracksLatency.get())
+                        .forEach(command ->
+                                command.figures().reportPercentiles(command.name(), percentiles.get(), report)));
         statistics.add(
                 Section.ERRORSTATS,
                 report -> errorsByCode.forEach((code, count) -> report.field("errorstat_" + code, "count=" + count)));
@@ -41,6 +58,18 @@ final class Tally {
             errorsByCode.clear();
             table.allWithSubcommands().forEach(command -> command.figures().reset());
         });
+    }
+
+    void countCall(Command command, long nanos, boolean failed) {
+        commands.increment();
+        command.figures().countCall(nanos, failed);
+        if (tracksLatency.get()) {
+            command.figures().recordLatency(nanos);
+        }
+    }
+
+    long commandCount() {
+        return commands.get();
     }
 
     /** Counts the reply that starts at this place if it is an error, and returns whether it is. */
@@ -56,5 +85,14 @@ final class Tally {
             errorsByCode.merge(code, 1L, Long::sum);
         }
         return true;
+    }
+
+    private static double parsePercentile(List<String> words) {
+        double percentile = Doubles.parse(Slice.of(words.get(0)));
+        if (Double.isNaN(percentile) || percentile < 0 || percentile > 100) {
+            throw new IllegalArgumentException(
+                    "latency-tracking-info-percentiles parameters should sit between [0.0,100.0]");
+        }
+        return percentile;
     }
 }

@@ -30,6 +30,7 @@ public final class AccessStamps {
     private final Directive<EvictionPolicy> policy;
     private final Directive<Integer> logFactor;
     private final Directive<Integer> decayMinutes;
+    private boolean touching = true;
 
     AccessStamps(Directives directives, Clock clock, RandomGenerator random) {
         this.clock = clock;
@@ -96,8 +97,15 @@ public final class AccessStamps {
         return tracksFrequency() ? frequencyStamp(FIRST_FREQUENCY) : seconds();
     }
 
+    /** Whether look-ups count as uses from now on. */
+    public void setTouching(boolean isTouching) {
+        touching = isTouching;
+    }
+
     void touch(KeyRecord record) {
-        record.stamp(tracksFrequency() ? frequencyStamp(raise(frequency(record))) : seconds());
+        if (touching) {
+            record.stamp(tracksFrequency() ? frequencyStamp(raise(frequency(record))) : seconds());
+        }
     }
 
     private int raise(int frequency) {

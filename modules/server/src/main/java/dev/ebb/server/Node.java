@@ -14,10 +14,12 @@ import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.server.aof.AofWiring;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
+import dev.ebb.server.clients.TrafficRates;
 import dev.ebb.server.config.ConfigCommands;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
+import dev.ebb.server.replication.ListedDialer;
 import dev.ebb.server.replication.ReplicationWiring;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -52,7 +54,7 @@ public final class Node implements AutoCloseable {
         replication = new Replication(
                 engine.keyspace(),
                 new SyncFiles(host.disk(), snapshotWorker, engine.snapshots(), engine.loader(), engine.rdb()),
-                new Primaries(host.dialer(), engine.newApplier(), host.port()),
+                new Primaries(new ListedDialer(host.dialer(), engine.executor()), engine.newApplier(), host.port()),
                 () -> ReplicationWiring.bufferLimit(clients.settings()),
                 host.random(),
                 directives,
@@ -76,6 +78,7 @@ public final class Node implements AutoCloseable {
         engine.table().add(Group.SERVER, new ConfigCommands(configuration, directives, statistics).all());
         chores.addAll(engine.chores());
         chores.add(clients);
+        chores.add(new TrafficRates(clients, statistics));
         chores.add(aof);
     }
 

@@ -1,5 +1,6 @@
 package dev.ebb.commands.declaration;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,6 +32,10 @@ public record Usage(String name, String arguments) {
     /** The word that tells it from its siblings. */
     public String lastWord() {
         return name.substring(name.indexOf('|') + 1);
+    }
+
+    public List<Argument> parts() {
+        return Argument.parseAll(arguments);
     }
 
     /** The number of words, the name included; negative where that is only the fewest. */

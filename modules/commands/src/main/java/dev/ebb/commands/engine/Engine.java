@@ -7,10 +7,13 @@ import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.StreamApplier;
 import dev.ebb.commands.admin.InfoCommands;
 import dev.ebb.commands.admin.SaveCommands;
+import dev.ebb.commands.clients.ClientPause;
+import dev.ebb.commands.clients.OtherClientCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.keys.DatabaseCommands;
 import dev.ebb.commands.transactions.TransactionCommands;
+import dev.ebb.commands.watching.LatencySpikes;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.compaction.Compactor;
 import dev.ebb.keyspace.effects.EffectApplier;
@@ -56,15 +59,18 @@ public final class Engine implements AutoCloseable {
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
+        LatencySpikes spikes = new LatencySpikes(clock, directives);
+        ClientPause pause = new ClientPause(dispatcher.pauses(), clock);
         chores = List.of(
                 loader,
                 executor.suspensions(),
-                expiry,
-                evictor,
+                pause,
+                spikes.timed("expire-cycle", expiry),
+                spikes.timed("eviction-cycle", evictor),
                 executor.finishing(),
                 unlessLoading(rdb),
-                snapshots,
-                keyspace.reclaiming(),
+                spikes.timed("snapshot", snapshots),
+                spikes.timed("lazy-free", keyspace.reclaiming()),
                 unlessLoading(new Compactor(keyspace, statistics)));
 
         dispatcher
@@ -78,6 +84,9 @@ public final class Engine implements AutoCloseable {
                 .add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
 
         DataFamilies.addTo(table);
+        Introspection.addTo(table, executor, spikes, directives);
+        table.add(Group.CONNECTION, pause.all());
+        table.add(Group.CONNECTION, new OtherClientCommands(executor, "default"::equals).all());
         table.add(Group.CONNECTION, ConnectionCommands.all());
         table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
         table.add(Group.SERVER, new InfoCommands(statistics).all());

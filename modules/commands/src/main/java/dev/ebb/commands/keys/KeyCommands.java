@@ -53,7 +53,7 @@ public final class KeyCommands {
                         .summary("Counts the keys that exist, and marks them as just used.")
                         .flags(READONLY, FAST)
                         .keys(Keys.from(1, RO))
-                        .handler(call -> count(call, (database, key) -> database.find(key) != null)),
+                        .handler(KeyCommands::touch),
                 Command.of("TYPE key")
                         .summary("Names the type of a key's value.")
                         .flags(READONLY, FAST)
@@ -83,6 +83,11 @@ public final class KeyCommands {
             call.keyspace().settle();
         }
         call.reply().integer(count);
+    }
+
+    private static void touch(Call call) {
+        call.keyspace().stamps().setTouching(true);
+        count(call, (database, key) -> database.find(key) != null);
     }
 
     private static void type(Call call) {

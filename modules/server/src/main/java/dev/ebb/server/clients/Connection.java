@@ -9,6 +9,7 @@ import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -126,6 +127,15 @@ public final class Connection implements Peer {
     @Override
     public boolean isLocal() {
         return transport.isLocal();
+    }
+
+    @Override
+    public void describe(Map<String, String> fields) {
+        long unsentBytes = outbox.bytes() + session.replies().size();
+        fields.put("idle", Long.toString((clients.nowMs() - lastActiveMs) / 1000));
+        fields.put("qbuf", Integer.toString(reader.pendingBytes()));
+        fields.put("omem", Long.toString(unsentBytes));
+        fields.put("tot-mem", Long.toString(reader.pendingBytes() + unsentBytes));
     }
 
     void takeTurn() {

@@ -1,5 +1,6 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.commands.SessionState;
 import dev.ebb.replication.link.ReplicaLink;
 import dev.ebb.replication.primary.Replica;
 import dev.ebb.resp.Request;
@@ -19,6 +20,7 @@ final class ReplicaConnection implements ReplicaLink {
         this.connection = connection;
         this.onAcknowledgement = onAcknowledgement;
         connection.divert(this::hear);
+        connection.session().attach(SessionState.flagged("S"));
         connection.session().onClose(() -> {
             closed = true;
             dropIfClosed();

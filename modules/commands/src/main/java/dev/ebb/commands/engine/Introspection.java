@@ -1,0 +1,30 @@
+package dev.ebb.commands.engine;
+
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Executor;
+import dev.ebb.commands.admin.ClusterCommands;
+import dev.ebb.commands.catalog.CatalogCommands;
+import dev.ebb.commands.clients.OwnClientCommands;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.watching.LatencyCommands;
+import dev.ebb.commands.watching.LatencySpikes;
+import dev.ebb.commands.watching.Monitors;
+import dev.ebb.commands.watching.SlowLog;
+import dev.ebb.keyspace.settings.Directives;
+
+/** The commands with which a server is looked at, and the observers that feed them. */
+final class Introspection {
+    private Introspection() {}
+
+    static void addTo(CommandTable table, Executor executor, LatencySpikes spikes, Directives directives) {
+        SlowLog slowLog = new SlowLog(directives);
+        executor.observe(slowLog);
+        executor.observe(spikes);
+        table.add(Group.SERVER, slowLog.all());
+        table.add(Group.SERVER, new LatencyCommands(spikes, table).all());
+        table.add(Group.SERVER, new Monitors(executor, directives).all());
+        table.add(Group.SERVER, new CatalogCommands(table).all());
+        table.add(Group.CONNECTION, OwnClientCommands.all());
+        table.add(Group.CLUSTER, ClusterCommands.all());
+    }
+}
