@@ -230,6 +230,9 @@ public final class Keyspace implements AutoCloseable {
     }
 
     void announce(Database database, Slice key, KeyEvent event, boolean isNew) {
+        if (database.index() == Staging.INDEX) {
+            return;
+        }
         changes++;
         if (event.category() != KeyEvent.Category.NONE) {
             if (isNew) {
@@ -253,7 +256,7 @@ public final class Keyspace implements AutoCloseable {
         }
     }
 
-    private Table newTable() {
+    Table newTable() {
         return new Table(memory, hasher, random);
     }
 

@@ -17,6 +17,7 @@ import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.TrafficRates;
 import dev.ebb.server.config.ConfigCommands;
 import dev.ebb.server.config.Configuration;
+import dev.ebb.server.debug.DebugCommands;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
 import dev.ebb.server.replication.ListedDialer;
@@ -74,6 +75,7 @@ public final class Node implements AutoCloseable {
         shutdown.add(this::saveAtShutdown);
         shutdown.add((options, done) -> aof.flush(done));
         engine.table().add(Group.SERVER, new ShutdownCommand(shutdown).all());
+        engine.table().add(Group.SERVER, new DebugCommands(engine, aof, shutdown, directives).all());
         configuration = new Configuration(directives);
         engine.table().add(Group.SERVER, new ConfigCommands(configuration, directives, statistics).all());
         chores.addAll(engine.chores());

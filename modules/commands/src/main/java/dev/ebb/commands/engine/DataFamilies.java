@@ -2,10 +2,13 @@ package dev.ebb.commands.engine;
 
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.keys.CopyCommand;
+import dev.ebb.commands.keys.DumpCommands;
 import dev.ebb.commands.keys.ExpiryCommands;
 import dev.ebb.commands.keys.KeyCommands;
 import dev.ebb.commands.keys.ObjectCommands;
 import dev.ebb.commands.keys.ScanCommands;
+import dev.ebb.commands.strings.ConditionalDeleteCommands;
 import dev.ebb.commands.strings.CounterCommands;
 import dev.ebb.commands.strings.GetCommands;
 import dev.ebb.commands.strings.LcsCommand;
@@ -22,7 +25,10 @@ final class DataFamilies {
         table.add(Group.GENERIC, ScanCommands.all());
         table.add(Group.GENERIC, ObjectCommands.all());
 
+        table.add(Group.GENERIC, new CopyCommand().all());
+        table.add(Group.GENERIC, new DumpCommands().all());
         table.add(Group.STRING, GetCommands.all());
+        table.add(Group.STRING, ConditionalDeleteCommands.all());
         table.add(Group.STRING, PutCommands.all());
         table.add(Group.STRING, SubstringCommands.all());
         table.add(Group.STRING, CounterCommands.all());

@@ -36,6 +36,7 @@ import java.util.random.RandomGenerator;
 public final class Engine implements AutoCloseable {
     private final Keyspace keyspace;
     private final CommandTable table = new CommandTable();
+    private final ActiveExpiry expiry;
     private final Executor executor;
     private final Dispatcher dispatcher;
     private final Snapshots snapshots;
@@ -53,7 +54,7 @@ public final class Engine implements AutoCloseable {
             Statistics statistics) {
         keyspace = new Keyspace(ValueTypes.ALL, clock, random, directives, statistics);
         Evictor evictor = new Evictor(keyspace, directives, statistics);
-        ActiveExpiry expiry = new ActiveExpiry(keyspace, directives, statistics);
+        expiry = new ActiveExpiry(keyspace, directives, statistics);
         executor = new Executor(keyspace, table, directives, statistics);
         dispatcher = new Dispatcher(table, executor, evictor);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
@@ -96,6 +97,10 @@ public final class Engine implements AutoCloseable {
 
     public Keyspace keyspace() {
         return keyspace;
+    }
+
+    public ActiveExpiry expiry() {
+        return expiry;
     }
 
     public CommandTable table() {

@@ -34,7 +34,7 @@ public final class PutCommands {
     public static List<Command.Declaration> all() {
         return List.of(
                 Command.of(
-                                "SET key value [NX | XX] [GET] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds | KEEPTTL]")
+                                "SET key value [NX | XX | IFEQ old-value | IFNE old-value] [GET] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds | KEEPTTL]")
                         .summary("Stores a string in place of any value, perhaps on a condition or with a deadline.")
                         .flags(WRITE, DENYOOM)
                         .keys(Keys.at(1, RW, ACCESS, UPDATE))
@@ -64,6 +64,12 @@ public final class PutCommands {
                         .flags(WRITE, DENYOOM)
                         .keys(Keys.range(1, -1, 2, OW, UPDATE))
                         .handler(PutCommands::mset),
+                Command.of(
+                                "MSETEX numkeys key value [key value ...] [NX | XX] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds | KEEPTTL]")
+                        .summary("Stores several strings or none, perhaps on a condition or with one deadline for all.")
+                        .flags(WRITE, DENYOOM)
+                        .keys(Keys.found(new Keys.Counted(1, 2), OW, UPDATE))
+                        .handler(PutCommands::msetex),
                 Command.of("MSETNX key value [key value ...]")
                         .summary("Stores several strings, unless any of the keys exists.")
                         .flags(WRITE, DENYOOM)
@@ -96,12 +102,12 @@ public final class PutCommands {
             call.reply().ok();
             return;
         }
-        SetOptions options = new SetOptions(call);
+        SetOptions options = new SetOptions(call, 3);
         long deadlineMs = options.deadlineMs();
         if (options.returnsOld()) {
             GetCommands.replyWithString(call);
         }
-        boolean stores = options.allowsStoring();
+        boolean stores = options.allowsStoring(call.word(1));
         if (stores) {
             store(call, call.word(1), call.word(2), deadlineMs);
         }
@@ -129,6 +135,29 @@ public final class PutCommands {
         requirePairs(call);
         putAll(call);
         call.reply().ok();
+    }
+
+    private static void msetex(Call call) {
+        long end = 2 + 2 * call.integer(1, 1, Integer.MAX_VALUE, "invalid numkeys value");
+        if (end > call.size()) {
+            throw Errors.of("wrong number of key-value pairs");
+        }
+        SetOptions options = new SetOptions(call, (int) end);
+        if (options.returnsOld() || options.compares()) {
+            throw Errors.syntax();
+        }
+        long deadlineMs = options.deadlineMs();
+        for (int i = 2; i < end; i += 2) {
+            if (!options.allowsStoring(call.word(i))) {
+                call.reply().flag(false);
+                return;
+            }
+        }
+        for (int i = 2; i < end; i += 2) {
+            store(call, call.word(i), call.word(i + 1), deadlineMs);
+            call.keyspace().settle();
+        }
+        call.reply().flag(true);
     }
 
     private static void putAllIfNoneExists(Call call) {

@@ -4,35 +4,33 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.options.TtlOption;
 import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.resp.Slice;
+import org.jspecify.annotations.Nullable;
 
-/** What follows SET's value. */
+/** What follows SET's value, or MSETEX's pairs. */
 final class SetOptions {
-    private enum Condition {
-        ALWAYS,
+    private enum Presence {
+        ANY,
         ABSENT,
         PRESENT
     }
 
     private final Call call;
     private final TtlOption ttl;
-    private Condition condition = Condition.ALWAYS;
+    private Presence presence = Presence.ANY;
+    private @Nullable Comparison comparison;
+    private int operandIndex;
     private boolean returnsOld;
 
-    SetOptions(Call call) {
+    /** @param first the index of the first option */
+    SetOptions(Call call, int first) {
         this.call = call;
         ttl = new TtlOption(call, "keepttl");
-        int index = 3;
+        int index = first;
         while (index < call.size()) {
-            if (call.is(index, "nx")) {
-                require(Condition.ABSENT);
-            } else if (call.is(index, "xx")) {
-                require(Condition.PRESENT);
-            } else if (call.is(index, "get")) {
-                returnsOld = true;
-            } else {
-                index = ttl.take(index);
-            }
-            index++;
+            index = take(index) + 1;
         }
     }
 
@@ -44,18 +42,52 @@ final class SetOptions {
         return returnsOld;
     }
 
-    boolean allowsStoring() {
-        return switch (condition) {
-            case ALWAYS -> true;
-            case ABSENT -> call.database().inspect(call.word(1)) == null;
-            case PRESENT -> call.database().inspect(call.word(1)) != null;
-        };
+    boolean compares() {
+        return comparison != null;
     }
 
-    private void require(Condition wanted) {
-        if (condition != Condition.ALWAYS && condition != wanted) {
+    boolean allowsStoring(Slice key) {
+        if (presence == Presence.ANY && comparison == null) {
+            return true;
+        }
+        Value old = call.database().inspect(key);
+        if (presence == (old == null ? Presence.PRESENT : Presence.ABSENT)) {
+            return false;
+        }
+        return comparison == null || comparison.holds(Call.as(StringValue.TYPE, old), call.word(operandIndex));
+    }
+
+    /** Takes the option at this index, and returns the index of its last word. */
+    private int take(int index) {
+        Comparison named = Comparison.named(call.word(index));
+        if (named != null) {
+            compare(named, index + 1);
+            return index + 1;
+        }
+        if (call.is(index, "nx")) {
+            require(Presence.ABSENT);
+        } else if (call.is(index, "xx")) {
+            require(Presence.PRESENT);
+        } else if (call.is(index, "get")) {
+            returnsOld = true;
+        } else {
+            return ttl.take(index);
+        }
+        return index;
+    }
+
+    private void require(Presence wanted) {
+        if (presence != Presence.ANY && presence != wanted) {
             throw Errors.syntax();
         }
-        condition = wanted;
+        presence = wanted;
+    }
+
+    private void compare(Comparison wanted, int index) {
+        if (presence != Presence.ANY || (comparison != null && comparison != wanted) || index == call.size()) {
+            throw Errors.syntax();
+        }
+        comparison = wanted;
+        operandIndex = index;
     }
 }

@@ -48,6 +48,10 @@ public final class EffectStream {
         feed = sink;
     }
 
+    public boolean hasFeed() {
+        return feed != null;
+    }
+
     public boolean hasConsumer() {
         return log != null || feed != null;
     }

@@ -12,6 +12,7 @@ public final class ActiveExpiry implements Chore {
     private final ExpirySettings settings;
     private final PeriodicExpiry periodic;
     private final TimerExpiry timer;
+    private boolean enabled = true;
 
     public ActiveExpiry(Keyspace keyspace, Directives directives, Statistics statistics) {
         this.keyspace = keyspace;
@@ -21,9 +22,14 @@ public final class ActiveExpiry implements Chore {
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }
 
+    /** Off, it leaves expired keys to be found by look-ups, whatever the strategy. */
+    public void setEnabled(boolean isEnabled) {
+        enabled = isEnabled;
+    }
+
     @Override
     public long run() {
-        if (!keyspace.rules().mayDelete() || keyspace.isCongested()) {
+        if (!enabled || !keyspace.rules().mayDelete() || keyspace.isCongested()) {
             return IDLE;
         }
         return switch (settings.strategy.get()) {

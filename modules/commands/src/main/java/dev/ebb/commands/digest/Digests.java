@@ -1,0 +1,65 @@
+package dev.ebb.commands.digest;
+
+import dev.ebb.commands.Errors;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.resp.Slice;
+
+/**
+ * Sums up what is stored, however it is laid out. Whether a key has a deadline counts, but not when that is. Expiry is
+ * not applied, so that a primary and its replica agree.
+ */
+public final class Digests {
+    private static final Slice HAS_DEADLINE = Slice.of("!!expire!!");
+    private static final int KEYS_PER_STEP = 1024;
+
+    private Digests() {}
+
+    public static Digest ofAll(Keyspace keyspace) {
+        Digest all = new Digest();
+        Entry entry = new Entry(keyspace);
+        for (Database database : keyspace.databases()) {
+            if (database.size() > 0) {
+                all.append(database.index());
+                includeKeys(all, database.table(), entry);
+            }
+        }
+        return all;
+    }
+
+    /** Leaves the key's name out. */
+    public static Digest ofValue(Keyspace keyspace, Database database, Slice key) {
+        Entry entry = new Entry(keyspace);
+        return database.table().find(keyspace.hash(key), key, entry.record())
+                ? appendValue(
+                        new Digest(),
+                        entry.bind(database.table(), entry.record().ref()).value())
+                : new Digest();
+    }
+
+    private static void includeKeys(Digest all, dev.ebb.keyspace.store.Table table, Entry entry) {
+        long cursor = 0;
+        do {
+            cursor = table.index().scan(cursor, KEYS_PER_STEP, ref -> {
+                Value value = entry.bind(table, ref).value();
+                all.include(appendValue(all.newPart().append(value.key()), value));
+            });
+        } while (cursor != 0);
+    }
+
+    private static Digest appendValue(Digest digest, Value value) {
+        appendContents(digest, value);
+        return value.hasDeadline() ? digest.include(HAS_DEADLINE) : digest;
+    }
+
+    private static void appendContents(Digest digest, Value value) {
+        if (value instanceof StringValue string) {
+            digest.append(0).append(string.bytes());
+        } else {
+            throw Errors.of("there is no digest of a " + value.type().name());
+        }
+    }
+}

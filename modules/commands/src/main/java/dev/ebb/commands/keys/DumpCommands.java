@@ -1,0 +1,98 @@
+package dev.ebb.commands.keys;
+
+import static dev.ebb.commands.declaration.Flag.DANGEROUS;
+import static dev.ebb.commands.declaration.Flag.DENYOOM;
+import static dev.ebb.commands.declaration.Flag.READONLY;
+import static dev.ebb.commands.declaration.Flag.WRITE;
+import static dev.ebb.commands.declaration.KeyUse.ACCESS;
+import static dev.ebb.commands.declaration.KeyUse.OW;
+import static dev.ebb.commands.declaration.KeyUse.RO;
+import static dev.ebb.commands.declaration.KeyUse.UPDATE;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandException;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.declaration.Keys;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Staging;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.effects.Effect;
+import dev.ebb.rdb.codec.Destination;
+import dev.ebb.rdb.codec.DumpPayloads;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.util.List;
+
+/** Turning a value into bytes that another server can store, and back. */
+public final class DumpCommands {
+    private static final KeyEvent RESTORE = KeyEvent.generic("restore");
+    private static final String MALFORMED = "Bad data format";
+
+    private final DumpPayloads payloads = new DumpPayloads();
+
+    public List<Command.Declaration> all() {
+        return List.of(
+                Command.of("DUMP key")
+                        .summary("Returns a value in the form that RESTORE takes.")
+                        .flags(READONLY)
+                        .keys(Keys.at(1, RO, ACCESS))
+                        .handler(this::dump),
+                Command.of("RESTORE key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]")
+                        .summary("Stores a value that DUMP returned, on Ebb, Redis or Valkey.")
+                        .flags(WRITE, DENYOOM, DANGEROUS)
+                        .keys(Keys.at(1, OW, UPDATE))
+                        .handler(this::restore));
+    }
+
+    private void dump(Call call) {
+        Value value = call.database().find(call.word(1));
+        call.reply().bulkOrNil(value == null ? null : payloads.write(value));
+    }
+
+    private void restore(Call call) {
+        RestoreOptions options = new RestoreOptions(call);
+        Slice key = call.word(1);
+        Value old = call.database().inspect(key);
+        if (old != null && !options.replaces()) {
+            throw new CommandException("BUSYKEY Target key name already exists.");
+        }
+        long deadlineMs = options.deadlineMs(call);
+        try (Staging staging = new Staging(call.keyspace(), key)) {
+            decode(call.word(3), staging, new Destination(staging.database(), key, deadlineMs, KeyEvent.QUIET));
+            if (deadlineMs == Database.NO_DEADLINE || !call.isPast(deadlineMs)) {
+                Value value = staging.publish(call.database(), RESTORE);
+                options.restoreUsage(call.keyspace().stamps(), value, stateEffect(call, value));
+            } else if (old != null) {
+                call.delete(old);
+            }
+        }
+        call.reply().ok();
+    }
+
+    private void decode(Slice payload, Staging staging, Destination destination) {
+        if (!DumpPayloads.isIntact(payload)) {
+            throw Errors.of("DUMP payload version or checksum are wrong");
+        }
+        try {
+            payloads.read(payload, destination);
+        } catch (IOException e) {
+            throw Errors.of(MALFORMED);
+        }
+        if (!staging.isFilled()) {
+            throw Errors.of(MALFORMED);
+        }
+    }
+
+    /** Redis and Valkey refuse each other's payloads, and either may be following, so those are written anew. */
+    private Effect stateEffect(Call call, Value value) {
+        Slice payload = DumpPayloads.isPortable(call.word(3)) ? call.word(3) : payloads.write(value);
+        return call.effect("RESTORE")
+                .word(call.word(1))
+                .word(value.hasDeadline() ? value.deadlineMs() : 0)
+                .word(payload)
+                .word("REPLACE")
+                .word("ABSTTL");
+    }
+}

@@ -1,0 +1,50 @@
+package dev.ebb.keyspace;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.resp.Slice;
+
+/**
+ * A database of its own in which one value is built unseen, so that failing halfway leaves the real key as it was. No
+ * listener or snapshot hears of what happens in it.
+ */
+public final class Staging implements AutoCloseable {
+    static final int INDEX = -1;
+
+    private final Database database;
+    private final Slice key;
+
+    public Staging(Keyspace keyspace, Slice key) {
+        this.key = key;
+        database = new Database(keyspace, INDEX, keyspace.newTable());
+    }
+
+    public Database database() {
+        return database;
+    }
+
+    /** Whether the key has been given a value that can stand, which an empty collection cannot. */
+    public boolean isFilled() {
+        Entry entry = database.stored(key);
+        return entry != null && !entry.value().isSpent();
+    }
+
+    /** Moves the value to a real database, in place of any other there, and returns it. */
+    public Value publish(Database target, KeyEvent event) {
+        database.move(requireNonNull(database.stored(key)).value(), KeyEvent.QUIET, target, key, event);
+        return requireNonNull(target.stored(key)).value();
+    }
+
+    /** Frees whatever was not published. */
+    @Override
+    public void close() {
+        Entry entry = database.stored(key);
+        if (entry != null) {
+            database.remove(entry);
+        }
+        boolean freed = false;
+        while (!freed) {
+            freed = database.table().disposeSome(database.table().account()::free);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.ebb.rdb.codec;
+
+import dev.ebb.keyspace.Value;
+import dev.ebb.rdb.format.Crc64;
+import dev.ebb.rdb.format.Lzf;
+import dev.ebb.rdb.format.RdbInput;
+import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+
+/**
+ * One value outside a file, as DUMP gives it and RESTORE takes it. The numbers are little-endian.
+ *
+ * <pre>
+ * | form: 1 | the value, as in a file | RDB version: 2 | CRC-64 of all before: 8 |
+ * </pre>
+ */
+public final class DumpPayloads {
+    /** The newest version that both Redis and Valkey load, and its last form. */
+    private static final int COMMON_VERSION = 11;
+
+    private static final int LAST_COMMON_FORM = 21;
+    private static final int FIELD_DEADLINES_VERSION = 12;
+    private static final int NEWEST_REDIS_VERSION = 14;
+    private static final int VALKEY_VERSION = 80;
+    private static final int VERSION_BYTES = 2;
+    private static final int FOOTER_BYTES = VERSION_BYTES + Long.BYTES;
+
+    private final ValueCodecs codecs = new ValueCodecs();
+    private final Lzf lzf = new Lzf();
+
+    public Slice write(Value value) {
+        RdbOutput plain = new RdbOutput();
+        int form = codecs.form(value);
+        plain.append(form);
+        codecs.writeWhole(value, plain);
+        RdbOutput payload = plain.compressed(lzf, new RdbOutput());
+        payload.appendLittleEndian(form <= LAST_COMMON_FORM ? COMMON_VERSION : FIELD_DEADLINES_VERSION, VERSION_BYTES);
+        payload.appendLittleEndian(Crc64.update(0, payload.array(), 0, payload.size()), Long.BYTES);
+        return payload.view();
+    }
+
+    /** Whether the version is known and the checksum right. As in a file, a checksum of zero stands for none. */
+    public static boolean isIntact(Slice payload) {
+        if (payload.length() < FOOTER_BYTES
+                || (version(payload) > NEWEST_REDIS_VERSION && version(payload) != VALKEY_VERSION)) {
+            return false;
+        }
+        int summed = payload.length() - Long.BYTES;
+        long checksum = payload.longAt(summed);
+        return checksum == 0 || checksum == Crc64.update(0, payload.toBytes(), 0, summed);
+    }
+
+    /** Whether both Redis and Valkey take an intact payload as it is. */
+    public static boolean isPortable(Slice payload) {
+        return version(payload) <= COMMON_VERSION
+                && payload.unsignedAt(0) <= LAST_COMMON_FORM
+                && payload.longAt(payload.length() - Long.BYTES) != 0;
+    }
+
+    /** Decodes an intact payload, which may still be malformed. */
+    public void read(Slice payload, Destination destination) throws IOException {
+        RdbInput input = new RdbInput(payload.part(0, payload.length() - FOOTER_BYTES));
+        codecs.read(input.unsignedByte(), input, destination);
+    }
+
+    private static int version(Slice payload) {
+        return (int) payload.littleEndianAt(payload.length() - FOOTER_BYTES, VERSION_BYTES);
+    }
+}

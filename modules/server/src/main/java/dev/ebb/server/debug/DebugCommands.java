@@ -1,0 +1,119 @@
+package dev.ebb.server.debug;
+
+import static dev.ebb.commands.declaration.Flag.ADMIN;
+import static dev.ebb.commands.declaration.Flag.LOADING;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+import static dev.ebb.commands.declaration.Flag.NO_MULTI;
+import static dev.ebb.commands.declaration.Flag.STALE;
+
+import dev.ebb.aof.Aof;
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.Peer;
+import dev.ebb.commands.digest.Digests;
+import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.resp.Slice;
+import dev.ebb.server.lifecycle.Shutdown;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Tools for tests. They can stall a server or replace its data, so they are off by default. */
+public final class DebugCommands {
+    private static final String NOT_ALLOWED =
+            "DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it from a"
+                    + " local connection, otherwise you need to set this option in the configuration file, and then restart the server.";
+    private static final int LONGEST_SLEEP_SECONDS = 3600;
+
+    enum Access {
+        NO,
+        YES,
+        LOCAL
+    }
+
+    private final Engine engine;
+    private final Reloads reloads;
+    private final Directive<Access> access;
+
+    public DebugCommands(Engine engine, Aof aof, Shutdown shutdown, Directives directives) {
+        this.engine = engine;
+        reloads = new Reloads(engine, aof, shutdown);
+        access = directives
+                .choice(
+                        "enable-debug-command",
+                        Access.NO,
+                        "Who may run DEBUG: nobody, every client, or those on loopback or a Unix socket.")
+                .fixedAtStart();
+    }
+
+    public List<Command.Declaration> all() {
+        return List.of(
+                debug("SLEEP seconds", "Stops the whole server for so long.", DebugCommands::sleep),
+                debug(
+                        "SET-ACTIVE-EXPIRE <0 | 1>",
+                        "Turns the background search for expired keys off or on.",
+                        this::setActiveExpire),
+                debug(
+                                "RELOAD [NOSAVE] [NOFLUSH] [MERGE]",
+                                "Saves the RDB file, empties every database, and loads the file.",
+                                reloads::reloadRdb)
+                        .flags(NO_MULTI),
+                debug("LOADAOF", "Syncs the AOF, empties every database, and loads the AOF.", reloads::reloadAof)
+                        .flags(NO_MULTI),
+                debug("DIGEST", "Returns a fingerprint of all the data.", DebugCommands::digest),
+                debug(
+                        "DIGEST-VALUE [key ...]",
+                        "Returns a fingerprint of each key's value.",
+                        DebugCommands::digestValues));
+    }
+
+    private Command.Declaration debug(String usage, String summary, Consumer<Call> handler) {
+        return Command.of("DEBUG|" + usage)
+                .summary(summary)
+                .flags(ADMIN, NOSCRIPT, LOADING, STALE)
+                .handler(call -> {
+                    if (!allows(call.session().peer())) {
+                        throw Errors.of(NOT_ALLOWED);
+                    }
+                    handler.accept(call);
+                });
+    }
+
+    private boolean allows(Peer peer) {
+        return access.get() == Access.YES || (access.get() == Access.LOCAL && peer.isLocal());
+    }
+
+    private static void sleep(Call call) {
+        double seconds = call.real(2);
+        if (seconds < 0 || seconds > LONGEST_SLEEP_SECONDS) {
+            throw Errors.outOfRange(0, LONGEST_SLEEP_SECONDS);
+        }
+        try {
+            TimeUnit.NANOSECONDS.sleep(Math.round(seconds * TimeUnit.SECONDS.toNanos(1)));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        call.reply().ok();
+    }
+
+    private void setActiveExpire(Call call) {
+        engine.expiry().setEnabled(call.integer(2) != 0);
+        call.reply().ok();
+    }
+
+    private static void digest(Call call) {
+        call.reply().status(Digests.ofAll(call.keyspace()).toHex());
+    }
+
+    private static void digestValues(Call call) {
+        call.reply().array(call.size() - 2);
+        for (Slice key : call.wordsFrom(2)) {
+            call.reply()
+                    .status(Digests.ofValue(call.keyspace(), call.database(), key)
+                            .toHex());
+        }
+    }
+}
