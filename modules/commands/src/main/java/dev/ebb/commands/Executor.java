@@ -38,6 +38,7 @@ public final class Executor {
     private final Suspensions suspensions;
     private final BlockedKeys blockedKeys;
     private final Tally tally;
+    private final Pushes pushes = new Pushes();
     private final Map<Long, Session> clients = new LinkedHashMap<>();
     private final List<CallObserver> observers = new ArrayList<>();
     private final Directive<Long> maxStringBytes;
@@ -104,11 +105,17 @@ public final class Executor {
     /** Runs a command as one unit of the stream, or as part of the unit that is open. */
     public void run(Session session, Command command, Request request) {
         long position = effects.position();
+        if (depth == 0) {
+            pushes.beginReply(session);
+        }
         effects.beginUnit();
         try {
             call(session, command, request);
         } finally {
             effects.endUnit();
+            if (depth == 0) {
+                pushes.endReply(session);
+            }
         }
         if (!command.has(Flag.UNGATED)) {
             session.noteShowsData();
@@ -147,6 +154,10 @@ public final class Executor {
 
     public Suspensions suspensions() {
         return suspensions;
+    }
+
+    public Pushes pushes() {
+        return pushes;
     }
 
     public BlockedKeys blockedKeys() {

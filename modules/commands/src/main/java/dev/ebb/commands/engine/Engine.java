@@ -12,6 +12,11 @@ import dev.ebb.commands.clients.OtherClientCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.keys.DatabaseCommands;
+import dev.ebb.commands.pubsub.Broker;
+import dev.ebb.commands.pubsub.Notifications;
+import dev.ebb.commands.pubsub.PubSubCommands;
+import dev.ebb.commands.tracking.Tracking;
+import dev.ebb.commands.tracking.TrackingCommands;
 import dev.ebb.commands.transactions.TransactionCommands;
 import dev.ebb.commands.watching.LatencySpikes;
 import dev.ebb.keyspace.Keyspace;
@@ -62,12 +67,16 @@ public final class Engine implements AutoCloseable {
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
         LatencySpikes spikes = new LatencySpikes(clock, directives);
         ClientPause pause = new ClientPause(dispatcher.pauses(), clock);
+        Tracking tracking = new Tracking(executor, directives, statistics);
+        Broker broker = new Broker(executor.pushes(), statistics);
+        Notifications.install(keyspace, broker, directives);
         chores = List.of(
                 loader,
                 executor.suspensions(),
                 pause,
                 spikes.timed("expire-cycle", expiry),
                 spikes.timed("eviction-cycle", evictor),
+                tracking,
                 executor.finishing(),
                 unlessLoading(rdb),
                 spikes.timed("snapshot", snapshots),
@@ -89,6 +98,8 @@ public final class Engine implements AutoCloseable {
         table.add(Group.CONNECTION, pause.all());
         table.add(Group.CONNECTION, new OtherClientCommands(executor, "default"::equals).all());
         table.add(Group.CONNECTION, ConnectionCommands.all());
+        table.add(Group.CONNECTION, new TrackingCommands(tracking, executor).all());
+        table.add(Group.PUBSUB, new PubSubCommands(broker).all());
         table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
         table.add(Group.SERVER, new InfoCommands(statistics).all());
         table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());

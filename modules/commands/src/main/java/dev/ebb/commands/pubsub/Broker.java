@@ -1,0 +1,93 @@
+package dev.ebb.commands.pubsub;
+
+import dev.ebb.commands.NamedSets;
+import dev.ebb.commands.Pushes;
+import dev.ebb.commands.Session;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.resp.Glob;
+import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Knows who listens to what, and delivers messages to them. */
+public final class Broker {
+    private final Pushes pushes;
+    private final NamedSets<Session> channels = new NamedSets<>();
+    private final NamedSets<Session> patterns = new NamedSets<>();
+    private final NamedSets<Session> shardChannels = new NamedSets<>();
+    private Runnable audienceChanged = () -> {};
+    private int subscriberCount;
+
+    public Broker(Pushes pushes, Statistics statistics) {
+        this.pushes = pushes;
+        statistics.add(Section.CLIENTS, report -> report.field("pubsub_clients", subscriberCount));
+        statistics.add(
+                Section.STATS,
+                report -> report.field("pubsub_channels", channels.names().size())
+                        .field("pubsub_patterns", patterns.names().size())
+                        .field("pubsubshard_channels", shardChannels.names().size()));
+    }
+
+    /** Returns the number of deliveries: a client gets one for the channel, and one for each pattern that matches. */
+    int publish(Slice channel, Slice message) {
+        int deliveries = deliver(channels.get(channel), Topic.CHANNEL.message, channel, message);
+        for (Slice pattern : patterns.names()) {
+            if (Glob.of(pattern).matches(channel)) {
+                deliveries += deliver(patterns.get(pattern), Topic.PATTERN.message, pattern, channel, message);
+            }
+        }
+        return deliveries;
+    }
+
+    int publishToShard(Slice channel, Slice message) {
+        return deliver(shardChannels.get(channel), Topic.SHARD_CHANNEL.message, channel, message);
+    }
+
+    NamedSets<Session> audience(Topic topic) {
+        return switch (topic) {
+            case CHANNEL -> channels;
+            case PATTERN -> patterns;
+            case SHARD_CHANNEL -> shardChannels;
+        };
+    }
+
+    boolean hasSubscribers() {
+        return subscriberCount > 0;
+    }
+
+    /** Sets what runs when a client becomes a subscriber or stops being one. */
+    void onAudienceChange(Runnable listener) {
+        audienceChanged = listener;
+    }
+
+    /** The session's subscriptions, to which the caller is about to add. */
+    Subscriber join(Session session) {
+        Subscriber subscriber = session.state(Subscriber.class);
+        if (subscriber != null) {
+            return subscriber;
+        }
+        session.setSubscribed(true);
+        subscriberCount++;
+        audienceChanged.run();
+        return session.attach(new Subscriber(this, session));
+    }
+
+    void left(Session session) {
+        session.setSubscribed(false);
+        subscriberCount--;
+        audienceChanged.run();
+    }
+
+    private int deliver(Set<Session> sessions, Slice... words) {
+        Consumer<RespWriter> message = out -> {
+            out.push(words.length);
+            for (Slice word : words) {
+                out.bulk(word);
+            }
+        };
+        sessions.forEach(session -> pushes.send(session, message));
+        return sessions.size();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.ebb.commands.tracking;
+
+import dev.ebb.resp.Slice;
+import java.util.NavigableSet;
+import org.jspecify.annotations.Nullable;
+
+/** Questions about prefixes of keys. */
+final class Prefixes {
+    private Prefixes() {}
+
+    static boolean begins(Slice text, Slice prefix) {
+        return prefix.length() <= text.length() && text.part(0, prefix.length()).equals(prefix);
+    }
+
+    /** A member that begins the prefix or begins with it. No two members overlap, so only its neighbours can. */
+    static @Nullable Slice overlapping(NavigableSet<Slice> disjoint, Slice prefix) {
+        Slice before = disjoint.floor(prefix);
+        if (before != null && begins(prefix, before)) {
+            return before;
+        }
+        Slice after = disjoint.higher(prefix);
+        return after != null && begins(after, prefix) ? after : null;
+    }
+}

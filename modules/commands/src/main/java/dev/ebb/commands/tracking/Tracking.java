@@ -1,0 +1,138 @@
+package dev.ebb.commands.tracking;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.CallObserver;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Executor;
+import dev.ebb.commands.Session;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.keyspace.ChangeListener;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.resp.Slice;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Notes what tracking clients read, and tells them when it changes. With no such client, it sees nothing. */
+public final class Tracking implements ChangeListener, CallObserver, Chore {
+    /** After the limit has been lowered, the table shrinks by this many keys at a time. */
+    private static final int KEYS_PER_SLICE = 1000;
+
+    private final Executor executor;
+    private final Map<Long, Tracker> trackers = new LinkedHashMap<>();
+    private final ReadKeys readKeys = new ReadKeys(trackers::containsKey);
+    private final Broadcasts broadcasts;
+    private final Directive<Integer> maxKeys;
+    private boolean flushed;
+
+    public Tracking(Executor executor, Directives directives, Statistics statistics) {
+        this.executor = executor;
+        broadcasts = new Broadcasts(executor);
+        maxKeys = directives.integer(
+                "tracking-table-max-keys",
+                1_000_000,
+                0,
+                Integer.MAX_VALUE,
+                "How many keys are remembered for clients that cache them. Past it, the oldest are invalidated. 0 is no limit.");
+        statistics.add(Section.CLIENTS, report -> report.field("tracking_clients", trackers.size()));
+        statistics.add(
+                Section.STATS,
+                report -> report.field("tracking_total_keys", readKeys.keyCount())
+                        .field("tracking_total_items", readKeys.readerCount())
+                        .field("tracking_total_prefixes", broadcasts.prefixCount()));
+    }
+
+    @Override
+    public void ran(Call call, long nanos) {
+        Session caller = executor.pushes().caller();
+        Tracker tracker = caller == null ? null : caller.state(Tracker.class);
+        if (tracker == null) {
+            return;
+        }
+        Command command = call.command();
+        // A script is tracked by the commands that it runs, not by the keys that it declares.
+        if (command.has(Flag.READONLY) && command.group() != Group.SCRIPTING && tracker.cachesWhatItReads()) {
+            command.keysIn(call.request()).forEach(key -> readKeys.add(key, tracker.id()));
+        }
+        if (call.session().equals(caller) && !command.name().startsWith("client|")) {
+            tracker.commandEnded();
+        }
+    }
+
+    @Override
+    public void changed(Database database, Slice key, KeyEvent event) {
+        boolean isRetirement = event.equals(KeyEvent.EXPIRED) || event.equals(KeyEvent.EVICTED);
+        Session author = isRetirement ? null : executor.pushes().caller();
+        invalidate(key, author);
+        broadcasts.changed(key, author);
+    }
+
+    @Override
+    public void flushing(Database database) {
+        readKeys.clear();
+        // FLUSHALL empties many databases, and one message covers them.
+        if (!flushed) {
+            flushed = true;
+            executor.afterwards(() -> {
+                flushed = false;
+                trackers.values().forEach(Tracker::invalidateAll);
+            });
+        }
+    }
+
+    @Override
+    public void swapped(Database one, Database other) {
+        flushing(one);
+    }
+
+    /** Holds the table to its limit. */
+    @Override
+    public long run() {
+        for (int i = 0; i < KEYS_PER_SLICE && isOverLimit(); i++) {
+            invalidate(readKeys.oldest(), null);
+        }
+        return isOverLimit() ? AT_ONCE : IDLE;
+    }
+
+    void enable(Session session, TrackingOptions options) {
+        Tracker tracker =
+                trackers.computeIfAbsent(session.id(), id -> session.attach(new Tracker(this, executor, session)));
+        tracker.configure(options);
+        if (options.broadcast()) {
+            broadcasts.add(tracker, options.prefixes());
+        }
+        executor.observe(this);
+        executor.keyspace().listen(this);
+    }
+
+    void left(Tracker tracker) {
+        broadcasts.remove(tracker);
+        trackers.remove(tracker.id());
+        if (trackers.isEmpty()) {
+            readKeys.clear();
+            executor.stopObserving(this);
+            executor.keyspace().stopListening(this);
+        }
+    }
+
+    private boolean isOverLimit() {
+        return maxKeys.get() > 0 && readKeys.keyCount() > maxKeys.get();
+    }
+
+    private void invalidate(Slice key, @Nullable Session author) {
+        for (long readerId : readKeys.remove(key)) {
+            Tracker tracker = trackers.get(readerId);
+            if (tracker != null && tracker.mode() != Mode.BCAST && tracker.wantsChangesBy(author)) {
+                tracker.invalidate(List.of(key));
+            }
+        }
+    }
+}
