@@ -1,11 +1,13 @@
 package dev.ebb.server;
 
+import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.io.Worker;
 import dev.ebb.replication.link.Dialer;
+import dev.ebb.server.config.AclFile;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.PidFile;
@@ -30,6 +32,7 @@ final class Server implements AutoCloseable {
     private final DataFolder folder = new DataFolder(directives);
     private final PidFile pidFile = new PidFile(directives, folder);
     private final Node node;
+    private final AclFile aclFile;
     private final Listeners listeners;
 
     Server() {
@@ -39,6 +42,8 @@ final class Server implements AutoCloseable {
         Dialer dialer = new SocketDialer(reactor, newWorker("resolver"));
         node = new Node(new Host(clock, random, folder, this::newWorker, dialer, this::port), directives, statistics);
         ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
+        aclFile = new AclFile(node.engine().access().users(), folder, directives);
+        node.engine().table().add(Group.SERVER, aclFile.commands());
         listeners = new Listeners(reactor, node.clients(), directives, statistics);
     }
 
@@ -57,6 +62,7 @@ final class Server implements AutoCloseable {
     /** Serves until it is shut down, and returns the exit status. */
     int run() throws IOException {
         folder.check();
+        aclFile.start();
         listeners.open();
         pidFile.write();
         node.start();

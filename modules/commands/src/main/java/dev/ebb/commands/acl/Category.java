@@ -1,6 +1,7 @@
 package dev.ebb.commands.acl;
 
 import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import java.util.EnumSet;
@@ -62,6 +63,10 @@ public enum Category {
     /** In lower case, without the {@code @}. */
     public String label() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    public Stream<Command> commandsIn(CommandTable table) {
+        return table.allWithSubcommands().filter(command -> of(command).contains(this));
     }
 
     static Optional<Category> named(String label) {

@@ -14,6 +14,7 @@ import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Session;
+import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.resp.RespWriter;
 import dev.ebb.resp.Slice;
 import java.util.List;
@@ -25,12 +26,16 @@ public final class ConnectionCommands {
 
     private ConnectionCommands() {}
 
-    public static List<Command.Declaration> all() {
+    public static List<Command.Declaration> all(AccessControl access) {
         return List.of(
-                Command.of("HELLO [protover [SETNAME clientname]]")
+                Command.of("AUTH [username] password")
+                        .summary("Makes the connection that user's, or the default user's.")
+                        .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY, UNGATED)
+                        .handler(call -> auth(call, access)),
+                Command.of("HELLO [protover [AUTH username password] [SETNAME clientname]]")
                         .summary("Chooses the protocol, and describes the server.")
                         .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY, UNGATED)
-                        .handler(ConnectionCommands::hello),
+                        .handler(call -> hello(call, access)),
                 Command.of("PING [message]")
                         .summary("Replies with PONG, or with the message.")
                         .flags(FAST, UNGATED)
@@ -54,7 +59,16 @@ public final class ConnectionCommands {
                         .handler(ConnectionCommands::quit));
     }
 
-    private static void hello(Call call) {
+    private static void auth(Call call, AccessControl access) {
+        switch (call.size()) {
+            case 2 -> access.authenticate(call, call.word(1));
+            case 3 -> access.authenticate(call, call.text(1), call.word(2));
+            default -> throw Errors.syntax();
+        }
+        call.reply().ok();
+    }
+
+    private static void hello(Call call, AccessControl access) {
         long protocol = call.size() == 1
                 ? call.reply().protocol()
                 : call.integer(1, "Protocol version is not an integer or out of range");
@@ -62,11 +76,25 @@ public final class ConnectionCommands {
             throw new CommandException("NOPROTO unsupported protocol version");
         }
         String name = call.session().name();
-        for (int i = 2; i < call.size(); i += 2) {
-            if (!call.is(i, "setname") || i + 1 == call.size()) {
-                throw Errors.of("Syntax error in HELLO option '" + call.text(i) + "'");
+        int userAt = 0;
+        int at = 2;
+        while (at < call.size()) {
+            if (call.is(at, "auth") && at + 2 < call.size()) {
+                userAt = at + 1;
+                at += 3;
+            } else if (call.is(at, "setname") && at + 1 < call.size()) {
+                name = clientName(call.text(at + 1));
+                at += 2;
+            } else {
+                throw Errors.of("Syntax error in HELLO option '" + call.text(at) + "'");
             }
-            name = clientName(call.text(i + 1));
+        }
+        if (userAt > 0) {
+            access.authenticate(call, call.text(userAt), call.word(userAt + 1));
+        }
+        if (!access.isAuthenticated(call.session())) {
+            throw new CommandException("NOAUTH HELLO must be called with the client already authenticated,"
+                    + " or with its AUTH <user> <pass> option");
         }
         call.session().name(name);
         call.reply().protocol((int) protocol);

@@ -5,6 +5,7 @@ import dev.ebb.commands.Dispatcher;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.StreamApplier;
+import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.admin.InfoCommands;
 import dev.ebb.commands.admin.SaveCommands;
 import dev.ebb.commands.clients.ClientPause;
@@ -44,6 +45,7 @@ public final class Engine implements AutoCloseable {
     private final ActiveExpiry expiry;
     private final Executor executor;
     private final Dispatcher dispatcher;
+    private final AccessControl access;
     private final Snapshots snapshots;
     private final Loader loader;
     private final RdbStore rdb;
@@ -62,6 +64,8 @@ public final class Engine implements AutoCloseable {
         expiry = new ActiveExpiry(keyspace, directives, statistics);
         executor = new Executor(keyspace, table, directives, statistics);
         dispatcher = new Dispatcher(table, executor, evictor);
+        access = new AccessControl(table, executor, directives, statistics);
+        dispatcher.add(access);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
@@ -97,9 +101,9 @@ public final class Engine implements AutoCloseable {
         Introspection.addTo(table, executor, spikes, directives);
         table.add(Group.CONNECTION, pause.all());
         table.add(Group.CONNECTION, new OtherClientCommands(executor, "default"::equals).all());
-        table.add(Group.CONNECTION, ConnectionCommands.all());
         table.add(Group.CONNECTION, new TrackingCommands(tracking, executor).all());
         table.add(Group.PUBSUB, new PubSubCommands(broker).all());
+        table.add(Group.CONNECTION, ConnectionCommands.all(access));
         table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
         table.add(Group.SERVER, new InfoCommands(statistics).all());
         table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());
@@ -124,6 +128,10 @@ public final class Engine implements AutoCloseable {
 
     public Dispatcher dispatcher() {
         return dispatcher;
+    }
+
+    public AccessControl access() {
+        return access;
     }
 
     public Snapshots snapshots() {

@@ -15,6 +15,8 @@ public final class Directive<T> {
     private T value;
     private boolean fixedAtStart;
     private boolean sensitive;
+    private boolean guarded;
+    private boolean unlisted;
     private boolean configured;
 
     Directive(String name, Syntax<T> syntax, T defaultValue, String help) {
@@ -34,6 +36,18 @@ public final class Directive<T> {
     /** CONFIG SET refuses it. */
     public Directive<T> fixedAtStart() {
         fixedAtStart = true;
+        return this;
+    }
+
+    /** CONFIG SET takes it only as {@code enable-protected-configs} allows, as it says where the server writes. */
+    public Directive<T> guarded() {
+        guarded = true;
+        return this;
+    }
+
+    /** CONFIG GET leaves it out. */
+    public Directive<T> unlisted() {
+        unlisted = true;
         return this;
     }
 
@@ -96,6 +110,10 @@ public final class Directive<T> {
         return syntax.format(value);
     }
 
+    public List<List<String>> separateLines() {
+        return syntax.separateLines(value);
+    }
+
     public List<String> defaultWords() {
         return syntax.format(defaultValue);
     }
@@ -110,6 +128,14 @@ public final class Directive<T> {
 
     public boolean isFixedAtStart() {
         return fixedAtStart;
+    }
+
+    public boolean isGuarded() {
+        return guarded;
+    }
+
+    public boolean isUnlisted() {
+        return unlisted;
     }
 
     public boolean isSensitive() {

@@ -22,6 +22,11 @@ public interface Syntax<T> {
         return later;
     }
 
+    /** The words of each line, for a directive that takes a line for each item. Others have none. */
+    default List<List<String>> separateLines(T value) {
+        return List.of();
+    }
+
     /** What a new value makes of the one in force, for a directive whose parts are set one at a time. */
     default T update(T current, T given) {
         return given;

@@ -1,5 +1,6 @@
 package dev.ebb.server.clients;
 
+import dev.ebb.commands.Session;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.stats.Counter;
@@ -135,7 +136,10 @@ public final class Clients implements Chore {
         return clock.nowMs();
     }
 
-    RequestLimits requestLimits() {
+    RequestLimits requestLimits(Session session) {
+        if (!engine.access().isAuthenticated(session)) {
+            return RequestLimits.UNAUTHENTICATED;
+        }
         if (requestLimits.maxBulkBytes() != engine.executor().maxStringBytes()) {
             requestLimits = RequestLimits.ofBulk(engine.executor().maxStringBytes());
         }

@@ -190,10 +190,11 @@ public final class Connection implements Peer {
         flushLater();
         Batch batch = clients.batch();
         clients.engine().dispatcher().beginBatch();
-        reader.limits(clients.requestLimits());
         try {
             int count;
             do {
+                // A batch ends before a request that is past the limits, and an AUTH in it may have lifted them.
+                reader.limits(clients.requestLimits(session));
                 count = batch.fill(reader, session.database());
             } while (count > 0 && run(batch, count));
         } catch (ProtocolException e) {

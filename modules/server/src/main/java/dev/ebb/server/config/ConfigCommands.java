@@ -65,7 +65,7 @@ public final class ConfigCommands {
             Glob glob = Glob.ignoringCase(pattern);
             for (Directive<?> directive : directives.all()) {
                 for (String name : directive.names()) {
-                    if (glob.matches(Slice.of(name))) {
+                    if (!directive.isUnlisted() && glob.matches(Slice.of(name))) {
                         // A client looks a name up in the reply as it spelt it.
                         found.put(pattern.is(name) ? pattern.toString() : name, directive);
                     }

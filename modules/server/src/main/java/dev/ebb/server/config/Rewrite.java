@@ -69,14 +69,22 @@ final class Rewrite {
         }
     }
 
-    /** No line for an empty default, else one, and before it an empty one if the directive's lines add up. */
+    /** No line for an empty default, else one (or one an item), and before it an empty one if the lines add up. */
     private static List<Setting> settingsAfter(List<Setting> included, Directive<?> directive) throws ConfigException {
         if (directive.words().isEmpty() && givesValueOf(directive, included)) {
             return List.of();
         }
         Setting value = Setting.of(directive);
         Setting emptying = new Setting(value.origin(), value.name(), List.of(""));
-        for (List<Setting> candidate : List.of(List.of(value), List.of(emptying, value))) {
+        List<Setting> separate = directive.separateLines().stream()
+                .filter(words ->
+                        included.stream().noneMatch(setting -> setting.words().equals(words)))
+                .map(words -> new Setting(value.origin(), value.name(), words))
+                .toList();
+        List<List<Setting>> candidates = directive.separateLines().isEmpty()
+                ? List.of(List.of(value), List.of(emptying, value))
+                : List.of(separate);
+        for (List<Setting> candidate : candidates) {
             if (givesValueOf(
                     directive,
                     Stream.concat(included.stream(), candidate.stream()).toList())) {

@@ -126,7 +126,7 @@ public final class DataFolder implements Disk {
     }
 
     /** Redis changes into {@code dir}, so every relative path in a configuration starts there. */
-    Path locate(Path path) {
+    public Path locate(Path path) {
         return dir.get().resolve(path);
     }
 

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** The type of a directive that names a file, or is empty for none. */
-final class OptionalPath {
-    static final Syntax<Optional<Path>> SYNTAX = Syntaxes.word(
+public final class OptionalPath {
+    public static final Syntax<Optional<Path>> SYNTAX = Syntaxes.word(
             "a path",
             text -> text.isEmpty() ? Optional.empty() : Optional.of(Path.of(text)),
             path -> path.map(Path::toString).orElse(""));

@@ -1,0 +1,130 @@
+package dev.ebb.commands.acl;
+
+import dev.ebb.commands.Admission;
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandException;
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.Executor;
+import dev.ebb.commands.Session;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.Slice;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows who each session is, and admits only what that user may do.
+ *
+ * <p>A client of a server with no password has no {@link Login} at all, and its commands pay for a few field reads.
+ */
+public final class AccessControl implements Admission {
+    private static final String NO_AUTH = "NOAUTH Authentication required.";
+
+    private final Executor executor;
+    private final Users users;
+    private final DenialLog log;
+
+    public AccessControl(CommandTable table, Executor executor, Directives directives, Statistics statistics) {
+        this.executor = executor;
+        users = new Users(table, directives, this::reviewClients);
+        log = new DenialLog(executor.keyspace().clock(), directives, statistics);
+        table.add(Group.SERVER, new AclCommands(this, table, log).all());
+    }
+
+    public Users users() {
+        return users;
+    }
+
+    /** Whether anyone who connects is let in. */
+    public boolean isOpen() {
+        return users.defaultUser().isOpen();
+    }
+
+    public boolean isAuthenticated(Session session) {
+        return isOpen() || session.state(Login.class) != null;
+    }
+
+    /** Makes the caller the named user. A failure leaves it who it was. */
+    public void authenticate(Call call, String name, Slice password) {
+        // Hashing comes first, so that the time taken doesn't tell which users exist.
+        String hash = Passwords.hash(password);
+        User user = users.find(name);
+        Session session = call.session();
+        if (user == null || !user.passwords().accepts(hash) || !user.isEnabled()) {
+            log(session, new Denial(Denial.Reason.AUTH, call.text(0), 0), name);
+            throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
+        }
+        Login login = session.state(Login.class);
+        if (login == null) {
+            session.attach(new Login(user));
+        } else {
+            login.become(user);
+        }
+    }
+
+    /** As {@link #authenticate(Call, String, Slice)}, for the default user. */
+    public void authenticate(Call call, Slice password) {
+        if (users.defaultUser().passwords().acceptsAny()) {
+            throw Errors.of("AUTH <password> called without any password configured for the default user."
+                    + " Are you sure your configuration is correct?");
+        }
+        authenticate(call, User.DEFAULT, password);
+    }
+
+    @Override
+    public @Nullable String refusal(Session session, Command command, Request request) {
+        Login login = session.state(Login.class);
+        if (login == null ? !isOpen() : login.isRevoked()) {
+            return command.has(Flag.NO_AUTH) ? null : NO_AUTH;
+        }
+        User user = login == null ? users.defaultUser() : login.user();
+        return user.allowsAll() ? null : refusal(session, user, command, request);
+    }
+
+    User userOf(Session session) {
+        Login login = session.state(Login.class);
+        return login == null ? users.defaultUser() : login.user();
+    }
+
+    private @Nullable String refusal(Session session, User user, Command command, Request request) {
+        Denial denial = user.check(command, request);
+        if (denial != null) {
+            log(session, denial, user.name());
+            return denial.reply(user.name());
+        }
+        String option = Needs.optionReadingAnyKey(command, request);
+        return option == null || user.mayReadAnyKeyIn(command, request)
+                ? null
+                : "ERR " + option + " option of SORT denied due to insufficient ACL permissions.";
+    }
+
+    private void log(Session session, Denial denial, String user) {
+        String client = "id=" + session.id() + " addr=" + session.peer().address() + " name=" + session.name();
+        log.add(denial, "toplevel", user, client);
+    }
+
+    /** Brings every client in line with the users as they are now. */
+    private void reviewClients(User formerDefault) {
+        for (Session session : List.copyOf(executor.clients().values())) {
+            if (session.state(Login.class) == null && formerDefault.isOpen() && !isOpen()) {
+                // A new password doesn't put out those who are in already.
+                session.attach(new Login(formerDefault));
+            }
+            Login login = session.state(Login.class);
+            User user = users.find(userOf(session).name());
+            if (login != null && user != null) {
+                login.become(user);
+            } else if (login != null) {
+                login.revoke();
+            }
+            if (user == null) {
+                session.peer().closeAfterReplies();
+            }
+        }
+    }
+}

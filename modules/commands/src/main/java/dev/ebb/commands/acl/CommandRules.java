@@ -1,0 +1,105 @@
+package dev.ebb.commands.acl;
+
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.resp.Request;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which commands may run, and the shortest list of rules that says so. */
+final class CommandRules {
+    private static final String UNKNOWN = "Unknown command or category name in ACL";
+
+    private final CommandTable table;
+    private final List<String> rules = new ArrayList<>(List.of("-@all"));
+    private final Set<Command> allowed = new HashSet<>();
+    /** For commands that are allowed only with certain first arguments, as by {@code +select|0}. */
+    private final Map<Command, Set<String>> firstArguments = new HashMap<>();
+
+    CommandRules(CommandTable table) {
+        this.table = table;
+    }
+
+    /** Takes a rule that starts with + or -, in lower case. */
+    void apply(String rule) {
+        boolean allows = rule.startsWith("+");
+        String subject = rule.substring(1);
+        if (subject.equals("@all")) {
+            rules.clear();
+            set(table.allWithSubcommands(), allows);
+        } else if (subject.startsWith("@")) {
+            Category category = Category.named(subject.substring(1)).orElseThrow(() -> new RuleException(UNKNOWN));
+            set(category.commandsIn(table), allows);
+        } else {
+            applyToCommand(subject, allows);
+        }
+        rules.removeIf(earlier -> earlier.substring(1).equals(subject) || earlier.startsWith(subject + "|", 1));
+        rules.add(rule);
+    }
+
+    boolean allows(Command command, Request request) {
+        if (command.has(Flag.NO_AUTH) || allowed.contains(command)) {
+            return true;
+        }
+        Set<String> arguments = firstArguments.get(command);
+        return arguments != null
+                && request.size() > 1
+                && arguments.contains(request.get(1).keyword());
+    }
+
+    boolean allowsAll() {
+        return rules.equals(List.of("+@all"));
+    }
+
+    List<String> rules() {
+        return List.copyOf(rules);
+    }
+
+    private void applyToCommand(String name, boolean allows) {
+        Command command = find(name);
+        if (command != null) {
+            set(Stream.concat(Stream.of(command), command.subcommands().stream()), allows);
+            return;
+        }
+        int bar = name.lastIndexOf('|');
+        Command owner = allows && bar >= 0 ? find(name.substring(0, bar)) : null;
+        if (owner == null) {
+            throw new RuleException(UNKNOWN);
+        }
+        if (owner.usage().isSubcommand()) {
+            throw new RuleException("Allowing first-arg of a subcommand is not supported");
+        }
+        if (name.endsWith("|")) {
+            throw new RuleException(RuleException.SYNTAX);
+        }
+        if (!owner.subcommands().isEmpty()) {
+            throw new RuleException(UNKNOWN);
+        }
+        firstArguments.computeIfAbsent(owner, absent -> new HashSet<>()).add(name.substring(bar + 1));
+    }
+
+    private @Nullable Command find(String name) {
+        return table.allWithSubcommands()
+                .filter(command -> command.name().equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void set(Stream<Command> commands, boolean allows) {
+        commands.forEach(command -> {
+            firstArguments.remove(command);
+            if (allows) {
+                allowed.add(command);
+            } else {
+                allowed.remove(command);
+            }
+        });
+    }
+}

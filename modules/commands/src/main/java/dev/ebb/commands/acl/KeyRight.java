@@ -1,0 +1,7 @@
+package dev.ebb.commands.acl;
+
+/** What a key pattern grants, and a command needs. */
+enum KeyRight {
+    READ,
+    WRITE
+}

@@ -1,0 +1,66 @@
+package dev.ebb.commands.acl;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.ebb.resp.Slice;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A user's passwords, kept only as their SHA-256 in hexadecimal. */
+final class Passwords {
+    private final Set<String> hashes = new LinkedHashSet<>();
+    private boolean acceptsAny;
+
+    static String hash(Slice password) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(password.toBytes()));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java has SHA-256", e);
+        }
+    }
+
+    void add(String hash) {
+        hashes.add(checked(hash));
+        acceptsAny = false;
+    }
+
+    void remove(String hash) {
+        if (!hashes.remove(checked(hash))) {
+            throw new RuleException("The password you are trying to remove from the user does not exist");
+        }
+    }
+
+    void reset(boolean toAcceptAny) {
+        hashes.clear();
+        acceptsAny = toAcceptAny;
+    }
+
+    boolean acceptsAny() {
+        return acceptsAny;
+    }
+
+    /** The time taken tells nothing of how near a guess was. */
+    boolean accepts(String givenHash) {
+        boolean found = acceptsAny;
+        for (String hash : hashes) {
+            found |= MessageDigest.isEqual(hash.getBytes(US_ASCII), givenHash.getBytes(US_ASCII));
+        }
+        return found;
+    }
+
+    List<String> hashes() {
+        return List.copyOf(hashes);
+    }
+
+    private static String checked(String hash) {
+        if (!hash.matches("[0-9a-f]{64}")) {
+            throw new RuleException("The password hash must be exactly 64 characters and contain only lowercase"
+                    + " hexadecimal characters");
+        }
+        return hash;
+    }
+}

@@ -1,0 +1,102 @@
+package dev.ebb.commands.acl;
+
+import dev.ebb.commands.Command;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A name, its passwords and its selectors. A user never changes: a {@link UserDraft} makes the one that replaces it. */
+public final class User {
+    static final String DEFAULT = "default";
+
+    private final String name;
+    private final List<String> flags;
+    private final Passwords passwords;
+    private final List<Selector> selectors;
+    private final boolean enabled;
+    private final boolean allowsAll;
+
+    /** @param selectors the first is the one made of the rules outside parentheses */
+    User(String name, List<String> flags, Passwords passwords, List<Selector> selectors) {
+        this.name = name;
+        this.flags = List.copyOf(flags);
+        this.passwords = passwords;
+        this.selectors = List.copyOf(selectors);
+        enabled = flags.contains("on");
+        allowsAll = selectors.stream().anyMatch(Selector::allowsAll);
+    }
+
+    /** Names and patterns are written unquoted, with spaces between them. */
+    static boolean isOneWord(String text) {
+        return !text.matches("(?s).*[\\s\\x00].*");
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** As ACL LIST and the ACL file have it. */
+    public String line() {
+        return "user " + name + " " + String.join(" ", rules());
+    }
+
+    /** Those that make this user from a new one. */
+    List<String> rules() {
+        List<String> rules = new ArrayList<>(flags);
+        passwords.hashes().forEach(hash -> rules.add("#" + hash));
+        rules.addAll(selectors.get(0).rules());
+        selectors.stream().skip(1).forEach(selector -> rules.add("(" + String.join(" ", selector.rules()) + ")"));
+        return rules;
+    }
+
+    List<String> flags() {
+        return flags;
+    }
+
+    Passwords passwords() {
+        return passwords;
+    }
+
+    List<Selector> selectors() {
+        return selectors;
+    }
+
+    boolean isEnabled() {
+        return enabled;
+    }
+
+    /** Whether anyone may be this user. */
+    boolean isOpen() {
+        return enabled && passwords.acceptsAny();
+    }
+
+    boolean allowsAll() {
+        return allowsAll;
+    }
+
+    @Nullable
+    Denial check(Command command, Request request) {
+        Denial furthest = null;
+        for (Selector selector : selectors) {
+            Denial denial = selector.check(command, request);
+            if (denial == null) {
+                return null;
+            }
+            if (furthest == null || Denial.BY_PROGRESS.compare(denial, furthest) > 0) {
+                furthest = denial;
+            }
+        }
+        return furthest;
+    }
+
+    boolean mayReadAnyKeyIn(Command command, Request request) {
+        return selectors.stream()
+                .anyMatch(selector -> selector.keys().allowsReadingAll() && selector.check(command, request) == null);
+    }
+
+    boolean mayListenTo(Slice channel, boolean isPattern) {
+        return selectors.stream().anyMatch(selector -> selector.channels().allows(channel, isPattern));
+    }
+}

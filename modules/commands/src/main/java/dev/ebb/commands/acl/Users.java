@@ -1,0 +1,178 @@
+package dev.ebb.commands.acl;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.commands.CommandTable;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.resp.Slice;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The users of one server, and the directives that define them. There is always one named {@code default}. */
+public final class Users {
+    private static final List<String> ALL_POWERFUL = List.of("on", "~*", "&*", "+@all");
+
+    private enum NewChannels {
+        RESETCHANNELS,
+        ALLCHANNELS
+    }
+
+    private final CommandTable table;
+    private final Consumer<User> onChange;
+    private final Map<String, User> byName = new TreeMap<>();
+    private final Directive<String> password;
+    private final Directive<NewChannels> newChannels;
+    /** Follows every change, so that CONFIG REWRITE writes them. */
+    private final Directive<Map<String, List<String>>> lines;
+
+    private User defaultUser;
+    private boolean keptInFile;
+
+    /** @param onChange runs after any change, with the default user as it was before */
+    Users(CommandTable table, Directives directives, Consumer<User> onChange) {
+        this.table = table;
+        this.onChange = onChange;
+        password = directives
+                .text("requirepass", "", "The password of the default user. With none, clients need no `AUTH`.")
+                .sensitive()
+                .onChange(this::passwordChanged);
+        newChannels = directives.choice(
+                "acl-pubsub-default", NewChannels.RESETCHANNELS, "Whether a new user may use no channel, or all.");
+        lines = directives
+                .declare(
+                        "user",
+                        new UserLines(words -> define(slices(words))),
+                        Map.of(),
+                        "Defines a user, with the rules of `ACL SETUSER`. Each has a line. See [Security](security.md).")
+                .fixedAtStart()
+                .sensitive()
+                .unlisted();
+        defaultUser = standardDefault();
+        byName.put(User.DEFAULT, defaultUser);
+    }
+
+    /** Takes the users of the configuration. */
+    public void start() {
+        replaceAll(lines.get().values().stream()
+                .map(words -> define(slices(words)))
+                .toList());
+    }
+
+    /** From now on they are kept out of the configuration. Returns false if it defines some already. */
+    public boolean keepInFile() {
+        keptInFile = true;
+        return lines.get().isEmpty();
+    }
+
+    /**
+     * Makes a user from a name and rules, without adding it.
+     *
+     * @throws RuleException for a bad name or rule
+     */
+    public User define(List<Slice> words) {
+        return draft(words.get(0)).apply(words.subList(1, words.size())).finish();
+    }
+
+    /** If {@code default} is not among them, it is the one that {@code requirepass} gives. */
+    public void replaceAll(Collection<User> users) {
+        byName.clear();
+        byName.put(User.DEFAULT, standardDefault());
+        users.forEach(user -> byName.put(user.name(), user));
+        changed();
+    }
+
+    /** In the order of their names. */
+    public List<User> all() {
+        return List.copyOf(byName.values());
+    }
+
+    User defaultUser() {
+        return defaultUser;
+    }
+
+    @Nullable
+    User find(String name) {
+        return byName.get(name);
+    }
+
+    /** Applies all the rules, or none, to a user that may be new. */
+    void edit(Slice name, List<Slice> rules) {
+        User user = edited(name, rules);
+        byName.put(user.name(), user);
+        record(user.name());
+        changed();
+    }
+
+    boolean remove(String name) {
+        if (byName.remove(name) == null) {
+            return false;
+        }
+        record(name);
+        changed();
+        return true;
+    }
+
+    private User edited(Slice name, List<Slice> rules) {
+        UserDraft draft = draft(name);
+        User existing = find(name.toString());
+        if (existing != null) {
+            draft.apply(slices(existing.rules()));
+        }
+        return draft.apply(rules).finish();
+    }
+
+    private void passwordChanged() {
+        byName.put(User.DEFAULT, edited(Slice.of(User.DEFAULT), passwordRules()));
+        if (lines.get().containsKey(User.DEFAULT)) {
+            record(User.DEFAULT);
+        }
+        changed();
+    }
+
+    private User standardDefault() {
+        return draft(Slice.of(User.DEFAULT))
+                .apply(slices(ALL_POWERFUL))
+                .apply(passwordRules())
+                .finish();
+    }
+
+    private List<Slice> passwordRules() {
+        return slices(List.of("resetpass", password.get().isEmpty() ? "nopass" : ">" + password.get()));
+    }
+
+    private UserDraft draft(Slice name) {
+        return new UserDraft(name, () -> new Selector(table, newChannels.get() == NewChannels.ALLCHANNELS));
+    }
+
+    private void record(String name) {
+        if (keptInFile) {
+            return;
+        }
+        Map<String, List<String>> recorded = new HashMap<>(lines.get());
+        User user = find(name);
+        if (user == null) {
+            recorded.remove(name);
+        } else {
+            recorded.put(
+                    name, Stream.concat(Stream.of(name), user.rules().stream()).toList());
+        }
+        lines.set(recorded);
+    }
+
+    private void changed() {
+        User before = defaultUser;
+        defaultUser = requireNonNull(find(User.DEFAULT));
+        onChange.accept(before);
+    }
+
+    private static List<Slice> slices(List<String> words) {
+        return words.stream().map(Slice::of).toList();
+    }
+}
