@@ -147,7 +147,12 @@ public final class Database {
         if (old != null && old.isAttached()) {
             target.remove(old);
         }
+        long fieldsDueMs = table.fieldsDueMs(record);
+        if (fieldsDueMs != NO_DEADLINE) {
+            target.table.fieldDeadlines().reserve();
+        }
         Entry moved = target.insert(hash, newKey, record.kind(), record.payload(), record.deadlineMs());
+        target.table.scheduleFields(moved.record(), fieldsDueMs);
         moved.record().stamp(record.stamp());
         keyspace.announce(this, record.key(), leaving, false);
         table.account().transfer(source.ownedBytes(), target.table.account());
@@ -204,6 +209,12 @@ public final class Database {
         return free;
     }
 
+    /** Applies expiry to a record that background work has chosen, between commands, as a look-up would. */
+    public void expireSome(long ref) {
+        live(open(ref));
+        keyspace.settle();
+    }
+
     @Nullable
     Entry stored(Slice key) {
         return stored(keyspace.hash(key), key);
@@ -243,8 +254,11 @@ public final class Database {
 
     /** Applies expiry: the entry, unless it is to count as gone. */
     private @Nullable Entry live(@Nullable Entry entry) {
-        if (entry == null || !isExpired(entry)) {
-            return entry;
+        if (entry == null) {
+            return null;
+        }
+        if (!isExpired(entry)) {
+            return entry.isLinked() ? afterFieldExpiry(entry) : entry;
         }
         ExpiryRules rules = keyspace.rules();
         if (!rules.mayDelete()) {
@@ -257,6 +271,18 @@ public final class Database {
             retire(entry, KeyEvent.EXPIRED);
         }
         return null;
+    }
+
+    /** Deletes some expired fields, and returns the entry unless it went with them. The value hides any that remain. */
+    private @Nullable Entry afterFieldExpiry(Entry entry) {
+        FieldReaper reaper = keyspace.fieldReaper();
+        if (entry.takeFirstLookUp()
+                && reaper.hasDueFields(entry)
+                && keyspace.rules().mayDelete()
+                && !keyspace.isPinned(entry)) {
+            reaper.reapSome(this, entry);
+        }
+        return entry.isAttached() ? entry : null;
     }
 
     /** Like {@link #live}, for a name that is about to be written, and so cannot wait for a snapshot. */

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class Entry implements Allocator {
     private static final int OWNED = 0;
     private static final int ROOT = 8;
-    private static final int LINK_BYTES = 16;
+    /** The last four are the table's; see {@link KeyRecord#link}. */
+    private static final int LINK_BYTES = 20;
 
     private final Keyspace keyspace;
     private final KeyRecord record;
@@ -34,6 +35,7 @@ public final class Entry implements Allocator {
     private long ownedBytes;
     private boolean changed;
     private boolean created;
+    private boolean lookedUp;
 
     public Entry(Keyspace keyspace) {
         this.keyspace = keyspace;
@@ -83,6 +85,14 @@ public final class Entry implements Allocator {
         keyspace.beforeChange(this);
         changed = true;
         keyspace.openEntries().noteChanged(this);
+    }
+
+    /** Begins a change in which the value drops an expired field, and puts that in the stream ahead of the command. */
+    public void announceExpiredField(Slice field) {
+        beginChange();
+        if (keyspace.rules().mayDelete()) {
+            keyspace.fieldReaper().announce(requireNonNull(database), record.key(), field);
+        }
     }
 
     /** A packed value's bytes. The view is reused. */
@@ -135,7 +145,7 @@ public final class Entry implements Allocator {
     /** Makes the value linked, once its blocks have been built. The packed bytes are dropped. */
     public void link(long root) {
         reshape(LINK_BYTES, 0, record.deadlineMs());
-        record.kind(record.typeId() | KeyRecord.LINKED);
+        record.link();
         record.buffer().putLong(record.payloadAt() + OWNED, ownedBytes);
         root(root);
     }
@@ -190,10 +200,18 @@ public final class Entry implements Allocator {
         table = owner;
         account = owner.account();
         database = openIn;
+        lookedUp = false;
         event = null;
         changed = false;
         created = false;
         ownedBytes = record.isLinked() ? record.buffer().getLong(record.payloadAt() + OWNED) : 0;
+    }
+
+    /** True once for each command, so that a later look-up leaves alone what an earlier one returned. */
+    boolean takeFirstLookUp() {
+        boolean first = !lookedUp;
+        lookedUp = true;
+        return first;
     }
 
     void editAs(KeyEvent next) {

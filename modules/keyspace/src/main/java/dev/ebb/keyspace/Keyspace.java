@@ -40,6 +40,7 @@ public final class Keyspace implements AutoCloseable {
     private final Packing packing;
     private final OpenEntries openEntries;
     private final Reclaimer reclaimer;
+    private final FieldReaper fieldReaper;
     private final Directive<Integer> databaseCount;
     private final Counter hits;
     private final Counter misses;
@@ -66,6 +67,7 @@ public final class Keyspace implements AutoCloseable {
                 .integer("databases", 16, 1, 1 << 16, "How many numbered databases there are.")
                 .fixedAtStart();
         expiredKeys = statistics.counter("expired_keys");
+        fieldReaper = new FieldReaper(this, listener, statistics);
         evictedKeys = statistics.counter("evicted_keys");
         hits = statistics.counter("keyspace_hits");
         misses = statistics.counter("keyspace_misses");
@@ -93,6 +95,11 @@ public final class Keyspace implements AutoCloseable {
 
     public long size() {
         return databases.stream().mapToLong(Database::size).sum();
+    }
+
+    public boolean hasFieldDeadlines() {
+        return databases.stream()
+                .anyMatch(database -> database.table().fieldDeadlines().size() > 0);
     }
 
     public void flush(Database database) {
@@ -215,6 +222,10 @@ public final class Keyspace implements AutoCloseable {
         return openEntries;
     }
 
+    FieldReaper fieldReaper() {
+        return fieldReaper;
+    }
+
     Reclaimer reclaimer() {
         return reclaimer;
     }
@@ -267,7 +278,8 @@ public final class Keyspace implements AutoCloseable {
                 report.field(
                         "db" + database.index(),
                         "keys=" + database.size() + ",expires=" + deadlines.size() + ",avg_ttl="
-                                + averageTtlMs(deadlines));
+                                + averageTtlMs(deadlines) + ",subexpiry="
+                                + database.table().fieldDeadlines().size());
             }
         }
     }

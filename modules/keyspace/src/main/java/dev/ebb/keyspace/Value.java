@@ -1,6 +1,7 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.resp.Slice;
+import java.util.function.Consumer;
 
 /**
  * A key's value, as a command sees it. A subclass per type gives the operations.
@@ -24,6 +25,11 @@ public abstract class Value {
     /** Whether the key should go, as a collection's does with its last element. */
     protected boolean isSpent() {
         return false;
+    }
+
+    /** For a type whose fields have deadlines: shows the witness the name of the earliest, and removes it. */
+    protected void removeEarliestField(Consumer<Slice> witness) {
+        throw new IllegalStateException("a " + type().name() + " has no field deadlines");
     }
 
     /** Frees a small piece of a linked value's blocks, and returns whether all are gone, the root included. */

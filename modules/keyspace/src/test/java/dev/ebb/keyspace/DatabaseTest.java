@@ -230,6 +230,6 @@ class DatabaseTest {
         assertThat(test.statistics.report(Section.STATS).fields())
                 .containsEntry("keyspace_hits", "1")
                 .containsEntry("keyspace_misses", "1");
-        assertThat(test.info(Section.KEYSPACE, "db0")).isEqualTo("keys=2,expires=1,avg_ttl=700");
+        assertThat(test.info(Section.KEYSPACE, "db0")).isEqualTo("keys=2,expires=1,avg_ttl=700,subexpiry=0");
     }
 }

@@ -6,6 +6,7 @@ import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.EvictionPolicy;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.snapshot.SnapshotSink;
+import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodec;
 import dev.ebb.rdb.codec.ValueCodecs;
 import dev.ebb.rdb.format.RdbOutput;
@@ -20,15 +21,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Nothing can be put in the middle of a big value, so old values that arrive meanwhile are set aside until it ends.
  */
 final class RdbEncoder implements SnapshotSink {
-    /** The newest version that both Redis and Valkey load. */
-    private static final String MAGIC = "REDIS0011";
 
     private static final int CHUNK_BYTES = 128 * 1024;
     private static final long WALK_LIMIT_BYTES = 1 << 20;
     private static final long WRITER_LIMIT_BYTES = 8 << 20;
     private static final int NO_DATABASE = -1;
 
-    private final ValueCodecs codecs = new ValueCodecs();
+    private final ValueCodecs codecs;
     private final AccessStamps stamps;
     private final RdbFileWriter file;
     private final List<RdbOutput> setAside = new ArrayList<>();
@@ -37,11 +36,12 @@ final class RdbEncoder implements SnapshotSink {
     private long setAsideBytes;
     private int selected = NO_DATABASE;
 
-    RdbEncoder(AccessStamps stamps, RdbFileWriter file, Map<String, String> aux) {
+    RdbEncoder(AccessStamps stamps, RdbFileWriter file, Dialect dialect, Map<String, String> aux) {
+        codecs = new ValueCodecs(dialect);
         this.stamps = stamps;
         this.file = file;
         chunk = file.emptyChunk();
-        chunk.append(MAGIC);
+        chunk.append(dialect.magic());
         aux.forEach((name, value) -> {
             chunk.append(Opcode.AUX);
             chunk.string(name);

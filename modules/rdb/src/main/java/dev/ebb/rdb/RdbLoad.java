@@ -7,6 +7,7 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.time.Budget;
 import dev.ebb.rdb.codec.Destination;
+import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodecs;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
@@ -40,7 +41,6 @@ public final class RdbLoad implements Load {
     private static final int MAX_AUX_FIELDS = 1024;
     private static final int UNSET = -1;
 
-    private final ValueCodecs codecs = new ValueCodecs();
     private final Map<String, String> aux = new LinkedHashMap<>();
     private final ByteSink keyBytes = new ByteSink();
     private final Slice key = new Slice();
@@ -52,6 +52,7 @@ public final class RdbLoad implements Load {
     private final ExpiredKeys expiredKeys;
     private @Nullable Consumer<Map<String, String>> headerListener;
     private Database database;
+    private ValueCodecs codecs = new ValueCodecs(Dialect.COMMON);
     private int version;
     private long loadedKeys;
     private long skippedKeys;
@@ -128,6 +129,7 @@ public final class RdbLoad implements Load {
                     "it starts with " + Words.quote(magic) + ", and Ebb reads REDIS0001 to REDIS0014 and VALKEY080");
         }
         version = Integer.parseInt(magic.toString().substring(MAGIC_BYTES - 2));
+        codecs = new ValueCodecs(Dialect.ofVersion(version));
     }
 
     /** Returns false at the end. */

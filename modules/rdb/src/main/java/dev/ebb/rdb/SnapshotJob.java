@@ -1,5 +1,6 @@
 package dev.ebb.rdb;
 
+import dev.ebb.rdb.codec.Dialect;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,11 @@ public interface SnapshotJob {
      * database.
      */
     SnapshotFile begin() throws IOException;
+
+    /** What to write if any hash field has a deadline. */
+    default Dialect dialect() {
+        return Dialect.REDIS;
+    }
 
     /** Called once, unless the job was cancelled, with null if the file is whole and in place. */
     void finished(@Nullable IOException failure);

@@ -5,6 +5,7 @@ import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.snapshot.Snapshot;
 import dev.ebb.keyspace.time.Chore;
+import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.rdb.io.Worker;
 import java.io.IOException;
@@ -97,7 +98,8 @@ public final class Snapshots implements Chore {
             describers.forEach(describer -> describer.accept(aux));
             aux.putAll(target.aux());
             file = new RdbFileWriter(disk, worker, target, compression.get());
-            encoder = new RdbEncoder(keyspace.stamps(), file, aux);
+            Dialect dialect = keyspace.hasFieldDeadlines() ? job.dialect() : Dialect.COMMON;
+            encoder = new RdbEncoder(keyspace.stamps(), file, dialect, aux);
             snapshot = new Snapshot(keyspace, encoder);
         }
 

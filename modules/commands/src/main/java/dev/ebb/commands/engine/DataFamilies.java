@@ -2,6 +2,10 @@ package dev.ebb.commands.engine;
 
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.hashes.FieldAccessCommands;
+import dev.ebb.commands.hashes.FieldExpiryCommands;
+import dev.ebb.commands.hashes.HashReadCommands;
+import dev.ebb.commands.hashes.HashWriteCommands;
 import dev.ebb.commands.keys.CopyCommand;
 import dev.ebb.commands.keys.DumpCommands;
 import dev.ebb.commands.keys.ExpiryCommands;
@@ -33,5 +37,9 @@ final class DataFamilies {
         table.add(Group.STRING, SubstringCommands.all());
         table.add(Group.STRING, CounterCommands.all());
         table.add(Group.STRING, LcsCommand.all());
+        table.add(Group.HASH, HashReadCommands.all());
+        table.add(Group.HASH, HashWriteCommands.all());
+        table.add(Group.HASH, FieldExpiryCommands.all());
+        table.add(Group.HASH, FieldAccessCommands.all());
     }
 }

@@ -55,6 +55,10 @@ public final class LongDouble {
         return new LongDouble(rounded);
     }
 
+    public boolean isInfinite() {
+        return exact == null;
+    }
+
     /** The sum, as it is stored and replied. */
     public Slice plus(LongDouble other) {
         BigDecimal sum = exact == null || other.exact == null ? null : round(exact.add(other.exact));

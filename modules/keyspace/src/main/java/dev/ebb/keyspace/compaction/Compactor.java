@@ -100,6 +100,7 @@ public final class Compactor implements Chore {
                 return true;
             });
             steps.add(walk(chunk -> database.table().deadlines().relocate((int) chunk)));
+            steps.add(walk(chunk -> database.table().fieldDeadlines().relocate((int) chunk)));
             steps.add(walk(cursor -> relocateKeys(database, cursor)));
         }
         return true;

@@ -6,12 +6,13 @@ import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
 
-/** Deletes expired keys that nobody touches, by the chosen strategy and only on a primary. */
+/** Deletes expired keys and hash fields that nobody touches, by the chosen strategy and only on a primary. */
 public final class ActiveExpiry implements Chore {
     private final Keyspace keyspace;
     private final ExpirySettings settings;
     private final PeriodicExpiry periodic;
     private final TimerExpiry timer;
+    private final FieldExpiry fields;
     private boolean enabled = true;
 
     public ActiveExpiry(Keyspace keyspace, Directives directives, Statistics statistics) {
@@ -19,6 +20,7 @@ public final class ActiveExpiry implements Chore {
         settings = new ExpirySettings(directives);
         periodic = new PeriodicExpiry(keyspace, settings, statistics);
         timer = new TimerExpiry(keyspace, settings);
+        fields = new FieldExpiry(keyspace, settings);
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }
 
@@ -33,8 +35,8 @@ public final class ActiveExpiry implements Chore {
             return IDLE;
         }
         return switch (settings.strategy.get()) {
-            case PERIODIC -> periodic.run();
-            case TIMER -> timer.run();
+            case PERIODIC -> Math.min(periodic.run(), fields.runPeriodically());
+            case TIMER -> Math.min(timer.run(), fields.run());
             case LAZY -> IDLE;
         };
     }

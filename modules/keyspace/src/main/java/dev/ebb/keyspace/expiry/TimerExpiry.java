@@ -5,9 +5,11 @@ import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.Table;
 import dev.ebb.keyspace.time.Budget;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes keys as they fall due, earliest first across all databases, and sleeps until the next. */
@@ -32,13 +34,13 @@ final class TimerExpiry {
         clock.tick();
         Budget slice = clock.budget(settings.sliceNanos());
         for (int done = 1; ; done++) {
-            Database database = earliest();
+            Database database = earliest(keyspace, Table::deadlines);
             if (database == null) {
                 return Chore.IDLE;
             }
             long leftMs = database.table().deadlines().earliestMs() - clock.nowMs();
             if (leftMs >= 0) {
-                return Math.min(leftMs + 1, MAX_SLEEP_MS) * Clock.NANOS_PER_MILLI;
+                return sleepNanos(leftMs);
             }
             if (!expireFirst(database)) {
                 return Clock.NANOS_PER_MILLI;
@@ -60,11 +62,17 @@ final class TimerExpiry {
         return !keyspace.mustWaitFor(database, record.key()) && database.retire(record.ref(), KeyEvent.EXPIRED);
     }
 
-    private @Nullable Database earliest() {
+    /** How long to sleep when the next deadline is so far off. */
+    static long sleepNanos(long leftMs) {
+        return Math.min(leftMs + 1, MAX_SLEEP_MS) * Clock.NANOS_PER_MILLI;
+    }
+
+    /** The database whose heap has the earliest deadline, if any has one. */
+    static @Nullable Database earliest(Keyspace keyspace, Function<Table, DeadlineHeap> heap) {
         Database first = null;
         long firstMs = Long.MAX_VALUE;
         for (Database database : keyspace.databases()) {
-            long earliestMs = database.table().deadlines().earliestMs();
+            long earliestMs = heap.apply(database.table()).earliestMs();
             if (earliestMs < firstMs) {
                 first = database;
                 firstMs = earliestMs;

@@ -2,7 +2,6 @@ package dev.ebb.keyspace.index;
 
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
-import org.agrona.collections.LongArrayList;
 
 /**
  * References ordered by deadline: a four-way heap in an array of off-heap chunks. Its top is the earliest, and any
@@ -11,7 +10,11 @@ import org.agrona.collections.LongArrayList;
  * <p>An entry holds a <em>bound</em>: a time no later than the real deadline, which the owner keeps. Putting a deadline
  * off, as every sliding session does, therefore costs the heap nothing. The owner corrects a bound when it falls due.
  *
+ * <p>All state is off-heap, from a header that the owner provides; this object is a view that can be re-pointed. The
+ * first chunk starts small, as every hash with field deadlines has a heap.
+ *
  * <pre>
+ * header | directory of chunks: 8 | size: 4 | capacity: 4 |
  * entry  | bound: 55 bits, high bits of the reference: 8 | low bits of the reference: 32 |
  * </pre>
  */
@@ -21,6 +24,11 @@ public final class DeadlineHeap {
         void moved(long ref, int place);
     }
 
+    public static final int HEADER_BYTES = 16;
+
+    private static final int SIZE = 8;
+    private static final int CAPACITY = 12;
+    private static final int FIRST_CAPACITY = 2;
     private static final int ARITY = 4;
     private static final int ENTRY_BYTES = Long.BYTES + Integer.BYTES;
     private static final int CHUNK_BYTES = 8 * 1024;
@@ -31,8 +39,10 @@ public final class DeadlineHeap {
     private final Allocator allocator;
     private final Memory memory;
     private final Places places;
-    private final LongArrayList chunks = new LongArrayList();
+    private long header;
+    private long directory;
     private int size;
+    private int capacity;
 
     public DeadlineHeap(Allocator allocator, Places places) {
         this.allocator = allocator;
@@ -40,8 +50,27 @@ public final class DeadlineHeap {
         this.places = places;
     }
 
+    /** Starts an empty heap whose header is at the given place. */
+    public DeadlineHeap create(long headerRef) {
+        memory.zero(headerRef, 0, HEADER_BYTES);
+        return open(headerRef);
+    }
+
+    public DeadlineHeap open(long headerRef) {
+        header = headerRef;
+        directory = memory.getLong(header, 0);
+        size = memory.getInt(header, SIZE);
+        capacity = memory.getInt(header, CAPACITY);
+        return this;
+    }
+
     public int size() {
         return size;
+    }
+
+    /** How many bounds are earlier than this. It takes time in proportion to the answer. */
+    public int countBefore(long timeMs) {
+        return countBefore(timeMs, 0);
     }
 
     /** The earliest bound, or the end of time if there is none. */
@@ -62,14 +91,30 @@ public final class DeadlineHeap {
 
     /** Makes sure that the next {@link #add} needs no memory, and so cannot fail. */
     public void reserve() {
-        if (size == chunks.size() * CHUNK_ENTRIES) {
-            chunks.addLong(allocator.allocate(CHUNK_BYTES));
+        if (size < capacity) {
+            return;
         }
+        if (capacity > 0 && capacity < CHUNK_ENTRIES) {
+            int grown = Math.min(2 * capacity, CHUNK_ENTRIES);
+            setChunk(0, allocator.reallocate(chunk(0), grown * ENTRY_BYTES, size * ENTRY_BYTES));
+            setCapacity(grown);
+            return;
+        }
+        int chunks = chunkCount();
+        if (directory == Memory.NULL) {
+            setDirectory(allocator.allocate(Long.BYTES));
+        } else if (memory.sizeOf(directory) == chunks * Long.BYTES) {
+            setDirectory(allocator.reallocate(directory, 2 * chunks * Long.BYTES, chunks * Long.BYTES));
+        }
+        int added = chunks == 0 ? FIRST_CAPACITY : CHUNK_ENTRIES;
+        setChunk(chunks, allocator.allocate(added * ENTRY_BYTES));
+        setCapacity(capacity + added);
     }
 
     public void add(long ref, long deadlineMs) {
         reserve();
-        settle(size++, ref, clamp(deadlineMs));
+        setSize(size + 1);
+        settle(size - 1, ref, clamp(deadlineMs));
     }
 
     public void reschedule(int place, long deadlineMs) {
@@ -82,31 +127,53 @@ public final class DeadlineHeap {
     }
 
     public void remove(int place) {
-        size--;
+        setSize(size - 1);
         if (place != size) {
             settle(place, refAt(size), boundAt(size));
         }
         int neededChunks = size == 0 ? 0 : (size + CHUNK_ENTRIES / 2) / CHUNK_ENTRIES + 1;
-        while (chunks.size() > neededChunks) {
-            allocator.free(chunks.popLong());
+        while (chunkCount() > neededChunks) {
+            freeLastChunk();
         }
     }
 
     /** Lets compaction move one chunk. Returns the next to ask for, 0 after the last. */
     public int relocate(int chunk) {
-        if (chunk < chunks.size()) {
-            chunks.setLong(chunk, allocator.relocate(chunks.getLong(chunk)));
+        if (chunk < chunkCount()) {
+            setDirectory(allocator.relocate(directory));
+            setChunk(chunk, allocator.relocate(chunk(chunk)));
         }
-        return chunk + 1 < chunks.size() ? chunk + 1 : 0;
+        return chunk < chunkCount() - 1 ? chunk + 1 : 0;
     }
 
     /** Frees one chunk without regard for its entries, and returns whether all are gone. */
     public boolean disposeSome() {
-        size = 0;
-        if (!chunks.isEmpty()) {
-            allocator.free(chunks.popLong());
+        setSize(0);
+        freeLastChunk();
+        return capacity == 0;
+    }
+
+    private int countBefore(long timeMs, long place) {
+        if (place >= size || boundAt((int) place) >= timeMs) {
+            return 0;
         }
-        return chunks.isEmpty();
+        int count = 1;
+        for (int child = 1; child <= ARITY; child++) {
+            count += countBefore(timeMs, place * ARITY + child);
+        }
+        return count;
+    }
+
+    /** The directory goes with the only chunk. */
+    private void freeLastChunk() {
+        if (capacity > 0) {
+            allocator.free(chunk(chunkCount() - 1));
+            setCapacity((chunkCount() - 1) * CHUNK_ENTRIES);
+        }
+        if (capacity == 0 && directory != Memory.NULL) {
+            allocator.free(directory);
+            setDirectory(Memory.NULL);
+        }
     }
 
     /** Moves the hole at a place up or down to where the entry belongs. */
@@ -152,7 +219,34 @@ public final class DeadlineHeap {
     }
 
     private long chunkOf(int place) {
-        return chunks.getLong(place / CHUNK_ENTRIES);
+        return chunk(place / CHUNK_ENTRIES);
+    }
+
+    private int chunkCount() {
+        return (capacity + CHUNK_ENTRIES - 1) / CHUNK_ENTRIES;
+    }
+
+    private long chunk(int index) {
+        return memory.getLong(directory, index * Long.BYTES);
+    }
+
+    private void setChunk(int index, long chunk) {
+        memory.putLong(directory, index * Long.BYTES, chunk);
+    }
+
+    private void setDirectory(long ref) {
+        directory = ref;
+        memory.putLong(header, 0, ref);
+    }
+
+    private void setSize(int entries) {
+        size = entries;
+        memory.putInt(header, SIZE, entries);
+    }
+
+    private void setCapacity(int entries) {
+        capacity = entries;
+        memory.putInt(header, CAPACITY, entries);
     }
 
     private static int offsetOf(int place) {

@@ -25,6 +25,9 @@ public final class KeyRecord {
     /** Part of a kind: the payload is not the value, but points at blocks that are. */
     public static final int LINKED = 1 << 3;
 
+    /** Not in a heap. */
+    static final int NO_PLACE = -1;
+
     private static final int TYPE_MASK = LINKED - 1;
     private static final int KIND_MASK = TYPE_MASK | LINKED;
     private static final int TIMED = 1 << 4;
@@ -162,6 +165,21 @@ public final class KeyRecord {
 
     static void place(Memory memory, long ref, int place) {
         memory.putInt(ref, PLACE, place);
+    }
+
+    /** The record's place in the heap of field deadlines, which is the end of a linked payload. */
+    int fieldsPlace() {
+        return isLinked() ? buffer.getInt(payloadAt() + payloadLength - Integer.BYTES) : NO_PLACE;
+    }
+
+    void fieldsPlace(int place) {
+        buffer.putInt(payloadAt() + payloadLength - Integer.BYTES, place);
+    }
+
+    /** Makes it linked, with no field deadlines. The payload's last four bytes are the table's from now on. */
+    public void link() {
+        kind(typeId() | LINKED);
+        fieldsPlace(NO_PLACE);
     }
 
     static int bytesFor(int keyLength, int payloadLength, long deadlineMs) {

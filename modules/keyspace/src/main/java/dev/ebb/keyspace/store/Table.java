@@ -11,18 +11,23 @@ import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 
 /**
- * The records of one database, with their two indexes. FLUSHDB and SWAPDB exchange whole tables.
+ * The records of one database, with their indexes. FLUSHDB and SWAPDB exchange whole tables.
  *
  * <p>Invariants: every record is in the index; a record is in the heap exactly if it has a deadline, under a bound no
- * later than that; outside a snapshot every record's mark equals the table's. Memory is taken before anything changes.
+ * later than that; a hash is in the second heap exactly if a field has one, under the earliest; outside a snapshot every record's mark equals the table's. Memory is taken before anything changes.
  */
 public final class Table {
     private static final int NO_SNAPSHOT = -1;
+
+    // The three headers share a block. These count its 8-byte words.
+    private static final int DEADLINES_WORD = HashIndex.HEADER_BYTES / Long.BYTES;
+    private static final int FIELDS_WORD = DEADLINES_WORD + DeadlineHeap.HEADER_BYTES / Long.BYTES;
 
     private final SeededHash hasher;
     private final Account account;
     private final HashIndex index;
     private final DeadlineHeap deadlines;
+    private final DeadlineHeap fieldDeadlines;
     private final KeyRecord probe;
     private long header;
     private boolean mark;
@@ -32,10 +37,15 @@ public final class Table {
         this.hasher = hasher;
         account = new Account(memory);
         probe = new KeyRecord(memory);
-        header = account.allocate(HashIndex.HEADER_BYTES);
+        header = account.allocate(HashIndex.HEADER_BYTES + 2 * DeadlineHeap.HEADER_BYTES);
         KeyRecord rehashed = new KeyRecord(memory);
         index = new HashIndex(account, ref -> hashOf(rehashed.bind(ref))).create(header, random);
-        deadlines = new DeadlineHeap(account, (ref, place) -> KeyRecord.place(memory, ref, place));
+        deadlines = new DeadlineHeap(account, (ref, place) -> KeyRecord.place(memory, ref, place))
+                .create(header + DEADLINES_WORD);
+        KeyRecord placed = new KeyRecord(memory);
+        fieldDeadlines = new DeadlineHeap(
+                        account, (ref, place) -> placed.bind(ref).fieldsPlace(place))
+                .create(header + FIELDS_WORD);
     }
 
     public Account account() {
@@ -50,6 +60,33 @@ public final class Table {
     /** For sampling. Changes go through the table. */
     public DeadlineHeap deadlines() {
         return deadlines;
+    }
+
+    /** The hashes that have fields with deadlines. Changes go through the table. */
+    public DeadlineHeap fieldDeadlines() {
+        return fieldDeadlines;
+    }
+
+    /** The earliest deadline among a record's fields, or {@link KeyRecord#NO_DEADLINE}. */
+    public long fieldsDueMs(KeyRecord record) {
+        int place = record.fieldsPlace();
+        return place == KeyRecord.NO_PLACE ? KeyRecord.NO_DEADLINE : fieldDeadlines.boundAt(place);
+    }
+
+    /** Notes what {@link #fieldsDueMs} is to be. Only a linked record can have any. */
+    public void scheduleFields(KeyRecord record, long dueMs) {
+        int place = record.fieldsPlace();
+        if (dueMs == fieldsDueMs(record)) {
+            return;
+        }
+        if (place == KeyRecord.NO_PLACE) {
+            fieldDeadlines.add(record.ref(), dueMs);
+        } else if (dueMs == KeyRecord.NO_DEADLINE) {
+            fieldDeadlines.remove(place);
+            record.fieldsPlace(KeyRecord.NO_PLACE);
+        } else {
+            fieldDeadlines.reschedule(place, dueMs);
+        }
     }
 
     public long hashOf(KeyRecord record) {
@@ -78,6 +115,9 @@ public final class Table {
         record.create(ref, kind, key, payload.length(), deadlineMs);
         record.mark(mark);
         payload.copyTo(record.buffer(), record.payloadAt());
+        if (record.isLinked()) {
+            record.fieldsPlace(KeyRecord.NO_PLACE);
+        }
         try {
             index.insert(hash, ref);
         } catch (MemoryExhaustedException e) {
@@ -115,12 +155,13 @@ public final class Table {
         }
     }
 
-    /** Takes a record out of both indexes. Its block is the caller's to free. */
+    /** Takes a record out of the indexes. Its block is the caller's to free. */
     public void unlink(KeyRecord record) {
         index.remove(hashOf(record), record.ref());
         if (record.hasDeadline()) {
             deadlines.remove(record.place());
         }
+        scheduleFields(record, KeyRecord.NO_DEADLINE);
     }
 
     /** Corrects the heap's bound for a record whose deadline was put off. */
@@ -138,11 +179,13 @@ public final class Table {
     public void relocateHeader() {
         header = account.relocate(header);
         index.open(header);
+        deadlines.open(header + DEADLINES_WORD);
+        fieldDeadlines.open(header + FIELDS_WORD);
     }
 
     /** Frees a piece of the table, handing its records to the visitor to free. Returns whether all is gone. */
     public boolean disposeSome(LongConsumer visitor) {
-        if (!deadlines.disposeSome() || !index.disposeSome(visitor)) {
+        if (!deadlines.disposeSome() || !fieldDeadlines.disposeSome() || !index.disposeSome(visitor)) {
             return false;
         }
         account.free(header);
@@ -179,12 +222,16 @@ public final class Table {
 
     private void move(KeyRecord record, int payloadLength, int keptBytes, long deadlineMs) {
         long oldRef = record.ref();
-        int place = record.hasDeadline() ? record.place() : -1;
+        int place = record.hasDeadline() ? record.place() : KeyRecord.NO_PLACE;
+        int fieldsPlace = record.fieldsPlace();
         long ref = account.allocate(KeyRecord.bytesFor(record.key().length(), payloadLength, deadlineMs));
         record.moveTo(ref, payloadLength, keptBytes, deadlineMs);
         index.replace(hashOf(record), oldRef, ref);
-        if (place >= 0 && record.hasDeadline()) {
+        if (place != KeyRecord.NO_PLACE && record.hasDeadline()) {
             deadlines.replace(place, ref);
+        }
+        if (fieldsPlace != KeyRecord.NO_PLACE) {
+            fieldDeadlines.replace(fieldsPlace, ref);
         }
         account.free(oldRef);
     }

@@ -1,11 +1,12 @@
 package dev.ebb.keyspace.types;
 
 import dev.ebb.keyspace.ValueType;
+import dev.ebb.keyspace.hashes.HashValue;
 import java.util.List;
 
 /** Every data type. */
 public final class ValueTypes {
-    public static final List<ValueType<?>> ALL = List.of(StringValue.TYPE);
+    public static final List<ValueType<?>> ALL = List.of(StringValue.TYPE, HashValue.TYPE);
 
     private ValueTypes() {}
 }

@@ -18,7 +18,7 @@ class DeadlineHeapTest {
         try (Memory memory = new Memory()) {
             Map<Long, Integer> places = new HashMap<>();
             Map<Long, Long> model = new HashMap<>();
-            DeadlineHeap heap = new DeadlineHeap(new Account(memory), places::put);
+            DeadlineHeap heap = newHeap(memory, places::put);
             for (int step = 0; step < 8000; step++) {
                 long deadlineMs = random.nextLong(1L << random.nextInt(1, 55));
                 long fresh = random.nextLong() & Memory.REF_MASK;
@@ -43,23 +43,31 @@ class DeadlineHeapTest {
                 }
             }
             assertThat(model.keySet()).allMatch(ref -> heap.refAt(places.get(ref)) == ref);
+            assertThat(heap.countBefore(1 << 30))
+                    .isEqualTo(
+                            model.values().stream().filter(ms -> ms < 1 << 30).count());
             for (long expectedMs : model.values().stream().sorted().toList()) {
                 assertThat(heap.earliestMs()).isEqualTo(expectedMs).isEqualTo(model.get(heap.refAt(0)));
                 heap.remove(0);
             }
             assertThat(heap.earliestMs()).isEqualTo(Long.MAX_VALUE);
-            assertThat(memory.usedBytes()).isZero();
+            assertThat(memory.usedBytes()).isEqualTo(DeadlineHeap.HEADER_BYTES);
         }
     }
 
     @Test
     void aDeadlineBeyondItsBitsStaysLast() {
         try (Memory memory = new Memory()) {
-            DeadlineHeap heap = new DeadlineHeap(new Account(memory), (ref, place) -> {});
+            DeadlineHeap heap = newHeap(memory, (ref, place) -> {});
             heap.add(1, Long.MAX_VALUE);
             heap.add(2, 5);
             assertThat(heap.refAt(0)).isEqualTo(2);
             assertThat(heap.boundAt(1)).isEqualTo((1L << 55) - 1);
         }
+    }
+
+    private static DeadlineHeap newHeap(Memory memory, DeadlineHeap.Places places) {
+        Account account = new Account(memory);
+        return new DeadlineHeap(account, places).create(account.allocate(DeadlineHeap.HEADER_BYTES));
     }
 }

@@ -16,17 +16,16 @@ import java.io.IOException;
  * </pre>
  */
 public final class DumpPayloads {
-    /** The newest version that both Redis and Valkey load, and its last form. */
-    private static final int COMMON_VERSION = 11;
-
+    /** The last form of {@link Dialect#COMMON}. */
     private static final int LAST_COMMON_FORM = 21;
-    private static final int FIELD_DEADLINES_VERSION = 12;
+
     private static final int NEWEST_REDIS_VERSION = 14;
-    private static final int VALKEY_VERSION = 80;
+
     private static final int VERSION_BYTES = 2;
     private static final int FOOTER_BYTES = VERSION_BYTES + Long.BYTES;
 
-    private final ValueCodecs codecs = new ValueCodecs();
+    private final ValueCodecs codecs = new ValueCodecs(Dialect.REDIS);
+    private final ValueCodecs valkeyCodecs = new ValueCodecs(Dialect.VALKEY);
     private final Lzf lzf = new Lzf();
 
     public Slice write(Value value) {
@@ -35,7 +34,8 @@ public final class DumpPayloads {
         plain.append(form);
         codecs.writeWhole(value, plain);
         RdbOutput payload = plain.compressed(lzf, new RdbOutput());
-        payload.appendLittleEndian(form <= LAST_COMMON_FORM ? COMMON_VERSION : FIELD_DEADLINES_VERSION, VERSION_BYTES);
+        Dialect dialect = form <= LAST_COMMON_FORM ? Dialect.COMMON : Dialect.REDIS;
+        payload.appendLittleEndian(dialect.version(), VERSION_BYTES);
         payload.appendLittleEndian(Crc64.update(0, payload.array(), 0, payload.size()), Long.BYTES);
         return payload.view();
     }
@@ -43,7 +43,7 @@ public final class DumpPayloads {
     /** Whether the version is known and the checksum right. As in a file, a checksum of zero stands for none. */
     public static boolean isIntact(Slice payload) {
         if (payload.length() < FOOTER_BYTES
-                || (version(payload) > NEWEST_REDIS_VERSION && version(payload) != VALKEY_VERSION)) {
+                || (version(payload) > NEWEST_REDIS_VERSION && version(payload) != Dialect.VALKEY.version())) {
             return false;
         }
         int summed = payload.length() - Long.BYTES;
@@ -53,7 +53,7 @@ public final class DumpPayloads {
 
     /** Whether both Redis and Valkey take an intact payload as it is. */
     public static boolean isPortable(Slice payload) {
-        return version(payload) <= COMMON_VERSION
+        return version(payload) <= Dialect.COMMON.version()
                 && payload.unsignedAt(0) <= LAST_COMMON_FORM
                 && payload.longAt(payload.length() - Long.BYTES) != 0;
     }
@@ -61,7 +61,8 @@ public final class DumpPayloads {
     /** Decodes an intact payload, which may still be malformed. */
     public void read(Slice payload, Destination destination) throws IOException {
         RdbInput input = new RdbInput(payload.part(0, payload.length() - FOOTER_BYTES));
-        codecs.read(input.unsignedByte(), input, destination);
+        ValueCodecs readers = Dialect.ofVersion(version(payload)) == Dialect.VALKEY ? valkeyCodecs : codecs;
+        readers.read(input.unsignedByte(), input, destination);
     }
 
     private static int version(Slice payload) {

@@ -19,11 +19,9 @@ public final class ValueCodecs {
     private final @Nullable ValueCodec<?>[] byForm = new ValueCodec<?>[256];
     private final @Nullable ValueCodec<?>[] byTypeId = new ValueCodec<?>[ValueType.MAX_TYPES];
 
-    public ValueCodecs() {
-        for (ValueCodec<?> codec : ALL) {
-            byTypeId[codec.type().id()] = codec;
-            codec.readForms().forEach(form -> byForm[form] = codec);
-        }
+    public ValueCodecs(Dialect dialect) {
+        ALL.forEach(this::add);
+        add(new HashCodec(dialect));
     }
 
     public int form(Value value) {
@@ -49,6 +47,11 @@ public final class ValueCodecs {
                     "key " + Words.quote(destination.key()) + " holds " + describe(form) + ", which Ebb cannot load");
         }
         return codec.read(form, input, destination);
+    }
+
+    private void add(ValueCodec<?> codec) {
+        byTypeId[codec.type().id()] = codec;
+        codec.readForms().forEach(form -> byForm[form] = codec);
     }
 
     private ValueCodec<?> codecOf(Value value) {

@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 
 /** Copies a value of any type by decoding it as it is encoded, so that a large one is never on the heap whole. */
 public final class ValueCopier {
-    private final ValueCodecs codecs = new ValueCodecs();
+    private final ValueCodecs codecs = new ValueCodecs(Dialect.REDIS);
 
     public void copy(Value value, Destination destination) {
         if (value instanceof StringValue string) {

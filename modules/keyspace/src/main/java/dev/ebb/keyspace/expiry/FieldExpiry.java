@@ -1,0 +1,76 @@
+package dev.ebb.keyspace.expiry;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.Table;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes the hash fields that are due, earliest hash first. They are in deadline order anyway, so there is nothing to
+ * sample, and the strategies differ only in when they look.
+ */
+final class FieldExpiry {
+    private static final long SECOND_NANOS = 1000 * Clock.NANOS_PER_MILLI;
+
+    private final Keyspace keyspace;
+    private final ExpirySettings settings;
+    private final KeyRecord record;
+    private long nextCycleNanos;
+
+    FieldExpiry(Keyspace keyspace, ExpirySettings settings) {
+        this.keyspace = keyspace;
+        this.settings = settings;
+        record = new KeyRecord(keyspace.memory());
+        nextCycleNanos = keyspace.clock().nanos();
+    }
+
+    /** Looks {@code hz} times a second. While it is behind it rests for three slices after each, and so takes a quarter of the time. */
+    long runPeriodically() {
+        if (earliest() == null) {
+            return Chore.IDLE;
+        }
+        long periodNanos = SECOND_NANOS / settings.hz.get();
+        long leftNanos = nextCycleNanos - keyspace.clock().nanos();
+        if (leftNanos > 0 && leftNanos <= periodNanos) {
+            return leftNanos;
+        }
+        boolean behind = run() <= Clock.NANOS_PER_MILLI;
+        long restNanos = behind ? Math.min(3 * settings.sliceNanos(), periodNanos) : periodNanos;
+        nextCycleNanos = keyspace.clock().nanos() + restNanos;
+        return restNanos;
+    }
+
+    /** Works for one slice, and returns the time until the next field is due. */
+    long run() {
+        Database database = earliest();
+        if (database == null) {
+            return Chore.IDLE;
+        }
+        Clock clock = keyspace.clock();
+        clock.tick();
+        Budget slice = clock.budget(settings.sliceNanos());
+        for (; database != null; database = earliest()) {
+            DeadlineHeap hashes = database.table().fieldDeadlines();
+            if (hashes.earliestMs() >= clock.nowMs()) {
+                return TimerExpiry.sleepNanos(hashes.earliestMs() - clock.nowMs());
+            }
+            if (keyspace.mustWaitFor(database, record.bind(hashes.refAt(0)).key())) {
+                return Clock.NANOS_PER_MILLI;
+            }
+            database.expireSome(record.ref());
+            if (slice.isSpent() || keyspace.isCongested()) {
+                return Chore.AT_ONCE;
+            }
+        }
+        return Chore.IDLE;
+    }
+
+    private @Nullable Database earliest() {
+        return TimerExpiry.earliest(keyspace, Table::fieldDeadlines);
+    }
+}

@@ -1,0 +1,296 @@
+package dev.ebb.keyspace.hashes;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Packing;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.ValueType;
+import dev.ebb.keyspace.collections.MemberTable;
+import dev.ebb.keyspace.collections.PackedElements;
+import dev.ebb.keyspace.collections.Sampled;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.resp.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fields with values. A small hash is packed as field, value, field, value; one that is large, or that has ever had a
+ * field with a deadline, is linked to a {@link FieldTable}.
+ *
+ * <p>A look-up deletes only so many expired fields, and on a replica none. Those that remain count as gone here
+ * whenever an expired key would, except in the methods that say "stored".
+ */
+public final class HashValue extends Value implements Sampled<HashValue.Field> {
+    public static final ValueType<HashValue> TYPE = new ValueType<>(4, "hash", HashValue.class, HashValue::new);
+
+    /** The latest deadline that Redis gives a field, in the year 4199. A later one is brought forward to it. */
+    public static final long MAX_DEADLINE_MS = (1L << 46) - 1;
+
+    /** What {@link #deadlineMs(Slice)} says of a field that is not there. */
+    public static final long NO_FIELD = -2;
+
+    private static final int RANDOM_TRIES = 100;
+
+    /** A copy of a field. */
+    public record Field(Slice name, Slice value) {}
+
+    /** The bytes are good only during the call, which must not change the hash. */
+    public interface Visitor {
+        void visit(Slice name, Slice value, long deadlineMs);
+    }
+
+    private final PackedElements packed;
+    private final FieldTable table;
+    private final Slice nameView = new Slice();
+    private final Slice valueView = new Slice();
+
+    private HashValue(Entry entry) {
+        super(entry);
+        packed = new PackedElements(entry);
+        table = new FieldTable(entry);
+    }
+
+    @Override
+    public long size() {
+        return storedSize() - (entry.isLinked() ? table.deadlines().countBefore(hiddenBeforeMs()) : 0);
+    }
+
+    public long storedSize() {
+        return entry.isLinked() ? table.open().members().size() : packed.count() / 2;
+    }
+
+    /** The view is reused. */
+    public @Nullable Slice get(Slice name) {
+        if (entry.isLinked()) {
+            long member = findLive(name);
+            return member == Memory.NULL ? null : table.members().value(member, valueView);
+        }
+        int place = packed.find(name, 2);
+        return place == PackedElements.ABSENT ? null : packed.get(packed.next(place), valueView);
+    }
+
+    public boolean contains(Slice name) {
+        return get(name) != null;
+    }
+
+    /** Milliseconds since 1970, {@link Database#NO_DEADLINE} or {@link #NO_FIELD}. */
+    public long deadlineMs(Slice name) {
+        if (!entry.isLinked()) {
+            return contains(name) ? Database.NO_DEADLINE : NO_FIELD;
+        }
+        long member = findLive(name);
+        return member == Memory.NULL ? NO_FIELD : table.deadlineMs(member);
+    }
+
+    /** The earliest deadline of a stored field, or {@link Database#NO_DEADLINE}. */
+    public long earliestDeadlineMs() {
+        return entry.table().fieldsDueMs(entry.record());
+    }
+
+    /**
+     * Sets a field, and returns whether it is new.
+     *
+     * @param deadlineMs may be {@link Database#NO_DEADLINE} or {@link Database#KEEP_DEADLINE}
+     */
+    public boolean put(Slice name, Slice value, long deadlineMs) {
+        entry.beginChange();
+        if (!entry.isLinked() && deadlineMs < 0) {
+            int place = packed.find(name, 2);
+            boolean isNew = place == PackedElements.ABSENT;
+            if (staysPacked(name, value, isNew)) {
+                if (isNew) {
+                    packed.insert(packed.end(), name, value);
+                } else {
+                    packed.replace(packed.next(place), value);
+                }
+                return isNew;
+            }
+        }
+        link();
+        long old = findForChange(name);
+        if (deadlineMs >= 0) {
+            table.reserveDeadline();
+        }
+        long member = old == Memory.NULL ? table.add(name, value) : table.setValue(old, value);
+        if (deadlineMs != Database.KEEP_DEADLINE) {
+            table.setDeadline(member, Math.min(deadlineMs, MAX_DEADLINE_MS));
+        }
+        return old == Memory.NULL;
+    }
+
+    /** Adds a field, expired or not, unless one of that name is stored. Returns whether it did. */
+    public boolean addStored(Slice name, Slice value, long deadlineMs) {
+        boolean stored = entry.isLinked() ? table.open().members().find(name) != Memory.NULL : contains(name);
+        return !stored && put(name, value, deadlineMs);
+    }
+
+    /** Sets or, with {@link Database#NO_DEADLINE}, clears the deadline of a field that is there. */
+    public void setDeadline(Slice name, long deadlineMs) {
+        entry.beginChange();
+        link();
+        if (deadlineMs != Database.NO_DEADLINE) {
+            table.reserveDeadline();
+        }
+        table.setDeadline(table.members().find(name), Math.min(deadlineMs, MAX_DEADLINE_MS));
+    }
+
+    /** Reports the changes so far, and reports them again under a second name. */
+    public void alsoAs(KeyEvent event) {
+        continueAs(event);
+        entry.beginChange();
+    }
+
+    /** Returns whether the field was there. */
+    public boolean remove(Slice name) {
+        if (entry.isLinked()) {
+            long member = findForChange(name);
+            if (member != Memory.NULL) {
+                entry.beginChange();
+                table.open().remove(member);
+            }
+            return member != Memory.NULL;
+        }
+        int place = packed.find(name, 2);
+        if (place != PackedElements.ABSENT) {
+            packed.remove(place, 2);
+        }
+        return place != PackedElements.ABSENT;
+    }
+
+    public void forEach(Visitor visitor) {
+        long cursor = 0;
+        do {
+            cursor = scan(cursor, Integer.MAX_VALUE, visitor);
+        } while (cursor != 0);
+    }
+
+    /** Visits about so many fields, or all of a packed hash. Returns the cursor to go on from, 0 at the end. */
+    public long scan(long cursor, int count, Visitor visitor) {
+        long hiddenBeforeMs = hiddenBeforeMs();
+        return scanStored(cursor, count, (name, value, deadlineMs) -> {
+            if (deadlineMs == Database.NO_DEADLINE || deadlineMs >= hiddenBeforeMs) {
+                visitor.visit(name, value, deadlineMs);
+            }
+        });
+    }
+
+    /** Like {@link #scan}, with the expired fields too. */
+    public long scanStored(long cursor, int count, Visitor visitor) {
+        if (entry.isLinked()) {
+            MemberTable members = table.open().members();
+            return members.scan(
+                    cursor,
+                    count,
+                    member -> visitor.visit(
+                            members.name(member, nameView),
+                            members.value(member, valueView),
+                            table.deadlineMs(member)));
+        }
+        for (int place = PackedElements.FIRST; place < packed.end(); place = packed.skip(place, 2)) {
+            visitor.visit(packed.get(place, nameView), packed.get(packed.next(place), valueView), Database.NO_DEADLINE);
+        }
+        return 0;
+    }
+
+    @Override
+    public Field random() {
+        RandomGenerator random = entry.keyspace().random();
+        if (!entry.isLinked()) {
+            int place = packed.skip(PackedElements.FIRST, 2 * random.nextInt((int) size()));
+            return new Field(
+                    packed.get(place, nameView).copy(),
+                    packed.get(packed.next(place), valueView).copy());
+        }
+        MemberTable members = table.open().members();
+        for (int tries = 0; tries < RANDOM_TRIES; tries++) {
+            long member = members.random();
+            if (!isHidden(member)) {
+                return new Field(
+                        members.name(member, nameView).copy(),
+                        members.value(member, valueView).copy());
+            }
+        }
+        List<Field> live = members();
+        return live.get(random.nextInt(live.size()));
+    }
+
+    @Override
+    public List<Field> members() {
+        List<Field> fields = new ArrayList<>();
+        forEach((name, value, deadlineMs) -> fields.add(new Field(name.copy(), value.copy())));
+        return fields;
+    }
+
+    @Override
+    public String encoding() {
+        return entry.isLinked() ? "hashtable" : "listpack";
+    }
+
+    @Override
+    protected void removeEarliestField(Consumer<Slice> witness) {
+        long member = table.open().deadlines().refAt(0);
+        witness.accept(table.members().name(member, nameView));
+        table.remove(member);
+    }
+
+    @Override
+    protected boolean isSpent() {
+        return entry.isLinked() ? storedSize() == 0 : packed.end() == 0;
+    }
+
+    @Override
+    protected boolean disposeSome() {
+        return table.open().disposeSome();
+    }
+
+    @Override
+    protected long relocateSome(long cursor) {
+        return table.relocateSome(cursor);
+    }
+
+    private boolean staysPacked(Slice name, Slice value, boolean isNew) {
+        return entry.keyspace()
+                        .packing()
+                        .hash
+                        .allow(isNew ? storedSize() + 1 : 0, Math.max(name.length(), value.length()))
+                && packed.end() + name.length() + value.length() <= Packing.MAX_BYTES;
+    }
+
+    private void link() {
+        if (!entry.isLinked()) {
+            table.build(empty -> scanStored(0, 0, (name, value, deadlineMs) -> empty.add(name, value)));
+        }
+        table.open();
+    }
+
+    private long findLive(Slice name) {
+        long member = table.open().members().find(name);
+        return member != Memory.NULL && isHidden(member) ? Memory.NULL : member;
+    }
+
+    /** Expires a hidden field first, since whoever repeats the change must find it gone as well. */
+    private long findForChange(Slice name) {
+        long member = table.open().members().find(name);
+        if (member == Memory.NULL || !isHidden(member)) {
+            return member;
+        }
+        entry.announceExpiredField(name);
+        table.remove(member);
+        return Memory.NULL;
+    }
+
+    private boolean isHidden(long member) {
+        long deadlineMs = table.deadlineMs(member);
+        return deadlineMs != Database.NO_DEADLINE && deadlineMs < hiddenBeforeMs();
+    }
+
+    private long hiddenBeforeMs() {
+        Keyspace keyspace = entry.keyspace();
+        return keyspace.rules().hidesExpired() ? keyspace.clock().nowMs() : 0;
+    }
+}

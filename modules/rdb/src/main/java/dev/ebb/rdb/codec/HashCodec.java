@@ -1,0 +1,149 @@
+package dev.ebb.rdb.codec;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.ValueType;
+import dev.ebb.keyspace.hashes.HashValue;
+import dev.ebb.rdb.format.Listpack;
+import dev.ebb.rdb.format.RdbFormatException;
+import dev.ebb.rdb.format.RdbInput;
+import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.rdb.format.Ziplist;
+import dev.ebb.rdb.format.Zipmap;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Hashes. One with no field deadlines is written as {@code PLAIN}, and any other in its dialect's form.
+ *
+ * <pre>
+ * PLAIN         | count | field, value ... |
+ * TIMED         | earliest deadline: 8 | count | 0, or 1 + deadline - earliest: length, field, value ... |
+ * VALKEY_TIMED  | count | field, value, deadline or -1: 8 ... |
+ * </pre>
+ *
+ * <p>Redis 7.4's release candidates wrote its two timed forms with no earliest deadline. Valkey reuses one's number.
+ */
+final class HashCodec implements ValueCodec<HashValue> {
+    private static final int PLAIN = 4;
+    private static final int ZIPMAP = 9;
+    private static final int ZIPLIST = 13;
+    private static final int LISTPACK = 16;
+    private static final int VALKEY_TIMED = 22;
+    private static final int EARLY_TIMED = 22;
+    private static final int EARLY_TIMED_LISTPACK = 23;
+    private static final int TIMED = 24;
+    private static final int TIMED_LISTPACK = 25;
+    private static final int SLICE_BYTES = 64 * 1024;
+    private static final int FIELDS_PER_STEP = 16;
+
+    private final Dialect dialect;
+
+    HashCodec(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    @Override
+    public ValueType<HashValue> type() {
+        return HashValue.TYPE;
+    }
+
+    @Override
+    public Set<Integer> readForms() {
+        return dialect == Dialect.VALKEY
+                ? Set.of(PLAIN, ZIPMAP, ZIPLIST, LISTPACK, VALKEY_TIMED)
+                : Set.of(PLAIN, ZIPMAP, ZIPLIST, LISTPACK, EARLY_TIMED, EARLY_TIMED_LISTPACK, TIMED, TIMED_LISTPACK);
+    }
+
+    @Override
+    public int form(HashValue hash) {
+        if (hash.earliestDeadlineMs() == Database.NO_DEADLINE) {
+            return PLAIN;
+        }
+        return dialect == Dialect.VALKEY ? VALKEY_TIMED : TIMED;
+    }
+
+    @Override
+    public Remainder write(HashValue hash, RdbOutput output) {
+        int form = form(hash);
+        long earliestMs = hash.earliestDeadlineMs();
+        if (form == TIMED) {
+            output.appendLittleEndian(earliestMs, Long.BYTES);
+        }
+        output.length(hash.storedSize());
+        long[] cursor = {0};
+        return next -> {
+            int start = next.size();
+            do {
+                cursor[0] = hash.scanStored(cursor[0], FIELDS_PER_STEP, (name, value, deadlineMs) -> {
+                    if (form == TIMED) {
+                        next.length(deadlineMs == Database.NO_DEADLINE ? 0 : 1 + deadlineMs - earliestMs);
+                    }
+                    next.string(name);
+                    next.string(value);
+                    if (form == VALKEY_TIMED) {
+                        next.appendLittleEndian(deadlineMs, Long.BYTES);
+                    }
+                });
+            } while (cursor[0] != 0 && next.size() - start < SLICE_BYTES);
+            return cursor[0] == 0;
+        };
+    }
+
+    @Override
+    public HashValue read(int form, RdbInput input, Destination destination) throws IOException {
+        long earliestMs = form == TIMED || form == TIMED_LISTPACK ? input.littleEndian(Long.BYTES) : 1;
+        HashValue hash = destination.create(HashValue.TYPE);
+        switch (form) {
+            case ZIPMAP -> addAll(hash, Zipmap.decode(input.string()), false);
+            case ZIPLIST -> addAll(hash, Ziplist.decode(input.string()), false);
+            case LISTPACK -> addAll(hash, Listpack.decode(input.string()), false);
+            case EARLY_TIMED_LISTPACK, TIMED_LISTPACK -> addAll(hash, Listpack.decode(input.string()), true);
+            default -> readFields(hash, input, form != PLAIN, earliestMs);
+        }
+        return hash;
+    }
+
+    private void readFields(HashValue hash, RdbInput input, boolean timed, long earliestMs) throws IOException {
+        for (int left = input.count(); left > 0; left--) {
+            long offset = timed && dialect != Dialect.VALKEY ? input.length() : 0;
+            long deadlineMs = offset == 0 ? Database.NO_DEADLINE : checked(checked(earliestMs) + checked(offset) - 1);
+            Slice name = input.string().copy();
+            Slice value = input.string();
+            if (timed && dialect == Dialect.VALKEY) {
+                value = value.copy();
+                long stated = input.littleEndian(Long.BYTES);
+                deadlineMs = stated == -1 ? Database.NO_DEADLINE : checked(stated);
+            }
+            add(hash, name, value, deadlineMs);
+        }
+    }
+
+    /** Takes field and value, and if they are timed a deadline too, which is 0 for none. */
+    private static void addAll(HashValue hash, List<Slice> elements, boolean timed) throws RdbFormatException {
+        int stride = timed ? 3 : 2;
+        if (elements.size() % stride != 0) {
+            throw new RdbFormatException("a hash ends in the middle of a field");
+        }
+        for (int i = 0; i < elements.size(); i += stride) {
+            long stated = timed ? checked(Numbers.parseOrMin(elements.get(i + 2))) : 0;
+            add(hash, elements.get(i), elements.get(i + 1), stated == 0 ? Database.NO_DEADLINE : stated);
+        }
+    }
+
+    private static void add(HashValue hash, Slice name, Slice value, long deadlineMs) throws RdbFormatException {
+        if (!hash.addStored(name, value, deadlineMs)) {
+            throw new RdbFormatException("a hash has the field " + Words.quote(name) + " twice");
+        }
+    }
+
+    private static long checked(long deadlineMs) throws RdbFormatException {
+        if (deadlineMs < 0) {
+            throw new RdbFormatException("a hash has a field whose deadline is not a time");
+        }
+        return deadlineMs;
+    }
+}
