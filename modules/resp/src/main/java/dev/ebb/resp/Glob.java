@@ -12,16 +12,21 @@ public final class Glob {
     private final boolean ignoresCase;
 
     private Glob(Slice pattern, boolean ignoresCase) {
-        this.pattern = pattern.copy();
+        this.pattern = pattern;
         this.ignoresCase = ignoresCase;
     }
 
     public static Glob of(Slice pattern) {
-        return new Glob(pattern, false);
+        return new Glob(pattern.copy(), false);
+    }
+
+    /** For one use, which needs no copy of the pattern. */
+    public static boolean isMatch(Slice pattern, Slice text) {
+        return new Glob(pattern, false).matches(text);
     }
 
     public static Glob ignoringCase(Slice pattern) {
-        return new Glob(pattern, true);
+        return new Glob(pattern.copy(), true);
     }
 
     public boolean matches(Slice text) {

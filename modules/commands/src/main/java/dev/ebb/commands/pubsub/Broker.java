@@ -34,7 +34,7 @@ public final class Broker {
     int publish(Slice channel, Slice message) {
         int deliveries = deliver(channels.get(channel), Topic.CHANNEL.message, channel, message);
         for (Slice pattern : patterns.names()) {
-            if (Glob.of(pattern).matches(channel)) {
+            if (Glob.isMatch(pattern, channel)) {
                 deliveries += deliver(patterns.get(pattern), Topic.PATTERN.message, pattern, channel, message);
             }
         }

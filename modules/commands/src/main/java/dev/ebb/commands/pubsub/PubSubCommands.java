@@ -121,8 +121,7 @@ public final class PubSubCommands {
         }
         call.reply()
                 .bulks(broker.audience(topic).names().stream()
-                        .filter(name ->
-                                call.size() == 2 || Glob.of(call.word(2)).matches(name))
+                        .filter(name -> call.size() == 2 || Glob.isMatch(call.word(2), name))
                         .toList());
     }
 

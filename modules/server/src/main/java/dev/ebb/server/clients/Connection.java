@@ -39,6 +39,7 @@ public final class Connection implements Peer {
     private boolean inputEnded;
     private boolean awaitsTurn;
     private boolean awaitsFlush;
+    private boolean flooded;
     private long lastActiveMs;
 
     Connection(Clients clients, Transport transport) {
@@ -94,6 +95,7 @@ public final class Connection implements Peer {
 
     @Override
     public void wake() {
+        discardFlood();
         lastActiveMs = clients.nowMs();
         flushLater();
         if (reader.pendingBytes() > 0) {
@@ -250,7 +252,7 @@ public final class Connection implements Peer {
     }
 
     private boolean mayRun() {
-        return state == State.OPEN && session.suspension() == null;
+        return state == State.OPEN && !flooded && session.suspension() == null;
     }
 
     /** A client that has stopped sending is taken to have left a wait that may never end. */
@@ -259,10 +261,22 @@ public final class Connection implements Peer {
         return suspension == null ? !awaitsTurn : suspension.isOpenEnded();
     }
 
+    /** One script can publish without end, so this cannot wait for the end of the turn, though the closing must. */
+    private void discardFlood() {
+        long limitBytes = session.isSubscribed() ? outputLimit().hardBytes() : 0;
+        flooded |= limitBytes > 0 && session.replies().size() >= limitBytes;
+        if (flooded) {
+            session.replies().clear();
+        }
+    }
+
+    private OutputLimit outputLimit() {
+        return clients.settings()
+                .outputLimit(session.isSubscribed() ? OutputLimit.ClientClass.PUBSUB : OutputLimit.ClientClass.NORMAL);
+    }
+
     private void checkOutputLimit() {
-        if (state != State.CLOSED
-                && !isDiverted()
-                && outbox.exceeds(clients.settings().outputLimit(OutputLimit.ClientClass.NORMAL), clients.nowMs())) {
+        if (state != State.CLOSED && !isDiverted() && (flooded || outbox.exceeds(outputLimit(), clients.nowMs()))) {
             clients.outputLimitCloses.increment();
             drop("it has passed client-output-buffer-limit");
         }

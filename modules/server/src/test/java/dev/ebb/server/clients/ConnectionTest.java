@@ -95,6 +95,56 @@ class ConnectionTest {
     }
 
     @Test
+    void aSubscriberThatReadsNothingIsDroppedAtItsOwnLimit() {
+        node.configure("client-output-buffer-limit pubsub 1000 0 0");
+        Wire subscriber = new Wire().type("SUBSCRIBE news\r\n");
+        Wire publisher = new Wire();
+        for (int i = 0; i < 10; i++) {
+            publisher.type("PUBLISH news " + "x".repeat(300) + "\r\n");
+            turn();
+        }
+
+        assertThat(subscriber.closed).isTrue();
+        assertThat(publisher.take()).isEqualTo(":1\r\n".repeat(3) + ":0\r\n".repeat(7));
+    }
+
+    @Test
+    void messagesPastTheLimitAreNotKeptUntilTheTurnEnds() {
+        node.configure("client-output-buffer-limit pubsub 1000 0 0");
+        Wire subscriber = new Wire().type("SUBSCRIBE news\r\n");
+        subscriber.take();
+
+        node.expect("PUBLISH news hello\n".repeat(100));
+
+        assertThat(subscriber.connection.session().replies().size()).isZero();
+        assertThat(subscriber.take()).isEmpty();
+        assertThat(subscriber.closed).isTrue();
+    }
+
+    @Test
+    void aSubscriberIsNeverIdle() {
+        node.configure("timeout 10");
+        Wire subscriber = new Wire().type("SUBSCRIBE news\r\n");
+        Wire former = new Wire().type("SUBSCRIBE news\r\nUNSUBSCRIBE\r\n");
+        node.advance(10_001);
+        turn();
+
+        assertThat(subscriber.closed).isFalse();
+        assertThat(former.closed).isTrue();
+    }
+
+    @Test
+    void queuedCommandsCountTowardsTheLimitOnInput() {
+        node.configure("client-query-buffer-limit 1mb");
+        String set = "SET k " + "x".repeat(50_000) + "\r\n";
+        Wire wire = new Wire().type("MULTI\r\n");
+        IntStream.range(0, 20).forEach(i -> wire.type(set));
+        assertThat(wire.closed).isFalse();
+
+        assertThat(wire.type(set).closed).isTrue();
+    }
+
+    @Test
     void limitsOnClientsAreEnforced() {
         node.configure("maxclients 2");
         node.configure("timeout 10");
