@@ -92,7 +92,9 @@ public final class Dispatcher {
         }
         if (transaction != null && queues) {
             transaction.queue(command, request);
+            int replyStart = session.replies().size();
             session.replies().status("QUEUED");
+            session.finishReply(replyStart);
             return true;
         }
         executor.run(session, command, request);

@@ -13,6 +13,7 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.ReplyMode;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.resp.RespWriter;
@@ -149,6 +150,8 @@ public final class ConnectionCommands {
         session.states().forEach(session::detach);
         session.select(call.database(0));
         session.name("");
+        session.replyMode(ReplyMode.ON);
+        session.touchesKeys(true);
         call.reply().protocol(2);
         call.reply().status("RESET");
     }

@@ -8,6 +8,7 @@ import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.keyspace.stats.Section;
+import dev.ebb.resp.Request;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -72,6 +73,16 @@ class TransactionCommandsTest {
         assertThat(client.session().database().index()).isZero();
         assertThat(client.session().replies().protocol()).isEqualTo(2);
         node.expect("PUBLISH news hello -> 0");
+    }
+
+    @Test
+    void aClientThatWantsNoRepliesGetsNoneUntilItResets() {
+        for (String command : List.of("CLIENT NO-TOUCH ON", "CLIENT REPLY OFF", "MULTI", "INCR a", "EXEC")) {
+            client.send(Request.of(command.split(" ")));
+        }
+
+        client.expect("RESET -> OK RESET \n GET a -> \"1\"");
+        assertThat(client.session().touchesKeys()).isTrue();
     }
 
     @Test
