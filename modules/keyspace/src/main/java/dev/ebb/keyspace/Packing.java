@@ -40,11 +40,34 @@ public final class Packing {
     public final Limits set;
     public final Limits sortedSet;
 
+    private final Directive<Integer> streamChunkEntries;
+    private final Directive<Long> streamChunkBytes;
+
     Packing(Directives directives) {
+        streamChunkEntries = directives.integer(
+                "stream-node-max-entries",
+                100,
+                0,
+                Integer.MAX_VALUE,
+                "The most entries in one chunk of a stream, which is what `~` trims by. 0 is no limit.");
+        streamChunkBytes = directives.size(
+                "stream-node-max-bytes",
+                4096,
+                0,
+                "The size at which a chunk of a stream takes no more entries. 0, or more than 64kb, is 64kb.");
         hash = new Limits(directives, "hash", "hash", 512);
 
         set = new Limits(directives, "set", "set", 128);
 
         sortedSet = new Limits(directives, "zset", "sorted set", 128);
+    }
+
+    /** {@link Long#MAX_VALUE} for no limit. */
+    public long streamChunkEntries() {
+        return streamChunkEntries.get() == 0 ? Long.MAX_VALUE : streamChunkEntries.get();
+    }
+
+    public long streamChunkBytes() {
+        return streamChunkBytes.get() == 0 ? Long.MAX_VALUE : streamChunkBytes.get();
     }
 }

@@ -12,6 +12,12 @@ import dev.ebb.commands.keys.ExpiryCommands;
 import dev.ebb.commands.keys.KeyCommands;
 import dev.ebb.commands.keys.ObjectCommands;
 import dev.ebb.commands.keys.ScanCommands;
+import dev.ebb.commands.streams.ClaimCommands;
+import dev.ebb.commands.streams.EntryCommands;
+import dev.ebb.commands.streams.GroupCommands;
+import dev.ebb.commands.streams.PendingCommands;
+import dev.ebb.commands.streams.ReadCommands;
+import dev.ebb.commands.streams.StreamInfoCommands;
 import dev.ebb.commands.strings.ConditionalDeleteCommands;
 import dev.ebb.commands.strings.CounterCommands;
 import dev.ebb.commands.strings.GetCommands;
@@ -41,5 +47,11 @@ final class DataFamilies {
         table.add(Group.HASH, HashWriteCommands.all());
         table.add(Group.HASH, FieldExpiryCommands.all());
         table.add(Group.HASH, FieldAccessCommands.all());
+        table.add(Group.STREAM, EntryCommands.all());
+        table.add(Group.STREAM, ReadCommands.all());
+        table.add(Group.STREAM, GroupCommands.all());
+        table.add(Group.STREAM, PendingCommands.all());
+        table.add(Group.STREAM, ClaimCommands.all());
+        table.add(Group.STREAM, StreamInfoCommands.all());
     }
 }

@@ -15,11 +15,21 @@ public final class Varints {
         return group >= 0 ? group : (group & 0x7f) | (read(buffer, at + 1) << 7);
     }
 
+    /** All 64 bits count, as unsigned. */
+    public static int longWidth(long number) {
+        return (Long.SIZE + 6 - Long.numberOfLeadingZeros(number | 1)) / 7;
+    }
+
+    public static long readLong(ByteBuffer buffer, int at) {
+        long group = buffer.get(at);
+        return group >= 0 ? group : (group & 0x7f) | (readLong(buffer, at + 1) << 7);
+    }
+
     /** Returns where the number ends. */
-    public static int write(ByteBuffer buffer, int at, int number) {
+    public static int write(ByteBuffer buffer, int at, long number) {
         int next = at;
-        int rest = number;
-        while (rest >= 0x80) {
+        long rest = number;
+        while (rest >>> 7 != 0) {
             buffer.put(next++, (byte) (rest | 0x80));
             rest >>>= 7;
         }

@@ -1,0 +1,260 @@
+package dev.ebb.keyspace.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.resp.Slice;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view of one group of a stream: how far it has read, its consumers, and what they have yet to acknowledge.
+ *
+ * <pre>
+ * fields         | last delivered id | entries read | pending entries, by id | consumers |
+ * pending entry  | its consumer's handle | time of delivery | deliveries |
+ * </pre>
+ *
+ * <p>Invariant: an id is pending here exactly if one consumer, the one that its entry names, holds it too. Only loading
+ * breaks that, for a moment.
+ */
+public final class ConsumerGroup {
+    private static final int LAST_DELIVERED_ID = 0;
+    private static final int ENTRIES_READ = 16;
+    private static final int PENDING = 24;
+    private static final int CONSUMERS = PENDING + IdMap.HEADER_BYTES;
+    static final int FIELD_BYTES = CONSUMERS + NamedBlocks.HEADER_BYTES;
+
+    private static final int OWNER = 0;
+    private static final int DELIVERED_MS = 8;
+    private static final int DELIVERIES = 16;
+    private static final int PENDING_BYTES = 24;
+
+    private final Entry entry;
+    private final Memory memory;
+    private final StreamValue stream;
+    private final long block;
+    private final IdMap pending;
+    private final NamedBlocks consumers;
+
+    ConsumerGroup(Entry entry, StreamValue stream, long block) {
+        this.entry = entry;
+        this.stream = stream;
+        this.block = block;
+        memory = entry.memory();
+        pending = new IdMap(entry, PENDING_BYTES).open(block, PENDING);
+        consumers = new NamedBlocks(entry, GroupConsumer.FIELD_BYTES).open(block, CONSUMERS);
+    }
+
+    public StreamValue stream() {
+        return stream;
+    }
+
+    public Slice name() {
+        return stream.groupName(block);
+    }
+
+    public StreamId lastDeliveredId() {
+        return StreamId.read(memory, block, LAST_DELIVERED_ID);
+    }
+
+    /** How many of the entries ever added it has passed, or {@link StreamValue#UNKNOWN}. */
+    public long entriesRead() {
+        return memory.getLong(block, ENTRIES_READ);
+    }
+
+    /** How many entries it has yet to be given, or {@link StreamValue#UNKNOWN}. */
+    public long lag() {
+        if (stream.entriesAdded() == 0 || stream.length() == 0) {
+            return 0;
+        }
+        StreamId firstId = stream.firstId();
+        if (lastDeliveredId().isBefore(firstId) && !stream.hasGapFrom(firstId)) {
+            return stream.length();
+        }
+        long read = isCounting() ? entriesRead() : stream.entriesAddedUpTo(lastDeliveredId());
+        return read == StreamValue.UNKNOWN ? read : stream.entriesAdded() - read;
+    }
+
+    public void moveTo(StreamId lastDeliveredId, long entriesRead) {
+        entry.beginChange();
+        lastDeliveredId.write(memory, block, LAST_DELIVERED_ID);
+        memory.putLong(block, ENTRIES_READ, entriesRead);
+    }
+
+    /** Passes the stream's next entry. */
+    public void advanceTo(StreamId id) {
+        boolean skipsNothing = isCounting() && !lastDeliveredId().isBefore(stream.firstId());
+        moveTo(id, skipsNothing ? entriesRead() + 1 : stream.entriesAddedUpTo(id));
+    }
+
+    public long consumerCount() {
+        return consumers.size();
+    }
+
+    /** Every consumer, in no useful order. */
+    public Stream<GroupConsumer> consumers() {
+        return consumers.all().mapToObj(this::consumerAt);
+    }
+
+    public @Nullable GroupConsumer consumer(Slice name) {
+        long found = consumers.find(name);
+        return found == Memory.NULL ? null : consumerAt(found);
+    }
+
+    /** The name must be new. */
+    public GroupConsumer addConsumer(Slice name, long seenMs) {
+        entry.beginChange();
+        GroupConsumer consumer = consumerAt(consumers.add(name));
+        consumer.seenAt(seenMs);
+        consumer.activeAt(GroupConsumer.NEVER);
+        return consumer;
+    }
+
+    /** Its pending entries go with it. */
+    public void removeConsumer(GroupConsumer consumer) {
+        entry.beginChange();
+        IdMap held = consumer.held();
+        while (held.size() > 0) {
+            acknowledge(held.id(held.last()));
+        }
+        consumers.remove(consumer.block());
+    }
+
+    public long pendingCount() {
+        return pending.size();
+    }
+
+    public @Nullable PendingEntry pending(StreamId id) {
+        return pendingAt(pending.find(id));
+    }
+
+    /** The pending entries from an id on, in order. They may change meanwhile. */
+    public Stream<PendingEntry> pendingFrom(StreamId id) {
+        return pendingAmong(pending, id);
+    }
+
+    /** Some entry must be pending. */
+    public StreamId firstPendingId() {
+        return pending.id(pending.first());
+    }
+
+    public StreamId lastPendingId() {
+        return pending.id(pending.last());
+    }
+
+    public GroupConsumer ownerOf(PendingEntry pendingEntry) {
+        return consumerAt(consumers.withHandle(memory.getLong(pending.find(pendingEntry.id()), OWNER)));
+    }
+
+    /** Makes an entry pending for a consumer, whether or not it was for another. */
+    public void assign(PendingEntry assigned, GroupConsumer consumer) {
+        entry.beginChange();
+        StreamId id = assigned.id();
+        long slot = pending.find(id);
+        long handle = consumers.handle(consumer.block());
+        if (slot == Memory.NULL) {
+            consumer.held().insert(id);
+            try {
+                slot = pending.insert(id);
+            } catch (MemoryExhaustedException e) {
+                consumer.held().remove(id);
+                throw e;
+            }
+        } else if (memory.getLong(slot, OWNER) != handle) {
+            consumer.held().insert(id);
+            release(slot, id);
+        }
+        write(slot, handle, assigned);
+    }
+
+    /** Returns whether the entry was pending. */
+    public boolean acknowledge(StreamId id) {
+        long slot = pending.find(id);
+        if (slot != Memory.NULL) {
+            entry.beginChange();
+            release(slot, id);
+            pending.remove(id);
+        }
+        return slot != Memory.NULL;
+    }
+
+    /** For loading, as files name the owners later: adds an entry for {@link #adopt}, unless its id is pending. */
+    public boolean addUnowned(PendingEntry unowned) {
+        entry.beginChange();
+        boolean isNew = pending.find(unowned.id()) == Memory.NULL;
+        if (isNew) {
+            write(pending.insert(unowned.id()), NamedBlocks.NO_HANDLE, unowned);
+        }
+        return isNew;
+    }
+
+    /** Gives an unowned entry to a consumer, and returns whether there was one. */
+    public boolean adopt(StreamId id, GroupConsumer consumer) {
+        long slot = pending.find(id);
+        boolean isUnowned = slot != Memory.NULL && memory.getLong(slot, OWNER) == NamedBlocks.NO_HANDLE;
+        if (isUnowned) {
+            assign(requireNonNull(pendingAt(slot)), consumer);
+        }
+        return isUnowned;
+    }
+
+    long block() {
+        return block;
+    }
+
+    Stream<PendingEntry> pendingAmong(IdMap ids, StreamId from) {
+        return ids.idsFrom(from).map(id -> requireNonNull(pending(id)));
+    }
+
+    Slice consumerName(long consumerBlock) {
+        return consumers.name(consumerBlock);
+    }
+
+    /** Frees a piece, and returns whether only the group's own block is left. */
+    boolean disposeSome() {
+        return pending.disposeSome(slot -> true)
+                && consumers.disposeSome(consumer -> consumerAt(consumer).held().disposeSome(slot -> true));
+    }
+
+    boolean relocateSome() {
+        boolean done = pending.relocateSome(slot -> true)
+                && consumers.relocateSome(consumer -> consumerAt(consumer).relocateSome());
+        if (done) {
+            pending.rewind();
+            consumers.rewind();
+        }
+        return done;
+    }
+
+    /** Whether its count of entries read is known, and no deleted entry lies ahead to spoil it. */
+    private boolean isCounting() {
+        return entriesRead() != StreamValue.UNKNOWN && !stream.hasGapFrom(lastDeliveredId());
+    }
+
+    private void release(long slot, StreamId id) {
+        long handle = memory.getLong(slot, OWNER);
+        if (handle != NamedBlocks.NO_HANDLE) {
+            consumerAt(consumers.withHandle(handle)).held().remove(id);
+        }
+    }
+
+    private void write(long slot, long ownerHandle, PendingEntry written) {
+        memory.putLong(slot, OWNER, ownerHandle);
+        memory.putLong(slot, DELIVERED_MS, written.deliveredMs());
+        memory.putLong(slot, DELIVERIES, written.deliveries());
+    }
+
+    private @Nullable PendingEntry pendingAt(long slot) {
+        return slot == Memory.NULL
+                ? null
+                : new PendingEntry(
+                        pending.id(slot), memory.getLong(slot, DELIVERED_MS), memory.getLong(slot, DELIVERIES));
+    }
+
+    private GroupConsumer consumerAt(long consumerBlock) {
+        return new GroupConsumer(entry, this, consumerBlock);
+    }
+}
