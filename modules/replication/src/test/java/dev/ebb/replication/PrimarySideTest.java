@@ -3,6 +3,8 @@ package dev.ebb.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.replication.primary.Introduction;
 import dev.ebb.replication.primary.Replicas;
@@ -47,6 +49,24 @@ class PrimarySideTest {
 
         assertThat(primary.info("slave0")).contains("state=online");
         assertThat(replicas.countHolding(0)).isZero();
+    }
+
+    @Test
+    void eachReplicaGetsFieldDeadlinesInTheFormThatItsHandshakeCallsFor() {
+        primary.data
+                .keyspace
+                .database(0)
+                .create(Slice.of("h"), HashValue.TYPE, KeyEvent.QUIET)
+                .put(Slice.of("f"), Slice.of("v"), HashValue.MAX_DEADLINE_MS);
+        primary.data.keyspace.settle();
+        MemoryLink redis = new MemoryLink();
+        MemoryLink valkey = new MemoryLink();
+        replicas.psync(redis, Introduction.from("node"), null);
+        replicas.psync(valkey, Introduction.from("node").with(Slice.of("version"), Slice.of("9.1.0")), null);
+        network.settle();
+
+        assertThat(redis.inFlight.view().toString()).contains("REDIS0012");
+        assertThat(valkey.inFlight.view().toString()).contains("VALKEY080");
     }
 
     @Test

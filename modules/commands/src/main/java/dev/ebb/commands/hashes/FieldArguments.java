@@ -43,7 +43,7 @@ final class FieldArguments {
     /** The fields of HGETEX and HSETEX, with so many words for each. */
     static List<Slice> afterKey(Call call, int wordsEach, Options options) {
         return parse(call, 2, wordsEach, options, index -> {
-            if (index + 2 >= call.size()) {
+            if (index + 1 == call.size()) {
                 throw Errors.wrongArity(call.command());
             }
             return call.integer(index + 1, 1, Integer.MAX_VALUE, "invalid number of fields");

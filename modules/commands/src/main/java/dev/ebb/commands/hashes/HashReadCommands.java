@@ -11,6 +11,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.options.Sampling;
 import dev.ebb.commands.options.ScanOptions;
+import dev.ebb.keyspace.collections.Sampled;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.resp.Slice;
 import java.util.ArrayList;
@@ -118,12 +119,8 @@ public final class HashReadCommands {
 
     private static void hrandfield(Call call) {
         if (call.size() == 2) {
-            HashValue hash = find(call);
-            call.reply()
-                    .bulkOrNil(
-                            hash == null || hash.size() == 0
-                                    ? null
-                                    : hash.random().name());
+            Sampled<HashValue.Field> fields = sampled(call);
+            call.reply().bulkOrNil(fields == null ? null : fields.random().name());
             return;
         }
         long count = Sampling.count(call, 2);
@@ -134,9 +131,8 @@ public final class HashReadCommands {
         if (withValues && Math.abs(count) > Long.MAX_VALUE / 2) {
             throw Errors.of("value is out of range");
         }
-        HashValue hash = find(call);
         boolean paired = withValues && call.reply().isResp3();
-        Sampling.reply(call, sizeOf(hash) == 0 ? null : hash, count, withValues && !paired ? 2 : 1, field -> {
+        Sampling.reply(call, sampled(call), count, withValues && !paired ? 2 : 1, field -> {
             if (paired) {
                 call.reply().array(2);
             }
@@ -145,6 +141,11 @@ public final class HashReadCommands {
                 call.reply().bulk(field.value());
             }
         });
+    }
+
+    private static @Nullable Sampled<HashValue.Field> sampled(Call call) {
+        HashValue hash = find(call);
+        return hash == null ? null : hash.sampled();
     }
 
     private static void hscan(Call call) {

@@ -96,7 +96,7 @@ public final class HashWriteCommands {
         Slice before = hash.get(call.word(2));
         long sum =
                 Sums.exact(before == null ? 0 : Call.parseInteger(before, "hash value is not an integer"), increment);
-        hash.put(call.word(2), Slice.of(sum), Database.KEEP_DEADLINE);
+        hash.put(call.word(2), sum);
         call.reply().integer(sum);
     }
 

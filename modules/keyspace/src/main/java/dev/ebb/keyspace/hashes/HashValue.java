@@ -11,6 +11,7 @@ import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.collections.PackedElements;
 import dev.ebb.keyspace.collections.Sampled;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.resp.Numbers;
 import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A look-up deletes only so many expired fields, and on a replica none. Those that remain count as gone here
  * whenever an expired key would, except in the methods that say "stored".
  */
-public final class HashValue extends Value implements Sampled<HashValue.Field> {
+public final class HashValue extends Value {
     public static final ValueType<HashValue> TYPE = new ValueType<>(4, "hash", HashValue.class, HashValue::new);
 
     /** The latest deadline that Redis gives a field, in the year 4199. A later one is brought forward to it. */
@@ -33,8 +34,6 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
 
     /** What {@link #deadlineMs(Slice)} says of a field that is not there. */
     public static final long NO_FIELD = -2;
-
-    private static final int RANDOM_TRIES = 100;
 
     /** A copy of a field. */
     public record Field(Slice name, Slice value) {}
@@ -48,6 +47,8 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
     private final FieldTable table;
     private final Slice nameView = new Slice();
     private final Slice valueView = new Slice();
+    private final byte[] digits = new byte[Numbers.MAX_WIDTH];
+    private final Slice number = new Slice();
 
     private HashValue(Entry entry) {
         super(entry);
@@ -55,9 +56,8 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
         table = new FieldTable(entry);
     }
 
-    @Override
     public long size() {
-        return storedSize() - (entry.isLinked() ? table.deadlines().countBefore(hiddenBeforeMs()) : 0);
+        return storedSize() - (entry.isLinked() ? table.open().deadlines().countBefore(hiddenBeforeMs()) : 0);
     }
 
     public long storedSize() {
@@ -123,6 +123,12 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
         return old == Memory.NULL;
     }
 
+    /** Sets a field to a number, and keeps its deadline. */
+    public void put(Slice name, long value) {
+        int start = Numbers.write(value, digits, digits.length);
+        put(name, number.wrap(digits, start, digits.length - start), Database.KEEP_DEADLINE);
+    }
+
     /** Adds a field, expired or not, unless one of that name is stored. Returns whether it did. */
     public boolean addStored(Slice name, Slice value, long deadlineMs) {
         boolean stored = entry.isLinked() ? table.open().members().find(name) != Memory.NULL : contains(name);
@@ -163,20 +169,19 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
     }
 
     public void forEach(Visitor visitor) {
+        forEachStored(unlessHidden(visitor));
+    }
+
+    public void forEachStored(Visitor visitor) {
         long cursor = 0;
         do {
-            cursor = scan(cursor, Integer.MAX_VALUE, visitor);
+            cursor = scanStored(cursor, Integer.MAX_VALUE, visitor);
         } while (cursor != 0);
     }
 
     /** Visits about so many fields, or all of a packed hash. Returns the cursor to go on from, 0 at the end. */
     public long scan(long cursor, int count, Visitor visitor) {
-        long hiddenBeforeMs = hiddenBeforeMs();
-        return scanStored(cursor, count, (name, value, deadlineMs) -> {
-            if (deadlineMs == Database.NO_DEADLINE || deadlineMs >= hiddenBeforeMs) {
-                visitor.visit(name, value, deadlineMs);
-            }
-        });
+        return scanStored(cursor, count, unlessHidden(visitor));
     }
 
     /** Like {@link #scan}, with the expired fields too. */
@@ -197,33 +202,10 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
         return 0;
     }
 
-    @Override
-    public Field random() {
-        RandomGenerator random = entry.keyspace().random();
-        if (!entry.isLinked()) {
-            int place = packed.skip(PackedElements.FIRST, 2 * random.nextInt((int) size()));
-            return new Field(
-                    packed.get(place, nameView).copy(),
-                    packed.get(packed.next(place), valueView).copy());
-        }
-        MemberTable members = table.open().members();
-        for (int tries = 0; tries < RANDOM_TRIES; tries++) {
-            long member = members.random();
-            if (!isHidden(member)) {
-                return new Field(
-                        members.name(member, nameView).copy(),
-                        members.value(member, valueView).copy());
-            }
-        }
-        List<Field> live = members();
-        return live.get(random.nextInt(live.size()));
-    }
-
-    @Override
-    public List<Field> members() {
-        List<Field> fields = new ArrayList<>();
-        forEach((name, value, deadlineMs) -> fields.add(new Field(name.copy(), value.copy())));
-        return fields;
+    /** The fields to draw from, or null if all have expired. It is good until the hash changes. */
+    public @Nullable Sampled<Field> sampled() {
+        long size = size();
+        return size == 0 ? null : new Draw(size);
     }
 
     @Override
@@ -263,7 +245,7 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
 
     private void link() {
         if (!entry.isLinked()) {
-            table.build(empty -> scanStored(0, 0, (name, value, deadlineMs) -> empty.add(name, value)));
+            table.build(empty -> forEachStored((name, value, deadlineMs) -> empty.add(name, value)));
         }
         table.open();
     }
@@ -284,13 +266,69 @@ public final class HashValue extends Value implements Sampled<HashValue.Field> {
         return Memory.NULL;
     }
 
+    private Visitor unlessHidden(Visitor visitor) {
+        return (name, value, deadlineMs) -> {
+            if (!hides(deadlineMs)) {
+                visitor.visit(name, value, deadlineMs);
+            }
+        };
+    }
+
     private boolean isHidden(long member) {
-        long deadlineMs = table.deadlineMs(member);
+        return hides(table.deadlineMs(member));
+    }
+
+    private boolean hides(long deadlineMs) {
         return deadlineMs != Database.NO_DEADLINE && deadlineMs < hiddenBeforeMs();
     }
 
     private long hiddenBeforeMs() {
         Keyspace keyspace = entry.keyspace();
         return keyspace.rules().hidesExpired() ? keyspace.clock().nowMs() : 0;
+    }
+
+    /** Draws from the hash itself, unless that would mostly find expired fields. */
+    private final class Draw implements Sampled<Field> {
+        private final long size;
+        private final @Nullable List<Field> copies;
+
+        Draw(long size) {
+            this.size = size;
+            copies = size < storedSize() / 2 ? members() : null;
+        }
+
+        @Override
+        public long size() {
+            return size;
+        }
+
+        @Override
+        public Field random() {
+            RandomGenerator random = entry.keyspace().random();
+            if (copies != null) {
+                return copies.get(random.nextInt(copies.size()));
+            }
+            if (!entry.isLinked()) {
+                int place = packed.skip(PackedElements.FIRST, 2 * random.nextInt((int) size));
+                return copy(packed.get(place, nameView), packed.get(packed.next(place), valueView));
+            }
+            MemberTable members = table.members();
+            long member = members.random();
+            while (isHidden(member)) {
+                member = members.random();
+            }
+            return copy(members.name(member, nameView), members.value(member, valueView));
+        }
+
+        @Override
+        public List<Field> members() {
+            List<Field> fields = new ArrayList<>();
+            forEach((name, value, deadlineMs) -> fields.add(copy(name, value)));
+            return fields;
+        }
+
+        private static Field copy(Slice name, Slice value) {
+            return new Field(name.copy(), value.copy());
+        }
     }
 }

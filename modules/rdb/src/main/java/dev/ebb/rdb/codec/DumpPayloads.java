@@ -24,11 +24,21 @@ public final class DumpPayloads {
     private static final int VERSION_BYTES = 2;
     private static final int FOOTER_BYTES = VERSION_BYTES + Long.BYTES;
 
-    private final ValueCodecs codecs = new ValueCodecs(Dialect.REDIS);
+    private final ValueCodecs commonCodecs = new ValueCodecs(Dialect.COMMON);
+    private final ValueCodecs redisCodecs = new ValueCodecs(Dialect.REDIS);
     private final ValueCodecs valkeyCodecs = new ValueCodecs(Dialect.VALKEY);
     private final Lzf lzf = new Lzf();
 
     public Slice write(Value value) {
+        return write(value, redisCodecs);
+    }
+
+    /** A payload that both Redis and Valkey take, and that therefore has no field deadlines. */
+    public Slice writePortable(Value value) {
+        return write(value, commonCodecs);
+    }
+
+    private Slice write(Value value, ValueCodecs codecs) {
         RdbOutput plain = new RdbOutput();
         int form = codecs.form(value);
         plain.append(form);
@@ -61,7 +71,7 @@ public final class DumpPayloads {
     /** Decodes an intact payload, which may still be malformed. */
     public void read(Slice payload, Destination destination) throws IOException {
         RdbInput input = new RdbInput(payload.part(0, payload.length() - FOOTER_BYTES));
-        ValueCodecs readers = Dialect.ofVersion(version(payload)) == Dialect.VALKEY ? valkeyCodecs : codecs;
+        ValueCodecs readers = Dialect.ofVersion(version(payload)) == Dialect.VALKEY ? valkeyCodecs : redisCodecs;
         readers.read(input.unsignedByte(), input, destination);
     }
 

@@ -17,7 +17,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Hashes. One with no field deadlines is written as {@code PLAIN}, and any other in its dialect's form.
+ * Hashes. One with no field deadlines is written as {@code PLAIN}, and any other in its dialect's form, which for
+ * the common dialect leaves the deadlines out.
  *
  * <pre>
  * PLAIN         | count | field, value ... |
@@ -60,7 +61,7 @@ final class HashCodec implements ValueCodec<HashValue> {
 
     @Override
     public int form(HashValue hash) {
-        if (hash.earliestDeadlineMs() == Database.NO_DEADLINE) {
+        if (dialect == Dialect.COMMON || hash.earliestDeadlineMs() == Database.NO_DEADLINE) {
             return PLAIN;
         }
         return dialect == Dialect.VALKEY ? VALKEY_TIMED : TIMED;

@@ -3,6 +3,7 @@ package dev.ebb.replication.primary;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.SnapshotFile;
 import dev.ebb.rdb.SnapshotJob;
+import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.setup.ReplicationSettings;
@@ -10,13 +11,15 @@ import dev.ebb.replication.setup.SyncFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gets snapshots for the replicas that need one. Those that wait together share a file, and so does one that comes
- * while it is being written, as the backlog still holds all since its cut.
+ * while it is being written, as the backlog still holds all since its cut. Redis and Valkey may need different files,
+ * so replicas of different dialects never share.
  */
 final class FullSyncs {
     private final History history;
@@ -24,7 +27,7 @@ final class FullSyncs {
     private final ReplicationSettings settings;
     private final Clock clock;
     private final Runnable retainBacklog;
-    private @Nullable Sync gathering;
+    private final Map<Dialect, Sync> gathering = new EnumMap<>(Dialect.class);
     private @Nullable Sync writing;
 
     FullSyncs(History history, SyncFiles files, ReplicationSettings settings, Clock clock, Runnable retainBacklog) {
@@ -41,10 +44,10 @@ final class FullSyncs {
             replica.awaitSnapshot(writing.cut);
             return;
         }
-        if (gathering == null) {
-            gathering = new Sync();
-        }
-        gathering.members.add(replica);
+        gathering
+                .computeIfAbsent(replica.introduction().dialect(), Sync::new)
+                .members
+                .add(replica);
     }
 
     /** Returns whether it has just asked for a snapshot. */
@@ -53,27 +56,42 @@ final class FullSyncs {
             files.delete(writing.file);
             writing = null;
         }
-        if (gathering != null && gathering.cancelIfUnwanted()) {
-            gathering = null;
-        }
-        if (gathering == null || gathering.requested || nowMs - gathering.sinceMs < settings.syncDelayMs()) {
+        if (gathering.isEmpty()) {
             return false;
         }
-        gathering.requested = true;
-        files.snapshots().request(gathering);
-        return true;
+        gathering.values().removeIf(Sync::cancelIfUnwanted);
+        boolean asked = false;
+        for (Sync sync : gathering.values()) {
+            if (!sync.requested && nowMs - sync.sinceMs >= settings.syncDelayMs()) {
+                sync.requested = true;
+                files.snapshots().request(sync);
+                asked = true;
+            }
+        }
+        return asked;
     }
 
     private final class Sync implements SnapshotJob {
         private final List<Replica> members = new ArrayList<>();
         private final long sinceMs = clock.monotonicMs();
         private final Path file = files.outgoing();
+        private final Dialect dialect;
         private Position cut = history.position();
         private boolean requested;
+
+        Sync(Dialect dialect) {
+            this.dialect = dialect;
+        }
+
+        @Override
+        public Dialect dialect() {
+            return dialect;
+        }
 
         /** A backup gets no stream, so it needs a cut made after it asked. */
         boolean suits(Replica replica) {
             return !replica.introduction().wantsSnapshotOnly()
+                    && replica.introduction().dialect() == dialect
                     && cut.id().equals(history.id())
                     && history.backlog().reaches(cut.offset());
         }
@@ -88,7 +106,7 @@ final class FullSyncs {
 
         @Override
         public SnapshotFile begin() {
-            gathering = null;
+            gathering.remove(dialect);
             writing = this;
             cut = history.position();
             members.removeIf(Replica::isGone);

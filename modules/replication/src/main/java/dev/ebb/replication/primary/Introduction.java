@@ -1,34 +1,44 @@
 package dev.ebb.replication.primary;
 
+import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.replication.link.Address;
 import dev.ebb.resp.Numbers;
 import dev.ebb.resp.Slice;
+import java.util.regex.Pattern;
 
 /**
  * What a connection has said about itself with REPLCONF before it asks for the stream.
  *
  * @param followsRenames whether it understands a new id after CONTINUE
  * @param wantsSnapshotOnly whether it is a backup tool, which takes no stream
+ * @param dialect the form in which it reads field deadlines
  */
-public record Introduction(String host, long port, boolean followsRenames, boolean wantsSnapshotOnly) {
+public record Introduction(String host, long port, boolean followsRenames, boolean wantsSnapshotOnly, Dialect dialect) {
+    /** Only Valkey states its version, and it has had field deadlines since 9. */
+    private static final Pattern VALKEY_9_OR_LATER = Pattern.compile("(9|[1-9]\\d+)\\..*");
+
     private static final int MAX_HOST_BYTES = 255;
 
     /** A connection that has said nothing yet. */
     public static Introduction from(String host) {
-        return new Introduction(host, 0, false, false);
+        return new Introduction(host, 0, false, false, Dialect.REDIS);
     }
 
     /** @throws IllegalArgumentException with the text of the error reply */
     public Introduction with(Slice option, Slice value) {
         return switch (option.keyword()) {
-            case "listening-port" -> new Introduction(host, number(value), followsRenames, wantsSnapshotOnly);
-            case "ip-address" -> new Introduction(hostName(value), port, followsRenames, wantsSnapshotOnly);
-            case "capa" -> new Introduction(host, port, followsRenames || value.is("psync2"), wantsSnapshotOnly);
-            case "rdb-only" -> new Introduction(host, port, followsRenames, flag(value));
-            // Every version that sends this reads the one format that Ebb writes.
-            case "version" -> this;
+            case "listening-port" -> new Introduction(host, number(value), followsRenames, wantsSnapshotOnly, dialect);
+            case "ip-address" -> new Introduction(hostName(value), port, followsRenames, wantsSnapshotOnly, dialect);
+            case "capa" ->
+                new Introduction(host, port, followsRenames || value.is("psync2"), wantsSnapshotOnly, dialect);
+            case "rdb-only" -> new Introduction(host, port, followsRenames, flag(value), dialect);
+            case "version" -> new Introduction(host, port, followsRenames, wantsSnapshotOnly, dialectOf(value));
             default -> throw new IllegalArgumentException("Unrecognized REPLCONF option: " + option);
         };
+    }
+
+    private static Dialect dialectOf(Slice version) {
+        return VALKEY_9_OR_LATER.matcher(version.toString()).matches() ? Dialect.VALKEY : Dialect.REDIS;
     }
 
     private static long number(Slice value) {
