@@ -17,22 +17,61 @@ public final class Doubles {
     /** Any decimal of this many digits survives a trip through a double, so it cannot be shortened. */
     private static final int EXACT_DIGITS = 15;
 
+    private interface RangeCheck {
+        double apply(double value, String digits);
+    }
+
     private Doubles() {}
 
     /** The number, or NaN for text that is none or that a double cannot hold. */
     public static double parse(Slice text) {
+        double plain = parsePlain(text);
+        return Double.isNaN(plain) ? parseAnyForm(text.toString(), Doubles::inRange) : plain;
+    }
+
+    /** As C's {@code strtod}: leading space is skipped, no text is 0, and what is out of range is 0 or infinite. */
+    public static double parseLeniently(Slice text) {
+        double plain = text.isEmpty() ? 0 : parsePlain(text);
+        return Double.isNaN(plain) ? parseAnyForm(text.toString().stripLeading(), (value, digits) -> value) : plain;
+    }
+
+    /**
+     * Reads a long, or a short fraction such as {@code -12.5}, without allocating; NaN for all else. The digits and the
+     * power of ten are both exact doubles, so their quotient is correctly rounded.
+     */
+    private static double parsePlain(Slice text) {
         long whole = Numbers.parseOrMin(text);
         if (whole != Long.MIN_VALUE) {
             return (double) whole;
         }
-        String word = text.toString();
+        int first = !text.isEmpty() && text.byteAt(0) == '-' ? 1 : 0;
+        if (text.length() < first + 2 || text.length() > first + EXACT_DIGITS + 1) {
+            return Double.NaN;
+        }
+        long digits = 0;
+        long divisor = 0;
+        for (int i = first; i < text.length(); i++) {
+            int letter = text.byteAt(i);
+            if (letter == '.' && divisor == 0) {
+                divisor = 1;
+            } else if (letter >= '0' && letter <= '9') {
+                digits = digits * 10 + letter - '0';
+                divisor *= 10;
+            } else {
+                return Double.NaN;
+            }
+        }
+        return divisor == 0 ? Double.NaN : (first == 0 ? 1.0 : -1.0) * digits / divisor;
+    }
+
+    private static double parseAnyForm(String word, RangeCheck check) {
         Matcher decimal = DECIMAL.matcher(word);
         if (decimal.matches()) {
-            return inRange(Double.parseDouble(word), decimal.group(1));
+            return check.apply(Double.parseDouble(word), decimal.group(1));
         }
         Matcher hex = HEX.matcher(word);
         if (hex.matches()) {
-            return inRange(Double.parseDouble(hex.group(2) == null ? word + "p0" : word), hex.group(1));
+            return check.apply(Double.parseDouble(hex.group(2) == null ? word + "p0" : word), hex.group(1));
         }
         if (INFINITY.matcher(word).matches()) {
             return word.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
@@ -51,7 +90,7 @@ public final class Doubles {
         if (Double.isInfinite(value)) {
             return "inf";
         }
-        if (value == Math.rint(value) && value <= LARGEST_PLAIN_INTEGER) {
+        if (isPlainInteger(value)) {
             return Long.toString((long) value);
         }
         BigDecimal decimal = shortest(value);
@@ -61,6 +100,11 @@ public final class Doubles {
             return decimal.toPlainString();
         }
         return decimal.movePointLeft(exponent).toPlainString() + (exponent < 0 ? "e" : "e+") + exponent;
+    }
+
+    /** Whether it prints as the long that it equals. Negative zero does not. */
+    static boolean isPlainInteger(double value) {
+        return Double.compare(value, (double) (long) value) == 0 && Math.abs(value) <= LARGEST_PLAIN_INTEGER;
     }
 
     private static double inRange(double value, String digits) {

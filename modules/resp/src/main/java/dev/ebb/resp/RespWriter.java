@@ -78,7 +78,13 @@ public final class RespWriter extends ByteSink {
     }
 
     public void real(double number) {
-        if (resp3) {
+        // Most scores are whole, and need no String on the way.
+        boolean isWhole = Doubles.isPlainInteger(number);
+        if (isWhole && resp3) {
+            header(',', (long) number);
+        } else if (isWhole) {
+            bulk((long) number);
+        } else if (resp3) {
             line(',', Doubles.format(number));
         } else {
             bulk(Doubles.format(number));

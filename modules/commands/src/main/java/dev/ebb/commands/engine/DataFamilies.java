@@ -2,6 +2,8 @@ package dev.ebb.commands.engine;
 
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.geo.PlaceCommands;
+import dev.ebb.commands.geo.SearchCommands;
 import dev.ebb.commands.hashes.FieldAccessCommands;
 import dev.ebb.commands.hashes.FieldExpiryCommands;
 import dev.ebb.commands.hashes.HashReadCommands;
@@ -24,6 +26,11 @@ import dev.ebb.commands.strings.GetCommands;
 import dev.ebb.commands.strings.LcsCommand;
 import dev.ebb.commands.strings.PutCommands;
 import dev.ebb.commands.strings.SubstringCommands;
+import dev.ebb.commands.zsets.BrowseCommands;
+import dev.ebb.commands.zsets.CombineCommands;
+import dev.ebb.commands.zsets.RangeCommands;
+import dev.ebb.commands.zsets.ScoreCommands;
+import dev.ebb.commands.zsets.ScorePopCommands;
 
 /** The commands that need nothing but their keys. */
 final class DataFamilies {
@@ -43,6 +50,13 @@ final class DataFamilies {
         table.add(Group.STRING, SubstringCommands.all());
         table.add(Group.STRING, CounterCommands.all());
         table.add(Group.STRING, LcsCommand.all());
+        table.add(Group.SORTED_SET, ScoreCommands.all());
+        table.add(Group.SORTED_SET, RangeCommands.all());
+        table.add(Group.SORTED_SET, ScorePopCommands.all());
+        table.add(Group.SORTED_SET, BrowseCommands.all());
+        table.add(Group.SORTED_SET, CombineCommands.all());
+        table.add(Group.GEO, PlaceCommands.all());
+        table.add(Group.GEO, SearchCommands.all());
         table.add(Group.HASH, HashReadCommands.all());
         table.add(Group.HASH, HashWriteCommands.all());
         table.add(Group.HASH, FieldExpiryCommands.all());

@@ -1,0 +1,181 @@
+package dev.ebb.keyspace.zsets;
+
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.collections.MemberTable;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.resp.Slice;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
+/**
+ * A large sorted set: a table that finds a member by name, and a tree that keeps the same members in order.
+ *
+ * <pre>
+ * root    | the tree's header | the table's header |
+ * member  | score: 8 | the table's part, with an empty value |
+ * </pre>
+ */
+final class IndexedMembers implements Members {
+    private static final int TABLE_WORD = ScoreTree.HEADER_BYTES / Long.BYTES;
+    private static final Slice NO_VALUE = new Slice();
+
+    private final Entry entry;
+    private final MemberTable table;
+    private final ScoreTree tree;
+    private final LongConsumer forget;
+    private final Slice view = new Slice();
+    private long root;
+
+    IndexedMembers(Entry entry) {
+        this.entry = entry;
+        table = new MemberTable(entry, Double.BYTES);
+        tree = new ScoreTree(entry, table);
+        forget = table::remove;
+    }
+
+    IndexedMembers open() {
+        root = entry.root();
+        tree.open(root);
+        table.open(root + TABLE_WORD);
+        return this;
+    }
+
+    /** Takes the place of the packed form or, if memory runs out, leaves that as it was. */
+    void replace(PackedMembers packed) {
+        entry.beginChange();
+        create();
+        try {
+            tree.create(root);
+            packed.visit(0, packed.size(), false, (name, score) -> {
+                add(name, score);
+                return true;
+            });
+            entry.link(root);
+        } catch (MemoryExhaustedException e) {
+            boolean gone = false;
+            while (!gone) {
+                gone = disposeSome();
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public long size() {
+        return table.size();
+    }
+
+    @Override
+    public double score(Slice name) {
+        long member = table.find(name);
+        return member == Memory.NULL ? Double.NaN : scoreOf(member);
+    }
+
+    @Override
+    public long countBefore(Cut cut) {
+        return tree.countBefore(cut);
+    }
+
+    @Override
+    public double put(Slice name, double score) {
+        long member = table.find(name);
+        if (member == Memory.NULL) {
+            entry.beginChange();
+            add(name, score);
+            return Double.NaN;
+        }
+        double oldScore = scoreOf(member);
+        if (oldScore != score) {
+            entry.beginChange();
+            tree.insert(score, member);
+            tree.remove(oldScore, member);
+            setScore(member, score);
+        }
+        return oldScore;
+    }
+
+    @Override
+    public boolean remove(Slice name) {
+        long member = table.find(name);
+        if (member != Memory.NULL) {
+            entry.beginChange();
+            tree.remove(scoreOf(member), member);
+            table.remove(member);
+        }
+        return member != Memory.NULL;
+    }
+
+    @Override
+    public void removeRanks(long first, long count) {
+        entry.beginChange();
+        tree.removeRanks(first, count, forget);
+    }
+
+    @Override
+    public boolean visit(long first, long count, boolean descending, ScoreVisitor visitor) {
+        return tree.visit(first, count, descending, visitor);
+    }
+
+    long scan(long cursor, int count, Consumer<Scored> visitor) {
+        return table.scan(cursor, count, member -> visitor.accept(copyOf(member)));
+    }
+
+    Scored random() {
+        return copyOf(table.random());
+    }
+
+    /** The table goes first, with its own cursors. The tree follows, with the complement of a rank. */
+    long relocateSome(long cursor) {
+        entry.root(entry.relocate(root));
+        open();
+        if (cursor >= 0) {
+            long next = table.relocateSome(cursor, (from, to) -> tree.replace(scoreOf(to), from, to));
+            return next == 0 ? ~0L : next;
+        }
+        return ~cursor < size() ? ~tree.relocatePathTo(~cursor) : 0;
+    }
+
+    boolean disposeSome() {
+        boolean gone = tree.disposeSome() && table.disposeSome();
+        if (gone) {
+            entry.free(root);
+        }
+        return gone;
+    }
+
+    /** Makes the root and the table. The tree has no node yet, which is how a disposed one looks. */
+    private void create() {
+        root = entry.allocate(ScoreTree.HEADER_BYTES + MemberTable.HEADER_BYTES);
+        entry.memory().zero(root, 0, ScoreTree.HEADER_BYTES);
+        try {
+            table.create(root + TABLE_WORD);
+        } catch (MemoryExhaustedException e) {
+            entry.free(root);
+            throw e;
+        }
+    }
+
+    private void add(Slice name, double score) {
+        long member = table.add(name, NO_VALUE);
+        setScore(member, score);
+        try {
+            tree.insert(score, member);
+        } catch (MemoryExhaustedException e) {
+            table.remove(member);
+            throw e;
+        }
+    }
+
+    private Scored copyOf(long member) {
+        return new Scored(table.name(member, view).copy(), scoreOf(member));
+    }
+
+    private double scoreOf(long member) {
+        return Double.longBitsToDouble(entry.memory().getLong(member, 0));
+    }
+
+    private void setScore(long member, double score) {
+        entry.memory().putLong(member, 0, Double.doubleToRawLongBits(score));
+    }
+}

@@ -1,0 +1,112 @@
+package dev.ebb.rdb.codec;
+
+import dev.ebb.keyspace.ValueType;
+import dev.ebb.keyspace.zsets.SortedSetValue;
+import dev.ebb.rdb.format.Listpack;
+import dev.ebb.rdb.format.RdbFormatException;
+import dev.ebb.rdb.format.RdbInput;
+import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.rdb.format.Ziplist;
+import dev.ebb.resp.Doubles;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.agrona.collections.MutableLong;
+
+/** Sorted sets. They are written as a count, and then each name with its score as eight bytes. */
+final class SortedSetCodec implements ValueCodec<SortedSetValue> {
+    private static final int TEXT_SCORES = 3;
+    private static final int BINARY_SCORES = 5;
+    private static final int ZIPLIST = 12;
+    private static final int LISTPACK = 17;
+
+    // What stands in place of a text score's length.
+    private static final int NOT_A_NUMBER = 253;
+    private static final int PLUS_INFINITY = 254;
+    private static final int MINUS_INFINITY = 255;
+
+    private static final int SLICE_BYTES = 64 * 1024;
+
+    @Override
+    public ValueType<SortedSetValue> type() {
+        return SortedSetValue.TYPE;
+    }
+
+    @Override
+    public Set<Integer> readForms() {
+        return Set.of(TEXT_SCORES, BINARY_SCORES, ZIPLIST, LISTPACK);
+    }
+
+    @Override
+    public int form(SortedSetValue value) {
+        return BINARY_SCORES;
+    }
+
+    @Override
+    public Remainder write(SortedSetValue value, RdbOutput output) {
+        long size = value.size();
+        output.length(size);
+        MutableLong written = new MutableLong();
+        Remainder rest = next -> {
+            int start = next.size();
+            value.visit(written.get(), size - written.get(), false, (name, score) -> {
+                next.string(name);
+                next.appendLittleEndian(Double.doubleToRawLongBits(score), Double.BYTES);
+                written.increment();
+                return next.size() - start < SLICE_BYTES;
+            });
+            return written.get() == size;
+        };
+        return rest.writeSome(output) ? Remainder.NONE : rest;
+    }
+
+    @Override
+    public SortedSetValue read(int form, RdbInput input, Destination destination) throws IOException {
+        if (form == ZIPLIST || form == LISTPACK) {
+            Slice bytes = input.string();
+            return fromPairs(form == ZIPLIST ? Ziplist.decode(bytes) : Listpack.decode(bytes), destination);
+        }
+        int count = input.count();
+        SortedSetValue value = destination.create(SortedSetValue.TYPE);
+        for (int i = 0; i < count; i++) {
+            Slice name = input.string().copy();
+            add(value, name, form == TEXT_SCORES ? textScore(input) : binaryScore(input));
+        }
+        return value;
+    }
+
+    private static SortedSetValue fromPairs(List<Slice> elements, Destination destination) throws IOException {
+        if (elements.size() % 2 != 0) {
+            throw new RdbFormatException("a sorted set has a member without a score");
+        }
+        SortedSetValue value = destination.create(SortedSetValue.TYPE);
+        for (int i = 0; i < elements.size(); i += 2) {
+            add(value, elements.get(i), Doubles.parse(elements.get(i + 1)));
+        }
+        return value;
+    }
+
+    private static double binaryScore(RdbInput input) throws IOException {
+        return Double.longBitsToDouble(input.littleEndian(Double.BYTES));
+    }
+
+    private static double textScore(RdbInput input) throws IOException {
+        int length = input.unsignedByte();
+        return switch (length) {
+            case NOT_A_NUMBER -> Double.NaN;
+            case PLUS_INFINITY -> Double.POSITIVE_INFINITY;
+            case MINUS_INFINITY -> Double.NEGATIVE_INFINITY;
+            default -> Doubles.parse(input.bytes(length));
+        };
+    }
+
+    private static void add(SortedSetValue value, Slice name, double score) throws RdbFormatException {
+        if (Double.isNaN(score)) {
+            throw new RdbFormatException("a sorted set has a score that is not a number");
+        }
+        if (!Double.isNaN(value.put(name, score))) {
+            throw new RdbFormatException("a sorted set has the same member twice");
+        }
+    }
+}
