@@ -56,6 +56,11 @@ public final class ExpiryRules {
         return !replica && !writesPaused && !applying && !loading;
     }
 
+    /** Whether a read may store what it has worked out, as it may wherever a write could run. */
+    public boolean mayChange() {
+        return applying || mayDelete();
+    }
+
     /** Whether an expired key that is still stored counts as gone. */
     public boolean hidesExpired() {
         return !applying && (!replica || replicaReads.get() == ExpiredReads.HIDE);

@@ -39,6 +39,7 @@ public final class Packing {
     public final Limits hash;
     public final Limits set;
     public final Limits sortedSet;
+    public final Directive<Long> sparseSketchBytes;
 
     private final Directive<Integer> streamChunkEntries;
     private final Directive<Long> streamChunkBytes;
@@ -60,6 +61,11 @@ public final class Packing {
         set = new Limits(directives, "set", "set", 128);
 
         sortedSet = new Limits(directives, "zset", "sorted set", 128);
+        sparseSketchBytes = directives.size(
+                "hll-sparse-max-bytes",
+                3000,
+                0,
+                "A HyperLogLog that would grow past this becomes dense, and takes 12 KiB.");
     }
 
     /** {@link Long#MAX_VALUE} for no limit. */

@@ -13,6 +13,7 @@ import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.PidFile;
 import dev.ebb.server.host.ProcessFigures;
 import dev.ebb.server.host.ThreadWorker;
+import dev.ebb.server.migration.MigrateCommand;
 import dev.ebb.server.net.Listeners;
 import dev.ebb.server.net.Reactor;
 import dev.ebb.server.replication.SocketDialer;
@@ -41,6 +42,7 @@ final class Server implements AutoCloseable {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         Dialer dialer = new SocketDialer(reactor, newWorker("resolver"));
         node = new Node(new Host(clock, random, folder, this::newWorker, dialer, this::port), directives, statistics);
+        node.engine().table().add(Group.GENERIC, new MigrateCommand().all());
         ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
         aclFile = new AclFile(node.engine().access().users(), folder, directives);
         node.engine().table().add(Group.SERVER, aclFile.commands());

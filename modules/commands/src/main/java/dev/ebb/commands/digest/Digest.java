@@ -3,6 +3,7 @@ package dev.ebb.commands.digest;
 import dev.ebb.resp.Slice;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** Twenty bytes that sum up strings with SHA-1, in their order or regardless of it. With nothing in it, it is zero. */
@@ -55,7 +56,7 @@ public final class Digest {
     private static MessageDigest newSha1() {
         try {
             return MessageDigest.getInstance("SHA-1");
-        } catch (java.security.NoSuchAlgorithmException e) {
+        } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every Java has SHA-1", e);
         }
     }

@@ -5,6 +5,7 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.store.Table;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.Slice;
 
@@ -40,7 +41,7 @@ public final class Digests {
                 : new Digest();
     }
 
-    private static void includeKeys(Digest all, dev.ebb.keyspace.store.Table table, Entry entry) {
+    private static void includeKeys(Digest all, Table table, Entry entry) {
         long cursor = 0;
         do {
             cursor = table.index().scan(cursor, KEYS_PER_STEP, ref -> {

@@ -1,6 +1,9 @@
 package dev.ebb.commands.engine;
 
 import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.bitmaps.BitCommands;
+import dev.ebb.commands.bitmaps.BitfieldCommands;
+import dev.ebb.commands.bitmaps.BitopCommand;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.geo.PlaceCommands;
 import dev.ebb.commands.geo.SearchCommands;
@@ -8,6 +11,7 @@ import dev.ebb.commands.hashes.FieldAccessCommands;
 import dev.ebb.commands.hashes.FieldExpiryCommands;
 import dev.ebb.commands.hashes.HashReadCommands;
 import dev.ebb.commands.hashes.HashWriteCommands;
+import dev.ebb.commands.hyperloglog.HyperLogLogCommands;
 import dev.ebb.commands.keys.CopyCommand;
 import dev.ebb.commands.keys.DumpCommands;
 import dev.ebb.commands.keys.ExpiryCommands;
@@ -44,6 +48,10 @@ final class DataFamilies {
 
         table.add(Group.GENERIC, new CopyCommand().all());
         table.add(Group.GENERIC, new DumpCommands().all());
+        table.add(Group.BITMAP, BitCommands.all());
+        table.add(Group.BITMAP, BitopCommand.all());
+        table.add(Group.BITMAP, BitfieldCommands.all());
+        table.add(Group.HYPERLOGLOG, new HyperLogLogCommands().all());
         table.add(Group.STRING, GetCommands.all());
         table.add(Group.STRING, ConditionalDeleteCommands.all());
         table.add(Group.STRING, PutCommands.all());

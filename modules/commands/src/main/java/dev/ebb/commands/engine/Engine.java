@@ -7,6 +7,7 @@ import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.StreamApplier;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.admin.InfoCommands;
+import dev.ebb.commands.admin.MemoryCommands;
 import dev.ebb.commands.admin.SaveCommands;
 import dev.ebb.commands.clients.ClientPause;
 import dev.ebb.commands.clients.OtherClientCommands;
@@ -74,6 +75,7 @@ public final class Engine implements AutoCloseable {
         Tracking tracking = new Tracking(executor, directives, statistics);
         Broker broker = new Broker(executor.pushes(), statistics);
         Notifications.install(keyspace, broker, directives);
+        Compactor compactor = new Compactor(keyspace, statistics);
         chores = List.of(
                 loader,
                 executor.suspensions(),
@@ -85,7 +87,7 @@ public final class Engine implements AutoCloseable {
                 unlessLoading(rdb),
                 spikes.timed("snapshot", snapshots),
                 spikes.timed("lazy-free", keyspace.reclaiming()),
-                unlessLoading(new Compactor(keyspace, statistics)));
+                unlessLoading(compactor));
 
         dispatcher
                 .restrictions()
@@ -106,6 +108,7 @@ public final class Engine implements AutoCloseable {
         table.add(Group.CONNECTION, ConnectionCommands.all(access));
         table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
         table.add(Group.SERVER, new InfoCommands(statistics).all());
+        table.add(Group.SERVER, new MemoryCommands(compactor, statistics).all());
         table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());
         table.add(Group.SERVER, new DatabaseCommands(rdb, loader).all());
     }

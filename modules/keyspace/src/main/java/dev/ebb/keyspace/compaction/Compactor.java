@@ -38,6 +38,7 @@ public final class Compactor implements Chore {
     /** What is left to walk in this pass. A step returns whether it has finished. */
     private final Deque<BooleanSupplier> steps = new ArrayDeque<>();
 
+    private boolean requested;
     private long restUntilNanos;
     private long slackAtStartBytes;
 
@@ -50,6 +51,11 @@ public final class Compactor implements Chore {
         entry = new Entry(keyspace);
         passes = statistics.counter("compaction_passes");
         statistics.add(Section.MEMORY, report -> report.flag("active_defrag_running", !steps.isEmpty()));
+    }
+
+    /** Makes the next pass start however little there is to win. */
+    public void requestPass() {
+        requested = true;
     }
 
     @Override
@@ -84,9 +90,11 @@ public final class Compactor implements Chore {
     private boolean beginPass() {
         long slack = memory.slackBytes();
         stubbornBytes = Math.min(stubbornBytes, slack);
-        if (slack - stubbornBytes < Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 8) || memory.doomedBytes() > 0) {
+        boolean isDue = requested || slack - stubbornBytes >= Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 8);
+        if (!isDue || memory.doomedBytes() > 0) {
             return false;
         }
+        requested = false;
         if (!memory.beginEvacuation(Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 8))) {
             stubbornBytes = slack;
             return false;

@@ -44,6 +44,11 @@ public final class StringValue extends Value {
         entry.write(offset, bytes);
     }
 
+    /** Overwrites a byte that is there. */
+    public void writeByte(int offset, int oneByte) {
+        entry.writeByte(offset, oneByte);
+    }
+
     public void padTo(int length) {
         if (length > length()) {
             entry.extendPayload(length);

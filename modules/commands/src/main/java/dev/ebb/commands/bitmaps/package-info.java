@@ -1,0 +1,5 @@
+/** Strings as arrays of bits. */
+@NullMarked
+package dev.ebb.commands.bitmaps;
+
+import org.jspecify.annotations.NullMarked;

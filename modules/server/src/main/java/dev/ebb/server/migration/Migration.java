@@ -1,0 +1,136 @@
+package dev.ebb.server.migration;
+
+import dev.ebb.commands.Call;
+import dev.ebb.keyspace.Value;
+import dev.ebb.rdb.codec.DumpPayloads;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of MIGRATE. A key is deleted here only once the target has said that it stored it. */
+final class Migration {
+    /** Keys go in batches of about this size, so that there is neither a round trip for each nor a copy of them all. */
+    private static final int BATCH_BYTES = 256 * 1024;
+
+    private final Call call;
+    private final MigrateOptions options;
+    private final DumpPayloads payloads;
+    private final RespWriter requests = new RespWriter();
+    private final List<Slice> batch = new ArrayList<>();
+    private final List<Slice> stored = new ArrayList<>();
+    private @Nullable String refusal;
+    private String step = "connecting to the client";
+
+    Migration(Call call, MigrateOptions options, DumpPayloads payloads) {
+        this.call = call;
+        this.options = options;
+        this.payloads = payloads;
+    }
+
+    /** Sends keys that exist, and replies. */
+    void run(List<Slice> keys, long database, long timeoutMs) {
+        try (Target target = new Target(timeoutMs)) {
+            target.connect(call.text(1), port());
+            if (signIn(target) && ask(target, List.of(Slice.of("SELECT"), Slice.of(database)))) {
+                send(target, keys);
+            }
+            if (refusal == null) {
+                call.reply().ok();
+            } else {
+                call.reply().error("ERR Target instance replied with error: " + refusal);
+            }
+        } catch (IOException e) {
+            call.reply().error("IOERR error or timeout " + step + ": " + e.getMessage());
+        }
+        if (!options.copies()) {
+            stored.forEach(this::delete);
+        }
+    }
+
+    private int port() throws IOException {
+        long port = Numbers.parseOrMin(call.word(2));
+        if (port < 1 || port > 0xffff) {
+            throw new IOException("the port must be from 1 to 65535");
+        }
+        return (int) port;
+    }
+
+    private boolean signIn(Target target) throws IOException {
+        return options.credentials().isEmpty()
+                || ask(
+                        target,
+                        Stream.concat(Stream.of(Slice.of("AUTH")), options.credentials().stream())
+                                .toList());
+    }
+
+    /** Waits for the answer, as keys that followed a refused SELECT would land in the wrong database. */
+    private boolean ask(Target target, List<Slice> request) throws IOException {
+        requests.bulks(request);
+        flush(target);
+        return isAccepted(target);
+    }
+
+    private void send(Target target, List<Slice> keys) throws IOException {
+        for (Slice key : keys) {
+            // A hash can go between two look-ups, with the last of its expired fields.
+            Value value = call.database().inspect(key);
+            if (value != null) {
+                requests.bulks(restoreRequest(value));
+                batch.add(key);
+            }
+            call.keyspace().settle();
+            if (requests.size() >= BATCH_BYTES) {
+                sendBatch(target);
+            }
+        }
+        sendBatch(target);
+    }
+
+    private List<Slice> restoreRequest(Value value) {
+        long ttlMs = value.hasDeadline() ? Math.max(1, value.deadlineMs() - call.nowMs()) : 0;
+        List<Slice> words =
+                new ArrayList<>(List.of(Slice.of("RESTORE"), value.key(), Slice.of(ttlMs), payloads.write(value)));
+        if (options.replaces()) {
+            words.add(Slice.of("REPLACE"));
+        }
+        return words;
+    }
+
+    private void sendBatch(Target target) throws IOException {
+        flush(target);
+        for (Slice key : batch) {
+            if (isAccepted(target)) {
+                stored.add(key);
+            }
+        }
+        batch.clear();
+    }
+
+    private void flush(Target target) throws IOException {
+        step = "writing to target instance";
+        target.send(requests);
+        requests.clear();
+    }
+
+    private boolean isAccepted(Target target) throws IOException {
+        step = "reading to target instance";
+        String error = target.readError();
+        if (refusal == null) {
+            refusal = error;
+        }
+        return error == null;
+    }
+
+    private void delete(Slice key) {
+        Value value = call.database().inspect(key);
+        if (value != null) {
+            call.delete(value);
+        }
+        call.keyspace().settle();
+    }
+}
