@@ -5,6 +5,7 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.store.Table;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.Slice;
@@ -15,6 +16,7 @@ import dev.ebb.resp.Slice;
  */
 public final class Digests {
     private static final Slice HAS_DEADLINE = Slice.of("!!expire!!");
+    private static final Slice FIELD_HAS_DEADLINE = Slice.of("!!hexpire!!");
     private static final int KEYS_PER_STEP = 1024;
 
     private Digests() {}
@@ -56,9 +58,18 @@ public final class Digests {
         return value.hasDeadline() ? digest.include(HAS_DEADLINE) : digest;
     }
 
+    private static void appendFields(Digest digest, HashValue hash) {
+        hash.forEachStored((name, value, deadlineMs) -> {
+            Digest field = digest.newPart().append(name).append(value);
+            digest.include(deadlineMs == Database.NO_DEADLINE ? field : field.include(FIELD_HAS_DEADLINE));
+        });
+    }
+
     private static void appendContents(Digest digest, Value value) {
         if (value instanceof StringValue string) {
             digest.append(0).append(string.bytes());
+        } else if (value instanceof HashValue hash) {
+            appendFields(digest.append(4), hash);
         } else {
             throw Errors.of("there is no digest of a " + value.type().name());
         }

@@ -3,6 +3,9 @@ package dev.ebb.commands.hashes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.commands.TestNode;
+import dev.ebb.commands.digest.Digests;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.resp.Slice;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +67,14 @@ class HashCommandsTest {
     }
 
     @Test
+    void theDigestIsTheOneThatRedisGives() {
+        node.call("HSET h b 2 a 1");
+        assertThat(digest()).isEqualTo("6c8f22b3bf510fdcfd6122dd0f908a80e88243bf");
+        node.call("HEXPIRE h 100 FIELDS 1 a");
+        assertThat(digest()).isEqualTo("c07db73128914a41e685572f9d83e5ec946f598d");
+    }
+
+    @Test
     void aDecimalSumIsReplicatedAsItsResult() {
         node.expect("""
                 HINCRBYFLOAT h a 0.1 -> "0.1"
@@ -73,5 +84,10 @@ class HashCommandsTest {
                 HINCRBY h n 1 -> -ERR increment or decrement would overflow
                 """);
         assertThat(node.effects()).containsExactly("HSET h a 0.1", "HSET h a 0.3", "HINCRBY h n 9223372036854775807");
+    }
+
+    private String digest() {
+        Keyspace keyspace = node.engine.keyspace();
+        return Digests.ofValue(keyspace, keyspace.database(0), Slice.of("h")).toHex();
     }
 }
