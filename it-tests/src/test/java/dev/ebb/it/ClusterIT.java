@@ -2,6 +2,7 @@ package dev.ebb.it;
 
 import static dev.ebb.it.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.it.harness.Child;
 import dev.ebb.it.harness.Outcome;
@@ -59,6 +60,17 @@ class ClusterIT {
 
         startWithOneReplica();
         assertThat(call(port + 1, "GET", "cart")).isEqualTo(Reply.bulk("full"));
+    }
+
+    @Test
+    void aClusterWithAPasswordReplicatesAndAsksForIt() throws IOException {
+        Outcome up = processes.run(up("--requirepass", "secret"));
+
+        assertThat(up.status()).as(up.err()).isZero();
+        assertThatThrownBy(() -> call(port + 2, "GET", "cart")).hasMessageContaining("NOAUTH");
+        assertThat(processes.run(cluster("status")).status()).isZero();
+        assertThat(processes.run(cluster("down")).status()).isZero();
+        assertNothingRuns();
     }
 
     @Test

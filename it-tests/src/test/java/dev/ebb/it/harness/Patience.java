@@ -6,7 +6,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** Awaitility, set for real processes on a busy machine: quick to notice, slow to give up. */
 public final class Patience {
-    static final Duration LIMIT = Duration.ofSeconds(60);
+    public static final Duration LIMIT = Duration.ofSeconds(60);
 
     private Patience() {}
 

@@ -48,6 +48,7 @@ public final class BlockedKeys implements ChangeListener {
     private final Keyspace keyspace;
     private final Map<Spot, Set<Waiter>> waiters = new HashMap<>();
     private final Set<Spot> ready = new LinkedHashSet<>();
+    private Admission admission = (session, command, request) -> null;
     private boolean retrying;
     private boolean blockedAgain;
 
@@ -55,6 +56,11 @@ public final class BlockedKeys implements ChangeListener {
         this.executor = executor;
         this.keyspace = keyspace;
         statistics.add(Section.CLIENTS, report -> report.field("total_blocking_keys", waiters.size()));
+    }
+
+    /** Sets what a request has to pass again when it wakes, as its client may have lost rights while it waited. */
+    public void readmitBy(Admission check) {
+        admission = check;
     }
 
     /** For a server that becomes a replica, whose clients must not take what its primary pushes. */
@@ -116,6 +122,12 @@ public final class BlockedKeys implements ChangeListener {
     }
 
     private void retry(Waiter waiter) {
+        String refusal = admission.refusal(waiter.session, waiter.command, waiter.request);
+        if (refusal != null) {
+            executor.reject(waiter.session, waiter.command, refusal);
+            waiter.suspension.resume(reply -> {});
+            return;
+        }
         retrying = true;
         blockedAgain = false;
         try {

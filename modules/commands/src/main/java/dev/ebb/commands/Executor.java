@@ -19,6 +19,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -137,6 +138,11 @@ public final class Executor {
         if (command != null) {
             command.figures().countRejection();
         }
+    }
+
+    /** The innermost command that is running. */
+    public Optional<Call> running() {
+        return depth == 0 ? Optional.empty() : Optional.of(callsByDepth.get(depth - 1));
     }
 
     /** Runs a task once the open unit is complete. */

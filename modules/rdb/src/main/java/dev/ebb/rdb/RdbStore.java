@@ -60,7 +60,13 @@ public final class RdbStore implements Chore {
                 List.of(new SaveRule(3600, 1), new SaveRule(300, 100), new SaveRule(60, 10_000)),
                 "Saves the RDB file when, for any pair, so many seconds have passed and so many changes were made; and"
                         + " at shutdown. `\"\"` is never.");
-        fileName = directives.declare("dbfilename", Syntaxes.fileName(), "dump.rdb", "The RDB file, within `dir`.");
+        fileName = directives
+                .declare(
+                        "dbfilename",
+                        Syntaxes.fileName(),
+                        "dump.rdb",
+                        "The RDB file, within `dir`. See `enable-protected-configs`.")
+                .guarded();
         stopsWrites = directives.yesNo(
                 "stop-writes-on-bgsave-error", true, "Refuses writes while `save` has rules and the last save failed.");
         statistics.add(Section.PERSISTENCE, this::report);

@@ -17,6 +17,7 @@ import dev.ebb.server.migration.MigrateCommand;
 import dev.ebb.server.net.Listeners;
 import dev.ebb.server.net.Reactor;
 import dev.ebb.server.replication.SocketDialer;
+import dev.ebb.server.tls.Tls;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -32,6 +33,7 @@ final class Server implements AutoCloseable {
     private final List<ThreadWorker> workers = new ArrayList<>();
     private final DataFolder folder = new DataFolder(directives);
     private final PidFile pidFile = new PidFile(directives, folder);
+    private final Tls tls = new Tls(folder, directives);
     private final Node node;
     private final AclFile aclFile;
     private final Listeners listeners;
@@ -40,13 +42,13 @@ final class Server implements AutoCloseable {
         Statistics statistics = new Statistics();
         Clock clock = new Clock(System::currentTimeMillis, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
-        Dialer dialer = new SocketDialer(reactor, newWorker("resolver"));
+        Dialer dialer = new SocketDialer(reactor, newWorker("resolver"), tls);
         node = new Node(new Host(clock, random, folder, this::newWorker, dialer, this::port), directives, statistics);
         node.engine().table().add(Group.GENERIC, new MigrateCommand().all());
         ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
         aclFile = new AclFile(node.engine().access().users(), folder, directives);
         node.engine().table().add(Group.SERVER, aclFile.commands());
-        listeners = new Listeners(reactor, node.clients(), directives, statistics);
+        listeners = new Listeners(reactor, node.clients(), tls, folder, directives, statistics);
     }
 
     Directives directives() {
@@ -65,9 +67,11 @@ final class Server implements AutoCloseable {
     int run() throws IOException {
         folder.check();
         aclFile.start();
+        tls.load();
         listeners.open();
         pidFile.write();
         node.start();
+        listeners.accept();
         long waitNanos = Chore.AT_ONCE;
         while (node.shutdown().exitStatus().isEmpty()) {
             reactor.poll(waitNanos);
@@ -89,8 +93,9 @@ final class Server implements AutoCloseable {
         pidFile.close();
     }
 
+    /** The one that a replica announces. */
     private int port() {
-        return listeners.port();
+        return tls.isForReplication() && tls.port() != 0 ? tls.port() : listeners.port();
     }
 
     private Worker newWorker(String name) {

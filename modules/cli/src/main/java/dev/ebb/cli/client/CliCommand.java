@@ -10,6 +10,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -39,6 +40,13 @@ public final class CliCommand implements Callable<Integer> {
     @Nullable
     String password;
 
+    @Option(names = "--user", paramLabel = "NAME", description = "The user to send with AUTH.")
+    @Nullable
+    String user;
+
+    @Mixin
+    TlsOptions tls = new TlsOptions();
+
     @Option(names = "-3", description = "Speak RESP3.")
     boolean isResp3;
 
@@ -63,7 +71,7 @@ public final class CliCommand implements Callable<Integer> {
         // Unlike System.out, this stream reports a closed pipe, which is what ends a subscription piped to head.
         var out = new FileOutputStream(FileDescriptor.out);
         var printer = new ReplyPrinter(out, isRaw == null ? !isTerminal : isRaw);
-        try (var session = new Session(new Target(host, port, database, password, isResp3), printer)) {
+        try (var session = new Session(new Target(host, port, database, user, password, isResp3, tls), printer)) {
             session.connect();
             boolean succeeded = command.isEmpty()
                     ? new Prompt(session, isTerminal).run(System.in)

@@ -3,12 +3,20 @@ package dev.ebb.cli.client;
 import dev.ebb.lab.client.Client;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Where a session connects, and what it says first. */
-record Target(String host, int port, int database, @Nullable String password, boolean isResp3) {
+record Target(
+        String host,
+        int port,
+        int database,
+        @Nullable String user,
+        @Nullable String password,
+        boolean isResp3,
+        TlsOptions tls) {
     Target withDatabase(int selected) {
-        return new Target(host, port, selected, password, isResp3);
+        return new Target(host, port, selected, user, password, isResp3, tls);
     }
 
     String address() {
@@ -18,7 +26,9 @@ record Target(String host, int port, int database, @Nullable String password, bo
     Client connect() throws IOException {
         Client client = open();
         try {
-            if (password != null) {
+            if (user != null) {
+                client.call("AUTH", user, Objects.toString(password, ""));
+            } else if (password != null) {
                 client.call("AUTH", password);
             }
             if (isResp3) {
@@ -36,7 +46,7 @@ record Target(String host, int port, int database, @Nullable String password, bo
 
     private Client open() throws IOException {
         try {
-            return Client.connect(host, port, Client.NO_TIMEOUT);
+            return Client.connect(tls.newSocket(), host, port, Client.NO_TIMEOUT);
         } catch (IOException | IllegalArgumentException e) {
             String reason = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
             throw new IOException("could not connect to " + address() + ": " + reason, e);

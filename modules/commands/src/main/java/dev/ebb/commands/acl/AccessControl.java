@@ -8,13 +8,18 @@ import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
+import dev.ebb.commands.Transaction;
+import dev.ebb.commands.clients.ClientFields;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.pubsub.Subscriber;
+import dev.ebb.commands.pubsub.Topic;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.Slice;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,8 +109,17 @@ public final class AccessControl implements Admission {
     }
 
     private void log(Session session, Denial denial, String user) {
-        String client = "id=" + session.id() + " addr=" + session.peer().address() + " name=" + session.name();
-        log.add(denial, "toplevel", user, client);
+        String client = new ClientFields(session, executor.keyspace().clock().nowMs()).line();
+        log.add(denial, contextOf(session), user, client.strip());
+    }
+
+    private String contextOf(Session session) {
+        if (executor.running()
+                .filter(call -> call.command().group() == Group.SCRIPTING)
+                .isPresent()) {
+            return "lua";
+        }
+        return session.state(Transaction.class) == null ? "toplevel" : "multi";
     }
 
     /** Brings every client in line with the users as they are now. */
@@ -122,9 +136,26 @@ public final class AccessControl implements Admission {
             } else if (login != null) {
                 login.revoke();
             }
-            if (user == null) {
-                session.peer().closeAfterReplies();
+            if (user == null || !mayKeepListening(session, user)) {
+                disconnect(session);
             }
+        }
+    }
+
+    private static boolean mayKeepListening(Session session, User user) {
+        Subscriber subscriber = session.state(Subscriber.class);
+        return subscriber == null
+                || Stream.of(Topic.values())
+                        .allMatch(topic -> subscriber.names(topic).stream()
+                                .allMatch(name -> user.mayListenTo(name, topic == Topic.PATTERN)));
+    }
+
+    /** The client that made the change still gets its reply. */
+    private void disconnect(Session session) {
+        if (executor.running().filter(call -> call.session().equals(session)).isPresent()) {
+            session.peer().closeAfterReplies();
+        } else {
+            session.peer().close();
         }
     }
 }

@@ -97,8 +97,7 @@ public final class Users {
         return defaultUser;
     }
 
-    @Nullable
-    User find(String name) {
+    public @Nullable User find(String name) {
         return byName.get(name);
     }
 

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A client as CLIENT LIST shows it. Figures that Ebb has no counterpart for are left out. */
-final class ClientFields {
+public final class ClientFields {
     private static final List<String> ORDER = List.of(
             "id",
             "addr",
@@ -62,7 +62,7 @@ final class ClientFields {
     private final Session session;
     private final Map<String, String> fields = new HashMap<>(PLAIN);
 
-    ClientFields(Session session, long nowMs) {
+    public ClientFields(Session session, long nowMs) {
         this.session = session;
         Command last = session.lastCommand();
         String flags = session.states().stream().map(SessionState::flags).collect(Collectors.joining())
@@ -105,7 +105,7 @@ final class ClientFields {
         return fields.getOrDefault(name, "");
     }
 
-    String line() {
+    public String line() {
         return ORDER.stream()
                 .filter(fields::containsKey)
                 .map(name -> name + "=" + get(name))

@@ -67,6 +67,7 @@ public final class Engine implements AutoCloseable {
         dispatcher = new Dispatcher(table, executor, evictor);
         access = new AccessControl(table, executor, directives, statistics);
         dispatcher.add(access);
+        executor.blockedKeys().readmitBy(access);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
@@ -102,7 +103,9 @@ public final class Engine implements AutoCloseable {
         DataFamilies.addTo(table);
         Introspection.addTo(table, executor, spikes, directives);
         table.add(Group.CONNECTION, pause.all());
-        table.add(Group.CONNECTION, new OtherClientCommands(executor, "default"::equals).all());
+        table.add(
+                Group.CONNECTION,
+                new OtherClientCommands(executor, name -> access.users().find(name) != null).all());
         table.add(Group.CONNECTION, new TrackingCommands(tracking, executor).all());
         table.add(Group.PUBSUB, new PubSubCommands(broker).all());
         table.add(Group.CONNECTION, ConnectionCommands.all(access));

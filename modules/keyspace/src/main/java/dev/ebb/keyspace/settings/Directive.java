@@ -17,6 +17,7 @@ public final class Directive<T> {
     private boolean sensitive;
     private boolean guarded;
     private boolean unlisted;
+    private boolean tellsOfSameValue;
     private boolean configured;
 
     Directive(String name, Syntax<T> syntax, T defaultValue, String help) {
@@ -64,6 +65,16 @@ public final class Directive<T> {
     public Directive<T> onChange(Runnable listener) {
         listeners.add(listener);
         return this;
+    }
+
+    /** As {@link #onChange}, but also when the value is the same: the file that it names may not be. */
+    public Directive<T> onEverySet(Runnable listener) {
+        tellsOfSameValue = true;
+        return onChange(listener);
+    }
+
+    public boolean tellsOfSameValue() {
+        return tellsOfSameValue;
     }
 
     public T get() {

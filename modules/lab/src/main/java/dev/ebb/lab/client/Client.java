@@ -29,7 +29,11 @@ public final class Client implements Closeable {
     }
 
     public static Client connect(String host, int port, Duration replyTimeout) throws IOException {
-        var socket = new Socket();
+        return connect(new Socket(), host, port, replyTimeout);
+    }
+
+    /** Takes over a socket that is not connected yet, such as one for TLS. */
+    public static Client connect(Socket socket, String host, int port, Duration replyTimeout) throws IOException {
         try {
             socket.setTcpNoDelay(true);
             socket.setSoTimeout(Math.toIntExact(replyTimeout.toMillis()));

@@ -10,6 +10,7 @@ import java.util.Map;
 /** The limits on clients. */
 public final class ClientSettings {
     final Directive<Integer> maxClients;
+    final Directive<Boolean> protectedMode;
     final Directive<Integer> idleSeconds;
     final Directive<Long> maxQueryBytes;
     private final Directive<Map<OutputLimit.ClientClass, OutputLimit>> outputLimits;
@@ -17,6 +18,10 @@ public final class ClientSettings {
     ClientSettings(Directives directives) {
         maxClients = directives.integer(
                 "maxclients", 10_000, 1, Integer.MAX_VALUE, "Further clients get an error and are closed.");
+        protectedMode = directives.yesNo(
+                "protected-mode",
+                true,
+                "While the default user needs no password, takes only clients on loopback or a Unix socket.");
         idleSeconds = directives.integer(
                 "timeout",
                 0,

@@ -14,12 +14,18 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** All connections, and which of them have something to do this turn. */
 public final class Clients implements Chore {
     private static final long INSPECTION_NANOS = 1000 * Clock.NANOS_PER_MILLI;
     /** Whatever ends a pause normally causes a turn; this is for what happens late in one. */
     private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
+
+    private static final String PROTECTED =
+            "DENIED Redis is running in protected mode: the default user has no password, so only connections from"
+                    + " the same machine are accepted. Set a password with requirepass or ACL SETUSER. If every machine"
+                    + " that can reach this port is trusted, you may set protected-mode to no instead.";
 
     final Counter bytesIn;
     final Counter bytesOut;
@@ -62,18 +68,26 @@ public final class Clients implements Chore {
                         .field("maxclients", settings.maxClients.get()));
     }
 
-    /** A client past {@code maxclients} gets a connection that only tells it so. */
+    /** A client that is not welcome gets a connection that only tells it why. */
     public Connection accept(Transport transport) {
         Connection connection = new Connection(this, transport);
-        if (connections.size() < settings.maxClients.get()) {
+        String refusal = refusal(transport);
+        if (refusal == null) {
             accepted.increment();
             connections.add(connection);
         } else {
             rejected.increment();
-            connection.session().replies().error("ERR max number of clients reached");
+            connection.session().replies().error(refusal);
             connection.closeAfterReplies();
         }
         return connection;
+    }
+
+    private @Nullable String refusal(Transport transport) {
+        if (connections.size() >= settings.maxClients.get()) {
+            return "ERR max number of clients reached";
+        }
+        return settings.protectedMode.get() && engine.access().isOpen() && !transport.isLocal() ? PROTECTED : null;
     }
 
     public ClientSettings settings() {

@@ -21,6 +21,9 @@ public final class Connection implements Peer {
     /** With this much to send, a client lets the turn end before it runs more. */
     private static final int MAX_TURN_REPLY_BYTES = 256 * 1024;
 
+    /** So that a client with no password can't fill the memory with errors that it never reads. */
+    private static final int MAX_UNAUTHENTICATED_REPLY_BYTES = 1 << 20;
+
     private static final long TRIM_AFTER_MS = 2000;
 
     private enum State {
@@ -279,6 +282,10 @@ public final class Connection implements Peer {
         if (state != State.CLOSED && !isDiverted() && (flooded || outbox.exceeds(outputLimit(), clients.nowMs()))) {
             clients.outputLimitCloses.increment();
             drop("it has passed client-output-buffer-limit");
+        } else if (state != State.CLOSED
+                && !clients.engine().access().isAuthenticated(session)
+                && outbox.bytes() > MAX_UNAUTHENTICATED_REPLY_BYTES) {
+            drop("it has not authenticated, and does not read its replies");
         }
     }
 

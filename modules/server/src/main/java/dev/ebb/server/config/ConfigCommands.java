@@ -28,11 +28,18 @@ public final class ConfigCommands {
     private final Configuration configuration;
     private final Directives directives;
     private final Statistics statistics;
+    private final Directive<Allowance> guarded;
 
     public ConfigCommands(Configuration configuration, Directives directives, Statistics statistics) {
         this.configuration = configuration;
         this.directives = directives;
         this.statistics = statistics;
+        guarded = directives
+                .choice(
+                        "enable-protected-configs",
+                        Allowance.NO,
+                        "Who may `CONFIG SET dbfilename`: nobody, every client, or those on loopback or a Unix socket.")
+                .fixedAtStart();
         statistics.add(
                 Section.SERVER,
                 report -> report.field(
@@ -80,7 +87,8 @@ public final class ConfigCommands {
     }
 
     private void set(Call call) {
-        LiveChange change = new LiveChange(directives);
+        LiveChange change =
+                new LiveChange(directives, guarded.get().includes(call.session().peer()));
         if (call.size() % 2 != 0) {
             throw Errors.syntax();
         }

@@ -23,10 +23,12 @@ final class LiveChange {
     private record Assignment(String name, Directive<?> directive, Slice value) {}
 
     private final Directives directives;
+    private final boolean mayChangeGuarded;
     private final Map<String, Assignment> assignments = new LinkedHashMap<>();
 
-    LiveChange(Directives directives) {
+    LiveChange(Directives directives, boolean mayChangeGuarded) {
         this.directives = directives;
+        this.mayChangeGuarded = mayChangeGuarded;
     }
 
     void add(String name, Slice value) {
@@ -36,6 +38,9 @@ final class LiveChange {
         }
         if (directive.isFixedAtStart()) {
             throw refusal(name, "can't set immutable config");
+        }
+        if (directive.isGuarded() && !mayChangeGuarded) {
+            throw refusal(name, "can't set protected config");
         }
         String key = name.toLowerCase(Locale.ROOT);
         if (assignments.putIfAbsent(key, new Assignment(key, directive, value)) != null) {
@@ -65,7 +70,8 @@ final class LiveChange {
             } catch (IllegalArgumentException e) {
                 throw refusal(assignment.name, e.getMessage());
             }
-            if (!assignment.directive.words().equals(before)) {
+            if (assignment.directive.tellsOfSameValue()
+                    || !assignment.directive.words().equals(before)) {
                 changed.add(assignment);
             }
         }

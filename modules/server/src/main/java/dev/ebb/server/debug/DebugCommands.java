@@ -10,12 +10,12 @@ import dev.ebb.aof.Aof;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
-import dev.ebb.commands.Peer;
 import dev.ebb.commands.digest.Digests;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.resp.Slice;
+import dev.ebb.server.config.Allowance;
 import dev.ebb.server.lifecycle.Shutdown;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -28,15 +28,9 @@ public final class DebugCommands {
                     + " local connection, otherwise you need to set this option in the configuration file, and then restart the server.";
     private static final int LONGEST_SLEEP_SECONDS = 3600;
 
-    enum Access {
-        NO,
-        YES,
-        LOCAL
-    }
-
     private final Engine engine;
     private final Reloads reloads;
-    private final Directive<Access> access;
+    private final Directive<Allowance> access;
 
     public DebugCommands(Engine engine, Aof aof, Shutdown shutdown, Directives directives) {
         this.engine = engine;
@@ -44,7 +38,7 @@ public final class DebugCommands {
         access = directives
                 .choice(
                         "enable-debug-command",
-                        Access.NO,
+                        Allowance.NO,
                         "Who may run DEBUG: nobody, every client, or those on loopback or a Unix socket.")
                 .fixedAtStart();
     }
@@ -75,15 +69,11 @@ public final class DebugCommands {
                 .summary(summary)
                 .flags(ADMIN, NOSCRIPT, LOADING, STALE)
                 .handler(call -> {
-                    if (!allows(call.session().peer())) {
+                    if (!access.get().includes(call.session().peer())) {
                         throw Errors.of(NOT_ALLOWED);
                     }
                     handler.accept(call);
                 });
-    }
-
-    private boolean allows(Peer peer) {
-        return access.get() == Access.YES || (access.get() == Access.LOCAL && peer.isLocal());
     }
 
     private static void sleep(Call call) {

@@ -25,7 +25,7 @@ public final class FileErrors {
         return reason != null ? reason : REASONS.getOrDefault(failure.getClass(), failure.toString());
     }
 
-    static IOException explain(String attempt, IOException failure) {
+    public static IOException explain(String attempt, IOException failure) {
         return new IOException(attempt + ": " + reason(failure), failure);
     }
 }

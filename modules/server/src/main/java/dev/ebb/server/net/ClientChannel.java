@@ -3,6 +3,7 @@ package dev.ebb.server.net;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.Transport;
+import dev.ebb.server.tls.Tls;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -14,10 +15,14 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries one client's bytes between its channel and its connection. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write arrives at exceptionCaught.
 public final class ClientChannel extends ChannelInboundHandlerAdapter implements Transport {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientChannel.class);
+
     private final Reactor reactor;
     private final Channel channel;
     private final Connection connection;
@@ -51,7 +56,9 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException || cause instanceof OutOfMemoryError)) {
+        if (Tls.isRefusal(cause)) {
+            LOG.debug("Closing the client at {}: {}", remoteAddress(), Tls.reason(cause));
+        } else if (!(cause instanceof IOException || cause instanceof OutOfMemoryError)) {
             reactor.fail(cause);
         }
         connection.close();

@@ -6,6 +6,9 @@ import dev.ebb.keyspace.settings.ListSyntax;
 import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.server.clients.Clients;
+import dev.ebb.server.host.DataFolder;
+import dev.ebb.server.host.FileErrors;
+import dev.ebb.server.tls.Tls;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -15,13 +18,18 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.epoll.EpollSocketChannelConfig;
 import io.netty.channel.socket.SocketProtocolFamily;
+import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.net.SocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,12 +46,23 @@ public final class Listeners {
 
     private final Reactor reactor;
     private final Clients clients;
+    private final Tls tls;
+    private final UnixSocket unixSocket;
+    private final List<Channel> opened = new ArrayList<>();
     private final Directive<List<String>> hosts;
     private final Directive<Integer> port;
     private final Directive<Integer> backlog;
     private final Directive<Integer> keepaliveSeconds;
 
-    public Listeners(Reactor reactor, Clients clients, Directives directives, Statistics statistics) {
+    public Listeners(
+            Reactor reactor,
+            Clients clients,
+            Tls tls,
+            DataFolder folder,
+            Directives directives,
+            Statistics statistics) {
+        this.tls = tls;
+        unixSocket = new UnixSocket(folder, directives);
         this.reactor = reactor;
         this.clients = clients;
         hosts = directives
@@ -72,63 +91,101 @@ public final class Listeners {
                         .field("multiplexing_api", reactor.usesEpoll() ? "epoll" : "nio"));
     }
 
+    /** The plain one, or else the one for TLS. */
     public int port() {
-        return port.get();
+        return port.get() == 0 ? tls.port() : port.get();
     }
 
+    /** Takes the addresses. Clients queue until {@link #accept}. */
     public void open() throws IOException {
-        int opened = 0;
-        for (String host : port() == 0 ? List.<String>of() : hosts.get()) {
-            opened += listen(host.replaceFirst("^-", ""), host.startsWith("-")) ? 1 : 0;
+        listenOnPort(port.get(), false);
+        listenOnPort(tls.port(), true);
+        Optional<Path> socketFile = unixSocket.file();
+        if (socketFile.isPresent()) {
+            listenOnSocket(socketFile.get());
         }
-        if (opened == 0) {
+        if (opened.isEmpty()) {
             throw new IOException("There is nowhere to listen: check `bind` and `port`");
         }
     }
 
-    private boolean listen(String host, boolean isOptional) throws IOException {
+    public void accept() {
+        opened.forEach(channel -> channel.config().setAutoRead(true));
+    }
+
+    private void listenOnSocket(Path file) throws IOException {
+        try {
+            ServerBootstrap bootstrap = reactor.newUnixListener();
+            UnixSocket.makeWayFor(file);
+            bind(bootstrap, new DomainSocketAddress(file.toString()), false);
+            unixSocket.applyMode(file);
+        } catch (IOException e) {
+            throw FileErrors.explain("Cannot listen on " + file, e);
+        }
+        LOG.info("Listening on {}", file);
+    }
+
+    private void listenOnPort(int number, boolean isTls) throws IOException {
+        for (String host : number == 0 ? List.<String>of() : hosts.get()) {
+            listen(host.replaceFirst("^-", ""), number, host.startsWith("-"), isTls);
+        }
+    }
+
+    private void listen(String host, int number, boolean isOptional, boolean isTls) throws IOException {
         InetSocketAddress address = new InetSocketAddress(
                 switch (host) {
                     case "*" -> "0.0.0.0";
                     case "::*" -> "::";
                     default -> host;
                 },
-                port());
+                number);
         if (address.isUnresolved() || (isOptional && !isOnThisMachine(address.getAddress()))) {
             if (isOptional) {
-                return false;
+                return;
             }
             throw new IOException("Cannot listen on " + host + ": there is no such address");
         }
-        ChannelFuture bound = bootstrap(address.getAddress()).bind(address);
-        reactor.await(bound);
-        String name = NetUtil.toSocketAddressString(address);
-        if (!bound.isSuccess()) {
-            throw new IOException(
-                    "Cannot listen on " + name + ": " + bound.cause().getMessage(), bound.cause());
+        String name = NetUtil.toSocketAddressString(address) + (isTls ? " for TLS" : "");
+        try {
+            bind(tcpBootstrap(address.getAddress()), address, isTls);
+        } catch (IOException e) {
+            throw FileErrors.explain("Cannot listen on " + name, e);
         }
         LOG.info("Listening on {}", name);
-        return true;
     }
 
     private static boolean isOnThisMachine(InetAddress address) throws IOException {
         return address.isAnyLocalAddress() || NetworkInterface.getByInetAddress(address) != null;
     }
 
-    private ServerBootstrap bootstrap(InetAddress address) {
+    private ServerBootstrap tcpBootstrap(InetAddress address) {
         return reactor.newListener(
                         address instanceof Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6)
-                .option(ChannelOption.SO_BACKLOG, backlog.get())
                 .option(ChannelOption.SO_REUSEADDR, true)
-                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.TCP_NODELAY, true);
+    }
+
+    private void bind(ServerBootstrap bootstrap, SocketAddress address, boolean isTls) throws IOException {
+        ChannelFuture bound = bootstrap
+                .option(ChannelOption.SO_BACKLOG, backlog.get())
+                .option(ChannelOption.AUTO_READ, false)
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
                         configure(channel.config());
+                        if (isTls) {
+                            channel.pipeline().addLast(tls.newServerHandler());
+                        }
                         channel.pipeline().addLast(new ClientChannel(reactor, channel, clients));
                     }
-                });
+                })
+                .bind(address);
+        reactor.await(bound);
+        if (!bound.isSuccess()) {
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        opened.add(bound.channel());
     }
 
     private void configure(ChannelConfig config) {

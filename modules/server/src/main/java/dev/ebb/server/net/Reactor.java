@@ -9,12 +9,14 @@ import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import java.io.IOException;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -60,6 +62,13 @@ public final class Reactor implements Executor, AutoCloseable {
                 ? new EpollServerSocketChannel(family)
                 : new NioServerSocketChannel(SelectorProvider.provider(), family);
         return new ServerBootstrap().group(loop).channelFactory(factory);
+    }
+
+    ServerBootstrap newUnixListener() throws IOException {
+        if (!epoll) {
+            throw new IOException("Unix sockets need Netty's native transport, which does not load on this machine");
+        }
+        return new ServerBootstrap().group(loop).channel(EpollServerDomainSocketChannel.class);
     }
 
     public Bootstrap newDialer() {

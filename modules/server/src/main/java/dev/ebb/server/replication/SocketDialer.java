@@ -8,6 +8,7 @@ import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
 import dev.ebb.server.net.Buffers;
 import dev.ebb.server.net.Reactor;
+import dev.ebb.server.tls.Tls;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -30,9 +31,11 @@ public final class SocketDialer implements Dialer {
 
     private final Reactor reactor;
     private final Worker resolver;
+    private final Tls tls;
 
     /** @param resolver looks names up, which can block for seconds */
-    public SocketDialer(Reactor reactor, Worker resolver) {
+    public SocketDialer(Reactor reactor, Worker resolver, Tls tls) {
+        this.tls = tls;
         this.reactor = reactor;
         this.resolver = resolver;
     }
@@ -84,6 +87,13 @@ public final class SocketDialer implements Dialer {
         }
 
         @Override
+        public void handlerAdded(ChannelHandlerContext context) {
+            if (tls.isForReplication()) {
+                context.pipeline().addFirst(tls.newClientHandler());
+            }
+        }
+
+        @Override
         public void channelActive(ChannelHandlerContext context) {
             channel = context.channel();
             listener.connected();
@@ -101,10 +111,12 @@ public final class SocketDialer implements Dialer {
 
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-            if (!(failure instanceof IOException || failure instanceof OutOfMemoryError)) {
+            if (!(Tls.isRefusal(failure) || failure instanceof IOException || failure instanceof OutOfMemoryError)) {
                 reactor.fail(failure);
             }
-            cause = failure.toString();
+            if (!closed) {
+                cause = Tls.isRefusal(failure) ? Tls.reason(failure) : failure.toString();
+            }
             close();
         }
 

@@ -6,6 +6,7 @@ import dev.ebb.commands.Pauses;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.stats.Section;
 import dev.ebb.resp.ByteSink;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -16,6 +17,7 @@ class ConnectionTest {
 
     private final Clients clients = new Clients(node.engine, node.directives, node.statistics);
     private long safePosition;
+    private boolean peersAreLocal = true;
 
     @Test
     void requestsSplitAnywhereGiveTheSameReplies() {
@@ -175,6 +177,57 @@ class ConnectionTest {
         assertThat(wire.closed).isFalse();
     }
 
+    @Test
+    void protectedModeRefusesAnotherMachineUntilThereIsAPassword() {
+        peersAreLocal = false;
+        Wire refused = new Wire().type("SET k v\r\n");
+
+        assertThat(refused.take()).startsWith("-DENIED ").hasLineCount(1);
+        assertThat(refused.closed).isTrue();
+        node.expect("DBSIZE -> 0\nACL SETUSER default >secret");
+        assertThat(new Wire().type("AUTH secret\r\n").take()).isEqualTo("+OK\r\n");
+
+        node.expect("ACL SETUSER default nopass");
+        node.configure("protected-mode no");
+        assertThat(new Wire().type("PING\r\n").take()).isEqualTo("+PONG\r\n");
+    }
+
+    @Test
+    void largeRequestsNeedAnAuthThoughItMayComeInTheSamePipeline() {
+        node.expect("ACL SETUSER default >secret");
+        String large = "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$20000\r\n" + "x".repeat(20_000) + "\r\n";
+
+        assertThat(new Wire().type(large).take()).isEqualTo("-ERR Protocol error: unauthenticated bulk length\r\n");
+        assertThat(new Wire().type("AUTH no\r\n*11\r\n").take()).endsWith("unauthenticated multibulk length\r\n");
+        assertThat(new Wire().type("AUTH secret\r\n" + large).take()).isEqualTo("+OK\r\n+OK\r\n");
+    }
+
+    @Test
+    void aClientWithNoPasswordThatNeverReadsIsClosed() {
+        node.expect("ACL SETUSER default >secret");
+        Wire wire = new Wire();
+
+        for (int i = 0; i < 8; i++) {
+            wire.type("PING\r\n".repeat(5000));
+        }
+
+        assertThat(wire.closed).isTrue();
+    }
+
+    @Test
+    void aClientIsClosedWhenItsChannelOrItsUserGoes() {
+        node.expect("ACL SETUSER ann on nopass +@all &a &b");
+        Wire onA = new Wire().type("AUTH ann x\r\nSUBSCRIBE a\r\n");
+        Wire onB = new Wire().type("AUTH ann x\r\nSUBSCRIBE b\r\n");
+
+        node.expect("ACL SETUSER ann resetchannels &b\nPUBLISH a x -> 0");
+        assertThat(List.of(onA.closed, onB.closed)).containsExactly(true, false);
+
+        Wire deleter = new Wire().type("AUTH ann x\r\nACL DELUSER ann\r\nPING\r\n");
+        assertThat(deleter.take()).isEqualTo("+OK\r\n:1\r\n");
+        assertThat(List.of(onB.closed, deleter.closed)).containsOnly(true);
+    }
+
     private void turn() {
         clients.run();
         clients.flush();
@@ -231,7 +284,7 @@ class ConnectionTest {
 
         @Override
         public boolean isLocal() {
-            return true;
+            return peersAreLocal;
         }
     }
 }

@@ -28,7 +28,7 @@ final class Sample {
     }
 
     void set(String... namesAndValues) {
-        LiveChange change = new LiveChange(directives);
+        LiveChange change = new LiveChange(directives, true);
         for (int i = 0; i < namesAndValues.length; i += 2) {
             change.add(namesAndValues[i], Slice.of(namesAndValues[i + 1]));
         }

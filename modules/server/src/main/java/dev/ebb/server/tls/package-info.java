@@ -1,0 +1,5 @@
+/** Certificates, keys, and the encryption of connections. */
+@NullMarked
+package dev.ebb.server.tls;
+
+import org.jspecify.annotations.NullMarked;
