@@ -39,6 +39,8 @@ public final class Packing {
     public final Limits hash;
     public final Limits set;
     public final Limits sortedSet;
+
+    private final Directive<Integer> integerSetEntries;
     public final Directive<Long> sparseSketchBytes;
 
     private final Directive<Integer> streamChunkEntries;
@@ -61,6 +63,12 @@ public final class Packing {
         set = new Limits(directives, "set", "set", 128);
 
         sortedSet = new Limits(directives, "zset", "sorted set", 128);
+        integerSetEntries = directives.integer(
+                "set-max-intset-entries",
+                512,
+                0,
+                Integer.MAX_VALUE,
+                "A set of integers with more members than this is indexed, not packed in order.");
         sparseSketchBytes = directives.size(
                 "hll-sparse-max-bytes",
                 3000,
@@ -75,5 +83,9 @@ public final class Packing {
 
     public long streamChunkBytes() {
         return streamChunkBytes.get() == 0 ? Long.MAX_VALUE : streamChunkBytes.get();
+    }
+
+    public boolean allowsIntegerSet(long count) {
+        return count <= Math.min(integerSetEntries.get(), MAX_BYTES / Long.BYTES);
     }
 }

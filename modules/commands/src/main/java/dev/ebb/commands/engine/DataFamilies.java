@@ -18,6 +18,8 @@ import dev.ebb.commands.keys.ExpiryCommands;
 import dev.ebb.commands.keys.KeyCommands;
 import dev.ebb.commands.keys.ObjectCommands;
 import dev.ebb.commands.keys.ScanCommands;
+import dev.ebb.commands.sets.SetAlgebraCommands;
+import dev.ebb.commands.sets.SetCommands;
 import dev.ebb.commands.streams.ClaimCommands;
 import dev.ebb.commands.streams.EntryCommands;
 import dev.ebb.commands.streams.GroupCommands;
@@ -52,6 +54,8 @@ final class DataFamilies {
         table.add(Group.BITMAP, BitopCommand.all());
         table.add(Group.BITMAP, BitfieldCommands.all());
         table.add(Group.HYPERLOGLOG, new HyperLogLogCommands().all());
+        table.add(Group.SET, SetCommands.all());
+        table.add(Group.SET, SetAlgebraCommands.all());
         table.add(Group.STRING, GetCommands.all());
         table.add(Group.STRING, ConditionalDeleteCommands.all());
         table.add(Group.STRING, PutCommands.all());

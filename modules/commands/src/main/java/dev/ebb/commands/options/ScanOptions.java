@@ -39,6 +39,13 @@ public final class ScanOptions {
         }
     }
 
+    /** For a set or a sorted set, which has no option of its own. */
+    public static ScanOptions ofMembers(Call call, int from) {
+        return new ScanOptions(call, from, index -> {
+            throw call.is(index, "novalues") ? Errors.of("NOVALUES option can only be used in HSCAN") : Errors.syntax();
+        });
+    }
+
     public static long cursor(Call call, int index) {
         try {
             return Long.parseUnsignedLong(call.text(index));

@@ -64,9 +64,7 @@ public final class BrowseCommands {
             ScanOptions.reply(call, 0, List.of());
             return;
         }
-        ScanOptions options = new ScanOptions(call, 3, index -> {
-            throw call.is(index, "novalues") ? Errors.of("NOVALUES option can only be used in HSCAN") : Errors.syntax();
-        });
+        ScanOptions options = ScanOptions.ofMembers(call, 3);
         List<Slice> found = new ArrayList<>();
         long next = set.scan(cursor, options.count(), member -> {
             if (options.matches(member.name())) {

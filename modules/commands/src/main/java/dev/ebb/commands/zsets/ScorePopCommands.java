@@ -90,7 +90,7 @@ public final class ScorePopCommands {
             throw Errors.syntax();
         }
         boolean hasCount = call.size() == 3;
-        long wanted = hasCount ? call.integer(2, 0, Long.MAX_VALUE, "value is out of range, must be positive") : 1;
+        long wanted = hasCount ? call.integer(2, 0, Long.MAX_VALUE, Errors.NEGATIVE) : 1;
         SortedSetValue set = end.open(call, call.word(1));
         if (set == null) {
             call.reply().array(0);

@@ -1,0 +1,110 @@
+package dev.ebb.commands.sets;
+
+import static dev.ebb.commands.declaration.Flag.DENYOOM;
+import static dev.ebb.commands.declaration.Flag.READONLY;
+import static dev.ebb.commands.declaration.Flag.WRITE;
+import static dev.ebb.commands.declaration.KeyUse.ACCESS;
+import static dev.ebb.commands.declaration.KeyUse.OW;
+import static dev.ebb.commands.declaration.KeyUse.RO;
+import static dev.ebb.commands.declaration.KeyUse.UPDATE;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.declaration.Keys;
+import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.sets.SetValue;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.Slice;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Intersections, unions and differences of sets. */
+public final class SetAlgebraCommands {
+    private interface Operation {
+        Collection<Slice> apply(List<@Nullable SetValue> sets);
+    }
+
+    private SetAlgebraCommands() {}
+
+    public static List<Command.Declaration> all() {
+        return List.of(
+                replying("SINTER", "the members that all the sets share", SetAlgebra::intersection),
+                storing("SINTERSTORE", "the members that all the sets share", SetAlgebra::intersection),
+                replying("SUNION", "the members of any of the sets", SetAlgebra::union),
+                storing("SUNIONSTORE", "the members of any of the sets", SetAlgebra::union),
+                replying("SDIFF", "the members that only the first set has", SetAlgebra::difference),
+                storing("SDIFFSTORE", "the members that only the first set has", SetAlgebra::difference),
+                Command.of("SINTERCARD numkeys key [key ...] [LIMIT limit]")
+                        .summary("Counts the members that all the sets share, up to a limit.")
+                        .flags(READONLY)
+                        .keys(Keys.countedAt(1, RO, ACCESS))
+                        .handler(SetAlgebraCommands::sintercard));
+    }
+
+    private static Command.Declaration replying(String name, String result, Operation operation) {
+        return Command.of(name + " key [key ...]")
+                .summary("Returns " + result + ".")
+                .flags(READONLY)
+                .keys(Keys.from(1, RO, ACCESS))
+                .handler(call -> reply(call, operation.apply(sets(call, 1, call.size()))));
+    }
+
+    private static Command.Declaration storing(String name, String result, Operation operation) {
+        KeyEvent event = new KeyEvent(name.toLowerCase(Locale.ROOT), KeyEvent.Category.SET);
+        return Command.of(name + " destination key [key ...]")
+                .summary("Stores " + result + ", and returns how many they are.")
+                .flags(WRITE, DENYOOM)
+                .keys(Keys.at(1, OW, UPDATE), Keys.from(2, RO, ACCESS))
+                .handler(call -> store(call, operation.apply(sets(call, 2, call.size())), event));
+    }
+
+    /** A result that would be stored as sorted integers is given in that order too. */
+    private static void reply(Call call, Collection<Slice> members) {
+        call.reply().set(members.size());
+        if (call.keyspace().packing().allowsIntegerSet(members.size())
+                && members.stream().allMatch(Numbers::isLong)) {
+            members.stream().mapToLong(Numbers::parseOrMin).sorted().forEachOrdered(call.reply()::bulk);
+        } else {
+            members.forEach(call.reply()::bulk);
+        }
+    }
+
+    private static void store(Call call, Collection<Slice> members, KeyEvent event) {
+        if (members.isEmpty()) {
+            call.database().delete(call.word(1));
+        } else {
+            members.forEach(call.database().create(call.word(1), SetValue.TYPE, event)::add);
+        }
+        call.reply().integer(members.size());
+    }
+
+    private static void sintercard(Call call) {
+        long keyCount = call.integer(1, 1, Long.MAX_VALUE, "numkeys should be greater than 0");
+        if (keyCount > call.size() - 2) {
+            throw Errors.of("Number of keys can't be greater than number of args");
+        }
+        int keysEnd = 2 + (int) keyCount;
+        long limit = 0;
+        for (int index = keysEnd; index < call.size(); index += 2) {
+            if (!call.is(index, "limit")) {
+                throw Errors.syntax();
+            }
+            limit = call.integer(index + 1, 0, Long.MAX_VALUE, "LIMIT can't be negative");
+        }
+        call.reply()
+                .integer(SetAlgebra.intersect(
+                        sets(call, 2, keysEnd), limit == 0 ? Long.MAX_VALUE : limit, member -> {}));
+    }
+
+    private static List<@Nullable SetValue> sets(Call call, int from, int to) {
+        List<@Nullable SetValue> sets = new ArrayList<>();
+        for (int index = from; index < to; index++) {
+            sets.add(call.find(index, SetValue.TYPE));
+        }
+        return sets;
+    }
+}
