@@ -81,17 +81,19 @@ public final class Doubles {
 
     /** The shortest text that reads back as the same double. */
     public static String format(double value) {
+        return isPlainInteger(value) ? Long.toString((long) value) : formatCompactly(value);
+    }
+
+    /** Like {@link #format}, but an integer that ends in many zeros gets an exponent too: {@code 1e+8}. */
+    public static String formatCompactly(double value) {
         if (Double.isNaN(value)) {
             return "nan";
         }
         if (Math.copySign(1, value) < 0) {
-            return "-" + format(-value);
+            return "-" + formatCompactly(-value);
         }
         if (Double.isInfinite(value)) {
             return "inf";
-        }
-        if (isPlainInteger(value)) {
-            return Long.toString((long) value);
         }
         BigDecimal decimal = shortest(value);
         int scale = decimal.scale();

@@ -7,7 +7,12 @@ import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.store.Table;
+import dev.ebb.keyspace.streams.EntryCursor;
+import dev.ebb.keyspace.streams.StreamId;
+import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.keyspace.zsets.SortedSetValue;
+import dev.ebb.resp.Doubles;
 import dev.ebb.resp.Slice;
 
 /**
@@ -18,6 +23,8 @@ public final class Digests {
     private static final Slice HAS_DEADLINE = Slice.of("!!expire!!");
     private static final Slice FIELD_HAS_DEADLINE = Slice.of("!!hexpire!!");
     private static final int KEYS_PER_STEP = 1024;
+    /** Redis numbers the other types as Ebb does. */
+    private static final int STREAM_TYPE = 6;
 
     private Digests() {}
 
@@ -54,24 +61,53 @@ public final class Digests {
     }
 
     private static Digest appendValue(Digest digest, Value value) {
-        appendContents(digest, value);
+        appendContents(
+                digest.append(
+                        value instanceof StreamValue
+                                ? STREAM_TYPE
+                                : value.type().id()),
+                value);
         return value.hasDeadline() ? digest.include(HAS_DEADLINE) : digest;
-    }
-
-    private static void appendFields(Digest digest, HashValue hash) {
-        hash.forEachStored((name, value, deadlineMs) -> {
-            Digest field = digest.newPart().append(name).append(value);
-            digest.include(deadlineMs == Database.NO_DEADLINE ? field : field.include(FIELD_HAS_DEADLINE));
-        });
     }
 
     private static void appendContents(Digest digest, Value value) {
         if (value instanceof StringValue string) {
-            digest.append(0).append(string.bytes());
+            digest.append(string.bytes());
+        } else if (value instanceof SortedSetValue sortedSet) {
+            includeScores(digest, sortedSet);
         } else if (value instanceof HashValue hash) {
-            appendFields(digest.append(4), hash);
+            includeFields(digest, hash);
+        } else if (value instanceof StreamValue stream) {
+            appendEntries(digest, stream);
         } else {
             throw Errors.of("there is no digest of a " + value.type().name());
+        }
+    }
+
+    private static void includeScores(Digest digest, SortedSetValue sortedSet) {
+        sortedSet.visit(0, sortedSet.size(), false, (name, score) -> {
+            digest.include(digest.newPart().append(name).append(Slice.of(Doubles.formatCompactly(score))));
+            return true;
+        });
+    }
+
+    private static void includeFields(Digest digest, HashValue hash) {
+        long cursor = 0;
+        do {
+            cursor = hash.scanStored(cursor, KEYS_PER_STEP, (name, value, deadlineMs) -> {
+                Digest field = digest.newPart().append(name).append(value);
+                digest.include(deadlineMs == Database.NO_DEADLINE ? field : field.include(FIELD_HAS_DEADLINE));
+            });
+        } while (cursor != 0);
+    }
+
+    private static void appendEntries(Digest digest, StreamValue stream) {
+        EntryCursor entries = stream.range(StreamId.MIN, StreamId.MAX);
+        while (entries.next()) {
+            digest.append(Slice.of(entries.id().toString().replace('-', '.')));
+            for (int i = 0; i < entries.wordCount(); i++) {
+                digest.append(entries.nextWord());
+            }
         }
     }
 }

@@ -1,0 +1,106 @@
+package dev.ebb.commands.keys;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.TestNode;
+import dev.ebb.commands.digest.Digests;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.resp.Slice;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class DumpAndCopyTest {
+    private static final String REDIS_B = "\"\\x00\\x01b\\x0e\\x00d\\x7f`\\xee\\xf5\\xd0\\x06\\xf2\"";
+    private static final String VALKEY_B = "\"\\x00\\x01bP\\x00\\xd9\\x0eq\\x008\\xb1uw\"";
+
+    @RegisterExtension
+    final TestNode node = new TestNode();
+
+    @Test
+    void payloadsOfRedisAndValkeyLoadAndEnterTheStreamInTheVersionThatBothTake() {
+        node.expect("RESTORE r 500 " + REDIS_B + " -> OK");
+        node.expect("RESTORE v 0 " + VALKEY_B + " IDLETIME 7 -> OK");
+        node.expect("OBJECT IDLETIME v -> 7");
+        node.expect("MGET r v -> [\"b\", \"b\"]");
+
+        String payload = node.call("DUMP r");
+        assertThat(payload).startsWith("\"\\x00\\x01b\\x0b\\x00");
+        assertThat(node.effects())
+                .containsExactly(
+                        "RESTORE r " + (TestNode.START_MS + 500) + " " + payload + " REPLACE ABSTTL",
+                        "RESTORE v 0 " + payload + " REPLACE ABSTTL IDLETIME 7");
+    }
+
+    @Test
+    void aDeadlineThatHasPassedOnlyDeletesTheOldValue() {
+        node.call("SET k old");
+        node.expect("RESTORE k 1 " + REDIS_B + " ABSTTL -> -BUSYKEY Target key name already exists.");
+        node.expect("RESTORE k 1 " + REDIS_B + " ABSTTL REPLACE -> OK");
+        assertThat(node.effects()).containsExactly("SET k old", "DEL k");
+    }
+
+    @Test
+    void aMalformedPayloadLeavesTheOldValueAndTakesNoMemory() {
+        node.call("SET k old");
+        node.effects();
+        long usedBytes = node.engine.keyspace().memory().usedBytes();
+        long changes = node.engine.keyspace().changes();
+
+        for (String body : List.of(
+                "\\x00\\x80\\x7f\\x00\\x00\\x00a",
+                "\\x04\\x80\\x7f\\x00\\x00\\x00\\x01f\\x01v",
+                "\\x04\\x02\\x01f\\x01v\\x01f\\x01w",
+                "\\x04\\x00",
+                "\\x07",
+                "")) {
+            node.expect("RESTORE k 0 \"" + body + "\\x0b" + "\\x00".repeat(9) + "\" REPLACE -> -ERR Bad data format");
+        }
+        node.expect("RESTORE k 0 " + REDIS_B.replace('b', 'c')
+                + " REPLACE -> -ERR DUMP payload version or checksum are wrong");
+
+        node.expect("GET k -> \"old\"");
+        assertThat(node.effects()).isEmpty();
+        assertThat(node.engine.keyspace().changes()).isEqualTo(changes);
+        assertThat(node.engine.keyspace().memory().usedBytes()).isEqualTo(usedBytes);
+    }
+
+    @Test
+    void aCopyTakesTheDeadlineAndReplacesOnlyWhenAsked() {
+        node.expect("""
+                SET a 1 PX 500
+                SET b 2
+                COPY a b -> 0
+                COPY missing b REPLACE -> 0
+                COPY a a -> -ERR source and destination objects are the same
+                COPY a b REPLACE -> 1
+                PTTL b -> 500
+                COPY a a DB 1 -> 1
+                SELECT 1
+                GET a -> "1"
+                """);
+    }
+
+    @Test
+    void aBigValueIsCopiedAndRestoredWholeAndStandsAlone() {
+        for (int i = 0; i < 5000; i++) {
+            node.ask("HSET", "big", "field" + i, "v".repeat(100) + i);
+        }
+        node.call("HPEXPIRE big 100 FIELDS 1 field7");
+        String digest = digestOf("big");
+
+        node.expect("COPY big copy -> 1");
+        node.expect("RESTORE restored 0 " + node.call("DUMP big") + " -> OK");
+        node.call("DEL big");
+        node.runChores();
+
+        assertThat(List.of(digestOf("copy"), digestOf("restored"))).containsOnly(digest);
+        node.advance(101);
+        node.expect("HLEN copy -> 4999");
+    }
+
+    private String digestOf(String key) {
+        Keyspace keyspace = node.engine.keyspace();
+        return Digests.ofValue(keyspace, keyspace.database(0), Slice.of(key)).toHex();
+    }
+}
