@@ -6,6 +6,7 @@ import dev.ebb.keyspace.streams.ConsumerGroup;
 import dev.ebb.keyspace.streams.GroupConsumer;
 import dev.ebb.keyspace.streams.PendingEntry;
 import dev.ebb.keyspace.streams.StreamId;
+import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.resp.Slice;
 
 /**
@@ -64,7 +65,7 @@ final class Delivery {
         }
     }
 
-    /** States how far the group has read. */
+    /** States how far the group has read. A count that has overflowed would be refused, so it goes as unknown. */
     void statePosition() {
         call.effect("XGROUP")
                 .word("SETID")
@@ -72,7 +73,7 @@ final class Delivery {
                 .word(group.name())
                 .word(group.lastDeliveredId().toString())
                 .word("ENTRIESREAD")
-                .word(group.entriesRead());
+                .word(Math.max(StreamValue.UNKNOWN, group.entriesRead()));
     }
 
     private GroupConsumer create(Slice name) {

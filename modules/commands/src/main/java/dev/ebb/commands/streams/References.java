@@ -27,7 +27,7 @@ enum References {
     }
 
     /** Does its part before an entry is removed, and returns whether it may be. */
-    boolean release(StreamValue stream, StreamId id) {
+    private boolean release(StreamValue stream, StreamId id) {
         if (this == DELREF) {
             stream.groups().forEach(group -> group.acknowledge(id));
         }

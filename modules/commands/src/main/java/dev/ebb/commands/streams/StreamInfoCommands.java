@@ -109,8 +109,14 @@ public final class StreamInfoCommands {
 
     private static void describeProgress(RespWriter reply, ConsumerGroup group) {
         Streams.replyId(field(reply, "last-delivered-id"), group.lastDeliveredId());
-        countOrNil(field(reply, "entries-read"), group.entriesRead());
-        countOrNil(field(reply, "lag"), group.lag());
+        reply.bulk("entries-read");
+        if (group.entriesRead() == StreamValue.UNKNOWN) {
+            reply.nil();
+        } else {
+            reply.integer(group.entriesRead());
+        }
+        reply.bulk("lag");
+        group.lag().ifPresentOrElse(reply::integer, reply::nil);
     }
 
     private static void describeFully(RespWriter reply, ConsumerGroup group, long limit) {
@@ -166,14 +172,6 @@ public final class StreamInfoCommands {
             Streams.replyEntry(reply, entries);
         } else {
             reply.nil();
-        }
-    }
-
-    private static void countOrNil(RespWriter reply, long count) {
-        if (count == StreamValue.UNKNOWN) {
-            reply.nil();
-        } else {
-            reply.integer(count);
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.resp.Slice;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,17 +66,17 @@ public final class ConsumerGroup {
         return memory.getLong(block, ENTRIES_READ);
     }
 
-    /** How many entries it has yet to be given, or {@link StreamValue#UNKNOWN}. */
-    public long lag() {
+    /** How many entries it has yet to be given, unless deletions have made that unknowable. */
+    public OptionalLong lag() {
         if (stream.entriesAdded() == 0 || stream.length() == 0) {
-            return 0;
+            return OptionalLong.of(0);
         }
         StreamId firstId = stream.firstId();
         if (lastDeliveredId().isBefore(firstId) && !stream.hasGapFrom(firstId)) {
-            return stream.length();
+            return OptionalLong.of(stream.length());
         }
         long read = isCounting() ? entriesRead() : stream.entriesAddedUpTo(lastDeliveredId());
-        return read == StreamValue.UNKNOWN ? read : stream.entriesAdded() - read;
+        return read == StreamValue.UNKNOWN ? OptionalLong.empty() : OptionalLong.of(stream.entriesAdded() - read);
     }
 
     public void moveTo(StreamId lastDeliveredId, long entriesRead) {
