@@ -3,6 +3,7 @@ package dev.ebb.resp;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,6 +17,8 @@ public final class Doubles {
 
     /** Any decimal of this many digits survives a trip through a double, so it cannot be shortened. */
     private static final int EXACT_DIGITS = 15;
+
+    private static final int FULL_DIGITS = 17;
 
     private interface RangeCheck {
         double apply(double value, String digits);
@@ -102,6 +105,20 @@ public final class Doubles {
             return decimal.toPlainString();
         }
         return decimal.movePointLeft(exponent).toPlainString() + (exponent < 0 ? "e" : "e+") + exponent;
+    }
+
+    /** As C's {@code %.17g}, which shows 0.1 as 0.10000000000000001. */
+    public static String formatInFull(double value) {
+        if (!Double.isFinite(value) || (isPlainInteger(value) && Math.abs(value) < 1e17) || value == 0) {
+            return format(value);
+        }
+        BigDecimal decimal =
+                new BigDecimal(value, new MathContext(FULL_DIGITS, RoundingMode.HALF_EVEN)).stripTrailingZeros();
+        int exponent = decimal.precision() - decimal.scale() - 1;
+        return exponent >= -4 && exponent < FULL_DIGITS
+                ? decimal.toPlainString()
+                : decimal.movePointLeft(exponent).stripTrailingZeros().toPlainString()
+                        + String.format(Locale.ROOT, "e%+03d", exponent);
     }
 
     /** Whether it prints as the long that it equals. Negative zero does not. */

@@ -2,6 +2,7 @@ package dev.ebb.resp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigDecimal;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,38 @@ class DoublesTest {
             strings = {"", " 1", "1 ", ".", "1e", "1d", "1f", "0x", "nan", "infinit", "1e400", "1e-400", "0xap-9999"})
     void otherTextIsNoNumber(String text) {
         assertThat(Doubles.parse(Slice.of(text))).isNaN();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'',0",
+        "' 1.5',1.5",
+        "1e400,Infinity",
+        "1e-400,0",
+        "'1 ',NaN",
+        "' ',NaN",
+        "nan,NaN",
+        "-.,NaN",
+        "1.2.3,NaN"
+    })
+    void theEndOfARangeIsReadLeniently(String given, Double number) {
+        assertThat((Double) Doubles.parseLeniently(Slice.of(given))).isEqualTo(number);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.1,0.10000000000000001", "1e-7,9.9999999999999995e-08", "1e17,1e+17", "-2.5,-2.5", "100,100"})
+    void inFullANumberHasSeventeenDigits(double number, String printed) {
+        assertThat(Doubles.formatInFull(number)).isEqualTo(printed);
+    }
+
+    @Test
+    void shortFractionsAreRoundedCorrectly() {
+        SplittableRandom random = new SplittableRandom(1);
+        for (int i = 0; i < 3000; i++) {
+            String text = BigDecimal.valueOf(random.nextLong() >> random.nextInt(8, 60), random.nextInt(1, 16))
+                    .toPlainString();
+            assertThat(Doubles.parse(Slice.of(text))).as(text).isEqualTo(Double.parseDouble(text));
+        }
     }
 
     @Test

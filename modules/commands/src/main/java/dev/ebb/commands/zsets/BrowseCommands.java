@@ -69,7 +69,9 @@ public final class BrowseCommands {
         long next = set.scan(cursor, options.count(), member -> {
             if (options.matches(member.name())) {
                 found.add(member.name());
-                found.add(Slice.of(Doubles.format(member.score())));
+                // Here alone, Redis spells out every digit of a large set's scores.
+                found.add(Slice.of(
+                        set.isPacked() ? Doubles.format(member.score()) : Doubles.formatInFull(member.score())));
             }
         });
         ScanOptions.reply(call, next, found);

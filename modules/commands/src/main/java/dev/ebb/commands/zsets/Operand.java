@@ -2,9 +2,11 @@ package dev.ebb.commands.zsets;
 
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.sets.SetValue;
 import dev.ebb.keyspace.zsets.ScoreVisitor;
 import dev.ebb.keyspace.zsets.SortedSetValue;
 import dev.ebb.resp.Slice;
+import org.agrona.collections.MutableBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  * absent.
  */
 record Operand(@Nullable Value value, double weight) {
+    private static final int MEMBERS_PER_STEP = 256;
+
     static Operand of(@Nullable Value value) {
-        if (value != null && !(value instanceof SortedSetValue)) {
+        if (value != null && !(value instanceof SortedSetValue) && !(value instanceof SetValue)) {
             throw Errors.wrongType();
         }
         return new Operand(value, 1);
@@ -27,7 +31,7 @@ record Operand(@Nullable Value value, double weight) {
         if (value instanceof SortedSetValue sorted) {
             return sorted.size();
         }
-        return 0;
+        return value instanceof SetValue set ? set.size() : 0;
     }
 
     /** Before weighting. NaN for a name that is absent. */
@@ -35,13 +39,24 @@ record Operand(@Nullable Value value, double weight) {
         if (value instanceof SortedSetValue sorted) {
             return sorted.score(name);
         }
-        return Double.NaN;
+        return value instanceof SetValue set && set.contains(name) ? 1 : Double.NaN;
     }
 
     /** Shows each member with its score before weighting. */
     void visit(ScoreVisitor visitor) {
         if (value instanceof SortedSetValue sorted) {
             sorted.visit(0, sorted.size(), false, visitor);
+        } else if (value instanceof SetValue set) {
+            visit(set, visitor);
         }
+    }
+
+    /** Scans in steps, so that a visitor that stops early doesn't pay for the whole set. */
+    private static void visit(SetValue set, ScoreVisitor visitor) {
+        MutableBoolean goesOn = new MutableBoolean(true);
+        long cursor = 0;
+        do {
+            cursor = set.scan(cursor, MEMBERS_PER_STEP, name -> goesOn.set(goesOn.get() && visitor.visit(name, 1)));
+        } while (cursor != 0 && goesOn.get());
     }
 }

@@ -109,6 +109,10 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
         return 0;
     }
 
+    public boolean isPacked() {
+        return !entry.isLinked();
+    }
+
     @Override
     public String encoding() {
         return entry.isLinked() ? "skiplist" : "listpack";
