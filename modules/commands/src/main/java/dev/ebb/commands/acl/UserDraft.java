@@ -77,6 +77,10 @@ final class UserDraft {
     }
 
     private void addSelector(String rules) {
+        if (rules.endsWith(")") || rules.contains(") ")) {
+            // In the ACL file it would be taken for the selector's end.
+            throw new RuleException("A pattern in a selector can't end with ')'. Write '[)]' instead");
+        }
         Selector selector = newSelector.get();
         Stream.of(rules.split(" ")).filter(rule -> !rule.isEmpty()).forEach(selector::apply);
         selectors.add(selector);

@@ -83,6 +83,24 @@ class PermissionsTest {
     }
 
     @Test
+    void aBlockedClientGetsNothingFromAKeyThatItHasLost() {
+        TestClient ann = as("+@all ~jobs");
+        assertThat(ann.call("BZPOPMIN jobs 0")).isEqualTo(TestClient.WAITING);
+
+        node.expect("ACL SETUSER ann resetkeys\nZADD jobs 1 a\nZCARD jobs -> 1");
+
+        assertThat(ann.read()).isEqualTo("-NOPERM No permissions to access a key");
+    }
+
+    @Test
+    void bitfieldNeedsToWriteOnlyIfItDoes() {
+        as("+@all %R~*").expect("""
+                BITFIELD k GET u8 0 -> [0]
+                BITFIELD k GET u8 0 INCRBY u8 0 1 -> -NOPERM...
+                """);
+    }
+
+    @Test
     void theLogGroupsRepeatsWithinAMinuteAndKeepsItsLimit() {
         node.configure("acllog-max-len 2");
         TestClient ann = as("+get");
