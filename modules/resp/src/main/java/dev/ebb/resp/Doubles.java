@@ -15,7 +15,7 @@ public final class Doubles {
     private static final Pattern INFINITY = Pattern.compile("[+-]?inf(inity)?", Pattern.CASE_INSENSITIVE);
     private static final double LARGEST_PLAIN_INTEGER = 0x1p62;
 
-    /** Any decimal of this many digits survives a trip through a double, so it cannot be shortened. */
+    /** Any decimal of this many digits is an exact double once its point is dropped. */
     private static final int EXACT_DIGITS = 15;
 
     private static final int FULL_DIGITS = 17;
@@ -82,7 +82,7 @@ public final class Doubles {
         return Double.NaN;
     }
 
-    /** The shortest text that reads back as the same double. */
+    /** Text that reads back as the same double, and is nearly always the shortest that does. */
     public static String format(double value) {
         return isPlainInteger(value) ? Long.toString((long) value) : formatCompactly(value);
     }
@@ -98,7 +98,7 @@ public final class Doubles {
         if (Double.isInfinite(value)) {
             return "inf";
         }
-        BigDecimal decimal = shortest(value);
+        BigDecimal decimal = value == 0 ? BigDecimal.ZERO : Grisu.digitsOf(value);
         int scale = decimal.scale();
         int exponent = decimal.precision() - scale - 1;
         if (scale <= 0 ? scale > -8 : (scale < 7 || Math.abs(exponent) < 4)) {
@@ -129,20 +129,5 @@ public final class Doubles {
     private static double inRange(double value, String digits) {
         boolean underflow = value == 0 && digits.chars().anyMatch(digit -> digit > '0');
         return underflow || Double.isInfinite(value) ? Double.NaN : value;
-    }
-
-    /** Before Java 19, {@link Double#toString} sometimes gives more digits than it needs. */
-    private static BigDecimal shortest(double value) {
-        BigDecimal decimal = BigDecimal.valueOf(value).stripTrailingZeros();
-        if (decimal.precision() <= EXACT_DIGITS && value >= Double.MIN_NORMAL) {
-            return decimal;
-        }
-        BigDecimal exact = new BigDecimal(value);
-        for (int digits = value < Double.MIN_NORMAL ? 1 : EXACT_DIGITS; ; digits++) {
-            BigDecimal rounded = exact.round(new MathContext(digits, RoundingMode.HALF_EVEN));
-            if (Double.parseDouble(rounded.toString()) == value) {
-                return rounded.stripTrailingZeros();
-            }
-        }
     }
 }

@@ -6,6 +6,7 @@ import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
+import dev.ebb.keyspace.sets.SetValue;
 import dev.ebb.keyspace.store.Table;
 import dev.ebb.keyspace.streams.EntryCursor;
 import dev.ebb.keyspace.streams.StreamId;
@@ -73,6 +74,8 @@ public final class Digests {
     private static void appendContents(Digest digest, Value value) {
         if (value instanceof StringValue string) {
             digest.append(string.bytes());
+        } else if (value instanceof SetValue set) {
+            set.forEach(digest::include);
         } else if (value instanceof SortedSetValue sortedSet) {
             includeScores(digest, sortedSet);
         } else if (value instanceof HashValue hash) {
