@@ -125,6 +125,16 @@ class TransactionCommandsTest {
     }
 
     @Test
+    void aTransactionWaitsForASnapshotToFinishABigValueThatItChanges() {
+        client.expect("SETRANGE big 9999999 x \n MULTI \n INCR a \n APPEND big y");
+        node.expect("BGSAVE");
+
+        client.expect("EXEC -> " + TestClient.POSTPONED);
+        node.runChores();
+        client.expect("EXEC -> [1, 10000001]");
+    }
+
+    @Test
     void nothingIsEvictedInsideATransaction() {
         node.configure("maxmemory 100kb");
         node.configure("maxmemory-policy allkeys-random");
