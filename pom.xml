@@ -14,6 +14,7 @@
     <module>modules/keyspace</module>
     <module>modules/rdb</module>
     <module>modules/commands</module>
+    <module>modules/scripting</module>
     <module>modules/aof</module>
     <module>modules/replication</module>
     <module>modules/server</module>
@@ -68,6 +69,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.luaj</groupId>
+        <artifactId>luaj-jse</artifactId>
+        <version>3.0.1</version>
       </dependency>
       <dependency>
         <groupId>net.jqwik</groupId>

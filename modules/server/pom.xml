@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-commands</artifactId>
+      <artifactId>ebb-scripting</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -33,19 +33,30 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     /** A module may use those named here, and whatever they may use. */
     private static final Map<String, List<String>> USES = Map.of(
-            "resp", List.of(),
-            "keyspace", List.of("resp"),
-            "rdb", List.of("keyspace"),
-            "commands", List.of("rdb"),
-            "aof", List.of("rdb"),
-            "replication", List.of("rdb"),
-            "server", List.of("commands", "aof", "replication"),
-            "lab", List.of("resp"),
-            "cli", List.of("server", "lab"));
+            "resp",
+            List.of(),
+            "keyspace",
+            List.of("resp"),
+            "rdb",
+            List.of("keyspace"),
+            "commands",
+            List.of("rdb"),
+            "scripting",
+            List.of("commands"),
+            "aof",
+            List.of("rdb"),
+            "replication",
+            List.of("rdb"),
+            "server",
+            List.of("scripting", "aof", "replication"),
+            "lab",
+            List.of("resp"),
+            "cli",
+            List.of("server", "lab"));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");
     private static final List<String> BELOW_SERVER =
-            List.of("resp", "keyspace", "rdb", "commands", "aof", "replication");
+            List.of("resp", "keyspace", "rdb", "commands", "scripting", "aof", "replication");
 
     private static final DescribedPredicate<JavaAccess<?>> DISK = members(
             "the disk",

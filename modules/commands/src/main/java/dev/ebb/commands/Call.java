@@ -33,6 +33,7 @@ public final class Call {
     private Command command;
     private Request request;
     private boolean statesEffects;
+    private boolean relaysError;
 
     Call(Executor executor, Session session, Command command, Request request) {
         this.executor = executor;
@@ -218,19 +219,24 @@ public final class Call {
 
     /** Starts an effect, whose words follow. The request itself then stays out of the stream. */
     public Effect effect(Slice name) {
-        statesEffects = true;
-        return keyspace.effects().add(database().index()).word(name);
+        return beginEffect().word(name);
     }
 
     public Effect effect(String name) {
-        statesEffects = true;
-        return keyspace.effects().add(database().index()).word(name);
+        return beginEffect().word(name);
     }
 
     /** Puts the request in the stream though it changed no key. */
     public void effectAsGiven() {
         statesEffects = true;
-        keyspace.effects().add(database().index(), request);
+        if (session.hasEffects()) {
+            keyspace.effects().add(database().index(), request);
+        }
+    }
+
+    /** Says that the reply is the error of a command that this one ran, which has been counted. */
+    public void relaysError() {
+        relaysError = true;
     }
 
     /** Keeps the request out of the stream, for a command that only runs others. */
@@ -263,10 +269,22 @@ public final class Call {
         command = called;
         request = words;
         statesEffects = false;
+        relaysError = false;
         return this;
     }
 
     boolean statesEffects() {
         return statesEffects;
+    }
+
+    boolean isRelayingError() {
+        return relaysError;
+    }
+
+    private Effect beginEffect() {
+        statesEffects = true;
+        return session.hasEffects()
+                ? keyspace.effects().add(database().index())
+                : keyspace.effects().ignore();
     }
 }

@@ -241,10 +241,10 @@ public final class Executor {
             keyspace.settle();
         }
         if (keyspace.changes() != changes && !call.statesEffects()) {
-            effects.add(session.database().index(), request);
+            call.effectAsGiven();
         }
         lastReadingNanos = clock.nanos();
-        boolean failed = tally.countIfError(session.replies(), replyStart);
+        boolean failed = call.isRelayingError() || tally.countIfError(session.replies(), replyStart);
         if (!retrying) {
             long nanos = lastReadingNanos - startNanos;
             tally.countCall(command, nanos, failed);

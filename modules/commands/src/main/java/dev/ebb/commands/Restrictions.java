@@ -54,7 +54,17 @@ public final class Restrictions {
         return null;
     }
 
-    void refresh() {
+    /** The error of a restriction of this kind, or null if none is in force. */
+    public @Nullable String error(Kind kind) {
+        for (int i = 0; i < inForce.size(); i++) {
+            if (inForce.get(i).kind == kind) {
+                return inForce.get(i).error.get();
+            }
+        }
+        return null;
+    }
+
+    public void refresh() {
         inForce.clear();
         for (int i = 0; i < declared.size(); i++) {
             if (declared.get(i).inForce.getAsBoolean()) {

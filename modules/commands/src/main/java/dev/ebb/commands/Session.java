@@ -22,6 +22,7 @@ public final class Session {
     private @Nullable Command lastCommand;
     private ReplyMode replyMode = ReplyMode.ON;
     private boolean touchesKeys = true;
+    private boolean hasEffects = true;
     private boolean showsData;
     private boolean subscribed;
 
@@ -103,6 +104,15 @@ public final class Session {
 
     public void replyMode(ReplyMode mode) {
         replyMode = mode;
+    }
+
+    /** Whether its commands enter the effect stream, which a script can turn off. Expiry always does. */
+    public boolean hasEffects() {
+        return hasEffects;
+    }
+
+    public void hasEffects(boolean has) {
+        hasEffects = has;
     }
 
     /** Whether its reads count as uses, for eviction. */

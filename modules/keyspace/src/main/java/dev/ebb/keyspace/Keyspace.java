@@ -48,6 +48,7 @@ public final class Keyspace implements AutoCloseable {
     private final Counter evictedKeys;
     private final ChangeListeners listener = new ChangeListeners();
     private @Nullable ChangeGuard guard;
+    private final Libraries libraries = new Libraries(() -> this.changes++);
     private long changes;
 
     public Keyspace(
@@ -198,6 +199,10 @@ public final class Keyspace implements AutoCloseable {
 
     public ExpiryRules rules() {
         return rules;
+    }
+
+    public Libraries libraries() {
+        return libraries;
     }
 
     public Packing packing() {

@@ -10,6 +10,7 @@ import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodec;
 import dev.ebb.rdb.codec.ValueCodecs;
 import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +96,11 @@ final class RdbEncoder implements SnapshotSink {
     @Override
     public boolean isCongested() {
         return file.queuedBytes() + setAsideBytes > WRITER_LIMIT_BYTES;
+    }
+
+    /** Comes before any value. */
+    void writeLibraries(List<Slice> sources) {
+        LibraryFormat.write(sources, chunk);
     }
 
     void end() {

@@ -144,7 +144,7 @@ public final class RdbLoad implements Load {
             case Opcode.EXPIRE_SECONDS -> deadlineMs = input.littleEndian(Integer.BYTES) * 1000;
             case Opcode.IDLE -> idleSeconds = input.length();
             case Opcode.FREQ -> frequency = input.unsignedByte();
-            case Opcode.FUNCTION -> throw new RdbFormatException("it holds a function library, which Ebb cannot load");
+            case Opcode.FUNCTION -> readLibrary();
             case Opcode.MODULE_AUX -> throw new RdbFormatException("it holds a module's data, which Ebb cannot load");
             case Opcode.END -> readEnd();
             default -> readKey(opcode);
@@ -158,6 +158,11 @@ public final class RdbLoad implements Load {
         if (aux.size() < MAX_AUX_FIELDS) {
             aux.put(field, value);
         }
+    }
+
+    private void readLibrary() throws IOException {
+        endHeader();
+        keyspace.libraries().load(input.string());
     }
 
     private void select(int index) throws RdbFormatException {

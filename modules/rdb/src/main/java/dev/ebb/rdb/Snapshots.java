@@ -100,6 +100,7 @@ public final class Snapshots implements Chore {
             file = new RdbFileWriter(disk, worker, target, compression.get());
             Dialect dialect = keyspace.hasFieldDeadlines() ? job.dialect() : Dialect.COMMON;
             encoder = new RdbEncoder(keyspace.stamps(), file, dialect, aux);
+            encoder.writeLibraries(keyspace.libraries().sources());
             snapshot = new Snapshot(keyspace, encoder);
         }
 

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class RespWriter extends ByteSink {
     private static final byte[] OK = "+OK\r\n".getBytes(US_ASCII);
 
+    private static final int FORMAT_BYTES = 3;
+
     private boolean resp3;
 
     public void protocol(int version) {
@@ -93,10 +95,30 @@ public final class RespWriter extends ByteSink {
 
     /** Text for people, which a client prints as it is. */
     public void verbatim(String text) {
-        Slice bytes = Slice.of(resp3 ? "txt:" + text : text);
-        header(resp3 ? '=' : '$', bytes.length());
-        append(bytes);
+        verbatim(Slice.of("txt"), Slice.of(text));
+    }
+
+    /** The format is cut or padded to three bytes. */
+    public void verbatim(Slice format, Slice text) {
+        if (!resp3) {
+            bulk(text);
+            return;
+        }
+        header('=', FORMAT_BYTES + 1L + text.length());
+        for (int i = 0; i < FORMAT_BYTES; i++) {
+            append(i < format.length() ? format.byteAt(i) : ' ');
+        }
+        append(':');
+        append(text);
         endLine();
+    }
+
+    public void bigNumber(String digits) {
+        if (resp3) {
+            line('(', digits);
+        } else {
+            bulk(oneLine(digits));
+        }
     }
 
     public void nil() {
@@ -174,8 +196,12 @@ public final class RespWriter extends ByteSink {
     /** Text may quote a client's words, and a line break in them would forge a second reply. */
     private void line(char mark, String text) {
         append(mark);
-        append(text.replace('\r', ' ').replace('\n', ' '));
+        append(oneLine(text));
         endLine();
+    }
+
+    private static String oneLine(String text) {
+        return text.replace('\r', ' ').replace('\n', ' ');
     }
 
     private void endLine() {

@@ -11,6 +11,7 @@ import dev.ebb.rdb.io.Worker;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.replica.Primaries;
 import dev.ebb.replication.setup.SyncFiles;
+import dev.ebb.scripting.Scripting;
 import dev.ebb.server.aof.AofWiring;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
@@ -44,6 +45,7 @@ public final class Node implements AutoCloseable {
     private final Aof aof;
     private final AofWiring aofWiring;
     private final Shutdown shutdown;
+    private final Scripting scripting;
     private final List<Chore> chores = new ArrayList<>();
 
     /** Declares the directives. They are configured before {@link #start()}. */
@@ -76,6 +78,7 @@ public final class Node implements AutoCloseable {
         shutdown.add((options, done) -> aof.flush(done));
         engine.table().add(Group.SERVER, new ShutdownCommand(shutdown).all());
         engine.table().add(Group.SERVER, new DebugCommands(engine, aof, shutdown, directives).all());
+        scripting = new Scripting(engine, directives, statistics);
         configuration = new Configuration(directives);
         engine.table().add(Group.SERVER, new ConfigCommands(configuration, directives, statistics).all());
         chores.addAll(engine.chores());
@@ -94,6 +97,10 @@ public final class Node implements AutoCloseable {
 
     public Clients clients() {
         return clients;
+    }
+
+    public Scripting scripting() {
+        return scripting;
     }
 
     public Shutdown shutdown() {

@@ -91,6 +91,11 @@ public final class AccessControl implements Admission {
         return user.allowsAll() ? null : refusal(session, user, command, request);
     }
 
+    /** Whether the session's user has the rights for a request. Asking leaves nothing in the log. */
+    public boolean permits(Session session, Command command, Request request) {
+        return userOf(session).check(command, request) == null;
+    }
+
     User userOf(Session session) {
         Login login = session.state(Login.class);
         return login == null ? users.defaultUser() : login.user();

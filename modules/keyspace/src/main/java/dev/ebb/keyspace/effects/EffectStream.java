@@ -92,6 +92,12 @@ public final class EffectStream {
         return effect;
     }
 
+    /** Starts an effect that goes nowhere. */
+    public Effect ignore() {
+        effect.close();
+        return effect;
+    }
+
     /** Adds a request as it is, inside a unit. */
     public void add(int database, Request request) {
         if (hasConsumer()) {

@@ -44,7 +44,16 @@ public final class DumpPayloads {
         plain.append(form);
         codecs.writeWhole(value, plain);
         RdbOutput payload = plain.compressed(lzf, new RdbOutput());
-        Dialect dialect = form <= LAST_COMMON_FORM ? Dialect.COMMON : Dialect.REDIS;
+        return seal(payload, form <= LAST_COMMON_FORM ? Dialect.COMMON : Dialect.REDIS);
+    }
+
+    /** What comes before the version. */
+    public static Slice body(Slice payload) {
+        return payload.part(0, payload.length() - FOOTER_BYTES);
+    }
+
+    /** Ends a payload with its version and its checksum. */
+    public static Slice seal(RdbOutput payload, Dialect dialect) {
         payload.appendLittleEndian(dialect.version(), VERSION_BYTES);
         payload.appendLittleEndian(Crc64.update(0, payload.array(), 0, payload.size()), Long.BYTES);
         return payload.view();
@@ -70,7 +79,7 @@ public final class DumpPayloads {
 
     /** Decodes an intact payload, which may still be malformed. */
     public void read(Slice payload, Destination destination) throws IOException {
-        RdbInput input = new RdbInput(payload.part(0, payload.length() - FOOTER_BYTES));
+        RdbInput input = new RdbInput(body(payload));
         ValueCodecs readers = Dialect.ofVersion(version(payload)) == Dialect.VALKEY ? valkeyCodecs : redisCodecs;
         readers.read(input.unsignedByte(), input, destination);
     }

@@ -51,6 +51,7 @@ final class SnapshotLoad {
                 files.delete(file);
                 if (dataDropped) {
                     keyspace.flushAll();
+                    keyspace.libraries().clear();
                 }
             }
             if (dataDropped) {
@@ -67,5 +68,6 @@ final class SnapshotLoad {
         observer.historyChanged();
         history.forget();
         keyspace.flushAll();
+        keyspace.libraries().clear();
     }
 }

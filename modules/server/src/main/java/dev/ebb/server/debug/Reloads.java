@@ -57,6 +57,7 @@ final class Reloads {
             });
             if (!options.contains("noflush")) {
                 keyspace.flushAll();
+                keyspace.libraries().clear();
             }
         });
     }
@@ -70,6 +71,7 @@ final class Reloads {
             aof.restart();
             engine.executor().blockedKeys().failAll("UNBLOCKED the data is being loaded again");
             keyspace.flushAll();
+            keyspace.libraries().clear();
         });
     }
 

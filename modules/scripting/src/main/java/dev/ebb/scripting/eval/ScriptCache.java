@@ -1,0 +1,84 @@
+package dev.ebb.scripting.eval;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.scripting.run.Script;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiled scripts by SHA-1. As in Redis, only the 500 most recently used of those that came by EVAL are kept. Those
+ * that came by SCRIPT LOAD go only when the cache is full of them, and clients answer NOSCRIPT by sending them again.
+ */
+public final class ScriptCache {
+    private static final int MAX_EVALUATED = 500;
+    private static final int SCRIPT_BYTES = 1024;
+    private static final int BYTES_PER_SOURCE_BYTE = 4;
+
+    private record Cached(Script script, long bytes) {}
+
+    private final Map<String, Cached> loaded = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<String, Cached> evaluated = new LinkedHashMap<>(16, 0.75f, true);
+    private final Directive<Long> capacity;
+    private final Counter evictions;
+    private long bytes;
+
+    public ScriptCache(Directives directives, Statistics statistics) {
+        capacity = directives.size(
+                "lua-cache-size",
+                32 << 20,
+                SCRIPT_BYTES,
+                "The most Java heap for cached scripts. Past it, the least recently used are forgotten.");
+        evictions = statistics.counter("evicted_scripts");
+        statistics.add(
+                Section.MEMORY,
+                report -> report.field("used_memory_scripts_eval", bytes)
+                        .field("number_of_cached_scripts", (long) loaded.size() + evaluated.size()));
+    }
+
+    @Nullable
+    Script find(String sha) {
+        Cached cached = loaded.get(sha);
+        cached = cached == null ? evaluated.get(sha) : cached;
+        return cached == null ? null : cached.script;
+    }
+
+    /** Adds a script that is not here. */
+    void add(Script script, int sourceBytes) {
+        Cached cached = new Cached(script, SCRIPT_BYTES + (long) BYTES_PER_SOURCE_BYTE * sourceBytes);
+        if (evaluated.size() == MAX_EVALUATED) {
+            evictFrom(evaluated);
+        }
+        while (bytes > 0 && bytes + cached.bytes > capacity.get()) {
+            evictFrom(evaluated.isEmpty() ? loaded : evaluated);
+        }
+        evaluated.put(script.name(), cached);
+        bytes += cached.bytes;
+    }
+
+    /** Counts a script among those that came by SCRIPT LOAD. */
+    void keep(String sha) {
+        Cached cached = evaluated.remove(sha);
+        if (cached != null) {
+            loaded.put(sha, cached);
+        }
+    }
+
+    void clear() {
+        loaded.clear();
+        evaluated.clear();
+        bytes = 0;
+    }
+
+    private void evictFrom(Map<String, Cached> scripts) {
+        Iterator<Cached> oldest = scripts.values().iterator();
+        bytes -= oldest.next().bytes;
+        oldest.remove();
+        evictions.increment();
+    }
+}

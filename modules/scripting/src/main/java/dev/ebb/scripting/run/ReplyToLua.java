@@ -1,0 +1,102 @@
+package dev.ebb.scripting.run;
+
+import dev.ebb.resp.Doubles;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Slice;
+import dev.ebb.scripting.vm.Meter;
+import dev.ebb.scripting.vm.ScriptError;
+import dev.ebb.scripting.vm.Strings;
+import java.util.function.Supplier;
+import org.luaj.vm2.LuaString;
+import org.luaj.vm2.LuaTable;
+import org.luaj.vm2.LuaValue;
+
+/** Turns the reply of a script's command into Lua values. The server wrote it, so it is well formed. */
+final class ReplyToLua {
+    private static final int FORMAT_BYTES = 3;
+
+    private final Meter meter;
+    private final RespWriter reply;
+    private final Slice line = new Slice();
+    private int at;
+
+    ReplyToLua(Meter meter, RespWriter reply) {
+        this.meter = meter;
+        this.reply = reply;
+    }
+
+    /** Empties the reply. */
+    LuaValue take() {
+        at = 0;
+        try {
+            return read();
+        } finally {
+            reply.clear();
+        }
+    }
+
+    private LuaValue read() {
+        meter.hold(Meter.SLOT_BYTES);
+        byte type = readLine();
+        return switch (type) {
+            case ':' -> LuaValue.valueOf((double) Numbers.parseOrMin(line));
+            case '$' -> count() < 0 ? LuaValue.FALSE : bulk(count());
+            case '*' -> count() < 0 ? LuaValue.FALSE : array(count());
+            case '+' -> Fields.table(Fields.OK, Strings.of(line));
+            case '-' -> Fields.table(Fields.ERR, Strings.of(line));
+            case '_' -> LuaValue.NIL;
+            case '#' -> LuaValue.valueOf(line.is("t"));
+            case ',' -> Fields.table(Fields.DOUBLE, LuaValue.valueOf(Doubles.parse(line)));
+            case '(' -> Fields.table(Fields.BIG_NUMBER, Strings.of(line));
+            case '=' -> Fields.table(Fields.VERBATIM, verbatim(bulk(count())));
+            case '%' -> Fields.table(Fields.MAP, keyed(count(), this::read));
+            case '~' -> Fields.table(Fields.SET, keyed(count(), () -> LuaValue.TRUE));
+            default -> throw ScriptError.of("a script cannot take a reply of type '" + (char) type + "'");
+        };
+    }
+
+    private byte readLine() {
+        byte[] bytes = reply.array();
+        int start = at;
+        while (bytes[at] != '\r') {
+            at++;
+        }
+        line.wrap(bytes, start + 1, at - start - 1);
+        at += 2;
+        return bytes[start];
+    }
+
+    private int count() {
+        return (int) Numbers.parseOrMin(line);
+    }
+
+    private LuaString bulk(int length) {
+        meter.hold(length);
+        LuaString string = Strings.of(line.wrap(reply.array(), at, length));
+        at += length + 2;
+        return string;
+    }
+
+    private LuaTable array(int count) {
+        LuaTable table = new LuaTable(count, 0);
+        for (int i = 1; i <= count; i++) {
+            table.rawset(i, read());
+        }
+        return table;
+    }
+
+    private LuaTable keyed(int count, Supplier<LuaValue> value) {
+        LuaTable table = new LuaTable();
+        for (int i = 0; i < count; i++) {
+            table.set(read(), value.get());
+        }
+        return table;
+    }
+
+    private static LuaTable verbatim(LuaString text) {
+        LuaTable table = Fields.table(Fields.FORMAT, text.substring(0, FORMAT_BYTES));
+        table.rawset(Fields.STRING, text.substring(FORMAT_BYTES + 1, text.length()));
+        return table;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.ebb.scripting.vm;
+
+import dev.ebb.resp.Slice;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.luaj.vm2.Globals;
+import org.luaj.vm2.LuaClosure;
+import org.luaj.vm2.LuaError;
+import org.luaj.vm2.LuaNumber;
+import org.luaj.vm2.LuaString;
+import org.luaj.vm2.LuaTable;
+import org.luaj.vm2.LuaValue;
+import org.luaj.vm2.Varargs;
+import org.luaj.vm2.compiler.LuaC;
+import org.luaj.vm2.lib.jse.JseMathLib;
+
+/** Compiles and runs Lua for one server. It has none of LuaJ's libraries, and loads no bytecode. */
+public final class Machine {
+    private static final int MAX_CALLBACK_DEPTH = 200;
+    private static final Pattern LUAJ_DECORATION = Pattern.compile("^[@=].*?:\\d+ |\\n$");
+
+    /** LuaJ finds the hook here. Scripts never see it. */
+    private final Globals host = new Globals();
+
+    private final Frames frames = new Frames();
+    private final ReadOnlyTable stringMethods = new ReadOnlyTable();
+    private final Meter meter;
+    private final Hook hook;
+    private int callbackDepth;
+
+    /** @param pulse is run every few microseconds of a script, and may throw {@link Abort} */
+    public Machine(Runnable pulse) {
+        meter = new Meter(frames, pulse);
+        hook = new Hook(frames, meter, stringMethods);
+        host.debuglib = hook;
+        // Until one of these has been made, LuaJ only approximates x^y.
+        new JseMathLib();
+    }
+
+    public Meter meter() {
+        return meter;
+    }
+
+    /** What indexing a string looks in. */
+    public ReadOnlyTable stringMethods() {
+        return stringMethods;
+    }
+
+    /** @param name starts with {@code @} or {@code =} */
+    public LuaClosure compile(Slice source, String name, LuaTable globals) throws Failure {
+        try {
+            LuaClosure chunk =
+                    new LuaClosure(LuaC.instance.compile(new ByteArrayInputStream(source.toBytes()), name), host);
+            setGlobals(chunk, globals);
+            return chunk;
+        } catch (IOException | RuntimeException e) {
+            // The compiler meets some bad input, such as a malformed number, with whatever exception comes.
+            String message = String.valueOf(e.getMessage());
+            throw new Failure(Strings.of(e instanceof LuaError ? message : name.substring(1) + ": " + message), "");
+        }
+    }
+
+    /** Changes them for every function that the chunk has made, too. */
+    public static void setGlobals(LuaClosure chunk, LuaTable globals) {
+        chunk.upValues[0].setValue(globals);
+    }
+
+    /** Comes before each script. */
+    public void begin(long memoryLimit) {
+        frames.clear();
+        callbackDepth = 0;
+        meter.begin(memoryLimit);
+    }
+
+    /** Calls back into Lua from a built-in function. */
+    public Varargs call(LuaValue function, Varargs arguments) {
+        if (callbackDepth == MAX_CALLBACK_DEPTH) {
+            throw ScriptError.of("C stack overflow");
+        }
+        if (!function.isfunction() && !function.metatag(LuaValue.CALL).isfunction()) {
+            throw ScriptError.of("attempt to call a " + function.typename() + " value");
+        }
+        callbackDepth++;
+        try {
+            return function.invoke(arguments);
+        } finally {
+            callbackDepth--;
+        }
+    }
+
+    /** Calls a function, and catches what Lua code may catch. */
+    public Varargs attempt(LuaValue function, Varargs arguments) throws Failure {
+        try {
+            return call(function, arguments);
+        } catch (LuaError e) {
+            Hook.Fault fault = hook.takeFault();
+            if (e instanceof ScriptError own) {
+                throw new Failure(own.valueAt(fault.position()), fault.site());
+            }
+            String message = Objects.toString(
+                    fault.description(),
+                    LUAJ_DECORATION.matcher(String.valueOf(e.getMessage())).replaceAll(""));
+            throw new Failure(Strings.of(fault.position() + message), fault.site());
+        }
+    }
+
+    /** How a message starts that blames the Lua function so many levels up. */
+    public String position(int level) {
+        return level < 1 || level > frames.depth() ? "" : frames.at(level).position();
+    }
+
+    /** Lua's {@code <}. */
+    public boolean isLess(LuaValue left, LuaValue right) {
+        if (left instanceof LuaString one && right instanceof LuaString other) {
+            return Strings.view(one).compareTo(Strings.view(other)) < 0;
+        }
+        if (left instanceof LuaNumber && right instanceof LuaNumber) {
+            return left.todouble() < right.todouble();
+        }
+        if (left.type() != right.type() || left.metatag(LuaValue.LT).isnil()) {
+            throw ScriptError.raising(Strings.of(Faults.comparing(left, right)));
+        }
+        return call(left.metatag(LuaValue.LT), LuaValue.varargsOf(left, right))
+                .arg1()
+                .toboolean();
+    }
+}

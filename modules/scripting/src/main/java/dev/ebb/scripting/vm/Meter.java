@@ -1,0 +1,106 @@
+package dev.ebb.scripting.vm;
+
+import org.luaj.vm2.LuaString;
+import org.luaj.vm2.LuaValue;
+import org.luaj.vm2.Varargs;
+
+/**
+ * Counts a script's work and its memory.
+ *
+ * <p>Whatever may allocate is charged an estimate. Only when the charges could have filled the limit is it measured how
+ * much the script can still reach, so garbage is free, and a short script never pays for a measurement.
+ */
+public final class Meter {
+    public static final int TABLE_BYTES = 96;
+    /** A value, and its place in a table. */
+    public static final int SLOT_BYTES = 48;
+
+    private static final int STEPS_PER_PULSE = 1000;
+    private static final int BYTES_PER_STEP = 64;
+    /** Close to the limit, measuring waits for this fraction of it, or a script would do nothing else. */
+    private static final int SLACK = 8;
+
+    private final Frames frames;
+    private final Runnable pulse;
+    private long stepsLeft = STEPS_PER_PULSE;
+    private long limit;
+    private long allowance;
+    private long measured;
+    private long held;
+    private Varargs arguments = LuaValue.NONE;
+
+    Meter(Frames frames, Runnable pulse) {
+        this.frames = frames;
+        this.pulse = pulse;
+    }
+
+    static int textBytes(LuaValue value) {
+        return value instanceof LuaString string ? string.m_length : 0;
+    }
+
+    /** Every loop whose length a script chooses takes steps, so that it can be interrupted. */
+    public void step() {
+        if (--stepsLeft < 0) {
+            stepsLeft = STEPS_PER_PULSE;
+            pulse.run();
+        }
+    }
+
+    /** For memory that the script will be able to reach. */
+    public void charge(long bytes) {
+        stepsLeft -= bytes / BYTES_PER_STEP;
+        allowance -= bytes;
+        if (allowance < 0) {
+            measure(bytes);
+        }
+    }
+
+    /** For memory that only a built-in function can reach until it returns. */
+    public void hold(long bytes) {
+        charge(bytes);
+        held += bytes;
+    }
+
+    /** Counts the script's keys and arguments as its own, though no variable may hold them. */
+    public void watch(Varargs scriptArguments) {
+        arguments = scriptArguments;
+    }
+
+    /** How much the script can reach now. */
+    public long measure() {
+        measure(0);
+        return measured;
+    }
+
+    /** As of the last measurement. */
+    public long measured() {
+        return measured;
+    }
+
+    long held() {
+        return held;
+    }
+
+    void releaseTo(long bytes) {
+        held = bytes;
+    }
+
+    void begin(long limitBytes) {
+        held = 0;
+        // The allowance carries over, as a library's variables can grow a little in each call.
+        if (limit != limitBytes) {
+            limit = limitBytes;
+            allowance = limitBytes;
+        }
+    }
+
+    private void measure(long coming) {
+        measured = Census.of(frames, arguments);
+        long free = limit - measured - held - coming;
+        if (free < 0) {
+            allowance = 0;
+            throw new Abort("OOM the script needs more memory than lua-memory-limit allows");
+        }
+        allowance = Math.max(free, limit / SLACK);
+    }
+}
