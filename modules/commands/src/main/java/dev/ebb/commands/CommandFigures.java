@@ -54,6 +54,11 @@ public final class CommandFigures {
         spread.recordValue(Math.min(durationNanos, LONGEST_NANOS));
     }
 
+    /** For a call that was counted when it blocked. */
+    void countLateFailure() {
+        failed++;
+    }
+
     void countRejection() {
         rejected++;
     }

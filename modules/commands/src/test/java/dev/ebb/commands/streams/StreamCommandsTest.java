@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.stats.Section;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.util.List;
@@ -105,6 +106,9 @@ class StreamCommandsTest {
         assertThat(second.read()).isEqualTo(TestClient.WAITING);
         node.expect("XGROUP DESTROY s g -> 1");
         assertThat(second.read()).startsWith("-NOGROUP");
+        assertThat(node.info(Section.COMMANDSTATS, "cmdstat_xreadgroup"))
+                .startsWith("calls=2,")
+                .endsWith("failed_calls=1");
     }
 
     @Test
