@@ -119,6 +119,15 @@ public final class Call {
         return number;
     }
 
+    /** An integer whose sign is an option, and so any but the one that has no opposite. */
+    public long negatable(int index) {
+        long number = integer(index);
+        if (number == Long.MIN_VALUE) {
+            throw Errors.outOfRange(-Long.MAX_VALUE, Long.MAX_VALUE);
+        }
+        return number;
+    }
+
     public double real(int index) {
         return real(index, Errors.NOT_FLOAT);
     }
@@ -247,6 +256,10 @@ public final class Call {
     /** False within a transaction or a script, and when history is repeated: the reply is then due at once. */
     public boolean maySuspend() {
         return executor.maySuspend();
+    }
+
+    public boolean isInScript() {
+        return executor.isInScript();
     }
 
     /** Ends the call without a reply. */

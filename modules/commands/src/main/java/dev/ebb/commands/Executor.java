@@ -1,6 +1,7 @@
 package dev.ebb.commands;
 
 import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.expiry.Deadlines;
@@ -187,6 +188,11 @@ public final class Executor {
 
     Deadlines deadlines() {
         return deadlines;
+    }
+
+    boolean isInScript() {
+        return callsByDepth.subList(0, depth).stream()
+                .anyMatch(call -> call.command().group() == Group.SCRIPTING);
     }
 
     boolean maySuspend() {

@@ -150,6 +150,12 @@ public final class Entry implements Allocator {
         root(root);
     }
 
+    /** Makes a linked value packed again. Its blocks are the caller's to free. */
+    public void unlink(Slice payload) {
+        setPayload(payload);
+        record.kind(record.typeId());
+    }
+
     public long root() {
         return record.buffer().getLong(record.payloadAt() + ROOT);
     }

@@ -36,7 +36,36 @@ public final class Packing {
         }
     }
 
+    /** The most that a packed list holds, and each chunk of a larger one. */
+    public static final class ListLimit {
+        private static final int SMALLEST_BYTES = 4096;
+        private static final int COUNTED_BYTES = 8192;
+        private static final int DOUBLINGS = 4;
+
+        private final Directive<Integer> size;
+
+        private ListLimit(Directives directives) {
+            size = directives
+                    .integer(
+                            "list-max-listpack-size",
+                            -2,
+                            Integer.MIN_VALUE,
+                            Integer.MAX_VALUE,
+                            "The most elements in a packed list, or in each chunk of a larger one. -1 to -5 mean 4 to 64 KiB instead.")
+                    .alias("list-max-ziplist-size");
+        }
+
+        public int bytes() {
+            return size.get() >= 0 ? COUNTED_BYTES : SMALLEST_BYTES << Math.min(DOUBLINGS, ~size.get());
+        }
+
+        public boolean allows(long count, long bytes) {
+            return bytes <= bytes() && (size.get() < 0 || count <= Math.max(1, size.get()));
+        }
+    }
+
     public final Limits hash;
+    public final ListLimit list;
     public final Limits set;
     public final Limits sortedSet;
 
@@ -60,6 +89,7 @@ public final class Packing {
                 "The size at which a chunk of a stream takes no more entries. 0, or more than 64kb, is 64kb.");
         hash = new Limits(directives, "hash", "hash", 512);
 
+        list = new ListLimit(directives);
         set = new Limits(directives, "set", "set", 128);
 
         sortedSet = new Limits(directives, "zset", "sorted set", 128);

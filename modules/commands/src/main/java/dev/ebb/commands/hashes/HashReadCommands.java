@@ -123,7 +123,7 @@ public final class HashReadCommands {
             call.reply().bulkOrNil(fields == null ? null : fields.random().name());
             return;
         }
-        long count = Sampling.count(call, 2);
+        long count = call.negatable(2);
         boolean withValues = call.is(3, "withvalues");
         if (call.size() > (withValues ? 4 : 3)) {
             throw Errors.syntax();

@@ -15,14 +15,6 @@ public final class Sampling {
 
     private Sampling() {}
 
-    public static long count(Call call, int index) {
-        long count = call.integer(index);
-        if (count == Long.MIN_VALUE) {
-            throw Errors.outOfRange(-Long.MAX_VALUE, Long.MAX_VALUE);
-        }
-        return count;
-    }
-
     /** Replies with an array of members, each of which the writer writes as so many of its elements. */
     public static <M> void reply(
             Call call, @Nullable Sampled<M> collection, long count, int elementsEach, Consumer<M> writer) {

@@ -179,7 +179,7 @@ public final class SetCommands {
 
     private static void srandmember(Call call) {
         if (hasCount(call)) {
-            long count = Sampling.count(call, 2);
+            long count = call.negatable(2);
             Sampling.reply(call, call.find(1, SetValue.TYPE), count, 1, call.reply()::bulk);
         } else {
             SetValue set = call.find(1, SetValue.TYPE);

@@ -40,7 +40,7 @@ public final class BrowseCommands {
             call.reply().bulkOrNil(set == null ? null : set.random().name());
             return;
         }
-        long count = Sampling.count(call, 2);
+        long count = call.negatable(2);
         boolean withScores = call.is(3, "withscores");
         if (call.size() > (withScores ? 4 : 3)) {
             throw Errors.syntax();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The codecs of all data types. */
 public final class ValueCodecs {
     private static final List<ValueCodec<?>> ALL =
-            List.of(new StringCodec(), new SetCodec(), new StreamCodec(), new SortedSetCodec());
+            List.of(new StringCodec(), new ListCodec(), new SetCodec(), new StreamCodec(), new SortedSetCodec());
 
     private final @Nullable ValueCodec<?>[] byForm = new ValueCodec<?>[256];
     private final @Nullable ValueCodec<?>[] byTypeId = new ValueCodec<?>[ValueType.MAX_TYPES];

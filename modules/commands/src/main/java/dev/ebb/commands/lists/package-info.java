@@ -1,0 +1,5 @@
+/** The commands for lists. */
+@NullMarked
+package dev.ebb.commands.lists;
+
+import org.jspecify.annotations.NullMarked;

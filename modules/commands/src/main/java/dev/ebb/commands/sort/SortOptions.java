@@ -1,0 +1,85 @@
+package dev.ebb.commands.sort;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.options.Ranks;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of SORT and SORT_RO. Of an option that is given twice the last counts, GET aside. */
+final class SortOptions {
+    private static final int FIRST_OPTION = 2;
+
+    final List<KeyPattern> gets = new ArrayList<>();
+
+    @Nullable
+    KeyPattern by;
+
+    @Nullable
+    Slice destination;
+
+    boolean descending;
+    boolean alphabetical;
+
+    /** Set by a BY that is the same for every element. */
+    boolean unsorted;
+
+    private long offset;
+    private long count = -1;
+
+    SortOptions(Call call) {
+        for (int index = FIRST_OPTION; index < call.size(); index++) {
+            switch (call.keyword(index)) {
+                case "asc" -> descending = false;
+                case "desc" -> descending = true;
+                case "alpha" -> alphabetical = true;
+                case "get" -> gets.add(new KeyPattern(call.word(++index)));
+                case "by" -> {
+                    by = new KeyPattern(call.word(++index));
+                    unsorted |= !by.hasStar();
+                }
+                case "limit" -> {
+                    refuseIf(index + 2 >= call.size());
+                    offset = call.integer(++index);
+                    count = call.integer(++index);
+                }
+                case "store" -> {
+                    refuseIf(!call.command().has(Flag.WRITE));
+                    destination = call.word(++index);
+                }
+                default -> throw Errors.syntax();
+            }
+        }
+    }
+
+    /** The position of the key that STORE names, if there is one. */
+    static IntStream destinationIn(Request request) {
+        IntStream found = IntStream.empty();
+        for (int index = FIRST_OPTION; index + 1 < request.size(); index++) {
+            switch (request.get(index).keyword()) {
+                case "store" -> found = IntStream.of(++index);
+                case "by", "get" -> index++;
+                case "limit" -> index += 2;
+                default -> {}
+            }
+        }
+        return found;
+    }
+
+    /** The part of so many ordered elements that LIMIT keeps. */
+    Ranks window(long size) {
+        long first = Math.min(Math.max(0, offset), size);
+        return new Ranks(first, count < 0 ? size - first : Math.min(count, size - first));
+    }
+
+    private static void refuseIf(boolean isMalformed) {
+        if (isMalformed) {
+            throw Errors.syntax();
+        }
+    }
+}
