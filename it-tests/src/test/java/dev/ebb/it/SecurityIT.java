@@ -47,6 +47,20 @@ class SecurityIT {
     }
 
     @Test
+    void aScriptHasOnlyItsCallersRights() {
+        Jedis client = processes
+                .ebb("--user", "app", "on", "nopass", "+@all", "~app:*")
+                .start()
+                .client();
+        client.auth("app", "any");
+
+        assertThat(client.eval("return redis.call('incr', 'app:visits')")).isEqualTo(1L);
+        assertThatThrownBy(() -> client.eval("return redis.call('incr', 'other')"))
+                .hasMessageContaining("No permissions to access a key");
+        assertThat(client.aclLog().get(0).getContext()).isEqualTo("lua");
+    }
+
+    @Test
     void configRewriteKeepsTheUsers() throws IOException {
         Path file = Files.writeString(
                 processes.newFolder().resolve("ebb.conf"), "user kept on >k +ping\nuser gone on nopass\n");

@@ -101,6 +101,21 @@ class PermissionsTest {
     }
 
     @Test
+    void sortMayFollowPatternsOnlyForAUserWhoReadsEveryKey() {
+        TestClient ann = as("+@all ~ids ~w*");
+        ann.expect("""
+                SORT ids BY nosort -> []
+                SORT ids BY w* -> -ERR BY option of SORT denied due to insufficient ACL permissions.
+                SORT_RO ids LIMIT 0 1 GET w* -> -ERR GET option of SORT denied due to insufficient ACL permissions.
+                SORT ids STORE other -> -NOPERM...
+                """);
+
+        node.expect("ACL SETUSER ann %R~*");
+
+        ann.expect("SORT ids BY w* GET w* -> []");
+    }
+
+    @Test
     void theLogGroupsRepeatsWithinAMinuteAndKeepsItsLimit() {
         node.configure("acllog-max-len 2");
         TestClient ann = as("+get");
