@@ -6,7 +6,7 @@ import dev.ebb.keyspace.settings.Directives;
 /** How large a collection of each type may be and still be packed into its key's record. */
 public final class Packing {
     /** A packed collection is searched from end to end, so no setting lets it grow past this. */
-    public static final int MAX_BYTES = 64 * 1024;
+    public static final int MAX_BYTES = 128 * 1024;
 
     /** The most elements, and the longest, of a packed collection. */
     public static final class Limits {
