@@ -12,6 +12,7 @@ import static dev.ebb.commands.declaration.Flag.UNGATED;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.Transaction;
 import dev.ebb.resp.Glob;
 import dev.ebb.resp.Slice;
 import java.util.List;
@@ -77,6 +78,9 @@ public final class PubSubCommands {
     }
 
     private void subscribe(Call call, Topic topic) {
+        if (topic == Topic.SHARD_CHANNEL && call.session().state(Transaction.class) != null) {
+            throw Errors.of("SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
+        }
         Subscriber subscriber = broker.join(call.session());
         for (Slice name : call.wordsFrom(1)) {
             subscriber.add(topic, name);

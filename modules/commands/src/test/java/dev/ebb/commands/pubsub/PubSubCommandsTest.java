@@ -44,6 +44,16 @@ class PubSubCommandsTest {
     }
 
     @Test
+    void aTransactionMaySubscribeToAChannelButNotToAShardChannel() {
+        subscriber.expect("""
+                MULTI
+                SSUBSCRIBE s
+                SUBSCRIBE c
+                EXEC -> [-ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client, ["subscribe", "c", 1]]
+                """);
+    }
+
+    @Test
     void aPushNeverLandsInsideAReplyToTheSameClient() {
         subscriber.expect("""
                 HELLO 3
