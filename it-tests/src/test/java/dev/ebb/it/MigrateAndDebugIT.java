@@ -13,6 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.params.ClientKillParams;
 import redis.clients.jedis.params.MigrateParams;
 import redis.clients.jedis.params.SetParams;
 
@@ -49,6 +50,8 @@ class MigrateAndDebugIT {
         assertThatThrownBy(() -> migrate(here, target, 0, signedIn(), "big", "taken", "missing", "timed"))
                 .hasMessageContaining("BUSYKEY");
         assertThat(here.keys("*")).containsOnly("taken", "copied");
+        there.clientKill(new ClientKillParams().user("default"));
+        there.ping();
         assertThat(migrate(here, target, 0, signedIn().replace(), "taken")).isEqualTo("OK");
 
         assertThat(there.mget("big", "taken", "copied", "timed")).containsExactly(big, "new", "1", "2");

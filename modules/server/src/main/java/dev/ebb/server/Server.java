@@ -13,6 +13,7 @@ import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.PidFile;
 import dev.ebb.server.host.ProcessFigures;
 import dev.ebb.server.host.ThreadWorker;
+import dev.ebb.server.migration.IdleTargets;
 import dev.ebb.server.migration.MigrateCommand;
 import dev.ebb.server.net.Listeners;
 import dev.ebb.server.net.Reactor;
@@ -35,6 +36,7 @@ final class Server implements AutoCloseable {
     private final PidFile pidFile = new PidFile(directives, folder);
     private final Tls tls = new Tls(folder, directives);
     private final Node node;
+    private final IdleTargets migrationTargets;
     private final AclFile aclFile;
     private final Listeners listeners;
 
@@ -44,7 +46,8 @@ final class Server implements AutoCloseable {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         Dialer dialer = new SocketDialer(reactor, newWorker("resolver"), tls);
         node = new Node(new Host(clock, random, folder, this::newWorker, dialer, this::port), directives, statistics);
-        node.engine().table().add(Group.GENERIC, new MigrateCommand().all());
+        migrationTargets = new IdleTargets(clock, statistics);
+        node.engine().table().add(Group.GENERIC, new MigrateCommand(migrationTargets).all());
         ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
         aclFile = new AclFile(node.engine().access().users(), folder, directives);
         node.engine().table().add(Group.SERVER, aclFile.commands());
@@ -75,7 +78,7 @@ final class Server implements AutoCloseable {
         long waitNanos = Chore.AT_ONCE;
         while (node.shutdown().exitStatus().isEmpty()) {
             reactor.poll(waitNanos);
-            waitNanos = node.turn();
+            waitNanos = Math.min(node.turn(), migrationTargets.run());
         }
         return node.shutdown().exitStatus().getAsInt();
     }
@@ -90,6 +93,7 @@ final class Server implements AutoCloseable {
         workers.forEach(ThreadWorker::close);
         reactor.close();
         node.close();
+        migrationTargets.close();
         pidFile.close();
     }
 

@@ -6,6 +6,7 @@ import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
+import dev.ebb.keyspace.lists.ListValue;
 import dev.ebb.keyspace.sets.SetValue;
 import dev.ebb.keyspace.store.Table;
 import dev.ebb.keyspace.streams.EntryCursor;
@@ -74,6 +75,8 @@ public final class Digests {
     private static void appendContents(Digest digest, Value value) {
         if (value instanceof StringValue string) {
             digest.append(string.bytes());
+        } else if (value instanceof ListValue list) {
+            list.forEach(digest::append);
         } else if (value instanceof SetValue set) {
             set.forEach(digest::include);
         } else if (value instanceof SortedSetValue sortedSet) {

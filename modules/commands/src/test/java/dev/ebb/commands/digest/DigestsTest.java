@@ -20,13 +20,15 @@ class DigestsTest {
         node.expect("""
                 SET t v PXAT 4000000000000
                 ZADD z 1.5 a 1e30 b inf c 0.1 d 100000000000000000 e
-                SADD s a b 3
+                RPUSH l a b 3
+SADD s a b 3
 HSET h f v g w
                 HPEXPIREAT h 4000000000000 FIELDS 1 f
                 XADD x 1-2 f v g w
                 XADD x 3-0 a b
                 """);
         assertThat(digestOf("t")).isEqualTo("311b17018163335616e089f6b951c82c477335ac");
+        assertThat(digestOf("l")).isEqualTo("09eb1fc9381ee92790d59930ab462945f8cd948b");
         assertThat(digestOf("s")).isEqualTo("aa475a4a8f122ca5936aa41d911aacf8c93b827d");
         assertThat(digestOf("z")).isEqualTo("a346858dc1ef098820703d6d3081eb6905c818db");
         assertThat(digestOf("h")).isEqualTo("355879033a5e790f0e021f3025ccea7312d9d282");

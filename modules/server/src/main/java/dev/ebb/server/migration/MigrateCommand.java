@@ -18,6 +18,11 @@ public final class MigrateCommand {
     private static final long DEFAULT_TIMEOUT_MS = 1000;
 
     private final DumpPayloads payloads = new DumpPayloads();
+    private final IdleTargets idle;
+
+    public MigrateCommand(IdleTargets idle) {
+        this.idle = idle;
+    }
 
     public List<Command.Declaration> all() {
         return List.of(Command.of(
@@ -43,6 +48,7 @@ public final class MigrateCommand {
         }
         // Repeating the request itself would send the keys again.
         call.noEffect();
-        new Migration(call, options, payloads).run(keys, database, timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS);
+        new Migration(call, options, payloads)
+                .run(keys, database, timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS, idle);
     }
 }

@@ -33,12 +33,21 @@ final class Migration {
     }
 
     /** Sends keys that exist, and replies. */
-    void run(List<Slice> keys, long database, long timeoutMs) {
-        try (Target target = new Target(timeoutMs)) {
-            target.connect(call.text(1), port());
+    void run(List<Slice> keys, long database, long timeoutMs, IdleTargets idle) {
+        IdleTargets.Route route = new IdleTargets.Route(
+                call.text(1),
+                Numbers.parseOrMin(call.word(2)),
+                options.credentials().stream().map(Slice::copy).toList());
+        Target target = idle.take(route);
+        try {
+            target = target == null
+                    ? Target.connect(route.host(), route.port(), timeoutMs)
+                    : target.withTimeout(timeoutMs);
             if (signIn(target) && ask(target, List.of(Slice.of("SELECT"), Slice.of(database)))) {
                 send(target, keys);
             }
+            idle.keep(route, target);
+            target = null;
             if (refusal == null) {
                 call.reply().ok();
             } else {
@@ -46,18 +55,14 @@ final class Migration {
             }
         } catch (IOException e) {
             call.reply().error("IOERR error or timeout " + step + ": " + e.getMessage());
+        } finally {
+            if (target != null) {
+                target.close();
+            }
         }
         if (!options.copies()) {
             stored.forEach(this::delete);
         }
-    }
-
-    private int port() throws IOException {
-        long port = Numbers.parseOrMin(call.word(2));
-        if (port < 1 || port > 0xffff) {
-            throw new IOException("the port must be from 1 to 65535");
-        }
-        return (int) port;
     }
 
     private boolean signIn(Target target) throws IOException {

@@ -3,7 +3,6 @@ package dev.ebb.server.migration;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.resp.ByteSink;
-import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -21,26 +20,57 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A connection to another server that blocks its caller, but in no step for longer than a time-out. */
-final class Target implements Closeable {
+final class Target {
     /** The JDK copies all that it is offered before it writes any. */
     private static final int WRITE_BYTES = 64 * 1024;
 
     private static final int MAX_REPLY_BYTES = 4096;
+    private static final Logger LOG = LoggerFactory.getLogger(Target.class);
 
     private final Selector selector;
-    private final long timeoutMs;
     private final ByteBuffer input = ByteBuffer.allocate(MAX_REPLY_BYTES).flip();
     private @Nullable SocketChannel channel;
 
-    Target(long timeoutMs) throws IOException {
+    private long timeoutMs;
+
+    private Target(long timeoutMs) throws IOException {
         this.timeoutMs = timeoutMs;
         selector = Selector.open();
     }
 
-    void connect(String host, int port) throws IOException {
-        InetSocketAddress address = new InetSocketAddress(resolve(host), port);
+    static Target connect(String host, long port, long timeoutMs) throws IOException {
+        if (port < 1 || port > 0xffff) {
+            throw new IOException("the port must be from 1 to 65535");
+        }
+        Target target = new Target(timeoutMs);
+        try {
+            target.open(new InetSocketAddress(target.resolve(host), (int) port));
+            return target;
+        } catch (IOException e) {
+            target.close();
+            throw e;
+        }
+    }
+
+    Target withTimeout(long newTimeoutMs) {
+        timeoutMs = newTimeoutMs;
+        return this;
+    }
+
+    /** Whether it is still open, and the other end has said nothing unasked. */
+    boolean isQuiet() {
+        try {
+            return !input.hasRemaining() && channel().read(ByteBuffer.allocate(1)) == 0;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private void open(InetSocketAddress address) throws IOException {
         channel = SocketChannel.open();
         channel.configureBlocking(false);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
@@ -78,12 +108,13 @@ final class Target implements Closeable {
         return null;
     }
 
-    @Override
-    public void close() throws IOException {
+    void close() {
         try (selector) {
             if (channel != null) {
                 channel.close();
             }
+        } catch (IOException e) {
+            LOG.warn("Cannot close a connection of MIGRATE: {}", e.getMessage());
         }
     }
 
