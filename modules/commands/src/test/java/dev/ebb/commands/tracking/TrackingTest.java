@@ -44,14 +44,13 @@ class TrackingTest {
     }
 
     @Test
-    void evictionInvalidates() {
+    void anEvictionThatMakesRoomForACommandIsInvalidatedBeforeItsReply() {
         track("");
         cache.expect("SET a 1 \n GET a");
         node.configure("maxmemory 1");
         node.configure("maxmemory-policy allkeys-lru");
-        node.runChores();
 
-        assertThat(cache.read()).isEqualTo(invalidation("a"));
+        cache.expect("GET b -> " + invalidation("a") + " nil");
     }
 
     @Test
