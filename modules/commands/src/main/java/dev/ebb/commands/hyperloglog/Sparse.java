@@ -82,8 +82,8 @@ final class Sparse {
         int previous = Header.BYTES;
         int at = Header.BYTES;
         int before = index;
-        while (before >= lengthAt(at)) {
-            before -= lengthAt(at);
+        for (int length = lengthAt(at); before >= length; length = lengthAt(at)) {
+            before -= length;
             previous = at;
             at += widthAt(at);
         }
