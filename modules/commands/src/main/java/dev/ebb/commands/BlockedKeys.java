@@ -4,7 +4,6 @@ import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.resp.Request;
@@ -42,6 +41,10 @@ public final class BlockedKeys implements ChangeListener {
                     .map(key -> new Spot(call.database(), key.copy()))
                     .toList();
         }
+
+        boolean isWaiting() {
+            return suspension.equals(session.suspension());
+        }
     }
 
     private final Executor executor;
@@ -49,6 +52,9 @@ public final class BlockedKeys implements ChangeListener {
     private final Map<Spot, Set<Waiter>> waiters = new HashMap<>();
     private final Set<Spot> ready = new LinkedHashSet<>();
     private Admission admission = (session, command, request) -> null;
+    /** How many waiters want to hear of a key that has gone. */
+    private int endingWithKey;
+
     private boolean retrying;
     private boolean blockedAgain;
 
@@ -97,6 +103,7 @@ public final class BlockedKeys implements ChangeListener {
             waiter.spots.forEach(spot ->
                     waiters.computeIfAbsent(spot, key -> new LinkedHashSet<>()).add(waiter));
             waiter.suspension.timeout(wait.timeoutMs(), RespWriter::nilArray).onEnd(() -> remove(waiter));
+            endingWithKey += wait.endsWithKey() ? 1 : 0;
             keyspace.listen(this);
         } else {
             call.reply().nilArray();
@@ -109,16 +116,27 @@ public final class BlockedKeys implements ChangeListener {
         }
     }
 
+    /** A work queue's waiters are served from the front until the key is gone, so a push doesn't cost a visit to each. */
     private void serve(Spot spot) {
         ready.remove(spot);
-        for (Waiter waiter : List.copyOf(waiters.getOrDefault(spot, Set.of()))) {
-            Value value = spot.database.inspect(spot.key);
-            boolean isDue = waiter.wait.isEndedBy(value);
-            keyspace.settle();
-            if (isDue && waiter.suspension.equals(waiter.session.suspension())) {
-                retry(waiter);
-            }
+        Set<Waiter> queue = waiters.getOrDefault(spot, Set.of());
+        boolean served = true;
+        while (served && !queue.isEmpty()) {
+            served = offer(spot, queue.iterator().next());
         }
+        if (endingWithKey > 0 || spot.database.holds(spot.key)) {
+            queue.stream().skip(1).toList().forEach(waiter -> offer(spot, waiter));
+        }
+    }
+
+    /** Runs the request again if the key is as it needs, and returns whether that ended its wait. */
+    private boolean offer(Spot spot, Waiter waiter) {
+        boolean isDue = waiter.wait.isEndedBy(spot.database.inspect(spot.key));
+        keyspace.settle();
+        if (isDue && waiter.isWaiting()) {
+            retry(waiter);
+        }
+        return !waiter.isWaiting();
     }
 
     private void retry(Waiter waiter) {
@@ -141,6 +159,7 @@ public final class BlockedKeys implements ChangeListener {
     }
 
     private void remove(Waiter waiter) {
+        endingWithKey -= waiter.wait.endsWithKey() ? 1 : 0;
         for (Spot spot : waiter.spots) {
             waiters.computeIfPresent(spot, (key, queue) -> queue.remove(waiter) && queue.isEmpty() ? null : queue);
         }

@@ -56,6 +56,10 @@ public final class Wait {
         return replacement == null ? original : replacement;
     }
 
+    boolean endsWithKey() {
+        return endsWithKey;
+    }
+
     boolean isEndedBy(@Nullable Value value) {
         return endsWithKey || (value != null && value.type().id() == type.id());
     }

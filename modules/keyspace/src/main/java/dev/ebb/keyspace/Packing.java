@@ -53,6 +53,12 @@ public final class Packing {
                             Integer.MAX_VALUE,
                             "The most elements in a packed list, or in each chunk of a larger one. -1 to -5 mean 4 to 64 KiB instead.")
                     .alias("list-max-ziplist-size");
+            directives.integer(
+                    "list-compress-depth",
+                    0,
+                    0,
+                    Integer.MAX_VALUE,
+                    "Accepted so that Redis's configurations load. It has no effect: Ebb never compresses lists in memory.");
         }
 
         public int bytes() {

@@ -63,13 +63,8 @@ final class Ordering {
         return weighed.stream().map(Weighed::element).toList();
     }
 
-    /** More lenient than a score: empty text is zero, and spaces may lead. */
     private static double parseWeight(Slice text) {
-        int start = 0;
-        while (start < text.length() && Character.isWhitespace(text.unsignedAt(start))) {
-            start++;
-        }
-        double number = text.isEmpty() ? 0 : Doubles.parse(text.part(start, text.length() - start));
+        double number = Doubles.parse(text);
         if (Double.isNaN(number)) {
             throw Errors.of("One or more scores can't be converted into double");
         }

@@ -1,0 +1,85 @@
+package dev.ebb.commands.sets;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.TestNode;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class SetCommandsTest {
+    @RegisterExtension
+    final TestNode node = new TestNode();
+
+    @Test
+    void membersAreAddedFoundMovedAndRemoved() {
+        node.expect("""
+                SADD k 3 1 2 1        -> 3
+                SMEMBERS k            -> ["1", "2", "3"]
+                SMISMEMBER k 1 01     -> [1, 0]
+                SSCAN k 0 MATCH [23]  -> ["0", ["2", "3"]]
+                SET text v
+                SMOVE k text 1        -> -WRONGTYPE ...
+                SMOVE k j 9           -> 0
+                EXISTS j              -> 0
+                SMOVE k k 1           -> 1
+                SMOVE k j 1           -> 1
+                SISMEMBER j 1         -> 1
+                SRANDMEMBER j -2      -> ["1", "1"]
+                SRANDMEMBER j 2       -> ["1"]
+                SREM k 1 2 3          -> 2
+                EXISTS k              -> 0
+                SPOP k                -> nil
+                SPOP k 1              -> []
+                """);
+    }
+
+    @Test
+    void setsAreCombinedWithAMissingKeyAsAnEmptyOne() {
+        node.expect("""
+                SADD a 4 2 3
+                SADD b 3 1 4
+                SET text v EX 100
+                SUNION a no b             -> ["1", "2", "3", "4"]
+                SINTER a b a              -> ["3", "4"]
+                SINTER a no               -> []
+                SINTER no text            -> -WRONGTYPE ...
+                SDIFF a no b              -> ["2"]
+                SDIFF a a                 -> []
+                SINTERCARD 2 a b          -> 2
+                SINTERCARD 2 a b LIMIT 1  -> 1
+                SUNIONSTORE text a b      -> 4
+                TTL text                  -> -1
+                SINTERSTORE a a b         -> 2
+                SDIFFSTORE a a b          -> 0
+                EXISTS a                  -> 0
+                """);
+    }
+
+    @Test
+    void spopEntersTheStreamAsWhatItRemoved() {
+        node.expect("SADD k a b c");
+        node.effects();
+        String member = node.ask("SPOP", "k").text();
+        node.expect("""
+                SPOP k 0 -> []
+                SPOP k 5
+                """);
+        assertThat(node.effects()).containsExactly("SREM k " + member, "DEL k");
+    }
+
+    @Test
+    void aBigSetSurvivesAReloadAndItsPopsReachAReplica() throws IOException {
+        IntStream.range(0, 4000).forEach(i -> node.ask("SADD", "k", i + "x".repeat(120)));
+        assertThat(node.ask("SPOP", "k", "1500").items()).hasSize(1500).doesNotHaveDuplicates();
+        String members = node.call("SORT k ALPHA");
+        try (TestNode replica = new TestNode()) {
+            node.replicateTo(replica);
+            assertThat(replica.call("SORT k ALPHA")).isEqualTo(members);
+        }
+        node.reload();
+        node.expect("SCARD k -> 2500");
+        assertThat(node.call("SORT k ALPHA")).isEqualTo(members);
+    }
+}
