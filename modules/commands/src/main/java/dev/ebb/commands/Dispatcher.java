@@ -161,7 +161,10 @@ public final class Dispatcher {
         if (restriction != null) {
             return restriction;
         }
-        outOfMemory = !evictor.makeRoom();
+        // Nothing is evicted for the few commands that are served inside a slow script.
+        if (!keyspace.effects().isInUnit()) {
+            outOfMemory = !evictor.makeRoom();
+        }
         return outOfMemory && grows ? Errors.OUT_OF_MEMORY : null;
     }
 

@@ -101,7 +101,10 @@ public final class Executor {
     public void tick() {
         lastReadingNanos = clock.nanos();
         tickNanos = lastReadingNanos;
-        clock.tick();
+        // Other clients are served inside a slow script, for which the clock has to stand still.
+        if (!effects.isInUnit()) {
+            clock.tick();
+        }
     }
 
     /** Runs a command as one unit of the stream, or as part of the unit that is open. */

@@ -74,6 +74,11 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
         engine.keyspace().clock().tick();
     }
 
+    /** Lets time pass inside a command, which is not to notice. */
+    public void elapse(long millis) {
+        elapsedMs += millis;
+    }
+
     /** Runs the chores and the worker until neither has anything left to do now. */
     public void runChores() {
         boolean busy = true;

@@ -4,6 +4,7 @@ import dev.ebb.aof.Aof;
 import dev.ebb.aof.AofStorage;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
@@ -19,6 +20,7 @@ import dev.ebb.server.clients.TrafficRates;
 import dev.ebb.server.config.ConfigCommands;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.debug.DebugCommands;
+import dev.ebb.server.lifecycle.Halt;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
 import dev.ebb.server.replication.ListedDialer;
@@ -76,7 +78,10 @@ public final class Node implements AutoCloseable {
         shutdown.add(replicationWiring.awaitingReplicas());
         shutdown.add(this::saveAtShutdown);
         shutdown.add((options, done) -> aof.flush(done));
-        engine.table().add(Group.SERVER, new ShutdownCommand(shutdown).all());
+        engine.table()
+                .add(
+                        Group.SERVER,
+                        new ShutdownCommand(shutdown, engine.dispatcher().restrictions()).all());
         engine.table().add(Group.SERVER, new DebugCommands(engine, aof, shutdown, directives).all());
         scripting = new Scripting(engine, directives, statistics);
         configuration = new Configuration(directives);
@@ -99,8 +104,9 @@ public final class Node implements AutoCloseable {
         return clients;
     }
 
-    public Scripting scripting() {
-        return scripting;
+    /** Sets what handles ready sockets, with no wait and no other task, while a script runs too long. */
+    public void pollWhileBusy(Runnable polling) {
+        scripting.whileBusy(() -> interruptScript(polling));
     }
 
     public Shutdown shutdown() {
@@ -121,6 +127,7 @@ public final class Node implements AutoCloseable {
 
     /** Does all that follows the reading of sockets, and returns the nanoseconds until the next turn is due. */
     public long turn() {
+        clients.serveScripts();
         long waitNanos = Chore.IDLE;
         for (int i = 0; i < chores.size(); i++) {
             waitNanos = Math.min(waitNanos, chores.get(i).run());
@@ -136,6 +143,21 @@ public final class Node implements AutoCloseable {
         clients.all().forEach(Connection::close);
         aof.close();
         engine.close();
+    }
+
+    /** A turn inside a script: no chore runs, and only the units before the script's own are written. */
+    private void interruptScript(Runnable polling) {
+        EffectStream effects = engine.keyspace().effects();
+        clients.interrupt(polling);
+        effects.drain();
+        aofWiring.write();
+        clients.flush();
+        if (shutdown.exitStatus().isPresent()) {
+            // Unwinding ends the script's unit, though it is only half there.
+            effects.attachLog(null);
+            effects.attachFeed(null);
+            throw new Halt();
+        }
     }
 
     private void rdbLoaded(@Nullable IOException failure) {

@@ -13,6 +13,7 @@ import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.PidFile;
 import dev.ebb.server.host.ProcessFigures;
 import dev.ebb.server.host.ThreadWorker;
+import dev.ebb.server.lifecycle.Halt;
 import dev.ebb.server.migration.IdleTargets;
 import dev.ebb.server.migration.MigrateCommand;
 import dev.ebb.server.net.Listeners;
@@ -75,10 +76,15 @@ final class Server implements AutoCloseable {
         pidFile.write();
         node.start();
         listeners.accept();
+        node.pollWhileBusy(reactor::pollSockets);
         long waitNanos = Chore.AT_ONCE;
-        while (node.shutdown().exitStatus().isEmpty()) {
-            reactor.poll(waitNanos);
-            waitNanos = Math.min(node.turn(), migrationTargets.run());
+        try {
+            while (node.shutdown().exitStatus().isEmpty()) {
+                reactor.poll(waitNanos);
+                waitNanos = Math.min(node.turn(), migrationTargets.run());
+            }
+        } catch (Halt e) {
+            // The status has been set.
         }
         return node.shutdown().exitStatus().getAsInt();
     }

@@ -50,8 +50,11 @@ final class StreamFollower {
         Arrays.setAll(batch, i -> new Request());
     }
 
-    /** Applies the requests that have arrived whole. Returns false if it stopped early, to wait for a snapshot. */
+    /** Applies the requests that have arrived whole. Returns false if it has to wait for a snapshot or a script. */
     boolean apply(RequestReader reader) throws SyncException {
+        if (keyspace.effects().isInUnit()) {
+            return false;
+        }
         ByteSink input = reader.input();
         long start = reader.position();
         wholePosition = start;

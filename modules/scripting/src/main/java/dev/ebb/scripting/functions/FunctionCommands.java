@@ -116,7 +116,7 @@ public final class FunctionCommands {
             }
         }
         Registry.Policy policy = last > 2 ? Registry.Policy.REPLACE : Registry.Policy.APPEND;
-        call.reply().bulk(registry.add(call.wordsFrom(last), policy).get(0));
+        call.reply().bulk(registry.add(call.wordsFrom(last), policy, "'").get(0));
     }
 
     private void delete(Call call) {
@@ -150,7 +150,7 @@ public final class FunctionCommands {
         } catch (IOException e) {
             throw Errors.of(String.valueOf(e.getMessage()));
         }
-        registry.add(sources, policy);
+        registry.add(sources, policy, "");
         // Redis and Valkey refuse each other's versions, and either may be following.
         call.effect("FUNCTION")
                 .word("RESTORE")

@@ -47,7 +47,7 @@ public final class Registry implements Libraries.Holder {
     @Override
     public void load(Slice source) throws IOException {
         try {
-            add(List.of(source), Policy.REPLACE);
+            add(List.of(source), Policy.REPLACE, "");
         } catch (CommandException e) {
             throw new IOException("a function library cannot be loaded: " + e.reply(), e);
         }
@@ -72,14 +72,18 @@ public final class Registry implements Libraries.Holder {
         return functions.get(name);
     }
 
-    /** Returns their names. */
-    List<String> add(List<Slice> sources, Policy policy) {
+    /**
+     * Returns their names.
+     *
+     * @param quote goes around a name that is taken, as Redis's LOAD quotes it and its RESTORE does not
+     */
+    List<String> add(List<Slice> sources, Policy policy, String quote) {
         Map<String, Library> next = new TreeMap<>(policy == Policy.FLUSH ? Map.of() : libraries);
         List<String> names = new ArrayList<>();
         for (Slice source : sources) {
             Library library = Library.load(source, lua.get(), name -> {
                 if (policy != Policy.REPLACE && next.containsKey(name)) {
-                    throw Errors.of("Library '" + name + "' already exists");
+                    throw Errors.of("Library " + quote + name + quote + " already exists");
                 }
             });
             next.put(library.name(), library);

@@ -50,7 +50,7 @@ public final class Interpreter {
         this.memoryLimit = memoryLimit;
         machine = new Machine(watchdog::pulse);
         rules = new Rules(engine);
-        api = new RedisApi(engine, watchdog, rules, machine.meter());
+        api = new RedisApi(engine, watchdog, rules, machine);
         machine.stringMethods().defineAll(new StringFunctions(machine).table());
         scriptGlobals = newGlobals(engine.keyspace().random().nextInt());
         functionGlobals = newGlobals(engine.keyspace().random().nextInt());

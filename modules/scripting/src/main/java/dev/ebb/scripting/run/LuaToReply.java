@@ -16,7 +16,7 @@ import org.luaj.vm2.LuaValue;
  * @param hasBooleans whether the script chose RESP3
  */
 record LuaToReply(Meter meter, RespWriter reply, boolean hasBooleans) {
-    private static final int MAX_DEPTH = 1000;
+    private static final int MAX_DEPTH = 200;
     /** What a value takes in a reply besides its text, roughly. A table that appears many times is written each time. */
     private static final int FRAMING_BYTES = 8;
 

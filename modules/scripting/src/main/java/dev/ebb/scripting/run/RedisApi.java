@@ -14,6 +14,7 @@ import dev.ebb.resp.Slice;
 import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
 import dev.ebb.scripting.vm.ReadOnlyTable;
@@ -46,15 +47,17 @@ final class RedisApi {
     private final Executor executor;
     private final Watchdog watchdog;
     private final Rules rules;
+    private final Machine machine;
     private final Meter meter;
     private final Session session;
     private final ReplyToLua replies;
 
-    RedisApi(Engine engine, Watchdog watchdog, Rules rules, Meter meter) {
+    RedisApi(Engine engine, Watchdog watchdog, Rules rules, Machine machine) {
         this.engine = engine;
         this.watchdog = watchdog;
         this.rules = rules;
-        this.meter = meter;
+        this.machine = machine;
+        meter = machine.meter();
         executor = engine.executor();
         session = executor.newSession();
         replies = new ReplyToLua(meter, session.replies());
@@ -98,6 +101,7 @@ final class RedisApi {
         session.touchesKeys(caller.touchesKeys());
         session.hasEffects(true);
         session.replies().protocol(2);
+        session.replies().clear();
     }
 
     boolean usesResp3() {
@@ -113,6 +117,7 @@ final class RedisApi {
     }
 
     private LuaValue attempt(Arguments args) {
+        machine.checkHeadroom();
         Run run = run();
         Request request = request(args);
         Command command = request == null ? null : engine.table().find(request);

@@ -12,6 +12,7 @@ import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.settings.Syntaxes;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.scripting.vm.Abort;
+import dev.ebb.scripting.vm.Headroom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -110,6 +111,7 @@ public final class Watchdog {
     }
 
     private void serveOthers(Script script) {
+        Headroom.check();
         if (!busy) {
             LOG.warn(
                     "{} has run for {} ms. {} KILL stops it, unless it has written.",

@@ -75,6 +75,10 @@ public final class BaseFunctions {
         if (text != null) {
             return text;
         }
+        if (value.isuserdata()) {
+            // The only one is cjson.null, which some scripts recognize by this text.
+            return Strings.of("userdata: (nil)");
+        }
         return Strings.of(
                 value.isnil() || value.isboolean()
                         ? value.tojstring()

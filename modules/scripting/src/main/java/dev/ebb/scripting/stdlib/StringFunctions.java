@@ -8,10 +8,15 @@ import dev.ebb.scripting.vm.Output;
 import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.ScriptError;
 import dev.ebb.scripting.vm.Strings;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
+import org.luaj.vm2.LuaClosure;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
+import org.luaj.vm2.compiler.DumpState;
 
 /** The {@code string} library. Letters are ASCII's. */
 public final class StringFunctions {
@@ -30,6 +35,7 @@ public final class StringFunctions {
         return new Builtins(meter)
                 .add("byte", StringFunctions::bytes)
                 .add("char", this::fromBytes)
+                .add("dump", StringFunctions::dump)
                 .add("find", searches::find)
                 .add("format", args -> new Format(args, meter).run())
                 .add("gfind", searches::matchAll)
@@ -68,6 +74,20 @@ public final class StringFunctions {
         LuaValue[] codes = new LuaValue[part.length()];
         Arrays.setAll(codes, i -> LuaValue.valueOf(part.luaByte(i)));
         return LuaValue.varargsOf(codes);
+    }
+
+    /** The bytecode is LuaJ's, and nothing will load it. */
+    private static Varargs dump(Arguments args) {
+        if (!(args.callback(1) instanceof LuaClosure closure)) {
+            throw ScriptError.of("unable to dump given function");
+        }
+        ByteArrayOutputStream bytecode = new ByteArrayOutputStream();
+        try {
+            DumpState.dump(closure.p, bytecode, true);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return LuaString.valueUsing(bytecode.toByteArray());
     }
 
     private Varargs fromBytes(Arguments args) {

@@ -84,7 +84,8 @@ final class Faults {
     private @Nullable String nameOf(int register, int pc) {
         LuaString local = function.getlocalname(register + 1, pc);
         if (local != null) {
-            return "local '" + local + "'";
+            // The compiler's own variables have names in brackets.
+            return local.luaByte(0) == '(' ? null : "local '" + local + "'";
         }
         for (int at = pc - 1; at >= 0; at--) {
             int instruction = frame.code[at];

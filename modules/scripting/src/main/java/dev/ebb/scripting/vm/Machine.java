@@ -57,7 +57,7 @@ public final class Machine {
             return chunk;
         } catch (IOException | RuntimeException e) {
             // The compiler meets some bad input, such as a malformed number, with whatever exception comes.
-            String message = String.valueOf(e.getMessage());
+            String message = String.valueOf(e.getMessage()).replaceFirst("(?s)(unexpected symbol) \\d+ .*", "$1");
             throw new Failure(Strings.of(e instanceof LuaError ? message : name.substring(1) + ": " + message), "");
         }
     }
@@ -103,6 +103,13 @@ public final class Machine {
                     fault.description(),
                     LUAJ_DECORATION.matcher(String.valueOf(e.getMessage())).replaceAll(""));
             throw new Failure(Strings.of(fault.position() + message), fault.site());
+        }
+    }
+
+    /** Comes before a command. A script's outermost function always has room. */
+    public void checkHeadroom() {
+        if (frames.depth() > 1 || callbackDepth > 1) {
+            Headroom.check();
         }
     }
 

@@ -37,13 +37,18 @@ public final class Clients implements Chore {
     private final ClientSettings settings;
     private final ReplyGate gate = new ReplyGate();
     private final Batch batch;
+    /** For while a script holds the other. */
+    private final Batch spareBatch;
+
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Deque<Connection> toServe = new ArrayDeque<>();
+    private final Deque<Connection> withScripts = new ArrayDeque<>();
     private final Deque<Connection> toFlush = new ArrayDeque<>();
     private final Counter accepted;
     private final Counter rejected;
     private RequestLimits requestLimits = RequestLimits.NONE;
     private boolean anyReady;
+    private boolean interrupting;
     private long nextInspectionNanos;
 
     public Clients(Engine engine, Directives directives, Statistics statistics) {
@@ -51,6 +56,7 @@ public final class Clients implements Chore {
         clock = engine.keyspace().clock();
         settings = new ClientSettings(directives);
         batch = new Batch(engine.table(), engine.keyspace());
+        spareBatch = new Batch(engine.table(), engine.keyspace());
         nextInspectionNanos = clock.nanos();
         accepted = statistics.counter("total_connections_received");
         rejected = statistics.counter("rejected_connections");
@@ -103,13 +109,34 @@ public final class Clients implements Chore {
         return List.copyOf(connections);
     }
 
+    /**
+     * Serves the clients that have come to a script. Those wait until the sockets have been read, as a slow script polls
+     * them again, and the event loop cannot be entered twice.
+     */
+    public void serveScripts() {
+        while (!withScripts.isEmpty()) {
+            withScripts.remove().takeTurn();
+        }
+    }
+
+    /** From inside one client's script, takes the requests of the others. */
+    public void interrupt(Runnable polling) {
+        interrupting = true;
+        try {
+            polling.run();
+            serveScripts();
+            serveWaiting();
+        } finally {
+            interrupting = false;
+            spareBatch.release();
+        }
+    }
+
     /** Serves the clients whose requests had to wait. */
     @Override
     public long run() {
         anyReady = false;
-        for (int left = toServe.size(); left > 0 && !toServe.isEmpty(); left--) {
-            toServe.remove().takeTurn();
-        }
+        serveWaiting();
         long nowNanos = clock.nanos();
         if (nowNanos - nextInspectionNanos >= 0) {
             nextInspectionNanos = nowNanos + INSPECTION_NANOS;
@@ -143,7 +170,15 @@ public final class Clients implements Chore {
     }
 
     Batch batch() {
-        return batch;
+        return interrupting ? spareBatch : batch;
+    }
+
+    boolean isInterrupting() {
+        return interrupting;
+    }
+
+    void serveAfterReading(Connection connection) {
+        withScripts.add(connection);
     }
 
     long nowMs() {
@@ -171,5 +206,11 @@ public final class Clients implements Chore {
 
     void remove(Connection connection) {
         connections.remove(connection);
+    }
+
+    private void serveWaiting() {
+        for (int left = toServe.size(); left > 0 && !toServe.isEmpty(); left--) {
+            toServe.remove().takeTurn();
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.Transaction;
+import dev.ebb.commands.declaration.Group;
 import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
@@ -36,6 +37,9 @@ public final class Connection implements Peer {
     private final Transport transport;
     private final Session session;
     private final RequestReader reader = new RequestReader();
+    /** What arrives during its own script, whose words are views of the reader's buffer. */
+    private final ByteSink arrivals = new ByteSink();
+
     private final Outbox outbox;
     private State state = State.OPEN;
     private @Nullable Consumer<Request> diversion;
@@ -43,6 +47,7 @@ public final class Connection implements Peer {
     private boolean awaitsTurn;
     private boolean awaitsFlush;
     private boolean flooded;
+    private boolean serving;
     private long lastActiveMs;
 
     Connection(Clients clients, Transport transport) {
@@ -63,7 +68,7 @@ public final class Connection implements Peer {
 
     /** Where arriving bytes are to be appended, just before {@link #received}. */
     public ByteSink input() {
-        return reader.input();
+        return serving ? arrivals : reader.input();
     }
 
     public void received(int bytes) {
@@ -73,7 +78,7 @@ public final class Connection implements Peer {
             clients.queryLimitCloses.increment();
             drop("it has passed client-query-buffer-limit");
         } else {
-            serve();
+            serve(false);
         }
     }
 
@@ -116,7 +121,13 @@ public final class Connection implements Peer {
 
     @Override
     public void close() {
-        end(transport::close);
+        if (serving && clients.isInterrupting()) {
+            // Its script goes on, and needs the session and its rights until it ends.
+            closeAfterReplies();
+            transport.close();
+        } else {
+            end(transport::close);
+        }
     }
 
     @Override
@@ -145,12 +156,16 @@ public final class Connection implements Peer {
 
     void takeTurn() {
         awaitsTurn = false;
-        serve();
+        serve(true);
     }
 
     void flush(long position, long safePosition) {
         awaitsFlush = false;
         if (state == State.CLOSED) {
+            return;
+        }
+        if (serving) {
+            flushLater();
             return;
         }
         clients.bytesOut.add(session.replies().size());
@@ -188,10 +203,11 @@ public final class Connection implements Peer {
         }
     }
 
-    private void serve() {
-        if (!mayRun()) {
+    private void serve(boolean mayRunScripts) {
+        if (serving || !mayRun()) {
             return;
         }
+        serving = true;
         flushLater();
         Batch batch = clients.batch();
         clients.engine().dispatcher().beginBatch();
@@ -201,17 +217,27 @@ public final class Connection implements Peer {
                 // A batch ends before a request that is past the limits, and an AUTH in it may have lifted them.
                 reader.limits(clients.requestLimits(session));
                 count = batch.fill(reader, session.database());
-            } while (count > 0 && run(batch, count));
+            } while (count > 0 && run(batch, count, mayRunScripts));
         } catch (ProtocolException e) {
             clients.engine().executor().reject(session, null, "ERR " + e.getMessage());
             closeAfterReplies();
         }
         reader.rewind();
+        serving = false;
+        if (!arrivals.isEmpty()) {
+            reader.input().append(arrivals.view());
+            arrivals.clear();
+            serveLater(true);
+        }
     }
 
     /** Returns whether the client may go on. */
-    private boolean run(Batch batch, int count) {
+    private boolean run(Batch batch, int count, boolean mayRunScripts) {
         for (int i = 0; i < count; i++) {
+            if (!mayRunScripts && mayHoldScript(batch.command(i))) {
+                serveAfterReading();
+                return false;
+            }
             if (session.replies().size() > MAX_TURN_REPLY_BYTES) {
                 serveLater(true);
                 return false;
@@ -244,9 +270,16 @@ public final class Connection implements Peer {
         return clients.engine().dispatcher().dispatch(session, command, request);
     }
 
+    private static boolean mayHoldScript(@Nullable Command command) {
+        return command != null
+                && (command.group() == Group.SCRIPTING
+                        || (command.group() == Group.TRANSACTIONS
+                                && command.name().equals("exec")));
+    }
+
     private long bytesNotRun() {
         Transaction transaction = session.state(Transaction.class);
-        return reader.pendingBytes() + (transaction == null ? 0 : transaction.bytes());
+        return (long) reader.pendingBytes() + arrivals.size() + (transaction == null ? 0 : transaction.bytes());
     }
 
     /** Silence is to be expected of a client that waits for something. */
@@ -293,6 +326,13 @@ public final class Connection implements Peer {
         if (!awaitsTurn) {
             awaitsTurn = true;
             clients.serveLater(this, isReady);
+        }
+    }
+
+    private void serveAfterReading() {
+        if (!awaitsTurn) {
+            awaitsTurn = true;
+            clients.serveAfterReading(this);
         }
     }
 

@@ -80,6 +80,12 @@ public final class Shutdown {
         exitStatus = OptionalInt.of(1);
     }
 
+    /** Stops with no step, as a script holds the thread that they need. */
+    public void halt() {
+        LOG.warn("Shutting down in the middle of a script, whose writes are dropped");
+        exitStatus = OptionalInt.of(0);
+    }
+
     /** Present once the server should stop. */
     public OptionalInt exitStatus() {
         return exitStatus;

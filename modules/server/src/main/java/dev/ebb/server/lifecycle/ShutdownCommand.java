@@ -9,7 +9,9 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.Suspension;
 import dev.ebb.keyspace.settings.Syntaxes;
 import dev.ebb.resp.Slice;
@@ -22,7 +24,10 @@ import java.util.stream.Stream;
 public final class ShutdownCommand {
     private final Shutdown shutdown;
 
-    public ShutdownCommand(Shutdown shutdown) {
+    private final Restrictions restrictions;
+
+    public ShutdownCommand(Shutdown shutdown, Restrictions restrictions) {
+        this.restrictions = restrictions;
         this.shutdown = shutdown;
     }
 
@@ -42,7 +47,15 @@ public final class ShutdownCommand {
             return;
         }
         Set<Shutdown.Option> options = options(call);
+        String busy = restrictions.error(Restrictions.Kind.BUSY);
+        if (busy != null && !options.contains(Shutdown.Option.NOSAVE)) {
+            throw new CommandException(busy);
+        }
         Suspension stopping = call.suspend();
+        if (busy != null) {
+            shutdown.halt();
+            return;
+        }
         call.afterwards(() -> shutdown.begin(
                 options, () -> stopping.resume(reply -> reply.error("ERR Errors trying to SHUTDOWN. Check logs."))));
     }

@@ -18,6 +18,8 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.nio.channels.spi.SelectorProvider;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +32,32 @@ public final class Reactor implements Executor, AutoCloseable {
     private final boolean epoll = Epoll.isAvailable();
     private final ManualIoEventLoop loop = new ManualIoEventLoop(
             Thread.currentThread(), epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    private final List<Runnable> heldTasks = new ArrayList<>();
+    private boolean holdsTasks;
     private @Nullable Throwable failure;
 
     /** Handles what is ready, after waiting at most so long for anything to be. */
     public void poll(long waitNanos) {
+        if (heldTasks.isEmpty()) {
+            turnLoop(waitNanos);
+        } else {
+            heldTasks.forEach(this::runTask);
+            heldTasks.clear();
+            turnLoop(Chore.AT_ONCE);
+        }
+    }
+
+    /** Handles the sockets that are ready, and keeps tasks for the next {@link #poll}, which must not be running. */
+    public void pollSockets() {
+        holdsTasks = true;
+        try {
+            turnLoop(Chore.AT_ONCE);
+        } finally {
+            holdsTasks = false;
+        }
+    }
+
+    private void turnLoop(long waitNanos) {
         loop.run(waitNanos == Chore.AT_ONCE ? NO_WAIT : waitNanos);
         if (failure != null) {
             throw new IllegalStateException(failure);
@@ -44,12 +68,20 @@ public final class Reactor implements Executor, AutoCloseable {
     @Override
     public void execute(Runnable task) {
         loop.execute(() -> {
-            try {
-                task.run();
-            } catch (RuntimeException | Error e) {
-                fail(e);
+            if (holdsTasks) {
+                heldTasks.add(task);
+            } else {
+                runTask(task);
             }
         });
+    }
+
+    private void runTask(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
     }
 
     /** Netty would log a broken invariant and go on. This makes {@link #poll} throw it. */

@@ -229,6 +229,7 @@ class ConnectionTest {
     }
 
     private void turn() {
+        clients.serveScripts();
         clients.run();
         clients.flush();
     }

@@ -1,0 +1,91 @@
+package dev.ebb.scripting;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.luaj.vm2.LuaString;
+
+/** The expected replies are Redis's. */
+class LanguageTest {
+    @RegisterExtension
+    final ScriptNode lua = new ScriptNode();
+
+    @Test
+    void numbersKeepTheDigitsThatTheyKeepInRedis() {
+        lua.expect("""
+                return 'at:' .. 1798218000.123 --> "at:1798218000.123"
+                return tostring(8589934592000001) --> "8.589934592e+15"
+                return redis.call('echo', 8589934592000001) --> "8589934592000001"
+                return table.concat({1/3, 2^0.5, 1e100, 1e-5}, ' ') --> "0.33333333333333 1.4142135623731 1e+100 1e-05"
+                local text = '12039611435714932082' return {tostring(text + 1), text} --> ["1.2039611435715e+19", "12039611435714932082"]
+                return string.format('%d %.17g %5.2f %x %e', 1798218000123, 0.1, 3.14159, 255, 12345.678) --> "1798218000123 0.10000000000000001  3.14 ff 1.234568e+04"
+                return {tonumber(' 12 '), tonumber('1e2'), tonumber('z', 36), tonumber('1 2') or 'no'} --> [12, 100, 35, "no"]
+                """);
+    }
+
+    @Test
+    void stringsAreBytesWithMethods() {
+        lua.expect("""
+                local s = 'abc' return {s:upper(), s:sub(-2), s.err == nil, s} --> ["ABC", "bc", 1, "abc"]
+                local s = 'abc' return (function() return {s.len ~= nil, s:len(), s} end)() --> [1, 3, "abc"]
+                return {('\\233a'):upper():byte(1, -1)} --> [233, 65]
+                local high, low = '\\200', 'a' return {low < high, high < 'z', 'z' < high, low} --> [1, nil, 1, "a"]
+                return string.format('%5s|%-3s|%05d|%.2s', 'a', 'b', -42, 'xyz') --> "    a|b  |-0042|xy"
+                """);
+        assertThat(LuaString.s_metatable).as("LuaJ's static metatable").isNull();
+    }
+
+    @Test
+    void patternsMatchAsInLua51() {
+        lua.expect("""
+                local t = {} for w in ('a,,b'):gmatch('[^,]*') do t[#t + 1] = w end return t --> ["a", "", "", "b", ""]
+                return {('abc'):gsub('', '-')} --> ["-a-b-c-", 4]
+                return {('k=v'):gsub('(%w)=(%w)', '%2=%1')} --> ["v=k", 1]
+                return {('ab'):gsub('%w', {a = 1.5})} --> ["1.5b", 2]
+                return {('abc'):find('()b()')} --> [2, 2, 2, 3]
+                return {('f(a(b))x'):match('%b()'), (' a '):match('^%s*(.-)%s*$'), ('1 up'):match('%f[%a]%a+')} --> ["(a(b))", "a", "up"]
+                return ('a'):find('[a') --> -ERR user_script:1: malformed pattern (missing ']')
+                """);
+    }
+
+    @Test
+    void errorsNameTheirLineAndVariable() {
+        lua.expect("""
+                local a = {} return a.b.c --> -ERR user_script:1: attempt to index field 'b' (a nil value)
+                local a return 'x' .. a --> -ERR user_script:1: attempt to concatenate local 'a' (a nil value)
+                return 1 < '2' --> -ERR user_script:1: attempt to compare number with string
+                return string.rep() --> -ERR user_script:1: bad argument #1 to 'rep' (string expected, got no value)
+                error({err = 'MINE why'}) --> -MINE why
+                return {pcall(error, 'plain', 0)} --> [nil, "plain"]
+                """);
+        assertThat(lua.node.ask("EVAL", "\nreturn redis.call('nope')", "0").text())
+                .startsWith("ERR Unknown Redis command called from script script: ")
+                .endsWith(", on @user_script:2.");
+    }
+
+    @Test
+    void theStandardFunctionsAreThoseOfLua51() {
+        lua.expect("""
+                local t = {3, 1, 2} table.sort(t) table.insert(t, 1, 9) table.remove(t) return {table.getn(t), unpack(t)} --> [3, 9, 1, 2]
+                return {loadstring('return 1 + 1')(), math.log10(1000), select(-1, 1, 5)} --> [2, 3, 5]
+                local function f(n) if n == 0 then return 'done' end return f(n - 1) end return f(5000) --> "done"
+                """);
+    }
+
+    @Test
+    void theCodecsRoundTripAndRefuseBadInput() {
+        lua.expect("""
+                return cjson.encode({1, {a = true}, {}, cjson.null, 1798218000123}) == '[1,{"a":true},{},null,1798218000123]' --> 1
+                return cjson.decode(cjson.encode({'\\200/\\1'}))[1] == '\\200/\\1' --> 1
+                return #cjson.decode('"\\\\ud83d\\\\ude00"') --> 4
+                return cjson.decode('[1,') --> -ERR user_script:1: Expected value but found T_END at character 4
+                return cjson.encode({[1] = 1, [100] = 2}) --> -ERR user_script:1: Cannot serialise table: excessively sparse array
+                return cmsgpack.pack(-129, {a = 1}) == '\\209\\255\\127\\129\\161a\\1' --> 1
+                return {cmsgpack.unpack(cmsgpack.pack(-200, 2^40, 'a', {1, {2}}))} --> [-200, 1099511627776, "a", [1, [2]]]
+                return cmsgpack.unpack('\\221\\255\\255\\255\\255') --> -ERR user_script:1: Missing bytes in input.
+                return {struct.unpack('dLc0', struct.pack('dLc0', 2, 3, 'abc'))} --> [2, "abc", 20]
+                return {bit.band(0xff, -1), bit.tohex(-1), bit.lshift(1, 31), bit.tobit(2^40 + 5)} --> [255, "ffffffff", -2147483648, 5]
+                """);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.ebb.scripting;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.TestClient;
+import dev.ebb.commands.TestNode;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A test node that runs scripts. */
+final class ScriptNode implements AfterEachCallback {
+    final TestNode node = new TestNode();
+    final Scripting scripting = new Scripting(node.engine, node.directives, node.statistics);
+
+    /** The reply in short, less the place that an error ends with. */
+    String eval(String script) {
+        return TestClient.show(node.ask("EVAL", script, "0")).replaceFirst(" script: \\p{XDigit}{40}.*", "");
+    }
+
+    /** Runs lines of {@code script --> reply}. */
+    void expect(String transcript) {
+        for (String line : transcript.lines().toList()) {
+            String[] sides = line.split(" +--> ", 2);
+            assertThat(eval(sides[0])).as(sides[0]).isEqualTo(sides[1]);
+        }
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        node.close();
+    }
+}
