@@ -5,7 +5,6 @@ import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.scripting.eval.EvalCommands;
 import dev.ebb.scripting.eval.ScriptCache;
@@ -37,11 +36,6 @@ public final class Scripting {
         engine.keyspace().libraries().holdIn(registry);
         engine.table().add(Group.SCRIPTING, new EvalCommands(this::interpreter, cache, watchdog).all());
         engine.table().add(Group.SCRIPTING, new FunctionCommands(this::interpreter, registry, watchdog).all());
-        statistics.add(
-                Section.MEMORY,
-                report -> report.size(
-                        "used_memory_lua",
-                        interpreter == null ? 0 : interpreter.meter().measured()));
     }
 
     /** Sets what serves other clients from inside a script that has passed {@code busy-reply-threshold}. */

@@ -100,6 +100,8 @@ class EvalTest {
         assertThat(node.info(Section.STATS, "evicted_scripts")).isEqualTo("10");
         node.expect("EVALSHA " + loaded.toUpperCase(Locale.ROOT) + " 0 -> \"kept\"");
 
+        node.expect("EVALSHA short nonsense -> -NOSCRIPT...");
+
         node.configure("lua-cache-size 1024");
         lua.eval("return 'new'");
         node.expect("EVALSHA " + loaded + " 0 -> -NOSCRIPT No matching script. Please use EVAL.");

@@ -89,7 +89,7 @@ public final class EvalCommands {
     }
 
     private void evalSha(Call call) {
-        int keyCount = Interpreter.keyCount(call, Errors.NOT_INTEGER);
+        int keyCount = call.word(1).length() == Sha1.HEX_DIGITS ? Interpreter.keyCount(call, Errors.NOT_INTEGER) : 0;
         Script script = cache.find(call.keyword(1));
         if (script == null) {
             throw new CommandException("NOSCRIPT No matching script. Please use EVAL.");

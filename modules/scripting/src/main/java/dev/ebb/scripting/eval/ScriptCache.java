@@ -37,7 +37,7 @@ public final class ScriptCache {
         evictions = statistics.counter("evicted_scripts");
         statistics.add(
                 Section.MEMORY,
-                report -> report.field("used_memory_scripts_eval", bytes)
+                report -> report.size("used_memory_lua", bytes)
                         .field("number_of_cached_scripts", (long) loaded.size() + evaluated.size()));
     }
 

@@ -68,7 +68,7 @@ public final class Interpreter {
         return (int) count;
     }
 
-    public Meter meter() {
+    private Meter meter() {
         return machine.meter();
     }
 

@@ -7,6 +7,8 @@ import java.util.HexFormat;
 
 /** The names of scripts. */
 public final class Sha1 {
+    public static final int HEX_DIGITS = 40;
+
     private Sha1() {}
 
     public static String hex(Slice bytes) {

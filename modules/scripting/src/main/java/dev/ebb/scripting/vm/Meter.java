@@ -25,7 +25,7 @@ public final class Meter {
     private long stepsLeft = STEPS_PER_PULSE;
     private long limit;
     private long allowance;
-    private long measured;
+
     private long held;
     private Varargs arguments = LuaValue.NONE;
 
@@ -51,7 +51,7 @@ public final class Meter {
         stepsLeft -= bytes / BYTES_PER_STEP;
         allowance -= bytes;
         if (allowance < 0) {
-            measure(bytes);
+            audit(bytes);
         }
     }
 
@@ -68,13 +68,7 @@ public final class Meter {
 
     /** How much the script can reach now. */
     public long measure() {
-        measure(0);
-        return measured;
-    }
-
-    /** As of the last measurement. */
-    public long measured() {
-        return measured;
+        return Census.of(frames, arguments);
     }
 
     long held() {
@@ -94,9 +88,8 @@ public final class Meter {
         }
     }
 
-    private void measure(long coming) {
-        measured = Census.of(frames, arguments);
-        long free = limit - measured - held - coming;
+    private void audit(long coming) {
+        long free = limit - measure() - held - coming;
         if (free < 0) {
             allowance = 0;
             throw new Abort("OOM the script needs more memory than lua-memory-limit allows");
