@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 
 /** Where the programs under test are. */
 public final class Programs {
@@ -40,13 +41,19 @@ public final class Programs {
                 .toList();
     }
 
+    /** A test that needs a program which is not installed is skipped, and says so. */
     public static Path onPath(String name) {
+
         return Stream.of(System.getenv("PATH").split(File.pathSeparator))
                 .map(folder -> Path.of(folder, name))
                 .filter(Files::isExecutable)
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException(
-                        name + " is not on PATH. Install it, or run the tests with .ci/run, which does."));
+                .orElseGet(() -> {
+                    String reason = "Skipped: " + name
+                            + " is not on PATH. Install it, or run the tests with .ci/run, which does.";
+                    System.err.println(reason);
+                    return Assumptions.abort(reason);
+                });
     }
 
     private static Optional<Path> environment(String name) {

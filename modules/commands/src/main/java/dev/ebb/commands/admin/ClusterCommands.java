@@ -2,6 +2,7 @@ package dev.ebb.commands.admin;
 
 import static dev.ebb.commands.declaration.Flag.FAST;
 import static dev.ebb.commands.declaration.Flag.LOADING;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 
@@ -18,7 +19,7 @@ public final class ClusterCommands {
         return Stream.of("CLUSTER subcommand [argument ...]", "READONLY", "READWRITE", "ASKING")
                 .map(usage -> Command.of(usage)
                         .summary("Fails, as this server is not part of a Redis Cluster.")
-                        .flags(LOADING, STALE, FAST, UNGATED)
+                        .flags(NOSCRIPT, LOADING, STALE, FAST, UNGATED)
                         .handler(call -> {
                             throw Errors.of("This instance has cluster support disabled");
                         }))

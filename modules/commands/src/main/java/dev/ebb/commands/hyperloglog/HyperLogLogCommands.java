@@ -2,6 +2,7 @@ package dev.ebb.commands.hyperloglog;
 
 import static dev.ebb.commands.declaration.Flag.DENYOOM;
 import static dev.ebb.commands.declaration.Flag.FAST;
+import static dev.ebb.commands.declaration.Flag.MAY_REPLICATE;
 import static dev.ebb.commands.declaration.Flag.READONLY;
 import static dev.ebb.commands.declaration.Flag.WRITE;
 import static dev.ebb.commands.declaration.KeyUse.ACCESS;
@@ -37,7 +38,7 @@ public final class HyperLogLogCommands {
                         .handler(this::pfadd),
                 Command.of("PFCOUNT key [key ...]")
                         .summary("Estimates how many distinct elements HyperLogLogs hold between them.")
-                        .flags(READONLY)
+                        .flags(READONLY, MAY_REPLICATE)
                         .keys(Keys.from(1, RW, ACCESS))
                         .handler(this::pfcount),
                 Command.of("PFMERGE destkey [sourcekey ...]")

@@ -18,6 +18,7 @@ import dev.ebb.keyspace.lists.ListValue;
 import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorting a collection by its elements, or by the keys that they name. */
@@ -26,6 +27,8 @@ public final class SortCommands {
             "key [BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC | DESC] [ALPHA]";
     private static final KeyEvent SORTSTORE = new KeyEvent("sortstore", KeyEvent.Category.LIST);
     private static final Slice EMPTY = new Slice();
+    /** BY and GET read keys whose names are in the data, so a client can only be told that there are some. */
+    private static final Keys NAMED_BY_PATTERNS = Keys.found(request -> IntStream.empty(), RO, ACCESS);
 
     private SortCommands() {}
 
@@ -34,12 +37,15 @@ public final class SortCommands {
                 Command.of("SORT " + OPTIONS + " [STORE destination]")
                         .summary("Sorts a list, a set or a sorted set, and returns or stores the result.")
                         .flags(WRITE, DENYOOM, DANGEROUS)
-                        .keys(Keys.at(1, RO, ACCESS), Keys.found(SortOptions::destinationIn, OW, UPDATE))
+                        .keys(
+                                Keys.at(1, RO, ACCESS),
+                                NAMED_BY_PATTERNS,
+                                Keys.found(SortOptions::destinationIn, OW, UPDATE))
                         .handler(SortCommands::sort),
                 Command.of("SORT_RO " + OPTIONS)
                         .summary("Sorts a list, a set or a sorted set, and returns the result.")
                         .flags(READONLY, DANGEROUS)
-                        .keys(Keys.at(1, RO, ACCESS))
+                        .keys(Keys.at(1, RO, ACCESS), NAMED_BY_PATTERNS)
                         .handler(SortCommands::sort));
     }
 

@@ -1,0 +1,35 @@
+package dev.ebb.it.differential;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Which commands the comparison leaves to other tests, and why. It has to run every other one successfully. */
+final class Coverage {
+    private static final Map<String, String> EXCUSES = Map.of(
+            ".*\\|help|command.*", "Ebb describes its commands in its own words",
+            "object\\|.*|memory\\|.*|debug.*", "they show how a server stores its data",
+            "info|time|lastsave|role|lolwut|(config|slowlog|latency)\\|.*|monitor", "they show the server's own state",
+            "save|bgsave|bgrewriteaof|shutdown|migrate", "they act on files and processes",
+            "replicaof|slaveof|failover|p?sync|replconf|wait|waitaof", "they need a second server",
+            "auth|hello|quit|reset|(acl|client)\\|.*", "they act on connections and users",
+            "[ps]?(un)?subscribe|pubsub\\|.*", "their replies are not one for each request",
+            "(script|function)\\|.*|evalsha.*|fcall.*", "they only manage or name scripts, which EVAL runs here",
+            "cluster|readonly|readwrite|asking", "they always fail",
+            "delifeq", "only Valkey has it");
+
+    /** Random arguments would not do for these, so the comparison wraps other commands in them. */
+    static final Set<String> WRAPPERS = Set.of("multi", "exec", "discard", "watch", "unwatch", "eval", "eval_ro");
+
+    private Coverage() {}
+
+    /** Requests on which Ebb differs on purpose. docs/compatibility.md lists them. */
+    static boolean isKnownDifference(List<String> words) {
+        // Redis lets these numbers overflow.
+        return String.join(" ", words).matches("(?s)(RESTORE|LSET) \\S+ -?\\d{19} .*");
+    }
+
+    static boolean isExcused(String name) {
+        return EXCUSES.keySet().stream().anyMatch(name::matches);
+    }
+}

@@ -1,0 +1,181 @@
+package dev.ebb.it.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ebb.it.harness.Patience;
+import dev.ebb.it.harness.Processes;
+import dev.ebb.it.harness.Server;
+import dev.ebb.lab.client.Client;
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.resp.Reply;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** {@code -Debb.seed} and {@code -Debb.requests} make other and longer runs. */
+class DifferentialIT {
+    private static final long SEED = Long.getLong("ebb.seed", 1);
+    private static final int REQUESTS = Integer.getInteger("ebb.requests", 25_000);
+    private static final int REQUESTS_PER_DATA_CHECK = 250;
+    private static final Pattern BUILDERS =
+            Pattern.compile("set|[lr]push|sadd|zadd|hset|xadd|geoadd|pfadd|xgroup\\|create|xreadgroup");
+    private static final String SCRIPT = "return redis.pcall(unpack(ARGV))";
+
+    @RegisterExtension
+    final Processes processes = new Processes();
+
+    private Client ebb;
+    private Client redis;
+
+    @BeforeEach
+    void startBoth() throws IOException {
+
+        Server reference = processes.redis("--save", "").start();
+        assumeTrue(
+                reference.info().text("redis_version").startsWith("8.8."),
+                "skipped: the replies compared are those of Redis 8.8");
+        reference.client().configSet("locale-collate", "C");
+        ebb = Client.connect(Loopback.HOST, processes.ebb("--save", "").start().port(), Patience.LIMIT);
+        redis = Client.connect(Loopback.HOST, reference.port(), Patience.LIMIT);
+    }
+
+    @AfterEach
+    void disconnect() throws IOException {
+        if (redis != null) {
+            ebb.close();
+            redis.close();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void randomRequestsGetTheSameRepliesAndLeaveTheSameData(int protocol) throws IOException {
+        List<Declared> compared = Declared.allOf(ebb).stream()
+                .filter(command -> !Coverage.isExcused(command.name()))
+                .toList();
+        List<Declared> pool = compared.stream()
+                .flatMap(command -> Collections.nCopies(weight(command.name()), command).stream())
+                .toList();
+        ebb.call("HELLO", Integer.toString(protocol));
+        redis.call("HELLO", Integer.toString(protocol));
+        Random random = new Random(SEED * 10 + protocol);
+        Requests requests = new Requests(random);
+        Twins twins = new Twins(ebb, redis);
+
+        for (int i = 1; i <= REQUESTS; i++) {
+            Declared command = pool.get(random.nextInt(pool.size()));
+            List<String> words = requests.next(command);
+            if (!Coverage.isKnownDifference(words)) {
+                send(twins, command.name(), words, random);
+                tidy(twins, command.name(), words);
+            }
+            twins.recover();
+            if (i % REQUESTS_PER_DATA_CHECK == 0) {
+                twins.compareData();
+            }
+        }
+
+        assertThat(String.join("\n", twins.differences.values()))
+                .as("seed " + SEED)
+                .isEmpty();
+        assertThat(compared.stream().map(Declared::name).filter(name -> !twins.succeeded.contains(name)))
+                .as("commands that are neither covered nor excused")
+                .isEmpty();
+    }
+
+    @Test
+    void commandsHaveRedisAritiesAndKeyPositions() throws IOException {
+        List<String> differences = new ArrayList<>();
+        for (Declared command : Declared.allOf(ebb)) {
+            Reply theirs = redis.call("COMMAND", "INFO", command.name()).items().get(0);
+            Reply ours = ebb.call("COMMAND", "INFO", command.name()).items().get(0);
+            if (!Coverage.isExcused(command.name())
+                    && !command.group().equals("pubsub")
+                    && !routing(ours).equals(routing(theirs))) {
+                differences.add(routing(ours) + ", where Redis has " + routing(theirs));
+            }
+        }
+
+        assertThat(String.join("\n", differences)).isEmpty();
+    }
+
+    /** What clients and proxies act on. */
+    private static String routing(Reply info) {
+        List<Reply> items = info.items();
+        return Stream.of(0, 1, 3, 4, 5).map(i -> items.get(i).text()).toList() + " "
+                + items.get(2).items().stream()
+                        .map(Reply::text)
+                        .filter(flag -> flag.matches("write|readonly|denyoom|blocking|movablekeys"))
+                        .sorted()
+                        .toList();
+    }
+
+    private static int weight(String name) {
+        if (Coverage.WRAPPERS.contains(name)) {
+            return 0;
+        }
+        return name.matches("flush.*|swapdb") ? 1 : BUILDERS.matcher(name).matches() ? 24 : 4;
+    }
+
+    private static void send(Twins twins, String name, List<String> words, Random random) {
+        if ((name.contains("lex") || words.contains("BYLEX")) && words.size() > 2) {
+            // A range by name means something only where all scores are the same.
+            String key = words.get(name.equals("zrangestore") ? 2 : 1);
+            twins.run("zunionstore", List.of("ZUNIONSTORE", key, "1", key, "WEIGHTS", "0"));
+        }
+        if (name.startsWith("sort")
+                && words.contains("BY")
+                && twins.run("type", List.of("TYPE", words.get(1)))
+                        .text()
+                        .matches(words.contains("ALPHA") ? "z?set" : "set")) {
+            // Members of equal weight keep the order of a hash table, which is open.
+            return;
+        }
+        int way = random.nextInt(30);
+        if (name.matches("[hsz]?scan")) {
+            twins.scan(name, words);
+        } else if (name.matches("b[lrz].*(pop|move).*|xread.*") || way == 0) {
+            twins.runAtomically(name, words);
+        } else if (way == 1 && Likeness.isExact(name)) {
+            String eval = random.nextBoolean() ? "eval" : "eval_ro";
+            twins.run(
+                    eval,
+                    Stream.concat(Stream.of(eval, SCRIPT, "0"), words.stream()).toList());
+        } else if (way == 2) {
+            twins.run("WATCH string:0 hash:0 list:0");
+            twins.run(name, words);
+            twins.run("MULTI");
+            twins.run(random.nextBoolean() ? "EXEC" : "DISCARD");
+            twins.run("UNWATCH");
+        } else {
+            twins.run(name, words);
+        }
+    }
+
+    /** Deletes the keys that the request may rightly have left different. */
+    private static void tidy(Twins twins, String name, List<String> words) {
+        // Each server chooses its own members, and has its own last digit for a distance.
+        boolean differs = name.equals("spop") || words.contains("STOREDIST");
+        for (String key :
+                words.stream().filter(word -> word.matches("[a-z-]+:\\d")).toList()) {
+            // Ebb notices a damaged HyperLogLog sooner.
+            if (differs
+                    || (name.matches("append|setrange|setbit|bitfield|bitop")
+                            && twins.run("getrange", List.of("GETRANGE", key, "0", "3"))
+                                    .equals(Reply.bulk("HYLL")))) {
+                twins.run("del", List.of("DEL", key));
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.ebb.it.differential;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+
+/** Words for arguments, by their names. There are few of each, so that commands meet each other's data. */
+final class Vocabulary {
+    private static final List<String> FAMILIES =
+            List.of("string", "list", "set", "sorted-set", "hash", "stream", "geo", "hyperloglog");
+    /** The string "9" as DUMP gives it. */
+    private static final String PAYLOAD = new String(HexFormat.of().parseHex("00c0090b00ae9abd3cdae4e505"), ISO_8859_1);
+
+    private static final long YEAR_2100_SECONDS = 4_102_444_800L;
+
+    private final Random random;
+    private int lastStreamMs;
+
+    Vocabulary(Random random) {
+        this.random = random;
+    }
+
+    String key(String group) {
+        String family = group.equals("bitmap") ? "string" : group;
+        boolean strays = !FAMILIES.contains(family) || random.nextInt(12) == 0;
+        return (strays ? FAMILIES.get(random.nextInt(FAMILIES.size())) : family) + ":" + random.nextInt(3);
+    }
+
+    String word(Declared command, String name) {
+        if (command.group().equals("stream")) {
+            return streamWord(command.name(), name);
+        }
+        if (command.name().equals("setbit") && name.equals("value")) {
+            return oneOf("0", "1");
+        }
+        boolean isRange = name.matches("min|max|start|stop");
+        if (command.group().equals("sorted-set") && isRange) {
+            return bound(command.name());
+        }
+        return switch (name) {
+            case "seconds", "milliseconds", "ttl" -> ttl(name.equals("seconds") ? 1 : 1000, 0);
+            case "unix-seconds", "unix-milliseconds" -> ttl(name.equals("unix-seconds") ? 1 : 1000, YEAR_2100_SECONDS);
+            case "value", "old-value", "message" ->
+                oneOf("a", "bc", "12", "-7", "2.5", "", "\u00ff\r\n\0", "long ".repeat(20));
+            case "field", "member", "element", "pivot" ->
+                oneOf("a", "b", "c", "d", "e", "1", "2", "300", "-4", "long ".repeat(20));
+            case "score", "weight" -> oneOf("0", "1", "1", "2", "-3", "0.5", "1e20", "inf", "-inf");
+            case "increment", "decrement" -> oneOf("1", "3", "-2", "100", "0.25", "9223372036854775807");
+            case "db", "destination-db", "index1", "index2" -> oneOf("0", "0", "1");
+            case "index" -> command.name().equals("select") ? oneOf("0", "0", "0", "1") : number(-3, 4);
+            case "pattern", "by-pattern", "get-pattern" -> oneOf("*", "s*", "?", "[a-c]", "string:*", "hash:*->a", "#");
+            case "type" -> oneOf("string", "zset", "hash");
+            case "cursor", "timeout" -> "0";
+            case "serialized-value" -> PAYLOAD;
+            case "longitude" -> number(12, 15) + "." + number(0, 999);
+            case "latitude" -> number(36, 39) + "." + number(0, 999);
+            case "radius", "width", "height" -> oneOf("100", "250", "200000");
+            case "encoding" -> oneOf("u1", "u8", "i5", "i16", "u63", "i64");
+            case "offset" -> command.name().startsWith("bitfield") ? oneOf("0", "3", "17", "#1") : number(0, 12);
+            case "bit" -> oneOf("0", "1");
+            case "channel", "shardchannel" -> "news";
+            default -> number(-3, 6);
+        };
+    }
+
+    private String streamWord(String command, String name) {
+        return switch (name) {
+            case "group" -> oneOf("g", "g", "h");
+            case "consumer" -> oneOf("ann", "bob");
+            case "field", "value" -> oneOf("a", "b", "7");
+            case "id", "last-id", "lastid", "max-deleted-id" ->
+                switch (command) {
+                    case "xadd" -> (lastStreamMs += random.nextInt(2)) + oneOf("-*", "-*", "-1");
+                    case "xreadgroup" -> oneOf(">", ">", ">", "0");
+                    default -> recentId();
+                };
+            case "start" -> oneOf("-", "-", recentId(), "(" + recentId());
+            case "end" -> oneOf("+", "+", recentId());
+            case "threshold" -> oneOf("3", "6", Integer.toString(lastStreamMs));
+            // Whether an entry has been idle for less is a matter of timing.
+            case "min-idle-time", "ms", "milliseconds", "unix-milliseconds" -> oneOf("0", "0", "900000000");
+            default -> number(0, 6);
+        };
+    }
+
+    private String bound(String command) {
+        String rank = number(-3, 4);
+        String score = oneOf("-inf", "+inf", "(1", "0.5", rank);
+        String lex = oneOf("-", "+", "[b", "(c", "[2");
+        if (command.contains("lex")) {
+            return lex;
+        }
+        return command.matches("zrange(store)?")
+                ? oneOf(rank, rank, score, lex)
+                : command.matches(".*score|zcount") ? score : rank;
+    }
+
+    private String recentId() {
+        return Math.max(0, lastStreamMs - random.nextInt(6)) + oneOf("", "-0", "-1");
+    }
+
+    /** In the past, or too far ahead to arrive during the test or to come close to another. */
+    private String ttl(long perSecond, long fromSeconds) {
+        return random.nextInt(8) == 0
+                ? oneOf("0", "-5")
+                : Long.toString(perSecond * (fromSeconds + random.nextInt(10_000_000, 1_000_000_000)));
+    }
+
+    private String number(int min, int max) {
+        return Integer.toString(random.nextInt(min, max + 1));
+    }
+
+    private String oneOf(String... words) {
+        return words[random.nextInt(words.length)];
+    }
+}
