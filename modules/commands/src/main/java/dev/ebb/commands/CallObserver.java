@@ -5,4 +5,7 @@ public interface CallObserver {
     default void starting(Call call) {}
 
     void ran(Call call, long nanos);
+
+    /** A blocked command has run again, as one of its keys changed. */
+    default void retried(Call call) {}
 }

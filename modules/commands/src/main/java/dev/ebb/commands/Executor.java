@@ -260,8 +260,13 @@ public final class Executor {
             for (int i = 0; i < observers.size(); i++) {
                 observers.get(i).ran(call, nanos);
             }
-        } else if (failed) {
-            command.figures().countLateFailure();
+        } else {
+            if (failed) {
+                command.figures().countLateFailure();
+            }
+            for (int i = 0; i < observers.size(); i++) {
+                observers.get(i).retried(call);
+            }
         }
         if (depth == 0) {
             // A subscription is confirmed by a push, which no reply mode holds back.

@@ -17,6 +17,16 @@ public interface SessionState {
     /** The session is closing or being reset, and no longer has this state. */
     default void release() {}
 
+    /** Whether RESET leaves it in place. */
+    default boolean survivesReset() {
+        return false;
+    }
+
+    /** Whether its client only listens, and so is never closed for being idle. */
+    default boolean excusesSilence() {
+        return false;
+    }
+
     /** A request of the session's was refused before it could run or be queued. */
     default void commandRefused() {}
 

@@ -24,6 +24,11 @@ public final class OwnClientCommands {
         final Map<String, String> attributes = new HashMap<>();
 
         @Override
+        public boolean survivesReset() {
+            return true;
+        }
+
+        @Override
         public void describe(Map<String, String> fields) {
             fields.putAll(attributes);
         }

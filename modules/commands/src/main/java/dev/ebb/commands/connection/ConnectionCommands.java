@@ -147,7 +147,7 @@ public final class ConnectionCommands {
 
     private static void reset(Call call) {
         Session session = call.session();
-        session.states().forEach(session::detach);
+        session.states().stream().filter(state -> !state.survivesReset()).forEach(session::detach);
         session.select(call.database(0));
         session.name("");
         session.replyMode(ReplyMode.ON);

@@ -5,6 +5,7 @@ import dev.ebb.commands.CallObserver;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
+import dev.ebb.commands.Suspension;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.ChangeListener;
@@ -57,13 +58,21 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
         if (tracker == null) {
             return;
         }
-        Command command = call.command();
-        // A script is tracked by the commands that it runs, not by the keys that it declares.
-        if (command.has(Flag.READONLY) && command.group() != Group.SCRIPTING && tracker.cachesWhatItReads()) {
-            command.keysIn(call.request()).forEach(key -> readKeys.add(key, tracker.id()));
-        }
-        if (call.session().equals(caller) && !command.name().startsWith("client|")) {
+        noteReads(call, tracker);
+        Suspension suspension = call.session().suspension();
+        if (suspension != null) {
+            suspension.onEnd(tracker::commandEnded);
+        } else if (call.session().equals(caller) && !call.command().name().startsWith("client|")) {
             tracker.commandEnded();
+        }
+    }
+
+    /** The change that woke the command has used up the note of its first reading. */
+    @Override
+    public void retried(Call call) {
+        Tracker tracker = call.session().state(Tracker.class);
+        if (tracker != null) {
+            noteReads(call, tracker);
         }
     }
 
@@ -120,6 +129,14 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
             readKeys.clear();
             executor.stopObserving(this);
             executor.keyspace().stopListening(this);
+        }
+    }
+
+    private void noteReads(Call call, Tracker tracker) {
+        Command command = call.command();
+        // A script is tracked by the commands that it runs, not by the keys that it declares.
+        if (command.has(Flag.READONLY) && command.group() != Group.SCRIPTING && tracker.cachesWhatItReads()) {
+            command.keysIn(call.request()).forEach(key -> readKeys.add(key, tracker.id()));
         }
     }
 

@@ -109,5 +109,10 @@ public final class Monitors implements CallObserver {
         public String flags() {
             return "O";
         }
+
+        @Override
+        public boolean excusesSilence() {
+            return true;
+        }
     }
 }

@@ -35,6 +35,12 @@ class ClientCommandsTest {
     }
 
     @Test
+    void resetForgetsTheNameButNotTheLibrary() {
+        other.expect("CLIENT SETNAME worker \n CLIENT SETINFO lib-name jedis \n CLIENT SETINFO lib-ver 5 \n RESET");
+        assertThat(other.ask("CLIENT", "INFO").text()).contains(" name= ", " lib-name=jedis lib-ver=5");
+    }
+
+    @Test
     void killTakesOnlyClientsThatMatchEveryFilter() {
         List<String> closed = new ArrayList<>();
         node.engine

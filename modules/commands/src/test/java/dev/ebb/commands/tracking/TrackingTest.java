@@ -30,6 +30,20 @@ class TrackingTest {
     }
 
     @Test
+    void aBlockedReadIsTrackedWhenItWakes() {
+        track("OPTIN");
+        cache.expect("CLIENT CACHING YES \n XREAD BLOCK 0 STREAMS s $ -> " + NOTHING);
+        node.expect("XADD s 1-1 f v");
+        assertThat(cache.read()).contains("1-1");
+        node.expect("XADD s 2-1 f v");
+        assertThat(cache.read()).isEqualTo(invalidation("s"));
+
+        cache.expect("GET unasked");
+        node.expect("SET unasked 1");
+        assertThat(cache.read()).isEqualTo(NOTHING);
+    }
+
+    @Test
     void aClientsOwnChangeIsInvalidatedAfterTheWholeReply() {
         track("");
         cache.expect("MULTI \n GET a \n INCR a \n PING \n EXEC -> [nil, 1, PONG] " + invalidation("a"));

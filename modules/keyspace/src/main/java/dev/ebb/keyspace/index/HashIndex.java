@@ -52,7 +52,12 @@ public final class HashIndex {
     /** Starts an empty index whose header is at the given place. */
     public HashIndex create(long headerRef, RandomGenerator random) {
         long first = allocator.allocate(Long.BYTES);
-        memory.putLong(first, 0, Segment.build(allocator, 0, new long[0], 0, 0));
+        try {
+            memory.putLong(first, 0, Segment.build(allocator, 0, new long[0], 0, 0));
+        } catch (MemoryExhaustedException e) {
+            allocator.free(first);
+            throw e;
+        }
         memory.zero(headerRef, 0, HEADER_BYTES);
         memory.putLong(headerRef, 0, first);
         memory.putLong(headerRef, SALT, random.nextLong() | 1);

@@ -1,9 +1,12 @@
 package dev.ebb.keyspace.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
+import dev.ebb.keyspace.memory.ScarceAllocator;
 import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -163,6 +166,17 @@ class HashIndexTest {
             assertThat(pieces).isGreaterThan(5);
             assertThat(fixture.model).isEmpty();
             assertThat(fixture.account.bytes()).isZero();
+        }
+    }
+
+    @Test
+    void anIndexThatCannotGetItsFirstSegmentKeepsNothing() {
+        try (Fixture fixture = new Fixture(1, 1)) {
+            Account account = new Account(fixture.memory);
+            long header = fixture.account.allocate(HashIndex.HEADER_BYTES);
+            HashIndex index = new HashIndex(new ScarceAllocator(account, 1), fixture::hash);
+            assertThatThrownBy(() -> index.create(header, fixture.random)).isInstanceOf(MemoryExhaustedException.class);
+            assertThat(account.bytes()).isZero();
         }
     }
 

@@ -3,6 +3,7 @@ package dev.ebb.server.clients;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
+import dev.ebb.commands.SessionState;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.Transaction;
 import dev.ebb.commands.declaration.Group;
@@ -284,7 +285,11 @@ public final class Connection implements Peer {
 
     /** Silence is to be expected of a client that waits for something. */
     private boolean isWaiting() {
-        return session.suspension() != null || session.isSubscribed() || awaitsTurn || isDiverted();
+        return session.suspension() != null
+                || session.isSubscribed()
+                || awaitsTurn
+                || isDiverted()
+                || session.states().stream().anyMatch(SessionState::excusesSilence);
     }
 
     private boolean mayRun() {

@@ -136,6 +136,17 @@ class ConnectionTest {
     }
 
     @Test
+    void aMonitorIsNeverIdle() {
+        node.configure("timeout 10");
+        Wire former = new Wire().type("MONITOR\r\nRESET\r\n");
+        Wire monitor = new Wire().type("MONITOR\r\n");
+        node.advance(10_001);
+        turn();
+        assertThat(monitor.closed).isFalse();
+        assertThat(former.closed).isTrue();
+    }
+
+    @Test
     void queuedCommandsCountTowardsTheLimitOnInput() {
         node.configure("client-query-buffer-limit 1mb");
         String set = "SET k " + "x".repeat(50_000) + "\r\n";
