@@ -271,11 +271,13 @@ public final class Connection implements Peer {
         return clients.engine().dispatcher().dispatch(session, command, request);
     }
 
-    private static boolean mayHoldScript(@Nullable Command command) {
-        return command != null
-                && (command.group() == Group.SCRIPTING
-                        || (command.group() == Group.TRANSACTIONS
-                                && command.name().equals("exec")));
+    private boolean mayHoldScript(@Nullable Command command) {
+        if (command == null || command.group() != Group.TRANSACTIONS) {
+            return command != null && command.group() == Group.SCRIPTING;
+        }
+        Transaction transaction = session.state(Transaction.class);
+        return transaction != null
+                && transaction.steps().stream().anyMatch(step -> step.command().group() == Group.SCRIPTING);
     }
 
     private long bytesNotRun() {
