@@ -1,0 +1,45 @@
+package dev.ebb.server.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.TestNode;
+import dev.ebb.keyspace.Keyspace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Any file loads or is refused, and leaks nothing. What has loaded can be saved and loaded again. */
+public final class RdbTarget {
+    private static final TestNode NODE = new TestNode();
+
+    private RdbTarget() {}
+
+    public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
+        Keyspace keyspace = NODE.engine.keyspace();
+        long emptyBytes = empty(keyspace);
+        // A checksum of zero is not checked, so mutations get past it.
+        NODE.disk.put(NODE.engine.rdb().file(), Arrays.copyOf(bytes, bytes.length + Long.BYTES));
+        List<IOException> failures = new ArrayList<>();
+        try {
+            NODE.engine.rdb().load(NODE.engine.loader(), header -> {}, failures::add);
+        } catch (IOException e) {
+            failures.add(e);
+        }
+        NODE.runChores();
+        if (failures.get(0) == null) {
+            long keys = keyspace.size();
+            NODE.reload();
+            assertThat(keyspace.size()).isEqualTo(keys);
+        }
+        assertThat(empty(keyspace)).isEqualTo(emptyBytes);
+    }
+
+    private static long empty(Keyspace keyspace) {
+        keyspace.database(keyspace.databaseCount() - 1);
+        keyspace.flushAll();
+        NODE.runChores();
+        NODE.effects();
+        return keyspace.memory().usedBytes() + keyspace.memory().doomedBytes();
+    }
+}
