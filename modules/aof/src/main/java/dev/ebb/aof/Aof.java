@@ -58,6 +58,8 @@ public final class Aof implements Chore, AutoCloseable {
         settings = new AofSettings(directives);
         appender = new Appender(keyspace, storage.syncer(), settings, streamOffset);
         rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
+        // The very next command may be a write, whose reply has to wait for the new log.
+        settings.enabled.onChange(() -> appender.expectLog(on || lacksLog()));
         statistics.add(Section.PERSISTENCE, this::report);
     }
 
@@ -101,6 +103,7 @@ public final class Aof implements Chore, AutoCloseable {
     public void start(Consumer<@Nullable IOException> done) {
         started = true;
         on = settings.enabled.get() || appender.isLive();
+        appender.expectLog(on);
         if (on) {
             try {
                 folder().discardUnfinished();
@@ -183,6 +186,7 @@ public final class Aof implements Chore, AutoCloseable {
             }
             LOG.info("The AOF is switched {}", on ? "on" : "off");
         }
+        appender.expectLog(on);
         if (on
                 && rewrites.isIdle()
                 && (lacksLog() || rewrites.hasOutgrownBase())
@@ -221,6 +225,9 @@ public final class Aof implements Chore, AutoCloseable {
         if (!on) {
             appender.stop();
         } else if (lacksLog()) {
+            if (failure != null && appender.failure() == null) {
+                appender.abandonLive(failure);
+            }
             finishFlush(failure);
         }
     }

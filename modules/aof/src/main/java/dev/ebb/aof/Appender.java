@@ -43,9 +43,11 @@ final class Appender {
     private @Nullable Increment live;
     private @Nullable Increment successor;
     private boolean committing;
+    /** While a log is expected and none is live, changes move the stream, and are not durable until a commit. */
+    private boolean logExpected;
 
-    /** The OS may have dropped the pages, and would call a second fsync a success. Only a commit clears this. */
-    private @Nullable IOException syncFailure;
+    /** Why there is no log to trust. Only a commit clears this: the OS could call a second fsync a success. */
+    private @Nullable IOException logFailure;
 
     private boolean writesFailing;
     private boolean repliesLost;
@@ -63,6 +65,13 @@ final class Appender {
         this.streamOffset = streamOffset;
         effects = keyspace.effects();
         clock = keyspace.clock();
+    }
+
+    void expectLog(boolean expected) {
+        if (logExpected != expected) {
+            logExpected = expected;
+            attach();
+        }
     }
 
     /** Goes on with the last increment of an AOF that has just been loaded. */
@@ -104,7 +113,7 @@ final class Appender {
                 live = candidate;
                 successor = null;
                 committing = false;
-                syncFailure = null;
+                logFailure = null;
             }
             done.accept(failure);
         });
@@ -118,8 +127,19 @@ final class Appender {
                 .forEach(increment -> sync(increment.file()::sync, failure -> {}));
         release(live);
         live = null;
-        syncFailure = null;
+        logFailure = null;
         dropSuccessor();
+    }
+
+    /** Gives up the live increment, if there is one, and fails until the next commit. */
+    void abandonLive(IOException failure) {
+        LOG.error("Writes are refused until the AOF has been rewritten: {}", failure.toString());
+        // No reply has waited since an earlier failure, and reads must go on.
+        repliesLost |= logFailure == null && !writesFailing;
+        logFailure = failure;
+        release(live);
+        live = null;
+        attach();
     }
 
     void write() {
@@ -133,7 +153,7 @@ final class Appender {
         if (!writesFailing) {
             writtenPosition = effects.position();
         }
-        if (pendingSyncs == 0 && (!dirty || live == null)) {
+        if (pendingSyncs == 0 && (live == null ? !logExpected : !dirty)) {
             syncedPosition = writtenPosition;
         }
     }
@@ -167,7 +187,7 @@ final class Appender {
 
     @Nullable
     IOException failure() {
-        return syncFailure != null ? syncFailure : writeFailure();
+        return logFailure != null ? logFailure : writeFailure();
     }
 
     long liveBytes() {
@@ -222,7 +242,7 @@ final class Appender {
         long nowMs = clock.monotonicMs();
         if (!writesFailing) {
             LOG.error("Cannot write to the AOF, so writes are refused for now: {}", String.valueOf(writeFailure()));
-            repliesLost = true;
+            repliesLost |= logFailure == null;
             lastRetryMs = nowMs;
         } else if (live != null && nowMs - lastRetryMs >= RETRY_PERIOD_MS) {
             lastRetryMs = nowMs;
@@ -258,15 +278,6 @@ final class Appender {
         });
     }
 
-    private void abandonLive(IOException failure) {
-        LOG.error("The AOF cannot be trusted with more writes until it has been rewritten: {}", failure.toString());
-        syncFailure = failure;
-        repliesLost = true;
-        release(live);
-        live = null;
-        attach();
-    }
-
     /** The worker closes it, behind any sync that it has yet to run. */
     private void release(@Nullable Increment increment) {
         if (increment != null) {
@@ -279,6 +290,6 @@ final class Appender {
     }
 
     private void attach() {
-        effects.attachLog(live == null && successor == null ? null : batch);
+        effects.attachLog(logExpected || live != null || successor != null ? batch : null);
     }
 }
