@@ -58,9 +58,15 @@ public final class Aof implements Chore, AutoCloseable {
         settings = new AofSettings(directives);
         appender = new Appender(keyspace, storage.syncer(), settings, streamOffset);
         rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
-        // The very next command may be a write, whose reply has to wait for the new log.
-        settings.enabled.onChange(() -> appender.expectLog(on || lacksLog()));
+        settings.enabled.onChange(this::switched);
         statistics.add(Section.PERSISTENCE, this::report);
+    }
+
+    /** Keeps other servers from the files, if the AOF is on. */
+    public void claimFiles() throws IOException {
+        if (settings.enabled.get()) {
+            folder().claim();
+        }
     }
 
     /** Whether the data is to come from an AOF. If not, the server loads any RDB file and then calls {@link #start}. */
@@ -206,6 +212,16 @@ public final class Aof implements Chore, AutoCloseable {
         } catch (IOException e) {
             LOG.warn("Cannot close the AOF: {}", e.toString());
         }
+    }
+
+    private void switched() {
+        try {
+            claimFiles();
+        } catch (IOException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+        // The very next command may be a write, whose reply has to wait for the new log.
+        appender.expectLog(on || lacksLog());
     }
 
     private void resume(Path increment) throws IOException {

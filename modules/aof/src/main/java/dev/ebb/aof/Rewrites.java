@@ -63,6 +63,7 @@ final class Rewrites {
         startedMs = clock.monotonicMs();
         count++;
         try {
+            folder.claim();
             // A cancelled rewrite's number is not used again, since its files may yet be being removed.
             generation = Math.max(generation, folder.highestGeneration()) + 1;
         } catch (IOException e) {

@@ -12,4 +12,8 @@ public interface Load extends Closeable {
     long loadedBytes();
 
     long totalBytes();
+
+    default double percentLoaded() {
+        return 100.0 * loadedBytes() / Math.max(1, totalBytes());
+    }
 }

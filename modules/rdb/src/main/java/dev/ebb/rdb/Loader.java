@@ -20,10 +20,13 @@ public final class Loader implements Chore {
     /** No client can be served anyway, so longer slices cost nothing. */
     private static final long SLICE_NANOS = 5 * Clock.NANOS_PER_MILLI;
 
+    private static final long PROGRESS_PERIOD_MS = 2000;
+
     private record Running(Load load, Consumer<@Nullable IOException> done, long startedMs) {}
 
     private final Keyspace keyspace;
     private @Nullable Running running;
+    private long lastProgressMs;
 
     public Loader(Keyspace keyspace, Statistics statistics) {
         this.keyspace = keyspace;
@@ -36,6 +39,7 @@ public final class Loader implements Chore {
             throw new IllegalStateException("a load is running");
         }
         running = new Running(load, done, keyspace.clock().liveMs());
+        lastProgressMs = keyspace.clock().monotonicMs();
         keyspace.rules().setLoading(true);
     }
 
@@ -63,6 +67,7 @@ public final class Loader implements Chore {
         keyspace.rules().setApplying(true);
         try {
             if (!current.load.advance(keyspace.clock().budget(SLICE_NANOS))) {
+                logProgress(current);
                 return AT_ONCE;
             }
         } catch (IOException e) {
@@ -76,6 +81,23 @@ public final class Loader implements Chore {
         cancel();
         current.done.accept(failure);
         return AT_ONCE;
+    }
+
+    private void logProgress(Running current) {
+        long nowMs = keyspace.clock().monotonicMs();
+        Load load = current.load;
+        if (nowMs - lastProgressMs >= PROGRESS_PERIOD_MS && load.totalBytes() > 0) {
+            lastProgressMs = nowMs;
+            LOG.info(
+                    "Loading: {}% of {} bytes, {} keys, about {} s to go",
+                    (int) load.percentLoaded(), load.totalBytes(), keyspace.size(), secondsLeft(current));
+        }
+    }
+
+    private long secondsLeft(Running current) {
+        long loaded = current.load.loadedBytes();
+        double seconds = Math.max(0, keyspace.clock().liveMs() - current.startedMs) / 1000.0;
+        return loaded == 0 ? 1 : (long) Math.ceil(seconds * (current.load.totalBytes() - loaded) / loaded);
     }
 
     private static void close(Load load) {
@@ -93,7 +115,8 @@ public final class Loader implements Chore {
             report.field("loading_start_time", running.startedMs / 1000)
                     .field("loading_total_bytes", load.totalBytes())
                     .field("loading_loaded_bytes", load.loadedBytes())
-                    .decimal("loading_loaded_perc", 100.0 * load.loadedBytes() / Math.max(1, load.totalBytes()));
+                    .decimal("loading_loaded_perc", load.percentLoaded())
+                    .field("loading_eta_seconds", secondsLeft(running));
         }
     }
 }

@@ -66,7 +66,8 @@ public final class RdbStore implements Chore {
                         Syntaxes.fileName(),
                         "dump.rdb",
                         "The RDB file, within `dir`. See `enable-protected-configs`.")
-                .guarded();
+                .guarded()
+                .onChange(this::claimNewFile);
         stopsWrites = directives.yesNo(
                 "stop-writes-on-bgsave-error", true, "Refuses writes while `save` has rules and the last save failed.");
         statistics.add(Section.PERSISTENCE, this::report);
@@ -147,6 +148,14 @@ public final class RdbStore implements Chore {
             }
         }
         return CHECK_NANOS;
+    }
+
+    private void claimNewFile() {
+        try {
+            disk.claim(file());
+        } catch (IOException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
     }
 
     private long unsavedChanges() {

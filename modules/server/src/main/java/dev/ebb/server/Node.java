@@ -113,6 +113,12 @@ public final class Node implements AutoCloseable {
         return shutdown;
     }
 
+    /** Fails if another server uses the same files. It comes before anything is written. */
+    public void claimFiles() throws IOException {
+        host.disk().claim(engine.rdb().file());
+        aof.claimFiles();
+    }
+
     /** Begins to load the data, which goes on in the turns that follow. */
     public void start() throws IOException {
         replication.start();

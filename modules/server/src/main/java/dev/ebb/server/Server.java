@@ -70,6 +70,7 @@ final class Server implements AutoCloseable {
     /** Serves until it is shut down, and returns the exit status. */
     int run() throws IOException {
         folder.check();
+        node.claimFiles();
         aclFile.start();
         tls.load();
         listeners.open();
@@ -101,6 +102,7 @@ final class Server implements AutoCloseable {
         node.close();
         migrationTargets.close();
         pidFile.close();
+        folder.close();
     }
 
     /** The one that a replica announces. */

@@ -48,6 +48,11 @@ public final class AofFolder {
         return resolve(baseName(generation));
     }
 
+    /** Keeps other servers from these files. */
+    public void claim() throws IOException {
+        disk.claim(manifest());
+    }
+
     /** Null if no generation was ever committed. */
     public @Nullable Manifest readManifest() throws IOException {
         if (!disk.exists(manifest())) {

@@ -38,6 +38,12 @@ public interface Disk {
     /** The path as a person would need it in a message. */
     String describe(Path path);
 
+    /**
+     * Keeps other servers from a file, and from those named after it, until this one stops. It need not exist. A disk that
+     * nobody shares has nothing to do.
+     */
+    default void claim(Path file) throws IOException {}
+
     /** Opens an empty file, in place of any other. */
     default WritableFile create(Path file) throws IOException {
         delete(file);

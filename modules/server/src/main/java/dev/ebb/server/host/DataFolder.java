@@ -14,12 +14,15 @@ import java.nio.file.Files;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** The real disk. It uses no {@code FileChannel}, which an interrupt of any thread that is using it would close for all. */
-public final class DataFolder implements Disk {
+/** The real disk. Data passes through no {@code FileChannel}, which an interrupt of any thread that is using it would close for all. */
+public final class DataFolder implements Disk, AutoCloseable {
+    private final Map<Path, ProcessLock> claims = new HashMap<>();
     private final Directive<Path> dir;
 
     public DataFolder(Directives directives) {
@@ -123,6 +126,39 @@ public final class DataFolder implements Disk {
     @Override
     public String describe(Path path) {
         return locate(path).toString();
+    }
+
+    @Override
+    public synchronized void claim(Path file) throws IOException {
+        // A server that cannot write here needs to keep nobody out.
+        if (claims.containsKey(file) || !Files.isWritable(dir.get())) {
+            return;
+        }
+        Path lock = locate(Path.of("." + file.toString().replace('/', '.') + ".lock"));
+        try {
+            claims.put(file, ProcessLock.take(lock));
+        } catch (ProcessLock.HeldException e) {
+            throw new IOException(
+                    describe(file) + " is in use by " + e.getMessage()
+                            + ". Give each server its own --dir, or its own --dbfilename and --appenddirname",
+                    e);
+        } catch (IOException e) {
+            throw FileErrors.explain("can't lock " + lock, e);
+        }
+    }
+
+    /** Gives up the claims. */
+    @Override
+    public synchronized void close() {
+        claims.forEach((file, lock) -> {
+            try {
+                lock.close();
+            } catch (IOException e) {
+                LoggerFactory.getLogger(DataFolder.class)
+                        .warn("Cannot remove the lock on {}: {}", describe(file), FileErrors.reason(e));
+            }
+        });
+        claims.clear();
     }
 
     /** Redis changes into {@code dir}, so every relative path in a configuration starts there. */
