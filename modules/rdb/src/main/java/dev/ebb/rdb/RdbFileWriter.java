@@ -3,13 +3,16 @@ package dev.ebb.rdb;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.rdb.format.Crc64;
+import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.format.Lzf;
 import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.FileOutput;
 import dev.ebb.rdb.io.Worker;
 import dev.ebb.rdb.io.WritableFile;
 import dev.ebb.resp.ByteSink;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,16 +39,17 @@ final class RdbFileWriter {
     private final @Nullable Lzf lzf;
     private final RdbOutput scratch = new RdbOutput();
     private @Nullable WritableFile file;
+    private OutputStream output = OutputStream.nullOutputStream();
     private boolean broken;
     private long checksum;
 
-    RdbFileWriter(Disk disk, Worker worker, SnapshotFile target, boolean compresses) {
+    RdbFileWriter(Disk disk, Worker worker, SnapshotFile target, Compression compression) {
         this.disk = disk;
         this.worker = worker;
         this.target = target;
         temporary = target.path().resolveSibling("temp-" + target.path().getFileName());
-        lzf = compresses ? new Lzf() : null;
-        submit(() -> file = disk.create(temporary), () -> {});
+        lzf = compression == Compression.YES ? new Lzf() : null;
+        submit(() -> open(compression), () -> {});
     }
 
     RdbOutput emptyChunk() {
@@ -98,15 +102,21 @@ final class RdbFileWriter {
         worker.submit(cleanUp, ignored -> done.run());
     }
 
+    private void open(Compression compression) throws IOException {
+        file = disk.create(temporary);
+        output = compression == Compression.LZ4 ? Lz4Frame.around(new FileOutput(file)) : new FileOutput(file);
+    }
+
     private void append(ByteSink bytes) throws IOException {
         checksum = Crc64.update(checksum, bytes.array(), 0, bytes.size());
-        requireNonNull(file).write(bytes.array(), 0, bytes.size());
+        output.write(bytes.array(), 0, bytes.size());
     }
 
     private void publish() throws IOException {
         scratch.reset();
         scratch.appendLittleEndian(checksum, Long.BYTES);
         append(scratch);
+        output.close();
         try (WritableFile whole = requireNonNull(file)) {
             if (target.durable()) {
                 whole.sync();

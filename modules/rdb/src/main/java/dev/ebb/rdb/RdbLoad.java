@@ -11,12 +11,12 @@ import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodecs;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
+import dev.ebb.rdb.format.RdbSource;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.Slice;
 import dev.ebb.resp.Words;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -47,7 +47,7 @@ public final class RdbLoad implements Load {
     private final Keyspace keyspace;
     private final String name;
     private final long totalBytes;
-    private final InputStream source;
+    private final RdbSource source;
     private final RdbInput input;
     private final ExpiredKeys expiredKeys;
     private @Nullable Consumer<Map<String, String>> headerListener;
@@ -67,8 +67,8 @@ public final class RdbLoad implements Load {
         this.expiredKeys = expiredKeys;
         name = disk.describe(file);
         totalBytes = disk.size(file);
-        source = disk.read(file);
-        input = new RdbInput(source, totalBytes);
+        source = new RdbSource(disk, file);
+        input = source.input();
         database = keyspace.database(0);
     }
 
@@ -93,15 +93,16 @@ public final class RdbLoad implements Load {
                     checkedAt = input.position();
                 }
             }
+            source.finish();
             return true;
         } catch (IOException e) {
-            throw new IOException(name + ", at byte " + input.position() + ": " + e.getMessage(), e);
+            throw new IOException(name + ", at byte " + source.position() + ": " + e.getMessage(), e);
         }
     }
 
     @Override
     public long loadedBytes() {
-        return input.position();
+        return source.position();
     }
 
     @Override

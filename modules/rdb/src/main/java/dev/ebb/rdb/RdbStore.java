@@ -189,6 +189,11 @@ public final class RdbStore implements Chore {
         }
 
         @Override
+        public Compression compression(Compression configured) {
+            return configured;
+        }
+
+        @Override
         public void finished(@Nullable IOException failure) {
             saves.remove(this);
             lastFailed = failure != null;

@@ -17,6 +17,11 @@ public interface SnapshotJob {
         return Dialect.REDIS;
     }
 
+    /** Only a job that knows its reader may have a frame, which Redis cannot read. */
+    default Compression compression(Compression configured) {
+        return configured == Compression.LZ4 ? Compression.YES : configured;
+    }
+
     /** Called once, unless the job was cancelled, with null if the file is whole and in place. */
     void finished(@Nullable IOException failure);
 }

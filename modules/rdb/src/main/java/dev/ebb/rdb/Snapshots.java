@@ -23,7 +23,7 @@ public final class Snapshots implements Chore {
     private final Keyspace keyspace;
     private final Disk disk;
     private final Worker worker;
-    private final Directive<Boolean> compression;
+    private final Directive<Compression> compression;
     private final Set<SnapshotJob> waiting = new LinkedHashSet<>();
     private final List<Consumer<Map<String, String>>> describers = new ArrayList<>();
     private @Nullable Run running;
@@ -32,7 +32,10 @@ public final class Snapshots implements Chore {
         this.keyspace = keyspace;
         this.disk = disk;
         this.worker = worker;
-        compression = directives.yesNo("rdbcompression", true, "Compresses long strings in snapshots with LZF.");
+        compression = directives.choice(
+                "rdbcompression",
+                Compression.YES,
+                "`yes` compresses long strings in snapshots with LZF. `lz4` puts the whole RDB file in an LZ4 frame, which Redis loads only after `lz4 -d`.");
     }
 
     /** Adds fields to the header of every snapshot. It is called at the cut, after the job's {@code begin}. */
@@ -97,7 +100,7 @@ public final class Snapshots implements Chore {
             aux.put("ctime", Long.toString(keyspace.clock().nowMs() / 1000));
             describers.forEach(describer -> describer.accept(aux));
             aux.putAll(target.aux());
-            file = new RdbFileWriter(disk, worker, target, compression.get());
+            file = new RdbFileWriter(disk, worker, target, job.compression(compression.get()));
             Dialect dialect = keyspace.hasFieldDeadlines() ? job.dialect() : Dialect.COMMON;
             encoder = new RdbEncoder(keyspace.stamps(), file, dialect, aux);
             encoder.writeLibraries(keyspace.libraries().sources());

@@ -30,7 +30,7 @@ class SnapshotsTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4})
     void aFileHoldsTheDataOfItsCutWhateverIsWrittenMeanwhile(long seed) throws IOException {
-        node.data.configure("rdbcompression " + (seed % 2 == 0 ? "yes" : "no"));
+        node.data.configure("rdbcompression " + Compression.values()[(int) seed % 3]);
         node.data.chargePerClockReading(400_000);
         Workload workload = new Workload(node.data, seed, 600, false);
         for (int round = 0; round < 3; round++) {
@@ -113,8 +113,8 @@ class SnapshotsTest {
                     }
                 },
                 done);
-        RdbFileWriter file =
-                new RdbFileWriter(node.disk, catchesAll, new SnapshotFile(TestStore.FILE, Map.of(), true), true);
+        RdbFileWriter file = new RdbFileWriter(
+                node.disk, catchesAll, new SnapshotFile(TestStore.FILE, Map.of(), true), Compression.YES);
         RdbOutput unsound = file.emptyChunk();
         unsound.string("x".repeat(100));
         unsound.truncate(0);

@@ -7,6 +7,7 @@ import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.time.Budget;
 import dev.ebb.rdb.Load;
 import dev.ebb.rdb.RdbLoad;
+import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.Slice;
@@ -115,8 +116,9 @@ final class FileLoad implements Load {
 
     private static boolean startsWithSnapshot(Disk disk, Path file) throws IOException {
         try (InputStream head = disk.read(file)) {
-            return SNAPSHOT_MARKS.contains(
-                    new String(head.readNBytes(SNAPSHOT_MARKS.get(0).length()), ISO_8859_1));
+            return Lz4Frame.starts(disk, file)
+                    || SNAPSHOT_MARKS.contains(
+                            new String(head.readNBytes(SNAPSHOT_MARKS.get(0).length()), ISO_8859_1));
         }
     }
 }

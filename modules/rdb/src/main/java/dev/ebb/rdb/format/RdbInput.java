@@ -46,6 +46,11 @@ public final class RdbInput {
         return Crc64.update(droppedChecksum, buffer.array(), 0, next);
     }
 
+    /** The last thing to ask, as it may take a byte from the source. */
+    boolean isAtEnd() throws IOException {
+        return next == buffer.size() && source.read() < 0;
+    }
+
     public int unsignedByte() throws IOException {
         require(1);
         return buffer.array()[next++] & 0xff;

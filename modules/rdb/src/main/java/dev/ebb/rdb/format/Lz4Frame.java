@@ -1,0 +1,46 @@
+package dev.ebb.rdb.format;
+
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import net.jpountz.lz4.LZ4Factory;
+import net.jpountz.lz4.LZ4FrameOutputStream;
+import net.jpountz.xxhash.XXHashFactory;
+
+/**
+ * The standard LZ4 frame, as the {@code lz4} tool reads and writes it.
+ *
+ * <pre>
+ * magic: 4 | flags | block limit | [content size: 8] | check | (size: 4 | block | [xxHash: 4]) ... | 0: 4 | [xxHash: 4]
+ * </pre>
+ *
+ * Only the library's plain Java codecs are used, as its native and Unsafe ones make newer JVMs print warnings.
+ */
+public final class Lz4Frame {
+    static final int MAGIC = 0x184D2204;
+    private static final long UNKNOWN_SIZE = -1;
+
+    private Lz4Frame() {}
+
+    public static boolean starts(Disk disk, Path file) throws IOException {
+        try (InputStream source = disk.read(file)) {
+            byte[] head = source.readNBytes(Integer.BYTES);
+            return head.length == Integer.BYTES && Slice.of(head).littleEndianAt(0, Integer.BYTES) == MAGIC;
+        }
+    }
+
+    /** Closing it ends the frame. Each block has a checksum, so damage is found before its bytes are believed. */
+    public static OutputStream around(OutputStream target) throws IOException {
+        return new LZ4FrameOutputStream(
+                target,
+                LZ4FrameOutputStream.BLOCKSIZE.SIZE_256KB,
+                UNKNOWN_SIZE,
+                LZ4Factory.safeInstance().fastCompressor(),
+                XXHashFactory.safeInstance().hash32(),
+                LZ4FrameOutputStream.FLG.Bits.BLOCK_INDEPENDENCE,
+                LZ4FrameOutputStream.FLG.Bits.BLOCK_CHECKSUM);
+    }
+}

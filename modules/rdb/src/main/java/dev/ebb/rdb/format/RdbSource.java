@@ -1,0 +1,41 @@
+package dev.ebb.rdb.format;
+
+import dev.ebb.rdb.io.Disk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+
+/** An RDB file that is open for decoding, whether it is plain or in an LZ4 frame. */
+public final class RdbSource implements Closeable {
+    private final InputStream content;
+    private final RdbInput input;
+
+    public RdbSource(Disk disk, Path file) throws IOException {
+        long size = disk.size(file);
+        boolean framed = Lz4Frame.starts(disk, file);
+        content = framed ? new Lz4Input(disk.read(file)) : disk.read(file);
+        input = new RdbInput(content, framed ? size * Lz4Input.MAX_RATIO : size);
+    }
+
+    public RdbInput input() {
+        return input;
+    }
+
+    /** How far into the file, as it is stored, the decoding has come. */
+    public long position() {
+        return content instanceof Lz4Input frame ? frame.position() : input.position();
+    }
+
+    /** After the RDB's last byte: a frame must end there, and be sound to its end. */
+    public void finish() throws IOException {
+        if (content instanceof Lz4Input && !input.isAtEnd()) {
+            throw new RdbFormatException("the LZ4 frame holds more than an RDB file; unpack it with `lz4 -d`");
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        content.close();
+    }
+}
