@@ -52,6 +52,52 @@ class ReplicationIT {
     }
 
     @Test
+    void aCrashCostsNoFullSyncWhenBothSidesKeepAnAof() {
+        Server primary = ebb("--appendonly", "yes", "--save", "").start();
+        Server replica = ebb("--appendonly", "yes", "--save", "")
+                .start(Processes.replicaOf(primary))
+                .awaitSyncWith(primary);
+        Patience.await("the replica's new AOF").until(() -> {
+            Info info = replica.info();
+            return info.says("aof_rewrite_scheduled", "0") && info.says("aof_rewrite_in_progress", "0");
+        });
+        primary.client().select(3);
+        primary.client().incr("visits");
+        primary.client().publish("news", "only in the stream");
+        primary.client().waitReplicas(1, 0);
+
+        replica.awaitSyncWith(primary).kill();
+        primary.client().incr("visits");
+        replica.start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+        assertThat(syncs(primary)).isEqualTo("1 full, 1 partial");
+
+        String oldId = primary.info().text("master_replid");
+        primary.kill().start();
+        replica.awaitSyncWith(primary);
+        assertThat(syncs(primary)).isEqualTo("0 full, 1 partial");
+        assertThat(primary.info().text("master_replid2")).isEqualTo(oldId);
+        replica.client().select(3);
+        assertThat(replica.client().get("visits")).isEqualTo("2");
+    }
+
+    @Test
+    void aProtectedReplicaOutlivesAPrimaryThatRestartsEmpty() {
+        Server primary = ebb("--save", "").start();
+        primary.client().set("cart", "full");
+        Server replica = ebb("--replica-protect-data", "yes")
+                .start(Processes.replicaOf(primary))
+                .awaitSyncWith(primary);
+
+        primary.kill().start();
+        Patience.await("the refusal").until(() -> replica.info().says("master_sync_refused", "primary-started-empty"));
+        assertThat(replica.client().get("cart")).isEqualTo("full");
+        assertThat(replica.log()).contains("replica-protect-data", "REPLICAOF 127.0.0.1 " + primary.port());
+
+        replica.client().replicaof("127.0.0.1", primary.port());
+        assertThat(replica.awaitSyncWith(primary).client().dbSize()).isZero();
+    }
+
+    @Test
     void waitCountsOnlyReplicasThatHaveTheWriteAndAStalledOneIsDroppedAtItsLimit() {
         Server primary = ebb().start();
         Server replica = ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);

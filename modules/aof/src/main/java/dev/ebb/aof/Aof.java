@@ -11,14 +11,16 @@ import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,17 +48,17 @@ public final class Aof implements Chore, AutoCloseable {
     /** Follows {@code appendonly}, between transactions. */
     private boolean on;
 
-    /** @param streamOffset gives the replication offset that each batch records */
+    /** @param bookmark gives the place in the replication stream that each batch records */
     public Aof(
             Keyspace keyspace,
             AofStorage storage,
-            LongSupplier streamOffset,
+            Supplier<@Nullable Bookmark> bookmark,
             Directives directives,
             Statistics statistics) {
         this.keyspace = keyspace;
         this.storage = storage;
         settings = new AofSettings(directives);
-        appender = new Appender(keyspace, storage.syncer(), settings, streamOffset);
+        appender = new Appender(keyspace, storage.syncer(), settings, bookmark);
         rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
         settings.enabled.onChange(this::switched);
         statistics.add(Section.PERSISTENCE, this::report);
@@ -76,8 +78,10 @@ public final class Aof implements Chore, AutoCloseable {
                 && (folder.readManifest() != null || storage.disk().exists(folder.singleFile()));
     }
 
-    /** Loads the AOF in slices, and goes on with it. */
-    public void load(EffectApplier applier, Consumer<@Nullable IOException> done) throws IOException {
+    /** Loads the AOF in slices, and goes on with it. The listener gets its base's header, with the last bookmark. */
+    public void load(
+            EffectApplier applier, Consumer<Map<String, String>> headerListener, Consumer<@Nullable IOException> done)
+            throws IOException {
         AofFolder folder = folder();
         Manifest manifest = folder.readManifest();
         List<Path> files = manifest == null
@@ -90,9 +94,10 @@ public final class Aof implements Chore, AutoCloseable {
                 return;
             }
             LOG.info("Loaded {} keys from {} bytes of AOF", keyspace.size(), load.loadedBytes());
+            headerListener.accept(load.header());
             try {
                 if (manifest != null && !manifest.increments().isEmpty()) {
-                    resume(files.get(files.size() - 1));
+                    resume(files.get(files.size() - 1), Bookmark.read(load.header()));
                     long baseBytes =
                             manifest.base() == null ? 0 : storage.disk().size(files.get(0));
                     rewrites.noteLoaded(baseBytes, load.loadedBytes());
@@ -224,10 +229,10 @@ public final class Aof implements Chore, AutoCloseable {
         appender.expectLog(on || lacksLog());
     }
 
-    private void resume(Path increment) throws IOException {
+    private void resume(Path increment, @Nullable Bookmark last) throws IOException {
         Disk disk = storage.disk();
         WritableFile file = disk.append(increment);
-        appender.resume(new Increment(file, disk.size(increment)));
+        appender.resume(new Increment(file, disk.size(increment)), last);
         // What a killed process left may be only in the OS's cache, and is about to be served.
         file.sync();
         folder().syncNames();

@@ -9,11 +9,12 @@ import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.stats.Report;
 import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.io.Worker;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,7 +40,7 @@ final class Appender {
     private final Clock clock;
     private final Worker worker;
     private final AofSettings settings;
-    private final LongSupplier streamOffset;
+    private final Supplier<@Nullable Bookmark> bookmark;
     private @Nullable Increment live;
     private @Nullable Increment successor;
     private boolean committing;
@@ -59,10 +60,10 @@ final class Appender {
     private long lastRetryMs;
     private long slowSyncs;
 
-    Appender(Keyspace keyspace, Worker worker, AofSettings settings, LongSupplier streamOffset) {
+    Appender(Keyspace keyspace, Worker worker, AofSettings settings, Supplier<@Nullable Bookmark> bookmark) {
         this.worker = worker;
         this.settings = settings;
-        this.streamOffset = streamOffset;
+        this.bookmark = bookmark;
         effects = keyspace.effects();
         clock = keyspace.clock();
     }
@@ -75,7 +76,8 @@ final class Appender {
     }
 
     /** Goes on with the last increment of an AOF that has just been loaded. */
-    void resume(Increment increment) {
+    void resume(Increment increment, @Nullable Bookmark last) {
+        batch.startAt(last);
         live = increment;
         lastSyncMs = clock.monotonicMs();
         attach();
@@ -85,6 +87,7 @@ final class Appender {
     void addSuccessor(Increment increment) {
         write();
         successor = increment;
+        batch.startAt(bookmark.get());
         attach();
     }
 
@@ -144,8 +147,10 @@ final class Appender {
 
     void write() {
         effects.drain();
-        if (!batch.isEmpty()) {
-            batch.seal(streamOffset.getAsLong(), clock.liveMs(), increments);
+        if (!batch.isEmpty() || live != null || successor != null) {
+            // A bookmark alone is worth no fsync: losing it costs a full sync, and no data.
+            dirty |= !batch.isEmpty();
+            batch.seal(bookmark.get(), clock.liveMs(), increments);
         }
         if (writeFailure() != null || writesFailing) {
             handleWriteFailure();
@@ -221,7 +226,6 @@ final class Appender {
     }
 
     private void append(byte[] bytes, int from, int length) {
-        dirty = true;
         if (live != null) {
             live.append(bytes, from, length);
         }

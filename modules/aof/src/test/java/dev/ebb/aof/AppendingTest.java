@@ -26,7 +26,7 @@ class AppendingTest {
 
             String commands = new String(TestServer.encode("SELECT 0", "SET a 1", "SET b 2"), US_ASCII);
             String[] parts = new String(disk.bytesOf(INCREMENT), US_ASCII).split("\r\n", 2);
-            assertThat(parts[0]).matches("#EBB length=77 crc=\\d+ offset=77 time=1800000000000 check=\\d+");
+            assertThat(parts[0]).matches("#EBB length=77 crc=\\d+ time=1800000000000 check=\\d+");
             assertThat(parts[1]).isEqualTo(commands);
         }
     }

@@ -96,7 +96,7 @@ class RecoveryTest {
     @Test
     void aBatchLineMayHoldFieldsOfALaterVersion() throws IOException {
         byte[] commands = encode("SET a 1");
-        String fields = "#EBB length=27 crc=" + BatchLine.crcOf(commands, 0, 27) + " offset=5 time=6 id=abc";
+        String fields = "#EBB length=27 crc=" + BatchLine.crcOf(commands, 0, 27) + " time=6 later=abc";
         String line = fields + " check=" + BatchLine.crcOf(bytes(fields), 0, fields.length()) + "\r\n";
         assertThat(recover(withIncrement(join(bytes(line), commands)))).containsOnlyKeys("a");
     }

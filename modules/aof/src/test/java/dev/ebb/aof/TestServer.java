@@ -8,6 +8,7 @@ import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.time.Chore;
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.Snapshots;
 import dev.ebb.rdb.io.Disk;
@@ -38,11 +39,21 @@ final class TestServer implements AutoCloseable {
     final Loader loader = new Loader(data.keyspace, data.statistics);
     final Aof aof;
     int timesRepliesWereLost;
+    boolean replicates;
+    long streamOnlyBytes;
+    Map<String, String> header;
 
     TestServer(Disk disk, String... directives) {
         snapshots = new Snapshots(data.keyspace, disk, background, data.directives);
         AofStorage storage = new AofStorage(disk, snapshots, loader, background, syncer);
-        aof = new Aof(data.keyspace, storage, effects::position, data.directives, data.statistics);
+        aof = new Aof(
+                data.keyspace,
+                storage,
+                () -> replicates
+                        ? new Bookmark("stream", effects.position() + streamOnlyBytes, effects.database())
+                        : null,
+                data.directives,
+                data.statistics);
         data.configure("appendonly yes");
         data.configure("appendfsync always");
         Stream.of(directives).forEach(data::configure);
@@ -74,7 +85,7 @@ final class TestServer implements AutoCloseable {
     TestServer start() throws IOException {
         List<IOException> outcome = new ArrayList<>();
         if (aof.hasData()) {
-            aof.load(new Applier(), outcome::add);
+            aof.load(new Applier(), fields -> header = fields, outcome::add);
         } else {
             aof.start(outcome::add);
         }

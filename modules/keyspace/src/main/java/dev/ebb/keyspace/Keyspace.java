@@ -98,6 +98,11 @@ public final class Keyspace implements AutoCloseable {
         return databases.stream().mapToLong(Database::size).sum();
     }
 
+    /** Whether it holds neither keys nor functions. */
+    public boolean isEmpty() {
+        return size() == 0 && libraries.sources().isEmpty();
+    }
+
     public boolean hasFieldDeadlines() {
         return databases.stream()
                 .anyMatch(database -> database.table().fieldDeadlines().size() > 0);

@@ -7,8 +7,9 @@ import dev.ebb.keyspace.stats.Section;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
-import dev.ebb.replication.history.Bookmark;
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.replication.history.History;
+import dev.ebb.replication.history.Position;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.replication.primary.Replicas;
@@ -71,13 +72,14 @@ public final class Replication implements Chore {
         files.deleteStale();
     }
 
-    /** Takes up the history of the RDB file that is being loaded at start, given its header before any key. */
+    /** Takes up the history of the file that is loaded at start, given its header before any effect. */
     public void resumeFrom(Map<String, String> header) {
-        Bookmark bookmark = Bookmark.read(header, keyspace.databaseCount());
-        if (bookmark == null) {
+        history.origin().readFrom(header);
+        Bookmark bookmark = Bookmark.read(header);
+        if (bookmark == null || !Position.isId(bookmark.id()) || bookmark.database() >= keyspace.databaseCount()) {
             return;
         }
-        history.adopt(bookmark.position());
+        history.adopt(Position.of(bookmark));
         if (settings.primary() == null) {
             // Replicas may have got further than the file did.
             history.branch();
@@ -86,7 +88,41 @@ public final class Replication implements Chore {
         }
     }
 
-    /** Runs after a full sync has replaced the data, and before any of the stream is applied to it. */
+    /** Notes what the start has found, unless it is an AOF, whose history explains why it is empty. */
+    public void started() {
+        if (keyspace.isEmpty()) {
+            history.startEmpty();
+        }
+    }
+
+    /** Where the data stands in the stream, or null if none is kept. */
+    public @Nullable Bookmark bookmark() {
+        if (!history.isRecorded()) {
+            return null;
+        }
+        int database = history.isLeading() ? keyspace.effects().database() : upstream.database();
+        return new Bookmark(history.id(), history.offset(), database);
+    }
+
+    /** Whether a snapshot has failed to load in place of the data. The files still hold that, and must be left alone. */
+    public boolean hasLostData() {
+        return upstream.hasLostData();
+    }
+
+    /** Waives {@code replica-protect-data} for the next sync, and returns whether it had turned the primary away. */
+    public boolean trustPrimary() {
+        boolean refused = upstream.hasRefused();
+        if (isCutOff()) {
+            upstream.trustNextPrimary();
+        }
+        return refused;
+    }
+
+    public String origin() {
+        return history.origin().name();
+    }
+
+    /** Runs after a full sync has replaced the data, and before the bookmark says so. */
     public void onDataReplaced(Runnable listener) {
         dataListeners.add(listener);
     }
@@ -100,6 +136,7 @@ public final class Replication implements Chore {
     public void follow(Address primary) {
         LOG.info("Now a replica of {}", primary);
         upstream.abandon();
+        upstream.trustNextPrimary();
         settings.setPrimary(primary);
         keyspace.rules().setReplica(true);
     }
@@ -111,6 +148,7 @@ public final class Replication implements Chore {
         }
         upstream.abandon();
         settings.setPrimary(null);
+        upstream.acceptLostData();
         history.branch();
         keyspace.rules().setReplica(false);
         replicas.dropAll("it has to learn this server's new id");
@@ -159,8 +197,10 @@ public final class Replication implements Chore {
     }
 
     private void describeSnapshot(Map<String, String> header) {
-        if (history.isRecorded()) {
-            new Bookmark(history.position(), upstream.database()).writeTo(header);
+        history.origin().writeTo(header);
+        Bookmark bookmark = bookmark();
+        if (bookmark != null) {
+            bookmark.writeTo(header);
         }
     }
 

@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReplicaSideTest {
     private static final String ID = "a".repeat(40);
     private static final String MARK = "m".repeat(40);
-    private static final String GREETINGS = "+PONG\r\n+OK\r\n+OK\r\n-ERR Unrecognized REPLCONF option: version\r\n";
+    private static final String GREETINGS = "+PONG\r\n+OK\r\n+OK\r\n" + "-ERR Unrecognized REPLCONF option\r\n"
+            + "-ERR Unrecognized REPLCONF option\r\n";
     private static final String FULL_SYNC = GREETINGS + "\n+FULLRESYNC " + ID + " 100\r\n\n";
 
     @AutoClose
@@ -39,7 +40,7 @@ class ReplicaSideTest {
     void theHandshakeGivesTheUserThePasswordAndTheAnnouncedAddress() {
         List.of("masteruser ann", "masterauth secret", "replica-announce-ip 10.1.2.3", "replica-announce-port 7")
                 .forEach(replica.data::configure);
-        send("-NOAUTH Authentication required.\r\n" + "+OK\r\n".repeat(5));
+        send("-NOAUTH Authentication required.\r\n" + "+OK\r\n".repeat(6));
 
         assertThat(sent())
                 .containsExactly(
@@ -49,6 +50,7 @@ class ReplicaSideTest {
                         "REPLCONF ip-address 10.1.2.3",
                         "REPLCONF capa eof capa psync2",
                         "REPLCONF version 9.1.0",
+                        "REPLCONF ebb-origin ?",
                         "PSYNC ? -1");
     }
 
@@ -89,6 +91,20 @@ class ReplicaSideTest {
         network.passSeconds(1);
         send(GREETINGS);
         assertThat(sent()).endsWith("PSYNC ? -1");
+    }
+
+    @Test
+    void aDamagedSnapshotLeavesTheFilesOfTheOldDataAlone() {
+        replica.save();
+        byte[] saved = replica.disk.bytesOf(Path.of("dump.rdb"));
+        List<String> replacements = new ArrayList<>();
+        replica.replication.onDataReplaced(() -> replacements.add("replaced"));
+
+        send(FULL_SYNC + counted(snapshot.replace("theirs", "thIirs")));
+
+        assertThat(replica.replication.hasLostData()).isTrue();
+        assertThat(replacements).isEmpty();
+        assertThat(replica.disk.bytesOf(Path.of("dump.rdb"))).isEqualTo(saved);
     }
 
     @ParameterizedTest

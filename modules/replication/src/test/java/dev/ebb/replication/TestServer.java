@@ -59,9 +59,15 @@ final class TestServer implements AutoCloseable {
         data.configure("repl-diskless-sync-delay 0");
         List.of(configuration).forEach(data::configure);
         replication.start();
+        if (!disk.exists(store.file())) {
+            replication.started();
+        }
     }
 
     void load() {
+        if (!disk.exists(store.file())) {
+            return;
+        }
         try {
             store.load(
                     loader,

@@ -62,6 +62,8 @@ final class Wire {
     private void serve(TestServer primary, Request request) {
         if (replica != null) {
             replica.hear(request);
+        } else if (request.toString().equals("REPLCONF ebb-origin ?")) {
+            primaryEnd.send("+ORIGIN " + primary.replication.origin() + "\r\n");
         } else if (!request.get(0).is("psync")) {
             for (int i = 1; i + 1 < request.size(); i += 2) {
                 introduction = introduction.with(request.get(i), request.get(i + 1));

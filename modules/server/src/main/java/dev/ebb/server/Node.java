@@ -70,7 +70,7 @@ public final class Node implements AutoCloseable {
                 engine.loader(),
                 snapshotWorker,
                 host.workers().apply("fsync"));
-        aof = new Aof(engine.keyspace(), storage, replication::offset, directives, statistics);
+        aof = new Aof(engine.keyspace(), storage, replication::bookmark, directives, statistics);
         replication.onDataReplaced(aof::restart);
         aofWiring = new AofWiring(aof, engine, clients);
         shutdown = new Shutdown(engine.dispatcher().pauses());
@@ -123,11 +123,11 @@ public final class Node implements AutoCloseable {
     public void start() throws IOException {
         replication.start();
         if (aof.hasData()) {
-            aof.load(engine.newApplier(), this::loaded);
+            aof.load(engine.newApplier(), replication::resumeFrom, this::loaded);
         } else if (host.disk().exists(engine.rdb().file())) {
             engine.rdb().load(engine.loader(), replication::resumeFrom, this::rdbLoaded);
         } else {
-            aof.start(this::loaded);
+            rdbLoaded(null);
         }
     }
 
@@ -168,6 +168,7 @@ public final class Node implements AutoCloseable {
 
     private void rdbLoaded(@Nullable IOException failure) {
         if (failure == null) {
+            replication.started();
             aof.start(this::loaded);
         } else {
             loaded(failure);
@@ -189,7 +190,7 @@ public final class Node implements AutoCloseable {
         boolean wanted = options.contains(Shutdown.Option.SAVE)
                 || (engine.rdb().hasRules() && !options.contains(Shutdown.Option.NOSAVE));
         // Half-loaded data must not replace the file that it is coming from.
-        if (wanted && !engine.loader().isLoading()) {
+        if (wanted && !engine.loader().isLoading() && !replication.hasLostData()) {
             engine.rdb().saveAfresh(done);
         } else {
             done.accept(null);

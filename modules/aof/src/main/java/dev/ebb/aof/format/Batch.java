@@ -1,7 +1,9 @@
 package dev.ebb.aof.format;
 
 import dev.ebb.keyspace.effects.EffectSink;
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.resp.ByteSink;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commands of one turn. Room is kept before them for their line, so that both go out in one write.
@@ -16,6 +18,7 @@ public final class Batch implements EffectSink {
 
     private final ByteSink buffer = new ByteSink();
     private final ByteSink line = new ByteSink();
+    private @Nullable Bookmark sealedAt;
 
     @Override
     public void accept(byte[] bytes, int from, int length) {
@@ -29,10 +32,26 @@ public final class Batch implements EffectSink {
         return buffer.isEmpty();
     }
 
-    /** Hands over the line and the commands in one piece, and starts afresh. */
-    public void seal(long offset, long timeMs, EffectSink sink) {
+    /** Notes where the files stand before the first batch. */
+    public void startAt(@Nullable Bookmark bookmark) {
+        sealedAt = bookmark;
+    }
+
+    /**
+     * Hands over the line and the commands in one piece, and starts afresh. With no commands it hands over the line
+     * alone, if the bookmark has moved.
+     */
+    public void seal(@Nullable Bookmark bookmark, long timeMs, EffectSink sink) {
+        if (isEmpty()) {
+            if (bookmark == null || bookmark.equals(sealedAt)) {
+                return;
+            }
+            buffer.claim(COMMANDS);
+        }
         int length = buffer.size() - COMMANDS;
-        new BatchLine(length, BatchLine.crcOf(buffer.array(), COMMANDS, length), offset, timeMs).writeTo(line);
+        long crc = BatchLine.crcOf(buffer.array(), COMMANDS, length);
+        new BatchLine(length, crc, timeMs, bookmark, sealedAt == null ? 0 : sealedAt.offset()).writeTo(line);
+        sealedAt = bookmark;
         int start = COMMANDS - line.size();
         System.arraycopy(line.array(), 0, buffer.array(), start, line.size());
         sink.accept(buffer.array(), start, buffer.size() - start);

@@ -2,6 +2,7 @@ package dev.ebb.aof.format;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.resp.ByteSink;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -10,26 +11,31 @@ import org.jspecify.annotations.Nullable;
  * The line before each batch of commands, which Redis skips as a comment.
  *
  * <pre>
- * #EBB length=50 crc=2083819547 offset=50 time=1798230812954 check=3938838063\r\n
- * |--------------------- covered by check ------------------|
+ * #EBB length=50 crc=2083819547 time=1798230812954 id=9f..3c after=0 offset=50 db=0 check=3938838063\r\n
+ * |--------------------------------- covered by check ----------------------------|
  * </pre>
  *
  * Sums are CRC-32C. With a sum of its own, a changed length can't pass for a batch that was cut short. Readers ignore
- * fields that they don't know, so others, such as a replication id, can go in before {@code check}.
+ * fields that they don't know, so others can go in before {@code check}.
  *
- * @param length of the commands that follow, in bytes
+ * @param length of the commands that follow, in bytes: 0 if only the bookmark has moved
  * @param crc of those commands
- * @param offset the replication offset after them
  * @param timeMs when they were written
+ * @param bookmark where the data stands after them, or null if the server keeps no replication stream
+ * @param previousOffset that of the line before, which shows a batch that was taken out
  */
-public record BatchLine(long length, long crc, long offset, long timeMs) {
+public record BatchLine(
+        long length, long crc, long timeMs, @Nullable Bookmark bookmark, long previousOffset) {
     /** No line that {@link #writeTo} makes is longer. */
-    static final int MAX_BYTES = 128;
+    static final int MAX_BYTES = 256;
 
     private static final String MARK = "#EBB";
     private static final String LENGTH = " length=";
     private static final String CRC = " crc=";
+    private static final String ID = " id=";
+    private static final String AFTER = " after=";
     private static final String OFFSET = " offset=";
+    private static final String DATABASE = " db=";
     private static final String TIME = " time=";
     private static final String CHECK = " check=";
 
@@ -48,7 +54,15 @@ public record BatchLine(long length, long crc, long offset, long timeMs) {
         if (checkAt < 0 || !line.substring(checkAt + CHECK.length()).equals(crcOf(bytes, from, checkAt) + "\r\n")) {
             throw new IllegalArgumentException("a batch's line does not match its own checksum");
         }
-        return new BatchLine(field(line, LENGTH), field(line, CRC), field(line, OFFSET), field(line, TIME));
+        Bookmark bookmark = line.contains(ID)
+                ? new Bookmark(text(line, ID), field(line, OFFSET), (int) field(line, DATABASE))
+                : null;
+        return new BatchLine(
+                field(line, LENGTH),
+                field(line, CRC),
+                field(line, TIME),
+                bookmark,
+                bookmark == null ? 0 : field(line, AFTER));
     }
 
     public static long crcOf(byte[] bytes, int from, int count) {
@@ -62,8 +76,14 @@ public record BatchLine(long length, long crc, long offset, long timeMs) {
         line.append(MARK);
         appendField(line, LENGTH, length);
         appendField(line, CRC, crc);
-        appendField(line, OFFSET, offset);
         appendField(line, TIME, timeMs);
+        if (bookmark != null) {
+            line.append(ID);
+            line.append(bookmark.id());
+            appendField(line, AFTER, previousOffset);
+            appendField(line, OFFSET, bookmark.offset());
+            appendField(line, DATABASE, bookmark.database());
+        }
         appendField(line, CHECK, crcOf(line.array(), 0, line.size()));
         line.append("\r\n");
     }
@@ -74,11 +94,15 @@ public record BatchLine(long length, long crc, long offset, long timeMs) {
     }
 
     private static long field(String line, String label) {
+        return Long.parseLong(text(line, label));
+    }
+
+    private static String text(String line, String label) {
         int at = line.indexOf(label);
         if (at < 0) {
             throw new IllegalArgumentException("a batch's line lacks" + label);
         }
         int start = at + label.length();
-        return Long.parseLong(line, start, Math.max(start, line.indexOf(' ', start)), 10);
+        return line.substring(start, Math.max(start, line.indexOf(' ', start)));
     }
 }

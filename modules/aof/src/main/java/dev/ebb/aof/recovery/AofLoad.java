@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +23,7 @@ public final class AofLoad implements Load {
     private static final Logger LOG = LoggerFactory.getLogger(AofLoad.class);
     private static final int COPY_BYTES = 64 * 1024;
 
+    private final Trail trail = new Trail();
     private final Keyspace keyspace;
     private final Disk disk;
     private final Deque<Path> remaining;
@@ -50,7 +52,7 @@ public final class AofLoad implements Load {
     public boolean advance(Budget budget) throws IOException {
         while (!remaining.isEmpty()) {
             if (current == null) {
-                current = new FileLoad(keyspace, disk, remaining.element(), applier);
+                current = new FileLoad(keyspace, disk, remaining.element(), applier, trail);
             }
             FileLoad load = current;
             if (!load.advance(budget)) {
@@ -64,6 +66,11 @@ public final class AofLoad implements Load {
             }
         }
         return true;
+    }
+
+    /** The fields of the base's header, with the bookmark that holds for all that was loaded, if any. */
+    public Map<String, String> header() {
+        return trail.header();
     }
 
     @Override

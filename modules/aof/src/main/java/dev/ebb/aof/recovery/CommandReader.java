@@ -27,6 +27,7 @@ final class CommandReader implements Closeable {
     private final ByteSink buffer = reader.input();
     private final Request request = new Request();
     private final InputStream source;
+    private final Trail trail;
     private final long start;
     private final long contentEnd;
     private long bufferStart;
@@ -34,8 +35,9 @@ final class CommandReader implements Closeable {
     private long batchStart;
     private long batchEnd;
 
-    CommandReader(Disk disk, Path file, long start) throws IOException {
+    CommandReader(Disk disk, Path file, long start, Trail trail) throws IOException {
         this.start = start;
+        this.trail = trail;
         contentEnd = endBeforeZeros(disk, file, start);
         bufferStart = start;
         position = start;
@@ -70,6 +72,9 @@ final class CommandReader implements Closeable {
             if (first == '*') {
                 if (request.size() == 0) {
                     throw new IllegalArgumentException("a command has no words");
+                }
+                if (position > batchEnd) {
+                    trail.passCommandOutsideBatches();
                 }
                 return request;
             }
@@ -116,6 +121,7 @@ final class CommandReader implements Closeable {
         if (BatchLine.crcOf(buffer.array(), indexOf(lineEnd), (int) line.length()) != line.crc()) {
             throw new IllegalArgumentException("a batch does not match its checksum");
         }
+        trail.passBatch(line);
         batchStart = position;
         batchEnd = lineEnd + line.length();
         return true;

@@ -26,17 +26,21 @@ final class FileLoad implements Load {
     private final Disk disk;
     private final Path file;
     private final EffectApplier applier;
+    private final Trail trail;
     private final long totalBytes;
     private final @Nullable RdbLoad snapshot;
     private @Nullable CommandReader commands;
     private long wholeBytes;
 
-    FileLoad(Keyspace keyspace, Disk disk, Path file, EffectApplier applier) throws IOException {
+    FileLoad(Keyspace keyspace, Disk disk, Path file, EffectApplier applier, Trail trail) throws IOException {
+        this.trail = trail;
         this.disk = disk;
         this.file = file;
         this.applier = applier;
         totalBytes = disk.size(file);
-        snapshot = startsWithSnapshot(disk, file) ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP) : null;
+        snapshot = startsWithSnapshot(disk, file)
+                ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP).onHeader(trail::passSnapshot)
+                : null;
     }
 
     @Override
@@ -50,7 +54,7 @@ final class FileLoad implements Load {
                 }
             }
             applier.reset(0);
-            commands = new CommandReader(disk, file, wholeBytes);
+            commands = new CommandReader(disk, file, wholeBytes, trail);
         }
         return replay(commands, budget);
     }

@@ -29,6 +29,7 @@ public final class EffectStream {
     private @Nullable EffectSink log;
     private @Nullable EffectSink feed;
     private int selected = NO_DATABASE;
+    private int selectedAtPosition;
     private int nesting;
     private int unitStart;
     private int unitEffects;
@@ -61,6 +62,11 @@ public final class EffectStream {
         return position;
     }
 
+    /** The database that the stream has selected at {@link #position()}. */
+    public int database() {
+        return selectedAtPosition;
+    }
+
     /** Units nest, and the outermost counts. */
     public void beginUnit() {
         nesting++;
@@ -77,6 +83,7 @@ public final class EffectStream {
         unitEffects = 0;
         position += bytes.size() - completeBytes;
         completeBytes = bytes.size();
+        selectedAtPosition = Math.max(0, selected);
     }
 
     public boolean isInUnit() {

@@ -17,6 +17,7 @@ public final class History {
     private static final int ID_BYTES = 20;
     private static final Position NO_FORK = new Position("0".repeat(2 * ID_BYTES), -2);
 
+    private final Origin origin = new Origin();
     private final EffectStream effects;
     private final RandomGenerator random;
     private final LongSupplier capacityBytes;
@@ -56,6 +57,20 @@ public final class History {
     /** Whether the stream is being counted and kept. If not, the position says nothing about the data. */
     public boolean isRecorded() {
         return recorded;
+    }
+
+    /** Whether the stream is this server's own effects. */
+    public boolean isLeading() {
+        return leading;
+    }
+
+    public Origin origin() {
+        return origin;
+    }
+
+    /** Notes that this server has started with no data. */
+    public void startEmpty() {
+        origin.adopt(newId());
     }
 
     public Backlog backlog() {

@@ -1,5 +1,6 @@
 package dev.ebb.replication.history;
 
+import dev.ebb.rdb.Bookmark;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,10 @@ public record Position(String id, long offset) {
     /** Null unless both are well formed. */
     public static @Nullable Position parse(String id, String offset) {
         return isId(id) && OFFSET.matcher(offset).matches() ? new Position(id, Long.parseLong(offset)) : null;
+    }
+
+    public static Position of(Bookmark bookmark) {
+        return new Position(bookmark.id(), bookmark.offset());
     }
 
     /** Where a replica stands that asks PSYNC for this byte. Null for {@code ?}, by which it says that it has no history. */

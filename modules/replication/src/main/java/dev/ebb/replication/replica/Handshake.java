@@ -1,5 +1,6 @@
 package dev.ebb.replication.replica;
 
+import dev.ebb.replication.history.Origin;
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.link.Link;
 import dev.ebb.replication.setup.ReplicationSettings;
@@ -14,12 +15,15 @@ final class Handshake {
     /** Valkey sends its newest format only to a replica that claims to read it. Redis refuses the option. */
     private static final String VALKEY_VERSION = "9.1.0";
 
+    private static final String ORIGIN = "+ORIGIN ";
+
     /** The stream goes on from this position, after a snapshot if the sync is full. */
     record Outcome(boolean isFull, Position position) {}
 
     private final Deque<List<String>> questions = new ArrayDeque<>();
     private final Link link;
     private final @Nullable Position own;
+    private String origin = Origin.UNKNOWN;
 
     /** @param own where this server's data stands, if it knows */
     Handshake(Link link, ReplicationSettings settings, int listeningPort, @Nullable Position own) {
@@ -38,11 +42,17 @@ final class Handshake {
         }
         questions.add(List.of("REPLCONF", "capa", "eof", "capa", "psync2"));
         questions.add(List.of("REPLCONF", "version", VALKEY_VERSION));
+        questions.add(List.of("REPLCONF", "ebb-origin", "?"));
         questions.add(
                 own == null
                         ? List.of("PSYNC", "?", "-1")
                         : List.of("PSYNC", own.id(), Long.toString(own.offset() + 1)));
         Lines.send(link, questions.element());
+    }
+
+    /** That of the primary's data. Only Ebb names one. */
+    String origin() {
+        return origin;
     }
 
     /** Takes the answers that have come, and returns null until the last one has. */
@@ -55,6 +65,9 @@ final class Handshake {
             }
             if (!isAcceptable(question, answer)) {
                 throw Lines.unexpected(question, answer);
+            }
+            if (answer.startsWith(ORIGIN)) {
+                origin = answer.substring(ORIGIN.length());
             }
             Lines.send(link, questions.element());
         }

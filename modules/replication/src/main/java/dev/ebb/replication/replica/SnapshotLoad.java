@@ -1,8 +1,8 @@
 package dev.ebb.replication.replica;
 
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.RdbLoad;
-import dev.ebb.replication.history.Bookmark;
 import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.setup.SyncFiles;
@@ -16,7 +16,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Replaces the data with a snapshot that has arrived whole. The old data goes only once the header has proved readable.
- * It outlives the link: after it, the next link needs only the stream.
+ * If the rest proves unreadable, the server is left empty and its files as they were.
+ *
+ * <p>It outlives the link: after it, the next link needs only the stream.
  */
 final class SnapshotLoad {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotLoad.class);
@@ -40,10 +42,10 @@ final class SnapshotLoad {
 
     void start(Path file, Position cut, Consumer<@Nullable IOException> done) throws IOException {
         RdbLoad load = new RdbLoad(keyspace, files.disk(), file, RdbLoad.ExpiredKeys.KEEP).onHeader(this::dropOldData);
-        dataDropped = false;
         files.loader().start(load, failure -> {
             if (failure == null) {
                 LOG.info("Loaded {} keys from the primary's snapshot", load.loadedKeys());
+                acceptLoss();
                 history.adopt(cut);
                 follower.reset(streamDatabase);
                 files.keep(file);
@@ -52,18 +54,30 @@ final class SnapshotLoad {
                 if (dataDropped) {
                     keyspace.flushAll();
                     keyspace.libraries().clear();
+                    files.store().markClean();
                 }
-            }
-            if (dataDropped) {
-                observer.dataReplaced();
             }
             done.accept(failure);
         });
     }
 
+    /** Whether the old data is gone from memory, with nothing in its place yet. */
+    boolean hasDroppedData() {
+        return dataDropped;
+    }
+
+    /** Lets the files follow what is in memory again. */
+    void acceptLoss() {
+        if (dataDropped) {
+            dataDropped = false;
+            observer.dataReplaced();
+        }
+    }
+
     private void dropOldData(Map<String, String> header) {
-        Bookmark bookmark = Bookmark.read(header, keyspace.databaseCount());
-        streamDatabase = bookmark == null ? 0 : bookmark.database();
+        Bookmark bookmark = Bookmark.read(header);
+        streamDatabase = bookmark == null || bookmark.database() >= keyspace.databaseCount() ? 0 : bookmark.database();
+        history.origin().readFrom(header);
         dataDropped = true;
         observer.historyChanged();
         history.forget();

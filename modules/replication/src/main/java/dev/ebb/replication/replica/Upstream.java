@@ -48,6 +48,7 @@ public final class Upstream {
     private final Observer observer;
     private final StreamFollower follower;
     private final SnapshotLoad snapshotLoad;
+    private final Protection protection;
     private final Counter receivedBytes;
     private @Nullable Session session;
     private long nextDialMs = NEVER;
@@ -71,6 +72,7 @@ public final class Upstream {
         listeningPort = primaries.listeningPort();
         follower = new StreamFollower(keyspace, primaries.applier(), history.backlog(), statistics);
         snapshotLoad = new SnapshotLoad(keyspace, history, files, follower, observer);
+        protection = new Protection(keyspace, history.origin(), settings);
         receivedBytes = statistics.counter("total_net_repl_input_bytes");
     }
 
@@ -87,6 +89,22 @@ public final class Upstream {
         follower.reset(database);
     }
 
+    public boolean hasRefused() {
+        return protection.hasRefused();
+    }
+
+    public void trustNextPrimary() {
+        protection.waiveUntilInSync();
+    }
+
+    public boolean hasLostData() {
+        return snapshotLoad.hasDroppedData();
+    }
+
+    public void acceptLostData() {
+        snapshotLoad.acceptLoss();
+    }
+
     /** Ends the link, if any, because the primary is now another or none. */
     public void abandon() {
         if (session != null) {
@@ -99,7 +117,7 @@ public final class Upstream {
 
     /** Returns whether it is waiting for a snapshot of this server to get on. */
     public boolean advance(Address primary, long nowMs) {
-        if (session == null && nowMs >= nextDialMs && !files.loader().isLoading()) {
+        if (session == null && nowMs >= nextDialMs && !files.loader().isLoading() && !hasRefused()) {
             nextDialMs = nowMs + REDIAL_MS;
             // Not at REPLICAOF itself, which may stand in a transaction whose writes are yet to be counted.
             history.stopLeading();
@@ -125,6 +143,7 @@ public final class Upstream {
             report.field("master_sync_last_io_seconds_ago", silentSeconds);
         }
         if (!up) {
+            protection.report(report);
             report.field("master_link_down_since_seconds", downSinceMs == NEVER ? -1 : (nowMs - downSinceMs) / 1000);
         }
     }
@@ -239,6 +258,7 @@ public final class Upstream {
                 return;
             }
             if (outcome.isFull()) {
+                protection.checkFullSync(primary, handshake.origin());
                 LOG.info("Full sync from the primary {}, at {}", primary, outcome.position());
                 cut = outcome.position();
                 download = new Download(files);
@@ -279,6 +299,7 @@ public final class Upstream {
 
         private void comeUp() {
             LOG.info("In sync with the primary {}, from {}", primary, history.position());
+            protection.inSyncWith(requireNonNull(handshake).origin());
             state = LinkState.UP;
             lastFailure = "";
             acknowledge();

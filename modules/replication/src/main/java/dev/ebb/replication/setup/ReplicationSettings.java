@@ -19,6 +19,7 @@ public final class ReplicationSettings {
     private final Directive<String> user;
     private final Directive<Boolean> readOnly;
     private final Directive<Boolean> servesStaleData;
+    private final Directive<Boolean> protectsData;
     private final Directive<Integer> priority;
     private final Directive<Boolean> announced;
     private final Directive<String> announcedHost;
@@ -60,6 +61,10 @@ public final class ReplicationSettings {
                         true,
                         "A replica answers from the data that it has while its link is down. With `no` it answers MASTERDOWN.")
                 .alias("slave-serve-stale-data");
+        protectsData = directives.yesNo(
+                "replica-protect-data",
+                false,
+                "A replica that holds data refuses a full sync from a primary that started with none, until it is sent REPLICAOF.");
         priority = directives
                 .integer(
                         "replica-priority",
@@ -141,6 +146,10 @@ public final class ReplicationSettings {
 
     public boolean servesStaleData() {
         return servesStaleData.get();
+    }
+
+    public boolean protectsData() {
+        return protectsData.get();
     }
 
     public int priority() {

@@ -54,7 +54,7 @@ final class RoleCommands {
             throw Errors.of("Invalid master host");
         }
         Address primary = new Address(call.text(1), port);
-        if (primary.equals(replication.primary())) {
+        if (primary.equals(replication.primary()) && !replication.trustPrimary()) {
             call.reply().status("OK Already connected to specified master");
             return;
         }

@@ -57,6 +57,10 @@ final class SyncCommands {
             // These belong on a replication link, and get no reply anywhere.
             return;
         }
+        if (call.size() == 3 && call.is(1, "ebb-origin")) {
+            call.reply().status("ORIGIN " + replication.origin());
+            return;
+        }
         Session session = call.session();
         Introduction introduction = introductionOf(session);
         try {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.aof.format.Batch;
 import dev.ebb.commands.TestNode;
+import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.format.Listpack;
 import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.resp.ByteSink;
@@ -44,7 +45,7 @@ class FuzzTest {
         ByteSink log = new ByteSink();
         byte[] transaction = utf8("*1\r\n$5\r\nMULTI\r\n*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n*1\r\n$4\r\nEXEC\r\n");
         batch.accept(transaction, 0, transaction.length);
-        batch.seal(7, TestNode.START_MS, log::append);
+        batch.seal(new Bookmark("stream", 7, 0), TestNode.START_MS, log::append);
         log.append("#TS:1\r\n");
         log.append(transaction);
 

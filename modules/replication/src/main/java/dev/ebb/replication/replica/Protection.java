@@ -1,0 +1,64 @@
+package dev.ebb.replication.replica;
+
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.stats.Report;
+import dev.ebb.replication.history.Origin;
+import dev.ebb.replication.link.Address;
+import dev.ebb.replication.setup.ReplicationSettings;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** {@code replica-protect-data}: decides whether a full sync may replace this replica's data. */
+final class Protection {
+    private static final Logger LOG = LoggerFactory.getLogger(Protection.class);
+
+    private final Keyspace keyspace;
+    private final Origin origin;
+    private final ReplicationSettings settings;
+    private boolean waived;
+    private boolean refused;
+
+    Protection(Keyspace keyspace, Origin origin, ReplicationSettings settings) {
+        this.keyspace = keyspace;
+        this.origin = origin;
+        this.settings = settings;
+    }
+
+    /** Someone has asked for this primary by name, so its data is wanted. */
+    void waiveUntilInSync() {
+        waived = true;
+        refused = false;
+    }
+
+    void inSyncWith(String primaryOrigin) {
+        origin.adopt(primaryOrigin);
+        waived = false;
+        refused = false;
+    }
+
+    /** After a refusal there is no point in dialing: each try would cost the primary a snapshot. */
+    boolean hasRefused() {
+        return refused && settings.protectsData();
+    }
+
+    void checkFullSync(Address primary, String primaryOrigin) throws SyncException {
+        if (waived || !settings.protectsData() || keyspace.isEmpty()) {
+            return;
+        }
+        if (origin.isForeign(primaryOrigin)) {
+            refused = true;
+            throw new SyncException("it started with no data, and replica-protect-data keeps the " + keyspace.size()
+                    + " keys here from being replaced. To replace them, send REPLICAOF " + primary.host() + " "
+                    + primary.port() + "; to keep them, REPLICAOF NO ONE");
+        }
+        if (primaryOrigin.equals(Origin.UNKNOWN)) {
+            LOG.warn("replica-protect-data cannot tell whether {} started with no data, and takes its sync", primary);
+        }
+    }
+
+    void report(Report report) {
+        if (hasRefused()) {
+            report.field("master_sync_refused", "primary-started-empty");
+        }
+    }
+}
