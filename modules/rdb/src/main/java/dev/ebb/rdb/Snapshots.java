@@ -57,6 +57,10 @@ public final class Snapshots implements Chore {
         }
     }
 
+    public Compression compression() {
+        return compression.get();
+    }
+
     public boolean isBusy() {
         return running != null || !waiting.isEmpty();
     }

@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.hashes.HashValue;
+import dev.ebb.rdb.format.Lz4Frame;
+import dev.ebb.rdb.io.Disk;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.replication.primary.Introduction;
 import dev.ebb.replication.primary.Replicas;
 import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PrimarySideTest {
     @AutoClose
@@ -67,6 +73,36 @@ class PrimarySideTest {
 
         assertThat(redis.inFlight.view().toString()).contains("REDIS0012");
         assertThat(valkey.inFlight.view().toString()).contains("VALKEY080");
+    }
+
+    @Test
+    void onlyAReplicaThatAsksForAFrameGetsOne() {
+        primary.data.configure("rdbcompression lz4");
+        MemoryLink redis = new MemoryLink();
+        MemoryLink ebb = new MemoryLink();
+        replicas.psync(redis, Introduction.from("node"), null);
+        replicas.psync(
+                ebb,
+                Introduction.from("node")
+                        .with(Slice.of("capa"), Slice.of("ebb-lz4"))
+                        .with(Slice.of("version"), Slice.of("9.1.0")),
+                null);
+        network.settle();
+
+        assertThat(redis.inFlight.view().toString()).containsPattern("\\$\\d+\r\nREDIS");
+        assertThat(ebb.inFlight.view().toString()).containsPattern("\\$\\d+\r\n\u0004\"M\u0018");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"yes, false", "no, false", "lz4, true"})
+    void theFileThatAReplicaKeepsIsFramedOnlyIfItsOwnSettingSaysSo(String compression, boolean framed)
+            throws IOException {
+        primary.write("SET k " + "tide".repeat(1000));
+        TestServer replica = network.replicaOf(primary, "rdbcompression " + compression);
+
+        assertThat(replica.disk.list(Disk.ROOT)).containsExactly(Path.of("dump.rdb"));
+        assertThat(Lz4Frame.starts(replica.disk, Path.of("dump.rdb"))).isEqualTo(framed);
+        assertThat(network.restart(replica).data.strings()).isEqualTo(primary.data.strings());
     }
 
     @Test

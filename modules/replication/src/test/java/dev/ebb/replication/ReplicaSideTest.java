@@ -48,7 +48,7 @@ class ReplicaSideTest {
                         "AUTH ann secret",
                         "REPLCONF listening-port 7",
                         "REPLCONF ip-address 10.1.2.3",
-                        "REPLCONF capa eof capa psync2",
+                        "REPLCONF capa eof capa psync2 capa ebb-lz4",
                         "REPLCONF version 9.1.0",
                         "REPLCONF ebb-origin ?",
                         "PSYNC ? -1");

@@ -1,6 +1,8 @@
 package dev.ebb.rdb.format;
 
 import dev.ebb.rdb.io.Disk;
+import dev.ebb.rdb.io.FileOutput;
+import dev.ebb.rdb.io.WritableFile;
 import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,5 +44,15 @@ public final class Lz4Frame {
                 XXHashFactory.safeInstance().hash32(),
                 LZ4FrameOutputStream.FLG.Bits.BLOCK_INDEPENDENCE,
                 LZ4FrameOutputStream.FLG.Bits.BLOCK_CHECKSUM);
+    }
+
+    /** Copies an RDB file out of its frame if it has one, and into one if it has not. */
+    public static void convert(Disk disk, Path source, Path target) throws IOException {
+        boolean framed = starts(disk, source);
+        try (InputStream input = disk.read(source);
+                WritableFile file = disk.create(target);
+                OutputStream output = framed ? new FileOutput(file) : around(new FileOutput(file))) {
+            (framed ? new Lz4Input(input) : input).transferTo(output);
+        }
     }
 }

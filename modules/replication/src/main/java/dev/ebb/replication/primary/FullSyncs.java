@@ -1,6 +1,7 @@
 package dev.ebb.replication.primary;
 
 import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.SnapshotFile;
 import dev.ebb.rdb.SnapshotJob;
 import dev.ebb.rdb.codec.Dialect;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gets snapshots for the replicas that need one. Those that wait together share a file, and so does one that comes
- * while it is being written, as the backlog still holds all since its cut. Redis and Valkey may need different files,
- * so replicas of different dialects never share.
+ * while it is being written, as the backlog still holds all since its cut. Redis, Valkey and Ebb get different files,
+ * so they never share.
  */
 final class FullSyncs {
     private final History history;
@@ -27,7 +28,7 @@ final class FullSyncs {
     private final ReplicationSettings settings;
     private final Clock clock;
     private final Runnable retainBacklog;
-    private final Map<Dialect, Sync> gathering = new EnumMap<>(Dialect.class);
+    private final Map<SnapshotForm, Sync> gathering = new EnumMap<>(SnapshotForm.class);
     private @Nullable Sync writing;
 
     FullSyncs(History history, SyncFiles files, ReplicationSettings settings, Clock clock, Runnable retainBacklog) {
@@ -45,7 +46,7 @@ final class FullSyncs {
             return;
         }
         gathering
-                .computeIfAbsent(replica.introduction().dialect(), Sync::new)
+                .computeIfAbsent(replica.introduction().form(), Sync::new)
                 .members
                 .add(replica);
     }
@@ -75,23 +76,28 @@ final class FullSyncs {
         private final List<Replica> members = new ArrayList<>();
         private final long sinceMs = clock.monotonicMs();
         private final Path file = files.outgoing();
-        private final Dialect dialect;
+        private final SnapshotForm form;
         private Position cut = history.position();
         private boolean requested;
 
-        Sync(Dialect dialect) {
-            this.dialect = dialect;
+        Sync(SnapshotForm form) {
+            this.form = form;
         }
 
         @Override
         public Dialect dialect() {
-            return dialect;
+            return form.dialect();
+        }
+
+        @Override
+        public Compression compression(Compression configured) {
+            return form == SnapshotForm.EBB ? Compression.LZ4 : SnapshotJob.super.compression(configured);
         }
 
         /** A backup gets no stream, so it needs a cut made after it asked. */
         boolean suits(Replica replica) {
             return !replica.introduction().wantsSnapshotOnly()
-                    && replica.introduction().dialect() == dialect
+                    && replica.introduction().form() == form
                     && cut.id().equals(history.id())
                     && history.backlog().reaches(cut.offset());
         }
@@ -106,7 +112,7 @@ final class FullSyncs {
 
         @Override
         public SnapshotFile begin() {
-            gathering.remove(dialect);
+            gathering.remove(form);
             writing = this;
             cut = history.position();
             members.removeIf(Replica::isGone);

@@ -1,6 +1,5 @@
 package dev.ebb.replication.primary;
 
-import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.replication.link.Address;
 import dev.ebb.resp.Numbers;
 import dev.ebb.resp.Slice;
@@ -11,9 +10,10 @@ import java.util.regex.Pattern;
  *
  * @param followsRenames whether it understands a new id after CONTINUE
  * @param wantsSnapshotOnly whether it is a backup tool, which takes no stream
- * @param dialect the form in which it reads field deadlines
+ * @param form the snapshot that it reads
  */
-public record Introduction(String host, long port, boolean followsRenames, boolean wantsSnapshotOnly, Dialect dialect) {
+public record Introduction(
+        String host, long port, boolean followsRenames, boolean wantsSnapshotOnly, SnapshotForm form) {
     /** Only Valkey states its version, and it has had field deadlines since 9. */
     private static final Pattern VALKEY_9_OR_LATER = Pattern.compile("(9|[1-9]\\d+)\\..*");
 
@@ -21,24 +21,33 @@ public record Introduction(String host, long port, boolean followsRenames, boole
 
     /** A connection that has said nothing yet. */
     public static Introduction from(String host) {
-        return new Introduction(host, 0, false, false, Dialect.REDIS);
+        return new Introduction(host, 0, false, false, SnapshotForm.REDIS);
     }
 
     /** @throws IllegalArgumentException with the text of the error reply */
     public Introduction with(Slice option, Slice value) {
         return switch (option.keyword()) {
-            case "listening-port" -> new Introduction(host, number(value), followsRenames, wantsSnapshotOnly, dialect);
-            case "ip-address" -> new Introduction(hostName(value), port, followsRenames, wantsSnapshotOnly, dialect);
+            case "listening-port" -> new Introduction(host, number(value), followsRenames, wantsSnapshotOnly, form);
+            case "ip-address" -> new Introduction(hostName(value), port, followsRenames, wantsSnapshotOnly, form);
             case "capa" ->
-                new Introduction(host, port, followsRenames || value.is("psync2"), wantsSnapshotOnly, dialect);
-            case "rdb-only" -> new Introduction(host, port, followsRenames, flag(value), dialect);
-            case "version" -> new Introduction(host, port, followsRenames, wantsSnapshotOnly, dialectOf(value));
+                new Introduction(
+                        host,
+                        port,
+                        followsRenames || value.is("psync2"),
+                        wantsSnapshotOnly,
+                        value.is("ebb-lz4") ? SnapshotForm.EBB : form);
+            case "rdb-only" -> new Introduction(host, port, followsRenames, flag(value), form);
+            case "version" -> new Introduction(host, port, followsRenames, wantsSnapshotOnly, formOf(value));
             default -> throw new IllegalArgumentException("Unrecognized REPLCONF option: " + option);
         };
     }
 
-    private static Dialect dialectOf(Slice version) {
-        return VALKEY_9_OR_LATER.matcher(version.toString()).matches() ? Dialect.VALKEY : Dialect.REDIS;
+    /** Ebb claims Valkey's version too, in case its primary is one. */
+    private SnapshotForm formOf(Slice version) {
+        return form != SnapshotForm.EBB
+                        && VALKEY_9_OR_LATER.matcher(version.toString()).matches()
+                ? SnapshotForm.VALKEY
+                : form;
     }
 
     private static long number(Slice value) {

@@ -1,12 +1,15 @@
 package dev.ebb.replication.setup;
 
+import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbStore;
 import dev.ebb.rdb.Snapshots;
+import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.rdb.io.Worker;
 import dev.ebb.rdb.io.WritableFile;
 import java.io.Closeable;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.slf4j.Logger;
@@ -30,7 +33,8 @@ public record SyncFiles(Disk disk, Worker worker, Snapshots snapshots, Loader lo
 
     /** Removes what a crash left behind. */
     public void deleteStale() {
-        List.of(incoming(), outgoing(), Path.of("temp-" + outgoing())).forEach(this::delete);
+        List.of(incoming(), converted(), outgoing(), Path.of("temp-" + outgoing()))
+                .forEach(this::delete);
     }
 
     public void delete(Path file) {
@@ -42,18 +46,39 @@ public record SyncFiles(Disk disk, Worker worker, Snapshots snapshots, Loader lo
         inBackground("close a full sync's file", file::close);
     }
 
-    /** Makes a received snapshot the server's RDB file, so that a restart needs no other. */
+    /**
+     * Makes a received snapshot the server's RDB file, so that a restart needs no other. Whether that has a frame is up
+     * to this server's {@code rdbcompression}, not to its primary.
+     */
     public void keep(Path received) {
         Path target = store.file();
+        Path converted = converted();
+        boolean wantsFrame = snapshots.compression() == Compression.LZ4;
         store.markClean();
         inBackground("keep the primary's snapshot as " + disk.describe(target), () -> {
-            try (WritableFile file = disk.append(received)) {
-                file.sync();
-                disk.publish(received, target);
+            try {
+                if (Lz4Frame.starts(disk, received) == wantsFrame) {
+                    publish(received, target);
+                } else {
+                    Lz4Frame.convert(disk, received, converted);
+                    publish(converted, target);
+                }
             } finally {
                 disk.delete(received);
+                disk.delete(converted);
             }
         });
+    }
+
+    private Path converted() {
+        return Path.of("temp-" + incoming());
+    }
+
+    private void publish(Path whole, Path target) throws IOException {
+        try (WritableFile file = disk.append(whole)) {
+            file.sync();
+            disk.publish(whole, target);
+        }
     }
 
     private void inBackground(String purpose, Worker.Task task) {
