@@ -22,6 +22,7 @@ public final class Server {
     private final List<String> directives;
     private final Path dir;
     private final int port = Loopback.freePort();
+    private String javaOptions = "";
     private @Nullable Child child;
     private @Nullable Jedis client;
 
@@ -71,6 +72,12 @@ public final class Server {
         return Info.parse(client().info());
     }
 
+    /** For an Ebb server's next start. */
+    public Server withJavaOptions(String options) {
+        javaOptions = options;
+        return this;
+    }
+
     /** Starts it with its first directives followed by these, and waits until it has loaded its data. */
     public Server start(String... moreDirectives) {
         launch(moreDirectives);
@@ -90,7 +97,9 @@ public final class Server {
         command.addAll(List.of(moreDirectives));
         command.addAll(List.of("--bind", Loopback.HOST, "--port", Integer.toString(port), "--dir", dir.toString()));
         Path log = dir.resolveSibling(dir.getFileName() + ".log");
-        child = processes.spawn(new ProcessBuilder(command).directory(dir.toFile()), log, log);
+        ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
+        builder.environment().merge("EBB_JAVA_OPTS", javaOptions, (inherited, own) -> inherited + " " + own);
+        child = processes.spawn(builder, log, log);
         client = null;
         return this;
     }

@@ -2,6 +2,7 @@ package dev.ebb.commands;
 
 /** The errors that many commands share, in Redis's words, which clients match. */
 public final class Errors {
+    public static final String MEMORY_EXHAUSTED = "OOM the server cannot get the memory that this command needs";
     public static final String NOT_INTEGER = "value is not an integer or out of range";
     public static final String NEGATIVE = "value is out of range, must be positive";
     public static final String NOT_FLOAT = "value is not a valid float";

@@ -5,6 +5,7 @@ import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.expiry.Deadlines;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
@@ -28,6 +29,12 @@ import org.slf4j.LoggerFactory;
 /** Runs commands that have been admitted, and does the bookkeeping that no handler should have to remember. */
 public final class Executor {
     private static final Logger LOG = LoggerFactory.getLogger(Executor.class);
+    private static final int WORD_FRAME_BYTES = 16;
+    private static final int ELEMENT_INDEX_BYTES = 48;
+
+    /** For a SELECT, a MULTI and an EXEC, and a deadline that is longer than its TTL. */
+    private static final int EFFECT_SLACK_BYTES = 128;
+
     private static final long MEBIBYTE = 1 << 20;
     private static final long LONGEST_STRING_BYTES = 1024 * MEBIBYTE;
     /** How stale the wall clock may grow within a batch. */
@@ -114,8 +121,15 @@ public final class Executor {
             pushes.beginReply(session);
         }
         effects.beginUnit();
+        long changes = keyspace.changes();
         try {
             call(session, command, request);
+        } catch (OutOfMemoryError e) {
+            // It has struck outside the handler, so the stream may lack a change that was made.
+            if (keyspace.changes() != changes) {
+                throw new IllegalStateException("no memory to record what " + command.name() + " has changed", e);
+            }
+            throw e;
         } finally {
             effects.endUnit();
             if (depth == 0) {
@@ -278,12 +292,22 @@ public final class Executor {
     private void handle(Call call, int replyStart) {
         long changes = keyspace.changes();
         try {
+            if (call.command().has(Flag.WRITE)) {
+                reserveMemoryFor(call);
+            }
             call.command().handle(call);
         } catch (CommandException e) {
             fail(call, replyStart, e.reply());
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
             LOG.warn("No memory for {}: {}", call.command().name(), e.getMessage());
-            fail(call, replyStart, "OOM the server cannot get the memory that this command needs");
+            keyspace.settle();
+            if (call.command().has(Flag.WRITE)) {
+                effects.abandonLastEffect();
+                if (keyspace.changes() != changes || call.statesEffects()) {
+                    Restatement.ofKeys(call);
+                }
+            }
+            fail(call, replyStart, Errors.MEMORY_EXHAUSTED);
         } catch (RuntimeException e) {
             keyspace.settle();
             // After half a change nothing can be trusted. Short of that, one command's fault is no reason to stop.
@@ -292,6 +316,21 @@ public final class Executor {
             }
             LOG.error("An internal error in {}", call.command().name(), e);
             fail(call, replyStart, "ERR internal error; the server's log has the cause");
+        }
+    }
+
+    /** So that a shortage shows before anything has changed. */
+    private void reserveMemoryFor(Call call) {
+        long requestBytes = 0;
+        long smallBytes = 0;
+        for (int i = 0; i < call.size(); i++) {
+            int length = call.word(i).length();
+            requestBytes += length + WORD_FRAME_BYTES;
+            smallBytes += Memory.isSmall(length) ? 2L * length + ELEMENT_INDEX_BYTES : 0;
+        }
+        effects.reserve(requestBytes + EFFECT_SLACK_BYTES);
+        if (call.command().has(Flag.DENYOOM)) {
+            keyspace.memory().reserve(smallBytes);
         }
     }
 

@@ -102,10 +102,7 @@ public final class Database {
             old.write(0, payload);
             return requireNonNull(use(old));
         }
-        if (old != null && old.isAttached()) {
-            remove(old);
-        }
-        Entry entry = insert(hash, key, type.id(), payload, newDeadlineMs);
+        Entry entry = insert(old, hash, key, type.id(), payload, newDeadlineMs);
         entry.markInserted(event, !replaces);
         return entry.value();
     }
@@ -144,14 +141,12 @@ public final class Database {
         source.announce();
         keyspace.beforeChange(source);
         target.liveForChange(old);
-        if (old != null && old.isAttached()) {
-            target.remove(old);
-        }
+
         long fieldsDueMs = table.fieldsDueMs(record);
         if (fieldsDueMs != NO_DEADLINE) {
             target.table.fieldDeadlines().reserve();
         }
-        Entry moved = target.insert(hash, newKey, record.kind(), record.payload(), record.deadlineMs());
+        Entry moved = target.insert(old, hash, newKey, record.kind(), record.payload(), record.deadlineMs());
         target.table.scheduleFields(moved.record(), fieldsDueMs);
         moved.record().stamp(record.stamp());
         keyspace.announce(this, record.key(), leaving, false);
@@ -245,9 +240,14 @@ public final class Database {
         return entries.open(spare, this);
     }
 
-    private Entry insert(long hash, Slice key, int kind, Slice payload, long deadlineMs) {
+    /** The old value goes only once there is memory for the new. */
+    private Entry insert(@Nullable Entry old, long hash, Slice key, int kind, Slice payload, long deadlineMs) {
+        long ref = table.prepare(key, payload, deadlineMs);
+        if (old != null && old.isAttached()) {
+            remove(old);
+        }
         Entry spare = entries.spare();
-        table.insert(hash, key, kind, payload, deadlineMs, spare.record());
+        table.insert(ref, hash, key, kind, payload, deadlineMs, spare.record());
         spare.record().stamp(keyspace.stamps().initial());
         return entries.open(spare, this);
     }

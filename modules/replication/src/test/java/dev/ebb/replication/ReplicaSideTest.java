@@ -135,6 +135,20 @@ class ReplicaSideTest {
     }
 
     @Test
+    void aWriteThatFindsNoMemoryIsNotAcknowledgedAndCostsAFullSync() {
+        send(FULL_SYNC + counted(snapshot));
+        sent();
+        Wire wire = network.wires.get(0);
+        replica.applier.lacksMemory = true;
+        send("SET k v\r\nREPLCONF GETACK *\r\n");
+        assertThat(wire.replicaEnd.inFlight.isEmpty()).isTrue();
+
+        network.passSeconds(1);
+        send(GREETINGS);
+        assertThat(sent()).endsWith("PSYNC ? -1");
+    }
+
+    @Test
     void whileASnapshotHoldsWritesBackThePrimaryIsNotRead() {
         send(FULL_SYNC + counted(snapshot));
         replica.applier.holdsBack = true;

@@ -16,6 +16,7 @@ final class StringApplier implements EffectApplier {
     private List<Request> transaction;
     private int database;
     boolean holdsBack;
+    boolean lacksMemory;
 
     StringApplier(Keyspace keyspace) {
         this.keyspace = keyspace;
@@ -23,7 +24,9 @@ final class StringApplier implements EffectApplier {
 
     @Override
     public String apply(Request request) {
-        if (request.get(0).is("multi")) {
+        if (lacksMemory) {
+            return "OOM no memory";
+        } else if (request.get(0).is("multi")) {
             transaction = new ArrayList<>();
         } else if (request.get(0).is("exec")) {
             transaction.forEach(this::run);

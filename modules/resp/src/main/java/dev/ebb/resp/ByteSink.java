@@ -40,6 +40,13 @@ public class ByteSink {
         return at;
     }
 
+    /** Grows now, so that appending so many bytes cannot fail. */
+    public final void reserve(long count) {
+        if (count > bytes.length - size) {
+            grow(count);
+        }
+    }
+
     public final void append(int oneByte) {
         int at = claim(1);
         bytes[at] = (byte) oneByte;
@@ -122,8 +129,8 @@ public class ByteSink {
         return Arrays.copyOf(bytes, size);
     }
 
-    private void grow(int count) {
-        long needed = (long) size + count;
+    private void grow(long count) {
+        long needed = size + count;
         if (needed > MAX_CAPACITY) {
             throw new OutOfMemoryError("a buffer cannot hold " + needed + " bytes");
         }

@@ -13,13 +13,13 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.Restatement;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Staging;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.Effect;
-import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.DumpPayloads;
 import dev.ebb.resp.Slice;
@@ -65,9 +65,7 @@ public final class DumpCommands {
             if (deadlineMs == Database.NO_DEADLINE || !call.isPast(deadlineMs)) {
                 Value value = staging.publish(call.database(), RESTORE);
                 options.restoreUsage(call.keyspace().stamps(), value, stateEffect(call, value));
-                if (value instanceof HashValue hash && hash.earliestDeadlineMs() != Database.NO_DEADLINE) {
-                    stateFieldDeadlines(call, hash);
-                }
+                Restatement.fieldDeadlines(call, value);
             } else if (old != null) {
                 call.delete(old);
             }
@@ -89,28 +87,9 @@ public final class DumpCommands {
         }
     }
 
-    /** No payload that both Redis and Valkey take can carry these. */
-    private static void stateFieldDeadlines(Call call, HashValue hash) {
-        hash.forEachStored((field, value, deadlineMs) -> {
-            if (deadlineMs != Database.NO_DEADLINE) {
-                call.effect("HPEXPIREAT")
-                        .word(hash.key())
-                        .word(deadlineMs)
-                        .word("FIELDS")
-                        .word(1)
-                        .word(field);
-            }
-        });
-    }
-
     /** Redis and Valkey refuse each other's payloads, and either may be following, so those are written anew. */
     private Effect stateEffect(Call call, Value value) {
         Slice payload = DumpPayloads.isPortable(call.word(3)) ? call.word(3) : payloads.writePortable(value);
-        return call.effect("RESTORE")
-                .word(call.word(1))
-                .word(value.hasDeadline() ? value.deadlineMs() : 0)
-                .word(payload)
-                .word("REPLACE")
-                .word("ABSTTL");
+        return Restatement.restore(call, value, payload);
     }
 }

@@ -44,6 +44,15 @@ public final class Effect {
         bytes.append(HEADER);
     }
 
+    void abandon() {
+        bytes.truncate(start);
+        start = CLOSED;
+    }
+
+    boolean isOpen() {
+        return start != CLOSED;
+    }
+
     void close() {
         if (start == CLOSED) {
             return;

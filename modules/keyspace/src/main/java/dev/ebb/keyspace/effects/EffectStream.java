@@ -20,6 +20,9 @@ public final class EffectStream {
     private static final byte[] EXEC = "*1\r\n$4\r\nEXEC\r\n".getBytes(US_ASCII);
     private static final int NO_DATABASE = -1;
 
+    /** The log and the feed each copy a turn's effects, on the same heap. */
+    private static final long MAX_PENDING_BYTES = Runtime.getRuntime().maxMemory() / 10;
+
     private final RespWriter bytes = new RespWriter();
     private final Effect effect = new Effect(bytes);
 
@@ -73,10 +76,10 @@ public final class EffectStream {
     }
 
     public void endUnit() {
+        effect.close();
         if (--nesting > 0 || unitEffects == 0) {
             return;
         }
-        effect.close();
         if (unitEffects > 1) {
             wrapUnit();
         }
@@ -97,6 +100,29 @@ public final class EffectStream {
             effect.open();
         }
         return effect;
+    }
+
+    /**
+     * Makes room for an effect, before its change is made.
+     *
+     * @throws OutOfMemoryError if there is none
+     */
+    public void reserve(long count) {
+        effect.close();
+        if (hasConsumer()) {
+            if (bytes.size() + count > MAX_PENDING_BYTES) {
+                throw new OutOfMemoryError("the writes of one turn would pass " + MAX_PENDING_BYTES + " bytes");
+            }
+            bytes.reserve(count);
+        }
+    }
+
+    /** Takes back the effect that was begun since {@link #reserve}, if any, which may lack words. */
+    public void abandonLastEffect() {
+        if (effect.isOpen()) {
+            effect.abandon();
+            unitEffects--;
+        }
     }
 
     /** Starts an effect that goes nowhere. */

@@ -132,6 +132,20 @@ public final class Memory implements AutoCloseable {
         return reservedBytes() - allocatedBytes;
     }
 
+    /**
+     * Makes sure that small blocks of about so many bytes can be had, and a region more.
+     *
+     * @throws MemoryExhaustedException if they cannot
+     */
+    public void reserve(long bytes) {
+        regions.keepInReserve(1 + (int) (bytes / Region.BYTES));
+    }
+
+    /** Whether a block of this size shares a region with others, and so is covered by {@link #reserve}. */
+    public static boolean isSmall(int bytes) {
+        return bytes <= SizeClasses.MAX_POOLED_BYTES;
+    }
+
     /** Gives emptied regions back to the OS. No view of a freed block may be used afterwards. */
     public void releaseEmptyRegions() {
         regions.releaseRetired();
@@ -175,7 +189,12 @@ public final class Memory implements AutoCloseable {
     @Override
     public void close() {
         regions.all().toList().forEach(regions::retire);
+        regions.keepInReserve(0);
         regions.releaseRetired();
+    }
+
+    Regions regions() {
+        return regions;
     }
 
     long allocate(int blockBytes) {

@@ -24,6 +24,10 @@ final class Regions {
     private final BitSet ids = new BitSet();
     private final BitSet[] byRoom = new BitSet[Region.UNITS];
     private final Deque<ByteBuffer> retired = new ArrayDeque<>();
+    /** Taken from the OS ahead of need, so that a command learns of a shortage before it changes anything. */
+    private final Deque<ByteBuffer> reserve = new ArrayDeque<>();
+
+    private long allowedBytes = Long.MAX_VALUE;
     private @Nullable Region[] regions = new Region[16];
 
     /** The regions' buffers again, which saves every access a pointer chase. */
@@ -51,6 +55,20 @@ final class Regions {
 
     long reservedBytes() {
         return reservedBytes;
+    }
+
+    void keepInReserve(int count) {
+        while (reserve.size() < count) {
+            reserve.add(take(Region.BYTES));
+        }
+        while (reserve.size() > count) {
+            DirectBuffers.free(reserve.remove());
+        }
+    }
+
+    /** Takes no more than this from the OS from now on. */
+    void allow(long bytes) {
+        allowedBytes = bytes;
     }
 
     Region addLargeBlock(int bytes) {
@@ -116,7 +134,7 @@ final class Regions {
         if (id > MAX_ID) {
             throw new MemoryExhaustedException("all " + MAX_ID + " regions are in use");
         }
-        Region region = new Region(id, DirectBuffers.allocate(bytes), paged);
+        Region region = new Region(id, paged && !reserve.isEmpty() ? reserve.remove() : take(bytes), paged);
         if (id == regions.length) {
             regions = Arrays.copyOf(regions, 2 * id);
             buffers = Arrays.copyOf(buffers, 2 * id);
@@ -127,6 +145,14 @@ final class Regions {
         buffers[id] = region.buffer;
         reservedBytes += bytes;
         return region;
+    }
+
+    private ByteBuffer take(int bytes) {
+        if (bytes > allowedBytes) {
+            throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");
+        }
+        allowedBytes -= bytes;
+        return DirectBuffers.allocate(bytes);
     }
 
     /** The smallest page that leaves no more than a sixteenth over. */

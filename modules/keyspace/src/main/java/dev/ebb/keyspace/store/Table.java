@@ -108,10 +108,14 @@ public final class Table {
         return find(hasher.of(key), key, probe);
     }
 
-    /** Adds a key that is absent, and binds the view to it. */
-    public void insert(long hash, Slice key, int kind, Slice payload, long deadlineMs, KeyRecord record) {
+    /** Takes the block for a record that {@link #insert} is to make. */
+    public long prepare(Slice key, Slice payload, long deadlineMs) {
         reserveFor(deadlineMs);
-        long ref = account.allocate(KeyRecord.bytesFor(key.length(), payload.length(), deadlineMs));
+        return account.allocate(KeyRecord.bytesFor(key.length(), payload.length(), deadlineMs));
+    }
+
+    /** Adds a key that is absent, in a block from {@link #prepare}, and binds the view to it. */
+    public void insert(long ref, long hash, Slice key, int kind, Slice payload, long deadlineMs, KeyRecord record) {
         record.create(ref, kind, key, payload.length(), deadlineMs);
         record.mark(mark);
         payload.copyTo(record.buffer(), record.payloadAt());

@@ -120,7 +120,7 @@ final class StreamFollower {
         return count;
     }
 
-    private boolean applyBatch(RequestReader reader, int count) {
+    private boolean applyBatch(RequestReader reader, int count) throws DivergedException {
         for (int i = 0; i < count; i++) {
             Request request = batch[i];
             if (!takeAsMessage(request)) {
@@ -130,6 +130,9 @@ final class StreamFollower {
                 String error = applier.apply(request);
                 if (error != null) {
                     complain(request, error);
+                }
+                if (error != null && error.startsWith("OOM")) {
+                    throw new DivergedException("this server has no memory for its " + excerpt(request.get(0)));
                 }
             }
             reader.consume(request);

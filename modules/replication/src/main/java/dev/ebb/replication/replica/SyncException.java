@@ -1,7 +1,7 @@
 package dev.ebb.replication.replica;
 
 /** A reason to close the link to the primary and try again. */
-final class SyncException extends Exception {
+class SyncException extends Exception {
     SyncException(String message) {
         super(message);
     }

@@ -247,6 +247,10 @@ public final class Upstream {
                         acknowledge();
                     }
                 }
+            } catch (DivergedException e) {
+                observer.historyChanged();
+                history.forget();
+                closed(String.valueOf(e.getMessage()));
             } catch (SyncException e) {
                 closed(String.valueOf(e.getMessage()));
             }

@@ -10,6 +10,8 @@ import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.resp.RequestLimits;
 import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +28,12 @@ public final class Clients implements Chore {
             "DENIED Redis is running in protected mode: the default user has no password, so only connections from"
                     + " the same machine are accepted. Set a password with requirepass or ACL SETUSER. If every machine"
                     + " that can reach this port is trusted, you may set protected-mode to no instead.";
+
+    /** Requests wait on the Java heap, where their buffers double and their effects are copied. */
+    private static final long MAX_QUERY_BYTES = Runtime.getRuntime().maxMemory() / 10;
+
+    /** Received from all clients, and not yet run. */
+    long queryBytes;
 
     final Counter bytesIn;
     final Counter bytesOut;
@@ -202,6 +210,14 @@ public final class Clients implements Chore {
 
     void flushLater(Connection connection) {
         toFlush.add(connection);
+    }
+
+    void enforceQueryTotal() {
+        if (queryBytes > MAX_QUERY_BYTES && !connections.isEmpty()) {
+            queryLimitCloses.increment();
+            Collections.max(connections, Comparator.comparingLong(Connection::bytesNotRun))
+                    .drop("all clients' waiting requests have passed a tenth of the Java heap, and its are the most");
+        }
     }
 
     void remove(Connection connection) {

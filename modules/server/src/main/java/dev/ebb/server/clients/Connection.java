@@ -50,6 +50,7 @@ public final class Connection implements Peer {
     private boolean flooded;
     private boolean serving;
     private long lastActiveMs;
+    private long countedQueryBytes;
 
     Connection(Clients clients, Transport transport) {
         this.clients = clients;
@@ -80,6 +81,8 @@ public final class Connection implements Peer {
             drop("it has passed client-query-buffer-limit");
         } else {
             serve(false);
+            countQueryBytes();
+            clients.enforceQueryTotal();
         }
     }
 
@@ -158,6 +161,7 @@ public final class Connection implements Peer {
     void takeTurn() {
         awaitsTurn = false;
         serve(true);
+        countQueryBytes();
     }
 
     void flush(long position, long safePosition) {
@@ -280,7 +284,13 @@ public final class Connection implements Peer {
                 && transaction.steps().stream().anyMatch(step -> step.command().group() == Group.SCRIPTING);
     }
 
-    private long bytesNotRun() {
+    private void countQueryBytes() {
+        long bytes = state == State.CLOSED ? 0 : bytesNotRun();
+        clients.queryBytes += bytes - countedQueryBytes;
+        countedQueryBytes = bytes;
+    }
+
+    long bytesNotRun() {
         Transaction transaction = session.state(Transaction.class);
         return (long) reader.pendingBytes() + arrivals.size() + (transaction == null ? 0 : transaction.bytes());
     }
@@ -350,7 +360,7 @@ public final class Connection implements Peer {
         }
     }
 
-    private void drop(String reason) {
+    void drop(String reason) {
         LOG.warn("Closing client {} at {}: {}", session.id(), address(), reason);
         close();
     }
@@ -359,6 +369,7 @@ public final class Connection implements Peer {
         if (state != State.CLOSED) {
             state = State.CLOSED;
             clients.remove(this);
+            countQueryBytes();
             session.closed();
             closing.run();
         }

@@ -1,0 +1,58 @@
+package dev.ebb.commands;
+
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.effects.Effect;
+import dev.ebb.keyspace.hashes.HashValue;
+import dev.ebb.rdb.codec.DumpPayloads;
+import dev.ebb.resp.Slice;
+
+/** Puts whole values in the effect stream, where a request would not lead to the same data elsewhere. */
+public final class Restatement {
+    private Restatement() {}
+
+    /** States a value as a RESTORE of this payload, to which the caller may add options. */
+    public static Effect restore(Call call, Value value, Slice payload) {
+        return call.effect("RESTORE")
+                .word(value.key())
+                .word(value.hasDeadline() ? value.deadlineMs() : 0)
+                .word(payload)
+                .word("REPLACE")
+                .word("ABSTTL");
+    }
+
+    /** No payload that both Redis and Valkey take can carry these. */
+    public static void fieldDeadlines(Call call, Value value) {
+        if (value instanceof HashValue hash && hash.earliestDeadlineMs() != Database.NO_DEADLINE) {
+            hash.forEachStored((field, text, deadlineMs) -> {
+                if (deadlineMs != Database.NO_DEADLINE) {
+                    call.effect("HPEXPIREAT")
+                            .word(hash.key())
+                            .word(deadlineMs)
+                            .word("FIELDS")
+                            .word(1)
+                            .word(field);
+                }
+            });
+        }
+    }
+
+    /** States what each of the command's keys holds now, for a command that has stopped partway. */
+    static void ofKeys(Call call) {
+        call.noEffect();
+        if (!call.keyspace().effects().hasConsumer()) {
+            return;
+        }
+        DumpPayloads payloads = new DumpPayloads();
+        for (Slice key : call.command().keysIn(call.request()).toList()) {
+            Value value = call.database().inspect(key);
+            if (value == null) {
+                call.effect("DEL").word(key);
+            } else {
+                restore(call, value, payloads.writePortable(value));
+                fieldDeadlines(call, value);
+            }
+            call.keyspace().settle();
+        }
+    }
+}
