@@ -115,6 +115,8 @@ class ReplicationIT {
             db.set("big", "x".repeat(1_000_000));
         }
         assertThat(primary.info().number("connected_slaves")).isZero();
+        assertThat(primary.info().number("client_output_buffer_limit_disconnections"))
+                .isOne();
 
         replica.resume();
         assertThat(db.waitReplicas(1, 0)).isOne();

@@ -55,6 +55,11 @@ public final class Processes implements AfterEachCallback {
         return new Server(this, Programs.redisServer(), all);
     }
 
+    /** For tests that mix the two: {@code ebb} or {@code redis}. Neither delays a full sync. */
+    public Server server(String kind) {
+        return kind.equals("redis") ? redis() : ebb("--repl-diskless-sync-delay", "0");
+    }
+
     /** Runs a command from {@link Programs} to its end. */
     public Outcome run(List<String> command) {
         return spawn(command).finish();

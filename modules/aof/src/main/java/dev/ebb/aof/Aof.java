@@ -176,6 +176,15 @@ public final class Aof implements Chore, AutoCloseable {
         return appender.releasedPosition();
     }
 
+    public boolean isEnabled() {
+        return settings.enabled.get();
+    }
+
+    /** The position in the effect stream up to which a restart would find every change. -1 without a whole AOF. */
+    public long syncedPosition() {
+        return isEnabled() && appender.isLive() ? appender.syncedPosition() : -1;
+    }
+
     /** Makes all that has happened durable over the next turns, whatever the policy. If that takes a rewrite, it waits for one. */
     public void flush(Consumer<@Nullable IOException> done) {
         flushListeners.add(done);

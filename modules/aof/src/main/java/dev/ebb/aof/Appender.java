@@ -169,6 +169,10 @@ final class Appender {
         }
     }
 
+    long syncedPosition() {
+        return syncedPosition;
+    }
+
     long releasedPosition() {
         boolean waits = settings.fsync.get() == FsyncPolicy.ALWAYS && failure() == null;
         return waits ? syncedPosition : effects.position();

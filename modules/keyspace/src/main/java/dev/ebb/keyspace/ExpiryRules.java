@@ -37,6 +37,10 @@ public final class ExpiryRules {
         writesPaused = paused;
     }
 
+    public boolean areWritesPaused() {
+        return writesPaused;
+    }
+
     /** Set while history is being repeated, from a file or from a primary: every key then counts as alive. */
     public void setApplying(boolean isApplying) {
         applying = isApplying;

@@ -12,15 +12,18 @@ import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.BufferLimit;
+import dev.ebb.replication.primary.Quorum;
 import dev.ebb.replication.primary.Replicas;
 import dev.ebb.replication.replica.LinkState;
 import dev.ebb.replication.replica.Primaries;
+import dev.ebb.replication.replica.Takeover;
 import dev.ebb.replication.replica.Upstream;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +47,7 @@ public final class Replication implements Chore {
     private final ReplicationSettings settings;
     private final History history;
     private final Replicas replicas;
+    private final Quorum quorum;
     private final Upstream upstream;
 
     /** @param random gives the ids, so it must differ between servers and between runs */
@@ -60,6 +64,7 @@ public final class Replication implements Chore {
         settings = new ReplicationSettings(directives);
         history = new History(keyspace.effects(), random, settings::backlogBytes);
         replicas = new Replicas(keyspace, history, files, settings, bufferLimit, statistics);
+        quorum = new Quorum(replicas, directives);
         upstream = new Upstream(keyspace, history, files, settings, primaries, new SyncObserver(), statistics);
         files.snapshots().describeWith(this::describeSnapshot);
         statistics.add(Section.REPLICATION, this::report);
@@ -141,6 +146,30 @@ public final class Replication implements Chore {
         keyspace.rules().setReplica(true);
     }
 
+    /** Follows one of its own replicas, and asks that to become the primary. */
+    public void handOverTo(Address replica) {
+        follow(replica);
+        upstream.askForTakeover();
+    }
+
+    public Takeover takeover() {
+        return upstream.takeover();
+    }
+
+    public String id() {
+        return history.id();
+    }
+
+    /** Whether this server has taken a new id, at or after that position. */
+    public boolean hasBranchedFrom(Position position) {
+        return !position.id().equals(history.id()) && history.obstacleFor(position) == null;
+    }
+
+    /** Lets a replica tell its primary how much of the stream is synced, given its AOF's position in its own effects. */
+    public void acknowledgeSyncsOf(LongSupplier syncedPosition) {
+        upstream.acknowledgeSyncsOf(syncedPosition);
+    }
+
     /** Becomes a primary, unless it is one. The replicas of its old primary can go on from it without a snapshot. */
     public void promote() {
         if (settings.primary() == null) {
@@ -166,6 +195,10 @@ public final class Replication implements Chore {
 
     public boolean refusesWrites() {
         return keyspace.rules().isReplica() && settings.isReadOnly();
+    }
+
+    public boolean lacksReplicas() {
+        return !keyspace.rules().isReplica() && quorum.isMissing();
     }
 
     public boolean refusesStaleReads() {
@@ -215,7 +248,7 @@ public final class Replication implements Chore {
                     .flag("replica_announced", settings.isAnnounced());
         }
         replicas.report(report);
-        report.field("master_failover_state", "no-failover");
+        quorum.report(report);
         history.report(report);
     }
 

@@ -4,15 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.replication.primary.Introduction;
+import dev.ebb.replication.primary.Replica;
 import dev.ebb.replication.primary.Replicas;
+import dev.ebb.resp.Request;
 import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +50,61 @@ class PrimarySideTest {
         replicas.requestAcks();
         network.settle();
         assertThat(replicas.countHolding(written)).isEqualTo(1);
+    }
+
+    @Test
+    void aReplicaReportsAWriteAsSyncedOnlyOnceItsAofHasPassedIt() {
+        AtomicLong aofPosition = new AtomicLong();
+        TestServer replica = network.start();
+        EffectStream theirEffects = replica.data.keyspace.effects();
+        theirEffects.attachLog((bytes, from, length) -> {});
+        replica.replication.acknowledgeSyncsOf(aofPosition::get);
+        replica.follow(primary);
+        network.replicaOf(primary);
+        long[] written = new long[2];
+        long[] logged = new long[2];
+        for (int i = 0; i < 2; i++) {
+            primary.write("SET k v");
+            written[i] = primary.data.keyspace.effects().position();
+            replicas.requestAcks();
+            // The test's applier leaves no effects of its own.
+            replica.write("SET k v");
+            logged[i] = theirEffects.position();
+            network.settle();
+        }
+        assertThat(replicas.countHolding(written[1])).isEqualTo(2);
+        assertThat(replicas.countSynced(written[0])).isZero();
+
+        aofPosition.set(logged[0]);
+        network.settle();
+        assertThat(replicas.countSynced(written[0])).isOne();
+        assertThat(replicas.countSynced(written[1])).isZero();
+
+        aofPosition.set(-1);
+        network.passSeconds(1);
+        assertThat(replicas.countSynced(written[0])).isZero();
+    }
+
+    @Test
+    void writesNeedEnoughReplicasThatWereHeardFromLately() {
+        assertThat(primary.info("min_slaves_good_slaves")).isNull();
+        primary.data.configure("min-slaves-to-write 1");
+        primary.data.configure("min-slaves-max-lag 3");
+        assertThat(primary.replication.lacksReplicas()).isTrue();
+
+        Replica replica = replicas.psync(new MemoryLink(), Introduction.from("node"), null);
+        assertThat(primary.info("min_slaves_good_slaves")).isEqualTo("0");
+        network.settle();
+        network.passSeconds(3);
+        assertThat(primary.replication.lacksReplicas()).isFalse();
+        network.passSeconds(1);
+        assertThat(primary.replication.lacksReplicas()).isTrue();
+
+        replica.hear(Request.of("REPLCONF", "ACK", "0"));
+        assertThat(primary.info("min_slaves_good_slaves")).isEqualTo("1");
+        network.passSeconds(4);
+        primary.data.configure("min-replicas-max-lag 0");
+        assertThat(primary.replication.lacksReplicas()).isFalse();
     }
 
     @Test

@@ -74,7 +74,7 @@ public final class Node implements AutoCloseable {
         replication.onDataReplaced(aof::restart);
         aofWiring = new AofWiring(aof, engine, clients);
         shutdown = new Shutdown(engine.dispatcher().pauses());
-        replicationWiring = new ReplicationWiring(replication, engine, shutdown, directives);
+        replicationWiring = new ReplicationWiring(replication, engine, aof, shutdown, directives, statistics);
         shutdown.add(replicationWiring.awaitingReplicas());
         shutdown.add(this::saveAtShutdown);
         shutdown.add((options, done) -> aof.flush(done));

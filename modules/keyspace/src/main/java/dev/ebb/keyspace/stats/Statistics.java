@@ -1,7 +1,9 @@
 package dev.ebb.keyspace.stats;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** All the figures of one server. */
@@ -10,17 +12,15 @@ public final class Statistics {
 
     private final List<Source> sources = new ArrayList<>();
     private final List<Runnable> resets = new ArrayList<>();
+    private final Map<String, Counter> counters = new HashMap<>();
 
     public void add(Section section, Consumer<Report> reporter) {
         sources.add(new Source(section, reporter));
     }
 
-    /** A new counter in the stats section. */
+    /** The counter of this name in the stats section, which all who ask for it share. */
     public Counter counter(String name) {
-        Counter counter = new Counter();
-        add(Section.STATS, report -> report.field(name, counter.get()));
-        onReset(counter::reset);
-        return counter;
+        return counters.computeIfAbsent(name, this::newCounter);
     }
 
     public void onReset(Runnable reset) {
@@ -35,5 +35,12 @@ public final class Statistics {
 
     public void reset() {
         resets.forEach(Runnable::run);
+    }
+
+    private Counter newCounter(String name) {
+        Counter counter = new Counter();
+        add(Section.STATS, report -> report.field(name, counter.get()));
+        onReset(counter::reset);
+        return counter;
     }
 }

@@ -40,6 +40,7 @@ public final class Replica {
     private @Nullable Upload upload;
     private long sentOffset = NEVER;
     private long ackedOffset = -1;
+    private long syncedOffset = -1;
     private long heardMs;
     private long keptAliveMs;
     private long overSoftLimitSinceMs = NEVER;
@@ -68,6 +69,10 @@ public final class Replica {
         return Math.max(0, ackedOffset);
     }
 
+    public boolean hasAcknowledged(long offset) {
+        return isOnline() && ackedOffset >= Math.max(0, offset);
+    }
+
     /** Whether it is following the stream, and has yet to acknowledge this offset. */
     public boolean isBehind(long offset) {
         return isOnline() && speaksPsync && ackedOffset < offset;
@@ -79,6 +84,8 @@ public final class Replica {
                 && request.get(0).is("replconf")
                 && request.get(1).is("ack")) {
             ackedOffset = Math.max(ackedOffset, Numbers.parseOrMin(request.get(2)));
+            boolean hasAof = request.size() > 4 && request.get(3).is("fack");
+            syncedOffset = hasAof ? Numbers.parseOrMin(request.get(4)) : -1;
         }
         heard();
     }
@@ -98,8 +105,12 @@ public final class Replica {
         return state == State.GONE;
     }
 
-    boolean hasAcknowledged(long offset) {
-        return isOnline() && ackedOffset >= Math.max(0, offset);
+    boolean hasSynced(long offset) {
+        return isOnline() && syncedOffset >= Math.max(0, offset);
+    }
+
+    boolean wasHeardWithin(long seconds) {
+        return isOnline() && speaksPsync && lagSeconds() <= seconds;
     }
 
     /** The first byte that the backlog must keep for it. */
@@ -174,9 +185,13 @@ public final class Replica {
             case ONLINE -> "online";
             case RECEIVING_SNAPSHOT, SERVED, GONE -> "send_bulk";
         };
-        long lagSeconds = isOnline() ? (clock.monotonicMs() - heardMs) / 1000 : 0;
+
         return "ip=" + introduction.host() + ",port=" + introduction.port() + ",state=" + stage + ",offset="
-                + ackedOffset() + ",lag=" + lagSeconds;
+                + ackedOffset() + ",lag=" + lagSeconds();
+    }
+
+    private long lagSeconds() {
+        return isOnline() ? (clock.monotonicMs() - heardMs) / 1000 : 0;
     }
 
     private void heard() {

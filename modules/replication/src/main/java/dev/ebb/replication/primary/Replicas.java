@@ -13,6 +13,7 @@ import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +36,7 @@ public final class Replicas {
     private final Counter resumedCount;
     private final Counter refusedCount;
     private final Counter sentBytes;
+    private final Counter overLimitCount;
     private long pingedMs;
     private long lastNeededMs;
     private boolean wantsAcks;
@@ -58,6 +60,7 @@ public final class Replicas {
         resumedCount = statistics.counter("sync_partial_ok");
         refusedCount = statistics.counter("sync_partial_err");
         sentBytes = statistics.counter("total_net_repl_output_bytes");
+        overLimitCount = statistics.counter("client_output_buffer_limit_disconnections");
     }
 
     /**
@@ -98,11 +101,17 @@ public final class Replicas {
     /** How many have acknowledged all that this server wrote up to a position of its effect stream. */
     public int countHolding(long streamPosition) {
         long offset = history.offsetOf(streamPosition);
-        int count = 0;
-        for (Replica replica : replicas) {
-            count += replica.hasAcknowledged(offset) ? 1 : 0;
-        }
-        return count;
+        return count(replica -> replica.hasAcknowledged(offset));
+    }
+
+    /** Likewise, how many have synced it to an AOF. */
+    public int countSynced(long streamPosition) {
+        long offset = history.offsetOf(streamPosition);
+        return count(replica -> replica.hasSynced(offset));
+    }
+
+    int countHeardWithin(long seconds) {
+        return count(replica -> replica.wasHeardWithin(seconds));
     }
 
     /** Asks them all to acknowledge without delay: once in a turn, however many clients wait. */
@@ -126,7 +135,9 @@ public final class Replicas {
             Replica replica = replicas.get(i);
             busy |= replica.send(history.backlog());
             replica.watchSilence(nowMs, settings.timeoutMs());
-            if (replica.exceeds(limit.get(), history.backlog().end(), settings.backlogBytes(), nowMs)) {
+            if (!replica.isGone()
+                    && replica.exceeds(limit.get(), history.backlog().end(), settings.backlogBytes(), nowMs)) {
+                overLimitCount.increment();
                 replica.drop("it fell further behind than client-output-buffer-limit allows");
             }
             if (replica.isGone()) {
@@ -150,6 +161,14 @@ public final class Replicas {
         for (int i = 0; i < connected.size(); i++) {
             report.field("slave" + i, connected.get(i).describe());
         }
+    }
+
+    private int count(Predicate<Replica> condition) {
+        int count = 0;
+        for (int i = 0; i < replicas.size(); i++) {
+            count += condition.test(replicas.get(i)) ? 1 : 0;
+        }
+        return count;
     }
 
     private Replica add(ReplicaLink link, Introduction introduction, boolean speaksPsync) {

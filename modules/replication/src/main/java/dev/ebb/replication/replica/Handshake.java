@@ -8,6 +8,7 @@ import dev.ebb.resp.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's opening questions, one at a time, up to the answer to PSYNC. */
@@ -26,7 +27,8 @@ final class Handshake {
     private String origin = Origin.UNKNOWN;
 
     /** @param own where this server's data stands, if it knows */
-    Handshake(Link link, ReplicationSettings settings, int listeningPort, @Nullable Position own) {
+    Handshake(
+            Link link, ReplicationSettings settings, int listeningPort, @Nullable Position own, boolean asksTakeover) {
         this.link = link;
         this.own = own;
         questions.add(List.of("PING"));
@@ -43,10 +45,12 @@ final class Handshake {
         questions.add(List.of("REPLCONF", "capa", "eof", "capa", "psync2", "capa", "ebb-lz4"));
         questions.add(List.of("REPLCONF", "version", VALKEY_VERSION));
         questions.add(List.of("REPLCONF", "ebb-origin", "?"));
+        List<String> psync =
+                own == null ? List.of("PSYNC", "?", "-1") : List.of("PSYNC", own.id(), Long.toString(own.offset() + 1));
         questions.add(
-                own == null
-                        ? List.of("PSYNC", "?", "-1")
-                        : List.of("PSYNC", own.id(), Long.toString(own.offset() + 1)));
+                asksTakeover
+                        ? Stream.concat(psync.stream(), Stream.of("FAILOVER")).toList()
+                        : psync);
         Lines.send(link, questions.element());
     }
 

@@ -50,9 +50,9 @@ final class StreamFollower {
         Arrays.setAll(batch, i -> new Request());
     }
 
-    /** Applies the requests that have arrived whole. Returns false if it has to wait for a snapshot or a script. */
+    /** Applies the requests that have arrived whole. Returns false if it has to wait for a snapshot, a script or a pause. */
     boolean apply(RequestReader reader) throws SyncException {
-        if (keyspace.effects().isInUnit()) {
+        if (keyspace.effects().isInUnit() || keyspace.rules().areWritesPaused()) {
             return false;
         }
         ByteSink input = reader.input();

@@ -3,6 +3,7 @@ package dev.ebb.replication.replica;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.stats.Counter;
 import dev.ebb.keyspace.stats.Report;
 import dev.ebb.keyspace.stats.Statistics;
@@ -17,8 +18,8 @@ import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.RequestReader;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +41,7 @@ public final class Upstream {
     }
 
     private final Clock clock;
+    private final EffectStream effects;
     private final History history;
     private final SyncFiles files;
     private final ReplicationSettings settings;
@@ -54,6 +56,8 @@ public final class Upstream {
     private long nextDialMs = NEVER;
     private long downSinceMs = NEVER;
     private String lastFailure = "";
+    private LongSupplier aofSyncedPosition = () -> -1;
+    private Takeover takeover = Takeover.UNASKED;
 
     public Upstream(
             Keyspace keyspace,
@@ -68,6 +72,7 @@ public final class Upstream {
         this.settings = settings;
         this.observer = observer;
         clock = keyspace.clock();
+        effects = keyspace.effects();
         dialer = primaries.dialer();
         listeningPort = primaries.listeningPort();
         follower = new StreamFollower(keyspace, primaries.applier(), history.backlog(), statistics);
@@ -105,11 +110,24 @@ public final class Upstream {
         snapshotLoad.acceptLoss();
     }
 
+    public void acknowledgeSyncsOf(LongSupplier syncedPosition) {
+        aofSyncedPosition = syncedPosition;
+    }
+
+    public void askForTakeover() {
+        takeover = Takeover.ASKED;
+    }
+
+    public Takeover takeover() {
+        return takeover;
+    }
+
     /** Ends the link, if any, because the primary is now another or none. */
     public void abandon() {
         if (session != null) {
             session.end();
         }
+        takeover = Takeover.UNASKED;
         nextDialMs = NEVER;
         downSinceMs = NEVER;
         lastFailure = "";
@@ -153,6 +171,7 @@ public final class Upstream {
         private final RequestReader reader = new RequestReader();
         private final Address primary;
         private final PrimaryLink link;
+        private final Acknowledgements acknowledgements;
         private LinkState state = LinkState.DIALING;
         private @Nullable Handshake handshake;
         private @Nullable Position cut;
@@ -165,6 +184,7 @@ public final class Upstream {
             this.primary = primary;
             heardMs = nowMs;
             link = dialer.dial(primary, this);
+            acknowledgements = new Acknowledgements(link, history, effects, aofSyncedPosition);
         }
 
         @Override
@@ -172,7 +192,7 @@ public final class Upstream {
             if (state == LinkState.DIALING) {
                 state = LinkState.HANDSHAKE;
                 Position own = history.isRecorded() ? history.position() : null;
-                handshake = new Handshake(link, settings, listeningPort.getAsInt(), own);
+                handshake = new Handshake(link, settings, listeningPort.getAsInt(), own, takeover == Takeover.ASKED);
             }
         }
 
@@ -204,6 +224,9 @@ public final class Upstream {
         boolean advance(long nowMs) {
             if (!reading || state == LinkState.DOWNLOADING) {
                 digest();
+            }
+            if (state == LinkState.UP) {
+                acknowledgements.advance();
             }
             if (!reading) {
                 // The silence is this server's doing.
@@ -244,7 +267,7 @@ public final class Upstream {
                 if (state == LinkState.UP) {
                     setReading(follower.apply(reader));
                     if (follower.takeAckRequest()) {
-                        acknowledge();
+                        acknowledgements.answer();
                     }
                 }
             } catch (DivergedException e) {
@@ -252,6 +275,7 @@ public final class Upstream {
                 history.forget();
                 closed(String.valueOf(e.getMessage()));
             } catch (SyncException e) {
+                settleTakeover(Takeover.REFUSED);
                 closed(String.valueOf(e.getMessage()));
             }
         }
@@ -261,6 +285,7 @@ public final class Upstream {
             if (outcome == null) {
                 return;
             }
+            settleTakeover(Takeover.ACCEPTED);
             if (outcome.isFull()) {
                 protection.checkFullSync(primary, handshake.origin());
                 LOG.info("Full sync from the primary {}, at {}", primary, outcome.position());
@@ -274,6 +299,12 @@ public final class Upstream {
                 observer.historyChanged();
             }
             comeUp();
+        }
+
+        private void settleTakeover(Takeover answer) {
+            if (takeover == Takeover.ASKED) {
+                takeover = answer;
+            }
         }
 
         private void download(Download snapshot) throws SyncException {
@@ -306,22 +337,15 @@ public final class Upstream {
             protection.inSyncWith(requireNonNull(handshake).origin());
             state = LinkState.UP;
             lastFailure = "";
-            acknowledge();
+            acknowledgements.send();
         }
 
         private void beat() {
             if (state == LinkState.UP) {
                 follower.release();
-                acknowledge();
+                acknowledgements.send();
             } else if (state == LinkState.LOADING || (state == LinkState.DOWNLOADING && !reading)) {
                 link.send("\n");
-            }
-        }
-
-        /** A primary that does not read gets no more, so these cannot pile up. */
-        private void acknowledge() {
-            if (link.hasRoom()) {
-                Lines.send(link, List.of("REPLCONF", "ACK", Long.toString(history.offset())));
             }
         }
 

@@ -1,9 +1,12 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.aof.Aof;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.primary.BufferLimit;
@@ -17,26 +20,40 @@ public final class ReplicationWiring implements Chore {
             "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
 
     private final Replication replication;
+    private final WaitCommands waiting;
+    private final Failover failover;
     private final Farewell farewell;
 
-    public ReplicationWiring(Replication replication, Engine engine, Shutdown shutdown, Directives directives) {
+    public ReplicationWiring(
+            Replication replication,
+            Engine engine,
+            Aof aof,
+            Shutdown shutdown,
+            Directives directives,
+            Statistics statistics) {
         this.replication = replication;
-        WaitCommand waiting = new WaitCommand(replication.replicas());
+        replication.acknowledgeSyncsOf(aof::syncedPosition);
+        waiting = new WaitCommands(replication.replicas(), aof);
+        Runnable onDemotion = () -> {
+            waiting.failAll(DEMOTED);
+            engine.executor().blockedKeys().failAll(DEMOTED);
+        };
+        failover = new Failover(
+                replication, engine.dispatcher().pauses(), engine.keyspace().clock(), onDemotion);
+        statistics.add(Section.REPLICATION, failover::report);
         engine.table().add(Group.GENERIC, waiting.all());
-        engine.table().add(Group.SERVER, new SyncCommands(replication, waiting::review).all());
-        engine.table()
-                .add(
-                        Group.SERVER,
-                        new RoleCommands(replication, () -> {
-                                    waiting.failAll(DEMOTED);
-                                    engine.executor().blockedKeys().failAll(DEMOTED);
-                                })
-                                .all());
-
+        engine.table().add(Group.SERVER, new SyncCommands(replication, failover, waiting::review).all());
+        engine.table().add(Group.SERVER, new RoleCommands(replication, failover, onDemotion).all());
+        engine.table().add(Group.SERVER, new FailoverCommand(replication, failover).all());
         Restrictions restrictions = engine.dispatcher().restrictions();
         restrictions.add(
+                Restrictions.Kind.FEW_REPLICAS,
+                replication::lacksReplicas,
+                () -> "NOREPLICAS Not enough good replicas to write.");
+        restrictions.add(
                 Restrictions.Kind.READ_ONLY,
-                replication::refusesWrites,
+                // Writes wait for a failover's outcome: if it fails, they run here after all.
+                () -> replication.refusesWrites() && !failover.isUnderWay(),
                 () -> "READONLY You can't write against a read only replica.");
         restrictions.add(
                 Restrictions.Kind.STALE,
@@ -60,8 +77,10 @@ public final class ReplicationWiring implements Chore {
     /** Its place in a turn is after the AOF's write, and before the replies. */
     @Override
     public long run() {
+        waiting.followAof();
+        boolean writesGoOn = failover.advance();
         boolean shutdownGoesOn = farewell.advance();
         long waitNanos = replication.run();
-        return shutdownGoesOn ? AT_ONCE : waitNanos;
+        return shutdownGoesOn || writesGoOn ? AT_ONCE : waitNanos;
     }
 }

@@ -20,9 +20,11 @@ import java.util.List;
 /** Showing and changing whether this server is a primary or a replica. */
 final class RoleCommands {
     private final Replication replication;
+    private final Failover failover;
     private final Runnable onDemotion;
 
-    RoleCommands(Replication replication, Runnable onDemotion) {
+    RoleCommands(Replication replication, Failover failover, Runnable onDemotion) {
+        this.failover = failover;
         this.replication = replication;
         this.onDemotion = onDemotion;
     }
@@ -44,6 +46,9 @@ final class RoleCommands {
     }
 
     private void replicaof(Call call) {
+        if (failover.isUnderWay()) {
+            throw Errors.of("REPLICAOF not allowed while failing over.");
+        }
         if (call.is(1, "no") && call.is(2, "one")) {
             replication.promote();
             call.reply().ok();

@@ -20,14 +20,17 @@ import dev.ebb.server.clients.Connection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The commands by which a connection becomes a replica. */
 final class SyncCommands {
     private final Map<Session, Introduction> introductions = new HashMap<>();
     private final Replication replication;
+    private final Failover failover;
     private final Runnable onAcknowledgement;
 
-    SyncCommands(Replication replication, Runnable onAcknowledgement) {
+    SyncCommands(Replication replication, Failover failover, Runnable onAcknowledgement) {
+        this.failover = failover;
         this.replication = replication;
         this.onAcknowledgement = onAcknowledgement;
     }
@@ -38,7 +41,7 @@ final class SyncCommands {
                         .summary("Tells a primary about the replica on this connection.")
                         .flags(ADMIN, NOSCRIPT, LOADING, STALE, ALLOW_BUSY, UNGATED)
                         .handler(this::replconf),
-                Command.of("PSYNC replicationid offset")
+                Command.of("PSYNC replicationid offset [FAILOVER]")
                         .atLeast(3)
                         .summary("Asks for the stream from an offset on, or else for a snapshot and then the stream.")
                         .flags(ADMIN, NOSCRIPT, NO_MULTI)
@@ -77,13 +80,27 @@ final class SyncCommands {
     }
 
     private void psync(Call call) {
-        if (call.is(3, "failover")) {
-            throw Errors.of("PSYNC FAILOVER is not supported");
-        }
         Position wanted = Position.before(call.text(1), call.integer(2));
+        if (call.is(3, "failover")) {
+            succeed(wanted);
+        }
         Introduction introduction = introductionOf(call.session());
         ReplicaConnection link = takeOver(call);
         call.afterwards(() -> link.serve(replication.replicas().psync(link, introduction, wanted)));
+    }
+
+    /** Takes over from the primary that stands at this position. */
+    private void succeed(@Nullable Position primary) {
+        if (replication.primary() == null) {
+            // One that missed the answer asks again. Refused, it would go back to being a second primary.
+            if (primary == null || !replication.hasBranchedFrom(primary)) {
+                throw Errors.of("PSYNC FAILOVER can't be sent to a master.");
+            }
+        } else if (primary == null || !primary.id().equals(replication.id())) {
+            throw Errors.of("PSYNC FAILOVER replid must match my replid.");
+        } else if (!failover.isUnderWay()) {
+            replication.promote();
+        }
     }
 
     private void sync(Call call) {
@@ -93,6 +110,9 @@ final class SyncCommands {
     }
 
     private ReplicaConnection takeOver(Call call) {
+        if (failover.isUnderWay()) {
+            throw new CommandException("NOMASTERLINK Can't SYNC while failing over");
+        }
         if (replication.isCutOff()) {
             throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
         }

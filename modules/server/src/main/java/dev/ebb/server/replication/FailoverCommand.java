@@ -1,0 +1,105 @@
+package dev.ebb.server.replication;
+
+import static dev.ebb.commands.declaration.Flag.ADMIN;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+import static dev.ebb.commands.declaration.Flag.STALE;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Errors;
+import dev.ebb.replication.Replication;
+import dev.ebb.replication.link.Address;
+import dev.ebb.replication.primary.Replica;
+import java.util.List;
+
+/** Starts and aborts a {@link Failover}. */
+final class FailoverCommand {
+    private final Replication replication;
+    private final Failover failover;
+
+    FailoverCommand(Replication replication, Failover failover) {
+        this.replication = replication;
+        this.failover = failover;
+    }
+
+    List<Command.Declaration> all() {
+        return List.of(Command.of("FAILOVER [TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]")
+                .summary("Changes places with a replica, once that has every write.")
+                .flags(ADMIN, NOSCRIPT, STALE)
+                .handler(this::failover));
+    }
+
+    private void failover(Call call) {
+        if (call.size() == 2 && call.is(1, "abort")) {
+            abort();
+        } else {
+            begin(call);
+        }
+        call.reply().ok();
+    }
+
+    private void abort() {
+        if (!failover.isUnderWay()) {
+            throw Errors.of("No failover in progress.");
+        }
+        failover.abort("a client aborted it");
+    }
+
+    private void begin(Call call) {
+        String host = null;
+        long port = 0;
+        long timeoutMs = 0;
+        boolean forced = false;
+        int next = 1;
+        while (next < call.size()) {
+            if (call.is(next, "timeout") && next + 1 < call.size() && timeoutMs == 0) {
+                timeoutMs = call.integer(next + 1);
+                if (timeoutMs <= 0) {
+                    throw Errors.of("FAILOVER timeout must be greater than 0");
+                }
+                next += 2;
+            } else if (call.is(next, "to") && next + 2 < call.size() && host == null) {
+                host = call.text(next + 1);
+                port = call.integer(next + 2);
+                next += 3;
+            } else if (call.is(next, "force") && !forced) {
+                forced = true;
+                next++;
+            } else {
+                throw Errors.syntax();
+            }
+        }
+        checkRole();
+        if (forced && (timeoutMs == 0 || host == null)) {
+            throw Errors.of("FAILOVER with force option requires both a timeout and target HOST and IP.");
+        }
+        failover.begin(new Failover.Plan(host == null ? null : onlineReplica(host, port), timeoutMs, forced));
+    }
+
+    private void checkRole() {
+        if (failover.isUnderWay()) {
+            throw Errors.of("FAILOVER already in progress.");
+        }
+        if (replication.primary() != null) {
+            throw Errors.of("FAILOVER is not valid when server is a replica.");
+        }
+        if (replication.replicas().all().isEmpty()) {
+            throw Errors.of("FAILOVER requires connected replicas.");
+        }
+    }
+
+    private Address onlineReplica(String host, long port) {
+        List<Replica> named = replication.replicas().all().stream()
+                .filter(replica -> replica.introduction().host().equalsIgnoreCase(host)
+                        && replica.introduction().port() == port)
+                .toList();
+        if (named.isEmpty()) {
+            throw Errors.of("FAILOVER target HOST and PORT is not a replica.");
+        }
+        return named.stream()
+                .filter(Replica::isOnline)
+                .flatMap(replica -> replica.introduction().address().stream())
+                .findFirst()
+                .orElseThrow(() -> Errors.of("FAILOVER target replica is not online."));
+    }
+}
