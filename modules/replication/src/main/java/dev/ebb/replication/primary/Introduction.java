@@ -1,6 +1,5 @@
 package dev.ebb.replication.primary;
 
-import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.replication.link.Address;
 import dev.ebb.resp.Numbers;
 import dev.ebb.resp.Slice;
@@ -50,16 +49,14 @@ public record Introduction(
                         && VALKEY_9_OR_LATER.matcher(version.toString()).matches()
                 ? SnapshotForm.VALKEY
                 : form;
-}
+    }
 
-/** Where it takes connections. A tool that only reads the stream has no such address. */
+    /** Where it takes connections. A tool that only reads the stream has no such address. */
     public Optional<Address> address() {
         return port > 0 && port <= Address.MAX_PORT && Address.isHost(host)
                 ? Optional.of(new Address(host, (int) port))
                 : Optional.empty();
     }
-
-    
 
     private static long number(Slice value) {
         if (!Numbers.isLong(value)) {
