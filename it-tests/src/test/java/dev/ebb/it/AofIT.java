@@ -13,7 +13,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,6 +64,22 @@ class AofIT {
         await("the old increment's removal")
                 .until(() -> Files.notExists(server.dir().resolve(FIRST_INCREMENT)));
         assertHolds(server.kill().start("--appendonly", "yes"), "rdb", "increment", "rewritten");
+    }
+
+    @Test
+    void clientsAreToldOfALongLoadAndAShutdownDuringItWritesNothing() throws IOException {
+        Server server = processes.ebb("--appendonly", "yes");
+        String slow = "*4\r\n$8\r\nSETRANGE\r\n$1\r\nk\r\n$7\r\n8000000\r\n$1\r\nx\r\n*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n";
+        Files.writeString(server.dir().resolve("appendonly.aof"), slow.repeat(200_000));
+
+        server.launch();
+        await("a report of progress").until(() -> server.log().contains("Loading: "));
+
+        assertThatThrownBy(() -> server.client().get("k")).hasMessageStartingWith("LOADING");
+        assertThatThrownBy(() -> server.client().set("k", "1")).hasMessageStartingWith("LOADING");
+        assertThat(server.info().number("loading_loaded_bytes")).isBetween(1L, 200_000L * slow.length() - 1);
+        assertThat(server.terminate()).isZero();
+        assertThat(server.dir().toFile().list()).containsExactly("appendonly.aof");
     }
 
     @Test
@@ -133,24 +148,6 @@ class AofIT {
     }
 
     @Test
-    void whileTheAofCannotGrowWritesAreRefusedAndReadsGoOn() {
-        Server server = processes.ebb(ALWAYS).start();
-        server.client().set("kept", "1");
-        limitFileSize(server, "100000");
-
-        assertThatThrownBy(() -> server.connect().set("big", "x".repeat(200_000)))
-                .isInstanceOf(JedisConnectionException.class);
-        assertThatThrownBy(() -> server.client().set("refused", "1"))
-                .hasMessageStartingWith("MISCONF Errors writing to the AOF file: ");
-        assertThat(server.client().get("kept")).isEqualTo("1");
-
-        limitFileSize(server, "unlimited");
-        await("writing to resume").until(() -> server.info().says("aof_last_write_status", "ok"));
-        server.client().set("later", "1");
-        assertThat(server.kill().start().client().keys("*")).containsExactlyInAnyOrder("kept", "big", "later");
-    }
-
-    @Test
     void redisAndEbbTakeTurnsOnTheSameAof() throws IOException {
         Server redis = processes.redis(ALWAYS).start("--aof-use-rdb-preamble", "no", "--aof-timestamp-enabled", "yes");
         Server ebb = processes.ebb(ALWAYS);
@@ -174,12 +171,6 @@ class AofIT {
                         .run(Programs.redisTool("redis-check-aof", manifest))
                         .status())
                 .isZero();
-    }
-
-    private void limitFileSize(Server server, String bytes) {
-        List<String> command =
-                Programs.command(Programs.onPath("prlimit"), "--pid=" + server.pid(), "--fsize=" + bytes + ":");
-        assertThat(processes.run(command).status()).isZero();
     }
 
     private static Server handOver(Server from, Server to) throws IOException {

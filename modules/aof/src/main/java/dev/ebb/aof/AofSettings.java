@@ -1,5 +1,6 @@
 package dev.ebb.aof;
 
+import dev.ebb.aof.format.AofFolder;
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.settings.Syntaxes;
@@ -31,11 +32,15 @@ final class AofSettings {
                 .declare(
                         "appendfilename",
                         Syntaxes.fileName(),
-                        "appendonly.aof",
+                        AofFolder.DEFAULT_NAME,
                         "What the names of the AOF's files start with.")
                 .fixedAtStart();
         folderName = directives
-                .declare("appenddirname", Syntaxes.fileName(), "appendonlydir", "The AOF's folder, within `dir`.")
+                .declare(
+                        "appenddirname",
+                        Syntaxes.fileName(),
+                        AofFolder.DEFAULT_FOLDER_NAME,
+                        "The AOF's folder, within `dir`.")
                 .fixedAtStart();
         rewritePercentage = directives.integer(
                 "auto-aof-rewrite-percentage",

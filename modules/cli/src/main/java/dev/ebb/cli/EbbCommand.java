@@ -2,6 +2,9 @@ package dev.ebb.cli;
 
 import dev.ebb.cli.client.CliCommand;
 import dev.ebb.cli.cluster.ClusterCommand;
+import dev.ebb.cli.files.InspectCommand;
+import dev.ebb.cli.files.RepairCommand;
+import dev.ebb.cli.files.RestoreCommand;
 import dev.ebb.lab.cluster.ClusterException;
 import dev.ebb.server.ServerMain;
 import java.io.IOException;
@@ -25,7 +28,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
         scope = ScopeType.INHERIT,
         sortOptions = false,
         sortSynopsis = false,
-        subcommands = {EbbCommand.Server.class, CliCommand.class, ClusterCommand.class},
+        subcommands = {
+            EbbCommand.Server.class,
+            CliCommand.class,
+            ClusterCommand.class,
+            InspectCommand.class,
+            RepairCommand.class,
+            RestoreCommand.class
+        },
         footerHeading = "%nExamples:%n",
         footer = {"  ebb cluster up", "  ebb cli SET greeting hello EX 60", "  ebb server --port 7000 --appendonly yes"
         })

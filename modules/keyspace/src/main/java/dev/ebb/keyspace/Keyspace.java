@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** All the data of one server. One thread owns it. */
 public final class Keyspace implements AutoCloseable {
+    public static final int MAX_DATABASES = 1 << 16;
+
     private static final int TTL_SAMPLES = 32;
 
     private final Memory memory = new Memory();
@@ -65,7 +67,7 @@ public final class Keyspace implements AutoCloseable {
         stamps = new AccessStamps(directives, clock, random);
         packing = new Packing(directives);
         databaseCount = directives
-                .integer("databases", 16, 1, 1 << 16, "How many numbered databases there are.")
+                .integer("databases", 16, 1, MAX_DATABASES, "How many numbered databases there are.")
                 .fixedAtStart();
         expiredKeys = statistics.counter("expired_keys");
         fieldReaper = new FieldReaper(this, listener, statistics);

@@ -1,5 +1,7 @@
 package dev.ebb.rdb;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
@@ -9,6 +11,7 @@ import dev.ebb.keyspace.time.Budget;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodecs;
+import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbSource;
@@ -17,9 +20,11 @@ import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.Slice;
 import dev.ebb.resp.Words;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -35,6 +40,7 @@ public final class RdbLoad implements Load {
     }
 
     private static final Pattern MAGIC = Pattern.compile("REDIS00(0[1-9]|1[0-4])|VALKEY080");
+    private static final List<String> MARKS = List.of("REDIS", "VALKE");
     private static final int MAGIC_BYTES = 9;
     private static final int FIRST_CHECKSUMMED_VERSION = 5;
     private static final int BYTES_PER_CLOCK_READING = 4096;
@@ -70,6 +76,14 @@ public final class RdbLoad implements Load {
         source = new RdbSource(disk, file);
         input = source.input();
         database = keyspace.database(0);
+    }
+
+    /** Whether the file begins as a snapshot does, of any version, in a frame or not. */
+    public static boolean starts(Disk disk, Path file) throws IOException {
+        try (InputStream head = disk.read(file)) {
+            return Lz4Frame.starts(disk, file)
+                    || MARKS.contains(new String(head.readNBytes(MARKS.get(0).length()), ISO_8859_1));
+        }
     }
 
     /** Asks for the header's fields, once, before the first key is loaded. */

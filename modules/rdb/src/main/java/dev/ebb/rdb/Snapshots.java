@@ -101,7 +101,7 @@ public final class Snapshots implements Chore {
         Run(SnapshotJob job, SnapshotFile target) {
             this.job = job;
             Map<String, String> aux = new LinkedHashMap<>();
-            aux.put("ctime", Long.toString(keyspace.clock().nowMs() / 1000));
+            SnapshotTime.writeTo(aux, keyspace.clock().nowMs());
             describers.forEach(describer -> describer.accept(aux));
             aux.putAll(target.aux());
             file = new RdbFileWriter(disk, worker, target, job.compression(compression.get()));

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -18,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * that is still there marks files that never counted.
  */
 public final class AofFolder {
+    public static final String DEFAULT_FOLDER_NAME = "appendonlydir";
+    public static final String DEFAULT_NAME = "appendonly.aof";
+
     private static final String TEMPORARY = "temp-";
-    private static final int MAX_MANIFEST_BYTES = 1 << 20;
+
     private static final long FOREIGN = -1;
 
     private final Disk disk;
@@ -59,14 +61,7 @@ public final class AofFolder {
             requireNoOrphan();
             return null;
         }
-        try (InputStream text = disk.read(manifest())) {
-            if (disk.size(manifest()) > MAX_MANIFEST_BYTES) {
-                throw new IllegalArgumentException("it is over " + MAX_MANIFEST_BYTES + " bytes long");
-            }
-            return Manifest.parse(new String(text.readAllBytes(), UTF_8));
-        } catch (IllegalArgumentException e) {
-            throw new IOException(disk.describe(manifest()) + " is not a manifest: " + e.getMessage(), e);
-        }
+        return Manifest.read(disk, manifest());
     }
 
     /** Zero if there is none. */

@@ -1,8 +1,14 @@
 package dev.ebb.aof.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.rdb.io.Disk;
 import dev.ebb.resp.Slice;
 import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +27,19 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public record Manifest(@Nullable String base, List<String> increments) {
+    private static final int MAX_BYTES = 1 << 20;
+
+    public static Manifest read(Disk disk, Path file) throws IOException {
+        try (InputStream text = disk.read(file)) {
+            if (disk.size(file) > MAX_BYTES) {
+                throw new IllegalArgumentException("it is over " + MAX_BYTES + " bytes long");
+            }
+            return parse(new String(text.readAllBytes(), UTF_8));
+        } catch (IllegalArgumentException e) {
+            throw new IOException(disk.describe(file) + " is not a manifest: " + e.getMessage(), e);
+        }
+    }
+
     /** @throws IllegalArgumentException with the line and what is wrong with it */
     static Manifest parse(String text) {
         String base = null;

@@ -9,6 +9,7 @@ import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -73,6 +74,11 @@ public final class AofLoad implements Load {
         return trail.header();
     }
 
+    /** When the command that is being repeated was written, or null if the log doesn't say. */
+    public @Nullable Instant time() {
+        return trail.time();
+    }
+
     @Override
     public long loadedBytes() {
         return finishedBytes + (current == null ? 0 : current.loadedBytes());
@@ -94,10 +100,11 @@ public final class AofLoad implements Load {
     private void cutTail(Path file, long wholeBytes, long size) throws IOException {
         String problem = disk.describe(file) + " is incomplete from byte " + wholeBytes;
         if (!remaining.isEmpty()) {
-            throw new IOException(problem + ", and later files depend on what is missing. Nothing was changed");
+            throw BrokenAofException.damage(
+                    problem + ", and later files depend on what is missing", disk, file, wholeBytes);
         }
         if (!cutsTornTail) {
-            throw new IOException(problem + ". Start with `aof-load-truncated yes` to cut it there");
+            throw BrokenAofException.tornTail(problem, file, wholeBytes);
         }
         Path side = unusedSideFile(file);
         try (InputStream tail = disk.read(file);

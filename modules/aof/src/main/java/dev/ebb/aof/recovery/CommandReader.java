@@ -1,5 +1,7 @@
 package dev.ebb.aof.recovery;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ebb.aof.format.BatchLine;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.resp.ByteSink;
@@ -109,6 +111,7 @@ final class CommandReader implements Closeable {
     private boolean checkBatchAfter(long lineEnd) throws IOException {
         BatchLine line = BatchLine.parse(buffer.array(), indexOf(position), (int) (lineEnd - position));
         if (line == null) {
+            trail.passComment(new String(buffer.array(), indexOf(position), (int) (lineEnd - position), ISO_8859_1));
             return true;
         }
         if (line.length() > contentEnd - lineEnd) {

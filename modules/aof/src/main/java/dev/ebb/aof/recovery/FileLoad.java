@@ -1,27 +1,21 @@
 package dev.ebb.aof.recovery;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.time.Budget;
 import dev.ebb.rdb.Load;
 import dev.ebb.rdb.RdbLoad;
-import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.io.Disk;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.Slice;
 import dev.ebb.resp.Words;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Loads one file of an AOF: a snapshot, commands, or a snapshot followed by commands. */
 final class FileLoad implements Load {
     private static final int COMMANDS_PER_CLOCK_READING = 64;
-    private static final List<String> SNAPSHOT_MARKS = List.of("REDIS", "VALKE");
 
     private final Disk disk;
     private final Path file;
@@ -38,7 +32,7 @@ final class FileLoad implements Load {
         this.file = file;
         this.applier = applier;
         totalBytes = disk.size(file);
-        snapshot = startsWithSnapshot(disk, file)
+        snapshot = RdbLoad.starts(disk, file)
                 ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP).onHeader(trail::passSnapshot)
                 : null;
     }
@@ -101,28 +95,19 @@ final class FileLoad implements Load {
         try {
             return reader.next();
         } catch (IllegalArgumentException e) {
-            throw new IOException(
-                    disk.describe(file) + " is damaged at byte " + reader.boundary() + ": " + e.getMessage()
-                            + ". Nothing was changed. Restore a backup, or give up all from there on: copy the folder,"
-                            + " run `truncate -s " + wholeBytes + "` on that file, and take any later file out of the"
-                            + " manifest",
-                    e);
+            throw damage(" is damaged at byte " + reader.boundary() + ": " + e.getMessage());
         }
     }
 
     private void apply(Request command) throws IOException {
         String error = applier.apply(command);
         if (error != null) {
-            throw new IOException(disk.describe(file) + ", after byte " + wholeBytes + ": cannot repeat "
-                    + Words.quoteIfNeeded(command.get(0)) + ": " + Words.quote(Slice.of(error)));
+            throw damage(", after byte " + wholeBytes + ": cannot repeat " + Words.quoteIfNeeded(command.get(0)) + ": "
+                    + Words.quote(Slice.of(error)));
         }
     }
 
-    private static boolean startsWithSnapshot(Disk disk, Path file) throws IOException {
-        try (InputStream head = disk.read(file)) {
-            return Lz4Frame.starts(disk, file)
-                    || SNAPSHOT_MARKS.contains(
-                            new String(head.readNBytes(SNAPSHOT_MARKS.get(0).length()), ISO_8859_1));
-        }
+    private BrokenAofException damage(String detail) {
+        return BrokenAofException.damage(disk.describe(file) + detail, disk, file, wholeBytes);
     }
 }

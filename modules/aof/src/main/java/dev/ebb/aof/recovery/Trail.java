@@ -2,16 +2,24 @@ package dev.ebb.aof.recovery;
 
 import dev.ebb.aof.format.BatchLine;
 import dev.ebb.rdb.Bookmark;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the bookmarks of an AOF as it is read. The last holds for the data only if nothing has been added or taken
+ * Follows the times and bookmarks of an AOF as it is read. The last bookmark holds for the data only if nothing has been added or taken
  * out by hand since its stream began: otherwise a replica would go on from data that differs from its own.
  */
 final class Trail {
+    /** What Redis writes under {@code aof-timestamp-enabled}, at most once a second. */
+    private static final Pattern STAMP = Pattern.compile("#TS:(\\d{1,12})\r?\n");
+
     private Map<String, String> header = Map.of();
+    private @Nullable Instant time;
+    private @Nullable Instant stamp;
     private @Nullable Bookmark last;
     private @Nullable String editedStream;
 
@@ -25,9 +33,24 @@ final class Trail {
             editedStream = last.id();
         }
         last = line.bookmark();
+        time = Instant.ofEpochMilli(line.timeMs());
+        stamp = null;
+    }
+
+    void passComment(String comment) {
+        Matcher seconds = STAMP.matcher(comment);
+        if (seconds.matches()) {
+            stamp = Instant.ofEpochSecond(Long.parseLong(seconds.group(1)));
+        }
+    }
+
+    @Nullable
+    Instant time() {
+        return time;
     }
 
     void passCommandOutsideBatches() {
+        time = stamp;
         if (last != null) {
             editedStream = last.id();
         }

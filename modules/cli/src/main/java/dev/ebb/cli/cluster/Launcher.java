@@ -1,8 +1,8 @@
 package dev.ebb.cli.cluster;
 
+import dev.ebb.resp.ShellWords;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The script that started this JVM, as it describes itself in system properties. */
@@ -23,16 +23,11 @@ final class Launcher {
         Path here = Path.of("").toAbsolutePath();
         Path script = script().startsWith(here) ? here.relativize(script()) : script();
         String program = script.getParent() == null ? "./" + script : script.toString();
-        return Stream.concat(Stream.of(program), arguments.stream())
-                .map(Launcher::quoteForShell)
-                .collect(Collectors.joining(" "));
+        return ShellWords.join(
+                Stream.concat(Stream.of(program), arguments.stream()).toList());
     }
 
     private static Path script() {
         return Path.of(System.getProperty("ebb.launcher", "deploy/ebb"));
-    }
-
-    private static String quoteForShell(String word) {
-        return word.matches("[\\w./:-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 }

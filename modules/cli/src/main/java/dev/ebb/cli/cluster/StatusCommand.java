@@ -1,5 +1,6 @@
 package dev.ebb.cli.cluster;
 
+import dev.ebb.cli.text.Table;
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.Node;
 import dev.ebb.lab.cluster.NodeStatus;

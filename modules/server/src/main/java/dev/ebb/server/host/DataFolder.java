@@ -35,6 +35,13 @@ public final class DataFolder implements Disk, AutoCloseable {
                 .fixedAtStart();
     }
 
+    /** For a tool, which has no configuration. */
+    public static DataFolder at(Path path) {
+        DataFolder folder = new DataFolder(new Directives());
+        folder.dir.set(path);
+        return folder;
+    }
+
     /** Makes sure that the folder is there and can be used, and pins it down as an absolute path. */
     public void check() throws IOException {
         try {

@@ -1,15 +1,15 @@
-package dev.ebb.cli.cluster;
+package dev.ebb.cli.text;
 
 import java.util.ArrayList;
 import java.util.List;
 
 /** Lines of text whose columns line up. */
-final class Table {
+public final class Table {
     private static final int GAP = 2;
 
     private final List<List<String>> rows = new ArrayList<>();
 
-    Table row(String... cells) {
+    public Table row(String... cells) {
         rows.add(List.of(cells));
         return this;
     }

@@ -1,0 +1,27 @@
+package dev.ebb.cli.files;
+
+import dev.ebb.resp.ShellWords;
+import dev.ebb.server.offline.Source;
+import dev.ebb.server.offline.Sources;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Which AOF to read, and where its copy goes. */
+final class CopyOptions {
+    @Parameters(paramLabel = "FILE|FOLDER", description = "An AOF, any of its parts, its folder, or a server's dir.")
+    Path path = Path.of("");
+
+    @Option(names = "--to", required = true, paramLabel = "FOLDER", description = "A new or empty folder for the copy.")
+    Path target = Path.of("");
+
+    Source aof() throws IOException {
+        return Sources.onlyAofAt(path);
+    }
+
+    static void printHowToServe(List<String> directives) {
+        System.out.println("Serve it with: ebb server " + ShellWords.join(directives));
+    }
+}

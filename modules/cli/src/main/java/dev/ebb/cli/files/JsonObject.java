@@ -1,0 +1,51 @@
+package dev.ebb.cli.files;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object on one line of printable ASCII, with its fields in the order that they were added. */
+final class JsonObject {
+    private final StringJoiner fields = new StringJoiner(",", "{", "}");
+
+    JsonObject text(String name, @Nullable String text) {
+        return field(name, text == null ? "null" : quote(text));
+    }
+
+    JsonObject number(String name, @Nullable Number number) {
+        return field(name, String.valueOf(number));
+    }
+
+    JsonObject object(String name, JsonObject object) {
+        return field(name, object.toString());
+    }
+
+    JsonObject objects(String name, List<JsonObject> objects) {
+        return field(name, objects.stream().map(JsonObject::toString).collect(Collectors.joining(",", "[", "]")));
+    }
+
+    @Override
+    public String toString() {
+        return fields.toString();
+    }
+
+    private JsonObject field(String name, String json) {
+        fields.add(quote(name) + ":" + json);
+        return this;
+    }
+
+    private static String quote(String text) {
+        StringBuilder json = new StringBuilder("\"");
+        for (int i = 0; i < text.length(); i++) {
+            char letter = text.charAt(i);
+            if (letter < ' ' || letter > '~') {
+                json.append("\\u").append(HexFormat.of().toHexDigits(letter));
+            } else {
+                json.append(letter == '"' || letter == '\\' ? "\\" : "").append(letter);
+            }
+        }
+        return json.append('"').toString();
+    }
+}
