@@ -23,6 +23,7 @@ import dev.ebb.replication.setup.SyncFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -130,6 +131,11 @@ public final class Replication implements Chore {
     /** Runs after a full sync has replaced the data, and before the bookmark says so. */
     public void onDataReplaced(Runnable listener) {
         dataListeners.add(listener);
+    }
+
+    /** Takes nothing more from the primary for as long as this holds. */
+    public void holdStreamWhile(BooleanSupplier condition) {
+        upstream.holdWhile(condition);
     }
 
     /** Null on a primary. */

@@ -18,6 +18,7 @@ import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.RequestReader;
 import java.io.IOException;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,7 @@ public final class Upstream {
     private long nextDialMs = NEVER;
     private long downSinceMs = NEVER;
     private String lastFailure = "";
+    private BooleanSupplier isHeld = () -> false;
     private LongSupplier aofSyncedPosition = () -> -1;
     private Takeover takeover = Takeover.UNASKED;
 
@@ -92,6 +94,10 @@ public final class Upstream {
 
     public void selectDatabase(int database) {
         follower.reset(database);
+    }
+
+    public void holdWhile(BooleanSupplier condition) {
+        isHeld = condition;
     }
 
     public boolean hasRefused() {
@@ -257,6 +263,10 @@ public final class Upstream {
 
         /** Takes the input through as many states as it reaches. */
         private void digest() {
+            if (isHeld.getAsBoolean()) {
+                setReading(false);
+                return;
+            }
             try {
                 if (state == LinkState.HANDSHAKE) {
                     shakeHands();
@@ -281,6 +291,7 @@ public final class Upstream {
         }
 
         private void shakeHands() throws SyncException {
+            setReading(true);
             Handshake.Outcome outcome = requireNonNull(handshake).advance(reader.input());
             if (outcome == null) {
                 return;

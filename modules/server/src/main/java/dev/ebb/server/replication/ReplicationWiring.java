@@ -60,6 +60,8 @@ public final class ReplicationWiring implements Chore {
                 replication::refusesStaleReads,
                 () -> "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
 
+        // What a replica took after the cut of its last save would be acknowledged, and then lost.
+        replication.holdStreamWhile(shutdown::isUnderWay);
         farewell = new Farewell(replication, shutdown, engine.keyspace().clock(), directives);
     }
 

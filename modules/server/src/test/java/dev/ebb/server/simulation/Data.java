@@ -1,0 +1,77 @@
+package dev.ebb.server.simulation;
+
+import dev.ebb.commands.digest.Digests;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.hashes.HashValue;
+import dev.ebb.resp.Slice;
+import java.util.HashMap;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** What a server holds at one moment, by database and key, as in {@code 0/name}. */
+record Data(Map<String, Item> items) {
+    static final Data EMPTY = new Data(Map.of());
+
+    private static final int SCAN_STEP = 1024;
+
+    /** @param deadlines sums up the key's and its fields', whose values the digest leaves out */
+    record Item(String digest, long deadlines, long firstDeadlineMs) {}
+
+    static String nameOf(Database database, Slice key) {
+        return database.index() + "/" + key;
+    }
+
+    static Data of(Keyspace keyspace) {
+        Map<String, Item> now = new HashMap<>();
+        Entry entry = new Entry(keyspace);
+        for (Database database : keyspace.databases()) {
+            long cursor = 0;
+            do {
+                cursor = database.table().index().scan(cursor, SCAN_STEP, ref -> {
+                    Value value = entry.bind(database.table(), ref).value();
+                    now.put(nameOf(database, value.key()), read(keyspace, database, value));
+                });
+            } while (cursor != 0);
+        }
+        return new Data(now);
+    }
+
+    /** The keys that only one has, or that they hold differently. */
+    SortedSet<String> differencesFrom(Data other) {
+        SortedSet<String> names = new TreeSet<>(items.keySet());
+        names.addAll(other.items.keySet());
+        names.removeIf(name -> Objects.equals(items.get(name), other.items.get(name)));
+        return names;
+    }
+
+    /** Whether the key, or a field of it, is past its deadline. */
+    boolean isDue(String name, long nowMs) {
+        Item item = items.get(name);
+        return item != null && item.firstDeadlineMs <= nowMs;
+    }
+
+    private static Item read(Keyspace keyspace, Database database, Value value) {
+        LongSummaryStatistics deadlines = new LongSummaryStatistics();
+        if (value.hasDeadline()) {
+            deadlines.accept(value.deadlineMs());
+        }
+        if (value instanceof HashValue hash) {
+            long cursor = 0;
+            do {
+                cursor = hash.scanStored(cursor, SCAN_STEP, (field, text, deadlineMs) -> {
+                    if (deadlineMs != Database.NO_DEADLINE) {
+                        deadlines.accept(deadlineMs);
+                    }
+                });
+            } while (cursor != 0);
+        }
+        return new Item(
+                Digests.ofValue(keyspace, database, value.key()).toHex(), deadlines.getSum(), deadlines.getMin());
+    }
+}

@@ -1,0 +1,86 @@
+package dev.ebb.server.simulation;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.PriorityQueue;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The only source of time and chance in a simulation. Events run one at a time, in the order that they are due. */
+final class Timeline {
+    static final long MS = 1_000_000;
+    static final long SECOND = 1000 * MS;
+
+    private record Event(long dueNanos, long sequence, Runnable action) {}
+
+    private final PriorityQueue<Event> events =
+            new PriorityQueue<>(Comparator.comparingLong(Event::dueNanos).thenComparingLong(Event::sequence));
+    private final SplittableRandom random;
+    private final @Nullable Consumer<String> trace;
+    private long nowNanos;
+    private long scheduled;
+
+    Timeline(long seed, @Nullable Consumer<String> trace) {
+        random = new SplittableRandom(seed);
+        this.trace = trace;
+    }
+
+    long nanos() {
+        return nowNanos;
+    }
+
+    /** Lets time pass inside an event, as work does. */
+    long spend(long nanos) {
+        nowNanos += nanos;
+        return nowNanos;
+    }
+
+    void after(long delayNanos, Runnable action) {
+        events.add(new Event(nowNanos + delayNanos, scheduled++, action));
+    }
+
+    void runFor(long nanos) {
+        long endNanos = nowNanos + nanos;
+        while (!events.isEmpty() && events.element().dueNanos <= endNanos) {
+            Event next = events.remove();
+            nowNanos = Math.max(nowNanos, next.dueNanos);
+            next.action.run();
+        }
+        nowNanos = Math.max(nowNanos, endNanos);
+    }
+
+    SplittableRandom random() {
+        return random;
+    }
+
+    int below(int bound) {
+        return random.nextInt(bound);
+    }
+
+    boolean oneIn(int count) {
+        return below(count) == 0;
+    }
+
+    /** Mostly far less than the limit, now and then close to it. */
+    long upTo(long limit) {
+        return random.nextLong((limit >> below(6)) + 1);
+    }
+
+    @SafeVarargs
+    final <T> T oneOf(T... choices) {
+        return choices[below(choices.length)];
+    }
+
+    <T> T anyOf(List<T> choices) {
+        return choices.get(below(choices.size()));
+    }
+
+    void note(Object who, Supplier<String> what) {
+        if (trace != null) {
+            trace.accept(String.format(Locale.ROOT, "%10.6f %s %s", (double) nowNanos / SECOND, who, what.get()));
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.ebb.server.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.replication.link.Dialer;
+import dev.ebb.replication.link.PrimaryLink;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's link to its primary. */
+final class Wire implements PrimaryLink {
+    private static final int ROOM_BYTES = 64 * 1024;
+
+    private final Timeline time;
+    private final Life replica;
+    private final Dialer.Listener listener;
+    private final Pipe down;
+    private @Nullable Life primary;
+    private @Nullable Pipe up;
+    private boolean closed;
+
+    Wire(Timeline time, Life replica, Machine target, Dialer.Listener listener) {
+        this.time = time;
+        this.replica = replica;
+        this.listener = listener;
+        down = new Pipe(time, replica, this::receive, () -> listener.closed("it closed the connection"));
+        replica.after(time.upTo(20 * Timeline.MS), () -> connect(target.life()));
+    }
+
+    boolean isOpen() {
+        return !closed && replica.isAlive() && primary != null && primary.isAlive();
+    }
+
+    void cut() {
+        down.cut();
+        if (up != null) {
+            up.cut();
+        }
+    }
+
+    void stall(long nanos) {
+        down.stall(nanos);
+        if (up != null) {
+            up.stall(nanos);
+        }
+    }
+
+    /** The OS closes a dead process's sockets, but a machine without power tells nobody. */
+    void noteDeath(Life dead, boolean isSilent) {
+        Pipe fromDead = dead == primary ? down : dead == replica ? up : null;
+        if (fromDead != null && isSilent) {
+            fromDead.silence();
+        } else if (fromDead != null) {
+            fromDead.cut();
+        }
+    }
+
+    @Override
+    public void send(byte[] bytes, int from, int length) {
+        requireNonNull(up).send(bytes, from, length);
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return up != null && up.bytesInFlight() < ROOM_BYTES;
+    }
+
+    @Override
+    public void setReading(boolean reads) {
+        down.setReading(reads);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        down.silence();
+        if (up != null) {
+            up.cut();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "the link from " + replica + " to " + primary;
+    }
+
+    private void connect(@Nullable Life target) {
+        if (closed) {
+            return;
+        }
+        if (target == null) {
+            listener.closed("connection refused");
+            return;
+        }
+        primary = target;
+        up = new PrimaryEnd(target).inbound;
+        listener.connected();
+    }
+
+    private void receive(byte[] bytes) {
+        listener.input().append(bytes);
+        listener.received(bytes.length);
+    }
+
+    private final class PrimaryEnd extends Socket {
+        PrimaryEnd(Life server) {
+            super(time, server);
+        }
+
+        @Override
+        public void send(byte[] bytes, int from, int length) {
+            down.send(bytes, from, length);
+        }
+
+        @Override
+        public long unsentBytes() {
+            return down.bytesInFlight();
+        }
+
+        @Override
+        public void finish() {
+            down.finish();
+            inbound.silence();
+        }
+
+        @Override
+        public void close() {
+            down.cut();
+            inbound.silence();
+        }
+    }
+}
