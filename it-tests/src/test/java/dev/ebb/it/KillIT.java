@@ -20,11 +20,13 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
@@ -58,6 +60,8 @@ class KillIT {
         threads.shutdownNow();
     }
 
+    // Long runs outlast the usual limit, and each wait has a limit of its own.
+    @Timeout(value = 2, unit = TimeUnit.HOURS)
     @Test
     void nothingAcknowledgedIsLostAndNoTransactionIsSplit() throws IOException {
         Server server = processes.ebb("--appendonly", "yes", "--save", "").start();
