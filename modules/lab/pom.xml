@@ -11,13 +11,17 @@
   </parent>
 
   <artifactId>ebb-lab</artifactId>
-  <description>A blocking client and local clusters of real processes.</description>
+  <description>Local clusters of real processes, faulty links, drills and their reports.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-resp</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
     </dependency>
   </dependencies>
 </project>

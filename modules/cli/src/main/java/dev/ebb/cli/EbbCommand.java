@@ -2,6 +2,7 @@ package dev.ebb.cli;
 
 import dev.ebb.cli.client.CliCommand;
 import dev.ebb.cli.cluster.ClusterCommand;
+import dev.ebb.cli.drill.DrillCommand;
 import dev.ebb.cli.files.InspectCommand;
 import dev.ebb.cli.files.RepairCommand;
 import dev.ebb.cli.files.RestoreCommand;
@@ -32,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             EbbCommand.Server.class,
             CliCommand.class,
             ClusterCommand.class,
+            DrillCommand.class,
             InspectCommand.class,
             RepairCommand.class,
             RestoreCommand.class

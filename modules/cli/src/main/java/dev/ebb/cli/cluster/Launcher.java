@@ -6,20 +6,20 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The script that started this JVM, as it describes itself in system properties. */
-final class Launcher {
+public final class Launcher {
     private Launcher() {}
 
-    static Path checkout() {
+    public static Path checkout() {
         return Path.of(System.getProperty("ebb.checkout", ""));
     }
 
     /** Nodes start through the launcher too, which gives them the server's JVM flags. */
-    static List<String> serverCommand() {
+    public static List<String> serverCommand() {
         return List.of(script().toString(), "server");
     }
 
     /** What a user would type, in the current folder, to run {@code ebb} with these arguments. */
-    static String commandLine(List<String> arguments) {
+    public static String commandLine(List<String> arguments) {
         Path here = Path.of("").toAbsolutePath();
         Path script = script().startsWith(here) ? here.relativize(script()) : script();
         String program = script.getParent() == null ? "./" + script : script.toString();

@@ -1,9 +1,9 @@
 package dev.ebb.cli.cluster;
 
-import dev.ebb.cli.text.Table;
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterPlan;
 import dev.ebb.lab.cluster.Node;
+import dev.ebb.lab.text.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

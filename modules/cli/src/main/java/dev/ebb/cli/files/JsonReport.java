@@ -1,6 +1,7 @@
 package dev.ebb.cli.files;
 
 import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.lab.text.JsonObject;
 import dev.ebb.server.offline.Census;
 import dev.ebb.server.offline.Flush;
 import dev.ebb.server.offline.Inspection;

@@ -1,7 +1,7 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.cli.text.Table;
 import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.lab.text.Table;
 import dev.ebb.server.offline.Census;
 import dev.ebb.server.offline.Flush;
 import dev.ebb.server.offline.Inspection;

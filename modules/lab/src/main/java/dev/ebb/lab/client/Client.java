@@ -56,10 +56,15 @@ public final class Client implements Closeable {
         return replies.read();
     }
 
+    /** Runs a command. An error reply is returned like any other. */
+    public Reply ask(String... command) throws IOException {
+        send(Stream.of(command).map(Slice::of).toList());
+        return read();
+    }
+
     /** Runs a command that has to succeed: an error reply is thrown. */
     public Reply call(String... command) throws IOException {
-        send(Stream.of(command).map(Slice::of).toList());
-        Reply reply = read();
+        Reply reply = ask(command);
         if (reply instanceof Reply.Failure) {
             throw new IOException(command[0] + " failed: " + reply.text());
         }

@@ -1,4 +1,4 @@
-package dev.ebb.cli.files;
+package dev.ebb.lab.text;
 
 import java.util.HexFormat;
 import java.util.List;
@@ -7,22 +7,26 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object on one line of printable ASCII, with its fields in the order that they were added. */
-final class JsonObject {
+public final class JsonObject {
     private final StringJoiner fields = new StringJoiner(",", "{", "}");
 
-    JsonObject text(String name, @Nullable String text) {
+    public JsonObject text(String name, @Nullable String text) {
         return field(name, text == null ? "null" : quote(text));
     }
 
-    JsonObject number(String name, @Nullable Number number) {
+    public JsonObject number(String name, @Nullable Number number) {
         return field(name, String.valueOf(number));
     }
 
-    JsonObject object(String name, JsonObject object) {
+    public JsonObject flag(String name, boolean truth) {
+        return field(name, Boolean.toString(truth));
+    }
+
+    public JsonObject object(String name, JsonObject object) {
         return field(name, object.toString());
     }
 
-    JsonObject objects(String name, List<JsonObject> objects) {
+    public JsonObject objects(String name, List<JsonObject> objects) {
         return field(name, objects.stream().map(JsonObject::toString).collect(Collectors.joining(",", "[", "]")));
     }
 

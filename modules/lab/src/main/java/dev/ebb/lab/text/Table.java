@@ -1,4 +1,4 @@
-package dev.ebb.cli.text;
+package dev.ebb.lab.text;
 
 import java.util.ArrayList;
 import java.util.List;

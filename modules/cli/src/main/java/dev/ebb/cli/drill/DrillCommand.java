@@ -1,0 +1,123 @@
+package dev.ebb.cli.drill;
+
+import dev.ebb.cli.cluster.Launcher;
+import dev.ebb.lab.drill.Drill;
+import dev.ebb.lab.drill.Result;
+import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.Variant;
+import dev.ebb.lab.drills.Drills;
+import dev.ebb.lab.report.HtmlReport;
+import dev.ebb.lab.report.JsonReport;
+import dev.ebb.lab.report.TextReport;
+import dev.ebb.lab.text.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "drill",
+        description = "Run an experiment that sets a hazard beside its remedies. With no name, list them.",
+        footer = {
+            "  ebb drill",
+            "  ebb drill lock-failover --report locks.html",
+            "  ebb drill write-loss --delay 200 --json",
+            "  ebb drill all --server-command redis-server",
+            "  ebb drill recovery --from /var/lib/redis"
+        })
+public final class DrillCommand implements Callable<Integer> {
+    private static final String ALL = "all";
+
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "A drill, or all.")
+    @Nullable
+    String name;
+
+    @Mixin
+    SettingsOptions options = new SettingsOptions();
+
+    @Option(names = "--variant", paramLabel = "NAME", split = ",", description = "Run only these variants.")
+    List<String> variants = List.of();
+
+    @Option(names = "--json", description = "Print one JSON object for each drill, on a line.")
+    boolean wantsJson;
+
+    @Option(names = "--report", paramLabel = "FILE", description = "Write a web page with timelines and charts.")
+    @Nullable
+    Path report;
+
+    @Override
+    public Integer call() throws IOException {
+        if (name == null) {
+            Table list = new Table();
+            Drills.all().forEach(drill -> list.row(drill.name(), drill.summary()));
+            System.out.println(list + "\nRun one with: " + Launcher.commandLine(List.of("drill", "NAME")));
+            return ExitCode.OK;
+        }
+        Settings settings = options.settings(this::usageError);
+        List<Drill> drills = chosenDrills(settings);
+        List<Result> results = new ArrayList<>();
+        // At once, so that a path that cannot be written costs no wait.
+        writeReport(results);
+        for (Drill drill : drills) {
+            Result result = Result.run(drill, settings, this::isWanted, System.err::println);
+            System.out.println(wantsJson ? JsonReport.of(result) : TextReport.of(result));
+            results.add(result);
+            writeReport(results);
+        }
+        return results.stream().allMatch(Result::isAsExpected) ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private List<Drill> chosenDrills(Settings settings) {
+        List<Drill> named = Drills.all().stream()
+                .filter(drill -> ALL.equals(name) || drill.name().equals(name))
+                .toList();
+        if (named.isEmpty()) {
+            throw usageError("there is no drill '" + name + "'. Choose from: "
+                    + String.join(", ", Drills.all().stream().map(Drill::name).toList()) + ", all");
+        }
+        if (settings.from().isPresent() && !"recovery".equals(name)) {
+            throw usageError("--from is for the drill recovery");
+        }
+        List<String> known = named.stream()
+                .flatMap(drill -> drill.variants(settings).stream())
+                .map(Variant::name)
+                .toList();
+        for (String variant : variants) {
+            if (!known.contains(variant)) {
+                throw usageError("there is no variant '" + variant + "'. Choose from: " + String.join(", ", known));
+            }
+        }
+        return named.stream()
+                .filter(drill ->
+                        drill.variants(settings).stream().map(Variant::name).anyMatch(this::isWanted))
+                .toList();
+    }
+
+    private boolean isWanted(String variant) {
+        return variants.isEmpty() || variants.contains(variant);
+    }
+
+    private void writeReport(List<Result> results) throws IOException {
+        if (report != null) {
+            Files.writeString(report, HtmlReport.of(results));
+        }
+    }
+
+    private ParameterException usageError(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+}

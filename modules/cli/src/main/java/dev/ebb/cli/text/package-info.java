@@ -1,5 +1,0 @@
-/** Layout that several subcommands share. */
-@NullMarked
-package dev.ebb.cli.text;
-
-import org.jspecify.annotations.NullMarked;

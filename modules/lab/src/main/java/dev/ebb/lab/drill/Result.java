@@ -1,0 +1,61 @@
+package dev.ebb.lab.drill;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * How a drill went.
+ *
+ * @param skipped the variants that the server lacks
+ */
+public record Result(Drill drill, Settings settings, List<Trial> trials, List<String> skipped) {
+    /** Runs the variants one after another. */
+    public static Result run(Drill drill, Settings settings, Predicate<String> isWanted, Consumer<String> progress)
+            throws IOException {
+        List<Trial> trials = new ArrayList<>();
+        List<String> skipped = new ArrayList<>();
+        for (Variant variant : drill.variants(settings).stream()
+                .filter(each -> isWanted.test(each.name()))
+                .toList()) {
+            if (variant.needsEbb() && !settings.program().isEbb()) {
+                skipped.add(variant.name());
+            } else {
+                progress.accept(drill.name() + ", " + variant.name() + ": " + variant.story());
+                trials.add(Trial.run(variant, settings.program()));
+            }
+        }
+        return new Result(drill, settings, trials, skipped);
+    }
+
+    public boolean isAsExpected() {
+        return trials.stream().allMatch(Trial::isAsExpected);
+    }
+
+    /** In plain words. */
+    public String verdict() {
+        List<String> surprises = trials.stream()
+                .filter(trial -> !trial.isAsExpected())
+                .map(trial -> trial.variant().name())
+                .toList();
+        if (!surprises.isEmpty()) {
+            return "Not as expected: " + String.join(", ", surprises) + ".";
+        }
+        if (trials.isEmpty()) {
+            return "Nothing was run.";
+        }
+        return trials.stream().allMatch(trial -> trial.variant().role() == Variant.Role.MEASUREMENT)
+                ? "Every variant was measured."
+                : "Every hazard appeared, and every remedy held.";
+    }
+
+    /** Those of all its trials, in the order that they first come. */
+    public List<String> figureNames() {
+        return trials.stream()
+                .flatMap(trial -> trial.findings().figures().keySet().stream())
+                .distinct()
+                .toList();
+    }
+}

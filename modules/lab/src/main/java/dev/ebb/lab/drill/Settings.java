@@ -1,0 +1,40 @@
+package dev.ebb.lab.drill;
+
+import dev.ebb.lab.rig.Program;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * What the user may choose. A drill that has no use for one ignores it.
+ *
+ * @param delay of the links between nodes, each way
+ * @param ttl of keys and locks, or empty for the drill's own
+ * @param sizePercent scales a drill's keys and durations
+ * @param from a folder of the user's own files
+ */
+public record Settings(
+        Program program,
+        Duration delay,
+        Optional<Duration> ttl,
+        int clients,
+        long seed,
+        int sizePercent,
+        Optional<Path> from) {
+    public int scaled(int usual) {
+        return (int) Math.max(1, (long) usual * sizePercent / 100);
+    }
+
+    public Duration scaled(Duration usual) {
+        return usual.multipliedBy(sizePercent).dividedBy(100);
+    }
+
+    public Settings withDefaultTtl(Duration usual) {
+        return new Settings(program, delay, Optional.of(ttl.orElse(usual)), clients, seed, sizePercent, from);
+    }
+
+    /** Long enough for a round trip over a delayed link, on a busy machine. */
+    public Duration replyTimeout() {
+        return delay.multipliedBy(8).plusSeconds(1);
+    }
+}

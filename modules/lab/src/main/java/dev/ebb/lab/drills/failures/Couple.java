@@ -1,0 +1,51 @@
+package dev.ebb.lab.drills.failures;
+
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.history.Event;
+import dev.ebb.lab.rig.Rig;
+import dev.ebb.lab.rig.Server;
+import java.io.IOException;
+
+/** A primary with one replica behind a slow link, and what clients take the primary to be. */
+final class Couple {
+    final Server old;
+    final Server heir;
+
+    private final Rig rig;
+    private volatile Server primary;
+
+    /** Starts them. */
+    Couple(Rig rig, Settings settings) throws IOException {
+        this.rig = rig;
+        old = rig.node(1).with("--save", "");
+        heir = rig.node(2).with("--save", "").replicaOf(old);
+        primary = old;
+        rig.start(old, heir);
+        rig.awaitReplicas(old, 1);
+        rig.delay(old, settings.delay());
+    }
+
+    Server primary() {
+        return primary;
+    }
+
+    void promoteHeir() throws IOException {
+        rig.promote(heir);
+        primary = heir;
+    }
+
+    /** The old primary comes back, and gives up its own history for the new one's. */
+    void rejoin() throws IOException {
+        rig.rejoin(old);
+        old.call("REPLICAOF", Loopback.HOST, Integer.toString(heir.linkPort()));
+    }
+
+    void handOver() throws IOException {
+        long startUs = rig.recorder().nowUs();
+        old.call("FAILOVER");
+        Rig.await("the replica to take over", () -> heir.says("role", "master"));
+        primary = heir;
+        rig.recorder().addSince(startUs, old.name(), Event.Kind.FAULT, "handing over", Event.NONE);
+    }
+}

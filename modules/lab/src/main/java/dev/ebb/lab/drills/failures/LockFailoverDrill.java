@@ -1,0 +1,128 @@
+package dev.ebb.lab.drills.failures;
+
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.drill.Drill;
+import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.Variant;
+import dev.ebb.lab.history.Check;
+import dev.ebb.lab.history.LockSafety;
+import dev.ebb.lab.rig.Rig;
+import dev.ebb.lab.rig.Server;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+public final class LockFailoverDrill implements Drill {
+    @Override
+    public String name() {
+        return "lock-failover";
+    }
+
+    @Override
+    public String summary() {
+        return "Two holders of one lock, and a repeated fencing token, after a promotion.";
+    }
+
+    @Override
+    public String lesson() {
+        return """
+    A lock that has not reached the promoted replica is free again, and its token is given again.
+    WAIT helps only if it covers every replica that can be promoted. Redlock survives a dead node, but not
+    one that comes back empty within a lease, and it gives no fencing token.""";
+    }
+
+    @Override
+    public List<Variant> variants(Settings settings) {
+        Check safety = new LockSafety();
+        return List.of(
+                Variant.hazard(
+                        "async",
+                        "the primary grants a lock and dies, and its replica is promoted",
+                        rig -> failOver(rig, settings, 1, 0),
+                        safety),
+                Variant.hazard(
+                        "wait-one-of-two",
+                        "clients WAIT for one of two replicas, and the other is promoted",
+                        rig -> failOver(rig, settings, 2, 1),
+                        safety),
+                Variant.remedy(
+                        "wait-all", "clients WAIT for both replicas", rig -> failOver(rig, settings, 2, 2), safety),
+                Variant.remedy(
+                        "redlock",
+                        "Redlock over three primaries, one of which dies",
+                        rig -> redlock(rig, settings),
+                        safety),
+                Variant.hazard(
+                        "redlock-empty-restart",
+                        "one of the holder's two primaries comes back empty",
+                        rig -> redlockWithAmnesia(rig, settings),
+                        safety));
+    }
+
+    /** The heir is the replica behind the slow link, whose last news is lost with the primary. */
+    private static void failOver(Rig rig, Settings settings, int replicas, int waitedReplicas) throws IOException {
+        Server old = rig.node(1).with("--save", "");
+        List<Server> followers = IntStream.rangeClosed(2, 1 + replicas)
+                .mapToObj(i -> rig.node(i).with("--save", "").replicaOf(old))
+                .toList();
+        Server heir = followers.get(0);
+        rig.start(Stream.concat(Stream.of(old), followers.stream()).toArray(Server[]::new));
+        rig.delay(heir, settings.delay());
+        AtomicReference<Server> primary = new AtomicReference<>(old);
+        try (Contest contest = Contest.onPrimary(rig, settings, primary::get, waitedReplicas)) {
+            rig.awaitReplicas(old, replicas);
+            contest.playRound();
+            rig.awaitReplicas(old, replicas);
+
+            rig.isolate(heir);
+            contest.first().takeWholeLease();
+            rig.crash(old);
+            rig.rejoin(heir);
+            rig.promote(heir);
+            primary.set(heir);
+            for (Server other : followers.subList(1, replicas)) {
+                other.call("REPLICAOF", Loopback.HOST, Integer.toString(heir.linkPort()));
+            }
+            if (waitedReplicas == replicas) {
+                rig.rejoin(old);
+                old.replicaOf(heir).restart();
+            }
+            rig.awaitReplicas(heir, waitedReplicas);
+            contest.playRound();
+        }
+    }
+
+    private static void redlock(Rig rig, Settings settings) throws IOException {
+        try (Contest contest = Contest.byRedlock(rig, settings, startPrimaries(rig))) {
+            contest.playRound();
+            contest.first().takeWholeLease();
+            rig.node(1).kill();
+            contest.playRound();
+        }
+    }
+
+    /** The third is down while the first client takes the lock, so that its majority rests on the second. */
+    private static void redlockWithAmnesia(Rig rig, Settings settings) throws IOException {
+        Settings longLease = settings.withDefaultTtl(Duration.ofSeconds(15));
+        try (Contest contest = Contest.byRedlock(rig, longLease, startPrimaries(rig))) {
+            contest.playRound();
+            rig.node(3).kill();
+            contest.first().takeWholeLease();
+            rig.node(2).kill();
+            rig.node(2).restart();
+            rig.node(3).restart();
+            contest.playRound();
+        }
+    }
+
+    private static List<Server> startPrimaries(Rig rig) throws IOException {
+        List<Server> primaries = IntStream.rangeClosed(1, 3)
+                .mapToObj(i -> rig.node(i).with("--save", ""))
+                .toList();
+        rig.start(primaries.toArray(Server[]::new));
+        return primaries;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.ebb.lab.drills.failures;
+
+import dev.ebb.lab.drill.Drill;
+import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.Variant;
+import dev.ebb.lab.history.Check;
+import dev.ebb.lab.history.LostWrites;
+import dev.ebb.lab.rig.Rig;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+public final class WriteLossDrill implements Drill {
+    private static final Duration CALM = Duration.ofMillis(600);
+    private static final Duration PARTITION = Duration.ofSeconds(1);
+
+    /** A lag of one second is counted in whole seconds, and checked once a second. */
+    private static final Duration LAG_NOTICED = Duration.ofMillis(3200);
+
+    @Override
+    public String name() {
+        return "write-loss";
+    }
+
+    @Override
+    public String summary() {
+        return "Which acknowledged writes a crash, a partition and a planned failover lose.";
+    }
+
+    @Override
+    public String lesson() {
+        return "A primary acknowledges a write before its replicas have it. min-replicas-to-write only bounds the loss.\n"
+                + "With WAIT, the writes at risk are reported as unknown, and the client can try them again.";
+    }
+
+    @Override
+    public List<Variant> variants(Settings settings) {
+        Check lost = new LostWrites();
+        return List.of(
+                Variant.hazard(
+                        "crash", "the primary dies, and its replica is promoted", rig -> crash(rig, settings, 0), lost),
+                Variant.remedy(
+                        "crash-wait", "the same, with WAIT after each write", rig -> crash(rig, settings, 1), lost),
+                Variant.hazard(
+                        "partition",
+                        "the primary is cut off with its clients, and its replica is promoted",
+                        rig -> partition(rig, settings, 0, PARTITION),
+                        lost),
+                Variant.remedy(
+                        "partition-min-replicas",
+                        "the same, with min-replicas-to-write 1; only losses after the lag limit count",
+                        rig -> {
+                            rig.node(1).with("--min-replicas-to-write", "1", "--min-replicas-max-lag", "1");
+                            partition(rig, settings, 0, LAG_NOTICED.plus(PARTITION));
+                        },
+                        new LostWrites(LAG_NOTICED)),
+                Variant.remedy(
+                        "partition-wait",
+                        "the same, with WAIT after each write",
+                        rig -> partition(rig, settings, 1, PARTITION),
+                        lost),
+                Variant.remedy(
+                        "planned-failover",
+                        "the primary hands over with FAILOVER",
+                        rig -> handOver(rig, settings),
+                        lost));
+    }
+
+    private static void crash(Rig rig, Settings settings, int waitedReplicas) throws IOException {
+        Couple nodes = new Couple(rig, settings);
+        try (Writers writers = new Writers(rig, settings, nodes::primary, waitedReplicas)) {
+            writers.runFor(settings.scaled(CALM));
+            rig.crash(nodes.old);
+            nodes.promoteHeir();
+            rig.rejoin(nodes.old);
+            nodes.old.replicaOf(nodes.heir).restart();
+            writers.runFor(settings.scaled(CALM));
+        }
+        Writers.survey(rig, nodes.heir);
+    }
+
+    private static void partition(Rig rig, Settings settings, int waitedReplicas, Duration length) throws IOException {
+        Couple nodes = new Couple(rig, settings);
+
+        try (Writers writers = new Writers(rig, settings, nodes::primary, waitedReplicas)) {
+            writers.runFor(settings.scaled(CALM));
+            rig.isolate(nodes.old);
+            Rig.pass(length);
+            nodes.promoteHeir();
+            nodes.rejoin();
+            writers.runFor(settings.scaled(CALM));
+        }
+        Writers.survey(rig, nodes.heir);
+    }
+
+    private static void handOver(Rig rig, Settings settings) throws IOException {
+        Couple nodes = new Couple(rig, settings);
+        try (Writers writers = new Writers(rig, settings, nodes::primary, 0)) {
+            writers.runFor(settings.scaled(CALM));
+            nodes.handOver();
+            writers.runFor(settings.scaled(CALM));
+        }
+        Writers.survey(rig, nodes.heir);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.ebb.lab.drills.failures;
+
+import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.history.Event;
+import dev.ebb.lab.rig.Actor;
+import dev.ebb.lab.rig.Crowd;
+import dev.ebb.lab.rig.Rig;
+import dev.ebb.lab.rig.Server;
+import dev.ebb.resp.Reply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** Clients that each add numbers, never the same twice, to one set. */
+final class Writers implements AutoCloseable {
+    static final String KEY = "drill:written";
+
+    /** Eight digits, so that one can be found in a file. */
+    static final long FIRST_VALUE = 10_000_000;
+
+    private static final int LONGEST_PAUSE_US = 4000;
+
+    private final List<Actor> actors = new ArrayList<>();
+    private final Crowd crowd = new Crowd();
+    private final AtomicLong nextValue = new AtomicLong(FIRST_VALUE);
+    private final AtomicLong acknowledged = new AtomicLong();
+
+    /** @param replicas how many each write waits for */
+    Writers(Rig rig, Settings settings, Supplier<Server> primary, int replicas) {
+        for (int i = 1; i <= settings.clients(); i++) {
+            Actor actor = new Actor("client-" + i, rig.recorder(), primary, settings.replyTimeout());
+            SplittableRandom random = new SplittableRandom(settings.seed() + i);
+            actors.add(actor);
+            crowd.add(() -> {
+                write(actor, replicas);
+                Rig.pass(Duration.ofNanos(1000L * random.nextInt(LONGEST_PAUSE_US)));
+            });
+        }
+    }
+
+    /** Lets them write for so long, counted from their next acknowledgement. */
+    void runFor(Duration time) throws IOException {
+        long before = acknowledged.get();
+        Rig.await("a write to be acknowledged", () -> acknowledged.get() > before);
+        Rig.pass(time);
+    }
+
+    /** Records what a server has kept. */
+    static void survey(Rig rig, Server server) throws IOException {
+        for (Reply member : server.call("SMEMBERS", KEY).items()) {
+            rig.recorder().addNow(server.name(), Event.Kind.FOUND, KEY, Long.parseLong(member.text()));
+        }
+    }
+
+    @Override
+    public void close() {
+        crowd.close();
+        actors.forEach(Actor::close);
+    }
+
+    private void write(Actor actor, int replicas) {
+        long value = nextValue.getAndIncrement();
+        Actor.Answer answer = actor.confirm(actor.ask("SADD", KEY, Long.toString(value)), replicas);
+        actor.note(answer, Event.Kind.WRITE, KEY, value);
+        if (answer.isOk()) {
+            acknowledged.incrementAndGet();
+        }
+    }
+}

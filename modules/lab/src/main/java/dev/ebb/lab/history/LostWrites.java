@@ -1,0 +1,63 @@
+package dev.ebb.lab.history;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Every acknowledged write, each of a value of its own, must be found at the end, and no value that none wrote. */
+public final class LostWrites implements Check {
+    private final Duration excusedAfterFault;
+
+    public LostWrites() {
+        this(Duration.ZERO);
+    }
+
+    /** For a remedy that only bounds the loss: writes up to so long after the first fault are counted, but excused. */
+    public LostWrites(Duration excusedAfterFault) {
+        this.excusedAfterFault = excusedAfterFault;
+    }
+
+    @Override
+    public Findings judge(History history) {
+        List<Event> writes = history.of(Event.Kind.WRITE);
+        List<Event> acknowledged = writes.stream().filter(Event::isOk).toList();
+        if (acknowledged.isEmpty()) {
+            throw new InconclusiveException("no write was acknowledged");
+        }
+        Set<Long> found = valuesOf(history.of(Event.Kind.FOUND).stream());
+        List<Event> lost = acknowledged.stream()
+                .filter(write -> !found.contains(write.value()))
+                .toList();
+        Set<Long> possible = valuesOf(writes.stream().filter(write -> write.outcome() != Event.Outcome.REFUSED));
+
+        Findings findings = new Findings();
+        long excusedUntilUs = excusedUntilUs(history);
+        lost.stream()
+                .filter(write -> write.endUs() > excusedUntilUs)
+                .forEach(write -> findings.violation(write, "an acknowledged write was lost"));
+        history.of(Event.Kind.FOUND).stream()
+                .filter(event -> !possible.contains(event.value()))
+                .forEach(event -> findings.violation(event, "a value was served that nobody had written"));
+        return findings.figure("acknowledged", acknowledged.size())
+                .figure("lost", lost.size())
+                .figure("unknown", count(writes, Event.Outcome.UNKNOWN))
+                .figure("refused", count(writes, Event.Outcome.REFUSED));
+    }
+
+    private long excusedUntilUs(History history) {
+        List<Event> faults = history.of(Event.Kind.FAULT);
+        return excusedAfterFault.isZero() || faults.isEmpty()
+                ? -1
+                : faults.get(0).startUs() + excusedAfterFault.toNanos() / 1000;
+    }
+
+    private static long count(List<Event> writes, Event.Outcome outcome) {
+        return writes.stream().filter(write -> write.outcome() == outcome).count();
+    }
+
+    private static Set<Long> valuesOf(Stream<Event> events) {
+        return events.map(Event::value).collect(Collectors.toSet());
+    }
+}

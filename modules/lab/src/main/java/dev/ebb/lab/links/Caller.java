@@ -1,0 +1,53 @@
+package dev.ebb.lab.links;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out who has connected, from what it says first. A replica gives the port that it announces, and a Sentinel its
+ * name. Any other caller is a client, which no fault touches.
+ */
+final class Caller {
+    private static final int MAX_GREETING_CHARS = 2048;
+    private static final Pattern GREETING =
+            Pattern.compile("listening-port\r\n\\$\\d+\r\n(\\d{1,5})\r\n|\r\nsentinel-");
+
+    private final StringBuilder greeting = new StringBuilder();
+    private final List<Route> routes;
+    private @Nullable String name;
+
+    Caller(Route route, List<Route> routes) {
+        this.routes = routes;
+        name = route.source();
+    }
+
+    @Nullable
+    String name() {
+        return name;
+    }
+
+    void hear(ByteBuf bytes) {
+        int room = MAX_GREETING_CHARS - greeting.length();
+        if (name != null || room == 0) {
+            return;
+        }
+        greeting.append(bytes.toString(bytes.readerIndex(), Math.min(room, bytes.readableBytes()), ISO_8859_1));
+        Matcher said = GREETING.matcher(greeting);
+        if (said.find()) {
+            name = said.group(1) == null ? Links.SENTINELS : nodeAt(Integer.parseInt(said.group(1)));
+        }
+    }
+
+    private @Nullable String nodeAt(int port) {
+        return routes.stream()
+                .filter(route -> route.port() == port)
+                .map(Route::target)
+                .findFirst()
+                .orElse(null);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.ebb.lab.report;
+
+import static dev.ebb.lab.report.Svg.escape;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.lab.drill.Result;
+import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.Trial;
+import dev.ebb.lab.drill.Variant;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** One page that needs no other file, no script and no network. */
+public final class HtmlReport {
+    private static final String LEGEND = """
+<p class="legend"><span class="write">write, or read that found the key</span> <span class="miss">read that did not</span>
+<span class="hold">holds the lock</span> <span class="lifetime">key's lifetime</span> <span class="unknown">outcome unknown</span>
+<span class="refused">refused</span> <span class="fault">fault</span> <span class="repair">recovery</span>
+<span class="violation">violation</span></p>
+""";
+
+    private HtmlReport() {}
+
+    public static String of(List<Result> results) throws IOException {
+        try (InputStream style = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
+            return "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
+                    + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>Ebb drills</title>\n<style>\n"
+                    + new String(style.readAllBytes(), UTF_8) + "</style></head><body>\n"
+                    + results.stream().map(HtmlReport::section).collect(Collectors.joining()) + "</body></html>\n";
+        }
+    }
+
+    private static String section(Result result) {
+        Settings settings = result.settings();
+        StringBuilder html = new StringBuilder()
+                .append(tag("h1", "", result.drill().name()))
+                .append(tag("p", "", result.drill().summary()))
+                .append(tag("p", result.isAsExpected() ? "good" : "bad", result.verdict()))
+                .append(tag("p", "", result.drill().lesson()))
+                .append(table(result))
+                .append(tag(
+                        "p",
+                        "faint",
+                        "On "
+                                + (settings.program().isEbb()
+                                        ? "Ebb"
+                                        : settings.program().command().get(0)) + ", with a link delay of "
+                                + settings.delay().toMillis() + " ms and seed " + settings.seed() + "."))
+                .append(Charts.ofSamples(result.trials()));
+        if (result.trials().stream().allMatch(trial -> trial.variant().role() == Variant.Role.MEASUREMENT)) {
+            result.figureNames().forEach(figure -> html.append(Charts.ofFigure(result.trials(), figure)));
+            return html.toString();
+        }
+        html.append(LEGEND);
+        for (Trial trial : result.trials()) {
+            html.append(tag(
+                            "h2",
+                            "",
+                            trial.variant().name() + ": " + trial.variant().story()))
+                    .append(tag(
+                            "p",
+                            trial.isAsExpected()
+                                            && trial.findings().violations().isEmpty()
+                                    ? "good"
+                                    : "bad",
+                            trial.verdict()))
+                    .append(Timeline.of(trial));
+        }
+        return html.toString();
+    }
+
+    private static String table(Result result) {
+        StringBuilder html = new StringBuilder("<table>");
+        String cell = "th";
+        for (List<String> row : TextReport.rows(result)) {
+            html.append("<tr>");
+            for (String text : row) {
+                html.append(tag(cell, "", text));
+            }
+            html.append("</tr>");
+            cell = "td";
+        }
+        return html.append("</table>\n").toString();
+    }
+
+    private static String tag(String name, String style, String text) {
+        return "<" + name + (style.isEmpty() ? "" : " class=\"" + style + "\"") + ">" + escape(text) + "</" + name
+                + ">\n";
+    }
+}

@@ -1,0 +1,31 @@
+package dev.ebb.lab.report;
+
+import dev.ebb.lab.drill.Result;
+import dev.ebb.lab.drill.Trial;
+import dev.ebb.lab.text.JsonObject;
+import java.util.Locale;
+
+/** The field names are part of Ebb's interface. */
+public final class JsonReport {
+    private JsonReport() {}
+
+    public static JsonObject of(Result result) {
+        return new JsonObject()
+                .text("drill", result.drill().name())
+                .flag("as_expected", result.isAsExpected())
+                .number("seed", result.settings().seed())
+                .objects(
+                        "variants", result.trials().stream().map(JsonReport::of).toList());
+    }
+
+    private static JsonObject of(Trial trial) {
+        JsonObject json = new JsonObject()
+                .text("name", trial.variant().name())
+                .text("role", trial.variant().role().name().toLowerCase(Locale.ROOT))
+                .number("violations", trial.findings().violations().size())
+                .flag("as_expected", trial.isAsExpected())
+                .text("verdict", trial.verdict());
+        trial.findings().figures().forEach(json::number);
+        return json;
+    }
+}

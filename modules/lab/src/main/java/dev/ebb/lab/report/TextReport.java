@@ -1,0 +1,44 @@
+package dev.ebb.lab.report;
+
+import dev.ebb.lab.drill.Result;
+import dev.ebb.lab.drill.Trial;
+import dev.ebb.lab.text.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** A short table, and the verdict. */
+public final class TextReport {
+    private TextReport() {}
+
+    public static String of(Result result) {
+        Table figures = new Table();
+        rows(result).forEach(row -> figures.row(row.toArray(String[]::new)));
+        Table verdicts = new Table();
+        result.trials().forEach(trial -> verdicts.row(trial.variant().name(), trial.verdict()));
+        String skipped = result.skipped().isEmpty()
+                ? ""
+                : "Left out, as only Ebb has them: " + String.join(", ", result.skipped()) + ".\n";
+        return "\n" + figures + "\n" + verdicts + "\n" + skipped + result.verdict() + "\n"
+                + result.drill().lesson() + "\n";
+    }
+
+    /** The headings, and then the figures of each variant. */
+    static List<List<String>> rows(Result result) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(Stream.concat(Stream.of("variant", "violations"), result.figureNames().stream())
+                .map(name -> name.replace('_', ' '))
+                .toList());
+        for (Trial trial : result.trials()) {
+            List<String> row = new ArrayList<>(List.of(
+                    trial.variant().name(),
+                    Integer.toString(trial.findings().violations().size())));
+            result.figureNames()
+                    .forEach(name ->
+                            row.add(Objects.toString(trial.findings().figures().get(name), "-")));
+            rows.add(row);
+        }
+        return rows;
+    }
+}

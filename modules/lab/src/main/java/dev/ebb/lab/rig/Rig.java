@@ -1,0 +1,182 @@
+package dev.ebb.lab.rig;
+
+import dev.ebb.lab.client.Client;
+import dev.ebb.lab.cluster.Folders;
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.cluster.Polling;
+import dev.ebb.lab.history.Event;
+import dev.ebb.lab.history.History;
+import dev.ebb.lab.history.Recorder;
+import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.Links;
+import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.links.Route;
+import dev.ebb.resp.Reply;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Servers in a temporary folder, with a proxy between them. Nothing of it outlasts {@link #close}, or Ctrl-C. */
+public final class Rig implements Closeable {
+    public static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private static final int MAX_SERVERS = 5;
+
+    private final Recorder recorder = new Recorder();
+    private final List<Server> servers = new ArrayList<>();
+    private final Thread onInterrupt = new Thread(this::cleanUp);
+    private final Path folder;
+    private final Links links;
+    private final Set<Server> isolated = new HashSet<>();
+    private Faults delays = Faults.NONE;
+
+    public Rig(Program program) throws IOException {
+        int firstPort = Loopback.freePorts(2 * MAX_SERVERS);
+        List<Route> routes = IntStream.range(0, MAX_SERVERS)
+                .mapToObj(i -> Route.to("node-" + (i + 1), firstPort + i, firstPort + MAX_SERVERS + i))
+                .toList();
+        links = Links.open(routes);
+        folder = Files.createTempDirectory("ebb-drill-");
+        routes.forEach(route -> servers.add(new Server(route, folder.resolve(route.target()), program, recorder)));
+        Runtime.getRuntime().addShutdownHook(onInterrupt);
+    }
+
+    public Recorder recorder() {
+        return recorder;
+    }
+
+    /** From 1 to 5. It runs only once it is started. */
+    public Server node(int number) {
+        return servers.get(number - 1);
+    }
+
+    /** Starts them together, and waits until they serve and the replicas among them are in sync. */
+    public void start(Server... nodes) throws IOException {
+        for (Server node : nodes) {
+            node.launch();
+        }
+        for (Server node : nodes) {
+            if (!node.awaitServing()) {
+                throw new IOException(node.name() + " does not start: " + node.lastWords());
+            }
+        }
+        for (Server node : nodes) {
+            await(
+                    node.name() + " to be in sync",
+                    () -> node.says("role", "master") || node.says("master_link_status", "up"));
+        }
+    }
+
+    /** Cuts a node off from the others. Its clients still reach it. */
+    public void isolate(Server node) {
+        isolated.add(node);
+        applyFaults();
+        node.beginFault("cut off");
+    }
+
+    /** A node's machine dies. Unlike after a mere kill, what it had under way is lost, and nobody is told. */
+    public void crash(Server node) {
+        isolated.add(node);
+        applyFaults();
+        node.kill();
+    }
+
+    /** Undoes the cuts of {@link #isolate} or {@link #crash}. */
+    public void rejoin(Server node) {
+        isolated.remove(node);
+        applyFaults();
+        node.endFault();
+    }
+
+    public void delay(Server node, Duration eachWay) {
+        delays = delays.delaying(linksOf(node), eachWay);
+        applyFaults();
+    }
+
+    public void promote(Server replica) throws IOException {
+        replica.call("REPLICAOF", "NO", "ONE");
+        recorder.addNow(replica.name(), Event.Kind.REPAIR, "promoted", Event.NONE);
+    }
+
+    /** Waits until so many replicas have all that the primary holds. */
+    public void awaitReplicas(Server primary, int count) throws IOException {
+        try (Client client = primary.connect()) {
+            // WAIT covers only its own connection's writes, and all before them.
+            await(primary.name() + " to take a write", () -> takesWrite(client));
+            if (client.call("WAIT", Integer.toString(count), Long.toString(PATIENCE.toMillis() / 2))
+                            .number()
+                    < count) {
+                throw new IOException("the replicas of " + primary.name() + " do not catch up");
+            }
+        }
+    }
+
+    public static void await(String what, BooleanSupplier condition) throws IOException {
+        if (!Polling.until(condition, PATIENCE)) {
+            throw new IOException("waited " + PATIENCE.toSeconds() + " seconds for " + what);
+        }
+    }
+
+    /** A drill is about what real time does, so it lets some pass. */
+    public static void pass(Duration time) {
+        long endNanos = System.nanoTime() + time.toNanos();
+        for (long left = time.toNanos(); left > 0; left = endNanos - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
+    }
+
+    /** Ends the recording. */
+    public History history() {
+        servers.forEach(Server::endFault);
+        return recorder.history();
+    }
+
+    @Override
+    public void close() {
+        cleanUp();
+        links.close();
+        try {
+            Runtime.getRuntime().removeShutdownHook(onInterrupt);
+        } catch (IllegalStateException e) {
+            // The JVM is shutting down, and has run the hook.
+        }
+    }
+
+    private static boolean takesWrite(Client client) {
+        try {
+            return client.ask("INCR", "drill:sync") instanceof Reply.Int;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private Set<Pair> linksOf(Server node) {
+        return Faults.between(
+                List.of(node.name()), servers.stream().map(Server::name).toList());
+    }
+
+    private void applyFaults() {
+        links.apply(delays.cutting(
+                isolated.stream().flatMap(node -> linksOf(node).stream()).collect(Collectors.toSet())));
+    }
+
+    private synchronized void cleanUp() {
+        servers.forEach(Server::retire);
+        try {
+            Folders.delete(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

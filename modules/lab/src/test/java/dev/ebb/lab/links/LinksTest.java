@@ -1,0 +1,111 @@
+package dev.ebb.lab.links;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.lab.cluster.Loopback;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LinksTest {
+    private static final String GREETING = "*3\r\n$8\r\nREPLCONF\r\n$14\r\nlistening-port\r\n$5\r\n%d\r\n";
+    private static final Set<Pair> LINK = Set.of(new Pair("replica", "primary"));
+
+    private final int port = Loopback.freePorts(2);
+    private final List<Closeable> sockets = new ArrayList<>();
+    private ServerSocket primary;
+    private Links links;
+
+    @BeforeEach
+    void open() throws IOException {
+        primary = new ServerSocket(0, 5, InetAddress.getByName(Loopback.HOST));
+        sockets.add(primary);
+        links = Links.open(List.of(
+                Route.to("primary", primary.getLocalPort(), port),
+                Route.to("replica", primary.getLocalPort(), port + 1)));
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        links.close();
+        for (Closeable socket : sockets) {
+            socket.close();
+        }
+    }
+
+    @Test
+    void aCutHoldsAReplicasBytesUntilItHealsAndSparesClients() throws IOException {
+        Ends replica = connect(GREETING.formatted(port + 1));
+        Ends client = connect("PING\r\n");
+
+        links.apply(Faults.NONE.cutting(LINK));
+        replica.called.getOutputStream().write('a');
+        client.called.getOutputStream().write('b');
+        assertThat(client.calling.getInputStream().read()).isEqualTo('b');
+        assertThat(replica.calling.getInputStream().available()).isZero();
+
+        links.apply(Faults.NONE);
+        assertThat(replica.calling.getInputStream().read()).isEqualTo('a');
+    }
+
+    @Test
+    void whatANodeSentBeforeItDiedBehindACutIsLost() throws IOException {
+        Ends replica = connect(GREETING.formatted(port + 1));
+
+        links.apply(Faults.NONE.cutting(LINK));
+        replica.called.getOutputStream().write('a');
+        replica.called.shutdownOutput();
+        assertThat(replica.called.getInputStream().read()).isEqualTo(-1);
+        links.apply(Faults.NONE);
+
+        assertThat(replica.calling.getInputStream().read()).isEqualTo(-1);
+    }
+
+    @Test
+    void aDelayHoldsASentinelsBytesUntilItIsLifted() throws IOException {
+        Ends sentinel = connect("CLIENT SETNAME\r\nsentinel-1234-cmd\r\n");
+        Ends client = connect("PING\r\n");
+
+        links.apply(Faults.NONE.delaying(Set.of(new Pair(Links.SENTINELS, "primary")), Duration.ofHours(1)));
+        sentinel.calling.getOutputStream().write('a');
+        client.calling.getOutputStream().write('b');
+        assertThat(client.called.getInputStream().read()).isEqualTo('b');
+        assertThat(sentinel.called.getInputStream().available()).isZero();
+
+        links.apply(Faults.NONE);
+        assertThat(sentinel.called.getInputStream().read()).isEqualTo('a');
+    }
+
+    @Test
+    void aTakenPortIsNamed() {
+        assertThatThrownBy(() -> Links.open(List.of(Route.to("other", port + 1, port))))
+                .hasMessageContaining("port " + port);
+    }
+
+    private record Ends(Socket calling, Socket called) {}
+
+    private Ends connect(String greeting) throws IOException {
+        Socket calling = new Socket(Loopback.HOST, port);
+        calling.getOutputStream().write(greeting.getBytes(US_ASCII));
+        Ends ends = new Ends(calling, primary.accept());
+        for (Socket socket : List.of(ends.calling, ends.called)) {
+            socket.setSoTimeout(60_000);
+            sockets.add(socket);
+        }
+        assertThat(ends.called.getInputStream().readNBytes(greeting.length()))
+                .asString(US_ASCII)
+                .isEqualTo(greeting);
+        return ends;
+    }
+}
