@@ -29,6 +29,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,6 +51,7 @@ public final class Node implements AutoCloseable {
     private final Shutdown shutdown;
     private final Scripting scripting;
     private final List<Chore> chores = new ArrayList<>();
+    private final CompletableFuture<Void> ready = new CompletableFuture<>();
 
     /** Declares the directives. They are configured before {@link #start()}. */
     public Node(Host host, Directives directives, Statistics statistics) {
@@ -102,6 +105,15 @@ public final class Node implements AutoCloseable {
 
     public Clients clients() {
         return clients;
+    }
+
+    Replication replication() {
+        return replication;
+    }
+
+    /** Completes when the data has been loaded, or with the reason that it cannot be. */
+    CompletionStage<Void> ready() {
+        return ready;
     }
 
     /** Sets what handles ready sockets, with no wait and no other task, while a script runs too long. */
@@ -181,8 +193,11 @@ public final class Node implements AutoCloseable {
             LOG.info(
                     "Ready to accept connections, with {} keys",
                     engine.keyspace().size());
+            ready.complete(null);
         } else {
-            shutdown.fail("Cannot load the data: " + failure.getMessage());
+            String reason = "Cannot load the data: " + failure.getMessage();
+            shutdown.fail(reason);
+            ready.completeExceptionally(new IOException(reason, failure));
         }
     }
 

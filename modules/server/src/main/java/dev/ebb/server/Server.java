@@ -20,6 +20,7 @@ import dev.ebb.server.net.Listeners;
 import dev.ebb.server.net.Reactor;
 import dev.ebb.server.replication.SocketDialer;
 import dev.ebb.server.tls.Tls;
+import io.netty.buffer.ByteBufAllocator;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -27,23 +28,31 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import org.agrona.concurrent.EpochClock;
 
 /** A node on real sockets, files and clocks. The thread that makes it owns it, and runs it. */
 final class Server implements AutoCloseable {
     private final Directives directives = new Directives();
-    private final Reactor reactor = new Reactor();
+
     private final List<ThreadWorker> workers = new ArrayList<>();
     private final DataFolder folder = new DataFolder(directives);
     private final PidFile pidFile = new PidFile(directives, folder);
     private final Tls tls = new Tls(folder, directives);
+    private final Reactor reactor;
     private final Node node;
     private final IdleTargets migrationTargets;
     private final AclFile aclFile;
     private final Listeners listeners;
+    private volatile boolean crashed;
 
     Server() {
+        this(System::currentTimeMillis, ByteBufAllocator.DEFAULT);
+    }
+
+    Server(EpochClock wall, ByteBufAllocator buffers) {
+        reactor = new Reactor(buffers);
         Statistics statistics = new Statistics();
-        Clock clock = new Clock(System::currentTimeMillis, System::nanoTime);
+        Clock clock = new Clock(wall, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         Dialer dialer = new SocketDialer(reactor, newWorker("resolver"), tls);
         node = new Node(new Host(clock, random, folder, this::newWorker, dialer, this::port), directives, statistics);
@@ -67,6 +76,10 @@ final class Server implements AutoCloseable {
         return folder;
     }
 
+    Node node() {
+        return node;
+    }
+
     /** Serves until it is shut down, and returns the exit status. */
     int run() throws IOException {
         folder.check();
@@ -77,11 +90,14 @@ final class Server implements AutoCloseable {
         pidFile.write();
         node.start();
         listeners.accept();
-        node.pollWhileBusy(reactor::pollSockets);
+        node.pollWhileBusy(this::pollDuringScript);
         long waitNanos = Chore.AT_ONCE;
         try {
             while (node.shutdown().exitStatus().isEmpty()) {
                 reactor.poll(waitNanos);
+                if (crashed) {
+                    return 1;
+                }
                 waitNanos = Math.min(node.turn(), migrationTargets.run());
             }
         } catch (Halt e) {
@@ -95,6 +111,17 @@ final class Server implements AutoCloseable {
         reactor.execute(() -> node.shutdown().begin(Set.of(), () -> {}));
     }
 
+    /** Runs a task on the server's thread, and a turn after it. Any thread may call this. */
+    void execute(Runnable task) {
+        reactor.execute(task);
+    }
+
+    /** Stops before the next turn, so nothing more reaches a file, a replica or a client. Any thread may call this. */
+    void crash() {
+        crashed = true;
+        execute(() -> {});
+    }
+
     @Override
     public void close() {
         workers.forEach(ThreadWorker::close);
@@ -103,6 +130,13 @@ final class Server implements AutoCloseable {
         migrationTargets.close();
         pidFile.close();
         folder.close();
+    }
+
+    private void pollDuringScript() {
+        reactor.pollSockets();
+        if (crashed) {
+            node.shutdown().halt();
+        }
     }
 
     /** The one that a replica announces. */

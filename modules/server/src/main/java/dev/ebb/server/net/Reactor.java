@@ -3,8 +3,10 @@ package dev.ebb.server.net;
 import dev.ebb.keyspace.time.Chore;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
@@ -33,8 +35,13 @@ public final class Reactor implements Executor, AutoCloseable {
     private final ManualIoEventLoop loop = new ManualIoEventLoop(
             Thread.currentThread(), epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     private final List<Runnable> heldTasks = new ArrayList<>();
+    private final ByteBufAllocator buffers;
     private boolean holdsTasks;
     private @Nullable Throwable failure;
+
+    public Reactor(ByteBufAllocator buffers) {
+        this.buffers = buffers;
+    }
 
     /** Handles what is ready, after waiting at most so long for anything to be. */
     public void poll(long waitNanos) {
@@ -93,18 +100,24 @@ public final class Reactor implements Executor, AutoCloseable {
         ChannelFactory<ServerChannel> factory = () -> epoll
                 ? new EpollServerSocketChannel(family)
                 : new NioServerSocketChannel(SelectorProvider.provider(), family);
-        return new ServerBootstrap().group(loop).channelFactory(factory);
+        return new ServerBootstrap().group(loop).channelFactory(factory).childOption(ChannelOption.ALLOCATOR, buffers);
     }
 
     ServerBootstrap newUnixListener() throws IOException {
         if (!epoll) {
             throw new IOException("Unix sockets need Netty's native transport, which does not load on this machine");
         }
-        return new ServerBootstrap().group(loop).channel(EpollServerDomainSocketChannel.class);
+        return new ServerBootstrap()
+                .group(loop)
+                .channel(EpollServerDomainSocketChannel.class)
+                .childOption(ChannelOption.ALLOCATOR, buffers);
     }
 
     public Bootstrap newDialer() {
-        return new Bootstrap().group(loop).channel(epoll ? EpollSocketChannel.class : NioSocketChannel.class);
+        return new Bootstrap()
+                .group(loop)
+                .channel(epoll ? EpollSocketChannel.class : NioSocketChannel.class)
+                .option(ChannelOption.ALLOCATOR, buffers);
     }
 
     /** Turns the loop until an operation on one of its channels is complete. */

@@ -1,0 +1,108 @@
+package dev.ebb.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.replication.Replication;
+import dev.ebb.server.config.ConfigException;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.agrona.concurrent.EpochClock;
+
+/** A server on a thread of its own, in a JVM whose logging and signals it leaves alone. Any thread may call it. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each is a future that is held already.
+public final class EmbeddedServer {
+    /** As the launcher gives a server, for nested Lua calls. */
+    private static final long STACK_BYTES = 4 << 20;
+
+    private final CompletableFuture<Server> serving = new CompletableFuture<>();
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    private EmbeddedServer() {}
+
+    /**
+     * Returns once the data is loaded.
+     *
+     * @param arguments those of {@code ebb server}
+     * @throws IOException if it does not start, and then nothing of it is left
+     */
+    public static EmbeddedServer start(String name, List<String> arguments, EpochClock wall) throws IOException {
+        EmbeddedServer server = new EmbeddedServer();
+        Thread thread = new Thread(null, () -> server.live(arguments, wall), "ebb-" + name, STACK_BYTES);
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            server.serving.join();
+            return server;
+        } catch (CompletionException e) {
+            server.closed.join();
+            Throwable cause = requireNonNull(e.getCause());
+            throw new IOException(name + " does not start: " + cause.getMessage(), cause);
+        }
+    }
+
+    /** False after a crash, a SHUTDOWN or an internal error. */
+    public boolean isRunning() {
+        return !closed.isDone();
+    }
+
+    /** Makes it look at its clock, which has jumped. */
+    public void wake() {
+        tell(server -> server.execute(() -> {}));
+    }
+
+    /**
+     * Runs an action on the server's thread, where no password or pause stands in its way. A script runs to its end first.
+     *
+     * @return empty if the server has stopped
+     */
+    public <T> Optional<T> onReplication(Function<Replication, T> action) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        tell(server -> result.completeAsync(() -> action.apply(server.node().replication()), server::execute));
+        CompletableFuture.anyOf(result, closed).join();
+        return result.isDone() ? Optional.of(result.join()) : Optional.empty();
+    }
+
+    /** Stops it with no save, flush or farewell, and returns when its ports, files and memory are free. */
+    public void crash() {
+        tell(Server::crash);
+        closed.join();
+    }
+
+    private void tell(Consumer<Server> message) {
+        try {
+            message.accept(serving.join());
+        } catch (RejectedExecutionException e) {
+            // It is stopping by itself.
+        }
+    }
+
+    private void live(List<String> arguments, EpochClock wall) {
+        // Netty's own pool belongs to the JVM, and would keep its memory after this server has gone.
+        try (Server server = new Server(wall, new UnpooledByteBufAllocator(true))) {
+            server.configuration().load(arguments);
+            server.node().ready().whenComplete((ready, failure) -> {
+                if (failure == null) {
+                    serving.complete(server);
+                } else {
+                    serving.completeExceptionally(failure);
+                }
+            });
+            server.run();
+        } catch (ConfigException | IOException e) {
+            serving.completeExceptionally(e);
+        } catch (RuntimeException | Error e) {
+            serving.completeExceptionally(e);
+            throw e;
+        } finally {
+            serving.completeExceptionally(new IOException("it stopped before it had loaded its data"));
+            closed.complete(null);
+        }
+    }
+}
