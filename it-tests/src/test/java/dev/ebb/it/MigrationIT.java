@@ -1,5 +1,6 @@
 package dev.ebb.it;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.it.harness.Caller;
@@ -66,6 +67,30 @@ class MigrationIT {
         assertThat(EveryType.write(caller, 1000)).isTrue();
 
         assertLoads(from, "appendonlydir", processes.server(reader), "--appendonly", "yes");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"redis, REDIS0012", "valkey, VALKEY080"})
+    void rdbDialectChoosesTheFormOfFilesButNotOfSyncs(String dialect, String magic) throws IOException {
+        Server ebb = processes.server("ebb").start();
+        Caller db = new Caller(ebb);
+        assertThat(db.call("CONFIG", "SET", "rdb-dialect", dialect)).isEqualTo("OK");
+        db.call("SAVE");
+        assertThat(ebb.dir().resolve("dump.rdb")).content(ISO_8859_1).startsWith("REDIS0011");
+
+        EveryType.fill(ebb);
+        db.call("SAVE");
+        db.call("CONFIG", "SET", "appendonly", "yes");
+        db.call("WAITAOF", "1", "0", "0");
+        Server replica =
+                processes.server("redis").start(Processes.replicaOf(ebb)).awaitSyncWith(ebb);
+
+        assertThat(EveryType.contents(replica)).isEqualTo(EveryType.contents(ebb));
+        assertThat(ebb.dir().resolve("dump.rdb")).content(ISO_8859_1).startsWith(magic);
+        assertThat(ebb.dir().resolve("appendonlydir/appendonly.aof.1.base.rdb"))
+                .content(ISO_8859_1)
+                .startsWith(magic);
+        assertLoads(ebb, "appendonlydir", processes.server("ebb"), "--appendonly", "yes");
     }
 
     private static void assertLoads(Server from, String name, Server to, String... directives) throws IOException {

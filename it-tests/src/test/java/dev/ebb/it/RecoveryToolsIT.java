@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.it.harness.Outcome;
+import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
@@ -188,6 +189,21 @@ class RecoveryToolsIT {
         assertThat(ebb("restore", log, "--until", until, "--to", copy).out())
                 .startsWith("Restored 2 keys")
                 .contains("last changed at 2023-11-14T22:13:30.000Z");
+    }
+
+    @Test
+    void restoreIgnoresDamageInTheVeryNextBatch() throws IOException {
+        Server server = processes.ebb(AOF).start();
+        server.client().set("kept", "1");
+        long moment = System.currentTimeMillis();
+        Patience.await("a later millisecond").until(() -> System.currentTimeMillis() > moment);
+        server.client().set("later", "sound");
+        server.terminate();
+        replace(server.dir().resolve("appendonlydir/appendonly.aof.1.incr.aof"), "sound", "wound");
+
+        assertThat(ebb("restore", server.dir(), "--until", moment, "--to", processes.newFolder())
+                        .out())
+                .startsWith("Restored 1 key");
     }
 
     @Test

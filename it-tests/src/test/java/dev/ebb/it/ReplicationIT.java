@@ -98,6 +98,26 @@ class ReplicationIT {
     }
 
     @Test
+    void aPrimaryWhoseAofHoldsNothingHasStartedEmptyWhateverItTakesAfterwards() throws IOException {
+        Server primary = ebb("--appendonly", "yes").start();
+        primary.client().set("cart", "full");
+        Server replica = ebb("--replica-protect-data", "yes", "--replicaof", "127.0.0.1", "" + primary.port())
+                .start()
+                .awaitSyncWith(primary);
+        replica.client().save();
+        replica.kill();
+
+        primary.kill();
+        Files.write(primary.dir().resolve("appendonlydir/appendonly.aof.1.incr.aof"), new byte[0]);
+        primary.start().client().set("new", "1");
+        primary.kill().start();
+        replica.start();
+
+        Patience.await("the refusal").until(() -> replica.info().says("master_sync_refused", "primary-started-empty"));
+        assertThat(replica.client().keys("*")).containsExactly("cart");
+    }
+
+    @Test
     void waitCountsOnlyReplicasThatHaveTheWriteAndAStalledOneIsDroppedAtItsLimit() {
         Server primary = ebb().start();
         Server replica = ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);

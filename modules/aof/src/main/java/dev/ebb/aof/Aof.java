@@ -1,5 +1,6 @@
 package dev.ebb.aof;
 
+import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.AofFolder;
 import dev.ebb.aof.format.Manifest;
 import dev.ebb.aof.recovery.AofLoad;
@@ -138,6 +139,11 @@ public final class Aof implements Chore, AutoCloseable {
     public void restart() {
         rewrites.cancel();
         appender.stop();
+    }
+
+    /** Records that a field of a snapshot's header has changed since the base was written. */
+    public void amendHeader(String field, String value) {
+        appender.amend(new Amendment(field, value));
     }
 
     /** Asks for a rewrite, unless one is waiting or running. */

@@ -3,6 +3,7 @@ package dev.ebb.aof;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.AofSettings.FsyncPolicy;
+import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.Batch;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectSink;
@@ -143,6 +144,13 @@ final class Appender {
         release(live);
         live = null;
         attach();
+    }
+
+    /** With no file to take it, it is dropped: the next base has the value. */
+    void amend(Amendment amendment) {
+        if (live != null || successor != null) {
+            amendment.writeTo(batch);
+        }
     }
 
     void write() {

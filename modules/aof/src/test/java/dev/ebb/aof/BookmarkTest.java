@@ -52,6 +52,35 @@ class BookmarkTest {
         assertThat(recoveredBookmark()).isNull();
     }
 
+    @Test
+    void anEditFromBeforeTheStreamBeganVoidsIt() throws IOException {
+        edit(log -> new String(TestServer.encode("SET d 1"), ISO_8859_1) + log);
+
+        assertThat(recoveredBookmark()).isNull();
+    }
+
+    @Test
+    void theStreamsFirstBatchTakenOutVoidsIt() throws IOException {
+        edit(log -> log.replaceFirst("#EBB [^#]*\r\na\r\n[^#]*", ""));
+
+        assertThat(TestServer.recover(disk)).containsOnlyKeys("b", "c");
+        assertThat(recoveredBookmark()).isNull();
+    }
+
+    @Test
+    void aRewriteOfAnEditedLogGivesOneAgain() throws IOException {
+        edit(log -> log + new String(TestServer.encode("SET d 1"), ISO_8859_1));
+        try (TestServer server = TestServer.started(disk)) {
+            server.replicates = true;
+            server.aof.rewrite();
+            server.settle();
+            server.set("e", "1");
+            server.settle();
+        }
+
+        assertThat(recoveredBookmark()).isNotNull();
+    }
+
     private void edit(UnaryOperator<String> change) throws IOException {
         byte[] log =
                 change.apply(new String(disk.bytesOf(INCREMENT), ISO_8859_1)).getBytes(ISO_8859_1);

@@ -12,9 +12,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.aof.format.BatchLine;
+import dev.ebb.aof.recovery.BrokenAofException;
 import dev.ebb.keyspace.TestKeyspace;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.io.MemoryDisk;
+import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -215,5 +218,19 @@ class RecoveryTest {
 
     private static byte[] bytes(String text) {
         return text.getBytes(UTF_8);
+    }
+
+    @Test
+    void aShortageOfMemoryIsNotDamage() throws IOException {
+        MemoryDisk sound = new MemoryDisk();
+        byte[] log = TestServer.encode("SET a 1", "HUGE b");
+        try (WritableFile file = sound.create(Path.of("appendonly.aof"))) {
+            file.write(log, 0, log.length);
+        }
+
+        assertThatThrownBy(() -> TestServer.recover(sound))
+                .isNotInstanceOf(BrokenAofException.class)
+                .hasMessageContaining("does not fit in memory")
+                .hasCauseInstanceOf(MemoryExhaustedException.class);
     }
 }

@@ -175,6 +175,8 @@ final class TestServer implements AutoCloseable {
                 database = Integer.parseInt(request.get(1).toString());
             } else if (request.get(0).is("set")) {
                 data.set(database, request.get(1).toString(), request.get(2).toString(), Database.NO_DEADLINE);
+            } else if (request.get(0).is("huge")) {
+                return "OOM no memory";
             } else {
                 return "ERR unknown command";
             }

@@ -79,7 +79,10 @@ public final class StreamApplier implements EffectApplier {
         try {
             for (Request request : requests) {
                 String error = run(request);
-                firstError = firstError == null ? error : firstError;
+                // The caller goes on after other errors, so none may hide a shortage of memory.
+                if (firstError == null || Errors.MEMORY_EXHAUSTED.equals(error)) {
+                    firstError = error;
+                }
             }
         } finally {
             keyspace.effects().endUnit();

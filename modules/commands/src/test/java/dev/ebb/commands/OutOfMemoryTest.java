@@ -3,7 +3,9 @@ package dev.ebb.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.commands.digest.Digests;
+import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.memory.Scarcity;
+import dev.ebb.resp.Request;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +65,17 @@ class OutOfMemoryTest {
         assertThat(node.call("MSET first " + LARGE + " second " + LARGE)).isEqualTo(REFUSAL);
         node.expect("GET second -> \"old\"");
         assertReplicaAgrees();
+    }
+
+    @Test
+    void anEarlierErrorInAStreamedTransactionDoesNotHideTheShortage() {
+        EffectApplier applier = node.engine.newApplier();
+        allow(0);
+        applier.apply(Request.of("MULTI"));
+        applier.apply(Request.of("UNKNOWN"));
+        applier.apply(Request.of("SET", "k", LARGE));
+
+        assertThat("-" + applier.apply(Request.of("EXEC"))).isEqualTo(REFUSAL);
     }
 
     private void allow(long moreBytes) {

@@ -13,8 +13,8 @@ public interface SnapshotJob {
     SnapshotFile begin() throws IOException;
 
     /** What to write if any hash field has a deadline. */
-    default Dialect dialect() {
-        return Dialect.REDIS;
+    default Dialect dialect(Dialect configured) {
+        return configured;
     }
 
     /** Only a job that knows its reader may have a frame, which Redis cannot read. */

@@ -24,6 +24,7 @@ public final class Snapshots implements Chore {
     private final Disk disk;
     private final Worker worker;
     private final Directive<Compression> compression;
+    private final Directive<FileDialect> fileDialect;
     private final Set<SnapshotJob> waiting = new LinkedHashSet<>();
     private final List<Consumer<Map<String, String>>> describers = new ArrayList<>();
     private @Nullable Run running;
@@ -36,6 +37,10 @@ public final class Snapshots implements Chore {
                 "rdbcompression",
                 Compression.YES,
                 "`yes` compresses long strings in snapshots with LZF. `lz4` puts the whole RDB file in an LZ4 frame, which Redis loads only after `lz4 -d`.");
+        fileDialect = directives.choice(
+                "rdb-dialect",
+                FileDialect.REDIS,
+                "Whose form the RDB file and an AOF's base take while a hash field has a deadline. Redis and Valkey each load only their own.");
     }
 
     /** Adds fields to the header of every snapshot. It is called at the cut, after the job's {@code begin}. */
@@ -105,7 +110,8 @@ public final class Snapshots implements Chore {
             describers.forEach(describer -> describer.accept(aux));
             aux.putAll(target.aux());
             file = new RdbFileWriter(disk, worker, target, job.compression(compression.get()));
-            Dialect dialect = keyspace.hasFieldDeadlines() ? job.dialect() : Dialect.COMMON;
+            Dialect dialect =
+                    keyspace.hasFieldDeadlines() ? job.dialect(fileDialect.get().dialect()) : Dialect.COMMON;
             encoder = new RdbEncoder(keyspace.stamps(), file, dialect, aux);
             encoder.writeLibraries(keyspace.libraries().sources());
             snapshot = new Snapshot(keyspace, encoder);

@@ -23,6 +23,7 @@ import dev.ebb.replication.setup.SyncFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -94,7 +95,7 @@ public final class Replication implements Chore {
         }
     }
 
-    /** Notes what the start has found, unless it is an AOF, whose history explains why it is empty. */
+    /** Notes what the start has found. */
     public void started() {
         if (keyspace.isEmpty()) {
             history.startEmpty();
@@ -131,6 +132,11 @@ public final class Replication implements Chore {
     /** Runs after a full sync has replaced the data, and before the bookmark says so. */
     public void onDataReplaced(Runnable listener) {
         dataListeners.add(listener);
+    }
+
+    /** Hears of a field of the snapshots' header that has changed, with its value, for a log to record. */
+    public void onHeaderAmended(BiConsumer<String, String> listener) {
+        history.origin().onAdoption(listener);
     }
 
     /** Takes nothing more from the primary for as long as this holds. */

@@ -75,6 +75,7 @@ public final class Node implements AutoCloseable {
                 host.workers().apply("fsync"));
         aof = new Aof(engine.keyspace(), storage, replication::bookmark, directives, statistics);
         replication.onDataReplaced(aof::restart);
+        replication.onHeaderAmended(aof::amendHeader);
         aofWiring = new AofWiring(aof, engine, clients);
         shutdown = new Shutdown(engine.dispatcher().pauses());
         replicationWiring = new ReplicationWiring(replication, engine, aof, shutdown, directives, statistics);
@@ -135,7 +136,7 @@ public final class Node implements AutoCloseable {
     public void start() throws IOException {
         replication.start();
         if (aof.hasData()) {
-            aof.load(engine.newApplier(), replication::resumeFrom, this::loaded);
+            aof.load(engine.newApplier(), replication::resumeFrom, this::aofLoaded);
         } else if (host.disk().exists(engine.rdb().file())) {
             engine.rdb().load(engine.loader(), replication::resumeFrom, this::rdbLoaded);
         } else {
@@ -176,6 +177,13 @@ public final class Node implements AutoCloseable {
             effects.attachFeed(null);
             throw new Halt();
         }
+    }
+
+    private void aofLoaded(@Nullable IOException failure) {
+        if (failure == null) {
+            replication.started();
+        }
+        loaded(failure);
     }
 
     private void rdbLoaded(@Nullable IOException failure) {

@@ -120,11 +120,13 @@ final class CommandReader implements Closeable {
         if (line.length() < 0 || line.length() > Integer.MAX_VALUE - 2 * READ_BYTES) {
             throw new IllegalArgumentException("no batch is " + line.length() + " bytes long");
         }
+        // The line has its own checksum, so its time holds even if the commands are damaged.
+        trail.passBatch(line);
         buffer(lineEnd + line.length());
         if (BatchLine.crcOf(buffer.array(), indexOf(lineEnd), (int) line.length()) != line.crc()) {
             throw new IllegalArgumentException("a batch does not match its checksum");
         }
-        trail.passBatch(line);
+
         batchStart = position;
         batchEnd = lineEnd + line.length();
         return true;

@@ -2,6 +2,7 @@ package dev.ebb.aof.recovery;
 
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.time.Budget;
 import dev.ebb.rdb.Load;
 import dev.ebb.rdb.RdbLoad;
@@ -101,6 +102,10 @@ final class FileLoad implements Load {
 
     private void apply(Request command) throws IOException {
         String error = applier.apply(command);
+        if (error != null && error.startsWith("OOM")) {
+            // The file is sound, and must not be cut.
+            throw new MemoryExhaustedException("at byte " + wholeBytes + " of " + disk.describe(file));
+        }
         if (error != null) {
             throw damage(", after byte " + wholeBytes + ": cannot repeat " + Words.quoteIfNeeded(command.get(0)) + ": "
                     + Words.quote(Slice.of(error)));

@@ -1,5 +1,6 @@
 package dev.ebb.aof.recovery;
 
+import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.BatchLine;
 import dev.ebb.rdb.Bookmark;
 import java.time.Instant;
@@ -10,28 +11,26 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the times and bookmarks of an AOF as it is read. The last bookmark holds for the data only if nothing has been added or taken
- * out by hand since its stream began: otherwise a replica would go on from data that differs from its own.
+ * Follows the times and bookmarks of an AOF as it is read. The last bookmark holds for the data only if nothing has been
+ * added or taken out by hand, even before its stream began: a replica would go on from data that differs from its own.
  */
 final class Trail {
     /** What Redis writes under {@code aof-timestamp-enabled}, at most once a second. */
     private static final Pattern STAMP = Pattern.compile("#TS:(\\d{1,12})\r?\n");
 
-    private Map<String, String> header = Map.of();
+    private final Map<String, String> header = new LinkedHashMap<>();
     private @Nullable Instant time;
     private @Nullable Instant stamp;
     private @Nullable Bookmark last;
-    private @Nullable String editedStream;
+    private boolean edited;
 
     void passSnapshot(Map<String, String> snapshotHeader) {
-        header = snapshotHeader;
+        header.putAll(snapshotHeader);
         last = Bookmark.read(header);
     }
 
     void passBatch(BatchLine line) {
-        if (last != null && last.offset() != line.previousOffset()) {
-            editedStream = last.id();
-        }
+        edited |= line.bookmark() != null && line.previousOffset() != (last == null ? 0 : last.offset());
         last = line.bookmark();
         time = Instant.ofEpochMilli(line.timeMs());
         stamp = null;
@@ -42,6 +41,10 @@ final class Trail {
         if (seconds.matches()) {
             stamp = Instant.ofEpochSecond(Long.parseLong(seconds.group(1)));
         }
+        Amendment amendment = Amendment.parse(comment);
+        if (amendment != null) {
+            header.put(amendment.field(), amendment.value());
+        }
     }
 
     @Nullable
@@ -51,16 +54,14 @@ final class Trail {
 
     void passCommandOutsideBatches() {
         time = stamp;
-        if (last != null) {
-            editedStream = last.id();
-        }
+        edited = true;
     }
 
     /** The header that a snapshot of the data read so far would have. */
     Map<String, String> header() {
         Map<String, String> fields = new LinkedHashMap<>(header);
         Bookmark.removeFrom(fields);
-        if (last != null && !last.id().equals(editedStream)) {
+        if (last != null && !edited) {
             last.writeTo(fields);
         }
         return fields;

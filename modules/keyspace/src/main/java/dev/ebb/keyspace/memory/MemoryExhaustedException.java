@@ -4,7 +4,7 @@ package dev.ebb.keyspace.memory;
 public final class MemoryExhaustedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    MemoryExhaustedException(String problem) {
+    public MemoryExhaustedException(String problem) {
         super(problem, null, false, false);
     }
 }

@@ -1,6 +1,7 @@
 package dev.ebb.replication.history;
 
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /**
  * Names the start without data that this server's data has grown from. Snapshots carry it and replicas inherit it, so a
@@ -13,17 +14,26 @@ public final class Origin {
     private static final String FIELD = "ebb-origin";
 
     private String name = UNKNOWN;
+    private BiConsumer<String, String> listener = (field, value) -> {};
 
     public String name() {
         return name;
     }
 
+    /** The listener gets the header's field, when it changes while the data stays. */
+    public void onAdoption(BiConsumer<String, String> newListener) {
+        listener = newListener;
+    }
+
     public void adopt(String other) {
-        name = Position.isId(other) ? other : UNKNOWN;
+        if (!name.equals(checked(other))) {
+            name = checked(other);
+            listener.accept(FIELD, name);
+        }
     }
 
     public void readFrom(Map<String, String> header) {
-        adopt(header.getOrDefault(FIELD, UNKNOWN));
+        name = checked(header.getOrDefault(FIELD, UNKNOWN));
     }
 
     public void writeTo(Map<String, String> header) {
@@ -35,5 +45,9 @@ public final class Origin {
     /** Whether data of the other origin is known not to have grown from this data. */
     public boolean isForeign(String other) {
         return !other.equals(UNKNOWN) && !other.equals(name);
+    }
+
+    private static String checked(String other) {
+        return Position.isId(other) ? other : UNKNOWN;
     }
 }

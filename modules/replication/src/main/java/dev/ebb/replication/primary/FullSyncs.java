@@ -85,7 +85,7 @@ final class FullSyncs {
         }
 
         @Override
-        public Dialect dialect() {
+        public Dialect dialect(Dialect configured) {
             return form.dialect();
         }
 

@@ -62,6 +62,12 @@ final class Replay implements EffectApplier {
         return load.totalBytes();
     }
 
+    /** Whether what it read last was written after the moment. */
+    boolean isPastMoment() {
+        Instant time = load.time();
+        return time != null && time.isAfter(until);
+    }
+
     boolean hasStoppedAtFlush() {
         return stoppedAtFlush;
     }
@@ -84,7 +90,7 @@ final class Replay implements EffectApplier {
         boolean isFlush = name.is("flushall") || name.is("flushdb");
         firstTime = firstTime == null ? time : firstTime;
         stoppedAtFlush = isFlush && until.equals(time);
-        stopped = stoppedAtFlush || (time != null && time.isAfter(until));
+        stopped = stoppedAtFlush || isPastMoment();
         if (stopped) {
             return null;
         }

@@ -21,7 +21,7 @@ public record Restore(Path file, long keys, Instant dataTime, boolean endsBefore
             try {
                 replay.run();
             } catch (BrokenAofException e) {
-                if (!e.isTornTail()) {
+                if (!e.isTornTail() && !replay.isPastMoment()) {
                     throw e;
                 }
             }
