@@ -19,6 +19,7 @@
     <module>modules/replication</module>
     <module>modules/server</module>
     <module>modules/lab</module>
+    <module>modules/junit</module>
     <module>modules/cli</module>
   </modules>
 

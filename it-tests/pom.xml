@@ -21,6 +21,12 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
+      <artifactId>ebb-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
       <artifactId>ebb-commands</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -32,27 +32,18 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     /** A module may use those named here, and whatever they may use. */
-    private static final Map<String, List<String>> USES = Map.of(
-            "resp",
-            List.of(),
-            "keyspace",
-            List.of("resp"),
-            "rdb",
-            List.of("keyspace"),
-            "commands",
-            List.of("rdb"),
-            "scripting",
-            List.of("commands"),
-            "aof",
-            List.of("rdb"),
-            "replication",
-            List.of("rdb"),
-            "server",
-            List.of("scripting", "aof", "replication"),
-            "lab",
-            List.of("resp"),
-            "cli",
-            List.of("server", "lab"));
+    private static final Map<String, List<String>> USES = Map.ofEntries(
+            Map.entry("resp", List.of()),
+            Map.entry("keyspace", List.of("resp")),
+            Map.entry("rdb", List.of("keyspace")),
+            Map.entry("commands", List.of("rdb")),
+            Map.entry("scripting", List.of("commands")),
+            Map.entry("aof", List.of("rdb")),
+            Map.entry("replication", List.of("rdb")),
+            Map.entry("server", List.of("scripting", "aof", "replication")),
+            Map.entry("lab", List.of("resp")),
+            Map.entry("junit", List.of("server", "lab")),
+            Map.entry("cli", List.of("server", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");
     private static final List<String> BELOW_SERVER =
@@ -120,6 +111,29 @@ class ArchitectureTest {
                     .dependOnClassesThat(resideInAPackage("dev.ebb..").and(resideOutsideOfPackages(allowed)))
                     .check(PRODUCT);
         }
+    }
+
+    @Test
+    void theEmbeddedApiShowsNoInternalType() {
+        assertThat(PRODUCT.that(resideInAPackage("dev.ebb.junit..")).stream()
+                        .flatMap(type -> type.getMembers().stream())
+                        .filter(member -> Stream.of(member, member.getOwner())
+                                .allMatch(each -> each.getModifiers().contains(JavaModifier.PUBLIC)))
+                        .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                        .map(type -> type.getPackageName()))
+                .contains("dev.ebb.junit")
+                .allMatch(name -> name.equals("dev.ebb.junit") || name.startsWith("java."));
+    }
+
+    @Test
+    void onlyTheExtensionNeedsJunit() {
+        noClasses()
+                .that()
+                .haveNameNotMatching("dev.ebb.junit.(WithEbb|EbbExtension)")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.junit..")
+                .check(PRODUCT);
     }
 
     @Test

@@ -1,0 +1,58 @@
+package dev.ebb.junit;
+
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.platform.commons.support.AnnotationSupport;
+
+/** What {@link WithEbb} does. A test's store also shows what its class's holds, which is how a class shares. */
+final class EbbExtension implements ParameterResolver, AfterEachCallback, AfterAllCallback {
+    private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(EbbExtension.class);
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+        return parameter.getParameter().getType() == EmbeddedEbb.class;
+    }
+
+    @Override
+    public EmbeddedEbb resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        WithEbb wanted = nearest(context);
+        EmbeddedEbb ebb = context.getStore(NAMESPACE).get(wanted, EmbeddedEbb.class);
+        if (ebb == null) {
+            ebb = EmbeddedEbb.startWithReplicas(wanted.replicas(), wanted.directives());
+            context.getStore(NAMESPACE).put(wanted, ebb);
+        }
+        return ebb;
+    }
+
+    /** So that a constructor's parameter belongs to its test, not to the class. */
+    @Override
+    public ExtensionContextScope getTestInstantiationExtensionContextScope(ExtensionContext root) {
+        return ExtensionContextScope.TEST_METHOD;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        closeOwn(context);
+    }
+
+    @Override
+    public void afterAll(ExtensionContext context) {
+        closeOwn(context);
+    }
+
+    /** A store closes its values itself only since JUnit 5.13, and that can be turned off. */
+    private static void closeOwn(ExtensionContext context) {
+        EmbeddedEbb own = context.getStore(NAMESPACE).remove(nearest(context), EmbeddedEbb.class);
+        if (own != null) {
+            own.close();
+        }
+    }
+
+    private static WithEbb nearest(ExtensionContext context) {
+        return AnnotationSupport.findAnnotation(context.getElement(), WithEbb.class)
+                .orElseGet(() -> nearest(context.getParent().orElseThrow()));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.ebb.junit;
+
+import dev.ebb.lab.cluster.Loopback;
+
+/** One server of an {@link EmbeddedEbb}. Its port and its files stay the same across restarts. */
+public final class EbbNode {
+    private final Topology topology;
+    private final Member member;
+
+    EbbNode(Topology topology, Member member) {
+        this.topology = topology;
+        this.member = member;
+    }
+
+    public String host() {
+        return Loopback.HOST;
+    }
+
+    public int port() {
+        return member.port();
+    }
+
+    /** Such as {@code redis://127.0.0.1:12345}. */
+    public String uri() {
+        return "redis://" + host() + ":" + port();
+    }
+
+    /** Stops it as {@code kill -9} would: it saves and sends nothing more. It does nothing to a node that is down. */
+    public void crash() {
+        topology.crash(member);
+    }
+
+    /**
+     * Crashes it if it is running, and starts it from its files. Unless it is the {@linkplain EmbeddedEbb#primary
+     * primary}, it starts as a replica of that. It has loaded its files when this returns, but may not be in sync.
+     *
+     * @throws UncheckedIOException if it cannot start
+     */
+    public void restart() {
+        topology.restart(member);
+    }
+
+    /**
+     * Makes it the primary, and has the other replicas follow it. The old primary is not told: if it is running, it
+     * takes writes until it is {@linkplain #restart restarted}.
+     *
+     * @throws IllegalStateException if it is down
+     */
+    public void promote() {
+        topology.promote(member);
+    }
+
+    @Override
+    public String toString() {
+        return name() + " at " + host() + ":" + port();
+    }
+
+    String name() {
+        return member.name();
+    }
+}

@@ -1,0 +1,169 @@
+package dev.ebb.junit;
+
+import dev.ebb.lab.cluster.Folders;
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.Links;
+import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.links.Route;
+import dev.ebb.replication.Replication;
+import dev.ebb.server.EmbeddedServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** The nodes of an {@link EmbeddedEbb}: which is the primary, what is wrong between them, and their clock. */
+final class Topology {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final long POLL_NANOS = 500_000;
+
+    private record Progress(String history, long offset) {}
+
+    private final AtomicLong clockOffsetMs = new AtomicLong();
+    private final List<Member> members;
+    private final List<String> arguments;
+    private final Path folder;
+    private final Links links;
+    private Member primary;
+    private Faults faults = Faults.NONE;
+    private boolean closed;
+
+    private Topology(int size, List<String> arguments) throws IOException {
+        this.arguments = arguments;
+        int firstPort = Loopback.freePorts(2 * size);
+        List<Route> routes = IntStream.range(0, size)
+                .mapToObj(i -> Route.to("node-" + (i + 1), firstPort + i, firstPort + size + i))
+                .toList();
+        folder = Files.createTempDirectory("ebb-embedded-");
+        try {
+            links = Links.open(routes);
+        } catch (IOException e) {
+            Files.delete(folder);
+            throw e;
+        }
+        members = routes.stream()
+                .map(route -> new Member(route, folder.resolve(route.target())))
+                .toList();
+        primary = members.get(0);
+    }
+
+    static Topology start(int size, List<String> arguments) {
+        Topology topology;
+        try {
+            topology = new Topology(size, arguments);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+        try {
+            topology.members.forEach(topology::restart);
+            topology.awaitReplication();
+            return topology;
+        } catch (RuntimeException e) {
+            topology.close();
+            throw e;
+        }
+    }
+
+    List<Member> members() {
+        return members;
+    }
+
+    synchronized Member primary() {
+        return primary;
+    }
+
+    synchronized void crash(Member member) {
+        member.crash();
+    }
+
+    synchronized void restart(Member member) {
+        checkOpen();
+        member.crash();
+        member.start(arguments, primary, () -> System.currentTimeMillis() + clockOffsetMs.get());
+    }
+
+    synchronized void promote(Member heir) {
+        checkOpen();
+        if (!heir.tell(Replication::promote)) {
+            throw new IllegalStateException(heir.name() + " is down, so it cannot be promoted");
+        }
+        primary = heir;
+        for (Member member : members) {
+            member.tell(replication -> {
+                if (replication.primary() != null && !heir.linkAddress().equals(replication.primary())) {
+                    replication.follow(heir.linkAddress());
+                }
+            });
+        }
+    }
+
+    synchronized void advanceClock(Duration time) {
+        checkOpen();
+        clockOffsetMs.addAndGet(time.toMillis());
+        members.forEach(member -> member.server().ifPresent(EmbeddedServer::wake));
+    }
+
+    synchronized void changeFaults(UnaryOperator<Faults> change) {
+        checkOpen();
+        faults = change.apply(faults);
+        links.apply(faults);
+    }
+
+    /** It holds no lock while it waits, so another thread can cut, heal or crash meanwhile. */
+    void awaitReplication() {
+        long startNanos = System.nanoTime();
+        long offset = primaryProgress().offset;
+        for (Member member : members) {
+            while (lags(member, offset)) {
+                if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
+                    throw new IllegalStateException(member.name() + " has not caught up with "
+                            + primary().name() + " in " + PATIENCE.toSeconds()
+                            + " seconds; if there is a password, it needs masterauth");
+                }
+                LockSupport.parkNanos(POLL_NANOS);
+            }
+        }
+    }
+
+    synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        members.forEach(Member::crash);
+        links.close();
+        try {
+            Folders.delete(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private synchronized boolean lags(Member member, long offset) {
+        // The primary takes a new id when its first replica comes.
+        String history = primaryProgress().history;
+        return !faults.cuts().contains(new Pair(member.name(), primary.name()))
+                && member.ask(replica -> replica.primary() != null
+                                && (replica.isCutOff() || !replica.id().equals(history) || replica.offset() < offset))
+                        .orElse(false);
+    }
+
+    private synchronized Progress primaryProgress() {
+        checkOpen();
+        return primary.ask(replication -> new Progress(replication.id(), replication.offset()))
+                .orElseThrow(() -> new IllegalStateException("the primary, " + primary.name() + ", is down"));
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("this EmbeddedEbb has been closed");
+        }
+    }
+}
