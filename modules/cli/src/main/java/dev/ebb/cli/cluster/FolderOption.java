@@ -2,7 +2,9 @@ package dev.ebb.cli.cluster;
 
 import dev.ebb.lab.cluster.Cluster;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -15,15 +17,17 @@ final class FolderOption {
     @Nullable
     Path folder;
 
-    Cluster cluster() {
-        return new Cluster(folder != null ? folder : Launcher.checkout().resolve("data/cluster"));
+    Cluster cluster(Consumer<String> progress) {
+        return new Cluster(folder != null ? folder : Launcher.checkout().resolve("data/cluster"), progress);
     }
 
     /** The command line that runs another subcommand on the same cluster. */
-    String commandLine(String subcommand) {
-        return Launcher.commandLine(
-                folder == null
-                        ? List.of("cluster", subcommand)
-                        : List.of("cluster", subcommand, "--dir", folder.toString()));
+    String commandLine(String... subcommand) {
+        List<String> arguments = new ArrayList<>(List.of("cluster"));
+        arguments.addAll(List.of(subcommand));
+        if (folder != null) {
+            arguments.addAll(List.of("--dir", folder.toString()));
+        }
+        return Launcher.commandLine(arguments);
     }
 }

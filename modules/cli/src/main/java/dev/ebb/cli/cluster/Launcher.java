@@ -18,6 +18,10 @@ public final class Launcher {
         return List.of(script().toString(), "server");
     }
 
+    static List<String> proxyCommand() {
+        return List.of(script().toString(), "cluster", "proxy");
+    }
+
     /** What a user would type, in the current folder, to run {@code ebb} with these arguments. */
     public static String commandLine(List<String> arguments) {
         Path here = Path.of("").toAbsolutePath();

@@ -2,9 +2,13 @@ package dev.ebb.cli.cluster;
 
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterPlan;
-import dev.ebb.lab.cluster.Node;
+import dev.ebb.lab.cluster.ClusterStatus;
+import dev.ebb.lab.cluster.Member;
+import dev.ebb.lab.cluster.Roster;
+import dev.ebb.lab.cluster.Sentinels;
 import dev.ebb.lab.text.Table;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -19,6 +23,7 @@ import picocli.CommandLine.Parameters;
         description = "Start the nodes, with AOF on, and wait until they are in sync.",
         footer = {
             "  ebb cluster up",
+            "  ebb cluster up --sentinel",
             "  ebb cluster up --replicas 1 --port 7000 --dir /tmp/trial",
             "  ebb cluster up --maxmemory 100mb --maxmemory-policy allkeys-lru"
         })
@@ -31,8 +36,11 @@ final class UpCommand implements Callable<Integer> {
     @Option(
             names = "--port",
             paramLabel = "PORT",
-            description = "The primary's port; replicas take the next ones (default: ${DEFAULT-VALUE}).")
+            description = "node-1's port; the others take the next ones (default: ${DEFAULT-VALUE}).")
     int port = DEFAULT_PORT;
+
+    @Option(names = "--sentinel", description = "Add three Sentinels. Needs Redis or Valkey on PATH.")
+    boolean wantsSentinels;
 
     @Mixin
     FolderOption folder = new FolderOption();
@@ -42,38 +50,54 @@ final class UpCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Cluster cluster = folder.cluster();
-        var plan = new ClusterPlan(Launcher.serverCommand(), port, replicas, directives);
-        List<Node> nodes = cluster.up(plan, System.err::println);
+        Cluster cluster = folder.cluster(System.err::println);
+        Path sentinel = wantsSentinels ? Sentinels.findProgram(System.getenv().getOrDefault("PATH", "")) : null;
+        var programs = new ClusterPlan.Programs(Launcher.serverCommand(), Launcher.proxyCommand(), sentinel);
+        cluster.up(new ClusterPlan(programs, port, replicas, directives));
 
-        var addresses = new Table();
-        for (Node node : nodes) {
-            addresses.row("", node.name(), node.port() == port ? "primary" : "replica", node.address());
-        }
-        System.out.println("The cluster is up. Its data and logs are in " + cluster.folder() + "\n\n" + addresses);
-        System.out.println("Try:\n" + firstSteps());
+        ClusterStatus status = cluster.status();
+        Member primary = status.roster().member(status.primary());
+        Member replica = status.roster().nodes().stream()
+                .filter(node -> !node.equals(primary))
+                .findFirst()
+                .orElse(primary);
+        System.out.println("The cluster is up. Its data and logs are in " + cluster.folder() + "\n");
+        System.out.println(addresses(status.roster(), primary));
+        System.out.println("Try:\n" + firstSteps(primary.port(), replica.port()));
         if (replicas > 0) {
-            System.out.println("See a replica serve an expired key until the primary deletes it:\n" + expiredRead());
+            System.out.println("See a replica serve an expired key until the primary deletes it:\n"
+                    + expiredRead(primary.port(), replica.port()));
         }
         System.out.println("Stop it, keeping the data:\n  " + folder.commandLine("down"));
         return ExitCode.OK;
     }
 
-    private Table firstSteps() {
+    private static Table addresses(Roster roster, Member primary) {
+        var table = new Table();
+        for (Member node : roster.nodes()) {
+            table.row("", node.name(), node.equals(primary) ? "primary" : "replica", node.address());
+        }
+        for (Member sentinel : roster.sentinels()) {
+            table.row("", sentinel.name(), "watches '" + Sentinels.GROUP + "'", sentinel.address());
+        }
+        return table;
+    }
+
+    private Table firstSteps(int primary, int replica) {
         return new Table()
-                .row("", cli(port, "SET greeting hello EX 60"))
-                .row("", cli(port + replicas, "GET greeting"))
+                .row("", cli(primary, "SET greeting hello EX 60"))
+                .row("", cli(replica, "GET greeting"))
                 .row("", folder.commandLine("status"));
     }
 
-    private Table expiredRead() {
+    private static Table expiredRead(int primary, int replica) {
         return new Table()
-                .row("", cli(port, "CONFIG SET expire-strategy lazy"), "# only a touch expires a key")
-                .row("", cli(port, "SET code 1234 PX 10"))
-                .row("", cli(port + 1, "GET code"), "# expired, yet 1234")
-                .row("", cli(port, "GET code"), "# nil: the primary sends DEL")
-                .row("", cli(port + 1, "GET code"), "# nil")
-                .row("", cli(port, "CONFIG SET expire-strategy periodic"));
+                .row("", cli(primary, "CONFIG SET expire-strategy lazy"), "# only a touch expires a key")
+                .row("", cli(primary, "SET code 1234 PX 10"))
+                .row("", cli(replica, "GET code"), "# expired, yet 1234")
+                .row("", cli(primary, "GET code"), "# nil: the primary sends DEL")
+                .row("", cli(replica, "GET code"), "# nil")
+                .row("", cli(primary, "CONFIG SET expire-strategy periodic"));
     }
 
     private static String cli(int nodePort, String command) {

@@ -1,5 +1,6 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.lab.links.Faults;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -7,61 +8,181 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A primary and its replicas, as processes that outlive the command that started them. A folder identifies it. */
+/**
+ * A primary and its replicas, as processes that outlive the command that started them. A folder identifies it.
+ *
+ * <p>A member is named as in {@code node-2}, {@code 2}, {@code sentinel-1} or {@code proxy}.
+ */
 public final class Cluster {
-    private static final Duration STOP_PATIENCE = Duration.ofMinutes(1);
+    private static final Duration MAX_DELAY = Duration.ofMinutes(10);
 
     private final ClusterFolder folder;
+    private final Consumer<String> progress;
+    private final Supervisor supervisor;
+    private final Roles roles;
 
-    public Cluster(Path folder) {
+    private interface Step<T> {
+        void take(T subject) throws IOException;
+    }
+
+    /** {@code progress} is told what happens, a line at a time. */
+    public Cluster(Path folder, Consumer<String> progress) {
         this.folder = new ClusterFolder(folder);
+        this.progress = progress;
+        this.supervisor = new Supervisor(this.folder, progress);
+        this.roles = new Roles(this.folder, progress);
     }
 
     public Path folder() {
         return folder.path();
     }
 
-    /** The nodes that the last {@link #up} started, running or not, the primary first. None after {@link #down}. */
-    public List<Node> nodes() throws IOException {
-        return folder.readNodes();
+    /** What the last {@link #up} started, running or not. Empty after {@link #down}. */
+    public Roster roster() throws IOException {
+        return folder.roster().read();
+    }
+
+    public ClusterStatus status() throws IOException {
+        return new ClusterStatus(folder);
+    }
+
+    public Logs logs() {
+        return new Logs(folder);
     }
 
     /** Starts the nodes on the data that the folder holds, and waits until the replicas are in sync. */
-    public List<Node> up(ClusterPlan plan, Consumer<String> progress) throws IOException {
+    public void up(ClusterPlan plan) throws IOException {
         try (Closeable lock = folder.lock()) {
-            if (nodes().stream().anyMatch(Node::isRunning)) {
+            List<Member> earlier = roster().nodes();
+            if (earlier.stream().anyMatch(Member::isRunning)) {
                 throw new ClusterException(
                         "a cluster is already running in " + folder() + ". Stop it first, with 'cluster down'.");
             }
-            for (int node = 0; node < plan.size(); node++) {
-                if (!Loopback.isFree(plan.port(node))) {
-                    throw new ClusterException("port " + plan.port(node)
-                            + " is not free. Stop what uses it, or choose other ports with --port.");
-                }
+            if (!earlier.isEmpty()) {
+                new Teardown(folder, progress).run();
             }
-            return new Startup(folder, plan, progress).run();
+            new Startup(folder, plan.roster(folder), progress).run();
         }
     }
 
-    /**
-     * Stops the nodes, keeps their data, and returns how many were running. The primary goes first, so that its
-     * replicas receive its last writes.
-     */
-    public int down() throws IOException {
-        if (nodes().isEmpty()) {
-            return 0;
+    /** Stops every member, keeps the data, and says whether any was running. */
+    public boolean down() throws IOException {
+        if (roster().members().isEmpty()) {
+            return false;
         }
         try (Closeable lock = folder.lock()) {
-            List<Node> running = nodes().stream().filter(Node::isRunning).toList();
-            for (Node node : running) {
-                // Never by force: a server that stays is one that has not managed to save.
-                if (!node.stop(STOP_PATIENCE)) {
-                    throw new ClusterException(node.name() + " (pid " + node.pid() + ") has not stopped after "
-                            + STOP_PATIENCE.toSeconds() + " seconds. See " + folder.logOf(node.name()) + ".");
+            boolean wasRunning = roster().members().stream().anyMatch(Member::isRunning);
+            new Teardown(folder, progress).run();
+            return wasRunning;
+        }
+    }
+
+    /** Sends SIGKILL. */
+    public void kill(List<String> names) throws IOException {
+        signal(names, supervisor::kill, "was killed");
+    }
+
+    /** Sends SIGSTOP. */
+    public void pause(List<String> names) throws IOException {
+        signal(names, supervisor::pause, "is paused");
+    }
+
+    /** Sends SIGCONT. */
+    public void resume(List<String> names) throws IOException {
+        signal(names, supervisor::resume, "is running");
+    }
+
+    /** Stops a member if it runs, and starts it as {@link #up} did: as a replica, unless it is the primary now. */
+    public void restart(String name) throws IOException {
+        change(roster -> roles.restart(name));
+    }
+
+    /** Makes a node the primary at once, and the nodes that can reach it its replicas. */
+    public void promote(String name) throws IOException {
+        change(roster -> roles.promote(name));
+    }
+
+    /** Puts these nodes on one side and all else on the other, in place of any earlier partition. */
+    public void partition(List<String> names) throws IOException {
+        change(roster -> {
+            List<String> side = nodeNames(roster, names);
+            List<String> rest = roster.parties().stream()
+                    .filter(party -> !side.contains(party))
+                    .toList();
+            if (rest.isEmpty()) {
+                throw new ClusterException("that leaves nothing on the other side of the partition.");
+            }
+            enforce(new Faults(
+                    Faults.between(side, rest), folder.faults().read().delays()));
+            progress.accept("Cut " + String.join(", ", side) + " off from " + String.join(", ", rest));
+        });
+    }
+
+    /** Delays each direction of these nodes' links, or of all links if none is named. Zero ends a delay. */
+    public void delay(Duration delay, List<String> names) throws IOException {
+        if (delay.isNegative() || delay.compareTo(MAX_DELAY) > 0) {
+            throw new ClusterException(
+                    "a delay must be from 0 to " + MAX_DELAY.toMillis() + " ms, not " + delay.toMillis() + ".");
+        }
+        change(roster -> {
+            List<String> side = names.isEmpty() ? roster.parties() : nodeNames(roster, names);
+            enforce(folder.faults().read().delaying(Faults.between(side, roster.parties()), delay));
+            progress.accept((names.isEmpty() ? "All links" : "The links of " + String.join(", ", side))
+                    + (delay.isZero() ? " have no delay" : " take " + delay.toMillis() + " ms each way"));
+        });
+    }
+
+    /** Ends the partition and every delay. */
+    public void heal() throws IOException {
+        change(roster -> {
+            enforce(Faults.NONE);
+            progress.accept("No link is cut or delayed");
+        });
+    }
+
+    /** Makes this process the cluster's proxy. It does not return. */
+    public void serveLinks() throws IOException {
+        ProxyProcess.serve(folder);
+    }
+
+    private void signal(List<String> names, Step<Member> signal, String outcome) throws IOException {
+        change(roster -> {
+            List<Member> members = names.stream().map(roster::member).distinct().toList();
+            for (Member member : members) {
+                if (!member.isRunning()) {
+                    throw new ClusterException(member.name() + " is not running. Start it with 'cluster restart'.");
                 }
             }
-            folder.forgetNodes();
-            return running.size();
+            // This may be the last chance to learn that one of them has become the primary.
+            roles.observe();
+            for (Member member : members) {
+                signal.take(member);
+                progress.accept(member.name() + " " + outcome);
+            }
+        });
+    }
+
+    private void enforce(Faults faults) throws IOException {
+        folder.faults().write(faults);
+        supervisor.enforceFaults();
+    }
+
+    private void change(Step<Roster> change) throws IOException {
+        // Before the lock too, which would create a folder whose name is mistyped.
+        checkUp();
+        try (Closeable lock = folder.lock()) {
+            checkUp();
+            change.take(roster());
         }
+    }
+
+    private void checkUp() throws IOException {
+        if (roster().members().isEmpty()) {
+            throw new ClusterException("no cluster is running in " + folder() + ". Start one with 'cluster up'.");
+        }
+    }
+
+    private static List<String> nodeNames(Roster roster, List<String> names) {
+        return names.stream().map(name -> roster.node(name).name()).distinct().toList();
     }
 }

@@ -1,29 +1,54 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.lab.links.Route;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What to start: a primary as node 0, and its replicas on the ports that follow.
+ * What to start: nodes on consecutive ports, any Sentinels on the ports that follow, and the proxy.
  *
- * @param serverCommand starts one server, given redis-server's arguments
  * @param directives {@code --name value ...} for every node
  */
-public record ClusterPlan(List<String> serverCommand, int firstPort, int replicas, List<String> directives) {
+public record ClusterPlan(Programs programs, int firstPort, int replicas, List<String> directives) {
     private static final int MAX_REPLICAS = 32;
     private static final int MAX_PORT = 65_535;
-    private static final Set<String> RESERVED = Set.of("--port", "--dir", "--replicaof", "--slaveof", "--daemonize");
+    private static final Set<String> RESERVED = Set.of(
+            "--port",
+            "--dir",
+            "--replicaof",
+            "--slaveof",
+            "--daemonize",
+            "--replica-announce-port",
+            "--slave-announce-port");
+
+    /**
+     * What runs the members.
+     *
+     * @param server takes redis-server's arguments
+     * @param proxy takes {@code --dir FOLDER}, and calls {@link Cluster#serveLinks}
+     * @param sentinel null for a cluster without Sentinels
+     */
+    public record Programs(
+            List<String> server,
+            List<String> proxy,
+            @Nullable Path sentinel) {
+        int sentinels() {
+            return sentinel == null ? 0 : Sentinels.COUNT;
+        }
+    }
 
     public ClusterPlan {
         if (replicas < 0 || replicas > MAX_REPLICAS) {
             throw new ClusterException("--replicas must be from 0 to " + MAX_REPLICAS + ", not " + replicas + ".");
         }
-        if (firstPort < 1 || firstPort > MAX_PORT - replicas) {
-            throw new ClusterException(
-                    "--port must be from 1 to " + (MAX_PORT - replicas) + ", not " + firstPort + ".");
+        int highestFirstPort = MAX_PORT - replicas - programs.sentinels();
+        if (firstPort < 1 || firstPort > highestFirstPort) {
+            throw new ClusterException("--port must be from 1 to " + highestFirstPort + ", not " + firstPort + ".");
         }
         if (!directives.isEmpty() && !directives.get(0).startsWith("--")) {
             throw new ClusterException("expected a directive such as --maxmemory, not '" + directives.get(0) + "'.");
@@ -35,16 +60,51 @@ public record ClusterPlan(List<String> serverCommand, int firstPort, int replica
         }
     }
 
-    int size() {
-        return 1 + replicas;
+    /** Chooses the proxy's ports, and spells out every command line. */
+    Roster roster(ClusterFolder folder) {
+        int nodes = 1 + replicas;
+        int controlPort = freePortsForProxy(1 + nodes);
+        List<Member> members = new ArrayList<>();
+        List<Route> routes = new ArrayList<>();
+        for (int index = 0; index < nodes; index++) {
+            var route = Route.to(Member.nodeName(index + 1), firstPort + index, controlPort + 1 + index);
+            routes.add(route);
+            members.add(node(route, folder));
+        }
+        Path sentinel = programs.sentinel();
+        if (sentinel != null) {
+            members.addAll(new Sentinels(folder).plan(sentinel, firstPort + nodes));
+        }
+        List<String> proxy = new ArrayList<>(programs.proxy());
+        proxy.addAll(List.of("--dir", folder.path().toString()));
+        members.add(Member.planned(Member.PROXY_NAME, Member.Kind.PROXY, controlPort, proxy, ""));
+        return new Roster(members, routes);
     }
 
-    int port(int node) {
-        return firstPort + node;
+    /** The members' own ports are free too, for now. */
+    private int freePortsForProxy(int count) {
+        int lastPort = firstPort + replicas + programs.sentinels();
+        return IntStream.generate(() -> Loopback.freePorts(count))
+                .filter(first -> first > lastPort || first + count <= firstPort)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private Member node(Route route, ClusterFolder folder) {
+        List<String> command = new ArrayList<>(programs.server());
+        command.addAll(List.of("--port", Integer.toString(route.targetPort())));
+        command.addAll(List.of("--dir", folder.dataOf(route.target()).toString()));
+        command.addAll(List.of("--replica-announce-port", Integer.toString(route.port())));
+        command.addAll(List.of("--appendonly", "yes", "--repl-diskless-sync-delay", "0"));
+        if (!password().isEmpty()) {
+            command.addAll(List.of("--masterauth", password()));
+        }
+        command.addAll(directives);
+        return Member.planned(route.target(), Member.Kind.NODE, route.targetPort(), command, password());
     }
 
     /** The password that the directives require, or an empty one. */
-    String password() {
+    private String password() {
         String password = "";
         for (int i = 1; i < directives.size(); i++) {
             if (directives.get(i - 1).equalsIgnoreCase("--requirepass")) {
@@ -52,19 +112,5 @@ public record ClusterPlan(List<String> serverCommand, int firstPort, int replica
             }
         }
         return password;
-    }
-
-    List<String> command(int node, Path dataFolder) {
-        List<String> command = new ArrayList<>(serverCommand);
-        command.addAll(List.of("--port", Integer.toString(port(node)), "--dir", dataFolder.toString()));
-        command.addAll(List.of("--appendonly", "yes"));
-        if (node > 0) {
-            command.addAll(List.of("--replicaof", Loopback.HOST, Integer.toString(firstPort)));
-        }
-        if (!password().isEmpty()) {
-            command.addAll(List.of("--masterauth", password()));
-        }
-        command.addAll(directives);
-        return command;
     }
 }

@@ -5,46 +5,71 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** What a node says of itself at one moment. A node that does not answer has no figures. */
-public record NodeStatus(Node node, State state, OptionalLong offset, OptionalLong lagBytes, OptionalLong keys) {
+/**
+ * What a node says of itself at one moment. A node that does not answer has no figures.
+ *
+ * @param follows for a replica, its primary, if that is one of the cluster's nodes
+ */
+public record NodeStatus(
+        Member node,
+        State state,
+        Optional<String> follows,
+        OptionalLong offset,
+        OptionalLong lagBytes,
+        OptionalLong keys) {
     public enum State {
         PRIMARY,
         REPLICA,
         /** A replica whose link to its primary is down. */
         UNLINKED,
         LOADING,
+        PAUSED,
         /** Running, but not answering. */
         SILENT,
         DOWN
     }
 
-    public static List<NodeStatus> of(List<Node> nodes) {
-        List<Answer> answers =
-                nodes.stream().map(node -> new Answer(node, node.info())).toList();
+    static List<NodeStatus> of(Roster roster) {
+        List<Answer> answers = roster.nodes().stream()
+                .map(node -> new Answer(node, node.info()))
+                .toList();
         List<Info> primaries = answers.stream()
                 .flatMap(answer -> answer.info().stream())
                 .filter(info -> info.says("role", "master"))
                 .toList();
-        return answers.stream().map(answer -> answer.status(primaries)).toList();
+        return answers.stream().map(answer -> answer.status(primaries, roster)).toList();
     }
 
-    public boolean isHealthy() {
-        return state == State.PRIMARY || state == State.REPLICA;
+    public String name() {
+        return node.name();
     }
 
-    private record Answer(Node node, Optional<Info> info) {
-        NodeStatus status(List<Info> primaries) {
+    boolean takesCommands() {
+        return state == State.PRIMARY || state == State.REPLICA || state == State.UNLINKED;
+    }
+
+    private record Answer(Member node, Optional<Info> info) {
+        NodeStatus status(List<Info> primaries, Roster roster) {
             OptionalLong none = OptionalLong.empty();
             if (info.isEmpty()) {
-                return new NodeStatus(node, node.isRunning() ? State.SILENT : State.DOWN, none, none, none);
+                return new NodeStatus(node, whySilent(), Optional.empty(), none, none, none);
             }
             Info own = info.get();
+            boolean isPrimary = own.says("role", "master");
             return new NodeStatus(
                     node,
                     state(own),
+                    isPrimary ? Optional.empty() : roster.nodeAt(own.number("master_port")),
                     OptionalLong.of(offset(own)),
-                    own.says("role", "master") ? none : lag(own, primaries),
+                    isPrimary ? none : lag(own, primaries),
                     OptionalLong.of(own.keys()));
+        }
+
+        private State whySilent() {
+            if (node.isPaused()) {
+                return State.PAUSED;
+            }
+            return node.isRunning() ? State.SILENT : State.DOWN;
         }
 
         private static State state(Info own) {

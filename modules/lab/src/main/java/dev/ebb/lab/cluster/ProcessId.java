@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** Names one process for good. A pid alone does not: the OS hands it out again once its process has ended. */
-record ProcessId(long pid, Instant started) {
+public record ProcessId(long pid, Instant started) {
     // Linux derives a start time from the time of boot, in whole seconds, which moves when the clock is corrected.
     private static final Duration CLOCK_DRIFT = Duration.ofSeconds(1);
 

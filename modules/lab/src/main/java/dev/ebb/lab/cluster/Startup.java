@@ -1,33 +1,25 @@
 package dev.ebb.lab.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.ebb.lab.client.Info;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * One attempt to start a cluster. It ends with every node ready or with none running.
+ * One attempt to start a cluster. It ends with every member ready or with none running.
  *
- * <p>An interrupt undoes it from another thread. Starting and undoing share one lock, so no node can start unseen
+ * <p>An interrupt undoes it from another thread. Starting and undoing share one lock, so no member can start unseen
  * after the others have been stopped.
  */
 final class Startup {
-    private static final Duration READY_PATIENCE = Duration.ofMinutes(1);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
-    private static final int LOG_LINES_SHOWN = 10;
 
     private final ClusterFolder folder;
-    private final ClusterPlan plan;
+    private final Roster roster;
     private final Consumer<String> progress;
-    private final List<Launched> launched = new ArrayList<>();
+    private final List<Process> launched = new ArrayList<>();
     private State state = State.STARTING;
 
     private enum State {
@@ -36,32 +28,52 @@ final class Startup {
         UNDONE
     }
 
-    /** A node's log is appended to, so this run's part begins at {@code logStart}. */
-    private record Launched(Node node, Process process, long logStart) {}
-
-    Startup(ClusterFolder folder, ClusterPlan plan, Consumer<String> progress) {
+    Startup(ClusterFolder folder, Roster roster, Consumer<String> progress) {
         this.folder = folder;
-        this.plan = plan;
+        this.roster = roster;
         this.progress = progress;
     }
 
-    List<Node> run() throws IOException {
+    void run() throws IOException {
+        String primary = folder.succession().read().primary();
+        check(primary);
         var onInterrupt = new Thread(this::interrupt);
         Runtime.getRuntime().addShutdownHook(onInterrupt);
         try {
-            // The primary goes first, so that a bad directive fails once, and replicas connect at their first try.
-            awaitReady(launch(0));
-            List<Launched> replicas = new ArrayList<>();
-            for (int index = 1; index < plan.size(); index++) {
-                replicas.add(launch(index));
+            prepare(primary);
+            // Replicas come later, so that a bad directive fails once, and they connect at their first try.
+            for (Launch launch : launch(List.of(roster.node(primary), roster.member(Member.PROXY_NAME)))) {
+                launch.awaitServing(progress);
             }
-            for (Launched replica : replicas) {
-                awaitReady(replica);
+            for (Launch replica : launch(roster.nodes().stream()
+                    .filter(node -> !node.name().equals(primary))
+                    .toList())) {
+                replica.awaitInSync(progress);
             }
-            return commit();
+            for (Launch sentinel : launch(roster.sentinels())) {
+                sentinel.awaitServing(progress);
+            }
+            commit();
+        } catch (ClusterException e) {
+            // After an interrupt, a member's exit is no news.
+            checkNotInterrupted();
+            throw e;
         } finally {
             undo();
             removeHook(onInterrupt);
+        }
+    }
+
+    private void check(String primary) {
+        if (roster.nodes().stream().noneMatch(node -> node.name().equals(primary))) {
+            throw new ClusterException(primary + " was the primary last, so it has the newest data, and --replicas "
+                    + (roster.nodes().size() - 1) + " leaves it out. Start with more replicas, then promote node-1.");
+        }
+        for (Member member : roster.members()) {
+            if (!Loopback.isFree(member.port())) {
+                throw new ClusterException("port " + member.port()
+                        + " is not free. Stop what uses it, or choose other ports with --port.");
+            }
         }
     }
 
@@ -73,67 +85,31 @@ final class Startup {
         }
     }
 
-    private synchronized Launched launch(int index) throws IOException {
+    private synchronized void prepare(String primary) throws IOException {
         checkNotInterrupted();
-        String name = "node-" + (index + 1);
-        Path data = Files.createDirectories(folder.dataOf(name));
-        var log = folder.logOf(name).toFile();
-        long logStart = log.length();
-        progress.accept("Starting " + name + " on port " + plan.port(index));
-        Process process = new ProcessBuilder(plan.command(index, data))
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(log))
-                .start();
-        var node = new Launched(
-                new Node(name, plan.port(index), plan.password(), ProcessId.of(process)), process, logStart);
-        launched.add(node);
-        // At once, so that "down" finds the node even if this process is killed.
-        folder.writeNodes(nodes());
-        process.getOutputStream().close();
-        return node;
+        folder.roster().write(roster);
+        folder.faults().delete();
+        folder.succession().write(Succession.of(primary));
+        new Sentinels(folder).configure(roster, primary);
     }
 
-    private void awaitReady(Launched starting) throws IOException {
-        Node node = starting.node();
-        // A large data set takes as long as it takes; only a node that does nothing runs out of time.
-        while (!Polling.until(
-                () -> !starting.process().isAlive()
-                        || node.info().filter(Startup::isReady).isPresent(),
-                READY_PATIENCE)) {
-            if (node.info().filter(Startup::isLoading).isEmpty()) {
-                throw failure(starting, "was not ready after " + READY_PATIENCE.toSeconds() + " seconds");
+    private synchronized List<Launch> launch(List<Member> members) throws IOException {
+        checkNotInterrupted();
+        List<Launch> launches = new ArrayList<>();
+        for (Member member : members) {
+            if (member.kind() != Member.Kind.PROXY) {
+                progress.accept("Starting " + member.name() + " on port " + member.port());
             }
-            progress.accept(node.name() + " is still loading its data");
+            Launch launch = Launch.of(member, folder);
+            launched.add(launch.process());
+            launches.add(launch);
         }
-        if (!starting.process().isAlive()) {
-            throw failure(starting, "exited with status " + starting.process().exitValue());
-        }
+        return launches;
     }
 
-    private static boolean isReady(Info info) {
-        return !isLoading(info) && (info.says("role", "master") || info.says("master_link_status", "up"));
-    }
-
-    private static boolean isLoading(Info info) {
-        return info.says("loading", "1") || info.says("master_sync_in_progress", "1");
-    }
-
-    private synchronized ClusterException failure(Launched failed, String what) throws IOException {
-        checkNotInterrupted();
-        Path log = folder.logOf(failed.node().name());
-        try (InputStream input = Files.newInputStream(log)) {
-            input.skipNBytes(failed.logStart());
-            List<String> lines = new String(input.readAllBytes(), UTF_8).lines().toList();
-            String tail = String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size()));
-            return new ClusterException(failed.node().name() + " " + what + ", so the cluster was not started. From "
-                    + log + ":\n" + tail.indent(2).stripTrailing());
-        }
-    }
-
-    private synchronized List<Node> commit() {
+    private synchronized void commit() {
         checkNotInterrupted();
         state = State.STARTED;
-        return nodes();
     }
 
     private synchronized void interrupt() {
@@ -149,28 +125,22 @@ final class Startup {
             return;
         }
         state = State.UNDONE;
-        for (Launched each : launched) {
-            each.process().destroy();
-        }
-        for (Launched each : launched) {
-            if (!Polling.until(() -> !each.process().isAlive(), STOP_PATIENCE)) {
-                each.process().destroyForcibly().onExit().join();
+        launched.forEach(Process::destroy);
+        for (Process process : launched) {
+            if (!Polling.until(() -> !process.isAlive(), STOP_PATIENCE)) {
+                process.destroyForcibly().onExit().join();
             }
         }
         try {
-            folder.forgetNodes();
+            folder.forgetRun();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private void checkNotInterrupted() {
+    private synchronized void checkNotInterrupted() {
         if (state == State.UNDONE) {
             throw new ClusterException("the cluster was not started.");
         }
-    }
-
-    private List<Node> nodes() {
-        return launched.stream().map(Launched::node).toList();
     }
 }

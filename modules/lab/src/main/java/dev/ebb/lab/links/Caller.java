@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Caller {
     private static final int MAX_GREETING_CHARS = 2048;
     private static final Pattern GREETING =
-            Pattern.compile("listening-port\r\n\\$\\d+\r\n(\\d{1,5})\r\n|\r\nsentinel-");
+            Pattern.compile("listening-port\r\n\\$\\d+\r\n(\\d{1,5})\r\n|SETNAME\r\n\\$\\d+\r\nsentinel-");
 
     private final StringBuilder greeting = new StringBuilder();
     private final List<Route> routes;

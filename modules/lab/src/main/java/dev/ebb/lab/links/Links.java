@@ -36,14 +36,20 @@ public final class Links implements AutoCloseable {
     private final ByteBufAllocator heap = new UnpooledByteBufAllocator(false);
     private final Set<Relay> relays = new HashSet<>();
     private final List<Route> routes;
-    private Faults faults = Faults.NONE;
+    private Faults faults;
 
-    private Links(List<Route> routes) {
+    private Links(List<Route> routes, Faults faults) {
+        this.faults = faults;
         this.routes = List.copyOf(routes);
     }
 
     public static Links open(List<Route> routes) throws IOException {
-        Links links = new Links(routes);
+        return open(routes, Faults.NONE);
+    }
+
+    /** The faults are in force from the first connection on. */
+    public static Links open(List<Route> routes, Faults faults) throws IOException {
+        Links links = new Links(routes, faults);
         for (Route route : routes) {
             ChannelFuture bound = links.listen(route).awaitUninterruptibly();
             if (!bound.isSuccess()) {

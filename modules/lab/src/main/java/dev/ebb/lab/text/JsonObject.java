@@ -14,6 +14,10 @@ public final class JsonObject {
         return field(name, text == null ? "null" : quote(text));
     }
 
+    public JsonObject texts(String name, List<String> texts) {
+        return field(name, texts.stream().map(JsonObject::quote).collect(Collectors.joining(",", "[", "]")));
+    }
+
     public JsonObject number(String name, @Nullable Number number) {
         return field(name, String.valueOf(number));
     }

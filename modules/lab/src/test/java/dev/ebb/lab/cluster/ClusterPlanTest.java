@@ -3,26 +3,55 @@ package dev.ebb.lab.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.lab.links.Route;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ClusterPlanTest {
+    private static final ClusterFolder FOLDER = new ClusterFolder(Path.of("/d"));
+
     @Test
     void theUsersDirectivesComeLastSoThatTheyWin() {
-        ClusterPlan plan = plan(7000, 2, "--appendonly no");
+        Roster roster = plan(7000, 2, "--appendonly no").roster(FOLDER);
 
-        assertThat(String.join(" ", plan.command(2, Path.of("/d"))))
-                .isEqualTo("server --port 7002 --dir /d --appendonly yes --replicaof 127.0.0.1 7000 --appendonly no");
+        assertThat(String.join(" ", roster.member("3").command()))
+                .isEqualTo("server --port 7002 --dir /d/node-3 --replica-announce-port " + roster.linkPort("node-3")
+                        + " --appendonly yes --repl-diskless-sync-delay 0 --appendonly no");
+    }
+
+    @Test
+    void everyNodeButThePrimaryFollowsItsLinkPort() {
+        Roster roster = plan(7000, 1, "--hz 10").roster(FOLDER);
+
+        assertThat(roster.command(roster.member("1"), "node-2"))
+                .endsWith("--replicaof", "127.0.0.1", Integer.toString(roster.linkPort("node-2")));
+        assertThat(roster.command(roster.member("2"), "node-2")).doesNotContain("--replicaof");
     }
 
     @Test
     void replicasAreGivenThePasswordThatThePrimaryRequires() {
-        ClusterPlan plan = plan(7000, 1, "--requirepass old --RequirePass new");
+        Roster roster = plan(7000, 1, "--requirepass old --RequirePass new").roster(FOLDER);
 
-        assertThat(plan.command(1, Path.of("/d"))).containsSequence("--masterauth", "new");
+        assertThat(roster.member("2").command()).containsSequence("--masterauth", "new");
+    }
+
+    @Test
+    void aRosterIsReadBackAsItWasSaved(@TempDir Path path) throws IOException {
+        var folder = new ClusterFolder(path);
+        var programs = new ClusterPlan.Programs(List.of("server"), List.of("proxy"), Path.of("sentinel"));
+        Roster planned =
+                new ClusterPlan(programs, 7000, 1, List.of("--save", "", "--requirepass", " a=\\é\n")).roster(folder);
+        var roster = new Roster(
+                planned.members(), List.of(Route.to("node-1", 7000, 9000), new Route(9001, "node-1", 7100, "node-2")));
+
+        folder.roster().write(roster);
+
+        assertThat(folder.roster().read()).isEqualTo(roster);
     }
 
     @ParameterizedTest
@@ -41,6 +70,10 @@ class ClusterPlanTest {
     }
 
     private static ClusterPlan plan(int port, int replicas, String directives) {
-        return new ClusterPlan(List.of("server"), port, replicas, List.of(directives.split(" ")));
+        return new ClusterPlan(
+                new ClusterPlan.Programs(List.of("server"), List.of("proxy"), null),
+                port,
+                replicas,
+                List.of(directives.split(" ")));
     }
 }

@@ -74,8 +74,8 @@ class LinksTest {
 
     @Test
     void aDelayHoldsASentinelsBytesUntilItIsLifted() throws IOException {
-        Ends sentinel = connect("CLIENT SETNAME\r\nsentinel-1234-cmd\r\n");
-        Ends client = connect("PING\r\n");
+        Ends sentinel = connect("*3\r\n$6\r\nCLIENT\r\n$7\r\nSETNAME\r\n$17\r\nsentinel-1234-cmd\r\n");
+        Ends client = connect("*2\r\n$3\r\nGET\r\n$12\r\nsentinel-key\r\n");
 
         links.apply(Faults.NONE.delaying(Set.of(new Pair(Links.SENTINELS, "primary")), Duration.ofHours(1)));
         sentinel.calling.getOutputStream().write('a');

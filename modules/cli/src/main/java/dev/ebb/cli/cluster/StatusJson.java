@@ -1,0 +1,81 @@
+package dev.ebb.cli.cluster;
+
+import dev.ebb.lab.cluster.ClusterStatus;
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.cluster.Member;
+import dev.ebb.lab.cluster.NodeStatus;
+import dev.ebb.lab.cluster.Roster;
+import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.text.JsonObject;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster's status for programs. The names are in docs/clusters.md, and do not change. */
+final class StatusJson {
+    private StatusJson() {}
+
+    static JsonObject of(ClusterStatus status) {
+        Roster roster = status.roster();
+        return new JsonObject()
+                .flag("healthy", status.isHealthy())
+                .text("primary", status.nodes().isEmpty() ? null : status.primary())
+                .objects(
+                        "nodes",
+                        status.nodes().stream().map(node -> node(node, roster)).toList())
+                .objects(
+                        "sentinels",
+                        roster.sentinels().stream()
+                                .map(sentinel -> server(sentinel).text("state", StatusWords.state(sentinel)))
+                                .toList())
+                .object("proxy", proxy(roster))
+                .objects("faults", faults(status.faults()));
+    }
+
+    private static JsonObject node(NodeStatus node, Roster roster) {
+        return server(node.node())
+                .number("link_port", roster.linkPort(node.name()))
+                .text("role", StatusWords.role(node))
+                .text("follows", node.follows().orElse(null))
+                .number("offset", orNull(node.offset()))
+                .number("lag_bytes", orNull(node.lagBytes()))
+                .number("keys", orNull(node.keys()));
+    }
+
+    private static JsonObject server(Member member) {
+        return new JsonObject()
+                .text("name", member.name())
+                .text("host", Loopback.HOST)
+                .number("port", member.port())
+                .number("pid", orNull(StatusWords.pid(member)));
+    }
+
+    private static JsonObject proxy(Roster roster) {
+        Optional<Member> proxy = roster.all(Member.Kind.PROXY).stream().findFirst();
+        return new JsonObject()
+                .number("pid", orNull(proxy.map(StatusWords::pid).orElse(OptionalLong.empty())))
+                .text("state", proxy.map(StatusWords::state).orElse("down"));
+    }
+
+    private static List<JsonObject> faults(Faults faults) {
+        Stream<JsonObject> cuts =
+                faults.cuts().stream().sorted(StatusWords.LINK_ORDER).map(link -> fault("cut", link));
+        Stream<JsonObject> delays = faults.delays().entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(StatusWords.LINK_ORDER))
+                .map(delay -> fault("delay", delay.getKey())
+                        .number("delay_ms", delay.getValue().toMillis()));
+        return Stream.concat(cuts, delays).toList();
+    }
+
+    private static JsonObject fault(String kind, Pair link) {
+        return new JsonObject().text("kind", kind).texts("between", List.of(link.one(), link.other()));
+    }
+
+    private static @Nullable Long orNull(OptionalLong number) {
+        return number.isPresent() ? number.getAsLong() : null;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.ebb.cli.cluster;
+
+import dev.ebb.lab.cluster.ClusterStatus;
+import dev.ebb.lab.cluster.Member;
+import dev.ebb.lab.cluster.NodeStatus;
+import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.text.Table;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A cluster's status for people: a table, the faults, and what needs attention. */
+final class StatusText {
+    private StatusText() {}
+
+    static String of(ClusterStatus status, FolderOption folder) {
+        return Stream.of(members(status), faults(status.faults()), warnings(status, folder))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String members(ClusterStatus status) {
+        Table table = new Table().row("NODE", "ADDRESS", "PID", "ROLE", "OFFSET", "LAG (BYTES)", "KEYS");
+        for (NodeStatus node : status.nodes()) {
+            table.row(
+                    node.name(),
+                    node.node().address(),
+                    figure(StatusWords.pid(node.node())),
+                    StatusWords.role(node),
+                    figure(node.offset()),
+                    figure(node.lagBytes()),
+                    figure(node.keys()));
+        }
+        for (Member member : status.roster().members()) {
+            if (member.kind() != Member.Kind.NODE) {
+                String address = member.kind() == Member.Kind.PROXY ? "-" : member.address();
+                table.row(member.name(), address, figure(StatusWords.pid(member)), StatusWords.state(member));
+            }
+        }
+        return table.toString();
+    }
+
+    private static String faults(Faults faults) {
+        if (faults.equals(Faults.NONE)) {
+            return "";
+        }
+        Table table = new Table().row("FAULT", "BETWEEN", "AND");
+        addLinks(table, "cut", faults.cuts().stream());
+        for (Duration delay : new TreeSet<>(faults.delays().values())) {
+            addLinks(
+                    table,
+                    "delay " + delay.toMillis() + " ms",
+                    faults.delays().keySet().stream()
+                            .filter(link -> delay.equals(faults.delays().get(link))));
+        }
+        return table.toString();
+    }
+
+    private static void addLinks(Table table, String fault, Stream<Pair> links) {
+        links.sorted(StatusWords.LINK_ORDER)
+                .collect(Collectors.groupingBy(
+                        Pair::one, TreeMap::new, Collectors.mapping(Pair::other, Collectors.joining(", "))))
+                .forEach((one, others) -> table.row(fault, one, others));
+    }
+
+    private static String warnings(ClusterStatus status, FolderOption folder) {
+        var text = new StringBuilder();
+        for (String former : status.formerPrimaries()) {
+            text.append(former + " takes writes, but " + status.primary()
+                    + " has replaced it. To drop them and rejoin: " + folder.commandLine("restart", former) + "\n");
+        }
+        for (NodeStatus node : status.nodes()) {
+            node.follows()
+                    .filter(leader -> !leader.equals(status.primary()))
+                    .ifPresent(leader ->
+                            text.append(node.name() + " follows " + leader + ", not " + status.primary() + ".\n"));
+        }
+        if (status.roster().all(Member.Kind.PROXY).stream().anyMatch(proxy -> !proxy.isRunning())) {
+            text.append("The proxy is down, and every link with it. To bring it back: "
+                    + folder.commandLine("restart", "proxy") + "\n");
+        }
+        return text.toString();
+    }
+
+    private static String figure(OptionalLong number) {
+        return number.isPresent() ? Long.toString(number.getAsLong()) : "-";
+    }
+}

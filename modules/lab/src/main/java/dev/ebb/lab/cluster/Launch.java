@@ -1,0 +1,90 @@
+package dev.ebb.lab.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ebb.lab.client.Info;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** One start of one member. Its log is appended to, so this start's part begins at {@code logStart}. */
+record Launch(Member member, Process process, Path log, long logStart) {
+    private static final Duration READY_PATIENCE = Duration.ofMinutes(1);
+    private static final int LOG_LINES_SHOWN = 10;
+
+    /** Starts the process, as a replica if it is a node other than the primary, and does not wait for it. */
+    static Launch of(Member member, ClusterFolder folder) throws IOException {
+        List<String> command = folder.roster()
+                .read()
+                .command(member, folder.succession().read().primary());
+        if (member.kind() == Member.Kind.NODE) {
+            Files.createDirectories(folder.dataOf(member.name()));
+        }
+        Path log = folder.logOf(member.name());
+        long logStart = log.toFile().length();
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                .start();
+        try {
+            process.getOutputStream().close();
+            // At once, so that "down" finds the process even if this one is killed.
+            return new Launch(folder.save(member.runBy(process)), process, log, logStart);
+        } catch (IOException | RuntimeException e) {
+            process.destroyForcibly();
+            throw e;
+        }
+    }
+
+    /** Waits until it answers, with its data loaded. */
+    void awaitServing(Consumer<String> progress) throws IOException {
+        await(this::isServing, progress);
+    }
+
+    /** Waits until a node is a primary, or a replica that is in sync. */
+    void awaitInSync(Consumer<String> progress) throws IOException {
+        await(() -> member.info().filter(Launch::isInSync).isPresent(), progress);
+    }
+
+    static boolean isInSync(Info info) {
+        return !isLoading(info) && (info.says("role", "master") || info.says("master_link_status", "up"));
+    }
+
+    private boolean isServing() {
+        return member.kind() == Member.Kind.PROXY
+                ? ProxyProcess.reload(member)
+                : member.info().filter(info -> !info.says("loading", "1")).isPresent();
+    }
+
+    private void await(BooleanSupplier isReady, Consumer<String> progress) throws IOException {
+        // A large data set takes as long as it takes; only a member that does nothing runs out of time.
+        while (!Polling.until(() -> !process.isAlive() || isReady.getAsBoolean(), READY_PATIENCE)) {
+            if (member.info().filter(Launch::isLoading).isEmpty()) {
+                throw failure("was not ready after " + READY_PATIENCE.toSeconds() + " seconds");
+            }
+            progress.accept(member.name() + " is still loading its data");
+        }
+        if (!process.isAlive()) {
+            throw failure("exited with status " + process.exitValue());
+        }
+    }
+
+    private static boolean isLoading(Info info) {
+        return info.says("loading", "1") || info.says("master_sync_in_progress", "1");
+    }
+
+    private ClusterException failure(String what) throws IOException {
+        try (InputStream input = Files.newInputStream(log)) {
+            input.skipNBytes(logStart);
+            List<String> lines = new String(input.readAllBytes(), UTF_8).lines().toList();
+            String tail = String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size()));
+            return new ClusterException(member.name() + " " + what + ". From " + log + ":\n"
+                    + tail.indent(2).stripTrailing());
+        }
+    }
+}

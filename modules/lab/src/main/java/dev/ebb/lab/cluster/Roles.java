@@ -1,0 +1,114 @@
+package dev.ebb.lab.cluster;
+
+import dev.ebb.lab.links.Links;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The changes that decide who follows whom. The caller holds the folder's lock. */
+final class Roles {
+    private static final Duration LINK_PATIENCE = Duration.ofSeconds(10);
+
+    private final ClusterFolder folder;
+    private final Supervisor supervisor;
+    private final Consumer<String> progress;
+
+    Roles(ClusterFolder folder, Consumer<String> progress) {
+        this.folder = folder;
+        this.supervisor = new Supervisor(folder, progress);
+        this.progress = progress;
+    }
+
+    /** Asks the nodes, and notes which is the primary. */
+    ClusterStatus observe() throws IOException {
+        var status = new ClusterStatus(folder);
+        folder.succession().write(status.succession());
+        return status;
+    }
+
+    void restart(String name) throws IOException {
+        Member member = folder.roster().read().member(name);
+        observe();
+        supervisor.stop(member);
+        if (member.kind() != Member.Kind.PROXY) {
+            supervisor.enforceFaults();
+        }
+        // Again, because Sentinels may have replaced it while it stopped.
+        ClusterStatus status = observe();
+        folder.succession().write(status.succession().rejoinedBy(Set.of(member.name())));
+        Member started = supervisor.start(member);
+        String primary = status.primary();
+        if (member.kind() != Member.Kind.NODE) {
+            progress.accept(member.name() + " is running");
+        } else if (member.name().equals(primary)) {
+            progress.accept(primary + " is the primary");
+        } else if (status.node(primary).takesCommands() && !status.isCut(member.name(), primary)) {
+            awaitLink(started, primary);
+        } else {
+            progress.accept(member.name() + " is a replica of " + primary + ", which it cannot reach");
+        }
+    }
+
+    void promote(String name) throws IOException {
+        ClusterStatus status = observe();
+        NodeStatus heir = status.node(name);
+        checkFit(heir, status);
+        supervisor.enforceFaults();
+        // Sentinels undo a promotion that they did not make, so they start afresh after it.
+        List<Member> watching =
+                status.roster().sentinels().stream().filter(Member::isRunning).toList();
+        watching.forEach(supervisor::kill);
+        try {
+            heir.node().call("REPLICAOF", "NO", "ONE");
+            new Sentinels(folder).configure(status.roster(), heir.name());
+            folder.succession().write(status.succession().passedTo(heir.name(), 0));
+            progress.accept(heir.name() + " is the primary");
+            gather(heir.name(), status);
+        } finally {
+            for (Member sentinel : watching) {
+                supervisor.start(sentinel);
+            }
+        }
+        observe();
+    }
+
+    private static void checkFit(NodeStatus heir, ClusterStatus status) {
+        if (!heir.takesCommands()) {
+            throw new ClusterException(heir.name() + " cannot be promoted: it is "
+                    + heir.state().name().toLowerCase(Locale.ROOT) + ".");
+        }
+        if (status.isCut(heir.name(), Links.SENTINELS)) {
+            throw new ClusterException(
+                    heir.name() + " is cut off from the Sentinels, which would replace it. Heal the partition first.");
+        }
+    }
+
+    /** Points every node that can reach the primary at it. */
+    private void gather(String primary, ClusterStatus status) throws IOException {
+        String linkPort = Integer.toString(status.roster().linkPort(primary));
+        List<Member> replicas = new ArrayList<>();
+        for (NodeStatus other : status.nodes()) {
+            if (other.name().equals(primary)) {
+                continue;
+            }
+            if (other.takesCommands() && !status.isCut(other.name(), primary)) {
+                other.node().call("REPLICAOF", Loopback.HOST, linkPort);
+                replicas.add(other.node());
+            } else {
+                progress.accept(other.name() + " is out of reach and was not told. It rejoins when it is restarted.");
+            }
+        }
+        replicas.forEach(replica -> awaitLink(replica, primary));
+    }
+
+    /** A slow link or a large data set is no failure. */
+    private void awaitLink(Member replica, String primary) {
+        boolean isLinked =
+                Polling.until(() -> replica.info().filter(Launch::isInSync).isPresent(), LINK_PATIENCE);
+        progress.accept(replica.name() + " is a replica of " + primary + (isLinked ? "" : ", but not in sync yet"));
+    }
+}

@@ -1,0 +1,82 @@
+package dev.ebb.lab.cluster;
+
+import dev.ebb.lab.links.Links;
+import dev.ebb.lab.links.Route;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a cluster consists of from "up" to "down": its programs, and the proxy's routes between them. */
+public record Roster(List<Member> members, List<Route> routes) {
+    static final Roster EMPTY = new Roster(List.of(), List.of());
+
+    public List<Member> nodes() {
+        return all(Member.Kind.NODE);
+    }
+
+    public List<Member> sentinels() {
+        return all(Member.Kind.SENTINEL);
+    }
+
+    public List<Member> all(Member.Kind kind) {
+        return members.stream().filter(member -> member.kind() == kind).toList();
+    }
+
+    /** Takes {@code 2} for {@code node-2}. */
+    public Member member(String name) {
+        return pick(members, name);
+    }
+
+    Member node(String name) {
+        return pick(nodes(), name);
+    }
+
+    /** The port of the proxy at which replicas and Sentinels reach this node. */
+    public int linkPort(String node) {
+        return routes.stream()
+                .filter(route -> route.target().equals(node) && route.source() == null)
+                .findFirst()
+                .orElseThrow(() -> new ClusterException(node + " has no link port. Run 'cluster down', then 'up'."))
+                .port();
+    }
+
+    /** The node that has this port, as its own or as its link port. */
+    Optional<String> nodeAt(long port) {
+        return routes.stream()
+                .filter(route -> route.port() == port || route.targetPort() == port)
+                .map(Route::target)
+                .findFirst();
+    }
+
+    /** All that a link can join. */
+    List<String> parties() {
+        Stream<String> sentinels = sentinels().isEmpty() ? Stream.empty() : Stream.of(Links.SENTINELS);
+        return Stream.concat(nodes().stream().map(Member::name), sentinels).toList();
+    }
+
+    /** What starts this member while that node is the primary. */
+    List<String> command(Member member, String primary) {
+        List<String> command = new ArrayList<>(member.command());
+        if (member.kind() == Member.Kind.NODE && !member.name().equals(primary)) {
+            command.addAll(List.of("--replicaof", Loopback.HOST, Integer.toString(linkPort(primary))));
+        }
+        return command;
+    }
+
+    Roster with(Member changed) {
+        return new Roster(
+                members.stream()
+                        .map(member -> member.name().equals(changed.name()) ? changed : member)
+                        .toList(),
+                routes);
+    }
+
+    private static Member pick(List<Member> choices, String name) {
+        return choices.stream()
+                .filter(member -> member.name().equals(Member.fullName(name)))
+                .findFirst()
+                .orElseThrow(() -> ClusterException.notAmong(
+                        name, choices.stream().map(Member::name).toList()));
+    }
+}

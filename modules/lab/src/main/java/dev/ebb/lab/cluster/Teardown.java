@@ -1,0 +1,41 @@
+package dev.ebb.lab.cluster;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.function.Consumer;
+
+/** Stops a cluster, whatever its faults, so that the next start finds the newest data. */
+final class Teardown {
+    private final ClusterFolder folder;
+    private final Supervisor supervisor;
+    private final Roles roles;
+
+    Teardown(ClusterFolder folder, Consumer<String> progress) {
+        this.folder = folder;
+        this.supervisor = new Supervisor(folder, progress);
+        this.roles = new Roles(folder, progress);
+    }
+
+    /** The caller holds the folder's lock. */
+    void run() throws IOException {
+        Roster roster = folder.roster().read();
+        // First, or they would replace the primary as it stops.
+        roster.sentinels().forEach(supervisor::kill);
+        for (Member member : roster.members()) {
+            supervisor.resume(member);
+        }
+        // A primary waits for its replicas before it exits. If the proxy is dead, it has none.
+        folder.faults().delete();
+        roster.all(Member.Kind.PROXY).forEach(ProxyProcess::reload);
+
+        ClusterStatus status = roles.observe();
+        // The primary goes first, so that its replicas receive its last writes.
+        Comparator<Member> primaryFirst =
+                Comparator.comparing(node -> !node.name().equals(status.primary()));
+        for (Member node : status.roster().nodes().stream().sorted(primaryFirst).toList()) {
+            supervisor.stop(node);
+        }
+        roster.all(Member.Kind.PROXY).forEach(supervisor::kill);
+        folder.forgetRun();
+    }
+}
