@@ -89,7 +89,9 @@ public final class Snapshot implements ChangeGuard {
             bigIsOpen = !sink.resume();
         }
         if (entry.table().isUnsaved(entry.record())) {
-            save(entry);
+            entry.table().markSaved(entry.record());
+            // Through another view: the command is in the middle of using this one, and its scratch space.
+            write(visited.bind(entry.table(), entry.record().ref()));
         }
     }
 
@@ -123,7 +125,8 @@ public final class Snapshot implements ChangeGuard {
                 return;
             }
             if (table.isUnsaved(visited.record())) {
-                save(visited);
+                table.markSaved(visited.record());
+                write(visited);
                 if (!abandoned && !sink.hasRoom()) {
                     return;
                 }
@@ -152,8 +155,7 @@ public final class Snapshot implements ChangeGuard {
         sink.begin(table.snapshotDatabase(), big.value());
     }
 
-    private void save(Entry entry) {
-        entry.table().markSaved(entry.record());
+    private void write(Entry entry) {
         if (!abandoned) {
             sink.write(entry.table().snapshotDatabase(), entry.value());
         }
