@@ -18,6 +18,7 @@
     <module>modules/aof</module>
     <module>modules/replication</module>
     <module>modules/server</module>
+    <module>modules/consensus</module>
     <module>modules/lab</module>
     <module>modules/junit</module>
     <module>modules/cli</module>

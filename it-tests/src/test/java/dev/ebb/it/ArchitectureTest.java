@@ -43,7 +43,8 @@ class ArchitectureTest {
             Map.entry("server", List.of("scripting", "aof", "replication")),
             Map.entry("lab", List.of("resp")),
             Map.entry("junit", List.of("server", "lab")),
-            Map.entry("cli", List.of("server", "lab")));
+            Map.entry("consensus", List.of("server")),
+            Map.entry("cli", List.of("consensus", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");
     private static final List<String> BELOW_SERVER =

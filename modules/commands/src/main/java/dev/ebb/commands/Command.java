@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class Command {
     private final int arity;
     private final EnumSet<Flag> flags;
     private final List<Keys> keys;
-    private final Consumer<Call> handler;
+    private Consumer<Call> handler;
     private final NameIndex subcommands = new NameIndex();
     private final CommandFigures figures = new CommandFigures();
 
@@ -81,6 +82,10 @@ public final class Command {
 
     public List<Command> subcommands() {
         return subcommands.all();
+    }
+
+    void wrapHandler(UnaryOperator<Consumer<Call>> wrapping) {
+        handler = wrapping.apply(handler);
     }
 
     public CommandFigures figures() {

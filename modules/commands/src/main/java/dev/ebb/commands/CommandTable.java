@@ -9,6 +9,8 @@ import dev.ebb.resp.Request;
 import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,15 @@ public final class CommandTable {
             Command command = declaration.build(group);
             (command.usage().isSubcommand() ? parentOf(command).subcommandIndex() : commands).add(command);
         }
+    }
+
+    /** Gives a command, or a {@code command|subcommand}, another handler, made from the one that it has. */
+    public void wrap(String name, UnaryOperator<Consumer<Call>> wrapping) {
+        allWithSubcommands()
+                .filter(command -> command.name().equals(name))
+                .findFirst()
+                .orElseThrow()
+                .wrapHandler(wrapping);
     }
 
     /** The commands that a request can start with. */

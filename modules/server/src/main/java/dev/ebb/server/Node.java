@@ -23,6 +23,7 @@ import dev.ebb.server.debug.DebugCommands;
 import dev.ebb.server.lifecycle.Halt;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
+import dev.ebb.server.plugin.Keeper;
 import dev.ebb.server.replication.ListedDialer;
 import dev.ebb.server.replication.ReplicationWiring;
 import java.io.IOException;
@@ -51,6 +52,7 @@ public final class Node implements AutoCloseable {
     private final Shutdown shutdown;
     private final Scripting scripting;
     private final List<Chore> chores = new ArrayList<>();
+    private @Nullable Keeper keeper;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
 
     /** Declares the directives. They are configured before {@link #start()}. */
@@ -132,8 +134,17 @@ public final class Node implements AutoCloseable {
         aof.claimFiles();
     }
 
+    /** Leaves the data to a plug-in. It comes before {@link #start()}, which then loads nothing. */
+    public void keepWith(Keeper newKeeper) {
+        keeper = newKeeper;
+        chores.add(0, newKeeper);
+    }
+
     /** Begins to load the data, which goes on in the turns that follow. */
     public void start() throws IOException {
+        if (keeper != null) {
+            return;
+        }
         replication.start();
         if (aof.hasData()) {
             aof.load(engine.newApplier(), replication::resumeFrom, this::aofLoaded);
@@ -154,12 +165,19 @@ public final class Node implements AutoCloseable {
         engine.keyspace().effects().drain();
         aofWiring.write();
         waitNanos = Math.min(waitNanos, replicationWiring.run());
-        return Math.min(waitNanos, clients.flush());
+        waitNanos = Math.min(waitNanos, clients.flush());
+        if (keeper != null) {
+            keeper.afterReplies();
+        }
+        return waitNanos;
     }
 
     @Override
     public void close() {
         clients.all().forEach(Connection::close);
+        if (keeper != null) {
+            keeper.close();
+        }
         aof.close();
         engine.close();
     }

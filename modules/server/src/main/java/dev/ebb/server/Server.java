@@ -18,6 +18,9 @@ import dev.ebb.server.migration.IdleTargets;
 import dev.ebb.server.migration.MigrateCommand;
 import dev.ebb.server.net.Listeners;
 import dev.ebb.server.net.Reactor;
+import dev.ebb.server.plugin.Keeper;
+import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.Plugin;
 import dev.ebb.server.replication.SocketDialer;
 import dev.ebb.server.tls.Tls;
 import io.netty.buffer.ByteBufAllocator;
@@ -25,6 +28,7 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
@@ -43,6 +47,10 @@ final class Server implements AutoCloseable {
     private final IdleTargets migrationTargets;
     private final AclFile aclFile;
     private final Listeners listeners;
+    private final Statistics statistics = new Statistics();
+    private final List<Plugin> plugins = ServiceLoader.load(Plugin.class).stream()
+            .map(ServiceLoader.Provider::get)
+            .toList();
     private volatile boolean crashed;
 
     Server() {
@@ -51,7 +59,6 @@ final class Server implements AutoCloseable {
 
     Server(EpochClock wall, ByteBufAllocator buffers) {
         reactor = new Reactor(buffers);
-        Statistics statistics = new Statistics();
         Clock clock = new Clock(wall, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         Dialer dialer = new SocketDialer(reactor, newWorker("resolver"), tls);
@@ -62,6 +69,7 @@ final class Server implements AutoCloseable {
         aclFile = new AclFile(node.engine().access().users(), folder, directives);
         node.engine().table().add(Group.SERVER, aclFile.commands());
         listeners = new Listeners(reactor, node.clients(), tls, folder, directives, statistics);
+        plugins.forEach(plugin -> plugin.declare(directives));
     }
 
     Directives directives() {
@@ -84,9 +92,12 @@ final class Server implements AutoCloseable {
     int run() throws IOException {
         folder.check();
         node.claimFiles();
-        aclFile.start();
+
         tls.load();
         listeners.open();
+        offerToPlugins();
+        // After the plug-ins, whose commands its rules have to cover.
+        aclFile.start();
         pidFile.write();
         node.start();
         listeners.accept();
@@ -130,6 +141,25 @@ final class Server implements AutoCloseable {
         migrationTargets.close();
         pidFile.close();
         folder.close();
+    }
+
+    private void offerToPlugins() throws IOException {
+        Parts parts = new Parts(
+                node.engine(),
+                node.clients(),
+                node.shutdown(),
+                directives,
+                statistics,
+                folder,
+                listeners,
+                tls,
+                reactor);
+        for (Plugin plugin : plugins) {
+            Keeper keeper = plugin.takeOver(parts);
+            if (keeper != null) {
+                node.keepWith(keeper);
+            }
+        }
     }
 
     private void pollDuringScript() {

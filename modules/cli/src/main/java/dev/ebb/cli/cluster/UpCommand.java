@@ -24,6 +24,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  ebb cluster up",
             "  ebb cluster up --sentinel",
+            "  ebb cluster up --consensus",
             "  ebb cluster up --replicas 1 --port 7000 --dir /tmp/trial",
             "  ebb cluster up --maxmemory 100mb --maxmemory-policy allkeys-lru"
         })
@@ -42,6 +43,9 @@ final class UpCommand implements Callable<Integer> {
     @Option(names = "--sentinel", description = "Add three Sentinels. Needs Redis or Valkey on PATH.")
     boolean wantsSentinels;
 
+    @Option(names = "--consensus", description = "Form a Raft group, which fails over by itself and loses nothing.")
+    boolean wantsConsensus;
+
     @Mixin
     FolderOption folder = new FolderOption();
 
@@ -53,7 +57,7 @@ final class UpCommand implements Callable<Integer> {
         Cluster cluster = folder.cluster(System.err::println);
         Path sentinel = wantsSentinels ? Sentinels.findProgram(System.getenv().getOrDefault("PATH", "")) : null;
         var programs = new ClusterPlan.Programs(Launcher.serverCommand(), Launcher.proxyCommand(), sentinel);
-        cluster.up(new ClusterPlan(programs, port, replicas, directives));
+        cluster.up(new ClusterPlan(programs, port, replicas, wantsConsensus, directives));
 
         ClusterStatus status = cluster.status();
         Member primary = status.roster().member(status.primary());

@@ -48,6 +48,12 @@ final class SettingsOptions {
     @Nullable
     String serverCommand;
 
+    @Option(
+            names = "--failures",
+            paramLabel = "N",
+            description = "How many leaders a consensus variant strikes (default: ${DEFAULT-VALUE}).")
+    int failures = 3;
+
     @Option(names = "--from", paramLabel = "FOLDER", description = "For recovery: rehearse on a copy of these files.")
     @Nullable
     Path from;
@@ -56,6 +62,7 @@ final class SettingsOptions {
         List<String> problems = Stream.of(
                         outside("--delay", delayMs, 0, 2000),
                         outside("--ttl", ttlMs, 100, 60_000),
+                        outside("--failures", failures, 1, 1000),
                         outside("--clients", clients, 1, 64),
                         outside("--size", sizePercent, 1, 1000),
                         Optional.ofNullable(from)
@@ -76,6 +83,7 @@ final class SettingsOptions {
                 clients,
                 seed,
                 sizePercent,
+                failures,
                 Optional.ofNullable(from));
     }
 

@@ -50,6 +50,7 @@ public final class Engine implements AutoCloseable {
     private final Snapshots snapshots;
     private final Loader loader;
     private final RdbStore rdb;
+    private final Broker broker;
     private final List<Chore> chores;
 
     /** @param worker compresses and writes snapshots */
@@ -74,7 +75,7 @@ public final class Engine implements AutoCloseable {
         LatencySpikes spikes = new LatencySpikes(clock, directives);
         ClientPause pause = new ClientPause(dispatcher.pauses(), clock);
         Tracking tracking = new Tracking(executor, directives, statistics);
-        Broker broker = new Broker(executor.pushes(), statistics);
+        broker = new Broker(executor.pushes(), statistics);
         Notifications.install(keyspace, broker, directives);
         Compactor compactor = new Compactor(keyspace, statistics);
         chores = List.of(
@@ -146,6 +147,10 @@ public final class Engine implements AutoCloseable {
 
     public Loader loader() {
         return loader;
+    }
+
+    public Broker broker() {
+        return broker;
     }
 
     public RdbStore rdb() {

@@ -31,7 +31,7 @@ public final class Broker {
     }
 
     /** Returns the number of deliveries: a client gets one for the channel, and one for each pattern that matches. */
-    int publish(Slice channel, Slice message) {
+    public int publish(Slice channel, Slice message) {
         int deliveries = deliver(channels.get(channel), Topic.CHANNEL.message, channel, message);
         for (Slice pattern : patterns.names()) {
             if (Glob.isMatch(pattern, channel)) {

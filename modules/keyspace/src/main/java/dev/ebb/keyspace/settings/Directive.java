@@ -67,6 +67,11 @@ public final class Directive<T> {
         return this;
     }
 
+    /** As {@link #onChange}, but ahead of the others, so that none acts on a value that this one refuses. */
+    public void checkChanges(Runnable check) {
+        listeners.add(0, check);
+    }
+
     /** As {@link #onChange}, but also when the value is the same: the file that it names may not be. */
     public Directive<T> onEverySet(Runnable listener) {
         tellsOfSameValue = true;

@@ -1,5 +1,6 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.lab.links.Mesh;
 import dev.ebb.lab.links.Route;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,15 +16,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param directives {@code --name value ...} for every node
  */
-public record ClusterPlan(Programs programs, int firstPort, int replicas, List<String> directives) {
+public record ClusterPlan(
+        Programs programs, int firstPort, int replicas, boolean isConsensus, List<String> directives) {
     private static final int MAX_REPLICAS = 32;
     private static final int MAX_PORT = 65_535;
+    private static final List<String> REPLICATION = List.of("--appendonly", "yes", "--repl-diskless-sync-delay", "0");
     private static final Set<String> RESERVED = Set.of(
             "--port",
             "--dir",
             "--replicaof",
             "--slaveof",
             "--daemonize",
+            "--consensus-peers",
+            "--consensus-routes",
             "--replica-announce-port",
             "--slave-announce-port");
 
@@ -46,6 +52,10 @@ public record ClusterPlan(Programs programs, int firstPort, int replicas, List<S
         if (replicas < 0 || replicas > MAX_REPLICAS) {
             throw new ClusterException("--replicas must be from 0 to " + MAX_REPLICAS + ", not " + replicas + ".");
         }
+        if (isConsensus && (programs.sentinel() != null || (replicas != 2 && replicas != 4))) {
+            throw new ClusterException(
+                    "--consensus makes a group of three or five, which needs no Sentinel: give --replicas 2 or 4, and leave out --sentinel.");
+        }
         int highestFirstPort = MAX_PORT - replicas - programs.sentinels();
         if (firstPort < 1 || firstPort > highestFirstPort) {
             throw new ClusterException("--port must be from 1 to " + highestFirstPort + ", not " + firstPort + ".");
@@ -63,14 +73,17 @@ public record ClusterPlan(Programs programs, int firstPort, int replicas, List<S
     /** Chooses the proxy's ports, and spells out every command line. */
     Roster roster(ClusterFolder folder) {
         int nodes = 1 + replicas;
-        int controlPort = freePortsForProxy(1 + nodes);
+        int controlPort = freePortsForProxy(1 + nodes + (isConsensus ? Mesh.portsFor(nodes) : 0));
+        List<Route> toNodes = IntStream.range(0, nodes)
+                .mapToObj(index -> Route.to(Member.nodeName(index + 1), firstPort + index, controlPort + 1 + index))
+                .toList();
+        Mesh mesh = new Mesh(toNodes, controlPort + 1 + nodes);
         List<Member> members = new ArrayList<>();
-        List<Route> routes = new ArrayList<>();
         for (int index = 0; index < nodes; index++) {
-            var route = Route.to(Member.nodeName(index + 1), firstPort + index, controlPort + 1 + index);
-            routes.add(route);
-            members.add(node(route, folder));
+            members.add(node(toNodes.get(index), isConsensus ? mesh.directives(index) : REPLICATION, folder));
         }
+        List<Route> routes = Stream.concat(toNodes.stream(), isConsensus ? mesh.routes().stream() : Stream.empty())
+                .toList();
         Path sentinel = programs.sentinel();
         if (sentinel != null) {
             members.addAll(new Sentinels(folder).plan(sentinel, firstPort + nodes));
@@ -90,12 +103,12 @@ public record ClusterPlan(Programs programs, int firstPort, int replicas, List<S
                 .orElseThrow();
     }
 
-    private Member node(Route route, ClusterFolder folder) {
+    private Member node(Route route, List<String> mode, ClusterFolder folder) {
         List<String> command = new ArrayList<>(programs.server());
         command.addAll(List.of("--port", Integer.toString(route.targetPort())));
         command.addAll(List.of("--dir", folder.dataOf(route.target()).toString()));
         command.addAll(List.of("--replica-announce-port", Integer.toString(route.port())));
-        command.addAll(List.of("--appendonly", "yes", "--repl-diskless-sync-delay", "0"));
+        command.addAll(mode);
         if (!password().isEmpty()) {
             command.addAll(List.of("--masterauth", password()));
         }

@@ -21,8 +21,10 @@ public final class ClusterStatus {
         nodes = NodeStatus.of(roster);
         Map<String, String> followed = new HashMap<>();
         nodes.forEach(node -> node.follows().ifPresent(leader -> followed.put(node.name(), leader)));
-        succession =
-                folder.succession().read().seeing(claimants(), followed, new Sentinels(folder).latestElection(roster));
+        Succession known = folder.succession().read();
+        succession = roster.isConsensus()
+                ? followed.values().stream().findFirst().map(Succession::of).orElse(known)
+                : known.seeing(claimants(), followed, new Sentinels(folder).latestElection(roster));
     }
 
     public Roster roster() {

@@ -51,6 +51,14 @@ record Launch(Member member, Process process, Path log, long logStart) {
         await(() -> member.info().filter(Launch::isInSync).isPresent(), progress);
     }
 
+    void awaitInGroupOf(int size, Consumer<String> progress) throws IOException {
+        await(
+                () -> member.info()
+                        .filter(info -> isInSync(info) && info.number("consensus_members") >= size)
+                        .isPresent(),
+                progress);
+    }
+
     static boolean isInSync(Info info) {
         return !isLoading(info) && (info.says("role", "master") || info.says("master_link_status", "up"));
     }

@@ -44,6 +44,11 @@ final class Roles {
         String primary = status.primary();
         if (member.kind() != Member.Kind.NODE) {
             progress.accept(member.name() + " is running");
+        } else if (status.roster().isConsensus()) {
+            boolean isInSync =
+                    Polling.until(() -> started.info().filter(Launch::isInSync).isPresent(), LINK_PATIENCE);
+            progress.accept(member.name()
+                    + (isInSync ? " is back in its group" : " is running, but not in step with a leader yet"));
         } else if (member.name().equals(primary)) {
             progress.accept(primary + " is the primary");
         } else if (status.node(primary).takesCommands() && !status.isCut(member.name(), primary)) {
@@ -58,6 +63,10 @@ final class Roles {
         NodeStatus heir = status.node(name);
         checkFit(heir, status);
         supervisor.enforceFaults();
+        if (status.roster().isConsensus()) {
+            handOver(heir, status);
+            return;
+        }
         // Sentinels undo a promotion that they did not make, so they start afresh after it.
         List<Member> watching =
                 status.roster().sentinels().stream().filter(Member::isRunning).toList();
@@ -74,6 +83,31 @@ final class Roles {
             }
         }
         observe();
+    }
+
+    private void handOver(NodeStatus heir, ClusterStatus status) throws IOException {
+        NodeStatus leader = status.node(status.primary());
+        if (leader.state() != NodeStatus.State.PRIMARY) {
+            throw new ClusterException(
+                    "only a leader can hand over, and the group has none. It elects one when a majority is connected.");
+        }
+        if (!leader.name().equals(heir.name())) {
+            leader.node()
+                    .call(
+                            "FAILOVER",
+                            "TO",
+                            Loopback.HOST,
+                            Integer.toString(heir.node().port()));
+        }
+        if (!Polling.until(
+                () -> heir.node()
+                        .info()
+                        .filter(info -> info.says("role", "master"))
+                        .isPresent(),
+                LINK_PATIENCE)) {
+            throw new ClusterException(heir.name() + " has not taken over. See 'cluster logs'.");
+        }
+        progress.accept(heir.name() + " is the primary");
     }
 
     private static void checkFit(NodeStatus heir, ClusterStatus status) {

@@ -23,6 +23,11 @@ public record Roster(List<Member> members, List<Route> routes) {
         return members.stream().filter(member -> member.kind() == kind).toList();
     }
 
+    /** Whether the nodes choose their primary themselves. Only such nodes have links of their own. */
+    public boolean isConsensus() {
+        return routes.stream().anyMatch(route -> route.source() != null);
+    }
+
     /** Takes {@code 2} for {@code node-2}. */
     public Member member(String name) {
         return pick(members, name);
@@ -58,7 +63,7 @@ public record Roster(List<Member> members, List<Route> routes) {
     /** What starts this member while that node is the primary. */
     List<String> command(Member member, String primary) {
         List<String> command = new ArrayList<>(member.command());
-        if (member.kind() == Member.Kind.NODE && !member.name().equals(primary)) {
+        if (member.kind() == Member.Kind.NODE && !member.name().equals(primary) && !isConsensus()) {
             command.addAll(List.of("--replicaof", Loopback.HOST, Integer.toString(linkPort(primary))));
         }
         return command;

@@ -41,14 +41,10 @@ final class Startup {
         Runtime.getRuntime().addShutdownHook(onInterrupt);
         try {
             prepare(primary);
-            // Replicas come later, so that a bad directive fails once, and they connect at their first try.
-            for (Launch launch : launch(List.of(roster.node(primary), roster.member(Member.PROXY_NAME)))) {
-                launch.awaitServing(progress);
-            }
-            for (Launch replica : launch(roster.nodes().stream()
-                    .filter(node -> !node.name().equals(primary))
-                    .toList())) {
-                replica.awaitInSync(progress);
+            if (roster.isConsensus()) {
+                startGroup();
+            } else {
+                startReplication(primary);
             }
             for (Launch sentinel : launch(roster.sentinels())) {
                 sentinel.awaitServing(progress);
@@ -61,6 +57,31 @@ final class Startup {
         } finally {
             undo();
             removeHook(onInterrupt);
+        }
+    }
+
+    private void startReplication(String primary) throws IOException {
+        // Replicas come later, so that a bad directive fails once, and they connect at their first try.
+        for (Launch launch : launch(List.of(roster.node(primary), roster.member(Member.PROXY_NAME)))) {
+            launch.awaitServing(progress);
+        }
+        for (Launch replica : launch(roster.nodes().stream()
+                .filter(node -> !node.name().equals(primary))
+                .toList())) {
+            replica.awaitInSync(progress);
+        }
+    }
+
+    /** None is in sync without the others, so a node that exits has to be noticed first. */
+    private void startGroup() throws IOException {
+        List<Launch> launches = launch(roster.members());
+        for (Launch launch : launches) {
+            launch.awaitServing(progress);
+        }
+        for (Launch launch : launches) {
+            if (launch.member().kind() == Member.Kind.NODE) {
+                launch.awaitInGroupOf(roster.nodes().size(), progress);
+            }
         }
     }
 

@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param delay of the links between nodes, each way
  * @param ttl of keys and locks, or empty for the drill's own
  * @param sizePercent scales a drill's keys and durations
+ * @param failures how many leaders a consensus variant strikes
  * @param from a folder of the user's own files
  */
 public record Settings(
@@ -20,6 +21,7 @@ public record Settings(
         int clients,
         long seed,
         int sizePercent,
+        int failures,
         Optional<Path> from) {
     public int scaled(int usual) {
         return (int) Math.max(1, (long) usual * sizePercent / 100);
@@ -30,7 +32,7 @@ public record Settings(
     }
 
     public Settings withDefaultTtl(Duration usual) {
-        return new Settings(program, delay, Optional.of(ttl.orElse(usual)), clients, seed, sizePercent, from);
+        return new Settings(program, delay, Optional.of(ttl.orElse(usual)), clients, seed, sizePercent, failures, from);
     }
 
     /** Long enough for a round trip over a delayed link, on a busy machine. */

@@ -1,5 +1,7 @@
 package dev.ebb.lab.history;
 
+import java.util.Set;
+
 /** Judges a run from its history alone. */
 public interface Check {
     /** @throws InconclusiveException if the history is too thin to show either way */
@@ -7,5 +9,14 @@ public interface Check {
 
     default Check and(Check other) {
         return history -> judge(history).and(other.judge(history));
+    }
+
+    /** Judges what was done to one key, with the faults around it. */
+    default Check on(String key) {
+        Set<Event.Kind> ofKeys = Set.of(Event.Kind.WRITE, Event.Kind.READ, Event.Kind.FOUND);
+        return history -> judge(new History(history.events().stream()
+                .filter(event ->
+                        !ofKeys.contains(event.kind()) || event.subject().equals(key))
+                .toList()));
     }
 }

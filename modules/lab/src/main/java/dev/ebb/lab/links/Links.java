@@ -28,7 +28,7 @@ public final class Links implements AutoCloseable {
     /** The party that stands for all Sentinels. */
     public static final String SENTINELS = "sentinels";
 
-    private static final String HOST = "127.0.0.1";
+    static final String HOST = "127.0.0.1";
     private static final long CLOSE_SECONDS = 10;
 
     private final EventLoop loop =

@@ -37,12 +37,19 @@ public final class Actor implements Closeable {
     private final Supplier<Server> server;
     private final Duration timeout;
     private @Nullable Client client;
+    private boolean checksRole;
 
     public Actor(String name, Recorder recorder, Supplier<Server> server, Duration timeout) {
         this.name = name;
         this.recorder = recorder;
         this.server = server;
         this.timeout = timeout;
+    }
+
+    /** Has it check each new connection with ROLE, as a client that uses Sentinel does. */
+    public Actor onPrimaryOnly() {
+        checksRole = true;
+        return this;
     }
 
     public String name() {
@@ -56,6 +63,9 @@ public final class Actor implements Closeable {
         try {
             if (client == null) {
                 client = Client.connect(Loopback.HOST, server.get().port(), timeout);
+                if (checksRole && !client.call("ROLE").items().get(0).text().equals("master")) {
+                    throw new IOException("it is not the primary");
+                }
             }
             outcome = Event.Outcome.UNKNOWN;
             Reply reply = client.ask(command);

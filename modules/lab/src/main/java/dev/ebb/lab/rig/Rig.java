@@ -9,6 +9,7 @@ import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Recorder;
 import dev.ebb.lab.links.Faults;
 import dev.ebb.lab.links.Links;
+import dev.ebb.lab.links.Mesh;
 import dev.ebb.lab.links.Pair;
 import dev.ebb.lab.links.Route;
 import dev.ebb.resp.Reply;
@@ -26,27 +27,32 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Servers in a temporary folder, with a proxy between them. Nothing of it outlasts {@link #close}, or Ctrl-C. */
 public final class Rig implements Closeable {
     public static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final int MAX_SERVERS = 5;
+    private static final int GROUP_SIZE = 3;
 
     private final Recorder recorder = new Recorder();
     private final List<Server> servers = new ArrayList<>();
     private final Thread onInterrupt = new Thread(this::cleanUp);
     private final Path folder;
+    private final Mesh mesh;
     private final Links links;
     private final Set<Server> isolated = new HashSet<>();
     private Faults delays = Faults.NONE;
 
     public Rig(Program program) throws IOException {
-        int firstPort = Loopback.freePorts(2 * MAX_SERVERS);
+        int firstPort = Loopback.freePorts(2 * MAX_SERVERS + Mesh.portsFor(GROUP_SIZE));
         List<Route> routes = IntStream.range(0, MAX_SERVERS)
                 .mapToObj(i -> Route.to("node-" + (i + 1), firstPort + i, firstPort + MAX_SERVERS + i))
                 .toList();
-        links = Links.open(routes);
+        mesh = new Mesh(routes.subList(0, GROUP_SIZE), firstPort + 2 * MAX_SERVERS);
+        links = Links.open(
+                Stream.concat(routes.stream(), mesh.routes().stream()).toList());
         folder = Files.createTempDirectory("ebb-drill-");
         routes.forEach(route -> servers.add(new Server(route, folder.resolve(route.target()), program, recorder)));
         Runtime.getRuntime().addShutdownHook(onInterrupt);
@@ -59,6 +65,13 @@ public final class Rig implements Closeable {
     /** From 1 to 5. It runs only once it is started. */
     public Server node(int number) {
         return servers.get(number - 1);
+    }
+
+    /** The first three nodes, set up as a consensus group and not started. */
+    public List<Server> group() {
+        return IntStream.range(0, GROUP_SIZE)
+                .mapToObj(i -> servers.get(i).with(mesh.directives(i).toArray(String[]::new)))
+                .toList();
     }
 
     /** Starts them together, and waits until they serve and the replicas among them are in sync. */

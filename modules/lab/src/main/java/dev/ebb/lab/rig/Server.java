@@ -173,7 +173,7 @@ public final class Server {
     }
 
     /** A fault that is still in force ends with the run. */
-    synchronized void endFault() {
+    public synchronized void endFault() {
         if (fault != null) {
             recorder.addSince(fault.startUs(), name, Event.Kind.FAULT, fault.subject(), Event.NONE);
             fault = null;

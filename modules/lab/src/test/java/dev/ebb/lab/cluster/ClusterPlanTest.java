@@ -44,8 +44,8 @@ class ClusterPlanTest {
     void aRosterIsReadBackAsItWasSaved(@TempDir Path path) throws IOException {
         var folder = new ClusterFolder(path);
         var programs = new ClusterPlan.Programs(List.of("server"), List.of("proxy"), Path.of("sentinel"));
-        Roster planned =
-                new ClusterPlan(programs, 7000, 1, List.of("--save", "", "--requirepass", " a=\\é\n")).roster(folder);
+        Roster planned = new ClusterPlan(programs, 7000, 1, false, List.of("--save", "", "--requirepass", " a=\\é\n"))
+                .roster(folder);
         var roster = new Roster(
                 planned.members(), List.of(Route.to("node-1", 7000, 9000), new Route(9001, "node-1", 7100, "node-2")));
 
@@ -74,6 +74,7 @@ class ClusterPlanTest {
                 new ClusterPlan.Programs(List.of("server"), List.of("proxy"), null),
                 port,
                 replicas,
+                false,
                 List.of(directives.split(" ")));
     }
 }

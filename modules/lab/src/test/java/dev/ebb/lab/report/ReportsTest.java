@@ -71,7 +71,7 @@ class ReportsTest {
         }
         Variant variant = new Variant("trial", HOSTILE, role, false, rig -> {}, history -> findings);
         Settings settings = new Settings(
-                new Program(List.of(HOSTILE), false), Duration.ZERO, Optional.empty(), 1, 7, 100, Optional.empty());
+                new Program(List.of(HOSTILE), false), Duration.ZERO, Optional.empty(), 1, 7, 100, 3, Optional.empty());
         return new Result(
                 new WriteLossDrill(),
                 settings,

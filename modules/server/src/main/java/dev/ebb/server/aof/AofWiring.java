@@ -4,12 +4,15 @@ import dev.ebb.aof.Aof;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.server.clients.Clients;
+import dev.ebb.server.clients.ReplyGate;
 import java.io.IOException;
 import java.util.Optional;
 
 /** Joins the AOF to a node's commands and clients. */
-public final class AofWiring {
+public final class AofWiring implements ReplyGate.Rule {
+    private final EffectStream effects;
     private final Aof aof;
     private final Clients clients;
     private long safePosition;
@@ -21,7 +24,19 @@ public final class AofWiring {
         engine.dispatcher()
                 .restrictions()
                 .add(Restrictions.Kind.DISK_FAILURE, () -> aof.failure() != null, this::refusal);
-        clients.gate().follow(() -> safePosition);
+        effects = engine.keyspace().effects();
+        clients.gate().follow(this);
+    }
+
+    /** A ticket is a position in the effect stream. */
+    @Override
+    public long ticket() {
+        return effects.position();
+    }
+
+    @Override
+    public long safeTicket() {
+        return safePosition;
     }
 
     /** Writes the turn's effects, and moves the gate. It comes before the turn's replies. */

@@ -157,10 +157,9 @@ public final class Clients implements Chore {
 
     /** Ends a turn: sends the replies that the gate lets through, and returns the nanoseconds until the next is due. */
     public long flush() {
-        long position = engine.keyspace().effects().position();
-        long safePosition = gate.safePosition();
+
         for (int left = toFlush.size(); left > 0; left--) {
-            toFlush.remove().flush(position, safePosition);
+            toFlush.remove().flush(gate.rule());
         }
         if (toServe.isEmpty()) {
             return IDLE;

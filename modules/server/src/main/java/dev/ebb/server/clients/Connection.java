@@ -164,7 +164,7 @@ public final class Connection implements Peer {
         countQueryBytes();
     }
 
-    void flush(long position, long safePosition) {
+    void flush(ReplyGate.Rule gate) {
         awaitsFlush = false;
         if (state == State.CLOSED) {
             return;
@@ -174,7 +174,7 @@ public final class Connection implements Peer {
             return;
         }
         clients.bytesOut.add(session.replies().size());
-        outbox.post(session.replies(), session.takeShowsData() ? position : 0, safePosition);
+        outbox.post(session.replies(), session.takeShowsData() ? gate.ticket() : 0, gate.safeTicket());
         if (inputEnded && hasNothingComing()) {
             closeAfterReplies();
         }

@@ -8,7 +8,7 @@ import java.util.Deque;
 final class Outbox {
     private static final long NEVER = Long.MIN_VALUE;
 
-    private record Held(long position, byte[] bytes) {}
+    private record Held(long ticket, byte[] bytes) {}
 
     private final Transport transport;
     private final Deque<Held> held = new ArrayDeque<>(0);
@@ -20,9 +20,9 @@ final class Outbox {
         this.transport = transport;
     }
 
-    /** Takes replies that may leave once the stream is safe up to the position, and sends all that may by now. */
-    void post(ByteSink replies, long position, long safePosition) {
-        while (!held.isEmpty() && held.element().position <= safePosition) {
+    /** Takes replies that may leave once the gate lets this ticket pass, and sends all that may by now. */
+    void post(ByteSink replies, long ticket, long safeTicket) {
+        while (!held.isEmpty() && held.element().ticket <= safeTicket) {
             byte[] bytes = held.remove().bytes;
             heldBytes -= bytes.length;
             transport.send(bytes, 0, bytes.length);
@@ -30,10 +30,10 @@ final class Outbox {
         if (replies.isEmpty()) {
             return;
         }
-        if (held.isEmpty() && position <= safePosition) {
+        if (held.isEmpty() && ticket <= safeTicket) {
             transport.send(replies.array(), 0, replies.size());
         } else {
-            held.add(new Held(position, replies.toBytes()));
+            held.add(new Held(ticket, replies.toBytes()));
             heldBytes += replies.size();
         }
         replies.clear();

@@ -1,17 +1,40 @@
 package dev.ebb.server.clients;
 
-import java.util.function.LongSupplier;
-
-/** Replies leave only when all of the effect stream that they could have seen is safe. */
+/** Replies leave only when all that they could have seen is safe. */
 public final class ReplyGate {
-    private LongSupplier safePosition = () -> Long.MAX_VALUE;
+    /** Decides what safe means. Its tickets never decrease. */
+    public interface Rule {
+        /** For a reply that has just been made. */
+        long ticket();
 
-    /** @param position how far the effect stream is as safe as clients have been promised; read every turn */
-    public void follow(LongSupplier position) {
-        safePosition = position;
+        /** The highest that may pass. */
+        long safeTicket();
     }
 
-    long safePosition() {
-        return safePosition.getAsLong();
+    private static final Rule OPEN = new Rule() {
+        @Override
+        public long ticket() {
+            return 0;
+        }
+
+        @Override
+        public long safeTicket() {
+            return 0;
+        }
+    };
+
+    private Rule rule = OPEN;
+
+    /** No reply may be waiting, as its ticket would mean nothing under the new rule. */
+    public void follow(Rule newRule) {
+        rule = newRule;
+    }
+
+    public void open() {
+        follow(OPEN);
+    }
+
+    Rule rule() {
+        return rule;
     }
 }

@@ -109,6 +109,19 @@ public final class Listeners {
         }
     }
 
+    /** Whether a client that dials this address reaches this server. */
+    public boolean listensOn(InetSocketAddress dialed) throws IOException {
+        if (dialed.isUnresolved()
+                || !(dialed.getAddress().isLoopbackAddress() || isOnThisMachine(dialed.getAddress()))) {
+            return false;
+        }
+        return opened.stream()
+                .anyMatch(channel -> channel.localAddress() instanceof InetSocketAddress own
+                        && own.getPort() == dialed.getPort()
+                        && (own.getAddress().isAnyLocalAddress()
+                                || own.getAddress().equals(dialed.getAddress())));
+    }
+
     public void accept() {
         opened.forEach(channel -> channel.config().setAutoRead(true));
     }

@@ -144,7 +144,23 @@ public final class Tls {
         return requireNonNull(client).newHandler(true);
     }
 
+    /** For links between nodes that prove who they are to each other, or null if this server uses no TLS. */
+    public @Nullable Credentials credentials() throws IOException {
+        if (port() == 0 && !isForReplication()) {
+            return null;
+        }
+        if (authorityFile.get().isEmpty() && authorityFolder.get().isEmpty()) {
+            throw new IOException("Nodes can vouch for each other only with tls-ca-cert-file or tls-ca-cert-dir");
+        }
+        return builderFor(serverIdentity).credentials();
+    }
+
     private End endFor(Identity identity) throws IOException {
+        SSLContext context = builderFor(identity).build();
+        return new End(context, negotiation.parameters(context));
+    }
+
+    private TlsContextBuilder builderFor(Identity identity) throws IOException {
         TlsContextBuilder builder = new TlsContextBuilder();
         identity.addTo(builder, folder);
         if (authorityFile.get().isPresent()) {
@@ -153,8 +169,7 @@ public final class Tls {
         if (authorityFolder.get().isPresent()) {
             builder.trustFolder(folder.locate(authorityFolder.get().get()));
         }
-        SSLContext context = builder.build();
-        return new End(context, negotiation.parameters(context));
+        return builder;
     }
 
     private void reload() {

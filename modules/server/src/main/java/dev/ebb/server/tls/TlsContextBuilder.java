@@ -11,8 +11,10 @@ import java.security.cert.Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,17 @@ public final class TlsContextBuilder {
     }
 
     public SSLContext build() throws IOException {
+        Credentials credentials = credentials();
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {credentials.own()}, new TrustManager[] {credentials.trusted()}, null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw new IOException("TLS can't be set up: " + e.getMessage(), e);
+        }
+    }
+
+    Credentials credentials() throws IOException {
         try {
             KeyStore own = emptyStore();
             if (key != null) {
@@ -66,9 +79,7 @@ public final class TlsContextBuilder {
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             trust.init(authorities.isEmpty() ? null : trusted);
 
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-            return context;
+            return new Credentials(keys.getKeyManagers()[0], trust.getTrustManagers()[0]);
         } catch (GeneralSecurityException e) {
             throw new IOException("the certificates can't be used: " + e.getMessage(), e);
         }

@@ -49,7 +49,17 @@ class ConnectionTest {
 
     @Test
     void repliesThatCouldHaveSeenAWriteWaitUntilItIsSafe() {
-        clients.gate().follow(() -> safePosition);
+        clients.gate().follow(new ReplyGate.Rule() {
+            @Override
+            public long ticket() {
+                return node.engine.keyspace().effects().position();
+            }
+
+            @Override
+            public long safeTicket() {
+                return safePosition;
+            }
+        });
         Wire writer = new Wire().type("SET k v\r\n").type("PING\r\n");
         Wire reader = new Wire().type("GET k\r\n");
 

@@ -25,6 +25,10 @@ final class Contest implements AutoCloseable {
     private final Settings settings;
     private final Duration lease;
 
+    interface Step {
+        void run() throws IOException;
+    }
+
     private Contest(Rig rig, Settings settings) {
         this.rig = rig;
         this.settings = settings;
@@ -51,11 +55,17 @@ final class Contest implements AutoCloseable {
 
     /** Lets all but the first contend, until one has had the lock and for a while after. */
     void playRound() throws IOException {
+        playRoundAfter(() -> {});
+    }
+
+    /** Likewise, but they start while this is still under way. */
+    void playRoundAfter(Step step) throws IOException {
         AtomicBoolean granted = new AtomicBoolean();
         try (Crowd crowd = new Crowd()) {
             for (Contender contender : contenders.subList(1, contenders.size())) {
                 crowd.add(() -> granted.compareAndSet(false, contender.takeTurn()));
             }
+            step.run();
             if (!Polling.until(granted::get, lease.plus(Rig.PATIENCE))) {
                 throw new IOException("no client gets the lock any more");
             }

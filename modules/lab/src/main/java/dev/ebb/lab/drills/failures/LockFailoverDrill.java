@@ -59,7 +59,13 @@ public final class LockFailoverDrill implements Drill {
                         "redlock-empty-restart",
                         "one of the holder's two primaries comes back empty",
                         rig -> redlockWithAmnesia(rig, settings),
-                        safety));
+                        safety),
+                Variant.remedy(
+                                "consensus",
+                                "the leader of three grants a lock, and is killed, paused and cut off in turn",
+                                rig -> consensus(rig, settings),
+                                safety)
+                        .onEbbOnly());
     }
 
     /** The heir is the replica behind the slow link, whose last news is lost with the primary. */
@@ -92,6 +98,22 @@ public final class LockFailoverDrill implements Drill {
             }
             rig.awaitReplicas(heir, waitedReplicas);
             contest.playRound();
+        }
+    }
+
+    /** The lease outlasts an election, so a new leader that lacked the lock would grant it again. */
+    private static void consensus(Rig rig, Settings settings) throws IOException {
+        Quorum group = new Quorum(rig);
+        try (Contest contest =
+                Contest.onPrimary(rig, settings.withDefaultTtl(Duration.ofSeconds(3)), group::leader, 0)) {
+            contest.playRound();
+            for (int i = 0; i < settings.failures(); i++) {
+                Rig.await("the first client to get the lock", contest.first()::takeWholeLease);
+                Quorum.Strike strike = group.strikeLeader(i);
+                contest.playRoundAfter(group::awaitLeader);
+                strike.undo();
+                group.awaitWhole();
+            }
         }
     }
 

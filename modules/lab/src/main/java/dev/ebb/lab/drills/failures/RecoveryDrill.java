@@ -88,6 +88,12 @@ public final class RecoveryDrill implements Drill {
                         "keys pass their deadline while the server is down",
                         rig -> expire(rig, settings),
                         new ExpiredReads().and(new TimeToServe())),
+                Variant.remedy(
+                                "consensus",
+                                "kill -9 of a whole group of three; then one comes back with an empty disk",
+                                rig -> restartGroup(rig, settings),
+                                lost)
+                        .onEbbOnly(),
                 Variant.hazard(
                         "empty-primary",
                         "a primary with no files restarts, and its replica follows it",
@@ -161,6 +167,16 @@ public final class RecoveryDrill implements Drill {
             server.restart();
             keys.forEach(actor::read);
         }
+    }
+
+    private static void restartGroup(Rig rig, Settings settings) throws IOException {
+        Quorum group = new Quorum(rig);
+        try (Writers writers = new Writers(rig, settings, group::leader, 0)) {
+            writers.runFor(settings.scaled(LOAD));
+            group.restartAllAndWipeLeader();
+            writers.runFor(settings.scaled(LOAD));
+        }
+        Writers.survey(rig, group.leader());
     }
 
     private static void restartEmpty(Rig rig, Settings settings) throws IOException {

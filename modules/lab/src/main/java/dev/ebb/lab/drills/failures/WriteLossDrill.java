@@ -4,11 +4,15 @@ import dev.ebb.lab.drill.Drill;
 import dev.ebb.lab.drill.Settings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Check;
+import dev.ebb.lab.history.Linearizability;
 import dev.ebb.lab.history.LostWrites;
+import dev.ebb.lab.history.Outages;
+import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Rig;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 public final class WriteLossDrill implements Drill {
     private static final Duration CALM = Duration.ofMillis(600);
@@ -30,7 +34,7 @@ public final class WriteLossDrill implements Drill {
     @Override
     public String lesson() {
         return "A primary acknowledges a write before its replicas have it. min-replicas-to-write only bounds the loss.\n"
-                + "With WAIT, the writes at risk are reported as unknown, and the client can try them again.";
+                + "With WAIT, the writes at risk are reported as unknown, and the client can try them again. Consensus does that for all.";
     }
 
     @Override
@@ -63,7 +67,13 @@ public final class WriteLossDrill implements Drill {
                         "planned-failover",
                         "the primary hands over with FAILOVER",
                         rig -> handOver(rig, settings),
-                        lost));
+                        lost),
+                Variant.remedy(
+                                "consensus",
+                                "the leader of three is killed, paused and cut off in turn, while a register is also written and read",
+                                rig -> consensus(rig, settings),
+                                lost.and(new Outages()).on(Writers.KEY).and(new Linearizability().on(Register.KEY)))
+                        .onEbbOnly());
     }
 
     private static void crash(Rig rig, Settings settings, int waitedReplicas) throws IOException {
@@ -91,6 +101,28 @@ public final class WriteLossDrill implements Drill {
             writers.runFor(settings.scaled(CALM));
         }
         Writers.survey(rig, nodes.heir);
+    }
+
+    private static void consensus(Rig rig, Settings settings) throws IOException {
+        Quorum group = new Quorum(rig);
+        try (Writers writers = new Writers(rig, settings, group::leader, 0);
+                Register register = new Register(rig, settings, group::leader)) {
+            for (int i = 0; i < settings.failures(); i++) {
+                writers.runFor(settings.scaled(CALM));
+                try (Actor loyal = register.connectTo(group.leader())) {
+                    Quorum.Strike strike = group.strikeLeader(i);
+                    group.awaitLeader();
+                    writers.runFor(settings.scaled(CALM));
+                    // The old leader gets this read before it can know that it has been replaced.
+                    CompletableFuture<?> read = CompletableFuture.runAsync(() -> loyal.read(Register.KEY));
+                    Rig.pass(settings.delay());
+                    strike.undo();
+                    read.join();
+                }
+                group.awaitWhole();
+            }
+        }
+        Writers.survey(rig, group.leader());
     }
 
     private static void handOver(Rig rig, Settings settings) throws IOException {

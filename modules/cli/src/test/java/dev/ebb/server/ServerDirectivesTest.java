@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Holds for every directive of a whole server, whichever module declares it. */
+/** Holds for every directive of a whole server, whichever module declares it. It is here, where every plug-in is present. */
 class ServerDirectivesTest {
     private static final Path CHECKOUT = Stream.iterate(Path.of("").toAbsolutePath(), Objects::nonNull, Path::getParent)
             .filter(folder -> Files.exists(folder.resolve("conf/ebb.conf")))
@@ -45,7 +45,7 @@ class ServerDirectivesTest {
         }
 
         assertThat(page)
-                .as("To regenerate the page, run: mvn test -pl modules/server -am -Debb.regenerate=true")
+                .as("To regenerate the page, run: mvn test -pl modules/cli -am -Debb.regenerate=true")
                 .usingCharset(UTF_8)
                 .hasContent(DirectivesPage.of(directives));
     }

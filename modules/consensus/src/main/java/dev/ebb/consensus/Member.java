@@ -1,0 +1,263 @@
+package dev.ebb.consensus;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.commands.Pauses;
+import dev.ebb.commands.Restrictions;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.engine.Engine;
+import dev.ebb.consensus.commands.Discovery;
+import dev.ebb.consensus.commands.GroupCommands;
+import dev.ebb.consensus.commands.GroupFigures;
+import dev.ebb.consensus.commands.GroupView;
+import dev.ebb.consensus.commands.HandOver;
+import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.raft.Standing;
+import dev.ebb.consensus.roles.Compaction;
+import dev.ebb.consensus.roles.Follower;
+import dev.ebb.consensus.roles.Leader;
+import dev.ebb.consensus.setup.ConsensusSettings;
+import dev.ebb.consensus.setup.Endpoint;
+import dev.ebb.consensus.setup.GroupFolder;
+import dev.ebb.consensus.setup.Peer;
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.server.clients.Connection;
+import dev.ebb.server.plugin.Keeper;
+import dev.ebb.server.plugin.Parts;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node of a group: it follows, leads when Raft has elected it and it has caught up, and starts over when that ends.
+ *
+ * <p>It leads at most once in a term, and closes every connection when it stops. So a connection that has once seen
+ * {@code ROLE} say master never gets a stale read.
+ */
+final class Member implements Keeper, GroupView {
+    private static final Logger LOG = LoggerFactory.getLogger(Member.class);
+    private static final long TICK_NANOS = 50 * Clock.NANOS_PER_MILLI;
+
+    private final Parts parts;
+    private final Engine engine;
+    private final ConsensusSettings settings;
+    private final Peer self;
+    private final Raft raft;
+    private final Follower follower;
+    private final Compaction compaction;
+    private final Discovery discovery;
+    private final HandOver handOver;
+    private CompletableFuture<?> steppingDown = CompletableFuture.completedFuture(null);
+    private Standing standing;
+    private @Nullable Leader leader;
+    private long lastLedTerm;
+
+    /** Whether the keyspace has caught up with a leader since it was last built. */
+    private boolean isReadable;
+
+    private boolean isCongested;
+
+    private Member(Parts parts, ConsensusSettings settings, Peer self, Raft raft) {
+        this.parts = parts;
+        this.settings = settings;
+        this.self = self;
+        this.raft = raft;
+        engine = parts.engine();
+        standing = raft.standing();
+        follower = new Follower(engine, parts.folder(), raft, parts.statistics());
+        compaction = new Compaction(
+                engine.snapshots(), raft, parts.folder().locate(GroupFolder.STAGED), settings::compactBytes);
+        discovery = new Discovery(this, engine.broker());
+        handOver = new HandOver(
+                raft, engine.dispatcher().pauses(), engine.keyspace().clock());
+        engine.keyspace().rules().setReplica(true);
+        engine.table().add(Group.SERVER, discovery.commands());
+        new GroupCommands(this, handOver, raft, parts.loop()).addTo(engine.table());
+        parts.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
+        restrict(engine.dispatcher().restrictions());
+    }
+
+    static Keeper start(Parts parts, ConsensusSettings settings) throws IOException {
+        Endpoint endpoint = Endpoint.of(parts, settings);
+        GroupFolder folder = GroupFolder.open(parts, settings.peers().get(0).equals(endpoint.self()));
+        Raft raft = new Raft(
+                folder.path(),
+                endpoint,
+                settings,
+                folder.seed(),
+                () -> parts.loop().execute(() -> {}));
+        LOG.info(
+                "Listening on {} for Raft, {}",
+                endpoint.self().raftAddress(),
+                endpoint.credentials() == null ? "with neither TLS nor a password" : "with mutual TLS");
+        return new Member(parts, settings, endpoint.self(), raft);
+    }
+
+    @Override
+    public long run() {
+        String failure = raft.failure();
+        if (failure != null) {
+            return leave(failure);
+        }
+        standing = raft.standing();
+        if (leader != null && leader.failure() != null) {
+            stopLeading(leader, "an append has failed: " + Raft.reason(requireNonNull(leader.failure())));
+        } else if (leader != null && (!standing.leads() || standing.term() != leader.term())) {
+            stopLeading(leader, "Raft has ended its term");
+        }
+        try {
+            long waitNanos = leader == null ? follow() : IDLE;
+            discovery.review();
+            return Math.min(waitNanos, TICK_NANOS);
+        } catch (IOException e) {
+            return leave(
+                    e.getMessage()
+                            + ". If the other members are well, delete this node's consensus folder, and it will copy their data");
+        }
+    }
+
+    @Override
+    public void afterReplies() {
+        if (leader == null) {
+            compaction.advance(follower.takeReadBytes(), follower::cut);
+            return;
+        }
+        leader.advance();
+        compaction.advance(leader.takeSealedBytes(), leader::cut);
+        handOver.advance(leader.isSettled());
+        setCongested(leader.isCongested());
+    }
+
+    @Override
+    public void close() {
+        raft.close();
+    }
+
+    @Override
+    public Peer self() {
+        return self;
+    }
+
+    @Override
+    public boolean isLeading() {
+        return leader != null;
+    }
+
+    @Override
+    public @Nullable String leaderName() {
+        if (leader != null) {
+            return leader.hasCommitted() ? self.name() : null;
+        }
+        // An elected leader that has yet to commit a batch is still catching up, and would refuse its clients.
+        return follower.batchTerm() == standing.term() && !self.name().equals(standing.leader())
+                ? standing.leader()
+                : null;
+    }
+
+    @Override
+    public boolean isInStep() {
+        return leader != null || (isReadable && leaderName() != null);
+    }
+
+    @Override
+    public long term() {
+        return standing.term();
+    }
+
+    @Override
+    public long appliedIndex() {
+        return leader == null ? follower.appliedIndex() : raft.committedIndex();
+    }
+
+    @Override
+    public List<Peer> members() {
+        return raft.members();
+    }
+
+    @Override
+    public List<String> liveFollowers() {
+        return leader == null ? List.of() : raft.followersHeardWithin(settings.electionTimeout());
+    }
+
+    private long follow() throws IOException {
+        long waitNanos = follower.advance();
+        if (follower.isRebuilding()) {
+            isReadable = false;
+            compaction.cancel();
+        } else if (follower.hasReached(standing.term()) && standing.leader() != null) {
+            isReadable = true;
+        }
+        if (standing.leads() && standing.term() == lastLedTerm) {
+            if (steppingDown.isDone()) {
+                steppingDown = raft.handOver(null, settings.electionTimeout());
+            }
+        } else if (standing.leads()
+                && follower.hasReached(standing.term())
+                && raft.members().size() > 1) {
+            // A founder that is still alone would acknowledge what only one disk has.
+            lead();
+            return AT_ONCE;
+        }
+        return waitNanos;
+    }
+
+    private void lead() {
+        LOG.info(
+                "Leading in term {}, with {} keys",
+                standing.term(),
+                engine.keyspace().size());
+        lastLedTerm = standing.term();
+        engine.keyspace().rules().setReplica(false);
+        leader = new Leader(lastLedTerm, raft, engine.keyspace().effects(), parts.loop());
+        parts.clients().gate().follow(leader);
+    }
+
+    private void stopLeading(Leader ended, String reason) {
+        LOG.warn("No longer leading, as {}. Closing all connections, and rebuilding the data from the log", reason);
+        parts.clients().all().forEach(Connection::close);
+        parts.clients().gate().open();
+        ended.stop();
+        leader = null;
+        isReadable = false;
+        engine.keyspace().rules().setReplica(true);
+        follower.rebuild();
+        compaction.cancel();
+        handOver.end();
+        setCongested(false);
+    }
+
+    private long leave(String reason) {
+        parts.shutdown().fail("This node leaves its consensus group: " + reason);
+        return IDLE;
+    }
+
+    private void setCongested(boolean congested) {
+        if (congested != isCongested) {
+            isCongested = congested;
+            engine.dispatcher().pauses().set(this, congested ? Pauses.Scope.WRITES : Pauses.Scope.NONE);
+            // The writes that have waited need a turn.
+            parts.loop().execute(() -> {});
+        }
+    }
+
+    private void restrict(Restrictions restrictions) {
+        Directive<?> servesStale = requireNonNull(parts.directives().find("replica-serve-stale-data"));
+        restrictions.add(
+                Restrictions.Kind.READ_ONLY,
+                () -> leader == null,
+                () -> "READONLY You can't write against a read only replica.");
+        restrictions.add(
+                Restrictions.Kind.STALE,
+                () -> !isInStep() && Boolean.FALSE.equals(servesStale.get()),
+                () -> "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
+        restrictions.add(
+                Restrictions.Kind.LOADING,
+                () -> leader == null && !isReadable,
+                () -> "LOADING Ebb has yet to catch up with a leader of its consensus group");
+    }
+}

@@ -1,0 +1,170 @@
+package dev.ebb.consensus.commands;
+
+import static dev.ebb.commands.declaration.Flag.ADMIN;
+import static dev.ebb.commands.declaration.Flag.DANGEROUS;
+import static dev.ebb.commands.declaration.Flag.LOADING;
+import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
+import static dev.ebb.commands.declaration.Flag.NO_MULTI;
+import static dev.ebb.commands.declaration.Flag.STALE;
+import static dev.ebb.commands.declaration.Flag.UNGATED;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.Suspension;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.setup.Peer;
+import dev.ebb.replication.link.Address;
+import dev.ebb.resp.RespWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+
+/** Running the group, and what the commands of replication mean in one. */
+public final class GroupCommands {
+    private static final Duration HAND_OVER_PATIENCE = Duration.ofSeconds(5);
+    private static final int MIN_MEMBERS = 2;
+
+    private final GroupView group;
+    private final HandOver handOver;
+    private final Raft raft;
+    private final Executor loop;
+
+    public GroupCommands(GroupView group, HandOver handOver, Raft raft, Executor loop) {
+        this.group = group;
+        this.handOver = handOver;
+        this.raft = raft;
+        this.loop = loop;
+    }
+
+    public void addTo(CommandTable table) {
+        table.add(
+                Group.SERVER,
+                List.of(
+                        Command.of("CONSENSUS|MEMBERS")
+                                .summary("Lists the group's members, as host:port:raftport.")
+                                .flags(NOSCRIPT, LOADING, STALE, DANGEROUS, UNGATED)
+                                .handler(call -> call.reply()
+                                        .strings(group.members().stream()
+                                                .map(Peer::toString)
+                                                .toList())),
+                        Command.of("CONSENSUS|REMOVE host port")
+                                .summary("Takes a member out of the group.")
+                                .flags(ADMIN, NOSCRIPT, NO_MULTI, UNGATED)
+                                .handler(this::remove)));
+        table.wrap("role", usual -> this::role);
+        table.wrap("failover", usual -> this::failover);
+        table.wrap("wait", usual -> call -> call.reply().integer(copiesAfter(call)));
+        table.wrap("waitaof", usual -> this::waitaof);
+    }
+
+    private void role(Call call) {
+        RespWriter reply = call.reply();
+        if (group.isLeading()) {
+            List<Peer> followers = group.liveFollowers().stream()
+                    .flatMap(name -> group.member(name).stream())
+                    .toList();
+            reply.array(3);
+            reply.bulk("master");
+            reply.integer(group.appliedIndex());
+            reply.array(followers.size());
+            followers.forEach(peer -> reply.strings(List.of(
+                    peer.address().host(),
+                    Integer.toString(peer.address().port()),
+                    Long.toString(raft.committedIndexOf(peer.name())))));
+            return;
+        }
+        Optional<Address> leader = group.leader().map(Peer::address);
+        reply.array(5);
+        reply.bulk("slave");
+        reply.bulk(leader.map(Address::host).orElse("?"));
+        reply.integer(leader.map(Address::port).orElse(0));
+        reply.bulk(group.isInStep() ? "connected" : "connect");
+        reply.integer(group.appliedIndex());
+    }
+
+    private void failover(Call call) {
+        checkLeading();
+        List<String> candidates = group.liveFollowers();
+        Duration patience = HAND_OVER_PATIENCE;
+        for (int i = 1; i < call.size(); i++) {
+            switch (call.keyword(i)) {
+                case "to" -> {
+                    String name = memberNamedAt(call, i + 1);
+                    candidates = candidates.stream().filter(name::equals).toList();
+                    i += 2;
+                }
+                case "timeout" ->
+                    patience = Duration.ofMillis(
+                            call.integer(++i, 1, Integer.MAX_VALUE, "FAILOVER timeout must be greater than 0"));
+                case "force", "abort" ->
+                    throw Errors.of(
+                            "FAILOVER in a consensus group takes neither FORCE nor ABORT: it loses nothing, and gives up by itself");
+                default -> throw Errors.syntax();
+            }
+        }
+        if (candidates.isEmpty()) {
+            throw Errors.of("FAILOVER needs a follower that is answering.");
+        }
+        String heir = candidates.get(0);
+        Duration limit = patience;
+        call.afterwards(() -> handOver.begin(heir, limit));
+        call.reply().ok();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
+    private void remove(Call call) {
+        checkLeading();
+        String name = memberNamedAt(call, 2);
+        if (name.equals(group.self().name())) {
+            throw Errors.of("the leader cannot remove itself. Send FAILOVER first");
+        }
+        if (group.members().size() <= MIN_MEMBERS) {
+            throw Errors.of("a group needs at least " + MIN_MEMBERS + " members");
+        }
+        Suspension waiting = call.suspend();
+        raft.remove(name)
+                .whenCompleteAsync(
+                        (result, failure) -> waiting.resume(reply -> {
+                            if (failure == null) {
+                                reply.ok();
+                            } else {
+                                reply.error("ERR the member may not have been removed: " + Raft.reason(failure));
+                            }
+                        }),
+                        loop);
+    }
+
+    private void waitaof(Call call) {
+        long copies = copiesAfter(call);
+        call.reply().array(2);
+        call.reply().integer(1);
+        call.reply().integer(copies);
+    }
+
+    /** Its reply passes the gate, by when a majority has synced all earlier writes: the leader, and so many followers. */
+    private long copiesAfter(Call call) {
+        checkLeading();
+        for (int i = 1; i < call.size(); i++) {
+            call.integer(i);
+        }
+        return group.members().size() / 2;
+    }
+
+    private String memberNamedAt(Call call, int index) {
+        return group.member(call.text(index) + ":" + call.text(index + 1))
+                .orElseThrow(() -> Errors.of("no member has that host and port. CONSENSUS MEMBERS lists them"))
+                .name();
+    }
+
+    private void checkLeading() {
+        if (!group.isLeading()) {
+            throw Errors.of("only the leader takes this command, and that is "
+                    + Objects.toString(group.leaderName(), "nobody just now"));
+        }
+    }
+}

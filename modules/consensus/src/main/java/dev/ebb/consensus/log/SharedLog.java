@@ -1,0 +1,37 @@
+package dev.ebb.consensus.log;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A group's log, as the server's thread uses it. Futures complete on any thread. */
+public interface SharedLog {
+    /** @param entry null for one of Raft's own */
+    record Slot(long term, @Nullable Entry entry) {}
+
+    /** An RDB file that stands for all the log up to an index. */
+    record Checkpoint(Path file, long bytes, long term, long index) {}
+
+    /** Gives the index once the entry has committed. After a failure it may commit all the same. */
+    CompletableFuture<Long> append(Entry entry);
+
+    /** -1 until anything is known to have committed. */
+    long committedIndex();
+
+    long lastIndex();
+
+    /**
+     * Reads a committed entry, unless a checkpoint has taken its place or is about to.
+     *
+     * @throws IOException if the log is damaged
+     */
+    @Nullable
+    Slot read(long index) throws IOException;
+
+    @Nullable
+    Checkpoint checkpoint();
+
+    /** Makes a snapshot the checkpoint, and drops the log before it. The mark must have committed. */
+    CompletableFuture<?> publish(Path snapshot, Mark mark);
+}

@@ -1,0 +1,81 @@
+package dev.ebb.consensus.raft;
+
+import dev.ebb.consensus.setup.Peer;
+import dev.ebb.server.tls.Credentials;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+import org.jspecify.annotations.Nullable;
+
+/** Ratis's settings, where its defaults do not suit. */
+final class Tuning {
+    private static final SizeInBytes SEGMENT = SizeInBytes.valueOf("8MB");
+
+    private Tuning() {}
+
+    static RaftProperties properties(Path folder, Peer self, Duration electionTimeout) {
+        RaftProperties properties = new RaftProperties();
+        RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
+        GrpcConfigKeys.Server.setHost(properties, self.address().host());
+        GrpcConfigKeys.Server.setPort(properties, self.raftPort());
+        GrpcConfigKeys.Server.setBossGroupSize(properties, 1);
+        GrpcConfigKeys.Server.setWorkerGroupSize(properties, 1);
+        GrpcConfigKeys.Client.setWorkerGroupSize(properties, 1);
+        tuneElections(properties, TimeDuration.valueOf(electionTimeout.toMillis(), TimeUnit.MILLISECONDS));
+        tuneLog(properties);
+        return properties;
+    }
+
+    static Parameters parameters(@Nullable Credentials credentials) {
+        Parameters parameters = new Parameters();
+        if (credentials != null) {
+            GrpcConfigKeys.TLS.setConf(
+                    parameters,
+                    GrpcTlsConfig.newBuilder()
+                            .setKeyManager(credentials.own())
+                            .setTrustManager(credentials.trusted())
+                            .setMutualTls(true)
+                            .setSslProvider(SslProvider.JDK)
+                            .build());
+        }
+        return parameters;
+    }
+
+    private static void tuneElections(RaftProperties properties, TimeDuration timeout) {
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, timeout);
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, timeout.multiply(1.5));
+        // A leader that has lost its majority may stand again soon, and a long pause is no reason to stop.
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, timeout.multiply(2));
+        RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(10_000, TimeUnit.DAYS));
+        // The founder is alone at first, so the second member doubles the group.
+        RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(properties, true);
+        RaftServerConfigKeys.setStagingTimeout(properties, TimeDuration.valueOf(30, TimeUnit.SECONDS));
+        // A follower that is back must hear from the leader before its own timer runs out.
+        RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 100ms," + (Integer.MAX_VALUE - 10));
+    }
+
+    private static void tuneLog(RaftProperties properties) {
+        // Ebb batches by itself, so waiting for more only adds latency; and it never retries an append.
+        RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
+        RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.valueOf(5, TimeUnit.SECONDS));
+        // Logging the commit index would double the entries and their syncs.
+        RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
+        // Segments are cached on the heap, and dropped whole.
+        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SEGMENT);
+        RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf("1MB"));
+        // A member that is down must not make the others keep their logs.
+        RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
+        RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
+        RaftServerConfigKeys.Snapshot.setRetentionFileNum(properties, 1);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.ebb.consensus.roles;
+
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.rdb.Compression;
+import dev.ebb.rdb.SnapshotFile;
+import dev.ebb.rdb.SnapshotJob;
+import dev.ebb.rdb.Snapshots;
+import dev.ebb.resp.Numbers;
+import dev.ebb.resp.Slice;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Replaces the log with a snapshot when it has grown. The leader's runs ahead, so it is published only after its cut commits. */
+public final class Compaction {
+    private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
+    private static final String SEQUENCE = "ebb-sequence";
+
+    private final Snapshots snapshots;
+    private final SharedLog log;
+    private final Path staged;
+    private final LongSupplier minBytes;
+    private CompletableFuture<?> publishing = CompletableFuture.completedFuture(null);
+    private @Nullable Job job;
+    private long grownBytes;
+
+    /** @param staged where a snapshot waits until it is published */
+    public Compaction(Snapshots snapshots, SharedLog log, Path staged, LongSupplier minBytes) {
+        this.snapshots = snapshots;
+        this.log = log;
+        this.staged = staged;
+        this.minBytes = minBytes;
+    }
+
+    /** 0 for an RDB file that no group wrote. */
+    static long sequenceIn(Map<String, String> header) {
+        return Math.max(0, Numbers.parseOrMin(Slice.of(header.getOrDefault(SEQUENCE, "0"))));
+    }
+
+    /** @param cut gives the keyspace's place in the log, or null if it has none just now */
+    public void advance(long newBytes, Supplier<@Nullable Cut> cut) {
+        grownBytes += newBytes;
+        if (job != null && job.isWritten && job.cut.commit().isDone()) {
+            publishing =
+                    log.publish(staged, job.cut.commit().join()).whenComplete((result, failure) -> warnOf(failure));
+            job = null;
+        } else if (job == null
+                && grownBytes >= minBytes.getAsLong()
+                && publishing.isDone()
+                && !snapshots.isBusy()
+                && grownBytes >= checkpointBytes()) {
+            begin(cut.get());
+        }
+    }
+
+    /** For when the keyspace is given up: its cut may never commit. */
+    public void cancel() {
+        if (job != null) {
+            snapshots.cancel(job);
+            job = null;
+        }
+        grownBytes = 0;
+    }
+
+    private void begin(@Nullable Cut cut) {
+        if (cut != null) {
+            grownBytes = 0;
+            job = new Job(cut);
+            snapshots.request(job);
+            snapshots.startNext();
+        }
+    }
+
+    private long checkpointBytes() {
+        SharedLog.Checkpoint checkpoint = log.checkpoint();
+        return checkpoint == null ? 0 : checkpoint.bytes();
+    }
+
+    private static void warnOf(@Nullable Throwable failure) {
+        if (failure != null) {
+            LOG.warn("Cannot compact the Raft log, which goes on growing: {}", failure.toString());
+        }
+    }
+
+    private final class Job implements SnapshotJob {
+        private final Cut cut;
+        private boolean isWritten;
+
+        Job(Cut cut) {
+            this.cut = cut;
+        }
+
+        @Override
+        public SnapshotFile begin() {
+            return new SnapshotFile(staged, Map.of(SEQUENCE, Long.toString(cut.sequence())), true);
+        }
+
+        @Override
+        public Compression compression(Compression configured) {
+            return configured;
+        }
+
+        @Override
+        public void finished(@Nullable IOException failure) {
+            warnOf(failure);
+            isWritten = failure == null;
+            if (!isWritten) {
+                job = null;
+            }
+        }
+    }
+}

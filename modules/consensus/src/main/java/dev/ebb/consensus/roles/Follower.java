@@ -1,0 +1,245 @@
+package dev.ebb.consensus.roles;
+
+import dev.ebb.commands.engine.Engine;
+import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.Mark;
+import dev.ebb.consensus.log.Order;
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.stats.Counter;
+import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.keyspace.time.Budget;
+import dev.ebb.keyspace.time.Chore;
+import dev.ebb.keyspace.time.Clock;
+import dev.ebb.rdb.RdbLoad;
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RequestReader;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Builds the keyspace from the checkpoint and the committed log, and keeps it up to date. It never expires a key. */
+public final class Follower {
+    private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
+    private static final int COMMANDS_PER_CLOCK_READING = 64;
+
+    private final Request request = new Request();
+    private final Engine engine;
+    private final Keyspace keyspace;
+    private final Disk disk;
+    private final SharedLog log;
+    private final EffectApplier applier;
+    private final Counter errors;
+    private RequestReader reader = new RequestReader();
+    private Order order = new Order(0, 0);
+
+    /** The end of the last batch that was read whole. */
+    private Mark mark = Mark.START;
+
+    private long readIndex = Mark.START.index();
+    private long readTerm;
+    private long readBytes;
+
+    /** Messages up to here may have been delivered before. */
+    private long replayedIndex;
+
+    private boolean isApplying;
+    private boolean needsRebuild = true;
+    private @Nullable IOException loadFailure;
+
+    public Follower(Engine engine, Disk disk, SharedLog log, Statistics statistics) {
+        this.engine = engine;
+        this.disk = disk;
+        this.log = log;
+        keyspace = engine.keyspace();
+        applier = engine.newApplier();
+        errors = statistics.counter("unexpected_error_replies");
+    }
+
+    /** Has the keyspace thrown away and built again, as it holds what may never commit. */
+    public void rebuild() {
+        needsRebuild = true;
+    }
+
+    public boolean isRebuilding() {
+        return needsRebuild || engine.loader().isLoading() || loadFailure != null;
+    }
+
+    /** Whether the keyspace holds all that is committed of the terms before this one, and all that is known of this. */
+    public boolean hasReached(long term) {
+        return !isRebuilding() && !isApplying && readTerm == term;
+    }
+
+    /** The term of the last batch that it has read whole. */
+    public long batchTerm() {
+        return mark.term();
+    }
+
+    public long appliedIndex() {
+        return readIndex;
+    }
+
+    /** Where the keyspace stands, or null in the middle of a batch. */
+    public @Nullable Cut cut() {
+        return isRebuilding() || isApplying ? null : new Cut(mark.sequence(), CompletableFuture.completedFuture(mark));
+    }
+
+    /** How much of the log it has read since the last call. */
+    public long takeReadBytes() {
+        long bytes = readBytes;
+        readBytes = 0;
+        return bytes;
+    }
+
+    /**
+     * Works for a slice, and returns the nanoseconds until it wants another.
+     *
+     * @throws IOException if the log or the checkpoint cannot be used
+     */
+    public long advance() throws IOException {
+        if (loadFailure != null) {
+            throw loadFailure;
+        }
+        // A save that is queued would catch the data half loaded.
+        if (needsRebuild && !engine.snapshots().isBusy()) {
+            startOver();
+        }
+        if (isRebuilding()) {
+            return Clock.NANOS_PER_MILLI;
+        }
+        Budget budget = keyspace.clock().slice();
+        while (!budget.isSpent()) {
+            if (isApplying && !applySome()) {
+                return Clock.NANOS_PER_MILLI;
+            }
+            if (!isApplying && !readNext()) {
+                return needsRebuild ? Chore.AT_ONCE : Chore.IDLE;
+            }
+        }
+        return Chore.AT_ONCE;
+    }
+
+    private void startOver() throws IOException {
+        engine.loader().cancel();
+        keyspace.flushAll();
+        keyspace.libraries().clear();
+        applier.reset(0);
+        reader = new RequestReader();
+        isApplying = false;
+        needsRebuild = false;
+        replayedIndex = log.lastIndex();
+        goOnFrom(Mark.START);
+        SharedLog.Checkpoint checkpoint = log.checkpoint();
+        if (checkpoint != null) {
+            load(checkpoint);
+        }
+    }
+
+    private void load(SharedLog.Checkpoint checkpoint) {
+        Consumer<@Nullable IOException> done = failure -> {
+            if (failure != null && checkpoint.equals(log.checkpoint())) {
+                loadFailure = failure;
+            } else if (failure != null) {
+                // A newer one has taken its file away.
+                rebuild();
+            }
+        };
+        try {
+            engine.loader()
+                    .start(
+                            new RdbLoad(keyspace, disk, checkpoint.file(), RdbLoad.ExpiredKeys.KEEP)
+                                    .onHeader(header -> goOnFrom(new Mark(
+                                            checkpoint.term(), Compaction.sequenceIn(header), checkpoint.index()))),
+                            done);
+        } catch (IOException e) {
+            done.accept(e);
+        }
+    }
+
+    private void goOnFrom(Mark start) {
+        mark = start;
+        order = new Order(start.term(), start.sequence());
+        readIndex = start.index();
+        readTerm = start.term();
+    }
+
+    /** Returns false if there is nothing to read for now. */
+    private boolean readNext() throws IOException {
+        if (readIndex >= log.committedIndex()) {
+            return false;
+        }
+        SharedLog.Slot slot = log.read(readIndex + 1);
+        if (slot == null) {
+            SharedLog.Checkpoint checkpoint = log.checkpoint();
+            needsRebuild = checkpoint != null && checkpoint.index() > readIndex;
+            return false;
+        }
+        readIndex++;
+        if (slot.term() != readTerm) {
+            // The rest of a batch that an earlier leader had begun will never come.
+            reader = new RequestReader();
+            readTerm = slot.term();
+        }
+        if (slot.entry() != null) {
+            take(slot.entry());
+        }
+        return true;
+    }
+
+    private void take(Entry entry) throws IOException {
+        order.take(entry, readTerm);
+        readBytes += entry.bytes();
+        int length = entry.effects().remaining();
+        int at = reader.input().claim(length);
+        entry.effects().duplicate().get(reader.input().array(), at, length);
+        if (!entry.hasMore()) {
+            mark = new Mark(entry.term(), entry.sequence(), readIndex);
+            isApplying = true;
+        }
+    }
+
+    /** Returns false if it has to wait for a snapshot. */
+    private boolean applySome() throws IOException {
+        try {
+            for (int i = 0; i < COMMANDS_PER_CLOCK_READING; i++) {
+                if (!reader.next(request)) {
+                    isApplying = false;
+                    break;
+                }
+                if (applier.shouldWait(request)) {
+                    return false;
+                }
+                apply();
+                reader.consume(request);
+            }
+            return true;
+        } finally {
+            reader.rewind();
+        }
+    }
+
+    private void apply() throws IOException {
+        if (readIndex <= replayedIndex
+                && (request.get(0).is("publish") || request.get(0).is("spublish"))) {
+            return;
+        }
+        String error = applier.apply(request);
+        if (error != null && error.startsWith("OOM")) {
+            throw new IOException("there is no memory to apply entry " + readIndex);
+        }
+        if (error != null) {
+            errors.increment();
+            LOG.error(
+                    "A command of entry {} failed here, so this node's data may differ: {}",
+                    readIndex,
+                    Words.quote(Slice.of(error)));
+        }
+    }
+}

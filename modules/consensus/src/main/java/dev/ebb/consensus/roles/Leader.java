@@ -1,0 +1,143 @@
+package dev.ebb.consensus.roles;
+
+import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.Mark;
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.resp.ByteSink;
+import dev.ebb.server.clients.ReplyGate;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One term of leading: it turns effects into batches, and lets replies go as those commit.
+ *
+ * <p>A reply waits for the batch that is sealed next, even an empty one. That is appended after the command ran, so its
+ * commit proves that this node still led then. This is what makes reads and refusals linearizable.
+ */
+public final class Leader implements ReplyGate.Rule {
+    /** While so many are on their way, the next batch grows: that is the group commit. */
+    private static final int MAX_ENTRIES_IN_FLIGHT = 2;
+
+    private static final int MAX_UNSEALED_BYTES = 16 << 20;
+
+    private final ByteSink unsealed = new ByteSink();
+    private final Deque<Entry> unsent = new ArrayDeque<>();
+    private final long term;
+    private final SharedLog log;
+    private final EffectStream effects;
+    private final Executor loop;
+    private CompletableFuture<Mark> lastBatch = new CompletableFuture<>();
+    private long nextSequence = 1;
+    private long committedSequence;
+    private long sealedBytes;
+    private int inFlight;
+
+    /** The first batch, empty or not, tells the group that this leader serves. */
+    private boolean isBatchWanted = true;
+
+    private @Nullable Throwable failure;
+
+    /** The keyspace must hold all that earlier terms have committed. */
+    public Leader(long term, SharedLog log, EffectStream effects, Executor loop) {
+        this.term = term;
+        this.log = log;
+        this.effects = effects;
+        this.loop = loop;
+        effects.attachFeed(unsealed::append);
+    }
+
+    public long term() {
+        return term;
+    }
+
+    @Override
+    public long ticket() {
+        isBatchWanted = true;
+        return nextSequence;
+    }
+
+    @Override
+    public long safeTicket() {
+        return committedSequence;
+    }
+
+    /** Ends a turn: seals a batch if one is wanted and there is room, and sends what there is room for. */
+    public void advance() {
+        effects.drain();
+        if (failure != null) {
+            return;
+        }
+        if (unsent.isEmpty() && inFlight < MAX_ENTRIES_IN_FLIGHT && (isBatchWanted || !unsealed.isEmpty())) {
+            seal();
+        }
+        while (!unsent.isEmpty() && inFlight < MAX_ENTRIES_IN_FLIGHT) {
+            send(unsent.remove(), lastBatch);
+        }
+    }
+
+    /** Where the keyspace stands, or null while it has changes that are in no batch. */
+    public @Nullable Cut cut() {
+        return unsealed.isEmpty() && nextSequence > 1 ? new Cut(nextSequence - 1, lastBatch) : null;
+    }
+
+    public boolean hasCommitted() {
+        return committedSequence > 0;
+    }
+
+    /** Whether all that it has done has committed, and no reply waits. */
+    public boolean isSettled() {
+        return committedSequence == nextSequence - 1 && !isBatchWanted && unsealed.isEmpty();
+    }
+
+    /** Whether writes have to wait for the log. */
+    public boolean isCongested() {
+        return unsealed.size() > MAX_UNSEALED_BYTES;
+    }
+
+    /** How much it has added to the log since the last call. */
+    public long takeSealedBytes() {
+        long bytes = sealedBytes;
+        sealedBytes = 0;
+        return bytes;
+    }
+
+    /** After a failed append the keyspace may hold what the log never will, so it must not go on. */
+    public @Nullable Throwable failure() {
+        return failure;
+    }
+
+    public void stop() {
+        effects.attachFeed(null);
+    }
+
+    private void seal() {
+        effects.cut();
+        unsent.addAll(Entry.split(term, nextSequence, unsealed.toBytes()));
+        unsealed.clear();
+        nextSequence += unsent.size();
+        sealedBytes += unsent.stream().mapToLong(Entry::bytes).sum();
+        isBatchWanted = false;
+        lastBatch = new CompletableFuture<>();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
+    private void send(Entry entry, CompletableFuture<Mark> batch) {
+        inFlight++;
+        log.append(entry)
+                .whenCompleteAsync(
+                        (index, problem) -> {
+                            inFlight--;
+                            if (problem != null) {
+                                failure = problem;
+                            } else if (!entry.hasMore()) {
+                                committedSequence = Math.max(committedSequence, entry.sequence());
+                                batch.complete(new Mark(term, entry.sequence(), index));
+                            }
+                        },
+                        loop);
+    }
+}

@@ -1,0 +1,141 @@
+package dev.ebb.consensus.setup;
+
+import dev.ebb.keyspace.settings.Directive;
+import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.settings.Syntax;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The directives of consensus mode. */
+public final class ConsensusSettings {
+    private static final int MIN_PEERS = 3;
+    private static final int MAX_PEERS = 7;
+
+    private final Directive<List<Peer>> peers;
+    private final Directive<Map<String, String>> routes;
+    private final Directive<Integer> electionMs;
+    private final Directive<Long> compactBytes;
+    private final Directive<Boolean> allowsPlaintext;
+
+    public ConsensusSettings(Directives directives) {
+        peers = directives
+                .declare(
+                        "consensus-peers",
+                        commaList(
+                                "host:port:raftport, with commas between",
+                                ConsensusSettings::parsePeers,
+                                (List<Peer> list) -> list.stream().map(Peer::toString)),
+                        List.of(),
+                        "The nodes of a consensus group, this one among them. The first founds a new group.")
+                .fixedAtStart();
+        routes = directives
+                .declare(
+                        "consensus-routes",
+                        commaList(
+                                "host:port=host:port, with commas between",
+                                ConsensusSettings::parseRoutes,
+                                (Map<String, String> map) ->
+                                        map.entrySet().stream().map(Object::toString)),
+                        Map.of(),
+                        "For a peer, the proxy or tunnel through which this node reaches its Raft port.")
+                .fixedAtStart();
+        electionMs = directives
+                .integer(
+                        "consensus-election-timeout",
+                        1000,
+                        200,
+                        60_000,
+                        "Milliseconds of silence from the leader after which, at the soonest, another is elected.")
+                .fixedAtStart();
+        compactBytes = directives.size(
+                "consensus-compact-size",
+                64 << 20,
+                1024,
+                "Replaces the Raft log with a snapshot once it has grown by this much, and by the last snapshot's size.");
+        allowsPlaintext = directives
+                .yesNo(
+                        "consensus-allow-plaintext",
+                        false,
+                        "Opens the Raft port beyond loopback without TLS. Whoever reaches it can read and change all data.")
+                .fixedAtStart();
+    }
+
+    public List<Peer> peers() {
+        return peers.get();
+    }
+
+    /** Where this node dials the peer's Raft port. */
+    public String routeTo(Peer peer) {
+        return routes.get().getOrDefault(peer.name(), peer.raftAddress());
+    }
+
+    public Duration electionTimeout() {
+        return Duration.ofMillis(electionMs.get());
+    }
+
+    public long compactBytes() {
+        return compactBytes.get();
+    }
+
+    public boolean allowsPlaintext() {
+        return allowsPlaintext.get();
+    }
+
+    /** Spaces separate as commas do, since people type both. */
+    private static <T> Syntax<T> commaList(
+            String description, Function<List<String>, T> parser, Function<T, Stream<String>> items) {
+        return new Syntax<>() {
+            @Override
+            public T parse(List<String> words) {
+                return parser.apply(Stream.of(String.join(",", words).split("[,\\s]+"))
+                        .filter(item -> !item.isEmpty())
+                        .toList());
+            }
+
+            @Override
+            public List<String> format(T value) {
+                return List.of(items.apply(value).collect(Collectors.joining(",")));
+            }
+
+            @Override
+            public String describe() {
+                return description;
+            }
+        };
+    }
+
+    private static List<Peer> parsePeers(List<String> items) {
+        List<Peer> list = items.stream().map(Peer::parse).toList();
+        if (!list.isEmpty() && (list.size() < MIN_PEERS || list.size() > MAX_PEERS)) {
+            throw new IllegalArgumentException("it takes from " + MIN_PEERS + " to " + MAX_PEERS
+                    + " peers, best three or five, not " + list.size());
+        }
+        if (list.stream()
+                        .flatMap(peer -> Stream.of(peer.name(), peer.raftAddress()))
+                        .distinct()
+                        .count()
+                < 2L * list.size()) {
+            throw new IllegalArgumentException("it names a host's port twice");
+        }
+        return list;
+    }
+
+    private static Map<String, String> parseRoutes(List<String> items) {
+        Map<String, String> map = new LinkedHashMap<>();
+        for (String item : items) {
+            if (!item.matches("[^=]+:\\d{1,5}=[^=]+:\\d{1,5}")) {
+                throw new IllegalArgumentException(
+                        "a route is host:port=host:port, and " + Words.quote(Slice.of(item)) + " is not");
+            }
+            map.put(item.split("=")[0], item.split("=")[1]);
+        }
+        return map;
+    }
+}

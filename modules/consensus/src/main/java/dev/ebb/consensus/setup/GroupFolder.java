@@ -1,0 +1,56 @@
+package dev.ebb.consensus.setup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.rdb.io.Disk;
+import dev.ebb.server.host.DataFolder;
+import dev.ebb.server.plugin.Parts;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The folder {@code consensus} in {@code dir}, which holds the Raft log and its snapshot.
+ *
+ * @param seed the RDB file that a new group is to start from, or null
+ */
+public record GroupFolder(Path path, @Nullable Path seed) {
+    private static final Path NAME = Path.of("consensus");
+
+    /** A snapshot that has yet to be published. */
+    public static final Path STAGED = NAME.resolve("staged.rdb");
+
+    private static final Logger LOG = LoggerFactory.getLogger(GroupFolder.class);
+
+    /** A server that is in no group would come up without the group's data. */
+    public static void checkAbsent(DataFolder dir) throws IOException {
+        if (dir.exists(NAME)) {
+            throw new IOException(dir.describe(NAME)
+                    + " holds the data of a consensus group, and consensus-peers is not set. Set it; or, to leave"
+                    + " the group, SAVE on the leader, and move that folder away");
+        }
+    }
+
+    /** @param mayFound whether this node is the first peer */
+    public static GroupFolder open(Parts parts, boolean mayFound) throws IOException {
+        DataFolder dir = parts.folder();
+        Path rdb = parts.engine().rdb().file();
+        Path aof = Path.of(
+                requireNonNull(parts.directives().find("appenddirname")).words().get(0));
+        boolean isNew = !dir.exists(NAME);
+        if (isNew && mayFound && dir.exists(aof)) {
+            throw new IOException(
+                    "A group starts from an RDB file, and " + dir.describe(aof) + " may hold newer data. Start without"
+                            + " consensus-peers, send SAVE, stop, and move that folder away");
+        }
+        if (isNew && !mayFound && dir.exists(rdb)) {
+            LOG.warn("{} is not loaded: a new group starts from the first peer's RDB file", dir.describe(rdb));
+        }
+        dir.claim(NAME);
+        dir.createFolder(NAME);
+        dir.syncFolder(Disk.ROOT);
+        return new GroupFolder(dir.locate(NAME), dir.exists(rdb) ? dir.locate(rdb) : null);
+    }
+}

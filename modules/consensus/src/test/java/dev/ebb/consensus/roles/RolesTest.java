@@ -1,0 +1,143 @@
+package dev.ebb.consensus.roles;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.commands.TestNode;
+import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.Mark;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RolesTest {
+    private static final String LARGE = "x".repeat(2 * Entry.MAX_EFFECT_BYTES);
+
+    @RegisterExtension
+    final TestNode leading = new TestNode();
+
+    @RegisterExtension
+    final TestNode following = new TestNode();
+
+    private final MemoryLog log = new MemoryLog();
+    private final Leader leader = new Leader(1, log, leading.engine.keyspace().effects(), Runnable::run);
+    private final Follower follower = new Follower(following.engine, following.disk, log, following.statistics);
+
+    @Test
+    void aReadWaitsForAnEntryThatIsAppendedAfterIt() {
+        leader.advance();
+        long ticket = leader.ticket();
+
+        log.commitAll();
+        assertThat(leader.safeTicket()).isLessThan(ticket);
+        leader.advance();
+        log.commitAll();
+        assertThat(leader.safeTicket()).isEqualTo(ticket);
+    }
+
+    @Test
+    void whileEntriesAreInFlightLaterWritesShareOneBatch() throws IOException {
+        for (int i = 0; i < 100; i++) {
+            leading.call("INCR count");
+            leader.advance();
+        }
+        settle();
+
+        assertThat(log.slots).hasSize(3);
+        following.expect("GET count -> \"100\"");
+    }
+
+    @Test
+    void aTransactionOfSeveralEntriesIsAppliedAndAcknowledgedWhole() throws IOException {
+        leading.expect("MULTI\nSET first 1\nSET large " + LARGE + "\nEXEC");
+        long ticket = leader.ticket();
+        leader.advance();
+        log.commitAll();
+        follower.advance();
+        assertThat(leader.safeTicket()).isLessThan(ticket);
+        following.expect("DBSIZE -> 0");
+
+        settle();
+        assertThat(leader.safeTicket()).isGreaterThanOrEqualTo(ticket);
+        following.expect("DBSIZE -> 2");
+    }
+
+    @Test
+    void aNewTermDiscardsTheBatchThatTheLastLeftUnfinished() throws IOException {
+        leading.expect("SET first 1\nSET large " + LARGE);
+        leader.advance();
+        log.commitAll();
+        log.add(2, null);
+        log.add(2, entry(2, 1, "SET next 1\r\n"));
+
+        follower.advance();
+
+        following.expect("KEYS * -> [\"next\"]");
+        assertThat(follower.hasReached(2)).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1, 1", "1, 1, 3", "2, 1, 2", "2, 2, 2"})
+    void anEntryThatIsRepeatedFollowsAGapOrIsCarriedOverIsNotApplied(long logTerm, long term, long sequence) {
+        log.add(1, entry(1, 1, "INCR count\r\n"));
+        log.add(logTerm, entry(term, sequence, "INCR count\r\n"));
+
+        assertThatThrownBy(follower::advance)
+                .hasMessageContaining("entry " + sequence + " of term " + term + " stands where");
+        following.expect("GET count -> \"1\"");
+    }
+
+    @Test
+    void afterAFailedAppendNothingMoreIsSent() {
+        leader.advance();
+        log.appends.get(0).completeExceptionally(new IOException("no longer the leader"));
+
+        leading.call("SET k v");
+        leader.advance();
+
+        assertThat(leader.failure()).hasMessage("no longer the leader");
+        assertThat(log.slots).hasSize(1);
+    }
+
+    @Test
+    void aSnapshotIsPublishedOnlyOnceItsCutHasCommitted() {
+        Compaction compaction = new Compaction(leading.engine.snapshots(), log, Path.of("staged.rdb"), () -> 1);
+        leading.call("SET k v");
+        leader.advance();
+        compaction.advance(leader.takeSealedBytes(), leader::cut);
+        leading.runChores();
+        compaction.advance(0, leader::cut);
+        assertThat(leading.disk.exists(Path.of("staged.rdb"))).isTrue();
+        assertThat(log.published).isEmpty();
+
+        log.commitAll();
+        compaction.advance(0, leader::cut);
+        assertThat(log.published).containsExactly(new Mark(1, 1, 0));
+    }
+
+    @Test
+    void anEntryKeepsItsFormat() throws IOException {
+        byte[] stored = HexFormat.of().parseHex("0100" + "0000000000000007" + "0000000000000009" + "6162");
+
+        assertThat(entry(7, 9, "ab").encode().array()).isEqualTo(stored);
+        assertThat(Entry.decode(ByteBuffer.wrap(stored))).isEqualTo(entry(7, 9, "ab"));
+    }
+
+    private void settle() throws IOException {
+        while (!leader.isSettled()) {
+            log.commitAll();
+            leader.advance();
+        }
+        follower.advance();
+    }
+
+    private static Entry entry(long term, long sequence, String effects) {
+        return new Entry(term, sequence, false, ByteBuffer.wrap(effects.getBytes(UTF_8)));
+    }
+}

@@ -1,0 +1,14 @@
+package dev.ebb.server.plugin;
+
+import dev.ebb.keyspace.settings.Directives;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Found by {@link java.util.ServiceLoader}, once for each server. It is no part of Ebb's public interface. */
+public interface Plugin {
+    void declare(Directives directives);
+
+    /** Comes after the configuration, and before any data is loaded. Returns null unless the directives ask for it. */
+    @Nullable
+    Keeper takeOver(Parts parts) throws IOException;
+}
