@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -62,6 +63,23 @@ class DrillIT {
 
         assertThat(outcome.out())
                 .contains("a value was served that nobody had written", "only Ebb has them: damage-checked.");
+        assertThat(outcome.status()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"stale-read, 'cut,hide'", "lock-recipes, 'evicted,maxmemory-protect'", "expiry-storm, 'unsliced,timer'"
+    })
+    void onRedisNoDirectiveOfEbbsIsUsed(String name, String variants) {
+        Outcome outcome = drill(
+                name,
+                "--size",
+                "20",
+                "--variant",
+                variants,
+                "--server-command",
+                Programs.redisServer().get(0));
+
+        assertThat(outcome.out()).contains("Left out", "Every ");
         assertThat(outcome.status()).isZero();
     }
 

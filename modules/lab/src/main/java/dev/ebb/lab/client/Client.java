@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -69,6 +70,18 @@ public final class Client implements Closeable {
             throw new IOException(command[0] + " failed: " + reply.text());
         }
         return reply;
+    }
+
+    /** Sends commands in one write, and returns their replies, errors too. The replies must fit the server's buffer. */
+    public List<Reply> askAll(List<List<String>> commands) throws IOException {
+        var request = new RespWriter();
+        commands.forEach(request::strings);
+        socket.getOutputStream().write(request.array(), 0, request.size());
+        List<Reply> answers = new ArrayList<>();
+        while (answers.size() < commands.size()) {
+            answers.add(read());
+        }
+        return answers;
     }
 
     @Override

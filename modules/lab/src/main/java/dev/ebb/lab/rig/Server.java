@@ -19,6 +19,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Server {
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(30);
     private static final int LOG_LINES_SHOWN = 3;
+    private static final int PIPELINE = 100;
 
     private final String name;
     private final Route route;
@@ -141,6 +144,21 @@ public final class Server {
     public Reply call(String... command) throws IOException {
         try (Client client = connect()) {
             return client.call(command);
+        }
+    }
+
+    /** Runs a command for each number below a count, in pipelines and off the record. All have to succeed. */
+    public void callMany(int count, IntFunction<List<String>> command) throws IOException {
+        try (Client client = connect()) {
+            for (int first = 0; first < count; first += PIPELINE) {
+                for (Reply reply : client.askAll(IntStream.range(first, Math.min(count, first + PIPELINE))
+                        .mapToObj(command)
+                        .toList())) {
+                    if (reply instanceof Reply.Failure) {
+                        throw new IOException(name + " refuses a command: " + reply.text());
+                    }
+                }
+            }
         }
     }
 

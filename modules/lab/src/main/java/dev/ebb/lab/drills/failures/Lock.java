@@ -3,7 +3,7 @@ package dev.ebb.lab.drills.failures;
 import dev.ebb.lab.rig.Actor;
 
 /** One client's way of taking the lock. */
-interface Lock {
+public interface Lock {
     String KEY = "drill:lock";
 
     /** Deletes the lock only if it is still the caller's. */

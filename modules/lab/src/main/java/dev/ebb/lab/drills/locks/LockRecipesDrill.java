@@ -1,0 +1,203 @@
+package dev.ebb.lab.drills.locks;
+
+import dev.ebb.lab.drill.Drill;
+import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.Variant;
+import dev.ebb.lab.drills.failures.Lock;
+import dev.ebb.lab.history.Check;
+import dev.ebb.lab.history.Event;
+import dev.ebb.lab.history.LateWrites;
+import dev.ebb.lab.history.LockSafety;
+import dev.ebb.lab.history.StuckLock;
+import dev.ebb.lab.rig.Crowd;
+import dev.ebb.lab.rig.Rig;
+import dev.ebb.lab.rig.Server;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+
+public final class LockRecipesDrill implements Drill {
+    private static final Duration LEASE = Duration.ofMillis(500);
+
+    /** A watchdog has two thirds of it to spare, which must be enough on a busy machine. */
+    private static final Duration WATCHED_LEASE = Duration.ofSeconds(1);
+
+    /** For a holder whose lease is not the point, and must not end. */
+    private static final Duration LONG_LEASE = Duration.ofMinutes(10);
+
+    private static final Duration ROUND = Duration.ofMillis(300);
+    private static final int RENEWALS_PER_LEASE = 3;
+    private static final int CACHE_BYTES = 256 * 1024;
+    private static final int ENTRY_BYTES = 1024;
+
+    /** Eviction samples, so the cache is filled many times over before the lock is sure to have come up. */
+    private static final int FILLINGS = 30;
+
+    @Override
+    public String name() {
+        return "lock-recipes";
+    }
+
+    @Override
+    public String summary() {
+        return "Six ways for a lock on one healthy server to fail, each beside its remedy.";
+    }
+
+    @Override
+    public String lesson() {
+        return "Take a lock with SET NX PX, renew and release it only while it is yours, and keep it from eviction. No lease\n"
+                + "stops a holder that was paused: only a resource that checks fencing tokens does.";
+    }
+
+    @Override
+    public List<Variant> variants(Settings given) {
+        Settings settings = given.withDefaultTtl(LEASE);
+        Settings watched = given.withDefaultTtl(WATCHED_LEASE);
+        Check free = new StuckLock();
+        Check safe = new LockSafety();
+        Check fenced = new LateWrites(Locker.RESOURCE);
+        return List.of(
+                Variant.hazard(
+                        "setnx-expire",
+                        "the holder dies between SETNX and EXPIRE",
+                        rig -> holderDies(rig, settings, Recipe.SETNX_ALONE, Recipe.SETNX_THEN_EXPIRE),
+                        free),
+                Variant.hazard(
+                        "multi-setnx-expire",
+                        "the holder dies, and every loser's MULTI, SETNX, EXPIRE renews its lease",
+                        rig -> holderDies(rig, settings, Recipe.MULTI_SETNX_EXPIRE, Recipe.MULTI_SETNX_EXPIRE),
+                        free),
+                Variant.remedy(
+                        "set-nx-px",
+                        "the holder dies after SET NX PX",
+                        rig -> holderDies(rig, settings, Recipe.SET_NX_PX, Recipe.SET_NX_PX),
+                        free),
+                Variant.hazard(
+                        "late-del",
+                        "a holder that has outlived its lease releases with DEL",
+                        rig -> releaseLate(rig, settings, Locker::delete),
+                        safe),
+                Variant.remedy(
+                        "compare-and-delete",
+                        "the same, with a script that deletes only the caller's lock",
+                        rig -> releaseLate(rig, settings, Locker::release),
+                        safe),
+                Variant.hazard(
+                        "slow-holder",
+                        "the work takes longer than the lease",
+                        rig -> workSlowly(rig, watched, holder -> {}),
+                        safe),
+                Variant.remedy(
+                        "watchdog",
+                        "the same, with a renewal every third of the lease",
+                        rig -> workSlowly(rig, watched, Locker::renew),
+                        safe),
+                Variant.hazard(
+                        "paused-holder",
+                        "a holder is paused beyond its lease, and then writes",
+                        rig -> writeLate(rig, settings, false),
+                        fenced),
+                Variant.remedy(
+                        "fencing",
+                        "the same, to a resource that refuses an older token",
+                        rig -> writeLate(rig, settings, true),
+                        fenced),
+                Variant.hazard(
+                        "evicted",
+                        "a cache under volatile-lru fills up while the lock is held",
+                        rig -> fillCache(rig, settings),
+                        safe),
+                Variant.remedy(
+                                "maxmemory-protect",
+                                "the same, with the lock's key protected",
+                                rig -> {
+                                    rig.node(1).with("--maxmemory-protect", Lock.KEY);
+                                    fillCache(rig, settings);
+                                },
+                                safe)
+                        .onEbbOnly());
+    }
+
+    private static void holderDies(Rig rig, Settings settings, Recipe holders, Recipe rivals) throws IOException {
+        Duration lease = settings.ttl().orElseThrow();
+        try (Scene scene = new Scene(rig, settings)) {
+            scene.client(1).lock(holders, lease);
+            scene.client(1).die();
+            scene.contend(2, rivals, lease, lease.plus(ROUND).plus(settings.scaled(ROUND)));
+        }
+    }
+
+    private static void releaseLate(Rig rig, Settings settings, Consumer<Locker> release) throws IOException {
+        Duration lease = settings.ttl().orElseThrow();
+        try (Scene scene = new Scene(rig, settings)) {
+            scene.client(1).lock(Recipe.SET_NX_PX, lease);
+            scene.client(1).stall();
+            scene.client(2).lock(Recipe.SET_NX_PX, LONG_LEASE);
+            scene.client(1).wake();
+            release.accept(scene.client(1));
+            scene.contend(3, Recipe.SET_NX_PX, lease, settings.scaled(ROUND));
+            scene.client(2).stop();
+            scene.client(2).release();
+        }
+    }
+
+    private static void workSlowly(Rig rig, Settings settings, Consumer<Locker> watchdog) throws IOException {
+        Duration lease = settings.ttl().orElseThrow();
+        try (Scene scene = new Scene(rig, settings)) {
+            Locker holder = scene.client(1);
+            holder.lock(Recipe.SET_NX_PX, lease);
+            try (Crowd rivals = scene.rivalsFrom(2, Recipe.SET_NX_PX, lease)) {
+                for (int i = 0; i < RENEWALS_PER_LEASE + 2; i++) {
+                    Rig.pass(lease.dividedBy(RENEWALS_PER_LEASE));
+                    watchdog.accept(holder);
+                }
+                holder.stop();
+                holder.release();
+                Rig.pass(settings.scaled(ROUND));
+            }
+        }
+    }
+
+    private static void writeLate(Rig rig, Settings settings, boolean isFenced) throws IOException {
+        Duration lease = settings.ttl().orElseThrow();
+        try (Scene scene = new Scene(rig, settings)) {
+            Locker paused = scene.client(1);
+            Locker successor = scene.client(2);
+            paused.lock(Recipe.FENCED, lease);
+            paused.stall();
+            successor.lock(Recipe.FENCED, lease);
+            successor.write(isFenced);
+            Rig.pass(lease.dividedBy(4));
+            successor.stopWithinLease();
+            successor.release();
+            paused.wake();
+            Rig.pass(lease.dividedBy(10));
+            paused.write(isFenced);
+            Rig.pass(lease.dividedBy(10));
+            paused.release();
+        }
+    }
+
+    private static void fillCache(Rig rig, Settings settings) throws IOException {
+        Server server = rig.node(1).with("--maxmemory-policy", "volatile-lru");
+        String entry = "x".repeat(ENTRY_BYTES);
+        try (Scene scene = new Scene(rig, settings)) {
+            scene.client(1).lock(Recipe.SET_NX_PX, LONG_LEASE);
+            long startUs = rig.recorder().nowUs();
+            server.call(
+                    "CONFIG", "SET", "maxmemory", Long.toString(server.info().number("used_memory") + CACHE_BYTES));
+            server.callMany(
+                    FILLINGS * CACHE_BYTES / ENTRY_BYTES, i -> List.of("SET", "drill:cache:" + i, entry, "EX", "3600"));
+            if (server.info().number("evicted_keys") == 0) {
+                throw new IOException(server.name() + " has evicted nothing");
+            }
+            // Room for the rivals' connections, which Redis counts.
+            server.call("CONFIG", "SET", "maxmemory", "0");
+            rig.recorder().addSince(startUs, server.name(), Event.Kind.FAULT, "full", Event.NONE);
+            scene.contend(2, Recipe.SET_NX_PX, settings.ttl().orElseThrow(), settings.scaled(ROUND));
+            scene.client(1).stop();
+            scene.client(1).release();
+        }
+    }
+}
