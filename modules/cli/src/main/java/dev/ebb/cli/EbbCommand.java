@@ -1,5 +1,6 @@
 package dev.ebb.cli;
 
+import dev.ebb.cli.bench.BenchCommand;
 import dev.ebb.cli.client.CliCommand;
 import dev.ebb.cli.cluster.ClusterCommand;
 import dev.ebb.cli.drill.DrillCommand;
@@ -34,6 +35,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CliCommand.class,
             ClusterCommand.class,
             DrillCommand.class,
+            BenchCommand.class,
             InspectCommand.class,
             RepairCommand.class,
             RestoreCommand.class

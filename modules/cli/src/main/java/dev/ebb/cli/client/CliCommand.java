@@ -1,5 +1,6 @@
 package dev.ebb.cli.client;
 
+import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.resp.Slice;
 import java.io.FileDescriptor;
@@ -36,16 +37,8 @@ public final class CliCommand implements Callable<Integer> {
     @Option(names = "-n", paramLabel = "DB", description = "The database (default: ${DEFAULT-VALUE}).")
     int database;
 
-    @Option(names = "-a", paramLabel = "PASSWORD", description = "The password to send with AUTH.")
-    @Nullable
-    String password;
-
-    @Option(names = "--user", paramLabel = "NAME", description = "The user to send with AUTH.")
-    @Nullable
-    String user;
-
     @Mixin
-    TlsOptions tls = new TlsOptions();
+    LoginOptions login = new LoginOptions();
 
     @Option(names = "-3", description = "Speak RESP3.")
     boolean isResp3;
@@ -71,7 +64,7 @@ public final class CliCommand implements Callable<Integer> {
         // Unlike System.out, this stream reports a closed pipe, which is what ends a subscription piped to head.
         var out = new FileOutputStream(FileDescriptor.out);
         var printer = new ReplyPrinter(out, isRaw == null ? !isTerminal : isRaw);
-        try (var session = new Session(new Target(host, port, database, user, password, isResp3, tls), printer)) {
+        try (var session = new Session(new Target(host, port, database, login, isResp3, Client.NO_TIMEOUT), printer)) {
             session.connect();
             boolean succeeded = command.isEmpty()
                     ? new Prompt(session, isTerminal).run(System.in)

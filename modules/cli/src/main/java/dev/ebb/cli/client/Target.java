@@ -1,35 +1,32 @@
 package dev.ebb.cli.client;
 
 import dev.ebb.lab.client.Client;
+import dev.ebb.lab.client.Dialer;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Where a session connects, and what it says first. */
-record Target(
-        String host,
-        int port,
-        int database,
-        @Nullable String user,
-        @Nullable String password,
-        boolean isResp3,
-        TlsOptions tls) {
+record Target(String host, int port, int database, LoginOptions login, boolean isResp3, Duration replyTimeout)
+        implements Dialer {
     Target withDatabase(int selected) {
-        return new Target(host, port, selected, user, password, isResp3, tls);
+        return new Target(host, port, selected, login, isResp3, replyTimeout);
     }
 
-    String address() {
+    @Override
+    public String address() {
         return host + ":" + port;
     }
 
-    Client connect() throws IOException {
+    @Override
+    public Client connect() throws IOException {
         Client client = open();
         try {
-            if (user != null) {
-                client.call("AUTH", user, Objects.toString(password, ""));
-            } else if (password != null) {
-                client.call("AUTH", password);
+            if (login.user != null) {
+                client.call("AUTH", login.user, Objects.toString(login.password, ""));
+            } else if (login.password != null) {
+                client.call("AUTH", login.password);
             }
             if (isResp3) {
                 client.call("HELLO", "3");
@@ -46,7 +43,7 @@ record Target(
 
     private Client open() throws IOException {
         try {
-            return Client.connect(tls.newSocket(), host, port, Client.NO_TIMEOUT);
+            return Client.connect(login.tls.newSocket(), host, port, replyTimeout);
         } catch (IOException | IllegalArgumentException e) {
             String reason = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
             throw new IOException("could not connect to " + address() + ": " + reason, e);

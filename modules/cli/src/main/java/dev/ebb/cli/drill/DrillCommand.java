@@ -67,7 +67,7 @@ public final class DrillCommand implements Callable<Integer> {
             System.out.println(list + "\nRun one with: " + Launcher.commandLine(List.of("drill", "NAME")));
             return ExitCode.OK;
         }
-        Settings settings = options.settings(this::usageError);
+        Settings settings = options.settings(spec);
         List<Drill> drills = chosenDrills(settings);
         List<Result> results = new ArrayList<>();
         // At once, so that a path that cannot be written costs no wait.

@@ -1,6 +1,7 @@
 package dev.ebb.cli.drill;
 
 import dev.ebb.cli.cluster.Launcher;
+import dev.ebb.cli.options.Ranges;
 import dev.ebb.lab.drill.Settings;
 import dev.ebb.lab.rig.Program;
 import java.io.IOException;
@@ -9,10 +10,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 /** The options that shape a drill. */
 final class SettingsOptions {
@@ -58,38 +59,22 @@ final class SettingsOptions {
     @Nullable
     Path from;
 
-    Settings settings(Function<String, RuntimeException> usageError) throws IOException {
-        List<String> problems = Stream.of(
-                        outside("--delay", delayMs, 0, 2000),
-                        outside("--ttl", ttlMs, 100, 60_000),
-                        outside("--failures", failures, 1, 1000),
-                        outside("--clients", clients, 1, 64),
-                        outside("--size", sizePercent, 1, 1000),
-                        Optional.ofNullable(from)
-                                .filter(folder -> !Files.isDirectory(folder))
-                                .map(folder -> folder + " is not a folder"))
-                .flatMap(Optional::stream)
-                .toList();
-        if (!problems.isEmpty()) {
-            throw usageError.apply(problems.get(0));
+    Settings settings(CommandSpec command) throws IOException {
+        Ranges ranges = new Ranges(command);
+        if (from != null && !Files.isDirectory(from)) {
+            throw new ParameterException(command.commandLine(), from + " is not a folder");
         }
         Program program = serverCommand == null
                 ? new Program(Launcher.serverCommand(), true)
                 : Program.identify(List.of(serverCommand));
         return new Settings(
                 program,
-                Duration.ofMillis(delayMs),
-                Optional.ofNullable(ttlMs).map(Duration::ofMillis),
-                clients,
+                Duration.ofMillis(ranges.check("--delay", delayMs, 0, 2000)),
+                Optional.ofNullable(ttlMs).map(given -> Duration.ofMillis(ranges.check("--ttl", given, 100, 60_000))),
+                ranges.check("--clients", clients, 1, 64),
                 seed,
-                sizePercent,
-                failures,
+                ranges.check("--size", sizePercent, 1, 1000),
+                ranges.check("--failures", failures, 1, 1000),
                 Optional.ofNullable(from));
-    }
-
-    private static Optional<String> outside(String option, @Nullable Integer value, int min, int max) {
-        return Optional.ofNullable(value)
-                .filter(given -> given < min || given > max)
-                .map(given -> option + " must be from " + min + " to " + max + ", not " + given);
     }
 }

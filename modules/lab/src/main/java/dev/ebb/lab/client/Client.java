@@ -1,5 +1,6 @@
 package dev.ebb.lab.client;
 
+import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.ReplyReader;
 import dev.ebb.resp.RespWriter;
@@ -49,7 +50,11 @@ public final class Client implements Closeable {
     public void send(List<Slice> command) throws IOException {
         var request = new RespWriter();
         request.bulks(command);
-        socket.getOutputStream().write(request.array(), 0, request.size());
+        sendEncoded(request);
+    }
+
+    public void sendEncoded(ByteSink requests) throws IOException {
+        socket.getOutputStream().write(requests.array(), 0, requests.size());
     }
 
     /** The next reply or pushed message. An error reply is returned like any other. */
@@ -61,6 +66,13 @@ public final class Client implements Closeable {
     public Reply ask(String... command) throws IOException {
         send(Stream.of(command).map(Slice::of).toList());
         return read();
+    }
+
+    /** INFO's usual sections, or those named. */
+    public Info info(String... sections) throws IOException {
+        return Info.parse(
+                call(Stream.concat(Stream.of("INFO"), Stream.of(sections)).toArray(String[]::new))
+                        .text());
     }
 
     /** Runs a command that has to succeed: an error reply is thrown. */
@@ -76,7 +88,7 @@ public final class Client implements Closeable {
     public List<Reply> askAll(List<List<String>> commands) throws IOException {
         var request = new RespWriter();
         commands.forEach(request::strings);
-        socket.getOutputStream().write(request.array(), 0, request.size());
+        sendEncoded(request);
         List<Reply> answers = new ArrayList<>();
         while (answers.size() < commands.size()) {
             answers.add(read());

@@ -3,6 +3,7 @@ package dev.ebb.lab.client;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.stream.Stream;
 
 /** The fields of a reply to INFO. */
 public final class Info {
@@ -33,6 +34,19 @@ public final class Info {
         return Long.parseLong(text(name));
     }
 
+    public boolean has(String name) {
+        return fields.containsKey(name);
+    }
+
+    public Stream<String> namesLike(String regex) {
+        return fields.keySet().stream().filter(name -> name.matches(regex));
+    }
+
+    /** What the server's process has used, in all its threads. */
+    public double cpuSeconds() {
+        return Double.parseDouble(text("used_cpu_sys")) + Double.parseDouble(text("used_cpu_user"));
+    }
+
     /** The parts of a field such as {@code db0:keys=1,expires=0}. */
     public Info parts(String name) {
         return new Info(split(text(name), ",", '='));
@@ -40,10 +54,7 @@ public final class Info {
 
     /** The number of keys in all databases together. */
     public long keys() {
-        return fields.keySet().stream()
-                .filter(name -> name.matches("db\\d+"))
-                .mapToLong(name -> parts(name).number("keys"))
-                .sum();
+        return namesLike("db\\d+").mapToLong(name -> parts(name).number("keys")).sum();
     }
 
     private static Map<String, String> split(String text, String betweenPairs, char withinPair) {

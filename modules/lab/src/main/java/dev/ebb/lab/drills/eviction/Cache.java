@@ -1,7 +1,6 @@
 package dev.ebb.lab.drills.eviction;
 
 import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Info;
 import dev.ebb.lab.rig.Server;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
@@ -29,7 +28,7 @@ final class Cache implements Closeable {
     Cache(Server server, int entries, Duration ttl) throws IOException {
         client = server.connect();
         ttlMs = Long.toString(ttl.toMillis());
-        long usedBytes = Info.parse(client.call("INFO", "memory").text()).number("used_memory");
+        long usedBytes = client.info("memory").number("used_memory");
         client.call("CONFIG", "SET", "maxmemory", Long.toString(usedBytes + (long) entries * ENTRY_BYTES));
     }
 

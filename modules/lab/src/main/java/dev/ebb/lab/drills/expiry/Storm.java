@@ -79,12 +79,12 @@ final class Storm {
     }
 
     private void sampleUntil(long endUs, Client monitor, Readers readers) throws IOException {
-        double lastCpuUs = cpuUs(Info.parse(monitor.call("INFO").text()));
+        double lastCpuUs = cpuUs(monitor.info());
         long lastUs = rig.recorder().nowUs();
         readers.takeSlowestUs();
         do {
             passUntil(lastUs + micros(SAMPLE_PERIOD));
-            Info info = Info.parse(monitor.call("INFO").text());
+            Info info = monitor.info();
             long nowUs = rig.recorder().nowUs();
             sample("slowest_read_us", readers.takeSlowestUs());
             sample(ExpiryCost.MEMORY, info.number("used_memory") / 1024);
@@ -104,7 +104,7 @@ final class Storm {
     }
 
     private static double cpuUs(Info info) {
-        return 1e6 * (Double.parseDouble(info.text("used_cpu_sys")) + Double.parseDouble(info.text("used_cpu_user")));
+        return 1e6 * info.cpuSeconds();
     }
 
     private static long micros(Duration time) {

@@ -1,0 +1,44 @@
+package dev.ebb.cli.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ebb.lab.client.Dialer;
+import dev.ebb.lab.cluster.Loopback;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What every subcommand that connects needs, besides the address. */
+public final class LoginOptions {
+    private static final Pattern ADDRESS = Pattern.compile("(?:\\[?(.+?)]?:)?(\\d{1,5})");
+
+    @Option(names = "-a", paramLabel = "PASSWORD", description = "The password to send with AUTH.")
+    @Nullable
+    String password;
+
+    @Option(names = "--user", paramLabel = "NAME", description = "The user to send with AUTH.")
+    @Nullable
+    String user;
+
+    @Mixin
+    TlsOptions tls = new TlsOptions();
+
+    /** @param address {@code host:port}, or a port of this machine */
+    public Dialer dialer(String address, Duration replyTimeout) throws IOException {
+        Matcher parts = ADDRESS.matcher(address);
+        if (!parts.matches()) {
+            throw new IOException("a server is HOST:PORT or PORT, and '" + address + "' is neither");
+        }
+        return new Target(
+                requireNonNullElse(parts.group(1), Loopback.HOST),
+                Integer.parseInt(parts.group(2)),
+                0,
+                this,
+                false,
+                replyTimeout);
+    }
+}

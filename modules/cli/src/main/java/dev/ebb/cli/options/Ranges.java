@@ -1,0 +1,15 @@
+package dev.ebb.cli.options;
+
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Refuses a number that is out of range as any other mistake in a command line. */
+public record Ranges(CommandSpec command) {
+    public int check(String option, int value, long min, long max) {
+        if (value < min || value > max) {
+            throw new ParameterException(
+                    command.commandLine(), option + " must be from " + min + " to " + max + ", not " + value);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,5 @@
+/** What several subcommands need for their options. */
+@NullMarked
+package dev.ebb.cli.options;
+
+import org.jspecify.annotations.NullMarked;
