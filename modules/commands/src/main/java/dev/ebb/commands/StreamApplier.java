@@ -47,6 +47,11 @@ public final class StreamApplier implements EffectApplier {
     }
 
     @Override
+    public void beginBatch() {
+        executor.tick();
+    }
+
+    @Override
     public boolean shouldWait(Request request) {
         Command command = keyspace.isGuarded() && request.size() > 0 ? table.find(request) : null;
         return command != null
@@ -73,7 +78,7 @@ public final class StreamApplier implements EffectApplier {
     private @Nullable String applyUnit(List<Request> requests) {
         boolean wasApplying = keyspace.rules().isApplying();
         String firstError = null;
-        executor.tick();
+
         keyspace.rules().setApplying(true);
         keyspace.effects().beginUnit();
         try {

@@ -8,8 +8,8 @@ import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -133,7 +133,7 @@ public final class Entry implements Allocator {
         if (insertedBytes > removedBytes) {
             reshape(length, record.payloadLength(), record.deadlineMs());
         }
-        ByteBuffer buffer = record.buffer();
+        OffHeap buffer = record.buffer();
         buffer.put(record.payloadAt() + at + insertedBytes, buffer, record.payloadAt() + tail, tailLength);
         reshape(length, length, record.deadlineMs());
     }

@@ -2,6 +2,7 @@ package dev.ebb.keyspace;
 
 import dev.ebb.keyspace.index.HashIndex;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.resp.Request;
 import dev.ebb.resp.Slice;
 
 /**
@@ -31,6 +32,13 @@ public final class Prefetcher {
     public void add(Slice key) {
         if (count < MAX_KEYS) {
             hashes[count++] = keyspace.hash(key);
+        }
+    }
+
+    public void add(Request request) {
+        // Nearly every command with keys has one first, and a wrong guess costs only the touch.
+        if (request.size() > 1) {
+            add(request.get(1));
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.EvictionPolicy;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.snapshot.SnapshotSink;
 import dev.ebb.rdb.codec.Dialect;
@@ -12,6 +13,7 @@ import dev.ebb.rdb.codec.ValueCodecs;
 import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.resp.Slice;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,11 @@ final class RdbEncoder implements SnapshotSink {
     private static final long WRITER_LIMIT_BYTES = 8 << 20;
     private static final int NO_DATABASE = -1;
 
+    private record Sizes(long keys, long deadlines) {}
+
+    /** Each database's sizes at the cut go before its first key, so that a loader can make room at once. */
+    private final Map<Integer, Sizes> unannounced = new HashMap<>();
+
     private final ValueCodecs codecs;
     private final AccessStamps stamps;
     private final RdbFileWriter file;
@@ -37,9 +44,14 @@ final class RdbEncoder implements SnapshotSink {
     private long setAsideBytes;
     private int selected = NO_DATABASE;
 
-    RdbEncoder(AccessStamps stamps, RdbFileWriter file, Dialect dialect, Map<String, String> aux) {
+    RdbEncoder(Keyspace keyspace, RdbFileWriter file, Dialect dialect, Map<String, String> aux) {
         codecs = new ValueCodecs(dialect);
-        this.stamps = stamps;
+        stamps = keyspace.stamps();
+        keyspace.databases().stream()
+                .filter(database -> database.size() > 0)
+                .forEach(database -> unannounced.put(
+                        database.index(),
+                        new Sizes(database.size(), database.table().deadlines().size())));
         this.file = file;
         chunk = file.emptyChunk();
         chunk.append(dialect.magic());
@@ -110,9 +122,7 @@ final class RdbEncoder implements SnapshotSink {
 
     private void writeKey(int database, Value value, RdbOutput output) {
         if (database != selected) {
-            selected = database;
-            output.append(Opcode.SELECT_DB);
-            output.length(database);
+            select(database, output);
         }
         if (value.hasDeadline()) {
             output.append(Opcode.EXPIRE_MS);
@@ -127,6 +137,18 @@ final class RdbEncoder implements SnapshotSink {
         }
         output.append(codecs.form(value));
         output.string(value.key());
+    }
+
+    private void select(int database, RdbOutput output) {
+        selected = database;
+        output.append(Opcode.SELECT_DB);
+        output.length(database);
+        Sizes sizes = unannounced.remove(database);
+        if (sizes != null) {
+            output.append(Opcode.RESIZE_DB);
+            output.length(sizes.keys);
+            output.length(sizes.deadlines);
+        }
     }
 
     private void handOverIfFull() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.time.Budget;
@@ -45,6 +46,7 @@ public final class RdbLoad implements Load {
     private static final int FIRST_CHECKSUMMED_VERSION = 5;
     private static final int BYTES_PER_CLOCK_READING = 4096;
     private static final int MAX_AUX_FIELDS = 1024;
+    private static final int BYTES_PER_EXPECTED_KEY = 8;
     private static final int UNSET = -1;
 
     private final Map<String, String> aux = new LinkedHashMap<>();
@@ -56,12 +58,16 @@ public final class RdbLoad implements Load {
     private final RdbSource source;
     private final RdbInput input;
     private final ExpiredKeys expiredKeys;
+    private final Prefetcher prefetcher;
+    private final Consumer<Slice> warming;
     private @Nullable Consumer<Map<String, String>> headerListener;
     private Database database;
     private ValueCodecs codecs = new ValueCodecs(Dialect.COMMON);
     private int version;
     private long loadedKeys;
     private long skippedKeys;
+    private long unclaimedBytes;
+    private int warmKeys;
 
     // What has been said about the next key.
     private long deadlineMs = Database.NO_DEADLINE;
@@ -73,6 +79,9 @@ public final class RdbLoad implements Load {
         this.expiredKeys = expiredKeys;
         name = disk.describe(file);
         totalBytes = disk.size(file);
+        unclaimedBytes = totalBytes;
+        prefetcher = new Prefetcher(keyspace);
+        warming = prefetcher::add;
         source = new RdbSource(disk, file);
         input = source.input();
         database = keyspace.database(0);
@@ -153,7 +162,7 @@ public final class RdbLoad implements Load {
         switch (opcode) {
             case Opcode.AUX -> readAux();
             case Opcode.SELECT_DB -> select(input.count());
-            case Opcode.RESIZE_DB -> skipLengths(2);
+            case Opcode.RESIZE_DB -> readSizes();
             case Opcode.SLOT_INFO -> skipLengths(3);
             case Opcode.EXPIRE_MS -> deadlineMs = Math.max(0, input.littleEndian(Long.BYTES));
             case Opcode.EXPIRE_SECONDS -> deadlineMs = input.littleEndian(Integer.BYTES) * 1000;
@@ -188,6 +197,16 @@ public final class RdbLoad implements Load {
         database = keyspace.database(index);
     }
 
+    private void readSizes() throws IOException {
+        long keys = input.length();
+        skipLengths(1);
+        endHeader();
+        // A damaged count must not take more memory than the file could fill.
+        long credibleKeys = Math.min(keys, unclaimedBytes / BYTES_PER_EXPECTED_KEY);
+        unclaimedBytes -= Math.max(0, credibleKeys) * BYTES_PER_EXPECTED_KEY;
+        database.table().index().expect(credibleKeys);
+    }
+
     private void skipLengths(int count) throws IOException {
         for (int i = 0; i < count; i++) {
             input.length();
@@ -212,6 +231,10 @@ public final class RdbLoad implements Load {
         deadlineMs = Database.NO_DEADLINE;
         idleSeconds = UNSET;
         frequency = UNSET;
+        if (--warmKeys <= 0 && Prefetcher.paysFor(database)) {
+            warmKeys = input.peekKeys(Prefetcher.MAX_KEYS, warming);
+            prefetcher.warm(database);
+        }
     }
 
     private void skip(Value value) {

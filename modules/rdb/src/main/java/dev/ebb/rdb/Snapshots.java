@@ -112,7 +112,7 @@ public final class Snapshots implements Chore {
             file = new RdbFileWriter(disk, worker, target, job.compression(compression.get()));
             Dialect dialect =
                     keyspace.hasFieldDeadlines() ? job.dialect(fileDialect.get().dialect()) : Dialect.COMMON;
-            encoder = new RdbEncoder(keyspace.stamps(), file, dialect, aux);
+            encoder = new RdbEncoder(keyspace, file, dialect, aux);
             encoder.writeLibraries(keyspace.libraries().sources());
             snapshot = new Snapshot(keyspace, encoder);
         }

@@ -2,10 +2,6 @@ package dev.ebb.resp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +13,13 @@ import org.jspecify.annotations.Nullable;
  * uses them as a map key, takes a {@link #copy()}.
  */
 public final class Slice implements Comparable<Slice> {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final byte[] NO_BYTES = {};
 
     /** Up to here, moving words beats the fixed cost of a bulk copy. */
     private static final int SHORT_BYTES = 64;
 
     private byte[] array = NO_BYTES;
-    private @Nullable ByteBuffer page;
+    private @Nullable OffHeap page;
     private int offset;
     private int length;
 
@@ -48,8 +43,8 @@ public final class Slice implements Comparable<Slice> {
         return this;
     }
 
-    /** Points at part of a little-endian buffer. */
-    public Slice wrap(ByteBuffer buffer, int from, int count) {
+    /** Points at part of a buffer. */
+    public Slice wrap(OffHeap buffer, int from, int count) {
         array = NO_BYTES;
         page = buffer;
         offset = from;
@@ -81,7 +76,7 @@ public final class Slice implements Comparable<Slice> {
     }
 
     public byte byteAt(int index) {
-        ByteBuffer buffer = page;
+        OffHeap buffer = page;
         return buffer == null ? array[offset + index] : buffer.get(offset + index);
     }
 
@@ -91,8 +86,8 @@ public final class Slice implements Comparable<Slice> {
 
     /** Eight bytes, little-endian. */
     public long longAt(int index) {
-        ByteBuffer buffer = page;
-        return buffer == null ? (long) LONGS.get(array, offset + index) : buffer.getLong(offset + index);
+        OffHeap buffer = page;
+        return buffer == null ? OffHeap.longIn(array, offset + index) : buffer.getLong(offset + index);
     }
 
     /** Up to eight bytes, little-endian and unsigned. */
@@ -105,30 +100,30 @@ public final class Slice implements Comparable<Slice> {
     }
 
     public void copyTo(byte[] target, int at) {
-        ByteBuffer buffer = page;
+        OffHeap buffer = page;
         if (buffer == null) {
             System.arraycopy(array, offset, target, at, length);
         } else if (length >= Long.BYTES && length <= SHORT_BYTES) {
             int last = length - Long.BYTES;
             for (int i = 0; i < last; i += Long.BYTES) {
-                LONGS.set(target, at + i, buffer.getLong(offset + i));
+                OffHeap.putLongIn(target, at + i, buffer.getLong(offset + i));
             }
-            LONGS.set(target, at + last, buffer.getLong(offset + last));
+            OffHeap.putLongIn(target, at + last, buffer.getLong(offset + last));
         } else {
             buffer.get(offset, target, at, length);
         }
     }
 
-    /** Copies into a little-endian buffer. The two may overlap. */
-    public void copyTo(ByteBuffer target, int at) {
+    /** Copies into a buffer. The two may overlap. */
+    public void copyTo(OffHeap target, int at) {
         if (page != null) {
             target.put(at, page, offset, length);
         } else if (length >= Long.BYTES && length <= SHORT_BYTES) {
             int last = length - Long.BYTES;
             for (int i = 0; i < last; i += Long.BYTES) {
-                target.putLong(at + i, (long) LONGS.get(array, offset + i));
+                target.putLong(at + i, OffHeap.longIn(array, offset + i));
             }
-            target.putLong(at + last, (long) LONGS.get(array, offset + last));
+            target.putLong(at + last, OffHeap.longIn(array, offset + last));
         } else {
             target.put(at, array, offset, length);
         }
@@ -144,8 +139,8 @@ public final class Slice implements Comparable<Slice> {
         return of(toBytes());
     }
 
-    /** Whether a little-endian buffer holds these bytes at the given place. */
-    public boolean isAt(ByteBuffer buffer, int at) {
+    /** Whether a buffer holds these bytes at the given place. */
+    public boolean isAt(OffHeap buffer, int at) {
         int last = length - Long.BYTES;
         if (last < 0) {
             for (int i = 0; i < length; i++) {

@@ -2,8 +2,6 @@ package dev.ebb.resp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -12,7 +10,7 @@ class SliceTest {
     @Test
     void bytesOfAnyLengthAreCopiedAndComparedAlikeInArraysAndPages() {
         SplittableRandom random = new SplittableRandom(1);
-        ByteBuffer page = ByteBuffer.allocate(100).order(ByteOrder.LITTLE_ENDIAN);
+        OffHeap page = new OffHeap(100);
         for (int length = 0; length < 80; length++) {
             byte[] bytes = new byte[length];
             random.nextBytes(bytes);

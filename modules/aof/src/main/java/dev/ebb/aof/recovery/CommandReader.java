@@ -14,6 +14,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +83,18 @@ final class CommandReader implements Closeable {
             }
         }
         return null;
+    }
+
+    /** Shows the next requests that are at hand, unchecked, up to a limit. It ends the life of the last command. */
+    void peek(int limit, Consumer<Request> visitor) {
+        try {
+            for (int i = 0; i < limit && reader.next(request); i++) {
+                visitor.accept(request);
+            }
+        } catch (ProtocolException ignored) {
+            // It is reported in its turn.
+        }
+        reader.rewind();
     }
 
     /** Where the file could be cut to keep what has been read: never inside a batch. */

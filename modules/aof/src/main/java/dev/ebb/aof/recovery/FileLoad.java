@@ -1,6 +1,8 @@
 package dev.ebb.aof.recovery;
 
+import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.time.Budget;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class FileLoad implements Load {
     private static final int COMMANDS_PER_CLOCK_READING = 64;
 
+    private final Keyspace keyspace;
+    private final Prefetcher prefetcher;
     private final Disk disk;
     private final Path file;
     private final EffectApplier applier;
@@ -28,6 +32,8 @@ final class FileLoad implements Load {
     private long wholeBytes;
 
     FileLoad(Keyspace keyspace, Disk disk, Path file, EffectApplier applier, Trail trail) throws IOException {
+        this.keyspace = keyspace;
+        prefetcher = new Prefetcher(keyspace);
         this.trail = trail;
         this.disk = disk;
         this.file = file;
@@ -76,7 +82,11 @@ final class FileLoad implements Load {
     }
 
     private boolean replay(CommandReader reader, Budget budget) throws IOException {
+        applier.beginBatch();
         for (int count = 1; count % COMMANDS_PER_CLOCK_READING != 0 || !budget.isSpent(); count++) {
+            if (count % COMMANDS_PER_CLOCK_READING == 1) {
+                warm(reader);
+            }
             Request command = next(reader);
             if (command != null) {
                 apply(command);
@@ -90,6 +100,14 @@ final class FileLoad implements Load {
             }
         }
         return false;
+    }
+
+    private void warm(CommandReader reader) {
+        Database database = keyspace.database(applier.database());
+        if (Prefetcher.paysFor(database)) {
+            reader.peek(COMMANDS_PER_CLOCK_READING, prefetcher::add);
+            prefetcher.warm(database);
+        }
     }
 
     private @Nullable Request next(CommandReader reader) throws IOException {

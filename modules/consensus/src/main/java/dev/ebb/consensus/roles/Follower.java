@@ -114,6 +114,7 @@ public final class Follower {
         if (isRebuilding()) {
             return Clock.NANOS_PER_MILLI;
         }
+        applier.beginBatch();
         Budget budget = keyspace.clock().slice();
         while (!budget.isSpent()) {
             if (isApplying && !applySome()) {

@@ -5,8 +5,8 @@ import dev.ebb.keyspace.index.HashIndex;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.memory.SizeClasses;
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
 import java.util.function.LongConsumer;
 import org.agrona.collections.LongArrayList;
 
@@ -71,7 +71,7 @@ public final class MemberTable {
 
     /** Points the view at a member's name, and returns it. */
     public Slice name(long member, Slice view) {
-        ByteBuffer buffer = memory.buffer(member);
+        OffHeap buffer = memory.buffer(member);
         int at = Memory.offset(member) + prefixBytes;
         int nameLength = Varints.read(buffer, at);
         at += Varints.width(nameLength);
@@ -79,7 +79,7 @@ public final class MemberTable {
     }
 
     public Slice value(long member, Slice view) {
-        ByteBuffer buffer = memory.buffer(member);
+        OffHeap buffer = memory.buffer(member);
         int at = Memory.offset(member) + prefixBytes;
         int nameLength = Varints.read(buffer, at);
         at += Varints.width(nameLength);
@@ -176,7 +176,7 @@ public final class MemberTable {
     }
 
     private void write(long member, Slice name, Slice value) {
-        ByteBuffer buffer = memory.buffer(member);
+        OffHeap buffer = memory.buffer(member);
         int at = Varints.write(buffer, Memory.offset(member) + prefixBytes, name.length());
         at = Varints.write(buffer, at, value.length());
         name.copyTo(buffer, at);

@@ -2,8 +2,8 @@ package dev.ebb.keyspace.collections;
 
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
 
 /**
  * A small collection, as strings one after another in its key's record. An element is named by its <em>place</em>,
@@ -16,6 +16,9 @@ import java.nio.ByteBuffer;
 public final class PackedElements {
     public static final int FIRST = 0;
     public static final int ABSENT = -1;
+
+    /** By then the processor has noticed the direction, and loads ahead by itself. */
+    private static final int MAX_TOUCHED_BYTES = 2048;
 
     private final Entry entry;
     private final KeyRecord record;
@@ -61,17 +64,21 @@ public final class PackedElements {
 
     /** The place of an equal element among the first and every {@code stride}th after it, or {@link #ABSENT}. */
     public int find(Slice wanted, int stride) {
-        ByteBuffer buffer = record.buffer();
+        OffHeap buffer = record.buffer();
         int start = record.payloadAt();
         int end = start + end();
-        int at = start;
-        for (int skipped = 0; at < end; skipped = skipped + 1 == stride ? 0 : skipped + 1) {
+        entry.memory().touchAll(record.ref(), Math.min(end(), MAX_TOUCHED_BYTES));
+        for (int at = start; at < end; ) {
             int length = Varints.read(buffer, at);
             int bytesAt = at + Varints.width(length);
-            if (skipped == 0 && length == wanted.length() && wanted.isAt(buffer, bytesAt)) {
+            if (length == wanted.length() && wanted.isAt(buffer, bytesAt)) {
                 return at - start;
             }
             at = bytesAt + length;
+            for (int skipped = 1; skipped < stride; skipped++) {
+                length = Varints.read(buffer, at);
+                at += Varints.width(length) + length;
+            }
         }
         return ABSENT;
     }

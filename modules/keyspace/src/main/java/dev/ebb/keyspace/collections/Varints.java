@@ -1,6 +1,6 @@
 package dev.ebb.keyspace.collections;
 
-import java.nio.ByteBuffer;
+import dev.ebb.resp.OffHeap;
 
 /** Lengths in seven-bit groups, low group first. The top bit of a byte says that another follows. */
 public final class Varints {
@@ -10,7 +10,7 @@ public final class Varints {
         return number < 0x80 ? 1 : (Integer.SIZE + 6 - Integer.numberOfLeadingZeros(number)) / 7;
     }
 
-    public static int read(ByteBuffer buffer, int at) {
+    public static int read(OffHeap buffer, int at) {
         int group = buffer.get(at);
         return group >= 0 ? group : (group & 0x7f) | (read(buffer, at + 1) << 7);
     }
@@ -20,13 +20,13 @@ public final class Varints {
         return (Long.SIZE + 6 - Long.numberOfLeadingZeros(number | 1)) / 7;
     }
 
-    public static long readLong(ByteBuffer buffer, int at) {
+    public static long readLong(OffHeap buffer, int at) {
         long group = buffer.get(at);
         return group >= 0 ? group : (group & 0x7f) | (readLong(buffer, at + 1) << 7);
     }
 
     /** Returns where the number ends. */
-    public static int write(ByteBuffer buffer, int at, long number) {
+    public static int write(OffHeap buffer, int at, long number) {
         int next = at;
         long rest = number;
         while (rest >>> 7 != 0) {

@@ -23,4 +23,7 @@ public interface EffectApplier {
 
     /** Drops an unfinished transaction, and goes on in the given database. */
     void reset(int database);
+
+    /** Comes before each run of requests, to read the clocks. */
+    default void beginBatch() {}
 }

@@ -3,6 +3,7 @@ package dev.ebb.keyspace.expiry;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.stats.Counter;
 import dev.ebb.keyspace.stats.Statistics;
@@ -29,7 +30,9 @@ final class PeriodicExpiry {
     private final ExpirySettings settings;
     private final Counter timeCapReached;
     private final KeyRecord record;
+    private final Prefetcher prefetcher;
     private long[] sampled = new long[0];
+    private long[] neighbours = new long[0];
     private long lastSlowNanos;
     private long lastFastNanos;
     private long cycleLeftNanos;
@@ -42,6 +45,7 @@ final class PeriodicExpiry {
         this.settings = settings;
         timeCapReached = statistics.counter("expired_time_cap_reached_count");
         record = new KeyRecord(keyspace.memory());
+        prefetcher = new Prefetcher(keyspace);
         lastSlowNanos = keyspace.clock().nanos();
         lastFastNanos = lastSlowNanos;
     }
@@ -103,7 +107,7 @@ final class PeriodicExpiry {
             return false;
         }
         int count = sample(table.deadlines());
-        keyspace.memory().touch(sampled, count);
+        warm(database, count);
         int expired = 0;
         for (int i = 0; i < count; i++) {
             if (record.bind(sampled[i]).isExpiredAt(nowMs) && database.retire(sampled[i], KeyEvent.EXPIRED)) {
@@ -113,16 +117,36 @@ final class PeriodicExpiry {
         return expired * 100 > count * settings.stalePercent.get();
     }
 
+    /** Deleting a key misses the cache on its record, its slot, its neighbour in the heap and the record that fills its place. */
+    private void warm(Database database, int count) {
+        DeadlineHeap deadlines = database.table().deadlines();
+        keyspace.memory().touch(sampled, count);
+        keyspace.memory().touch(neighbours, count);
+        for (int i = 0; i < count; i++) {
+            prefetcher.add(record.bind(sampled[i]).key());
+            neighbours[i] = deadlines.refAt(deadlines.size() - 1 - i);
+        }
+        keyspace.memory().touch(neighbours, count);
+        prefetcher.warm(database);
+    }
+
     /** One key from each of so many equal stretches of the heap: an even sample in which no key comes twice. */
     private int sample(DeadlineHeap deadlines) {
         int count = Math.min(settings.samples.get(), deadlines.size());
         if (sampled.length < count) {
             sampled = new long[count];
+            neighbours = new long[count];
         }
         for (int i = 0; i < count; i++) {
             int from = (int) ((long) deadlines.size() * i / count);
             int to = (int) ((long) deadlines.size() * (i + 1) / count);
-            sampled[i] = deadlines.refAt(keyspace.random().nextInt(from, to));
+            sampled[i] = keyspace.random().nextInt(from, to);
+            neighbours[i] = deadlines.homeOf((int) sampled[i]);
+        }
+        keyspace.memory().touch(neighbours, count);
+        for (int i = 0; i < count; i++) {
+            neighbours[i] = deadlines.homeAbove((int) sampled[i]);
+            sampled[i] = deadlines.refAt((int) sampled[i]);
         }
         return count;
     }

@@ -89,6 +89,16 @@ public final class DeadlineHeap {
         return high << Integer.SIZE | Integer.toUnsignedLong(memory.getInt(chunk, at + Long.BYTES));
     }
 
+    /** Where an entry is stored, to warm the cache with. */
+    public long homeOf(int place) {
+        return chunkOf(place) + offsetOf(place) / Long.BYTES;
+    }
+
+    /** Likewise the entry that removing this one compares first. */
+    public long homeAbove(int place) {
+        return homeOf(Math.max(0, place - 1) / ARITY);
+    }
+
     /** Makes sure that the next {@link #add} needs no memory, and so cannot fail. */
     public void reserve() {
         if (size < capacity) {

@@ -3,7 +3,7 @@ package dev.ebb.keyspace.index;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import java.nio.ByteBuffer;
+import dev.ebb.resp.OffHeap;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.random.RandomGenerator;
@@ -34,6 +34,9 @@ public final class HashIndex {
     private static final int DEPTH = 24;
     private static final int DEEPEST = 28;
     private static final int MERGED_COUNT = Segment.MAX_COUNT / 4;
+
+    /** Leaves room for the segments that get more than their share. */
+    private static final int EXPECTED_COUNT = Segment.MAX_COUNT * 9 / 10;
 
     private final Allocator allocator;
     private final Memory memory;
@@ -90,7 +93,7 @@ public final class HashIndex {
         long segment = segment(entryOf(position));
         int tag = Segment.tagOf(segment, position);
         long block = Segment.block(segment);
-        ByteBuffer buffer = memory.buffer(block);
+        OffHeap buffer = memory.buffer(block);
         int at = Segment.seek(buffer, segment, tag);
         long slot = buffer.getLong(at);
         return slot != 0 && Segment.tag(slot) == tag ? block + (at - Memory.offset(block)) / Long.BYTES : NONE;
@@ -108,6 +111,24 @@ public final class HashIndex {
 
     public boolean contains(long hash, long ref) {
         return slotOf(hash, ref) != NONE;
+    }
+
+    /** Gives an empty index the shape that so many references will need, which saves growing into it. */
+    public void expect(long count) {
+        if (size() > 0 || depth > 0 || count <= Segment.MAX_COUNT) {
+            return;
+        }
+        while (count >> depth > EXPECTED_COUNT) {
+            // The first split doubles the directory.
+            for (int entry = 0; entry < 1 << depth; entry += 2) {
+                split(entry);
+            }
+        }
+        for (int entry = 0; entry < 1 << depth; entry++) {
+            long old = segment(entry);
+            setSegment(entry, Segment.buildFor(allocator, depth, count >> depth));
+            allocator.free(Segment.block(old));
+        }
     }
 
     /** Adds a reference whose key is not in the index yet. */
@@ -162,7 +183,7 @@ public final class HashIndex {
         int tag = Segment.tagOf(segment, position);
         int tagShift = Long.SIZE - Segment.depth(segment) - Segment.TAG_BITS;
         long start = position >>> tagShift >>> Segment.TAG_BITS << Segment.TAG_BITS;
-        ByteBuffer buffer = memory.buffer(Segment.block(segment));
+        OffHeap buffer = memory.buffer(Segment.block(segment));
         int end = Memory.offset(segment) + Segment.capacity(memory, segment) * Long.BYTES;
         int left = count;
         for (int at = Segment.seek(buffer, segment, tag); at < end; at += Long.BYTES) {

@@ -3,7 +3,7 @@ package dev.ebb.keyspace.index;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
-import java.nio.ByteBuffer;
+import dev.ebb.resp.OffHeap;
 
 /**
  * One piece of a {@link HashIndex}: a block of slots that is kept sorted by tag, with gaps. A slot sits at or after its
@@ -30,6 +30,7 @@ final class Segment {
     private static final int MAX_HOMES = 992;
     private static final int MIN_SLOTS = 8;
     private static final double BUILT_LOAD = 0.7;
+    private static final double EXPECTED_LOAD = 0.8;
     private static final double MAX_LOAD = 0.85;
     private static final double MIN_LOAD = 0.25;
 
@@ -78,7 +79,7 @@ final class Segment {
     }
 
     /** The offset, in the block's buffer, of the first slot from the tag's home that is empty or not less. */
-    static int seek(ByteBuffer buffer, long segment, int tag) {
+    static int seek(OffHeap buffer, long segment, int tag) {
         int at = Memory.offset(segment) + home(segment, tag) * Long.BYTES;
         for (long slot = buffer.getLong(at); slot != 0 && tag(slot) < tag; slot = buffer.getLong(at)) {
             at += Long.BYTES;
@@ -88,7 +89,7 @@ final class Segment {
 
     /** Returns false, having changed nothing, if the run would take the last slot. */
     static boolean insert(Memory memory, long segment, long slot) {
-        ByteBuffer buffer = memory.buffer(block(segment));
+        OffHeap buffer = memory.buffer(block(segment));
         int at = seek(buffer, segment, tag(slot));
         int gap = at;
         while (buffer.getLong(gap) != 0) {
@@ -107,7 +108,7 @@ final class Segment {
 
     /** Empties a slot, and moves those after it that are away from home one nearer. */
     static void remove(Memory memory, long segment, long slotRef) {
-        ByteBuffer buffer = memory.buffer(slotRef);
+        OffHeap buffer = memory.buffer(slotRef);
         int at = Memory.offset(slotRef);
         int index = (int) (slotRef - block(segment));
         long next = buffer.getLong(at + Long.BYTES);
@@ -122,7 +123,7 @@ final class Segment {
 
     /** Copies the full slots out in order, and returns the index after the last one written. */
     static int drain(Memory memory, long segment, long[] slots, int from) {
-        ByteBuffer buffer = memory.buffer(block(segment));
+        OffHeap buffer = memory.buffer(block(segment));
         int count = from;
         int start = Memory.offset(segment);
         int end = start + capacity(memory, segment) * Long.BYTES;
@@ -136,8 +137,17 @@ final class Segment {
 
     /** Makes a segment of sorted slots, with room for more. */
     static long build(Allocator allocator, int depth, long[] slots, int from, int to) {
+        return build(allocator, depth, slots, from, to, (to - from) / BUILT_LOAD);
+    }
+
+    /** Makes an empty one that about so many slots will fill. */
+    static long buildFor(Allocator allocator, int depth, long expectedCount) {
+        return build(allocator, depth, new long[0], 0, 0, expectedCount / EXPECTED_LOAD);
+    }
+
+    private static long build(Allocator allocator, int depth, long[] slots, int from, int to, double leastHomes) {
         int count = to - from;
-        int wanted = Math.min(((int) (count / BUILT_LOAD) + 4) & -4, MAX_HOMES);
+        int wanted = Math.min(((int) leastHomes + 4) & -4, MAX_HOMES);
         int capacity = SizeClasses.round(Math.max(MIN_SLOTS, wanted + overflow(wanted)) * Long.BYTES) / Long.BYTES;
         int homes = Math.min((capacity - overflow(capacity) + 1) & -4, MAX_HOMES);
         int end = 0;
@@ -148,7 +158,7 @@ final class Segment {
         int bytes = SizeClasses.round(Math.max(capacity, end + overflow(end)) * Long.BYTES);
         long block = allocator.allocate(bytes);
         allocator.memory().zero(block, 0, bytes);
-        ByteBuffer buffer = allocator.memory().buffer(block);
+        OffHeap buffer = allocator.memory().buffer(block);
         int index = -1;
         for (int i = from; i < to; i++) {
             index = Math.max(index + 1, homeAmong(homes, tag(slots[i])));

@@ -1,7 +1,7 @@
 package dev.ebb.keyspace.lists;
 
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
 
 /**
  * The bytes of a chunk: elements with their length on both sides, so that they can be walked either way. A
@@ -58,13 +58,15 @@ final class Elements {
         return count;
     }
 
-    static void write(ByteBuffer buffer, int at, Slice element) {
+    static void write(OffHeap buffer, int at, Slice element) {
         int length = element.length();
         int last = at + sizeFor(length) - 1;
         byte mark = (byte) Math.min(length, LONG);
-        buffer.put(at, mark).put(last, mark);
+        buffer.put(at, mark);
+        buffer.put(last, mark);
         if (length >= LONG) {
-            buffer.putInt(at + 1, length).putInt(last - Integer.BYTES, length);
+            buffer.putInt(at + 1, length);
+            buffer.putInt(last - Integer.BYTES, length);
         }
         element.copyTo(buffer, at + frameBytes(length));
     }

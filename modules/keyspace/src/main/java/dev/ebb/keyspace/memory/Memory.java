@@ -1,7 +1,7 @@
 package dev.ebb.keyspace.memory;
 
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +21,7 @@ public final class Memory implements AutoCloseable {
     public static final int REF_BITS = 40;
     public static final long REF_MASK = (1L << REF_BITS) - 1;
 
+    private static final int CACHE_LINE_BYTES = 64;
     private static final int WORD_BITS = 18;
     private static final int WORD_MASK = (1 << WORD_BITS) - 1;
 
@@ -34,7 +35,7 @@ public final class Memory implements AutoCloseable {
     @SuppressWarnings("UnusedVariable")
     private long touched;
 
-    public ByteBuffer buffer(long ref) {
+    public OffHeap buffer(long ref) {
         return regions.buffer(regionId(ref));
     }
 
@@ -74,7 +75,7 @@ public final class Memory implements AutoCloseable {
     }
 
     public void zero(long ref, int at, int length) {
-        ByteBuffer buffer = buffer(ref);
+        OffHeap buffer = buffer(ref);
         int next = offset(ref) + at;
         int end = next + length;
         for (; next <= end - Long.BYTES; next += Long.BYTES) {
@@ -94,9 +95,19 @@ public final class Memory implements AutoCloseable {
         for (int i = 0; i < count; i++) {
             long ref = refs[i];
             if (ref != NULL) {
-                ByteBuffer buffer = buffer(ref);
-                sum += buffer.get(offset(ref)) + buffer.get(Math.min(offset(ref) + 55, buffer.limit() - 1));
+                OffHeap buffer = buffer(ref);
+                sum += buffer.get(offset(ref)) + buffer.get(Math.min(offset(ref) + 55, buffer.capacity() - 1));
             }
+        }
+        touched = sum;
+    }
+
+    /** Likewise a whole block, so that a search in it doesn't wait for one line after another. */
+    public void touchAll(long ref, int bytes) {
+        OffHeap buffer = buffer(ref);
+        long sum = 0;
+        for (int at = offset(ref), end = at + bytes; at < end; at += CACHE_LINE_BYTES) {
+            sum += buffer.get(at);
         }
         touched = sum;
     }

@@ -2,7 +2,7 @@ package dev.ebb.keyspace.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.ByteBuffer;
+import dev.ebb.resp.OffHeap;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +20,7 @@ final class Region {
     private static final int WHOLE_UNITS = -1 >>> 1;
 
     final int id;
-    final ByteBuffer buffer;
+    final OffHeap buffer;
 
     /** The page that covers each unit; empty for a large block. */
     private final @Nullable Page[] pages;
@@ -29,7 +29,7 @@ final class Region {
     boolean evacuating;
     private int freeUnits;
 
-    Region(int id, ByteBuffer buffer, boolean paged) {
+    Region(int id, OffHeap buffer, boolean paged) {
         this.id = id;
         this.buffer = buffer;
         this.pages = new Page[paged ? UNITS : 0];

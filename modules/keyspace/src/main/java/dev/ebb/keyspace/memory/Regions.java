@@ -2,7 +2,7 @@ package dev.ebb.keyspace.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.ByteBuffer;
+import dev.ebb.resp.OffHeap;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -16,32 +16,31 @@ final class Regions {
     private static final int MAX_ID = (1 << 22) - 1;
     private static final int SMALL_BLOCK_BYTES = 8 * 1024;
     private static final int MAX_PAGE_UNITS = 16;
-    private static final ByteBuffer GONE = ByteBuffer.allocateDirect(0);
 
     /** Kept when empty, so that a key that comes and goes doesn't map and unmap each time. */
     private static final int SPARE_REGIONS = 1;
 
     private final BitSet ids = new BitSet();
     private final BitSet[] byRoom = new BitSet[Region.UNITS];
-    private final Deque<ByteBuffer> retired = new ArrayDeque<>();
+    private final Deque<OffHeap> retired = new ArrayDeque<>();
     /** Taken from the OS ahead of need, so that a command learns of a shortage before it changes anything. */
-    private final Deque<ByteBuffer> reserve = new ArrayDeque<>();
+    private final Deque<OffHeap> reserve = new ArrayDeque<>();
 
     private long allowedBytes = Long.MAX_VALUE;
     private @Nullable Region[] regions = new Region[16];
 
     /** The regions' buffers again, which saves every access a pointer chase. */
-    private ByteBuffer[] buffers = new ByteBuffer[16];
+    private OffHeap[] buffers = new OffHeap[16];
 
     private long reservedBytes;
 
     Regions() {
         ids.set(0);
         Arrays.setAll(byRoom, room -> new BitSet());
-        Arrays.fill(buffers, GONE);
+        Arrays.fill(buffers, OffHeap.EMPTY);
     }
 
-    ByteBuffer buffer(int id) {
+    OffHeap buffer(int id) {
         return buffers[id];
     }
 
@@ -62,7 +61,7 @@ final class Regions {
             reserve.add(take(Region.BYTES));
         }
         while (reserve.size() > count) {
-            DirectBuffers.free(reserve.remove());
+            reserve.remove().free();
         }
     }
 
@@ -116,16 +115,16 @@ final class Regions {
     /** Its memory stays mapped until {@link #releaseRetired}, since the running command may still hold a view of it. */
     void retire(Region region) {
         regions[region.id] = null;
-        buffers[region.id] = GONE;
+        buffers[region.id] = OffHeap.EMPTY;
         ids.clear(region.id);
         retired.add(region.buffer);
     }
 
     void releaseRetired() {
         while (!retired.isEmpty()) {
-            ByteBuffer buffer = retired.remove();
+            OffHeap buffer = retired.remove();
             reservedBytes -= buffer.capacity();
-            DirectBuffers.free(buffer);
+            buffer.free();
         }
     }
 
@@ -138,7 +137,7 @@ final class Regions {
         if (id == regions.length) {
             regions = Arrays.copyOf(regions, 2 * id);
             buffers = Arrays.copyOf(buffers, 2 * id);
-            Arrays.fill(buffers, id, 2 * id, GONE);
+            Arrays.fill(buffers, id, 2 * id, OffHeap.EMPTY);
         }
         ids.set(id);
         regions[id] = region;
@@ -147,12 +146,16 @@ final class Regions {
         return region;
     }
 
-    private ByteBuffer take(int bytes) {
-        if (bytes > allowedBytes) {
+    private OffHeap take(int bytes) {
+        try {
+            if (bytes > allowedBytes) {
+                throw new OutOfMemoryError();
+            }
+            allowedBytes -= bytes;
+            return new OffHeap(bytes);
+        } catch (OutOfMemoryError e) {
             throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");
         }
-        allowedBytes -= bytes;
-        return DirectBuffers.allocate(bytes);
     }
 
     /** The smallest page that leaves no more than a sixteenth over. */

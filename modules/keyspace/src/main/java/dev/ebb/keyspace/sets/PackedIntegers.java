@@ -27,7 +27,7 @@ final class PackedIntegers {
 
     /** Whether a packed set is in this form. */
     boolean isPresent() {
-        return record.payloadLength() >= HEADER_BYTES && record.buffer().getShort(record.payloadAt()) == MARK;
+        return record.payloadLength() >= HEADER_BYTES && (short) record.buffer().getChar(record.payloadAt()) == MARK;
     }
 
     int size() {
@@ -77,7 +77,8 @@ final class PackedIntegers {
         int size = size();
         int oldWidth = size == 0 ? width : width();
         entry.splice(record.payloadLength(), 0, HEADER_BYTES + (size + 1) * width - record.payloadLength());
-        record.buffer().putShort(record.payloadAt(), MARK).put(record.payloadAt() + WIDTH, (byte) width);
+        record.buffer().putChar(record.payloadAt(), (char) MARK);
+        record.buffer().put(record.payloadAt() + WIDTH, (byte) width);
         for (int index = size - 1; index >= 0; index--) {
             write(index < gap ? index : index + 1, read(index, oldWidth));
         }
@@ -90,7 +91,7 @@ final class PackedIntegers {
     private long read(int index, int width) {
         int at = record.payloadAt() + HEADER_BYTES + index * width;
         return switch (width) {
-            case Short.BYTES -> record.buffer().getShort(at);
+            case Short.BYTES -> (short) record.buffer().getChar(at);
             case Integer.BYTES -> record.buffer().getInt(at);
             default -> record.buffer().getLong(at);
         };
@@ -99,7 +100,7 @@ final class PackedIntegers {
     private void write(int index, long number) {
         int at = record.payloadAt() + HEADER_BYTES + index * width();
         switch (width()) {
-            case Short.BYTES -> record.buffer().putShort(at, (short) number);
+            case Short.BYTES -> record.buffer().putChar(at, (char) number);
             case Integer.BYTES -> record.buffer().putInt(at, (int) number);
             default -> record.buffer().putLong(at, number);
         }

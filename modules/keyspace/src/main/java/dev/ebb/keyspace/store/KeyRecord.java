@@ -2,8 +2,8 @@ package dev.ebb.keyspace.store;
 
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
 
 /**
  * A view of one key's record: its metadata, its name and its payload, in a single block.
@@ -49,7 +49,7 @@ public final class KeyRecord {
     private final Memory memory;
     private final Slice key = new Slice();
     private final Slice payload = new Slice();
-    private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+    private OffHeap buffer = OffHeap.EMPTY;
     private long ref;
     private int start;
     private int head;
@@ -93,7 +93,7 @@ public final class KeyRecord {
         return payload.wrap(buffer, payloadAt(), payloadLength);
     }
 
-    public ByteBuffer buffer() {
+    public OffHeap buffer() {
         return buffer;
     }
 
@@ -200,7 +200,7 @@ public final class KeyRecord {
 
     /** Goes on in another block, with the first bytes of its payload. The old block is left as it is. */
     void moveTo(long blockRef, int newPayloadLength, int keptBytes, long newDeadlineMs) {
-        ByteBuffer oldBuffer = buffer;
+        OffHeap oldBuffer = buffer;
         int oldPayloadAt = payloadAt();
         write(blockRef, key(), newPayloadLength, newDeadlineMs);
         buffer.put(payloadAt(), oldBuffer, oldPayloadAt, keptBytes);

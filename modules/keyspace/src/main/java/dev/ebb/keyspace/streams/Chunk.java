@@ -4,8 +4,8 @@ import dev.ebb.keyspace.collections.Varints;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -82,7 +82,7 @@ final class Chunk {
     private final Allocator allocator;
     private final Memory memory;
     private final WordReader reader = new WordReader();
-    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private OffHeap buffer = OffHeap.EMPTY;
     private long ref;
     private int offset;
 

@@ -25,6 +25,11 @@ final class Cut {
         return aim(memberScore, memberName, true);
     }
 
+    /** Every member with a lower score is before it. */
+    double score() {
+        return score;
+    }
+
     /** Whether the name is needed to place a member with this score. Fetching one may cost a cache miss. */
     boolean ties(double otherScore) {
         return name != null && (otherScore == score || Double.isNaN(score));

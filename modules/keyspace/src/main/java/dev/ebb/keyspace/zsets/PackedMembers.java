@@ -2,9 +2,8 @@ package dev.ebb.keyspace.zsets;
 
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.collections.PackedElements;
+import dev.ebb.resp.OffHeap;
 import dev.ebb.resp.Slice;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.agrona.collections.IntArrayList;
 
 /**
@@ -24,7 +23,7 @@ final class PackedMembers implements Members {
     private final Slice probe = new Slice();
     private final Slice visited = new Slice();
     private final IntArrayList visitedPlaces = new IntArrayList();
-    private final ByteBuffer encodedScore = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private final byte[] encodedScore = new byte[Long.BYTES];
 
     PackedMembers(Entry entry) {
         elements = new PackedElements(entry);
@@ -132,7 +131,7 @@ final class PackedMembers implements Members {
         long whole = (long) score;
         int magnitudeBits = Long.SIZE - Long.numberOfLeadingZeros(whole < 0 ? ~whole : whole);
         int length = (double) whole == score ? magnitudeBits / Byte.SIZE + 1 : Double.BYTES;
-        encodedScore.putLong(0, length < Double.BYTES ? whole : Double.doubleToRawLongBits(score));
-        return probe.wrap(encodedScore.array(), 0, length);
+        OffHeap.putLongIn(encodedScore, 0, length < Double.BYTES ? whole : Double.doubleToRawLongBits(score));
+        return probe.wrap(encodedScore, 0, length);
     }
 }

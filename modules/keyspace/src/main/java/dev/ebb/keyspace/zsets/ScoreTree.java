@@ -269,10 +269,11 @@ final class ScoreTree {
 
     /** @param knownMember the one that the cut comes just after, if any; its block is not read */
     private int slotsBefore(long node, Cut cut, long knownMember) {
-        int low = 0;
+        int low = nodes.slotsUnder(node, cut.score());
         int high = nodes.count(node);
-        while (low < high) {
-            int middle = (low + high) >>> 1;
+        // Few scores tie, so the answer is most likely within a slot or two.
+        for (int step = 0; low < high; step++) {
+            int middle = step < 2 ? low : (low + high) >>> 1;
             if (isBefore(node, middle, cut, knownMember)) {
                 low = middle + 1;
             } else {

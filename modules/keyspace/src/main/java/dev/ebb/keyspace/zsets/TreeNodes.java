@@ -2,6 +2,7 @@ package dev.ebb.keyspace.zsets;
 
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.resp.OffHeap;
 
 /**
  * The blocks of a {@link ScoreTree}. A branch's slot repeats the first score and member below its child, so both kinds
@@ -56,6 +57,25 @@ final class TreeNodes {
 
     double score(long node, int slot) {
         return Double.longBitsToDouble(memory.getLong(node, at(node, slot)));
+    }
+
+    /** How many slots have a lower score. */
+    int slotsUnder(long node, double score) {
+        memory.touchAll(node, NODE_BYTES);
+        OffHeap buffer = memory.buffer(node);
+        int first = Memory.offset(node) + SLOTS;
+        int slotBytes = slotBytes(node);
+        int low = 0;
+        int high = count(node);
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (Double.longBitsToDouble(buffer.getLong(first + middle * slotBytes)) < score) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
     }
 
     long member(long node, int slot) {

@@ -1,13 +1,12 @@
 package dev.ebb.rdb.format;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import dev.ebb.resp.OffHeap;
 
-/** The checksum of RDB files: CRC-64 with Jones's polynomial, reflected, eight bytes a step. */
+/** The checksum of RDB files: CRC-64 with Jones's polynomial, reflected, sixteen bytes a step. */
 public final class Crc64 {
     private static final long POLYNOMIAL = Long.reverse(0xad93d23594c935a9L);
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private static final int STEP = 2 * Long.BYTES;
 
     /** Entry {@code 256 * n + b} is the checksum of byte {@code b} followed by {@code n} zeros. */
     private static final long[] TABLE = buildTable();
@@ -19,12 +18,9 @@ public final class Crc64 {
         long crc = checksum;
         int at = from;
         int end = from + length;
-        for (; at <= end - Long.BYTES; at += Long.BYTES) {
-            long word = crc ^ (long) LONGS.get(bytes, at);
-            crc = 0;
-            for (int i = 0; i < Long.BYTES; i++) {
-                crc ^= TABLE[256 * (7 - i) + ((int) (word >>> (8 * i)) & 0xff)];
-            }
+        for (; at <= end - STEP; at += STEP) {
+            // The second half doesn't wait for the last step's result, so the two overlap.
+            crc = sumOf(crc ^ OffHeap.longIn(bytes, at), Long.BYTES) ^ sumOf(OffHeap.longIn(bytes, at + Long.BYTES), 0);
         }
         for (; at < end; at++) {
             crc = TABLE[((int) crc ^ bytes[at]) & 0xff] ^ (crc >>> 8);
@@ -32,8 +28,24 @@ public final class Crc64 {
         return crc;
     }
 
+    /** The checksum of a word followed by so many zeros. Written out, as the JIT's loop unrolling is off. */
+    private static long sumOf(long word, int zeros) {
+        return part(word, zeros + 7)
+                ^ part(word >>> 8, zeros + 6)
+                ^ part(word >>> 16, zeros + 5)
+                ^ part(word >>> 24, zeros + 4)
+                ^ part(word >>> 32, zeros + 3)
+                ^ part(word >>> 40, zeros + 2)
+                ^ part(word >>> 48, zeros + 1)
+                ^ part(word >>> 56, zeros);
+    }
+
+    private static long part(long lowByte, int zeros) {
+        return TABLE[256 * zeros + ((int) lowByte & 0xff)];
+    }
+
     private static long[] buildTable() {
-        long[] table = new long[256 * Long.BYTES];
+        long[] table = new long[256 * STEP];
         for (int i = 0; i < table.length; i++) {
             long crc = i < 256 ? i : table[i - 256];
             for (int bit = 0; bit < Byte.SIZE; bit++) {

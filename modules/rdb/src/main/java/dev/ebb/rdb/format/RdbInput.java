@@ -5,6 +5,7 @@ import dev.ebb.resp.Numbers;
 import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.function.Consumer;
 
 /** Decodes RDB's lengths and strings, and sums what it has read. A declared length allocates nothing by itself. */
 public final class RdbInput {
@@ -16,6 +17,7 @@ public final class RdbInput {
     private final ByteSink buffer = new ByteSink();
     private final Slice view = new Slice();
     private final byte[] digits = new byte[Numbers.MAX_WIDTH];
+    private final KeyScout scout = new KeyScout();
     private int next;
     private long droppedBytes;
     private long droppedChecksum;
@@ -44,6 +46,11 @@ public final class RdbInput {
     /** Of all the bytes decoded so far. */
     public long checksum() {
         return Crc64.update(droppedChecksum, buffer.array(), 0, next);
+    }
+
+    /** Guesses the next keys, up to a limit, from the bytes at hand. Returns how many. */
+    public int peekKeys(int limit, Consumer<Slice> keys) {
+        return scout.find(buffer.array(), next, buffer.size(), limit, keys);
     }
 
     /** The last thing to ask, as it may take a byte from the source. */

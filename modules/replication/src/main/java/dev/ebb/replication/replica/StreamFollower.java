@@ -58,7 +58,7 @@ final class StreamFollower {
         ByteSink input = reader.input();
         long start = reader.position();
         wholePosition = start;
-        keyspace.clock().tick();
+        applier.beginBatch();
         try {
             for (int count = readAhead(reader); count > 0; count = readAhead(reader)) {
                 if (!applyBatch(reader, count)) {
@@ -109,11 +109,8 @@ final class StreamFollower {
         }
         Database database = keyspace.database(applier.database());
         if (count > 1 && Prefetcher.paysFor(database)) {
-            // Nearly every write names its key first, and a wrong guess only warms the wrong slot.
             for (int i = 0; i < count; i++) {
-                if (batch[i].size() > 1) {
-                    prefetcher.add(batch[i].get(1));
-                }
+                prefetcher.add(batch[i]);
             }
             prefetcher.warm(database);
         }

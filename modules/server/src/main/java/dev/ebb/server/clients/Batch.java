@@ -66,9 +66,8 @@ final class Batch {
     private void prefetch(int count, Database database) {
         for (int i = 0; i < count; i++) {
             Command command = commands[i];
-            // Nearly every command with keys has one first, and a wrong guess costs only the touch.
-            if (command != null && !command.keys().isEmpty() && requests[i].size() > 1) {
-                prefetcher.add(requests[i].get(1));
+            if (command != null && !command.keys().isEmpty()) {
+                prefetcher.add(requests[i]);
             }
         }
         prefetcher.warm(database);

@@ -25,9 +25,11 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
 
     private final Reactor reactor;
     private final Channel channel;
+    private final boolean isPlain;
     private final Connection connection;
 
-    ClientChannel(Reactor reactor, Channel channel, Clients clients) {
+    ClientChannel(Reactor reactor, Channel channel, boolean isPlain, Clients clients) {
+        this.isPlain = isPlain;
         this.reactor = reactor;
         this.channel = channel;
         connection = clients.accept(this);
@@ -66,7 +68,10 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
 
     @Override
     public void send(byte[] bytes, int from, int length) {
-        Buffers.send(channel, bytes, from, length);
+        int sent = isPlain && unsentBytes() == 0 ? reactor.shortcut().trySend(channel, bytes, from, length) : 0;
+        if (sent < length) {
+            Buffers.send(channel, bytes, from + sent, length - sent);
+        }
     }
 
     @Override

@@ -37,8 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class Listeners {
     private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
     private static final int MAX_PORT = 65_535;
-    private static final int MIN_READ_BYTES = 1024;
-    private static final int MAX_READ_BYTES = 64 * 1024;
+
     /** So that one busy client doesn't keep the others waiting. */
     private static final int READS_PER_TURN = 2;
 
@@ -186,11 +185,11 @@ public final class Listeners {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        configure(channel.config());
+                        configure(channel.config(), isTls);
                         if (isTls) {
                             channel.pipeline().addLast(tls.newServerHandler());
                         }
-                        channel.pipeline().addLast(new ClientChannel(reactor, channel, clients));
+                        channel.pipeline().addLast(new ClientChannel(reactor, channel, !isTls, clients));
                     }
                 })
                 .bind(address);
@@ -201,9 +200,11 @@ public final class Listeners {
         opened.add(bound.channel());
     }
 
-    private void configure(ChannelConfig config) {
-        config.setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(MIN_READ_BYTES, MIN_READ_BYTES, MAX_READ_BYTES)
-                .maxMessagesPerRead(READS_PER_TURN));
+    private void configure(ChannelConfig config, boolean isTls) {
+        // TLS keeps the bytes of an unfinished record, so it needs buffers of its own.
+        config.setRecvByteBufAllocator(
+                (isTls ? new AdaptiveRecvByteBufAllocator() : reactor.shortcut().reads())
+                        .maxMessagesPerRead(READS_PER_TURN));
         int seconds = keepaliveSeconds.get();
         config.setOption(ChannelOption.SO_KEEPALIVE, seconds > 0);
         if (seconds > 0 && config instanceof EpollSocketChannelConfig tcp) {

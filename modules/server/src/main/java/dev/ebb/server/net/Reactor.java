@@ -36,11 +36,13 @@ public final class Reactor implements Executor, AutoCloseable {
             Thread.currentThread(), epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     private final List<Runnable> heldTasks = new ArrayList<>();
     private final ByteBufAllocator buffers;
+    private final Shortcut shortcut;
     private boolean holdsTasks;
     private @Nullable Throwable failure;
 
     public Reactor(ByteBufAllocator buffers) {
         this.buffers = buffers;
+        shortcut = new Shortcut(buffers);
     }
 
     /** Handles what is ready, after waiting at most so long for anything to be. */
@@ -127,6 +129,10 @@ public final class Reactor implements Executor, AutoCloseable {
         }
     }
 
+    Shortcut shortcut() {
+        return shortcut;
+    }
+
     boolean usesEpoll() {
         return epoll;
     }
@@ -139,5 +145,6 @@ public final class Reactor implements Executor, AutoCloseable {
         while (!loop.isTerminated()) {
             loop.runNow();
         }
+        shortcut.close();
     }
 }
