@@ -19,6 +19,7 @@
     <module>modules/replication</module>
     <module>modules/server</module>
     <module>modules/consensus</module>
+    <module>modules/metrics</module>
     <module>modules/lab</module>
     <module>modules/junit</module>
     <module>modules/cli</module>
@@ -181,6 +182,10 @@
           <version>3.6.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -190,7 +195,7 @@
 
   <profiles>
     <profile>
-      <!-- mvn -Dquick package: the runnable jar alone. -->
+      <!-- mvn -Dquick package: the runnable jar and the package, with no checks. -->
       <id>quick</id>
       <activation>
         <property>

@@ -21,6 +21,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
+      <artifactId>ebb-metrics</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
       <artifactId>ebb-lab</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -76,6 +81,30 @@
                 </transformer>
               </transformers>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <configuration>
+          <descriptors>
+            <descriptor>src/assembly/package.xml</descriptor>
+          </descriptors>
+          <finalName>ebb-${project.version}</finalName>
+          <outputDirectory>${maven.multiModuleProjectDirectory}/target</outputDirectory>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+          <overrideUid>0</overrideUid>
+          <overrideGid>0</overrideGid>
+        </configuration>
+        <executions>
+          <execution>
+            <id>package</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>

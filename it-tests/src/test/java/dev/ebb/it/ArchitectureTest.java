@@ -44,7 +44,8 @@ class ArchitectureTest {
             Map.entry("lab", List.of("resp")),
             Map.entry("junit", List.of("server", "lab")),
             Map.entry("consensus", List.of("server")),
-            Map.entry("cli", List.of("consensus", "lab")));
+            Map.entry("metrics", List.of("server")),
+            Map.entry("cli", List.of("consensus", "metrics", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");
     private static final List<String> BELOW_SERVER =

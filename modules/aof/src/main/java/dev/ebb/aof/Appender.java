@@ -58,6 +58,10 @@ final class Appender {
     private long writtenPosition;
     private long syncedPosition;
     private long lastSyncMs;
+    private long syncedMs;
+    /** When all that had been written was last known to be on disk. */
+    private long cleanMs;
+
     private long lastRetryMs;
     private long slowSyncs;
 
@@ -81,6 +85,7 @@ final class Appender {
         batch.startAt(last);
         live = increment;
         lastSyncMs = clock.monotonicMs();
+        syncedMs = lastSyncMs;
         attach();
     }
 
@@ -157,6 +162,9 @@ final class Appender {
         effects.drain();
         if (!batch.isEmpty() || live != null || successor != null) {
             // A bookmark alone is worth no fsync: losing it costs a full sync, and no data.
+            if (!batch.isEmpty() && isClean()) {
+                cleanMs = clock.monotonicMs();
+            }
             dirty |= !batch.isEmpty();
             batch.seal(bookmark.get(), clock.liveMs(), increments);
         }
@@ -215,6 +223,10 @@ final class Appender {
         report.field("aof_buffer_length", live == null ? 0 : live.unwrittenBytes())
                 .field("aof_pending_bio_fsync", pendingSyncs)
                 .field("aof_delayed_fsync", slowSyncs);
+        if (live != null) {
+            report.field("aof_last_fsync_age_ms", clock.monotonicMs() - syncedMs)
+                    .field("aof_unsynced_age_ms", isClean() ? 0 : clock.monotonicMs() - cleanMs);
+        }
     }
 
     /** Closes the files at once, when no worker will run again. */
@@ -225,6 +237,10 @@ final class Appender {
         if (successor != null) {
             successor.file().close();
         }
+    }
+
+    private boolean isClean() {
+        return !dirty && pendingSyncs == 0;
     }
 
     private boolean isSyncDue(boolean isSnapshotRunning) {
@@ -289,6 +305,8 @@ final class Appender {
                 abandonLive(failure);
             } else if (pendingSyncs == 0) {
                 syncedPosition = position;
+                syncedMs = clock.monotonicMs();
+                cleanMs = startedMs;
             }
             done.accept(failure);
         });

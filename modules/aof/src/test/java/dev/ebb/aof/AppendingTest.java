@@ -226,4 +226,19 @@ class AppendingTest {
         disk.cutPower();
         assertThat(recover(disk)).containsOnlyKeys("kept");
     }
+
+    @Test
+    void infoSaysHowFarBackAPowerCutCouldReach() throws IOException {
+        try (TestServer idle = TestServer.started(new MemoryDisk(), "appendfsync everysec")) {
+            idle.set("k", "v");
+            idle.settle();
+            idle.pass(300);
+            assertThat(idle.info("aof_unsynced_age_ms")).isEqualTo("300");
+
+            idle.pass(700);
+            idle.pass(5000);
+            assertThat(idle.info("aof_unsynced_age_ms")).isEqualTo("0");
+            assertThat(idle.info("aof_last_fsync_age_ms")).isEqualTo("5000");
+        }
+    }
 }

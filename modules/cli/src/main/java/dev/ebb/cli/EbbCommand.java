@@ -7,6 +7,7 @@ import dev.ebb.cli.drill.DrillCommand;
 import dev.ebb.cli.files.InspectCommand;
 import dev.ebb.cli.files.RepairCommand;
 import dev.ebb.cli.files.RestoreCommand;
+import dev.ebb.cli.top.TopCommand;
 import dev.ebb.lab.cluster.ClusterException;
 import dev.ebb.server.ServerMain;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.util.Objects;
 import java.util.Properties;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -35,10 +37,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CliCommand.class,
             ClusterCommand.class,
             DrillCommand.class,
+            TopCommand.class,
             BenchCommand.class,
             InspectCommand.class,
             RepairCommand.class,
-            RestoreCommand.class
+            RestoreCommand.class,
+            EbbCommand.Completion.class
         },
         footerHeading = "%nExamples:%n",
         footer = {"  ebb cluster up", "  ebb cli SET greeting hello EX 60", "  ebb server --port 7000 --appendonly yes"
@@ -91,6 +95,17 @@ final class EbbCommand {
     /** Listed in the help only: {@link Main} runs it. */
     @Command(name = "server", description = "Run one server. Takes redis-server's arguments.")
     static final class Server {}
+
+    @Command(
+            name = "completion",
+            description = "Print a script that completes commands and options in bash and zsh.",
+            footer = "  source <(ebb completion)")
+    static final class Completion implements Runnable {
+        @Override
+        public void run() {
+            System.out.print(AutoComplete.bash("ebb", parser()));
+        }
+    }
 
     static final class Version implements IVersionProvider {
         @Override

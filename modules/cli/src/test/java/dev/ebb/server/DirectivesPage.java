@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** Writes docs/directives.md from the declarations. */
 final class DirectivesPage {
     private static final String HEAD = """
-            <!-- Generated from the declarations by ServerDirectivesTest. -->
+            <!-- Generated from the declarations by ReferencePagesTest. -->
             # Directives
 
             [Configuration](configuration.md) says how to give them. `CONFIG SET` changes those marked live.

@@ -1,54 +1,25 @@
 package dev.ebb.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.server.config.ConfigException;
-import dev.ebb.server.host.Logging;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Holds for every directive of a whole server, whichever module declares it. It is here, where every plug-in is present. */
+/** Holds for every directive of a whole server, whichever module declares it. */
 class ServerDirectivesTest {
-    private static final Path CHECKOUT = Stream.iterate(Path.of("").toAbsolutePath(), Objects::nonNull, Path::getParent)
-            .filter(folder -> Files.exists(folder.resolve("conf/ebb.conf")))
-            .findFirst()
-            .orElseThrow();
+    @RegisterExtension
+    final WholeServer whole = new WholeServer();
 
-    private final Server server = new Server();
-    private final Directives directives = server.directives();
-
-    @BeforeEach
-    void declareThoseOfTheProcess() {
-        new Logging(directives);
-    }
-
-    @AfterEach
-    void close() {
-        server.close();
-    }
-
-    @Test
-    void theReferencePageMatchesTheDeclarations() throws IOException {
-        Path page = CHECKOUT.resolve("docs/directives.md");
-        if (Boolean.getBoolean("ebb.regenerate")) {
-            Files.writeString(page, DirectivesPage.of(directives));
-        }
-
-        assertThat(page)
-                .as("To regenerate the page, run: mvn test -pl modules/cli -am -Debb.regenerate=true")
-                .usingCharset(UTF_8)
-                .hasContent(DirectivesPage.of(directives));
-    }
+    private final Directives directives = whole.directives;
 
     @Test
     void configSetTakesEveryDefaultAsConfigGetShowsIt() {
@@ -69,21 +40,49 @@ class ServerDirectivesTest {
 
     @Test
     void theSampleFileStatesOnlyDefaults() throws ConfigException {
-        server.configuration().load(List.of(CHECKOUT.resolve("conf/ebb.conf").toString()));
+        whole.load(WholeServer.CHECKOUT.resolve("conf/ebb.conf"));
 
         assertThat(directives.all())
                 .allSatisfy(directive ->
                         assertThat(directive.words()).as(directive.name()).isEqualTo(directive.defaultWords()));
     }
 
-    @Test
-    void theSampleFilesExamplesLoadOnceUncommented(@TempDir Path folder) throws Exception {
-        String uncommented = Files.readString(CHECKOUT.resolve("conf/ebb.conf")).replaceAll("(?m)^#(?=[a-z])", "");
+    @ParameterizedTest
+    @CsvSource({
+        "ebb, maxmemory-protect, lock:*",
+        "primary, min-replicas-to-write, 1",
+        "replica, replica-expired-reads, hide",
+        "cache, expire-jitter-percent, 10",
+        "consensus, tls-replication, yes",
+        "recommended, replica-protect-data, yes"
+    })
+    void eachSampleLoadsWithItsExamplesUncommented(String sample, String directive, String value, @TempDir Path folder)
+            throws Exception {
+        String uncommented = Files.readString(WholeServer.CHECKOUT.resolve("conf/" + sample + ".conf"))
+                .replaceAll("(?m)^#(?=[a-z])", "");
 
-        server.configuration()
-                .load(List.of(Files.writeString(folder.resolve("ebb.conf"), uncommented)
-                        .toString()));
+        whole.load(Files.writeString(folder.resolve("ebb.conf"), uncommented));
 
-        assertThat(directives.find("maxmemory-protect").words()).containsExactly("lock:*");
+        assertThat(directives.find(directive).words()).containsExactly(value);
+        assertThat(whole.server.configuration().ignored()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+    maxmemroy 1gb              | unknown directive 'maxmemroy' (did you mean 'maxmemory'?)
+    APPEND_ONLY yes            | (did you mean 'appendonly'?)
+    requirepas secret          | unknown directive 'requirepas' (did you mean 'requirepass'?)
+    rename-command FLUSHALL "" | Ebb lacks 'rename-command', and ignoring it would not be safe
+    Cluster-Enabled yes        | Ebb has no sharding
+    maxmemory-clients 10%      | use client-output-buffer-limit
+    appendfsync sometimes      | one of the following: always, everysec, no
+    maxmemory 1.5gb            | b, k, kb, m, mb, g or gb
+    """)
+    void aLineThatCannotBeKeptStopsTheStart(String line, String advice, @TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("my.conf"), "cluster-enabled NO\n" + line);
+
+        assertThatThrownBy(() -> whole.load(file))
+                .hasMessageStartingWith(file + ", line 2: ")
+                .hasMessageContaining(advice);
     }
 }

@@ -20,7 +20,7 @@ public final class ConsensusPlugin implements Plugin {
     }
 
     @Override
-    public @Nullable Keeper takeOver(Parts parts) throws IOException {
+    public @Nullable Keeper start(Parts parts) throws IOException {
         if (settings == null || settings.peers().isEmpty()) {
             GroupFolder.checkAbsent(parts.folder());
             return null;

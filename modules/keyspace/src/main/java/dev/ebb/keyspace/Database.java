@@ -311,7 +311,7 @@ public final class Database {
     }
 
     private @Nullable Entry counted(Slice key, @Nullable Entry entry) {
-        keyspace.countRead(this, key, entry != null);
+        keyspace.countRead(this, key, entry);
         return entry;
     }
 

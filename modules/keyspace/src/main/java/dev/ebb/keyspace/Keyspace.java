@@ -47,6 +47,7 @@ public final class Keyspace implements AutoCloseable {
     private final Counter hits;
     private final Counter misses;
     private final Counter expiredKeys;
+    private final Counter expiredReads;
     private final Counter evictedKeys;
     private final ChangeListeners listener = new ChangeListeners();
     private @Nullable ChangeGuard guard;
@@ -72,6 +73,7 @@ public final class Keyspace implements AutoCloseable {
         expiredKeys = statistics.counter("expired_keys");
         fieldReaper = new FieldReaper(this, listener, statistics);
         evictedKeys = statistics.counter("evicted_keys");
+        expiredReads = statistics.counter("expired_reads_served");
         hits = statistics.counter("keyspace_hits");
         misses = statistics.counter("keyspace_misses");
         openEntries = new OpenEntries(this);
@@ -270,9 +272,12 @@ public final class Keyspace implements AutoCloseable {
         listener.changed(database, key, cause);
     }
 
-    void countRead(Database database, Slice key, boolean found) {
-        if (found) {
+    void countRead(Database database, Slice key, @Nullable Entry found) {
+        if (found != null) {
             hits.increment();
+            if (found.record().isExpiredAt(clock.nowMs()) && !rules.isApplying()) {
+                expiredReads.increment();
+            }
         } else {
             misses.increment();
             listener.missed(database, key);

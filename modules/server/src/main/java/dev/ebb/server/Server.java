@@ -33,9 +33,13 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.EpochClock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node on real sockets, files and clocks. The thread that makes it owns it, and runs it. */
 final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
     private final Directives directives = new Directives();
 
     private final List<ThreadWorker> workers = new ArrayList<>();
@@ -90,6 +94,11 @@ final class Server implements AutoCloseable {
 
     /** Serves until it is shut down, and returns the exit status. */
     int run() throws IOException {
+        if (!configuration().ignored().isEmpty()) {
+            LOG.warn(
+                    "These directives have no effect in Ebb, and can be deleted: {}",
+                    String.join(", ", configuration().ignored()));
+        }
         folder.check();
         node.claimFiles();
 
@@ -135,6 +144,7 @@ final class Server implements AutoCloseable {
 
     @Override
     public void close() {
+        plugins.forEach(Plugin::close);
         workers.forEach(ThreadWorker::close);
         reactor.close();
         node.close();
@@ -155,7 +165,7 @@ final class Server implements AutoCloseable {
                 tls,
                 reactor);
         for (Plugin plugin : plugins) {
-            Keeper keeper = plugin.takeOver(parts);
+            Keeper keeper = plugin.start(parts);
             if (keeper != null) {
                 node.keepWith(keeper);
             }

@@ -6,10 +6,8 @@ import dev.ebb.lab.bench.Bench;
 import dev.ebb.lab.bench.Plan;
 import dev.ebb.lab.bench.Scores;
 import dev.ebb.lab.bench.Workload;
-import dev.ebb.lab.client.Dialer;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -91,12 +89,7 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Plan plan = plan();
-        List<Dialer> dialers = new ArrayList<>();
-        for (String server : servers) {
-            dialers.add(login.dialer(server, REPLY_TIMEOUT));
-        }
-        Scores scores = Bench.run(dialers, plan, System.err::println);
+        Scores scores = Bench.run(login.dialers(servers, REPLY_TIMEOUT), plan(), System.err::println);
         System.out.print(wantsJson ? scores.toJson() + "\n" : scores.toText());
         return ExitCode.OK;
     }

@@ -6,6 +6,8 @@ import dev.ebb.lab.client.Dialer;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +29,16 @@ public final class LoginOptions {
     @Mixin
     TlsOptions tls = new TlsOptions();
 
-    /** @param address {@code host:port}, or a port of this machine */
-    public Dialer dialer(String address, Duration replyTimeout) throws IOException {
+    /** @param addresses each {@code host:port}, or a port of this machine */
+    public List<Dialer> dialers(List<String> addresses, Duration replyTimeout) throws IOException {
+        List<Dialer> dialers = new ArrayList<>();
+        for (String address : addresses) {
+            dialers.add(dialer(address, replyTimeout));
+        }
+        return dialers;
+    }
+
+    private Dialer dialer(String address, Duration replyTimeout) throws IOException {
         Matcher parts = ADDRESS.matcher(address);
         if (!parts.matches()) {
             throw new IOException("a server is HOST:PORT or PORT, and '" + address + "' is neither");

@@ -9,16 +9,17 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The option that says which cluster a subcommand means. */
-final class FolderOption {
+public final class FolderOption {
     @Option(
             names = "--dir",
             paramLabel = "FOLDER",
-            description = "The cluster's data and logs (default: data/cluster in the checkout).")
+            description =
+                    "The cluster's data and logs (default: data/cluster in a checkout, or else ~/.local/share/ebb/cluster).")
     @Nullable
     Path folder;
 
-    Cluster cluster(Consumer<String> progress) {
-        return new Cluster(folder != null ? folder : Launcher.checkout().resolve("data/cluster"), progress);
+    public Cluster cluster(Consumer<String> progress) {
+        return new Cluster(folder != null ? folder : Launcher.dataFolder().resolve("cluster"), progress);
     }
 
     /** The command line that runs another subcommand on the same cluster. */

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 public final class Launcher {
     private Launcher() {}
 
-    public static Path checkout() {
-        return Path.of(System.getProperty("ebb.checkout", ""));
+    static Path dataFolder() {
+        return Path.of(System.getProperty("ebb.data", "data"));
     }
 
     /** Nodes start through the launcher too, which gives them the server's JVM flags. */

@@ -102,7 +102,7 @@ public final class Engine implements AutoCloseable {
                 .add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
 
         DataFamilies.addTo(table);
-        Introspection.addTo(table, executor, spikes, directives);
+        Introspection.addTo(table, executor, spikes, directives, statistics);
         table.add(Group.CONNECTION, pause.all());
         table.add(
                 Group.CONNECTION,

@@ -11,13 +11,15 @@ import dev.ebb.commands.watching.LatencySpikes;
 import dev.ebb.commands.watching.Monitors;
 import dev.ebb.commands.watching.SlowLog;
 import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.keyspace.stats.Statistics;
 
 /** The commands with which a server is looked at, and the observers that feed them. */
 final class Introspection {
     private Introspection() {}
 
-    static void addTo(CommandTable table, Executor executor, LatencySpikes spikes, Directives directives) {
-        SlowLog slowLog = new SlowLog(directives);
+    static void addTo(
+            CommandTable table, Executor executor, LatencySpikes spikes, Directives directives, Statistics statistics) {
+        SlowLog slowLog = new SlowLog(directives, statistics);
         executor.observe(slowLog);
         executor.observe(spikes);
         table.add(Group.SERVER, slowLog.all());

@@ -13,6 +13,8 @@ import dev.ebb.commands.Session;
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.keyspace.stats.Section;
+import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.RespWriter;
 import dev.ebb.resp.Slice;
@@ -36,15 +38,19 @@ public final class SlowLog implements CallObserver {
     private final Directive<Integer> maxLength;
     private long nextId;
 
-    public SlowLog(Directives directives) {
+    public SlowLog(Directives directives, Statistics statistics) {
+        statistics.add(Section.STATS, report -> report.field("slowlog_len", newestFirst.size()));
         redaction = new Redaction(directives);
-        thresholdMicros = directives.declare(
-                "slowlog-log-slower-than",
-                Syntaxes.longInteger(-1, Long.MAX_VALUE),
-                10_000L,
-                "Commands that take so many microseconds go into SLOWLOG. -1 is none.");
+        thresholdMicros = directives
+                .declare(
+                        "slowlog-log-slower-than",
+                        Syntaxes.longInteger(-1, Long.MAX_VALUE),
+                        10_000L,
+                        "Commands that take so many microseconds go into SLOWLOG. -1 is none.")
+                .alias("commandlog-execution-slower-than");
         maxLength = directives
                 .integer("slowlog-max-len", 128, 0, Integer.MAX_VALUE, "How many commands SLOWLOG keeps.")
+                .alias("commandlog-slow-execution-max-len")
                 .onChange(this::trim);
     }
 

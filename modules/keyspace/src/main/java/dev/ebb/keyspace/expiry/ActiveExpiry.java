@@ -21,6 +21,7 @@ public final class ActiveExpiry implements Chore {
         periodic = new PeriodicExpiry(keyspace, settings, statistics);
         timer = new TimerExpiry(keyspace, settings);
         fields = new FieldExpiry(keyspace, settings);
+        statistics.add(Section.STATS, report -> new Overdue(keyspace).report(report));
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }
 

@@ -2,6 +2,7 @@ package dev.ebb.keyspace.index;
 
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
+import java.util.function.IntConsumer;
 
 /**
  * References ordered by deadline: a four-way heap in an array of off-heap chunks. Its top is the earliest, and any
@@ -70,7 +71,12 @@ public final class DeadlineHeap {
 
     /** How many bounds are earlier than this. It takes time in proportion to the answer. */
     public int countBefore(long timeMs) {
-        return countBefore(timeMs, 0);
+        return visitBefore(timeMs, size, place -> {});
+    }
+
+    /** Gives the places of at most so many of those bounds, the top first, and returns how many it gave. */
+    public int visitBefore(long timeMs, int limit, IntConsumer visitor) {
+        return visitFrom(0, timeMs, limit, visitor);
     }
 
     /** The earliest bound, or the end of time if there is none. */
@@ -163,13 +169,14 @@ public final class DeadlineHeap {
         return capacity == 0;
     }
 
-    private int countBefore(long timeMs, long place) {
-        if (place >= size || boundAt((int) place) >= timeMs) {
+    private int visitFrom(long place, long timeMs, int limit, IntConsumer visitor) {
+        if (limit == 0 || place >= size || boundAt((int) place) >= timeMs) {
             return 0;
         }
+        visitor.accept((int) place);
         int count = 1;
         for (int child = 1; child <= ARITY; child++) {
-            count += countBefore(timeMs, place * ARITY + child);
+            count += visitFrom(place * ARITY + child, timeMs, limit - count, visitor);
         }
         return count;
     }

@@ -101,7 +101,8 @@ public final class Syntaxes {
                 return bytes.longValue();
             }
         }
-        throw new IllegalArgumentException("argument must be a memory value");
+        throw new IllegalArgumentException(
+                "argument must be a memory value: a whole number, with no unit or with b, k, kb, m, mb, g or gb");
     }
 
     private static boolean parseYesNo(String text) {

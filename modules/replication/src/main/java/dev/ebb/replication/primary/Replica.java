@@ -36,6 +36,7 @@ public final class Replica {
     private final boolean speaksPsync;
     private final Clock clock;
     private final Counter sentBytes;
+    private final Lag lag = new Lag();
     private State state = State.AWAITING_CUT;
     private @Nullable Upload upload;
     private long sentOffset = NEVER;
@@ -84,6 +85,7 @@ public final class Replica {
                 && request.get(0).is("replconf")
                 && request.get(1).is("ack")) {
             ackedOffset = Math.max(ackedOffset, Numbers.parseOrMin(request.get(2)));
+            lag.acknowledged(ackedOffset, clock.monotonicMs());
             boolean hasAof = request.size() > 4 && request.get(3).is("fack");
             syncedOffset = hasAof ? Numbers.parseOrMin(request.get(4)) : -1;
         }
@@ -122,6 +124,7 @@ public final class Replica {
         link.send(introduction.followsRenames() ? "+CONTINUE " + from.id() + "\r\n" : "+CONTINUE\r\n");
         sentOffset = from.offset();
         ackedOffset = from.offset();
+        lag.acknowledged(ackedOffset, clock.monotonicMs());
         state = State.ONLINE;
     }
 
@@ -141,7 +144,10 @@ public final class Replica {
     }
 
     /** Sends what the link has room for, and returns whether more could go at once. */
-    boolean send(Backlog backlog) {
+    boolean send(Backlog backlog, long nowMs) {
+        if (speaksPsync) {
+            lag.grewTo(backlog.end(), nowMs);
+        }
         if (upload != null) {
             sendSnapshot(upload);
         }
@@ -187,7 +193,7 @@ public final class Replica {
         };
 
         return "ip=" + introduction.host() + ",port=" + introduction.port() + ",state=" + stage + ",offset="
-                + ackedOffset() + ",lag=" + lagSeconds();
+                + ackedOffset() + ",lag=" + lagSeconds() + ",lag_ms=" + lag.millis(clock.monotonicMs());
     }
 
     private long lagSeconds() {

@@ -133,7 +133,7 @@ public final class Replicas {
         boolean busy = false;
         for (int i = replicas.size() - 1; i >= 0; i--) {
             Replica replica = replicas.get(i);
-            busy |= replica.send(history.backlog());
+            busy |= replica.send(history.backlog(), nowMs);
             replica.watchSilence(nowMs, settings.timeoutMs());
             if (!replica.isGone()
                     && replica.exceeds(limit.get(), history.backlog().end(), settings.backlogBytes(), nowMs)) {

@@ -8,13 +8,18 @@ import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Where one server's directives get their values at start, and where CONFIG REWRITE keeps them. */
 public final class Configuration {
     private final Directives directives;
+    private final Set<String> ignored = new TreeSet<>();
     private @Nullable Path file;
 
     public Configuration(Directives directives) {
@@ -45,8 +50,17 @@ public final class Configuration {
             settings.addAll(includes.expand(setting));
         }
         for (Setting setting : settings) {
-            setting.applyTo(directives);
+            if (directives.find(setting.name()) == null && ForeignDirectives.mayIgnore(setting)) {
+                ignored.add(setting.name().toLowerCase(Locale.ROOT));
+            } else {
+                setting.applyTo(directives);
+            }
         }
+    }
+
+    /** The directives of Redis or Valkey that were given, and mean nothing here. */
+    public Set<String> ignored() {
+        return Collections.unmodifiableSet(ignored);
     }
 
     /** The absolute path of the file that the server was started with. */

@@ -3,6 +3,7 @@ package dev.ebb.server.config;
 import dev.ebb.keyspace.settings.Directive;
 import dev.ebb.keyspace.settings.Directives;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A directive's name and words, as a person gave them.
@@ -35,7 +36,9 @@ record Setting(String origin, String name, List<String> words) {
         if (directive == null) {
             // The value stays out of the message, as this may be a misspelt password directive.
             String shown = Values.quoteIfNeeded(name.replaceFirst("(?s)=.*", "=..."));
-            String hint = name.contains("=") ? "put a space, not '=', before the value" : "see docs/directives.md";
+            String hint = name.contains("=")
+                    ? "put a space, not '=', before the value"
+                    : "did you mean '" + nearestName(directives) + "'?";
             throw new ConfigException(origin, "unknown directive '" + shown + "' (" + hint + ")");
         }
         try {
@@ -44,5 +47,12 @@ record Setting(String origin, String name, List<String> words) {
             String value = directive.isSensitive() || words.isEmpty() ? "" : " " + Values.join(words);
             throw new ConfigException(origin, "'" + name + value + "': " + e.getMessage());
         }
+    }
+
+    private String nearestName(Directives directives) {
+        return Spelling.nearest(
+                name,
+                Stream.concat(
+                        directives.all().stream().flatMap(known -> known.names().stream()), ForeignDirectives.names()));
     }
 }

@@ -50,6 +50,7 @@ public final class ProcessFigures {
                 .field("process_id", ProcessHandle.current().pid())
                 .field("run_id", runId)
                 .field("server_time_usec", clock.liveMs() * 1000)
+                .field("server_start_time", (clock.liveMs() - uptime.toMillis()) / 1000)
                 .field("uptime_in_seconds", uptime.toSeconds())
                 .field("uptime_in_days", uptime.toDays());
     }

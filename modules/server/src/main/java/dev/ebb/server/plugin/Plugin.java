@@ -5,10 +5,13 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Found by {@link java.util.ServiceLoader}, once for each server. It is no part of Ebb's public interface. */
-public interface Plugin {
+public interface Plugin extends AutoCloseable {
     void declare(Directives directives);
 
-    /** Comes after the configuration, and before any data is loaded. Returns null unless the directives ask for it. */
+    /** Comes after the configuration, and before any data is loaded. Returns a keeper if it takes over the data. */
     @Nullable
-    Keeper takeOver(Parts parts) throws IOException;
+    Keeper start(Parts parts) throws IOException;
+
+    @Override
+    default void close() {}
 }

@@ -82,7 +82,8 @@ class ConfigurationTest {
 
         assertThat(refusal(outer)).isEqualTo(inner + ", line 2: 'hz 0': argument must be between 1 and 500 inclusive");
         assertThat(refusal("--maxmemory", "1\ngb"))
-                .isEqualTo("command line: 'maxmemory \"1\\ngb\"': argument must be a memory value");
+                .isEqualTo(
+                        "command line: 'maxmemory \"1\\ngb\"': argument must be a memory value: a whole number, with no unit or with b, k, kb, m, mb, g or gb");
     }
 
     @Test

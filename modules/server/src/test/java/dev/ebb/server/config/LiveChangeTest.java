@@ -30,7 +30,7 @@ class LiveChangeTest {
         assertThatThrownBy(() -> sample.set(
                         "hz", "20", "slave-read-only", "no", "replica-read-only", "yes", "MAXMEMORY", "lots"))
                 .hasMessage(
-                        "ERR CONFIG SET failed (possibly related to argument 'maxmemory') - argument must be a memory value");
+                        "ERR CONFIG SET failed (possibly related to argument 'maxmemory') - argument must be a memory value: a whole number, with no unit or with b, k, kb, m, mb, g or gb");
         assertThat(sample.values()).isEqualTo(new Sample().values());
         assertThat(heard).isEmpty();
     }

@@ -1,0 +1,70 @@
+groups:
+  - name: ebb
+    rules:
+      - alert: EbbDown
+        expr: up{job="ebb"} == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} does not answer. See its log."
+      - alert: EbbCannotPersist
+        expr: redis_aof_last_write_status == 0 or redis_rdb_last_bgsave_status == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot write its files. Check the disk."
+      - alert: EbbFsyncIsLate
+        expr: ebb_aof_unsynced_age_seconds > 10
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has writes that a power cut would lose. Check the disk, and appendfsync."
+      - alert: EbbReplicaIsCutOff
+        expr: redis_master_link_up == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} has no primary, so its data and its expired keys grow stale."
+      - alert: EbbReplicaLags
+        expr: ebb_replica_lag_seconds > 5
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has a replica far behind, so a failover would lose writes."
+      - alert: EbbReplicaHasDiverged
+        expr: increase(redis_unexpected_error_replies[10m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} could not apply a command of its primary's. See its log."
+      - alert: EbbServesExpiredKeys
+        expr: rate(ebb_expired_reads_served_total[5m]) > 0 and ebb_overdue_oldest_age_seconds > 10
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} serves keys long past their deadline. Consider expire-strategy timer, or replica-expired-reads hide."
+      - alert: EbbIsNearlyFull
+        expr: redis_memory_used_bytes / (redis_memory_max_bytes > 0) > 0.9 and on (job, instance) redis_instance_info{maxmemory_policy="noeviction"}
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} will soon refuse writes. Raise maxmemory."
+      - alert: EbbRejectsConnections
+        expr: increase(redis_rejected_connections_total[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} turns clients away. Check maxclients and protected-mode."
+      - alert: EbbKeepsElecting
+        expr: delta(ebb_consensus_term[10m]) > 3
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has seen several elections in ten minutes. Check the network and the disks."

@@ -1,0 +1,100 @@
+package dev.ebb.lab.top;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ebb.lab.client.Client;
+import dev.ebb.lab.client.Dialer;
+import dev.ebb.lab.client.Info;
+import dev.ebb.resp.Slice;
+import dev.ebb.resp.Words;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One server's row. It keeps its connection, and dials again after a failure. */
+final class Watch {
+    static final List<String> HEADINGS = List.of(
+            "SERVER",
+            "ROLE",
+            "OPS/S",
+            "US/OP",
+            "PING MS",
+            "CLIENTS",
+            "KEYS",
+            "MEMORY",
+            "EXPIRED/S",
+            "OVERDUE",
+            "EVICTED/S",
+            "LAG");
+
+    private final Dialer server;
+    private @Nullable Client client;
+    private @Nullable Reading last;
+
+    Watch(Dialer server) {
+        this.server = server;
+    }
+
+    boolean isAnswering() {
+        return last != null;
+    }
+
+    String[] nextRow() {
+        try {
+            Reading now = read();
+            Reading earlier = requireNonNullElse(last, now);
+            last = now;
+            return row(now, earlier);
+        } catch (IOException e) {
+            hangUp();
+            return new String[] {server.address(), "down: " + Words.quote(Slice.of(String.valueOf(e.getMessage())))};
+        }
+    }
+
+    private Reading read() throws IOException {
+        if (client == null) {
+            client = server.connect();
+        }
+        long startNanos = System.nanoTime();
+        client.ask("PING");
+        long roundTripNanos = System.nanoTime() - startNanos;
+        return new Reading(client.info("all"), System.nanoTime(), roundTripNanos);
+    }
+
+    private String[] row(Reading now, Reading earlier) {
+        Info info = now.info();
+        return new String[] {
+            server.address(),
+            info.says("loading", "1") ? "loading" : info.says("role", "master") ? "primary" : "replica",
+            format("%,.0f", now.perSecond("total_commands_processed", earlier)),
+            format("%.1f", now.microsPerCommand(earlier)),
+            format("%.2f", now.roundTripNanos() / 1e6),
+            format("%,d", now.number("connected_clients")),
+            format("%,d", info.keys()),
+            format("%,.1f MiB", now.number("used_memory") / (double) (1 << 20))
+                    + (now.number("maxmemory") == 0
+                            ? ""
+                            : format(" (%d%%)", 100 * now.number("used_memory") / now.number("maxmemory"))),
+            format("%,.0f", now.perSecond("expired_keys", earlier)),
+            info.has("overdue_keys") ? format("%,d", info.number("overdue_keys")) : "-",
+            format("%,.0f", now.perSecond("evicted_keys", earlier)),
+            now.lag()
+        };
+    }
+
+    private void hangUp() {
+        Client closing = client;
+        client = null;
+        last = null;
+        try (closing) {
+            // Only the closing is wanted.
+        } catch (IOException e) {
+            // The socket is gone either way.
+        }
+    }
+
+    private static String format(String pattern, Number value) {
+        return String.format(Locale.ROOT, pattern, value);
+    }
+}
