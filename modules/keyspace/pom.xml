@@ -13,15 +13,6 @@
   <artifactId>ebb-keyspace</artifactId>
   <description>Memory, value types, expiry, eviction, the snapshot cursor and effects.</description>
 
-  <properties>
-    <!-- Freeing a direct buffer needs sun.misc.Unsafe. Warnings fail the build, and javac's ignore.symbol.file
-         silences that one only without "release" and through its command-line entry point. -->
-    <maven.compiler.release/>
-    <maven.compiler.source>17</maven.compiler.source>
-    <maven.compiler.target>17</maven.compiler.target>
-    <maven.compiler.forceLegacyJavacApi>true</maven.compiler.forceLegacyJavacApi>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
