@@ -42,17 +42,27 @@ public final class Prefetcher {
         }
     }
 
+    /** For keys that are about to be added, and so have no record. */
+    public void warmSlots(Database database) {
+        touchSlots(database.table().index());
+        count = 0;
+    }
+
     public void warm(Database database) {
         HashIndex index = database.table().index();
-        for (int i = 0; i < count; i++) {
-            refs[i] = index.homeSlot(hashes[i]);
-        }
-        keyspace.memory().touch(refs, count);
+        touchSlots(index);
         for (int i = 0; i < count; i++) {
             long slot = index.firstSlot(hashes[i]);
             refs[i] = slot == HashIndex.NONE ? Memory.NULL : index.refAt(slot);
         }
         keyspace.memory().touch(refs, count);
         count = 0;
+    }
+
+    private void touchSlots(HashIndex index) {
+        for (int i = 0; i < count; i++) {
+            refs[i] = index.homeSlot(hashes[i]);
+        }
+        keyspace.memory().touch(refs, count);
     }
 }

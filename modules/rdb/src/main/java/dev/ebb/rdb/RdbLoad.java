@@ -233,7 +233,7 @@ public final class RdbLoad implements Load {
         frequency = UNSET;
         if (--warmKeys <= 0 && Prefetcher.paysFor(database)) {
             warmKeys = input.peekKeys(Prefetcher.MAX_KEYS, warming);
-            prefetcher.warm(database);
+            prefetcher.warmSlots(database);
         }
     }
 

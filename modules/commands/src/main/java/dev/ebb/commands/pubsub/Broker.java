@@ -81,11 +81,17 @@ public final class Broker {
     }
 
     private int deliver(Set<Session> sessions, Slice... words) {
+        if (sessions.isEmpty()) {
+            return 0;
+        }
+        // Only the header depends on the subscriber's protocol.
+        RespWriter encoded = new RespWriter();
+        for (Slice word : words) {
+            encoded.bulk(word);
+        }
         Consumer<RespWriter> message = out -> {
             out.push(words.length);
-            for (Slice word : words) {
-                out.bulk(word);
-            }
+            out.append(encoded.array(), 0, encoded.size());
         };
         sessions.forEach(session -> pushes.send(session, message));
         return sessions.size();
