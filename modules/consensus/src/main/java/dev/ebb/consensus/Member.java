@@ -154,9 +154,7 @@ final class Member implements Keeper, GroupView {
             return leader.hasCommitted() ? self.name() : null;
         }
         // An elected leader that has yet to commit a batch is still catching up, and would refuse its clients.
-        return follower.batchTerm() == standing.term() && !self.name().equals(standing.leader())
-                ? standing.leader()
-                : null;
+        return follower.batchTerm() == standing.term() && followsAnother() ? standing.leader() : null;
     }
 
     @Override
@@ -189,7 +187,7 @@ final class Member implements Keeper, GroupView {
         if (follower.isRebuilding()) {
             isReadable = false;
             compaction.cancel();
-        } else if (follower.hasReached(standing.term()) && standing.leader() != null) {
+        } else if (follower.hasReached(standing.term()) && followsAnother()) {
             isReadable = true;
         }
         if (standing.leads() && standing.term() == lastLedTerm) {
@@ -204,6 +202,11 @@ final class Member implements Keeper, GroupView {
             return AT_ONCE;
         }
         return waitNanos;
+    }
+
+    /** Ratis can go on naming this node after it has lost its majority. */
+    private boolean followsAnother() {
+        return standing.leader() != null && !self.name().equals(standing.leader());
     }
 
     private void lead() {
