@@ -90,12 +90,14 @@ public final class Compactor implements Chore {
     private boolean beginPass() {
         long slack = memory.slackBytes();
         stubbornBytes = Math.min(stubbornBytes, slack);
-        boolean isDue = requested || slack - stubbornBytes >= Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 8);
+        // So much may be slack, and as much again be moving: together a sixth of the data.
+        long stepBytes = Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 12);
+        boolean isDue = requested || slack - stubbornBytes >= stepBytes;
         if (!isDue || memory.doomedBytes() > 0) {
             return false;
         }
         requested = false;
-        if (!memory.beginEvacuation(Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 8))) {
+        if (!memory.beginEvacuation(stepBytes)) {
             stubbornBytes = slack;
             return false;
         }

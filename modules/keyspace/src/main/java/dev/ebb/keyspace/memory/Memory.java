@@ -22,6 +22,9 @@ public final class Memory implements AutoCloseable {
     public static final long REF_MASK = (1L << REF_BITS) - 1;
 
     private static final int CACHE_LINE_BYTES = 64;
+    /** Eviction leaves its holes evenly, so all regions reach this together. A page's own waste stays short of it. */
+    private static final double SPARSE_SHARE = 0.92;
+
     private static final int WORD_BITS = 18;
     private static final int WORD_MASK = (1 << WORD_BITS) - 1;
 
@@ -170,7 +173,8 @@ public final class Memory implements AutoCloseable {
      */
     public boolean beginEvacuation(long maxLiveBytes) {
         List<Region> sparse = regions.all()
-                .filter(region -> region.isPaged() && region.liveBytes > 0 && region.liveBytes < Region.BYTES * 0.8)
+                .filter(region ->
+                        region.isPaged() && region.liveBytes > 0 && region.liveBytes < Region.BYTES * SPARSE_SHARE)
                 .sorted(Comparator.comparingInt(region -> region.liveBytes))
                 .toList();
         long liveBytes = 0;
