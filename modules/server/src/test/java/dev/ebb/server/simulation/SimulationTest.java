@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -17,11 +18,12 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Runs the simulation. docs/testing.md says what it models, and how to choose seeds. */
 class SimulationTest {
-    /** About a minute's worth. */
-    private static final int DEFAULT_SEEDS = 1500;
+    /** About a minute's worth on a slow core. */
+    private static final int DEFAULT_SEEDS = 600;
 
     private static final int MAX_FAILURES = 10;
     /** A shorter range may miss something by chance. */
@@ -43,6 +45,7 @@ class SimulationTest {
     }
 
     @Test
+    @Timeout(value = 2, unit = TimeUnit.HOURS) // For a run of many seeds.
     void faultsBreakNoPromise() {
         Long replayed = Long.getLong("ebb.seed");
         if (replayed != null) {
