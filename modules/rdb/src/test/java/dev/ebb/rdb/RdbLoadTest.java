@@ -82,6 +82,14 @@ class RdbLoadTest {
     }
 
     @Test
+    void aForgedCountOfKeysTakesNoMemory() throws IOException {
+        node.load(file("REDIS0003", "fe00 fb817fffffffffffffff00 00016b0176 ff"));
+
+        assertThat(node.data.strings()).containsOnlyKeys("0/k");
+        assertThat(node.data.keyspace.memory().usedBytes()).isLessThan(1000);
+    }
+
+    @Test
     void aChecksumOfZeroIsNotChecked() throws IOException {
         byte[] file = sample();
         Arrays.fill(file, file.length - Long.BYTES, file.length, (byte) 0);

@@ -20,6 +20,8 @@ import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HashIndexTest {
     /** An index whose references are plain numbers, beside the set that it should equal. */
@@ -91,6 +93,21 @@ class HashIndexTest {
                 }
                 fixture.check();
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 100, 20_000, 60_000})
+    void anIndexThatExpectsSomeNumberHoldsAnyOther(int count) {
+        try (Fixture fixture = new Fixture(1, 1)) {
+            fixture.index.expect(20_000);
+            long expectingBytes = fixture.account.bytes();
+            fixture.set(0, true);
+            fixture.set(0, false);
+            fixture.fill(count);
+
+            fixture.check();
+            assertThat(expectingBytes / 20_000.0).isBetween(9.5, 12.0);
         }
     }
 
