@@ -70,7 +70,9 @@ public final class Rig implements Closeable {
     /** The first three nodes, set up as a consensus group and not started. */
     public List<Server> group() {
         return IntStream.range(0, GROUP_SIZE)
-                .mapToObj(i -> servers.get(i).with(mesh.directives(i).toArray(String[]::new)))
+                .mapToObj(i -> servers.get(i)
+                        .withQuickCompilerOnly()
+                        .with(mesh.directives(i).toArray(String[]::new)))
                 .toList();
     }
 

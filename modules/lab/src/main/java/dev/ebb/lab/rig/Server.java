@@ -36,6 +36,7 @@ public final class Server {
     private final Program program;
     private final Recorder recorder;
     private List<String> directives = List.of();
+    private String javaOptions = "";
     private @Nullable Process process;
     private @Nullable Event fault;
     private boolean retired;
@@ -91,10 +92,17 @@ public final class Server {
         command.addAll(
                 List.of("--replica-announce-port", Integer.toString(linkPort()), "--repl-diskless-sync-delay", "0"));
         command.addAll(directives);
-        process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putIfAbsent("EBB_JAVA_OPTS", javaOptions);
+        process = builder.redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()))
                 .start();
+    }
+
+    /** For nodes that share the cores, and end before the optimizing compiler could pay for itself. */
+    Server withQuickCompilerOnly() {
+        javaOptions = "-XX:TieredStopAtLevel=1";
+        return this;
     }
 
     /** Waits until it has loaded its data, and returns false if it exits instead. */
