@@ -42,7 +42,7 @@ public final class Prefetcher {
         }
     }
 
-    /** For keys that are about to be added, and so have no record. */
+    /** For keys whose records are at hand, or are about to be made. */
     public void warmSlots(Database database) {
         touchSlots(database.table().index());
         count = 0;

@@ -104,7 +104,10 @@ final class RdbFileWriter {
 
     private void open(Compression compression) throws IOException {
         file = disk.create(temporary);
-        output = compression == Compression.LZ4 ? Lz4Frame.around(new FileOutput(file)) : new FileOutput(file);
+        output = new FileOutput(file);
+        if (compression == Compression.LZ4) {
+            output = target.durable() ? Lz4Frame.around(output) : Lz4Frame.hastilyAround(output);
+        }
     }
 
     private void append(ByteSink bytes) throws IOException {

@@ -45,6 +45,22 @@ class Lz4Test {
     }
 
     @Test
+    void aHastyFrameTakesUpCompressingAgainAfterDataThatWouldNotShrink() throws IOException {
+        int blockBytes = 256 * 1024;
+        byte[] noise = new byte[blockBytes];
+        new Random(1).nextBytes(noise);
+        byte[] content = Arrays.copyOf(noise, 80 * blockBytes);
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+
+        try (OutputStream frame = Lz4Frame.hastilyAround(file)) {
+            frame.write(content);
+        }
+
+        assertThat(file.size() / blockBytes).isEqualTo(64);
+        assertThat(new Lz4Input(new ByteArrayInputStream(file.toByteArray()))).hasBinaryContent(content);
+    }
+
+    @Test
     void aFrameCutShortAnywhereIsRefused() throws IOException {
         byte[] file = sample("lz4");
         for (int length = Integer.BYTES; length < file.length; length++) {

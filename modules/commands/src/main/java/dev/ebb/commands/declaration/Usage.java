@@ -2,9 +2,7 @@ package dev.ebb.commands.declaration;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.StringTokenizer;
 
 /**
  * A command's syntax, from which its name, its arity and its help all follow.
@@ -13,7 +11,6 @@ import java.util.stream.Stream;
  * brackets group, bars choose, and dots repeat. A subcommand is named {@code OBJECT|FREQ}.
  */
 public record Usage(String name, String arguments) {
-    private static final Pattern INNERMOST = Pattern.compile("\\[[^\\[\\]<>]*]|<([^\\[\\]<>]*)>");
 
     public static Usage parse(String text) {
         String[] parts = text.split(" ", 2);
@@ -40,19 +37,29 @@ public record Usage(String name, String arguments) {
 
     /** The number of words, the name included; negative where that is only the fewest. */
     public int arity() {
-        int fewest = (isSubcommand() ? 2 : 1) + fewestWords(arguments);
+        int fewest = (isSubcommand() ? 2 : 1) + fewestWords(new StringTokenizer(arguments, "[]<>| ", true));
         return arguments.contains("[") ? -fewest : fewest;
     }
 
-    private static int fewestWords(String text) {
-        Matcher group = INNERMOST.matcher(text);
-        if (group.find()) {
-            int words = group.group(1) == null ? 0 : fewestWords(group.group(1));
-            return fewestWords(group.replaceFirst("word ".repeat(words)));
+    /** Reads up to and including the closing bracket. Every start asks this of every command, so it builds no parts. */
+    private static int fewestWords(StringTokenizer tokens) {
+        int fewestBefore = Integer.MAX_VALUE;
+        int words = 0;
+        while (tokens.hasMoreTokens()) {
+            switch (tokens.nextToken()) {
+                case "[" -> fewestWords(tokens);
+                case "<" -> words += fewestWords(tokens);
+                case "]", ">" -> {
+                    return Math.min(fewestBefore, words);
+                }
+                case "|" -> {
+                    fewestBefore = Math.min(fewestBefore, words);
+                    words = 0;
+                }
+                case " " -> {}
+                default -> words++;
+            }
         }
-        return Stream.of(text.split("\\|"))
-                .mapToInt(choice -> choice.isBlank() ? 0 : choice.strip().split(" +").length)
-                .min()
-                .orElse(0);
+        return Math.min(fewestBefore, words);
     }
 }

@@ -8,11 +8,11 @@ import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.stats.Counter;
 import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.store.KeyRecord;
-import dev.ebb.keyspace.store.Table;
 import dev.ebb.keyspace.time.Budget;
 import dev.ebb.keyspace.time.Chore;
 import dev.ebb.keyspace.time.Clock;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 
 /**
  * Finds expired keys by sampling, as Redis does.
@@ -20,6 +20,9 @@ import java.util.List;
  * <p>A cycle visits the databases in turn, and samples each until no more than a set share of a round had expired. A
  * slow cycle starts {@code hz} times a second and may use a quarter of that period. If it runs out of time, fast cycles
  * of 1 ms follow, 2 ms apart, until one gets through every database. Either kind works in slices.
+ *
+ * <p>Once a whole sample has expired, keys are taken from the end of the deadline heap for as long as most of those have
+ * expired too. Deleting them moves nothing else. Only a sample can end a database's turn.
  */
 final class PeriodicExpiry {
     private static final long SECOND_NANOS = 1000 * Clock.NANOS_PER_MILLI;
@@ -31,7 +34,8 @@ final class PeriodicExpiry {
     private final Counter timeCapReached;
     private final KeyRecord record;
     private final Prefetcher prefetcher;
-    private long[] sampled = new long[0];
+    private int[] places = new int[0];
+    private long[] chosen = new long[0];
     private long[] neighbours = new long[0];
     private long lastSlowNanos;
     private long lastFastNanos;
@@ -39,6 +43,7 @@ final class PeriodicExpiry {
     private int databasesLeft;
     private int nextDatabase;
     private boolean behind;
+    private boolean sweeping;
 
     PeriodicExpiry(Keyspace keyspace, ExpirySettings settings, Statistics statistics) {
         this.keyspace = keyspace;
@@ -99,55 +104,73 @@ final class PeriodicExpiry {
         return endNanos;
     }
 
-    /** Deletes the expired keys of one sample, and returns whether they were too many to move on. */
+    /** Deletes the expired keys of one round, and returns whether to stay in this database. */
     private boolean isStaleAfterRound(Database database) {
-        Table table = database.table();
-        long nowMs = keyspace.clock().nowMs();
-        if (table.deadlines().earliestMs() >= nowMs) {
+        DeadlineHeap deadlines = database.table().deadlines();
+        if (deadlines.earliestMs() >= keyspace.clock().nowMs()) {
+            sweeping = false;
             return false;
         }
-        int count = sample(table.deadlines());
-        warm(database, count);
+        int count = Math.min(settings.samples.get(), deadlines.size());
+        if (chosen.length < count) {
+            places = new int[count];
+            chosen = new long[count];
+            neighbours = new long[count];
+        }
+        if (sweeping) {
+            chooseLast(deadlines, count);
+            sweeping = 2 * retireExpired(database, count) > count;
+            return true;
+        }
+        chooseSample(deadlines, count);
+        int expired = retireExpired(database, count);
+        boolean stale = expired * 100 > count * settings.stalePercent.get();
+        sweeping = stale && expired == count;
+        return stale;
+    }
+
+    private int retireExpired(Database database, int count) {
+        keyspace.memory().touch(chosen, count);
+        for (int i = 0; i < count; i++) {
+            prefetcher.add(record.bind(chosen[i]).key());
+        }
+        prefetcher.warmSlots(database);
+        long nowMs = keyspace.clock().nowMs();
         int expired = 0;
         for (int i = 0; i < count; i++) {
-            if (record.bind(sampled[i]).isExpiredAt(nowMs) && database.retire(sampled[i], KeyEvent.EXPIRED)) {
+            if (record.bind(chosen[i]).isExpiredAt(nowMs) && database.retire(chosen[i], KeyEvent.EXPIRED)) {
                 expired++;
             }
         }
-        return expired * 100 > count * settings.stalePercent.get();
+        return expired;
     }
 
-    /** Deleting a key misses the cache on its record, its slot, its neighbour in the heap and the record that fills its place. */
-    private void warm(Database database, int count) {
-        DeadlineHeap deadlines = database.table().deadlines();
-        keyspace.memory().touch(sampled, count);
-        keyspace.memory().touch(neighbours, count);
+    private void chooseLast(DeadlineHeap deadlines, int count) {
         for (int i = 0; i < count; i++) {
-            prefetcher.add(record.bind(sampled[i]).key());
-            neighbours[i] = deadlines.refAt(deadlines.size() - 1 - i);
+            chosen[i] = deadlines.refAt(deadlines.size() - 1 - i);
         }
-        keyspace.memory().touch(neighbours, count);
-        prefetcher.warm(database);
     }
 
     /** One key from each of so many equal stretches of the heap: an even sample in which no key comes twice. */
-    private int sample(DeadlineHeap deadlines) {
-        int count = Math.min(settings.samples.get(), deadlines.size());
-        if (sampled.length < count) {
-            sampled = new long[count];
-            neighbours = new long[count];
-        }
+    private void chooseSample(DeadlineHeap deadlines, int count) {
         for (int i = 0; i < count; i++) {
             int from = (int) ((long) deadlines.size() * i / count);
             int to = (int) ((long) deadlines.size() * (i + 1) / count);
-            sampled[i] = keyspace.random().nextInt(from, to);
-            neighbours[i] = deadlines.homeOf((int) sampled[i]);
+            places[i] = keyspace.random().nextInt(from, to);
+        }
+        // Deleting a key misses the cache on its place, on the one above, and on the record that fills the gap.
+        warm(count, i -> deadlines.homeOf(places[i]));
+        warm(count, i -> deadlines.homeAbove(places[i]));
+        warm(count, i -> deadlines.refAt(deadlines.size() - 1 - i));
+        for (int i = 0; i < count; i++) {
+            chosen[i] = deadlines.refAt(places[i]);
+        }
+    }
+
+    private void warm(int count, IntToLongFunction refs) {
+        for (int i = 0; i < count; i++) {
+            neighbours[i] = refs.applyAsLong(i);
         }
         keyspace.memory().touch(neighbours, count);
-        for (int i = 0; i < count; i++) {
-            neighbours[i] = deadlines.homeAbove((int) sampled[i]);
-            sampled[i] = deadlines.refAt((int) sampled[i]);
-        }
-        return count;
     }
 }

@@ -99,6 +99,21 @@ class ActiveExpiryTest {
         assertThat(keyspace.size()).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStormSparesTheLiveKeysWhereverTheyAreInTheHeap(boolean liveKeysComeLast) {
+        test.configure("active-expire-stale-percent 0");
+        test.fill(0, "early", liveKeysComeLast ? 0 : 30, LATER);
+        test.fill(0, "old", 5000, NOW);
+        test.fill(0, "late", liveKeysComeLast ? 30 : 0, LATER);
+
+        runAfter(100);
+
+        assertThat(test.strings())
+                .hasSize(30)
+                .allSatisfy((key, value) -> assertThat(key).doesNotContain("old"));
+    }
+
     @Test
     void aRoundTakesSoManySamples() {
         test.configure("active-expire-samples 7");

@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4FrameOutputStream;
+import net.jpountz.lz4.LZ4FrameOutputStream.FLG.Bits;
 import net.jpountz.xxhash.XXHashFactory;
 
 /**
@@ -36,14 +38,23 @@ public final class Lz4Frame {
 
     /** Closing it ends the frame. Each block has a checksum, so damage is found before its bytes are believed. */
     public static OutputStream around(OutputStream target) throws IOException {
+        return around(target, LZ4Factory.safeInstance().fastCompressor(), Bits.BLOCK_INDEPENDENCE, Bits.BLOCK_CHECKSUM);
+    }
+
+    /** For a full sync, where time counts for more than size. The RDB's own checksum is the only one, as with Redis. */
+    public static OutputStream hastilyAround(OutputStream target) throws IOException {
+        return around(target, new HastyCompressor(LZ4Factory.safeInstance().fastCompressor()), Bits.BLOCK_INDEPENDENCE);
+    }
+
+    private static OutputStream around(OutputStream target, LZ4Compressor compressor, Bits... options)
+            throws IOException {
         return new LZ4FrameOutputStream(
                 target,
                 LZ4FrameOutputStream.BLOCKSIZE.SIZE_256KB,
                 UNKNOWN_SIZE,
-                LZ4Factory.safeInstance().fastCompressor(),
+                compressor,
                 XXHashFactory.safeInstance().hash32(),
-                LZ4FrameOutputStream.FLG.Bits.BLOCK_INDEPENDENCE,
-                LZ4FrameOutputStream.FLG.Bits.BLOCK_CHECKSUM);
+                options);
     }
 
     /** Copies an RDB file out of its frame if it has one, and into one if it has not. */

@@ -30,6 +30,7 @@ public final class Lz4Input extends InputStream {
     private final XXHash32 hash = XXHashFactory.safeInstance().hash32();
     private final StreamingXXHash32 contentHash = XXHashFactory.safeInstance().newStreamingHash32(0);
     private final InputStream source;
+    private byte[] stored = {};
     private byte[] block = {};
     private int next;
     private int end;
@@ -98,6 +99,7 @@ public final class Lz4Input extends InputStream {
                     "the LZ4 frame has linked blocks or another option that Ebb lacks; unpack it with `lz4 -d`");
         }
         block = new byte[1 << (8 + 2 * limitCode)];
+        stored = new byte[block.length];
     }
 
     private void readBlock() throws IOException {
@@ -113,26 +115,26 @@ public final class Lz4Input extends InputStream {
         if (size > block.length) {
             throw damaged("a block is larger than its header allows");
         }
-        byte[] stored = take(size);
+        take(stored, size);
         if (has(BLOCK_CHECKSUMS) && takeInt() != hash.hash(stored, 0, size, 0)) {
             throw damaged("a block's checksum is wrong");
         }
         // The top bit marks a block that would not shrink.
-        end = header < 0 ? copy(stored) : decompress(stored);
+        end = header < 0 ? copy(size) : decompress(size);
         next = 0;
         if (has(CONTENT_CHECKSUM)) {
             contentHash.update(block, 0, end);
         }
     }
 
-    private int copy(byte[] stored) {
-        System.arraycopy(stored, 0, block, 0, stored.length);
-        return stored.length;
+    private int copy(int size) {
+        System.arraycopy(stored, 0, block, 0, size);
+        return size;
     }
 
-    private int decompress(byte[] stored) throws RdbFormatException {
+    private int decompress(int size) throws RdbFormatException {
         try {
-            return decompressor.decompress(stored, block);
+            return decompressor.decompress(stored, 0, size, block, 0);
         } catch (LZ4Exception | IndexOutOfBoundsException e) {
             throw damaged("a block cannot be decompressed");
         }
@@ -147,12 +149,16 @@ public final class Lz4Input extends InputStream {
     }
 
     private byte[] take(int count) throws IOException {
-        byte[] bytes = source.readNBytes(count);
-        position += bytes.length;
-        if (bytes.length < count) {
+        return take(new byte[count], count);
+    }
+
+    private byte[] take(byte[] target, int count) throws IOException {
+        int read = source.readNBytes(target, 0, count);
+        position += read;
+        if (read < count) {
             throw new RdbFormatException("the LZ4 frame ends too early");
         }
-        return bytes;
+        return target;
     }
 
     private static RdbFormatException damaged(String cause) {
