@@ -11,18 +11,24 @@ import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
 
 /**
- * One buffer for the reads and short writes of all plain connections. Their bytes are copied out, or taken by the OS,
+ * One buffer for the reads and writes of all plain connections. Their bytes are copied out, or taken by the OS,
  * before the next use. That spares each request Netty's pool and write queue.
  */
 final class Shortcut implements AutoCloseable {
     static final int BYTES = 64 * 1024;
 
+    /** What is left of a longer message goes by the queue, so that one fast reader cannot keep the thread. */
+    private static final int MAX_SENT_BYTES = 1 << 20;
+
+    /** Large enough that a value of 100 KiB takes one system call. */
+    private static final int PIECE_BYTES = 256 * 1024;
+
     private final ByteBuf owned;
     private final ByteBuf shared;
 
     Shortcut(ByteBufAllocator buffers) {
-        owned = buffers.directBuffer(BYTES, BYTES);
-        shared = Unpooled.unreleasableBuffer(owned);
+        owned = buffers.directBuffer(PIECE_BYTES, PIECE_BYTES);
+        shared = Unpooled.unreleasableBuffer(owned.slice(0, BYTES));
     }
 
     FixedRecvByteBufAllocator reads() {
@@ -47,11 +53,22 @@ final class Shortcut implements AutoCloseable {
 
     /** Returns how many bytes the OS has taken. The channel must have none waiting. */
     int trySend(Channel channel, byte[] bytes, int from, int length) {
-        if (length > BYTES
-                || !channel.isActive()
-                || !(channel instanceof UnixChannel unix && unix.fd() instanceof Socket socket)) {
+        if (!channel.isActive() || !(channel instanceof UnixChannel unix && unix.fd() instanceof Socket socket)) {
             return 0;
         }
+        int sent = 0;
+        while (sent < Math.min(length, MAX_SENT_BYTES)) {
+            int count = Math.min(PIECE_BYTES, length - sent);
+            int taken = trySend(socket, bytes, from + sent, count);
+            sent += taken;
+            if (taken < count) {
+                break;
+            }
+        }
+        return sent;
+    }
+
+    private int trySend(Socket socket, byte[] bytes, int from, int length) {
         owned.setBytes(0, bytes, from, length);
         try {
             return owned.hasMemoryAddress()
