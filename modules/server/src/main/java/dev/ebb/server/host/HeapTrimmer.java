@@ -1,0 +1,48 @@
+package dev.ebb.server.host;
+
+import java.util.Timer;
+import java.util.TimerTask;
+import java.util.function.LongSupplier;
+/**
+ * Gives back the heap that large requests have grown. Only a full collection shrinks it, and ordinary traffic leaves
+ * too little garbage ever to cause one. For a JVM that runs nothing but the server.
+ */
+public final class HeapTrimmer {
+    /** Less is not worth the pause of a full collection. */
+    private static final long MIN_GROWTH_BYTES = 64L << 20;
+
+    private static final long PERIOD_MS = 2000;
+
+    private final LongSupplier heapBytes;
+    private final Runnable collection;
+    private long restingBytes;
+    private long lastBytes;
+
+    HeapTrimmer(LongSupplier heapBytes, Runnable collection) {
+        this.heapBytes = heapBytes;
+        this.collection = collection;
+        restingBytes = heapBytes.getAsLong();
+    }
+
+    public static void start() {
+        HeapTrimmer trimmer = new HeapTrimmer(Runtime.getRuntime()::totalMemory, System::gc);
+        TimerTask task = new TimerTask() {
+            @Override
+            public void run() {
+                trimmer.look();
+            }
+        };
+        new Timer("heap-trimmer", true).schedule(task, PERIOD_MS, PERIOD_MS);
+    }
+
+    /** Collects once the heap has grown and then stood still. What that leaves is in use, and is not tried again. */
+    void look() {
+        long bytes = heapBytes.getAsLong();
+        if (bytes == lastBytes && bytes - restingBytes >= MIN_GROWTH_BYTES) {
+            collection.run();
+            restingBytes = heapBytes.getAsLong();
+        }
+        restingBytes = Math.min(restingBytes, bytes);
+        lastBytes = bytes;
+    }
+}
