@@ -165,10 +165,6 @@ public final class RespWriter extends ByteSink {
         insertHeader(start, resp3 ? '%' : '*', resp3 ? pairs : 2 * pairs);
     }
 
-    public void setFrom(int start, long count) {
-        insertHeader(start, resp3 ? '~' : '*', count);
-    }
-
     private void insertHeader(int start, char mark, long count) {
         insert(start, (mark + Long.toString(count) + "\r\n").getBytes(US_ASCII));
     }

@@ -37,11 +37,10 @@ class RespWriterTest {
                     writer.integer(1);
                     writer.integer(2);
                     writer.mapFrom(start, 1);
-                    writer.setFrom(start, 1);
                     writer.arrayFrom(start, 1);
                 },
-                "+OK;*1;*1;*2;:1;:2;",
-                "+OK;*1;~1;%1;:1;:2;");
+                "+OK;*1;*2;:1;:2;",
+                "+OK;*1;%1;:1;:2;");
     }
 
     @Test

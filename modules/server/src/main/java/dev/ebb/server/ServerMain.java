@@ -1,7 +1,7 @@
 package dev.ebb.server;
 
-import dev.ebb.server.host.HeapTrimmer;
 import dev.ebb.server.config.ConfigException;
+import dev.ebb.server.host.HeapTrimmer;
 import dev.ebb.server.host.Logging;
 import dev.ebb.server.host.Signals;
 import dev.ebb.server.host.Version;
@@ -43,7 +43,7 @@ public final class ServerMain {
             server.configuration().load(arguments);
             logging.start(server.folder());
             Signals.onTermination(server::requestShutdown);
-HeapTrimmer.start();
+            HeapTrimmer.start();
             return runLogged(server);
         } catch (ConfigException | IOException e) {
             System.err.println("ebb: " + e.getMessage());

@@ -97,7 +97,11 @@ public final class Client implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
-        socket.close();
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            // The socket is gone either way.
+        }
     }
 }

@@ -121,12 +121,9 @@ public final class Actor implements Closeable {
     /** The next command connects afresh. */
     @Override
     public void close() {
-        Client closing = client;
-        client = null;
-        try (closing) {
-            // Only the closing is wanted.
-        } catch (IOException e) {
-            // The socket is gone either way.
+        if (client != null) {
+            client.close();
+            client = null;
         }
     }
 }

@@ -84,14 +84,11 @@ final class Watch {
     }
 
     private void hangUp() {
-        Client closing = client;
-        client = null;
-        last = null;
-        try (closing) {
-            // Only the closing is wanted.
-        } catch (IOException e) {
-            // The socket is gone either way.
+        if (client != null) {
+            client.close();
+            client = null;
         }
+        last = null;
     }
 
     private static String format(String pattern, Number value) {

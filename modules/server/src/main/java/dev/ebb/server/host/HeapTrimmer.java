@@ -3,6 +3,7 @@ package dev.ebb.server.host;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.function.LongSupplier;
+
 /**
  * Gives back the heap that large requests have grown. Only a full collection shrinks it, and ordinary traffic leaves
  * too little garbage ever to cause one. For a JVM that runs nothing but the server.

@@ -1,7 +1,9 @@
 package dev.ebb.server.host;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
 class HeapTrimmerTest {
     private long heapMib = 24;
     private long liveMib = 24;
