@@ -5,11 +5,12 @@
 
   <groupId>dev.ebb</groupId>
   <artifactId>ebb-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>A primary-replica key-value store that speaks Redis's protocol, files and replication.</description>
 
   <modules>
+    <module>modules/base</module>
     <module>modules/resp</module>
     <module>modules/keyspace</module>
     <module>modules/rdb</module>
@@ -20,6 +21,7 @@
     <module>modules/server</module>
     <module>modules/consensus</module>
     <module>modules/metrics</module>
+    <module>modules/tools</module>
     <module>modules/lab</module>
     <module>modules/junit</module>
     <module>modules/cli</module>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.ebb</groupId>
     <artifactId>ebb-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -22,6 +22,11 @@
     <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-metrics</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-tools</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.ebb</groupId>
     <artifactId>ebb-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -18,10 +18,6 @@
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-resp</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.agrona</groupId>
-      <artifactId>agrona</artifactId>
     </dependency>
   </dependencies>
 

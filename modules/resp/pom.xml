@@ -6,19 +6,18 @@
   <parent>
     <groupId>dev.ebb</groupId>
     <artifactId>ebb-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>ebb-resp</artifactId>
   <description>RESP2 and RESP3: bytes in and bytes out.</description>
 
-  <properties>
-    <!-- OffHeap needs sun.misc.Unsafe. Warnings fail the build, and javac's ignore.symbol.file
-         silences that one only without "release" and through its command-line entry point. -->
-    <maven.compiler.release/>
-    <maven.compiler.source>17</maven.compiler.source>
-    <maven.compiler.target>17</maven.compiler.target>
-    <maven.compiler.forceLegacyJavacApi>true</maven.compiler.forceLegacyJavacApi>
-  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.ebb</groupId>
     <artifactId>ebb-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -56,6 +56,13 @@
     <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-keyspace</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-base</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -16,7 +16,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.ArchRule;
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -33,7 +33,8 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     /** A module may use those named here, and whatever they may use. */
     private static final Map<String, List<String>> USES = Map.ofEntries(
-            Map.entry("resp", List.of()),
+            Map.entry("base", List.of()),
+            Map.entry("resp", List.of("base")),
             Map.entry("keyspace", List.of("resp")),
             Map.entry("rdb", List.of("keyspace")),
             Map.entry("commands", List.of("rdb")),
@@ -45,11 +46,12 @@ class ArchitectureTest {
             Map.entry("junit", List.of("server", "lab")),
             Map.entry("consensus", List.of("server")),
             Map.entry("metrics", List.of("server")),
-            Map.entry("cli", List.of("consensus", "metrics", "lab")));
+            Map.entry("tools", List.of("server")),
+            Map.entry("cli", List.of("consensus", "metrics", "tools", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");
     private static final List<String> BELOW_SERVER =
-            List.of("resp", "keyspace", "rdb", "commands", "scripting", "aof", "replication");
+            List.of("base", "resp", "keyspace", "rdb", "commands", "scripting", "aof", "replication");
 
     private static final DescribedPredicate<JavaAccess<?>> DISK = members(
             "the disk",

@@ -9,8 +9,8 @@ import dev.ebb.it.harness.Child;
 import dev.ebb.it.harness.LocalCluster;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Processes;
+import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Member;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -85,7 +85,7 @@ class ClusterIT {
 
         assertFails(cluster.attempt("up"), "a cluster is already running in " + folder);
         assertThat(cluster.roster().nodes()).hasSize(2);
-        assertThat(cluster.roster().members()).allMatch(Member::isRunning);
+        assertThat(cluster.roster().members()).allMatch(ClusterProcess::isRunning);
     }
 
     @Test
@@ -116,14 +116,14 @@ class ClusterIT {
         // The nodes listen where "up" does not look, so it keeps waiting.
         Child up = processes.spawn(cluster.command("up", "--bind", "127.0.0.2"));
         await("the primary to start")
-                .until(() -> cluster.roster().nodes().stream().anyMatch(Member::isRunning));
-        List<Member> started = cluster.roster().members();
+                .until(() -> cluster.roster().nodes().stream().anyMatch(ClusterProcess::isRunning));
+        List<ClusterProcess> started = cluster.roster().members();
 
         // The JVM treats it as it does Ctrl-C's SIGINT, which a build run in the background would ignore.
         up.signal("TERM");
 
         assertThat(up.finish().err()).contains("Interrupted: no node is left running");
-        assertThat(started).noneMatch(Member::isRunning);
+        assertThat(started).noneMatch(ClusterProcess::isRunning);
         cluster.assertNothingRuns();
     }
 

@@ -2,11 +2,11 @@ package dev.ebb.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

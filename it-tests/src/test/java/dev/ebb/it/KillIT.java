@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
-import dev.ebb.server.offline.Inspection;
-import dev.ebb.server.offline.Sources;
+import dev.ebb.tools.Inspection;
+import dev.ebb.tools.Sources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Words;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,13 +3,13 @@ package dev.ebb.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.settings.Directives;
 import dev.ebb.it.harness.Child;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.server.host.DataFolder;
 import java.io.IOException;

@@ -3,13 +3,13 @@ package dev.ebb.it.differential;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
 import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package dev.ebb.it.differential;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestClient;
 import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;

@@ -2,13 +2,13 @@ package dev.ebb.it.embedded;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Words;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.junit.EmbeddedEbb;
 import dev.ebb.junit.WithEbb;
 import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.lab.client.Client;
 import dev.ebb.lab.client.Info;
 import dev.ebb.lab.cluster.Cluster;
+import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Member;
 import dev.ebb.lab.cluster.Roster;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
@@ -81,9 +81,9 @@ public final class LocalCluster implements AfterEachCallback {
 
     /** Runs {@code down}, and checks that it leaves nothing. */
     public void down() throws IOException {
-        List<Member> members = roster().members();
+        List<ClusterProcess> members = roster().members();
         assertThat(run("down")).startsWith("The cluster is down");
-        assertThat(members).noneMatch(Member::isRunning);
+        assertThat(members).noneMatch(ClusterProcess::isRunning);
         assertNothingRuns();
     }
 
@@ -100,7 +100,7 @@ public final class LocalCluster implements AfterEachCallback {
     }
 
     /** Behind the cluster's back. */
-    public static void kill(Member member) {
+    public static void kill(ClusterProcess member) {
         member.handle().ifPresent(ProcessHandle::destroyForcibly);
         Patience.await(member.name() + " to end").until(() -> !member.isRunning());
     }

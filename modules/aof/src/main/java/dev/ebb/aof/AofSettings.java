@@ -1,9 +1,9 @@
 package dev.ebb.aof;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
 
 /** The AOF's directives. */
 final class AofSettings {

@@ -1,9 +1,9 @@
 package dev.ebb.aof;
 
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.Worker;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.Snapshots;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.Worker;
 
 /**
  * What the AOF reaches its files through.

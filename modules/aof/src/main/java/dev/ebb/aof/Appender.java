@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.AofSettings.FsyncPolicy;
 import dev.ebb.aof.format.Amendment;
-import dev.ebb.aof.format.Batch;
+import dev.ebb.aof.format.AofBatch;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.Bookmark;
-import dev.ebb.rdb.io.Worker;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -35,7 +35,7 @@ final class Appender {
     private static final long SYNC_PERIOD_MS = 1000;
     private static final long RETRY_PERIOD_MS = 100;
 
-    private final Batch batch = new Batch();
+    private final AofBatch batch = new AofBatch();
     private final EffectSink increments = this::append;
     private final EffectStream effects;
     private final Clock clock;

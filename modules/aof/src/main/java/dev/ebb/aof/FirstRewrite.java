@@ -1,6 +1,6 @@
 package dev.ebb.aof;
 
-import dev.ebb.keyspace.time.Budget;
+import dev.ebb.base.time.Budget;
 import dev.ebb.rdb.Load;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

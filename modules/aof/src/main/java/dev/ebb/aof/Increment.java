@@ -1,7 +1,7 @@
 package dev.ebb.aof;
 
-import dev.ebb.rdb.io.WritableFile;
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.io.WritableFile;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -3,10 +3,10 @@ package dev.ebb.aof;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.format.AofFolder;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.io.WritableFile;
 import dev.ebb.rdb.SnapshotFile;
 import dev.ebb.rdb.SnapshotJob;
-import dev.ebb.rdb.io.Worker;
-import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
 import java.util.Map;
 import java.util.function.BooleanSupplier;

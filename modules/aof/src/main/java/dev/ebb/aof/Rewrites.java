@@ -3,8 +3,8 @@ package dev.ebb.aof;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.time.Clock;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.time.Clock;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;

@@ -6,7 +6,7 @@ import static dev.ebb.aof.TestServer.started;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.rdb.io.MemoryDisk;
+import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -4,9 +4,9 @@ import static dev.ebb.aof.TestServer.INCREMENT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.io.MemoryDisk;
+import dev.ebb.base.io.WritableFile;
 import dev.ebb.rdb.Bookmark;
-import dev.ebb.rdb.io.MemoryDisk;
-import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.UnaryOperator;

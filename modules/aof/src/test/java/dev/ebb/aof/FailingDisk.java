@@ -1,7 +1,7 @@
 package dev.ebb.aof;
 
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.WritableFile;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.WritableFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

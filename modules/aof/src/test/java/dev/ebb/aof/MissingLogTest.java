@@ -4,8 +4,8 @@ import static dev.ebb.aof.TestServer.recover;
 import static dev.ebb.aof.TestServer.started;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.rdb.RdbStore;
-import dev.ebb.rdb.io.MemoryDisk;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;

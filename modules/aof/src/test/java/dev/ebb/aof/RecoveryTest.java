@@ -13,11 +13,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.aof.format.BatchLine;
 import dev.ebb.aof.recovery.BrokenAofException;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.io.MemoryDisk;
+import dev.ebb.base.io.WritableFile;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.TestKeyspace;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.rdb.io.MemoryDisk;
-import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

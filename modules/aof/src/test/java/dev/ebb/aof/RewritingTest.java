@@ -7,8 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.keyspace.Database;
-import dev.ebb.rdb.io.MemoryDisk;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

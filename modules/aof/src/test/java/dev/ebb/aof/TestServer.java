@@ -2,21 +2,21 @@ package dev.ebb.aof;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.ManualWorker;
+import dev.ebb.base.io.MemoryDisk;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.time.Chore;
 import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.Snapshots;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.ManualWorker;
-import dev.ebb.rdb.io.MemoryDisk;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.ebb.server;
 
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.settings.Syntaxes;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;

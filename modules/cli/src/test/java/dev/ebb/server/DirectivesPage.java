@@ -1,7 +1,7 @@
 package dev.ebb.server;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import java.util.Comparator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

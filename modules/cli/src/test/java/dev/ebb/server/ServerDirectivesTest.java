@@ -3,7 +3,7 @@ package dev.ebb.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.server.config.ConfigException;
 import java.io.IOException;
 import java.nio.file.Files;

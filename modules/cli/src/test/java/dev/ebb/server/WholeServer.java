@@ -1,6 +1,6 @@
 package dev.ebb.server;
 
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.server.config.ConfigException;
 import dev.ebb.server.host.Logging;
 import java.nio.file.Files;

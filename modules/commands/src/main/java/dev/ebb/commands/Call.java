@@ -1,5 +1,8 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
@@ -8,11 +11,8 @@ import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.expiry.Deadlines;
 import dev.ebb.keyspace.expiry.TtlUnit;
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Numbers;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,12 +2,12 @@ package dev.ebb.commands;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.declaration.Usage;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.ebb.commands;
 
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.resp.Doubles;
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.time.Clock;
 import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;

@@ -3,10 +3,10 @@ package dev.ebb.commands;
 import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.STALE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.declaration.Usage;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;

@@ -1,18 +1,18 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.expiry.Deadlines;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.resp.Request;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.ebb.commands;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

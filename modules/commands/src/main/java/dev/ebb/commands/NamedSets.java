@@ -1,6 +1,6 @@
 package dev.ebb.commands;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.ebb.commands;
 
-import dev.ebb.keyspace.ExpiryRules;
+import dev.ebb.keyspace.ExpiryPermissions;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,10 +14,10 @@ public final class Pauses {
     }
 
     private final Map<Object, Scope> byHolder = new HashMap<>();
-    private final ExpiryRules rules;
+    private final ExpiryPermissions rules;
     private Scope scope = Scope.NONE;
 
-    Pauses(ExpiryRules rules) {
+    Pauses(ExpiryPermissions rules) {
         this.rules = rules;
     }
 

@@ -1,11 +1,11 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.rdb.codec.DumpPayloads;
-import dev.ebb.resp.Slice;
 
 /** Puts whole values in the effect stream, where a request would not lead to the same data elsewhere. */
 public final class Restatement {

@@ -2,15 +2,15 @@ package dev.ebb.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.ListSyntax;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.resp.Doubles;
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.ListSyntax;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

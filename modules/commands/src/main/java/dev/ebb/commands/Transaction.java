@@ -1,7 +1,7 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

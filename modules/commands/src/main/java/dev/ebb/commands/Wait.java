@@ -1,9 +1,9 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.ebb.commands;
 import static dev.ebb.commands.TestClient.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.keyspace.stats.Section;
+import dev.ebb.base.stats.Section;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -3,8 +3,8 @@ package dev.ebb.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.stats.Section;
 import dev.ebb.resp.RespWriter;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,12 +2,12 @@ package dev.ebb.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.ReplyReader;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

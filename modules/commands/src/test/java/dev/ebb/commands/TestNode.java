@@ -2,19 +2,20 @@ package dev.ebb.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.io.ManualWorker;
+import dev.ebb.base.io.MemoryDisk;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.rdb.io.ManualWorker;
-import dev.ebb.rdb.io.MemoryDisk;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,15 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
 
     public TestNode() {
         Clock clock = new Clock(() -> START_MS + elapsedMs, () -> elapsedMs * Clock.NANOS_PER_MILLI);
-        engine = new Engine(clock, new SplittableRandom(1), disk, worker, directives, statistics);
+        engine = new Engine(
+                clock,
+                new SplittableRandom(1),
+                new SplittableRandom(2),
+                MemorySource.SYSTEM,
+                disk,
+                worker,
+                directives,
+                statistics);
         engine.keyspace()
                 .effects()
                 .attachLog((bytes, from, length) -> stream.input().append(bytes, from, length));

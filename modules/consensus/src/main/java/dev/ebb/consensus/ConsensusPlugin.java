@@ -1,12 +1,12 @@
 package dev.ebb.consensus;
 
+import dev.ebb.base.settings.Directives;
 import dev.ebb.consensus.setup.Conflicts;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.GroupFolder;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.server.plugin.Keeper;
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.plugin.Plugin;
+import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +20,12 @@ public final class ConsensusPlugin implements Plugin {
     }
 
     @Override
-    public @Nullable Keeper start(Parts parts) throws IOException {
+    public @Nullable Durability start(PluginContext context) throws IOException {
         if (settings == null || settings.peers().isEmpty()) {
-            GroupFolder.checkAbsent(parts.folder());
+            GroupFolder.checkAbsent(context.folder());
             return null;
         }
-        Conflicts.rule(parts);
-        return Member.start(parts, settings);
+        Conflicts.rule(context);
+        return Member.start(context, settings);
     }
 }

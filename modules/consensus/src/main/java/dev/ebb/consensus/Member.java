@@ -2,6 +2,9 @@ package dev.ebb.consensus;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
@@ -12,20 +15,17 @@ import dev.ebb.consensus.commands.GroupFigures;
 import dev.ebb.consensus.commands.GroupView;
 import dev.ebb.consensus.commands.HandOver;
 import dev.ebb.consensus.raft.Raft;
-import dev.ebb.consensus.raft.Standing;
+import dev.ebb.consensus.raft.RaftStatus;
 import dev.ebb.consensus.roles.Compaction;
 import dev.ebb.consensus.roles.Follower;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.consensus.setup.GroupFolder;
-import dev.ebb.consensus.setup.Peer;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.time.Clock;
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.clients.Connection;
-import dev.ebb.server.plugin.Keeper;
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.Durability;
+import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -39,21 +39,21 @@ import org.slf4j.LoggerFactory;
  * <p>It leads at most once in a term, and closes every connection when it stops. So a connection that has once seen
  * {@code ROLE} say master never gets a stale read.
  */
-final class Member implements Keeper, GroupView {
+final class Member implements Durability, GroupView {
     private static final Logger LOG = LoggerFactory.getLogger(Member.class);
     private static final long TICK_NANOS = 50 * Clock.NANOS_PER_MILLI;
 
-    private final Parts parts;
+    private final PluginContext context;
     private final Engine engine;
     private final ConsensusSettings settings;
-    private final Peer self;
+    private final PeerAddress self;
     private final Raft raft;
     private final Follower follower;
     private final Compaction compaction;
     private final Discovery discovery;
     private final HandOver handOver;
     private CompletableFuture<?> steppingDown = CompletableFuture.completedFuture(null);
-    private Standing standing;
+    private RaftStatus status;
     private @Nullable Leader leader;
     private long lastLedTerm;
 
@@ -62,40 +62,40 @@ final class Member implements Keeper, GroupView {
 
     private boolean isCongested;
 
-    private Member(Parts parts, ConsensusSettings settings, Peer self, Raft raft) {
-        this.parts = parts;
+    private Member(PluginContext context, ConsensusSettings settings, PeerAddress self, Raft raft) {
+        this.context = context;
         this.settings = settings;
         this.self = self;
         this.raft = raft;
-        engine = parts.engine();
-        standing = raft.standing();
-        follower = new Follower(engine, parts.folder(), raft, parts.statistics());
+        engine = context.engine();
+        status = raft.status();
+        follower = new Follower(engine, context.folder(), raft, context.statistics());
         compaction = new Compaction(
-                engine.snapshots(), raft, parts.folder().locate(GroupFolder.STAGED), settings::compactBytes);
+                engine.snapshots(), raft, context.folder().locate(GroupFolder.STAGED), settings::compactBytes);
         discovery = new Discovery(this, engine.broker());
         handOver = new HandOver(
                 raft, engine.dispatcher().pauses(), engine.keyspace().clock());
         engine.keyspace().rules().setReplica(true);
         engine.table().add(Group.SERVER, discovery.commands());
-        new GroupCommands(this, handOver, raft, parts.loop()).addTo(engine.table());
-        parts.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
+        new GroupCommands(this, handOver, raft, context.loop()).addTo(engine.table());
+        context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
         restrict(engine.dispatcher().restrictions());
     }
 
-    static Keeper start(Parts parts, ConsensusSettings settings) throws IOException {
-        Endpoint endpoint = Endpoint.of(parts, settings);
-        GroupFolder folder = GroupFolder.open(parts, settings.peers().get(0).equals(endpoint.self()));
+    static Durability start(PluginContext context, ConsensusSettings settings) throws IOException {
+        Endpoint endpoint = Endpoint.of(context, settings);
+        GroupFolder folder = GroupFolder.open(context, settings.peers().get(0).equals(endpoint.self()));
         Raft raft = new Raft(
                 folder.path(),
                 endpoint,
                 settings,
                 folder.seed(),
-                () -> parts.loop().execute(() -> {}));
+                () -> context.loop().execute(() -> {}));
         LOG.info(
                 "Listening on {} for Raft, {}",
                 endpoint.self().raftAddress(),
                 endpoint.credentials() == null ? "with neither TLS nor a password" : "with mutual TLS");
-        return new Member(parts, settings, endpoint.self(), raft);
+        return new Member(context, settings, endpoint.self(), raft);
     }
 
     @Override
@@ -104,10 +104,10 @@ final class Member implements Keeper, GroupView {
         if (failure != null) {
             return leave(failure);
         }
-        standing = raft.standing();
+        status = raft.status();
         if (leader != null && leader.failure() != null) {
             stopLeading(leader, "an append has failed: " + Raft.reason(requireNonNull(leader.failure())));
-        } else if (leader != null && (!standing.leads() || standing.term() != leader.term())) {
+        } else if (leader != null && (!status.leads() || status.term() != leader.term())) {
             stopLeading(leader, "Raft has ended its term");
         }
         try {
@@ -139,7 +139,7 @@ final class Member implements Keeper, GroupView {
     }
 
     @Override
-    public Peer self() {
+    public PeerAddress self() {
         return self;
     }
 
@@ -154,7 +154,7 @@ final class Member implements Keeper, GroupView {
             return leader.hasCommitted() ? self.name() : null;
         }
         // An elected leader that has yet to commit a batch is still catching up, and would refuse its clients.
-        return follower.batchTerm() == standing.term() && followsAnother() ? standing.leader() : null;
+        return follower.batchTerm() == status.term() && followsAnother() ? status.leader() : null;
     }
 
     @Override
@@ -164,7 +164,7 @@ final class Member implements Keeper, GroupView {
 
     @Override
     public long term() {
-        return standing.term();
+        return status.term();
     }
 
     @Override
@@ -173,7 +173,7 @@ final class Member implements Keeper, GroupView {
     }
 
     @Override
-    public List<Peer> members() {
+    public List<PeerAddress> members() {
         return raft.members();
     }
 
@@ -187,15 +187,15 @@ final class Member implements Keeper, GroupView {
         if (follower.isRebuilding()) {
             isReadable = false;
             compaction.cancel();
-        } else if (follower.hasReached(standing.term()) && followsAnother()) {
+        } else if (follower.hasReached(status.term()) && followsAnother()) {
             isReadable = true;
         }
-        if (standing.leads() && standing.term() == lastLedTerm) {
+        if (status.leads() && status.term() == lastLedTerm) {
             if (steppingDown.isDone()) {
                 steppingDown = raft.handOver(null, settings.electionTimeout());
             }
-        } else if (standing.leads()
-                && follower.hasReached(standing.term())
+        } else if (status.leads()
+                && follower.hasReached(status.term())
                 && raft.members().size() > 1) {
             // A founder that is still alone would acknowledge what only one disk has.
             lead();
@@ -206,24 +206,24 @@ final class Member implements Keeper, GroupView {
 
     /** Ratis can go on naming this node after it has lost its majority. */
     private boolean followsAnother() {
-        return standing.leader() != null && !self.name().equals(standing.leader());
+        return status.leader() != null && !self.name().equals(status.leader());
     }
 
     private void lead() {
         LOG.info(
                 "Leading in term {}, with {} keys",
-                standing.term(),
+                status.term(),
                 engine.keyspace().size());
-        lastLedTerm = standing.term();
+        lastLedTerm = status.term();
         engine.keyspace().rules().setReplica(false);
-        leader = new Leader(lastLedTerm, raft, engine.keyspace().effects(), parts.loop());
-        parts.clients().gate().follow(leader);
+        leader = new Leader(lastLedTerm, raft, engine.keyspace().effects(), context.loop());
+        context.clients().gate().follow(leader);
     }
 
     private void stopLeading(Leader ended, String reason) {
         LOG.warn("No longer leading, as {}. Closing all connections, and rebuilding the data from the log", reason);
-        parts.clients().all().forEach(Connection::close);
-        parts.clients().gate().open();
+        context.clients().all().forEach(Connection::close);
+        context.clients().gate().open();
         ended.stop();
         leader = null;
         isReadable = false;
@@ -235,7 +235,7 @@ final class Member implements Keeper, GroupView {
     }
 
     private long leave(String reason) {
-        parts.shutdown().fail("This node leaves its consensus group: " + reason);
+        context.shutdown().fail("This node leaves its consensus group: " + reason);
         return IDLE;
     }
 
@@ -244,12 +244,12 @@ final class Member implements Keeper, GroupView {
             isCongested = congested;
             engine.dispatcher().pauses().set(this, congested ? Pauses.Scope.WRITES : Pauses.Scope.NONE);
             // The writes that have waited need a turn.
-            parts.loop().execute(() -> {});
+            context.loop().execute(() -> {});
         }
     }
 
     private void restrict(Restrictions restrictions) {
-        Directive<?> servesStale = requireNonNull(parts.directives().find("replica-serve-stale-data"));
+        Directive<?> servesStale = requireNonNull(context.directives().find("replica-serve-stale-data"));
         restrictions.add(
                 Restrictions.Kind.READ_ONLY,
                 () -> leader == null,

@@ -5,9 +5,9 @@ import dev.ebb.lab.cluster.Loopback;
 /** One server of an {@link EmbeddedEbb}. Its port and its files stay the same across restarts. */
 public final class EbbNode {
     private final Topology topology;
-    private final Member member;
+    private final NodeSlot member;
 
-    EbbNode(Topology topology, Member member) {
+    EbbNode(Topology topology, NodeSlot member) {
         this.topology = topology;
         this.member = member;
     }

@@ -44,7 +44,7 @@ public final class EmbeddedEbb implements AutoCloseable {
         if (replicas < 0 || replicas > MAX_REPLICAS) {
             throw new IllegalArgumentException("replicas must be from 0 to " + MAX_REPLICAS + ", not " + replicas);
         }
-        return new EmbeddedEbb(Topology.start(1 + replicas, Member.argumentsFor(directives)));
+        return new EmbeddedEbb(Topology.start(1 + replicas, NodeSlot.argumentsFor(directives)));
     }
 
     /** The node that was last {@linkplain EbbNode#promote promoted}, or else the first, running or not. */

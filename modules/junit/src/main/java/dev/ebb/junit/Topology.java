@@ -2,7 +2,7 @@ package dev.ebb.junit;
 
 import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.Links;
 import dev.ebb.lab.links.Pair;
 import dev.ebb.lab.links.Route;
@@ -27,12 +27,12 @@ final class Topology {
     private record Progress(String history, long offset) {}
 
     private final AtomicLong clockOffsetMs = new AtomicLong();
-    private final List<Member> members;
+    private final List<NodeSlot> members;
     private final List<String> arguments;
     private final Path folder;
     private final Links links;
-    private Member primary;
-    private Faults faults = Faults.NONE;
+    private NodeSlot primary;
+    private LinkFaults faults = LinkFaults.NONE;
     private boolean closed;
 
     private Topology(int size, List<String> arguments) throws IOException {
@@ -49,7 +49,7 @@ final class Topology {
             throw e;
         }
         members = routes.stream()
-                .map(route -> new Member(route, folder.resolve(route.target())))
+                .map(route -> new NodeSlot(route, folder.resolve(route.target())))
                 .toList();
         primary = members.get(0);
     }
@@ -71,31 +71,31 @@ final class Topology {
         }
     }
 
-    List<Member> members() {
+    List<NodeSlot> members() {
         return members;
     }
 
-    synchronized Member primary() {
+    synchronized NodeSlot primary() {
         return primary;
     }
 
-    synchronized void crash(Member member) {
+    synchronized void crash(NodeSlot member) {
         member.crash();
     }
 
-    synchronized void restart(Member member) {
+    synchronized void restart(NodeSlot member) {
         checkOpen();
         member.crash();
         member.start(arguments, primary, () -> System.currentTimeMillis() + clockOffsetMs.get());
     }
 
-    synchronized void promote(Member heir) {
+    synchronized void promote(NodeSlot heir) {
         checkOpen();
         if (!heir.tell(Replication::promote)) {
             throw new IllegalStateException(heir.name() + " is down, so it cannot be promoted");
         }
         primary = heir;
-        for (Member member : members) {
+        for (NodeSlot member : members) {
             member.tell(replication -> {
                 if (replication.primary() != null && !heir.linkAddress().equals(replication.primary())) {
                     replication.follow(heir.linkAddress());
@@ -110,7 +110,7 @@ final class Topology {
         members.forEach(member -> member.server().ifPresent(EmbeddedServer::wake));
     }
 
-    synchronized void changeFaults(UnaryOperator<Faults> change) {
+    synchronized void changeFaults(UnaryOperator<LinkFaults> change) {
         checkOpen();
         faults = change.apply(faults);
         links.apply(faults);
@@ -120,7 +120,7 @@ final class Topology {
     void awaitReplication() {
         long startNanos = System.nanoTime();
         long offset = primaryProgress().offset;
-        for (Member member : members) {
+        for (NodeSlot member : members) {
             while (lags(member, offset)) {
                 if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
                     throw new IllegalStateException(member.name() + " has not caught up with "
@@ -137,7 +137,7 @@ final class Topology {
             return;
         }
         closed = true;
-        members.forEach(Member::crash);
+        members.forEach(NodeSlot::crash);
         links.close();
         try {
             Folders.delete(folder);
@@ -146,7 +146,7 @@ final class Topology {
         }
     }
 
-    private synchronized boolean lags(Member member, long offset) {
+    private synchronized boolean lags(NodeSlot member, long offset) {
         // The primary takes a new id when its first replica comes.
         String history = primaryProgress().history;
         return !faults.cuts().contains(new Pair(member.name(), primary.name()))

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;

@@ -1,9 +1,9 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.store.KeyRecord;
-import dev.ebb.keyspace.time.Clock;
 import java.util.random.RandomGenerator;
 
 /**

@@ -1,6 +1,6 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /** Hears of every change. It may ask {@link Database#holds}, but must not look keys up or change them. */
 public interface ChangeListener {

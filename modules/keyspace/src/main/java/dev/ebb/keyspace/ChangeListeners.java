@@ -1,6 +1,6 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.util.stream.Stream;
 
 /** Tells each listener in turn. They come and go with their use, so that most changes are told to no one. */

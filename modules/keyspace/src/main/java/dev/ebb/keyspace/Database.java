@@ -2,10 +2,10 @@ package dev.ebb.keyspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.resp.Slice;
 import java.util.function.Consumer;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
@@ -260,7 +260,7 @@ public final class Database {
         if (!isExpired(entry)) {
             return entry.isLinked() ? afterFieldExpiry(entry) : entry;
         }
-        ExpiryRules rules = keyspace.rules();
+        ExpiryPermissions rules = keyspace.rules();
         if (!rules.mayDelete()) {
             return rules.hidesExpired() ? null : entry;
         }

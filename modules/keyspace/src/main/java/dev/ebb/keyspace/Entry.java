@@ -2,14 +2,14 @@ package dev.ebb.keyspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.ebb.keyspace;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.keyspace.effects.Effect;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.resp.Slice;
 
 /** Deletes the expired fields of hashes, and tells the stream, the listeners and INFO. Only a primary may use it. */
 final class FieldReaper {

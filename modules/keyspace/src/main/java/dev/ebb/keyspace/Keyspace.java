@@ -2,21 +2,22 @@ package dev.ebb.keyspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.index.SeededHash;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,14 +31,14 @@ public final class Keyspace implements AutoCloseable {
 
     private static final int TTL_SAMPLES = 32;
 
-    private final Memory memory = new Memory();
+    private final Memory memory;
     private final EffectStream effects = new EffectStream();
     private final List<Database> databases = new ArrayList<>();
     private final @Nullable ValueType<?>[] types = new ValueType<?>[ValueType.MAX_TYPES];
     private final Clock clock;
     private final RandomGenerator random;
     private final SeededHash hasher;
-    private final ExpiryRules rules;
+    private final ExpiryPermissions rules;
     private final AccessStamps stamps;
     private final Packing packing;
     private final OpenEntries openEntries;
@@ -58,13 +59,16 @@ public final class Keyspace implements AutoCloseable {
             List<ValueType<?>> valueTypes,
             Clock clock,
             RandomGenerator random,
+            RandomGenerator secrets,
+            MemorySource memorySource,
             Directives directives,
             Statistics statistics) {
         valueTypes.forEach(type -> types[type.id()] = type);
         this.clock = clock;
         this.random = random;
-        hasher = new SeededHash(random);
-        rules = new ExpiryRules(directives);
+        memory = new Memory(memorySource);
+        hasher = new SeededHash(secrets);
+        rules = new ExpiryPermissions(directives);
         stamps = new AccessStamps(directives, clock, random);
         packing = new Packing(directives);
         databaseCount = directives
@@ -206,7 +210,7 @@ public final class Keyspace implements AutoCloseable {
         return random;
     }
 
-    public ExpiryRules rules() {
+    public ExpiryPermissions rules() {
         return rules;
     }
 

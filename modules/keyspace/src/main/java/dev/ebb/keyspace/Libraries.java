@@ -1,6 +1,6 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 
 /** How large a collection of each type may be and still be packed into its key's record. */
 public final class Packing {

@@ -1,9 +1,9 @@
 package dev.ebb.keyspace;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.index.HashIndex;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 
 /**
  * Warms the cache for a batch of keys before their commands run. A look-up misses twice, on the slot and on the record;

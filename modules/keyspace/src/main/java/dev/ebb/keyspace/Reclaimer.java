@@ -1,8 +1,8 @@
 package dev.ebb.keyspace;
 
+import dev.ebb.base.time.Budget;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.keyspace.time.Budget;
-import dev.ebb.keyspace.time.Chore;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

@@ -2,7 +2,7 @@ package dev.ebb.keyspace;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /**
  * A database of its own in which one value is built unseen, so that failing halfway leaves the real key as it was. No

@@ -1,6 +1,6 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.util.function.Consumer;
 
 /**

@@ -2,7 +2,7 @@ package dev.ebb.keyspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

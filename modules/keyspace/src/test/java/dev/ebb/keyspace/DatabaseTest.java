@@ -3,10 +3,10 @@ package dev.ebb.keyspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.time.Chore;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

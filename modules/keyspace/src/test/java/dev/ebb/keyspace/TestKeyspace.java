@@ -1,16 +1,17 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.keyspace.types.ValueTypes;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,14 @@ public final class TestKeyspace implements AutoCloseable {
         clock = new Clock(() -> START_MS + elapsedNanos / Clock.NANOS_PER_MILLI, () -> elapsedNanos += nanosPerReading);
         List<ValueType<?>> types = new ArrayList<>(List.of(Chain.TYPE));
         types.addAll(ValueTypes.ALL);
-        keyspace = new Keyspace(types, clock, new SplittableRandom(seed), directives, statistics);
+        keyspace = new Keyspace(
+                types,
+                clock,
+                new SplittableRandom(seed),
+                new SplittableRandom(~seed),
+                MemorySource.SYSTEM,
+                directives,
+                statistics);
     }
 
     /** Takes a line as a configuration file would have it. */

@@ -2,8 +2,8 @@ package dev.ebb.keyspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;

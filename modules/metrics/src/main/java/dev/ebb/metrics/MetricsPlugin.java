@@ -1,13 +1,13 @@
 package dev.ebb.metrics;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.replication.link.Address;
 import dev.ebb.server.host.FileErrors;
-import dev.ebb.server.plugin.Keeper;
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.plugin.Plugin;
+import dev.ebb.server.plugin.PluginContext;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -48,9 +48,9 @@ public final class MetricsPlugin implements Plugin {
     }
 
     @Override
-    public @Nullable Keeper start(Parts parts) throws IOException {
+    public @Nullable Durability start(PluginContext context) throws IOException {
         if (settings != null && settings.port.get() != 0) {
-            listen(new InetSocketAddress(settings.host.get(), settings.port.get()), new Routes(parts));
+            listen(new InetSocketAddress(settings.host.get(), settings.port.get()), new Routes(context));
         }
         return null;
     }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Restrictions;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.PluginContext;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -34,10 +34,10 @@ final class Routes implements HttpHandler {
         }
     }
 
-    private final Parts parts;
+    private final PluginContext context;
 
-    Routes(Parts parts) {
-        this.parts = parts;
+    Routes(PluginContext context) {
+        this.context = context;
     }
 
     @Override
@@ -72,7 +72,7 @@ final class Routes implements HttpHandler {
     }
 
     private <T> T ask(Supplier<T> question) {
-        return CompletableFuture.supplyAsync(question, parts.loop())
+        return CompletableFuture.supplyAsync(question, context.loop())
                 .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
                 .join();
     }
@@ -80,16 +80,19 @@ final class Routes implements HttpHandler {
     private Map<String, String> figures() {
         Map<String, String> fields = new LinkedHashMap<>();
         for (Section section : Section.values()) {
-            fields.putAll(parts.statistics().report(section).fields());
+            fields.putAll(context.statistics().report(section).fields());
         }
         return fields;
     }
 
     private Optional<String> obstacle() {
-        Restrictions restrictions = parts.engine().dispatcher().restrictions();
+        Restrictions restrictions = context.engine().dispatcher().restrictions();
         restrictions.refresh();
         boolean isUnlinked = "down"
-                .equals(parts.statistics().report(Section.REPLICATION).fields().get("master_link_status"));
+                .equals(context.statistics()
+                        .report(Section.REPLICATION)
+                        .fields()
+                        .get("master_link_status"));
         return NOT_READY.stream()
                 .map(restrictions::error)
                 .filter(Objects::nonNull)

@@ -1,11 +1,11 @@
 package dev.ebb.rdb;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.DumpPayloads;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.ebb.rdb;
 
-import dev.ebb.keyspace.time.Budget;
+import dev.ebb.base.time.Budget;
 import java.io.Closeable;
 import java.io.IOException;
 

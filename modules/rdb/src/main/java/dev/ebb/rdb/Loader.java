@@ -1,12 +1,12 @@
 package dev.ebb.rdb;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,7 @@ package dev.ebb.rdb;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.EvictionPolicy;
 import dev.ebb.keyspace.Keyspace;
@@ -11,7 +12,6 @@ import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodec;
 import dev.ebb.rdb.codec.ValueCodecs;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,15 +2,15 @@ package dev.ebb.rdb;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.FileOutput;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.io.WritableFile;
 import dev.ebb.rdb.format.Crc64;
 import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.format.Lzf;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.FileOutput;
-import dev.ebb.rdb.io.Worker;
-import dev.ebb.rdb.io.WritableFile;
-import dev.ebb.resp.ByteSink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

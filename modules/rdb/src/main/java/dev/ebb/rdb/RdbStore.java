@@ -1,15 +1,15 @@
 package dev.ebb.rdb;
 
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.rdb.io.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

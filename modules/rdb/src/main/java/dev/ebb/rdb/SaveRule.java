@@ -1,8 +1,8 @@
 package dev.ebb.rdb;
 
-import dev.ebb.keyspace.settings.ListSyntax;
-import dev.ebb.keyspace.settings.Syntax;
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.ListSyntax;
+import dev.ebb.base.settings.Syntax;
+import dev.ebb.base.settings.Syntaxes;
 import java.util.List;
 
 /** Save once both so many seconds have passed and so many changes were made. */

@@ -1,7 +1,7 @@
 package dev.ebb.rdb;
 
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,13 @@
 package dev.ebb.rdb;
 
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
 import dev.ebb.keyspace.snapshot.Snapshot;
-import dev.ebb.keyspace.time.Chore;
 import dev.ebb.rdb.codec.Dialect;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.Worker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -3,11 +3,11 @@ package dev.ebb.rdb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.Value;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;

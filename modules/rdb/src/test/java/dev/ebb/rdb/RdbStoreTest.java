@@ -3,8 +3,8 @@ package dev.ebb.rdb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.io.Disk;
 import dev.ebb.keyspace.Database;
-import dev.ebb.rdb.io.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,12 +2,12 @@ package dev.ebb.rdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Workload;
-import dev.ebb.keyspace.time.Chore;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.Worker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

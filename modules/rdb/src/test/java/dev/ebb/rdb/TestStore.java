@@ -2,10 +2,10 @@ package dev.ebb.rdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.io.ManualWorker;
+import dev.ebb.base.io.MemoryDisk;
+import dev.ebb.base.stats.Section;
 import dev.ebb.keyspace.TestKeyspace;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.rdb.io.ManualWorker;
-import dev.ebb.rdb.io.MemoryDisk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,23 +1,23 @@
 package dev.ebb.replication;
 
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.Bookmark;
-import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.BufferLimit;
-import dev.ebb.replication.primary.Quorum;
+import dev.ebb.replication.primary.MinReplicas;
 import dev.ebb.replication.primary.Replicas;
 import dev.ebb.replication.replica.LinkState;
-import dev.ebb.replication.replica.Primaries;
 import dev.ebb.replication.replica.Takeover;
 import dev.ebb.replication.replica.Upstream;
+import dev.ebb.replication.replica.UpstreamContext;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import java.util.ArrayList;
@@ -47,16 +47,16 @@ public final class Replication implements Chore {
     private final Keyspace keyspace;
     private final SyncFiles files;
     private final ReplicationSettings settings;
-    private final History history;
+    private final ReplicationHistory history;
     private final Replicas replicas;
-    private final Quorum quorum;
+    private final MinReplicas quorum;
     private final Upstream upstream;
 
     /** @param random gives the ids, so it must differ between servers and between runs */
     public Replication(
             Keyspace keyspace,
             SyncFiles files,
-            Primaries primaries,
+            UpstreamContext primaries,
             Supplier<BufferLimit> bufferLimit,
             RandomGenerator random,
             Directives directives,
@@ -64,9 +64,9 @@ public final class Replication implements Chore {
         this.keyspace = keyspace;
         this.files = files;
         settings = new ReplicationSettings(directives);
-        history = new History(keyspace.effects(), random, settings::backlogBytes);
+        history = new ReplicationHistory(keyspace.effects(), random, settings::backlogBytes);
         replicas = new Replicas(keyspace, history, files, settings, bufferLimit, statistics);
-        quorum = new Quorum(replicas, directives);
+        quorum = new MinReplicas(replicas, directives);
         upstream = new Upstream(keyspace, history, files, settings, primaries, new SyncObserver(), statistics);
         files.snapshots().describeWith(this::describeSnapshot);
         statistics.add(Section.REPLICATION, this::report);

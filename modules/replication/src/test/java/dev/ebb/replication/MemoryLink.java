@@ -2,9 +2,9 @@ package dev.ebb.replication;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.replication.link.PrimaryLink;
 import dev.ebb.replication.link.ReplicaLink;
-import dev.ebb.resp.ByteSink;
 
 /** One end of a connection in memory. What it sends stays in flight until the test delivers it. */
 final class MemoryLink implements PrimaryLink, ReplicaLink {

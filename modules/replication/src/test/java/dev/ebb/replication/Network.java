@@ -1,6 +1,6 @@
 package dev.ebb.replication;
 
-import dev.ebb.rdb.io.MemoryDisk;
+import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;

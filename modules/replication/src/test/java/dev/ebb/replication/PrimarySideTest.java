@@ -3,17 +3,17 @@ package dev.ebb.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.io.Disk;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.rdb.format.Lz4Frame;
-import dev.ebb.rdb.io.Disk;
 import dev.ebb.replication.primary.BufferLimit;
-import dev.ebb.replication.primary.Introduction;
 import dev.ebb.replication.primary.Replica;
+import dev.ebb.replication.primary.ReplicaCapabilities;
 import dev.ebb.replication.primary.Replicas;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
@@ -92,7 +92,7 @@ class PrimarySideTest {
         primary.data.configure("min-slaves-max-lag 3");
         assertThat(primary.replication.lacksReplicas()).isTrue();
 
-        Replica replica = replicas.psync(new MemoryLink(), Introduction.from("node"), null);
+        Replica replica = replicas.psync(new MemoryLink(), ReplicaCapabilities.from("node"), null);
         assertThat(primary.info("min_slaves_good_slaves")).isEqualTo("0");
         network.settle();
         network.passSeconds(3);
@@ -109,7 +109,7 @@ class PrimarySideTest {
 
     @Test
     void aReplicaHoldsNothingUntilItHasLoadedItsSnapshot() {
-        replicas.psync(new MemoryLink(), Introduction.from("node"), null);
+        replicas.psync(new MemoryLink(), ReplicaCapabilities.from("node"), null);
         network.settle();
 
         assertThat(primary.info("slave0")).contains("state=online");
@@ -126,8 +126,8 @@ class PrimarySideTest {
         primary.data.keyspace.settle();
         MemoryLink redis = new MemoryLink();
         MemoryLink valkey = new MemoryLink();
-        replicas.psync(redis, Introduction.from("node"), null);
-        replicas.psync(valkey, Introduction.from("node").with(Slice.of("version"), Slice.of("9.1.0")), null);
+        replicas.psync(redis, ReplicaCapabilities.from("node"), null);
+        replicas.psync(valkey, ReplicaCapabilities.from("node").with(Slice.of("version"), Slice.of("9.1.0")), null);
         network.settle();
 
         assertThat(redis.inFlight.view().toString()).contains("REDIS0012");
@@ -139,10 +139,10 @@ class PrimarySideTest {
         primary.data.configure("rdbcompression lz4");
         MemoryLink redis = new MemoryLink();
         MemoryLink ebb = new MemoryLink();
-        replicas.psync(redis, Introduction.from("node"), null);
+        replicas.psync(redis, ReplicaCapabilities.from("node"), null);
         replicas.psync(
                 ebb,
-                Introduction.from("node")
+                ReplicaCapabilities.from("node")
                         .with(Slice.of("capa"), Slice.of("ebb-lz4"))
                         .with(Slice.of("version"), Slice.of("9.1.0")),
                 null);
@@ -235,7 +235,7 @@ class PrimarySideTest {
     @Test
     void aBackupToolGetsTheSnapshotAloneAndThenTheEnd() {
         MemoryLink link = new MemoryLink();
-        replicas.sync(link, Introduction.from("node").with(Slice.of("rdb-only"), Slice.of("1")));
+        replicas.sync(link, ReplicaCapabilities.from("node").with(Slice.of("rdb-only"), Slice.of("1")));
         primary.turn();
         primary.turn();
         primary.write("SET later 1");
@@ -261,7 +261,8 @@ class PrimarySideTest {
 
     @Test
     void anAnnouncedAddressCannotForgeAFieldOfInfo() {
-        assertThatThrownBy(() -> Introduction.from("node").with(Slice.of("ip-address"), Slice.of("a,state=online")))
+        assertThatThrownBy(
+                        () -> ReplicaCapabilities.from("node").with(Slice.of("ip-address"), Slice.of("a,state=online")))
                 .hasMessageContaining("not a host name");
     }
 

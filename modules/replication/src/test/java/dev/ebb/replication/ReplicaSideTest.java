@@ -3,7 +3,7 @@ package dev.ebb.replication;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.rdb.io.Disk;
+import dev.ebb.base.io.Disk;
 import dev.ebb.replication.replica.LinkState;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;

@@ -2,8 +2,8 @@ package dev.ebb.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.io.Disk;
 import dev.ebb.keyspace.TestKeyspace;
-import dev.ebb.rdb.io.Disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

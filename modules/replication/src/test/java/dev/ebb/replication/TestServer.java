@@ -2,20 +2,20 @@ package dev.ebb.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.io.ManualWorker;
+import dev.ebb.base.io.MemoryDisk;
+import dev.ebb.base.stats.Section;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.keyspace.stats.Section;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbStore;
 import dev.ebb.rdb.Snapshots;
-import dev.ebb.rdb.io.ManualWorker;
-import dev.ebb.rdb.io.MemoryDisk;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.replication.replica.LinkState;
-import dev.ebb.replication.replica.Primaries;
+import dev.ebb.replication.replica.UpstreamContext;
 import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.Request;
 import java.io.IOException;
@@ -51,7 +51,7 @@ final class TestServer implements AutoCloseable {
         replication = new Replication(
                 keyspace,
                 new SyncFiles(disk, worker, snapshots, loader, store),
-                new Primaries(dialer, applier, () -> port),
+                new UpstreamContext(dialer, applier, () -> port),
                 () -> bufferLimit,
                 new SplittableRandom(seed),
                 data.directives,

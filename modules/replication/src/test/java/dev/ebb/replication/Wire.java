@@ -2,8 +2,8 @@ package dev.ebb.replication;
 
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.link.Dialer;
-import dev.ebb.replication.primary.Introduction;
 import dev.ebb.replication.primary.Replica;
+import dev.ebb.replication.primary.ReplicaCapabilities;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 
@@ -17,7 +17,7 @@ final class Wire {
 
     private final Dialer.Listener listener;
     private final RequestReader requests = new RequestReader();
-    private Introduction introduction = Introduction.from("node");
+    private ReplicaCapabilities introduction = ReplicaCapabilities.from("node");
     private Replica replica;
     private boolean connected;
 

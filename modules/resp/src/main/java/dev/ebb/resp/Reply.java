@@ -1,5 +1,6 @@
 package dev.ebb.resp;
 
+import dev.ebb.base.bytes.Slice;
 import java.util.Arrays;
 import java.util.List;
 

@@ -1,5 +1,8 @@
 package dev.ebb.resp;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

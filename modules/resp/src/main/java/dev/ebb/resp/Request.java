@@ -1,5 +1,7 @@
 package dev.ebb.resp;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,9 @@
 package dev.ebb.resp;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,6 +2,10 @@ package dev.ebb.resp;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.ebb.scripting;
 
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.scripting.eval.EvalCommands;
 import dev.ebb.scripting.eval.ScriptCache;
 import dev.ebb.scripting.functions.FunctionCommands;

@@ -2,12 +2,12 @@ package dev.ebb.scripting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.stats.Section;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

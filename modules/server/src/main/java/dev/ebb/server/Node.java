@@ -2,15 +2,15 @@ package dev.ebb.server;
 
 import dev.ebb.aof.Aof;
 import dev.ebb.aof.AofStorage;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.rdb.io.Worker;
 import dev.ebb.replication.Replication;
-import dev.ebb.replication.replica.Primaries;
+import dev.ebb.replication.replica.UpstreamContext;
 import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.scripting.Scripting;
 import dev.ebb.server.aof.AofWiring;
@@ -23,7 +23,7 @@ import dev.ebb.server.debug.DebugCommands;
 import dev.ebb.server.lifecycle.Halt;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
-import dev.ebb.server.plugin.Keeper;
+import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.replication.ListedDialer;
 import dev.ebb.server.replication.ReplicationWiring;
 import java.io.IOException;
@@ -52,19 +52,28 @@ public final class Node implements AutoCloseable {
     private final Shutdown shutdown;
     private final Scripting scripting;
     private final List<Chore> chores = new ArrayList<>();
-    private @Nullable Keeper keeper;
+    private @Nullable Durability durability;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
 
     /** Declares the directives. They are configured before {@link #start()}. */
     public Node(Host host, Directives directives, Statistics statistics) {
         this.host = host;
         Worker snapshotWorker = host.workers().apply("snapshot");
-        engine = new Engine(host.clock(), host.random(), host.disk(), snapshotWorker, directives, statistics);
+        engine = new Engine(
+                host.clock(),
+                host.random(),
+                host.secrets(),
+                host.memory(),
+                host.disk(),
+                snapshotWorker,
+                directives,
+                statistics);
         clients = new Clients(engine, directives, statistics);
         replication = new Replication(
                 engine.keyspace(),
                 new SyncFiles(host.disk(), snapshotWorker, engine.snapshots(), engine.loader(), engine.rdb()),
-                new Primaries(new ListedDialer(host.dialer(), engine.executor()), engine.newApplier(), host.port()),
+                new UpstreamContext(
+                        new ListedDialer(host.dialer(), engine.executor()), engine.newApplier(), host.port()),
                 () -> ReplicationWiring.bufferLimit(clients.settings()),
                 host.random(),
                 directives,
@@ -135,14 +144,14 @@ public final class Node implements AutoCloseable {
     }
 
     /** Leaves the data to a plug-in. It comes before {@link #start()}, which then loads nothing. */
-    public void keepWith(Keeper newKeeper) {
-        keeper = newKeeper;
-        chores.add(0, newKeeper);
+    public void useDurability(Durability newDurability) {
+        durability = newDurability;
+        chores.add(0, newDurability);
     }
 
     /** Begins to load the data, which goes on in the turns that follow. */
     public void start() throws IOException {
-        if (keeper != null) {
+        if (durability != null) {
             return;
         }
         replication.start();
@@ -166,8 +175,8 @@ public final class Node implements AutoCloseable {
         aofWiring.write();
         waitNanos = Math.min(waitNanos, replicationWiring.run());
         waitNanos = Math.min(waitNanos, clients.flush());
-        if (keeper != null) {
-            keeper.afterReplies();
+        if (durability != null) {
+            durability.afterReplies();
         }
         return waitNanos;
     }
@@ -175,8 +184,8 @@ public final class Node implements AutoCloseable {
     @Override
     public void close() {
         clients.all().forEach(Connection::close);
-        if (keeper != null) {
-            keeper.close();
+        if (durability != null) {
+            durability.close();
         }
         aof.close();
         engine.close();

@@ -1,11 +1,12 @@
 package dev.ebb.server;
 
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.rdb.io.Worker;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.server.config.AclFile;
 import dev.ebb.server.config.Configuration;
@@ -18,9 +19,9 @@ import dev.ebb.server.migration.IdleTargets;
 import dev.ebb.server.migration.MigrateCommand;
 import dev.ebb.server.net.Listeners;
 import dev.ebb.server.net.Reactor;
-import dev.ebb.server.plugin.Keeper;
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.plugin.Plugin;
+import dev.ebb.server.plugin.PluginContext;
 import dev.ebb.server.replication.SocketDialer;
 import dev.ebb.server.tls.Tls;
 import io.netty.buffer.ByteBufAllocator;
@@ -66,7 +67,18 @@ final class Server implements AutoCloseable {
         Clock clock = new Clock(wall, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         Dialer dialer = new SocketDialer(reactor, newWorker("resolver"), tls);
-        node = new Node(new Host(clock, random, folder, this::newWorker, dialer, this::port), directives, statistics);
+        node = new Node(
+                new Host(
+                        clock,
+                        random,
+                        new SecureRandom(),
+                        MemorySource.SYSTEM,
+                        folder,
+                        this::newWorker,
+                        dialer,
+                        this::port),
+                directives,
+                statistics);
         migrationTargets = new IdleTargets(clock, statistics);
         node.engine().table().add(Group.GENERIC, new MigrateCommand(migrationTargets).all());
         ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
@@ -154,7 +166,7 @@ final class Server implements AutoCloseable {
     }
 
     private void offerToPlugins() throws IOException {
-        Parts parts = new Parts(
+        PluginContext context = new PluginContext(
                 node.engine(),
                 node.clients(),
                 node.shutdown(),
@@ -165,9 +177,9 @@ final class Server implements AutoCloseable {
                 tls,
                 reactor);
         for (Plugin plugin : plugins) {
-            Keeper keeper = plugin.start(parts);
-            if (keeper != null) {
-                node.keepWith(keeper);
+            Durability durability = plugin.start(context);
+            if (durability != null) {
+                node.useDurability(durability);
             }
         }
     }

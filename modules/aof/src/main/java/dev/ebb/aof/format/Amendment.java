@@ -22,7 +22,7 @@ public record Amendment(String field, String value) {
         return words.matches() ? new Amendment(words.group(1), words.group(2)) : null;
     }
 
-    public void writeTo(Batch batch) {
+    public void writeTo(AofBatch batch) {
         byte[] line = ("#SET " + field + " " + value + "\r\n").getBytes(US_ASCII);
         batch.accept(line, 0, line.length);
     }

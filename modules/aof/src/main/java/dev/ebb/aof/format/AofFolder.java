@@ -2,8 +2,8 @@ package dev.ebb.aof.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.WritableFile;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.WritableFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

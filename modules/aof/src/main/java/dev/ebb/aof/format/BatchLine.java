@@ -2,8 +2,8 @@ package dev.ebb.aof.format;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.rdb.Bookmark;
-import dev.ebb.resp.ByteSink;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 

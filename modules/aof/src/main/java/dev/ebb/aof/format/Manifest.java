@@ -2,10 +2,10 @@ package dev.ebb.aof.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.settings.Syntaxes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

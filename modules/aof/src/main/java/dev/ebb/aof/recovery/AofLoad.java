@@ -1,11 +1,11 @@
 package dev.ebb.aof.recovery;
 
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.WritableFile;
+import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.keyspace.time.Budget;
 import dev.ebb.rdb.Load;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.WritableFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ public final class AofLoad implements Load {
     private static final Logger LOG = LoggerFactory.getLogger(AofLoad.class);
     private static final int COPY_BYTES = 64 * 1024;
 
-    private final Trail trail = new Trail();
+    private final ReplayProgress progress = new ReplayProgress();
     private final Keyspace keyspace;
     private final Disk disk;
     private final Deque<Path> remaining;
@@ -53,7 +53,7 @@ public final class AofLoad implements Load {
     public boolean advance(Budget budget) throws IOException {
         while (!remaining.isEmpty()) {
             if (current == null) {
-                current = new FileLoad(keyspace, disk, remaining.element(), applier, trail);
+                current = new FileLoad(keyspace, disk, remaining.element(), applier, progress);
             }
             FileLoad load = current;
             if (!load.advance(budget)) {
@@ -71,12 +71,12 @@ public final class AofLoad implements Load {
 
     /** The fields of the base's header, with the bookmark that holds for all that was loaded, if any. */
     public Map<String, String> header() {
-        return trail.header();
+        return progress.header();
     }
 
     /** When the command that is being repeated was written, or null if the log doesn't say. */
     public @Nullable Instant time() {
-        return trail.time();
+        return progress.time();
     }
 
     @Override

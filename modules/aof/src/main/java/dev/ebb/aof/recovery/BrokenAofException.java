@@ -1,7 +1,7 @@
 package dev.ebb.aof.recovery;
 
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.resp.ShellWords;
+import dev.ebb.base.bytes.ShellWords;
+import dev.ebb.base.io.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

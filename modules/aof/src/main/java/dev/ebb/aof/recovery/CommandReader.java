@@ -3,13 +3,13 @@ package dev.ebb.aof.recovery;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.aof.format.BatchLine;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.io.Disk;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +30,7 @@ final class CommandReader implements Closeable {
     private final ByteSink buffer = reader.input();
     private final Request request = new Request();
     private final InputStream source;
-    private final Trail trail;
+    private final ReplayProgress progress;
     private final long start;
     private final long contentEnd;
     private long bufferStart;
@@ -38,9 +38,9 @@ final class CommandReader implements Closeable {
     private long batchStart;
     private long batchEnd;
 
-    CommandReader(Disk disk, Path file, long start, Trail trail) throws IOException {
+    CommandReader(Disk disk, Path file, long start, ReplayProgress progress) throws IOException {
         this.start = start;
-        this.trail = trail;
+        this.progress = progress;
         contentEnd = endBeforeZeros(disk, file, start);
         bufferStart = start;
         position = start;
@@ -77,7 +77,7 @@ final class CommandReader implements Closeable {
                     throw new IllegalArgumentException("a command has no words");
                 }
                 if (position > batchEnd) {
-                    trail.passCommandOutsideBatches();
+                    progress.passCommandOutsideBatches();
                 }
                 return request;
             }
@@ -124,7 +124,7 @@ final class CommandReader implements Closeable {
     private boolean checkBatchAfter(long lineEnd) throws IOException {
         BatchLine line = BatchLine.parse(buffer.array(), indexOf(position), (int) (lineEnd - position));
         if (line == null) {
-            trail.passComment(new String(buffer.array(), indexOf(position), (int) (lineEnd - position), ISO_8859_1));
+            progress.passComment(new String(buffer.array(), indexOf(position), (int) (lineEnd - position), ISO_8859_1));
             return true;
         }
         if (line.length() > contentEnd - lineEnd) {
@@ -134,7 +134,7 @@ final class CommandReader implements Closeable {
             throw new IllegalArgumentException("no batch is " + line.length() + " bytes long");
         }
         // The line has its own checksum, so its time holds even if the commands are damaged.
-        trail.passBatch(line);
+        progress.passBatch(line);
         buffer(lineEnd + line.length());
         if (BatchLine.crcOf(buffer.array(), indexOf(lineEnd), (int) line.length()) != line.crc()) {
             throw new IllegalArgumentException("a batch does not match its checksum");

@@ -1,17 +1,17 @@
 package dev.ebb.aof.recovery;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.keyspace.time.Budget;
 import dev.ebb.rdb.Load;
 import dev.ebb.rdb.RdbLoad;
-import dev.ebb.rdb.io.Disk;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -25,22 +25,23 @@ final class FileLoad implements Load {
     private final Disk disk;
     private final Path file;
     private final EffectApplier applier;
-    private final Trail trail;
+    private final ReplayProgress progress;
     private final long totalBytes;
     private final @Nullable RdbLoad snapshot;
     private @Nullable CommandReader commands;
     private long wholeBytes;
 
-    FileLoad(Keyspace keyspace, Disk disk, Path file, EffectApplier applier, Trail trail) throws IOException {
+    FileLoad(Keyspace keyspace, Disk disk, Path file, EffectApplier applier, ReplayProgress progress)
+            throws IOException {
         this.keyspace = keyspace;
         prefetcher = new Prefetcher(keyspace);
-        this.trail = trail;
+        this.progress = progress;
         this.disk = disk;
         this.file = file;
         this.applier = applier;
         totalBytes = disk.size(file);
         snapshot = RdbLoad.starts(disk, file)
-                ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP).onHeader(trail::passSnapshot)
+                ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP).onHeader(progress::passSnapshot)
                 : null;
     }
 
@@ -55,7 +56,7 @@ final class FileLoad implements Load {
                 }
             }
             applier.reset(0);
-            commands = new CommandReader(disk, file, wholeBytes, trail);
+            commands = new CommandReader(disk, file, wholeBytes, progress);
         }
         return replay(commands, budget);
     }

@@ -1,8 +1,8 @@
 package dev.ebb.cli.client;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.resp.Slice;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -64,7 +64,8 @@ public final class CliCommand implements Callable<Integer> {
         // Unlike System.out, this stream reports a closed pipe, which is what ends a subscription piped to head.
         var out = new FileOutputStream(FileDescriptor.out);
         var printer = new ReplyPrinter(out, isRaw == null ? !isTerminal : isRaw);
-        try (var session = new Session(new Target(host, port, database, login, isResp3, Client.NO_TIMEOUT), printer)) {
+        try (var session =
+                new CliSession(new ServerAddress(host, port, database, login, isResp3, Client.NO_TIMEOUT), printer)) {
             session.connect();
             boolean succeeded = command.isEmpty()
                     ? new Prompt(session, isTerminal).run(System.in)

@@ -2,7 +2,7 @@ package dev.ebb.cli.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ebb.lab.client.Dialer;
+import dev.ebb.lab.client.Connector;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,20 +30,20 @@ public final class LoginOptions {
     TlsOptions tls = new TlsOptions();
 
     /** @param addresses each {@code host:port}, or a port of this machine */
-    public List<Dialer> dialers(List<String> addresses, Duration replyTimeout) throws IOException {
-        List<Dialer> dialers = new ArrayList<>();
+    public List<Connector> dialers(List<String> addresses, Duration replyTimeout) throws IOException {
+        List<Connector> dialers = new ArrayList<>();
         for (String address : addresses) {
             dialers.add(dialer(address, replyTimeout));
         }
         return dialers;
     }
 
-    private Dialer dialer(String address, Duration replyTimeout) throws IOException {
+    private Connector dialer(String address, Duration replyTimeout) throws IOException {
         Matcher parts = ADDRESS.matcher(address);
         if (!parts.matches()) {
             throw new IOException("a server is HOST:PORT or PORT, and '" + address + "' is neither");
         }
-        return new Target(
+        return new ServerAddress(
                 requireNonNullElse(parts.group(1), Loopback.HOST),
                 Integer.parseInt(parts.group(2)),
                 0,

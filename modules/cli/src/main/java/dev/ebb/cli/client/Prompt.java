@@ -2,8 +2,8 @@ package dev.ebb.cli.client;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,10 +12,10 @@ import java.util.List;
 
 /** Runs one command a line, typed by a person or piped in. */
 final class Prompt {
-    private final Session session;
+    private final CliSession session;
     private final boolean isInteractive;
 
-    Prompt(Session session, boolean isInteractive) {
+    Prompt(CliSession session, boolean isInteractive) {
         this.session = session;
         this.isInteractive = isInteractive;
     }

@@ -1,8 +1,8 @@
 package dev.ebb.cli.client;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.ebb.cli.cluster;
 
-import dev.ebb.resp.ShellWords;
+import dev.ebb.base.bytes.ShellWords;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,11 +1,11 @@
 package dev.ebb.cli.cluster;
 
+import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Member;
 import dev.ebb.lab.cluster.NodeStatus;
 import dev.ebb.lab.cluster.Roster;
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.Pair;
 import dev.ebb.lab.text.JsonObject;
 import java.util.List;
@@ -46,7 +46,7 @@ final class StatusJson {
                 .number("keys", orNull(node.keys()));
     }
 
-    private static JsonObject server(Member member) {
+    private static JsonObject server(ClusterProcess member) {
         return new JsonObject()
                 .text("name", member.name())
                 .text("host", Loopback.HOST)
@@ -55,13 +55,14 @@ final class StatusJson {
     }
 
     private static JsonObject proxy(Roster roster) {
-        Optional<Member> proxy = roster.all(Member.Kind.PROXY).stream().findFirst();
+        Optional<ClusterProcess> proxy =
+                roster.all(ClusterProcess.Kind.PROXY).stream().findFirst();
         return new JsonObject()
                 .number("pid", orNull(proxy.map(StatusWords::pid).orElse(OptionalLong.empty())))
                 .text("state", proxy.map(StatusWords::state).orElse("down"));
     }
 
-    private static List<JsonObject> faults(Faults faults) {
+    private static List<JsonObject> faults(LinkFaults faults) {
         Stream<JsonObject> cuts =
                 faults.cuts().stream().sorted(StatusWords.LINK_ORDER).map(link -> fault("cut", link));
         Stream<JsonObject> delays = faults.delays().entrySet().stream()

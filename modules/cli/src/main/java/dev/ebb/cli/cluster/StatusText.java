@@ -1,11 +1,11 @@
 package dev.ebb.cli.cluster;
 
+import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.ClusterStatus;
-import dev.ebb.lab.cluster.Member;
 import dev.ebb.lab.cluster.NodeStatus;
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.Pair;
-import dev.ebb.lab.text.Table;
+import dev.ebb.lab.text.TextTable;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.TreeMap;
@@ -24,7 +24,7 @@ final class StatusText {
     }
 
     private static String members(ClusterStatus status) {
-        Table table = new Table().row("NODE", "ADDRESS", "PID", "ROLE", "OFFSET", "LAG (BYTES)", "KEYS");
+        TextTable table = new TextTable().row("NODE", "ADDRESS", "PID", "ROLE", "OFFSET", "LAG (BYTES)", "KEYS");
         for (NodeStatus node : status.nodes()) {
             table.row(
                     node.name(),
@@ -35,20 +35,20 @@ final class StatusText {
                     figure(node.lagBytes()),
                     figure(node.keys()));
         }
-        for (Member member : status.roster().members()) {
-            if (member.kind() != Member.Kind.NODE) {
-                String address = member.kind() == Member.Kind.PROXY ? "-" : member.address();
+        for (ClusterProcess member : status.roster().members()) {
+            if (member.kind() != ClusterProcess.Kind.NODE) {
+                String address = member.kind() == ClusterProcess.Kind.PROXY ? "-" : member.address();
                 table.row(member.name(), address, figure(StatusWords.pid(member)), StatusWords.state(member));
             }
         }
         return table.toString();
     }
 
-    private static String faults(Faults faults) {
-        if (faults.equals(Faults.NONE)) {
+    private static String faults(LinkFaults faults) {
+        if (faults.equals(LinkFaults.NONE)) {
             return "";
         }
-        Table table = new Table().row("FAULT", "BETWEEN", "AND");
+        TextTable table = new TextTable().row("FAULT", "BETWEEN", "AND");
         addLinks(table, "cut", faults.cuts().stream());
         for (Duration delay : new TreeSet<>(faults.delays().values())) {
             addLinks(
@@ -60,7 +60,7 @@ final class StatusText {
         return table.toString();
     }
 
-    private static void addLinks(Table table, String fault, Stream<Pair> links) {
+    private static void addLinks(TextTable table, String fault, Stream<Pair> links) {
         links.sorted(StatusWords.LINK_ORDER)
                 .collect(Collectors.groupingBy(
                         Pair::one, TreeMap::new, Collectors.mapping(Pair::other, Collectors.joining(", "))))
@@ -79,7 +79,7 @@ final class StatusText {
                     .ifPresent(leader ->
                             text.append(node.name() + " follows " + leader + ", not " + status.primary() + ".\n"));
         }
-        if (status.roster().all(Member.Kind.PROXY).stream().anyMatch(proxy -> !proxy.isRunning())) {
+        if (status.roster().all(ClusterProcess.Kind.PROXY).stream().anyMatch(proxy -> !proxy.isRunning())) {
             text.append("The proxy is down, and every link with it. To bring it back: "
                     + folder.commandLine("restart", "proxy") + "\n");
         }

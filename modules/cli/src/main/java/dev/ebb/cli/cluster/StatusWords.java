@@ -1,6 +1,6 @@
 package dev.ebb.cli.cluster;
 
-import dev.ebb.lab.cluster.Member;
+import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.NodeStatus;
 import dev.ebb.lab.links.Pair;
 import java.util.Comparator;
@@ -18,14 +18,14 @@ final class StatusWords {
     }
 
     /** For a Sentinel or the proxy, which have no role. */
-    static String state(Member member) {
+    static String state(ClusterProcess member) {
         if (member.isPaused()) {
             return "paused";
         }
         return member.isRunning() ? "running" : "down";
     }
 
-    static OptionalLong pid(Member member) {
+    static OptionalLong pid(ClusterProcess member) {
         return member.handle().stream().mapToLong(ProcessHandle::pid).findFirst();
     }
 }

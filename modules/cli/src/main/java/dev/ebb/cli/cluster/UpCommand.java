@@ -2,11 +2,11 @@ package dev.ebb.cli.cluster;
 
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterPlan;
+import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.ClusterStatus;
-import dev.ebb.lab.cluster.Member;
 import dev.ebb.lab.cluster.Roster;
 import dev.ebb.lab.cluster.Sentinels;
-import dev.ebb.lab.text.Table;
+import dev.ebb.lab.text.TextTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,8 +60,8 @@ final class UpCommand implements Callable<Integer> {
         cluster.up(new ClusterPlan(programs, port, replicas, wantsConsensus, directives));
 
         ClusterStatus status = cluster.status();
-        Member primary = status.roster().member(status.primary());
-        Member replica = status.roster().nodes().stream()
+        ClusterProcess primary = status.roster().member(status.primary());
+        ClusterProcess replica = status.roster().nodes().stream()
                 .filter(node -> !node.equals(primary))
                 .findFirst()
                 .orElse(primary);
@@ -76,26 +76,26 @@ final class UpCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private static Table addresses(Roster roster, Member primary) {
-        var table = new Table();
-        for (Member node : roster.nodes()) {
+    private static TextTable addresses(Roster roster, ClusterProcess primary) {
+        var table = new TextTable();
+        for (ClusterProcess node : roster.nodes()) {
             table.row("", node.name(), node.equals(primary) ? "primary" : "replica", node.address());
         }
-        for (Member sentinel : roster.sentinels()) {
+        for (ClusterProcess sentinel : roster.sentinels()) {
             table.row("", sentinel.name(), "watches '" + Sentinels.GROUP + "'", sentinel.address());
         }
         return table;
     }
 
-    private Table firstSteps(int primary, int replica) {
-        return new Table()
+    private TextTable firstSteps(int primary, int replica) {
+        return new TextTable()
                 .row("", cli(primary, "SET greeting hello EX 60"))
                 .row("", cli(replica, "GET greeting"))
                 .row("", folder.commandLine("status"));
     }
 
-    private static Table expiredRead(int primary, int replica) {
-        return new Table()
+    private static TextTable expiredRead(int primary, int replica) {
+        return new TextTable()
                 .row("", cli(primary, "CONFIG SET expire-strategy lazy"), "# only a touch expires a key")
                 .row("", cli(primary, "SET code 1234 PX 10"))
                 .row("", cli(replica, "GET code"), "# expired, yet 1234")

@@ -9,7 +9,7 @@ import dev.ebb.lab.drills.Drills;
 import dev.ebb.lab.report.HtmlReport;
 import dev.ebb.lab.report.JsonReport;
 import dev.ebb.lab.report.TextReport;
-import dev.ebb.lab.text.Table;
+import dev.ebb.lab.text.TextTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ public final class DrillCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (name == null) {
-            Table list = new Table();
+            TextTable list = new TextTable();
             Drills.all().forEach(drill -> list.row(drill.name(), drill.summary()));
             System.out.println(list + "\nRun one with: " + Launcher.commandLine(List.of("drill", "NAME")));
             return ExitCode.OK;

@@ -1,8 +1,8 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.server.offline.Inspection;
-import dev.ebb.server.offline.Source;
-import dev.ebb.server.offline.Sources;
+import dev.ebb.tools.Inspection;
+import dev.ebb.tools.Source;
+import dev.ebb.tools.Sources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ public final class InspectCommand implements Callable<Integer> {
         }
         Inspection.Status worst =
                 Collections.max(inspections.stream().map(Inspection::status).toList());
-        System.out.print(wantsJson ? JsonReport.of(worst, inspections) : TextReport.of(inspections));
+        System.out.print(wantsJson ? InspectionJson.of(worst, inspections) : InspectionText.of(inspections));
         return switch (worst) {
             case OK -> ExitCode.OK;
             case TORN -> EXIT_TORN;

@@ -2,7 +2,7 @@ package dev.ebb.cli.files;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ebb.server.offline.Repair;
+import dev.ebb.tools.Repair;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -20,7 +20,7 @@ public final class RepairCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Repair repair = Repair.of(options.aof(), options.target);
-        System.out.println(TextReport.oneLine(requireNonNullElse(repair.problem(), "The AOF is sound")) + ".");
+        System.out.println(InspectionText.oneLine(requireNonNullElse(repair.problem(), "The AOF is sound")) + ".");
         System.out.println(
                 "The copy keeps " + repair.keptBytes() + " bytes, and gives up " + repair.droppedBytes() + ".");
         CopyOptions.printHowToServe(repair.directives());

@@ -1,6 +1,6 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.server.offline.Restore;
+import dev.ebb.tools.Restore;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

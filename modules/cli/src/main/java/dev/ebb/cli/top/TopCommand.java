@@ -3,7 +3,7 @@ package dev.ebb.cli.top;
 import dev.ebb.cli.client.LoginOptions;
 import dev.ebb.cli.cluster.FolderOption;
 import dev.ebb.cli.options.Ranges;
-import dev.ebb.lab.cluster.Member;
+import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.top.Top;
 import java.io.IOException;
 import java.time.Duration;
@@ -65,7 +65,7 @@ public final class TopCommand implements Callable<Integer> {
 
     private List<String> localServers() throws IOException {
         List<String> nodes = folder.cluster(line -> {}).roster().nodes().stream()
-                .map(Member::address)
+                .map(ClusterProcess::address)
                 .toList();
         return nodes.isEmpty() ? List.of("6379") : nodes;
     }

@@ -1,5 +1,8 @@
 package dev.ebb.commands.acl;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Admission;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
@@ -14,10 +17,7 @@ import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.pubsub.Subscriber;
 import dev.ebb.commands.pubsub.Topic;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -5,13 +5,13 @@ import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.STALE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;

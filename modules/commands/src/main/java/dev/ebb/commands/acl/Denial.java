@@ -1,6 +1,6 @@
 package dev.ebb.commands.acl;
 
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Syntaxes;
 import java.util.Comparator;
 
 /**

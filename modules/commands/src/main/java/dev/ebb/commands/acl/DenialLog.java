@@ -2,12 +2,12 @@ package dev.ebb.commands.acl;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Clock;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Clock;
 import dev.ebb.resp.RespWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;

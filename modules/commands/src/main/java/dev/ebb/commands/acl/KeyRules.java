@@ -1,7 +1,7 @@
 package dev.ebb.commands.acl;
 
-import dev.ebb.resp.Glob;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Glob;
+import dev.ebb.base.bytes.Slice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

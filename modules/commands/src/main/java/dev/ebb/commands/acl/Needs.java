@@ -1,10 +1,10 @@
 package dev.ebb.commands.acl;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.declaration.KeyUse;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;

@@ -2,7 +2,7 @@ package dev.ebb.commands.acl;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;

@@ -1,11 +1,11 @@
 package dev.ebb.commands.acl;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

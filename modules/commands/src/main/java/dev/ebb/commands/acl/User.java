@@ -1,8 +1,8 @@
 package dev.ebb.commands.acl;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.ebb.commands.acl;
 
-import dev.ebb.keyspace.settings.Syntax;
+import dev.ebb.base.settings.Syntax;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.ebb.commands.acl;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.CommandTable;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.resp.Slice;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

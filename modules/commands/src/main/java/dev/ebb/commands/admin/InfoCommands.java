@@ -6,12 +6,12 @@ import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -3,6 +3,8 @@ package dev.ebb.commands.admin;
 import static dev.ebb.commands.declaration.Flag.READONLY;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -10,8 +12,6 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.compaction.Compactor;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.resp.RespWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

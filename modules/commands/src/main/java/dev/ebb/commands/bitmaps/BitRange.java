@@ -1,8 +1,8 @@
 package dev.ebb.commands.bitmaps;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Slice;
 
 /** A start and an end, both included, that count in bytes or bits, and from the string's end when negative. */
 record BitRange(long start, long end, int unitBits) {

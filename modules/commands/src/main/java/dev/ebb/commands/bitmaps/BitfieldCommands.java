@@ -9,6 +9,7 @@ import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -16,7 +17,6 @@ import dev.ebb.commands.bitmaps.FieldType.Overflow;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,11 +1,11 @@
 package dev.ebb.commands.bitmaps;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Staging;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 
 /** Finds the strings and the bits that the words of a bitmap command name. */
 final class Bitmaps {

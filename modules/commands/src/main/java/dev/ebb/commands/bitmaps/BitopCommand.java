@@ -7,15 +7,15 @@ import static dev.ebb.commands.declaration.KeyUse.OW;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Staging;
-import dev.ebb.keyspace.settings.Syntaxes;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.ebb.commands.bitmaps;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 
 /**
  * Reads and writes a string's bits, a word at a time. Past its end a string reads as zeros.

@@ -1,8 +1,8 @@
 package dev.ebb.commands.bitmaps;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
 import java.util.OptionalLong;
 
 /** An integer of 1 to 64 bits, such as {@code i16} or {@code u8}. All its values fit a long. */

@@ -1,8 +1,8 @@
 package dev.ebb.commands.catalog;
 
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.declaration.Argument;
-import dev.ebb.keyspace.settings.Syntaxes;
 import dev.ebb.resp.RespWriter;
 import java.util.List;
 import java.util.stream.Stream;

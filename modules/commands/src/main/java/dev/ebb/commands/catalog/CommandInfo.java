@@ -1,11 +1,11 @@
 package dev.ebb.commands.catalog;
 
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.acl.Category;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.KeyUse;
 import dev.ebb.commands.declaration.Keys;
-import dev.ebb.keyspace.settings.Syntaxes;
 import dev.ebb.resp.RespWriter;
 import java.util.List;
 import java.util.Locale;

@@ -1,12 +1,12 @@
 package dev.ebb.commands.clients;
 
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Wait;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import java.util.List;
 
 /** CLIENT PAUSE. A second pause never shortens or weakens the one in force. */

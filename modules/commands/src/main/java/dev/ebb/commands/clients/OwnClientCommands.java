@@ -6,13 +6,13 @@ import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.ReplyMode;
 import dev.ebb.commands.SessionState;
 import dev.ebb.commands.options.Labels;
-import dev.ebb.resp.Slice;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

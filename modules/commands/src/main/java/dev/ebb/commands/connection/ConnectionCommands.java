@@ -9,6 +9,7 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 import static dev.ebb.commands.declaration.Flag.UNQUEUED;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
@@ -17,7 +18,6 @@ import dev.ebb.commands.ReplyMode;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Greeting, probing and leaving. */

@@ -1,6 +1,6 @@
 package dev.ebb.commands.declaration;
 
-import dev.ebb.resp.Numbers;
+import dev.ebb.base.bytes.Numbers;
 import dev.ebb.resp.Request;
 import java.util.Collections;
 import java.util.EnumSet;

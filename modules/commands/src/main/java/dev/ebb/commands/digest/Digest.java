@@ -1,6 +1,6 @@
 package dev.ebb.commands.digest;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

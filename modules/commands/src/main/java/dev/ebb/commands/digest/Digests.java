@@ -1,5 +1,7 @@
 package dev.ebb.commands.digest;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
@@ -14,8 +16,6 @@ import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Slice;
 
 /**
  * Sums up what is stored, however it is laid out. Whether a key has a deadline counts, but not when that is. Expiry is

@@ -26,8 +26,8 @@ import dev.ebb.commands.sets.SetAlgebraCommands;
 import dev.ebb.commands.sets.SetCommands;
 import dev.ebb.commands.sort.SortCommands;
 import dev.ebb.commands.streams.ClaimCommands;
+import dev.ebb.commands.streams.ConsumerGroupCommands;
 import dev.ebb.commands.streams.EntryCommands;
-import dev.ebb.commands.streams.GroupCommands;
 import dev.ebb.commands.streams.PendingCommands;
 import dev.ebb.commands.streams.ReadCommands;
 import dev.ebb.commands.streams.StreamInfoCommands;
@@ -85,7 +85,7 @@ final class DataFamilies {
         table.add(Group.HASH, FieldAccessCommands.all());
         table.add(Group.STREAM, EntryCommands.all());
         table.add(Group.STREAM, ReadCommands.all());
-        table.add(Group.STREAM, GroupCommands.all());
+        table.add(Group.STREAM, ConsumerGroupCommands.all());
         table.add(Group.STREAM, PendingCommands.all());
         table.add(Group.STREAM, ClaimCommands.all());
         table.add(Group.STREAM, StreamInfoCommands.all());

@@ -1,5 +1,12 @@
 package dev.ebb.commands.engine;
 
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Dispatcher;
 import dev.ebb.commands.Executor;
@@ -26,16 +33,10 @@ import dev.ebb.keyspace.compaction.Compactor;
 import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.keyspace.expiry.ActiveExpiry;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.keyspace.types.ValueTypes;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbStore;
 import dev.ebb.rdb.Snapshots;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.Worker;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
@@ -57,11 +58,13 @@ public final class Engine implements AutoCloseable {
     public Engine(
             Clock clock,
             RandomGenerator random,
+            RandomGenerator secrets,
+            MemorySource memory,
             Disk disk,
             Worker worker,
             Directives directives,
             Statistics statistics) {
-        keyspace = new Keyspace(ValueTypes.ALL, clock, random, directives, statistics);
+        keyspace = new Keyspace(ValueTypes.ALL, clock, random, secrets, memory, directives, statistics);
         Evictor evictor = new Evictor(keyspace, directives, statistics);
         expiry = new ActiveExpiry(keyspace, directives, statistics);
         executor = new Executor(keyspace, table, directives, statistics);

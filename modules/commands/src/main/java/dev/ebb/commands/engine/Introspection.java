@@ -1,5 +1,7 @@
 package dev.ebb.commands.engine;
 
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.admin.ClusterCommands;
@@ -10,8 +12,6 @@ import dev.ebb.commands.watching.LatencyCommands;
 import dev.ebb.commands.watching.LatencySpikes;
 import dev.ebb.commands.watching.Monitors;
 import dev.ebb.commands.watching.SlowLog;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Statistics;
 
 /** The commands with which a server is looked at, and the observers that feed them. */
 final class Introspection {

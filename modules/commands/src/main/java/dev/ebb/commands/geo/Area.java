@@ -1,8 +1,8 @@
 package dev.ebb.commands.geo;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.zsets.ScoreVisitor;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

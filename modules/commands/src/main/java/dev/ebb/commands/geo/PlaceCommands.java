@@ -8,16 +8,16 @@ import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.zsets.AddCondition;
-import dev.ebb.commands.zsets.AddOptions;
 import dev.ebb.commands.zsets.SortedSets;
+import dev.ebb.commands.zsets.ZaddOptions;
 import dev.ebb.keyspace.zsets.SortedSetValue;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -51,7 +51,7 @@ public final class PlaceCommands {
     }
 
     private static void geoadd(Call call) {
-        AddOptions options = AddOptions.forPlaces(call);
+        ZaddOptions options = ZaddOptions.forPlaces(call);
         int words = call.size() - options.next();
         if (words == 0
                 || words % WORDS_PER_PLACE != 0

@@ -1,12 +1,12 @@
 package dev.ebb.commands.geo;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.zsets.SortedSets;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Doubles;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;

@@ -8,6 +8,8 @@ import static dev.ebb.commands.declaration.KeyUse.OW;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.declaration.Keys;
@@ -16,10 +18,8 @@ import dev.ebb.commands.zsets.SortedSets;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.zsets.Scored;
-import dev.ebb.resp.Doubles;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.stream.IntStream;
 

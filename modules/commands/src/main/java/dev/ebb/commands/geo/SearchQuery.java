@@ -2,12 +2,12 @@ package dev.ebb.commands.geo;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.geo.Area.Hit;
 import dev.ebb.keyspace.zsets.Scored;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Slice;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;

@@ -8,6 +8,7 @@ import static dev.ebb.commands.declaration.KeyUse.DELETE;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -15,7 +16,6 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.hashes.HashValue;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

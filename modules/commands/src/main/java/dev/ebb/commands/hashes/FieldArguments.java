@@ -1,11 +1,11 @@
 package dev.ebb.commands.hashes;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.expiry.TtlUnit;
 import dev.ebb.keyspace.hashes.HashValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 

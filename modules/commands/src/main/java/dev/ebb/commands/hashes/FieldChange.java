@@ -1,11 +1,11 @@
 package dev.ebb.commands.hashes;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.hashes.HashValue;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -8,6 +8,7 @@ import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -16,7 +17,6 @@ import dev.ebb.commands.options.DeadlineCondition;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.expiry.TtlUnit;
 import dev.ebb.keyspace.hashes.HashValue;
-import dev.ebb.resp.Slice;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

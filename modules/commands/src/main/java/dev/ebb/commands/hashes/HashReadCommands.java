@@ -5,6 +5,7 @@ import static dev.ebb.commands.declaration.Flag.READONLY;
 import static dev.ebb.commands.declaration.KeyUse.ACCESS;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -13,7 +14,6 @@ import dev.ebb.commands.options.Sampling;
 import dev.ebb.commands.options.ScanOptions;
 import dev.ebb.keyspace.collections.Sampled;
 import dev.ebb.keyspace.hashes.HashValue;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BinaryOperator;

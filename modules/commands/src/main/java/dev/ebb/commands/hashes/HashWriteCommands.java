@@ -9,6 +9,7 @@ import static dev.ebb.commands.declaration.KeyUse.INSERT;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -18,7 +19,6 @@ import dev.ebb.commands.options.Sums;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.hashes.HashValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Setting, counting in and deleting fields. Setting a field clears its deadline, and counting keeps it. */

@@ -1,8 +1,8 @@
 package dev.ebb.commands.hyperloglog;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 
 /**
  * Every register in six bits, four to each three bytes.

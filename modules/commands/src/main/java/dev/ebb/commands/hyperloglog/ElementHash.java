@@ -1,6 +1,6 @@
 package dev.ebb.commands.hyperloglog;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /** Appleby's MurmurHash64A with the seed that Redis uses, as sketches merge only if their elements hashed alike. */
 final class ElementHash {

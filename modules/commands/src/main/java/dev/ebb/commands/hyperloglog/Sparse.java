@@ -1,8 +1,8 @@
 package dev.ebb.commands.hyperloglog;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.CommandException;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 
 /**
  * A working copy of a sketch whose registers are runs of equal ranks. Lengths and ranks are stored less one.

@@ -7,6 +7,7 @@ import static dev.ebb.commands.declaration.KeyUse.OW;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -17,7 +18,6 @@ import dev.ebb.keyspace.Staging;
 import dev.ebb.keyspace.Value;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.ValueCopier;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Copying a key. */

@@ -9,6 +9,7 @@ import static dev.ebb.commands.declaration.KeyUse.OW;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
@@ -22,7 +23,6 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.DumpPayloads;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.List;
 

@@ -12,6 +12,7 @@ import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -19,7 +20,6 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Value;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.function.BiPredicate;
 

@@ -3,13 +3,13 @@ package dev.ebb.commands.keys;
 import static dev.ebb.commands.declaration.Flag.DANGEROUS;
 import static dev.ebb.commands.declaration.Flag.READONLY;
 
+import dev.ebb.base.bytes.Glob;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.options.ScanOptions;
 import dev.ebb.keyspace.Value;
-import dev.ebb.resp.Glob;
-import dev.ebb.resp.Slice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

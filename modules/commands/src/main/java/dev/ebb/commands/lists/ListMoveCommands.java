@@ -8,6 +8,7 @@ import static dev.ebb.commands.declaration.KeyUse.DELETE;
 import static dev.ebb.commands.declaration.KeyUse.INSERT;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Wait;
@@ -15,7 +16,6 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.lists.End;
 import dev.ebb.keyspace.lists.ListValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Moving an element from one list to another, or round one list. */

@@ -1,8 +1,8 @@
 package dev.ebb.commands.options;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.resp.Slice;
 import java.util.Optional;
 import java.util.stream.Stream;
 

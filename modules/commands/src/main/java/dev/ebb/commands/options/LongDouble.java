@@ -1,8 +1,8 @@
 package dev.ebb.commands.options;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Slice;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.regex.Pattern;

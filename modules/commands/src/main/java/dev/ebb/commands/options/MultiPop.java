@@ -1,8 +1,8 @@
 package dev.ebb.commands.options;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /**

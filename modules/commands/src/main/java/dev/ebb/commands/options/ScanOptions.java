@@ -1,9 +1,9 @@
 package dev.ebb.commands.options;
 
+import dev.ebb.base.bytes.Glob;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Glob;
-import dev.ebb.resp.Slice;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 

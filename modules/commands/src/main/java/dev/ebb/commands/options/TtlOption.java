@@ -1,11 +1,11 @@
 package dev.ebb.commands.options;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.expiry.TtlUnit;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package dev.ebb.commands.pubsub;
 
+import dev.ebb.base.bytes.Glob;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.NamedSets;
 import dev.ebb.commands.Pushes;
 import dev.ebb.commands.Session;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.resp.Glob;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.Set;
 import java.util.function.Consumer;
 

@@ -1,8 +1,8 @@
 package dev.ebb.commands.pubsub;
 
+import dev.ebb.base.settings.Syntax;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.keyspace.KeyEvent.Category;
-import dev.ebb.keyspace.settings.Syntax;
-import dev.ebb.keyspace.settings.Syntaxes;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

@@ -1,13 +1,13 @@
 package dev.ebb.commands.pubsub;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 import java.util.Set;
 
 /** Publishes what happens to keys. It listens to the keyspace only while that is asked for and someone could hear. */

@@ -9,12 +9,12 @@ import static dev.ebb.commands.declaration.Flag.PUBSUB;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 
+import dev.ebb.base.bytes.Glob;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Transaction;
-import dev.ebb.resp.Glob;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,9 +2,9 @@ package dev.ebb.commands.pubsub;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.SessionState;
-import dev.ebb.resp.Slice;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;

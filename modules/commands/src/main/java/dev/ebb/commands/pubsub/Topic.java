@@ -1,6 +1,6 @@
 package dev.ebb.commands.pubsub;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /** The kinds of thing that a client can subscribe to. Each has its own names, commands and messages. */
 public enum Topic {

@@ -1,7 +1,7 @@
 package dev.ebb.commands.sets;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.sets.SetValue;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

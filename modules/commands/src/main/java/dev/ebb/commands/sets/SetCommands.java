@@ -10,6 +10,7 @@ import static dev.ebb.commands.declaration.KeyUse.INSERT;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -19,7 +20,6 @@ import dev.ebb.commands.options.ScanOptions;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.sets.SetValue;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 

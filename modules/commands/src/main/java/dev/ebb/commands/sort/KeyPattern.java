@@ -2,12 +2,12 @@ package dev.ebb.commands.sort;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** The argument of BY or GET: a key's name with a star for the element, and perhaps {@code ->field} after it. */

@@ -1,5 +1,7 @@
 package dev.ebb.commands.sort;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.options.Ranks;
@@ -8,8 +10,6 @@ import dev.ebb.keyspace.lists.End;
 import dev.ebb.keyspace.lists.ListValue;
 import dev.ebb.keyspace.sets.SetValue;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

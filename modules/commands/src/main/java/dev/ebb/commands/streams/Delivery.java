@@ -1,5 +1,6 @@
 package dev.ebb.commands.streams;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.streams.ConsumerGroup;
@@ -7,7 +8,6 @@ import dev.ebb.keyspace.streams.GroupConsumer;
 import dev.ebb.keyspace.streams.PendingEntry;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
-import dev.ebb.resp.Slice;
 
 /**
  * One consumer's turn within a command. What it is given depends on the clock, so each change is stated as a command

@@ -10,6 +10,7 @@ import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -18,7 +19,6 @@ import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Adding, removing and listing a stream's entries. */
@@ -72,7 +72,7 @@ public final class EntryCommands {
     }
 
     private static void xadd(Call call) {
-        AddOptions options = new AddOptions(call, true);
+        XaddOptions options = new XaddOptions(call, true);
         int idAt = options.end();
         NewId wanted = idAt < call.size() ? NewId.parse(call.word(idAt)) : NewId.AUTOMATIC;
         options.checkLimit();
@@ -114,7 +114,7 @@ public final class EntryCommands {
     }
 
     private static void xtrim(Call call) {
-        AddOptions options = new AddOptions(call, false);
+        XaddOptions options = new XaddOptions(call, false);
         if (options.end() < call.size()) {
             throw Errors.syntax();
         }

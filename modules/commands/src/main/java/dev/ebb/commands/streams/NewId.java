@@ -1,8 +1,8 @@
 package dev.ebb.commands.streams;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.streams.StreamId;
-import dev.ebb.resp.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** The id that XADD is asked for: {@code *}, {@code ms-*}, or all of it. */

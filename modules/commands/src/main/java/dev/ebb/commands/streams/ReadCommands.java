@@ -7,6 +7,7 @@ import static dev.ebb.commands.declaration.KeyUse.ACCESS;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -18,7 +19,6 @@ import dev.ebb.keyspace.streams.PendingEntry;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

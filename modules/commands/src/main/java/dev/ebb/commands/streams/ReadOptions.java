@@ -1,11 +1,11 @@
 package dev.ebb.commands.streams;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Wait;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.stream.IntStream;
 
 /** The words of XREAD and XREADGROUP. Its fields that end in "At" are indexes of words. */

@@ -1,10 +1,10 @@
 package dev.ebb.commands.streams;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.streams.EntryCursor;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.keyspace.streams.Trim;
-import dev.ebb.resp.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** What removing an entry does about the groups that still need it, in the words of Redis 8. */

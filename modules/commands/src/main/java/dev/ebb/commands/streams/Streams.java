@@ -1,17 +1,17 @@
 package dev.ebb.commands.streams;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.KeyEvent;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.streams.ConsumerGroup;
 import dev.ebb.keyspace.streams.EntryCursor;
 import dev.ebb.keyspace.streams.GroupConsumer;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.ebb.commands.strings;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** IFEQ or IFNE: a condition on the string that a key holds. */

@@ -4,6 +4,7 @@ import static dev.ebb.commands.declaration.Flag.READONLY;
 import static dev.ebb.commands.declaration.KeyUse.ACCESS;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -11,7 +12,6 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

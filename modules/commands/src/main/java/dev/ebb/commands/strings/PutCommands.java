@@ -9,6 +9,7 @@ import static dev.ebb.commands.declaration.KeyUse.OW;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -20,7 +21,6 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.expiry.TtlUnit;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Storing whole strings. */

@@ -1,12 +1,12 @@
 package dev.ebb.commands.strings;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.options.TtlOption;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.resp.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** What follows SET's value, or MSETEX's pairs. */

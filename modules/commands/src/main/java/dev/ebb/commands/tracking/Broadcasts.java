@@ -1,9 +1,9 @@
 package dev.ebb.commands.tracking;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.NamedSets;
 import dev.ebb.commands.Session;
-import dev.ebb.resp.Slice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.ebb.commands.tracking;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package dev.ebb.commands.tracking;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.SessionState;
 import dev.ebb.commands.Transaction;
-import dev.ebb.keyspace.settings.Syntaxes;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

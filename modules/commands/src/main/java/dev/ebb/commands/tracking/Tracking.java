@@ -1,5 +1,11 @@
 package dev.ebb.commands.tracking;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CallObserver;
 import dev.ebb.commands.Command;
@@ -11,12 +17,6 @@ import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.resp.Slice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.ebb.commands.tracking;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;

@@ -10,6 +10,7 @@ import static dev.ebb.commands.declaration.Flag.UNGATED;
 import static dev.ebb.commands.declaration.Flag.UNQUEUED;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
@@ -19,7 +20,6 @@ import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Transaction;
 import dev.ebb.commands.declaration.Keys;
-import dev.ebb.keyspace.stats.Statistics;
 import java.util.List;
 import java.util.Locale;
 

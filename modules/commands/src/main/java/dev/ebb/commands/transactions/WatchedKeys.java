@@ -1,5 +1,8 @@
 package dev.ebb.commands.transactions;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.NamedSets;
 import dev.ebb.commands.Session;
@@ -8,9 +11,6 @@ import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.resp.Slice;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.ebb.commands.watching;
 
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CallObserver;
 import dev.ebb.commands.declaration.Flag;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;

@@ -6,6 +6,8 @@ import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.SKIP_MONITOR;
 import static dev.ebb.commands.declaration.Flag.STALE;
 
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CallObserver;
 import dev.ebb.commands.Command;
@@ -14,8 +16,6 @@ import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.SessionState;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.resp.Words;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;

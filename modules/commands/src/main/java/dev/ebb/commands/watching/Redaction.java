@@ -1,9 +1,9 @@
 package dev.ebb.commands.watching;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.Call;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.stream.IntStream;
 

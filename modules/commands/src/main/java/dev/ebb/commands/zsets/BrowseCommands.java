@@ -4,6 +4,8 @@ import static dev.ebb.commands.declaration.Flag.READONLY;
 import static dev.ebb.commands.declaration.KeyUse.ACCESS;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -11,8 +13,6 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.options.Sampling;
 import dev.ebb.commands.options.ScanOptions;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 

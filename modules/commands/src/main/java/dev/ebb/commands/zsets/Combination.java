@@ -1,7 +1,7 @@
 package dev.ebb.commands.zsets;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.zsets.ScoreVisitor;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package dev.ebb.commands.zsets;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.options.Ranks;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Slice;
 
 /** Two ends that select a run of a sorted set's members. */
 interface Interval {

@@ -1,10 +1,10 @@
 package dev.ebb.commands.zsets;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.options.Ranks;
 import dev.ebb.keyspace.zsets.SortedSetValue;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 
 /** The ways in which a reply lists members. */
 enum Listing {

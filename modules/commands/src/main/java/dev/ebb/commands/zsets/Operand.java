@@ -1,11 +1,11 @@
 package dev.ebb.commands.zsets;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.sets.SetValue;
 import dev.ebb.keyspace.zsets.ScoreVisitor;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Slice;
 import org.agrona.collections.MutableBoolean;
 import org.jspecify.annotations.Nullable;
 

@@ -10,13 +10,13 @@ import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -73,7 +73,7 @@ public final class ScoreCommands {
     }
 
     private static void add(Call call, boolean alwaysIncrements) {
-        AddOptions options = AddOptions.forScores(call);
+        ZaddOptions options = ZaddOptions.forScores(call);
         int words = call.size() - options.next();
         if (words == 0 || words % 2 != 0) {
             throw Errors.syntax();
@@ -88,7 +88,7 @@ public final class ScoreCommands {
         }
     }
 
-    private static void checkConditions(AddOptions options) {
+    private static void checkConditions(ZaddOptions options) {
         if (options.has(AddCondition.NX) && options.has(AddCondition.XX)) {
             throw Errors.of("XX and NX options at the same time are not compatible");
         }
@@ -97,7 +97,7 @@ public final class ScoreCommands {
         }
     }
 
-    private static void putAll(Call call, AddOptions options) {
+    private static void putAll(Call call, ZaddOptions options) {
         int first = options.next();
         double firstScore = call.real(first);
         for (int i = first + 2; i < call.size(); i += 2) {
@@ -116,7 +116,7 @@ public final class ScoreCommands {
     }
 
     /** The new score, or NaN if a condition forbids it. */
-    private static double increment(Call call, AddOptions options) {
+    private static double increment(Call call, ZaddOptions options) {
         double increment = call.real(options.next());
         Slice name = call.word(options.next() + 1);
         SortedSetValue set = options.open(call, ZINCR);

@@ -7,6 +7,7 @@ import static dev.ebb.commands.declaration.KeyUse.ACCESS;
 import static dev.ebb.commands.declaration.KeyUse.DELETE;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
@@ -16,7 +17,6 @@ import dev.ebb.commands.options.MultiPop;
 import dev.ebb.commands.options.Ranks;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

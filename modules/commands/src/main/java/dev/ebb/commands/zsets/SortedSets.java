@@ -1,10 +1,10 @@
 package dev.ebb.commands.zsets;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.zsets.Scored;
 import dev.ebb.keyspace.zsets.SortedSetValue;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

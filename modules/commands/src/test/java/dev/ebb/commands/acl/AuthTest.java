@@ -2,8 +2,8 @@ package dev.ebb.commands.acl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
-import dev.ebb.keyspace.stats.Section;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

@@ -2,9 +2,9 @@ package dev.ebb.commands.digest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.resp.Slice;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

@@ -2,15 +2,15 @@ package dev.ebb.commands.hashes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.stats.Section;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

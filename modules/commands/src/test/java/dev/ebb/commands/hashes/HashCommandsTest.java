@@ -2,10 +2,10 @@ package dev.ebb.commands.hashes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.digest.Digests;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.resp.Slice;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;

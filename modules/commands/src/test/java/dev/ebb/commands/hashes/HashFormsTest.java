@@ -3,10 +3,10 @@ package dev.ebb.commands.hashes;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HexFormat;

@@ -2,6 +2,7 @@ package dev.ebb.commands.hashes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
@@ -9,7 +10,6 @@ import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.Table;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

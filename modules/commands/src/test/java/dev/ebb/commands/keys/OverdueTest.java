@@ -2,8 +2,8 @@ package dev.ebb.commands.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
-import dev.ebb.keyspace.stats.Section;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

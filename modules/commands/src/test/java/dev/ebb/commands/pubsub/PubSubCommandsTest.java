@@ -2,10 +2,10 @@ package dev.ebb.commands.pubsub;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.resp.ByteSink;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

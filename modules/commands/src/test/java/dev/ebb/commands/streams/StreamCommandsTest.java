@@ -2,10 +2,10 @@ package dev.ebb.commands.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.keyspace.stats.Section;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.util.List;

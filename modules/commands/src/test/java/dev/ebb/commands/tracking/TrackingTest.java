@@ -2,9 +2,9 @@ package dev.ebb.commands.tracking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
-import dev.ebb.keyspace.stats.Section;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

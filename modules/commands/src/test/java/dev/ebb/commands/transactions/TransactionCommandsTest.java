@@ -2,12 +2,12 @@ package dev.ebb.commands.transactions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.declaration.Flag;
-import dev.ebb.keyspace.stats.Section;
 import dev.ebb.resp.Request;
 import java.util.List;
 import org.junit.jupiter.api.Test;

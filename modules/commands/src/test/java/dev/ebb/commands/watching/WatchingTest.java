@@ -2,11 +2,11 @@ package dev.ebb.commands.watching;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.stats.Section;
 import dev.ebb.resp.Reply;
 import java.util.List;
 import java.util.stream.Stream;

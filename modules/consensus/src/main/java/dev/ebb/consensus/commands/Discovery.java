@@ -6,13 +6,13 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.pubsub.Broker;
-import dev.ebb.consensus.setup.Peer;
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class Discovery {
 
     private final GroupView group;
     private final Broker broker;
-    private @Nullable Peer announced;
+    private @Nullable PeerAddress announced;
 
     public Discovery(GroupView group, Broker broker) {
         this.group = group;
@@ -58,7 +58,7 @@ public final class Discovery {
         }
         group.member(name).ifPresent(leader -> {
             // A node that has just started knows no earlier one, but its subscribers may.
-            Peer old = requireNonNullElse(announced, leader);
+            PeerAddress old = requireNonNullElse(announced, leader);
             broker.publish(
                     Slice.of("+switch-master"),
                     Slice.of(String.join(" ", NAME, hostOf(old), portOf(old), hostOf(leader), portOf(leader))));
@@ -100,13 +100,13 @@ public final class Discovery {
         describeAll(call, group.members().stream().filter(peer -> !peer.equals(group.self())), "sentinel");
     }
 
-    private void describeAll(Call call, Stream<Peer> peers, String role) {
-        List<Peer> all = peers.toList();
+    private void describeAll(Call call, Stream<PeerAddress> peers, String role) {
+        List<PeerAddress> all = peers.toList();
         call.reply().array(all.size());
         all.forEach(peer -> describe(call.reply(), peer, role));
     }
 
-    private void describe(RespWriter reply, Peer peer, String role) {
+    private void describe(RespWriter reply, PeerAddress peer, String role) {
         // Only the leader hears from all.
         boolean isDown = group.isLeading()
                 && !peer.equals(group.self())
@@ -123,7 +123,7 @@ public final class Discovery {
             fields.put("num-other-sentinels", Integer.toString(group.members().size() - 1));
             fields.put("quorum", Integer.toString(group.members().size() / 2 + 1));
         } else if (role.equals("slave")) {
-            Optional<Peer> leader = group.leader();
+            Optional<PeerAddress> leader = group.leader();
             fields.put("master-link-status", leader.isPresent() && !isDown ? "ok" : "err");
             fields.put("master-host", leader.map(Discovery::hostOf).orElse("?"));
             fields.put("master-port", leader.map(Discovery::portOf).orElse("0"));
@@ -141,11 +141,11 @@ public final class Discovery {
         }
     }
 
-    private static String hostOf(Peer peer) {
+    private static String hostOf(PeerAddress peer) {
         return peer.address().host();
     }
 
-    private static String portOf(Peer peer) {
+    private static String portOf(PeerAddress peer) {
         return Integer.toString(peer.address().port());
     }
 }

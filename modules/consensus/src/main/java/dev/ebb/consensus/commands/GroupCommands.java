@@ -15,7 +15,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.raft.Raft;
-import dev.ebb.consensus.setup.Peer;
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.replication.link.Address;
 import dev.ebb.resp.RespWriter;
 import java.time.Duration;
@@ -50,7 +50,7 @@ public final class GroupCommands {
                                 .flags(NOSCRIPT, LOADING, STALE, DANGEROUS, UNGATED)
                                 .handler(call -> call.reply()
                                         .strings(group.members().stream()
-                                                .map(Peer::toString)
+                                                .map(PeerAddress::toString)
                                                 .toList())),
                         Command.of("CONSENSUS|REMOVE host port")
                                 .summary("Takes a member out of the group.")
@@ -65,7 +65,7 @@ public final class GroupCommands {
     private void role(Call call) {
         RespWriter reply = call.reply();
         if (group.isLeading()) {
-            List<Peer> followers = group.liveFollowers().stream()
+            List<PeerAddress> followers = group.liveFollowers().stream()
                     .flatMap(name -> group.member(name).stream())
                     .toList();
             reply.array(3);
@@ -78,7 +78,7 @@ public final class GroupCommands {
                     Long.toString(raft.committedIndexOf(peer.name())))));
             return;
         }
-        Optional<Address> leader = group.leader().map(Peer::address);
+        Optional<Address> leader = group.leader().map(PeerAddress::address);
         reply.array(5);
         reply.bulk("slave");
         reply.bulk(leader.map(Address::host).orElse("?"));

@@ -1,9 +1,9 @@
 package dev.ebb.consensus.commands;
 
+import dev.ebb.base.stats.Report;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.consensus.raft.Raft;
-import dev.ebb.consensus.setup.Peer;
-import dev.ebb.keyspace.stats.Report;
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.replication.link.Address;
 import java.util.Objects;
 import java.util.Optional;
@@ -13,7 +13,7 @@ public record GroupFigures(GroupView group, Raft raft, HandOver handOver) {
     public void report(Report report) {
         report.field("role", group.isLeading() ? "master" : "slave");
         if (!group.isLeading()) {
-            Optional<Address> leader = group.leader().map(Peer::address);
+            Optional<Address> leader = group.leader().map(PeerAddress::address);
             report.field("master_host", leader.map(Address::host).orElse("?"))
                     .field("master_port", leader.map(Address::port).orElse(0))
                     .field("master_link_status", group.isInStep() ? "up" : "down")

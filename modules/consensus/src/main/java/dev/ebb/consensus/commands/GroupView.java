@@ -1,13 +1,13 @@
 package dev.ebb.consensus.commands;
 
-import dev.ebb.consensus.setup.Peer;
+import dev.ebb.consensus.setup.PeerAddress;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The group, as this node knows it. */
 public interface GroupView {
-    Peer self();
+    PeerAddress self();
 
     boolean isLeading();
 
@@ -22,16 +22,16 @@ public interface GroupView {
 
     long appliedIndex();
 
-    List<Peer> members();
+    List<PeerAddress> members();
 
     /** On the leader, the names of the followers that are answering. */
     List<String> liveFollowers();
 
-    default Optional<Peer> member(@Nullable String name) {
+    default Optional<PeerAddress> member(@Nullable String name) {
         return members().stream().filter(peer -> peer.name().equals(name)).findFirst();
     }
 
-    default Optional<Peer> leader() {
+    default Optional<PeerAddress> leader() {
         return member(leaderName());
     }
 }

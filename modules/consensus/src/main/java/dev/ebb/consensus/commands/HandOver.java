@@ -1,8 +1,8 @@
 package dev.ebb.consensus.commands;
 
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Pauses;
 import dev.ebb.consensus.raft.Raft;
-import dev.ebb.keyspace.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -17,7 +17,7 @@ public final class Order {
      * @param logTerm the term of the entry's place in the log
      * @throws IOException if it is repeated, follows a gap, or was made in another term
      */
-    public void take(Entry entry, long logTerm) throws IOException {
+    public void take(LogEntry entry, long logTerm) throws IOException {
         long expected = logTerm == term ? sequence + 1 : 1;
         if (entry.term() != logTerm || logTerm < term || entry.sequence() != expected) {
             throw new IOException("entry " + entry.sequence() + " of term " + entry.term() + " stands where entry "

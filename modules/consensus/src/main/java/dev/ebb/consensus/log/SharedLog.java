@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 /** A group's log, as the server's thread uses it. Futures complete on any thread. */
 public interface SharedLog {
     /** @param entry null for one of Raft's own */
-    record Slot(long term, @Nullable Entry entry) {}
+    record Slot(long term, @Nullable LogEntry entry) {}
 
     /** An RDB file that stands for all the log up to an index. */
     record Checkpoint(Path file, long bytes, long term, long index) {}
 
     /** Gives the index once the entry has committed. After a failure it may commit all the same. */
-    CompletableFuture<Long> append(Entry entry);
+    CompletableFuture<Long> append(LogEntry entry);
 
     /** -1 until anything is known to have committed. */
     long committedIndex();

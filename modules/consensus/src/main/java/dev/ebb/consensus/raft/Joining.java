@@ -1,6 +1,6 @@
 package dev.ebb.consensus.raft;
 
-import dev.ebb.consensus.setup.Peer;
+import dev.ebb.consensus.setup.PeerAddress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ final class Joining {
     private String lastObstacle = "";
 
     /** @param marker a file that exists from this node's removal until it is a member again */
-    Joining(Peers peers, Peer self, List<Peer> listed, Local local, Path marker) {
+    Joining(Peers peers, PeerAddress self, List<PeerAddress> listed, Local local, Path marker) {
         this.peers = peers;
         this.local = local;
         this.marker = marker;

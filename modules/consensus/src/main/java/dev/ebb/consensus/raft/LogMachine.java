@@ -2,7 +2,7 @@ package dev.ebb.consensus.raft;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Order;
 import dev.ebb.consensus.log.SharedLog;
 import java.io.IOException;
@@ -120,7 +120,7 @@ final class LogMachine extends BaseStateMachine {
         long term = getServer().join().getDivision(getGroupId()).getInfo().getCurrentTerm();
         try {
             order.take(
-                    Entry.decode(transaction
+                    LogEntry.decode(transaction
                             .getClientRequest()
                             .getMessage()
                             .getContent()

@@ -3,7 +3,7 @@ package dev.ebb.consensus.raft;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.consensus.setup.ConsensusSettings;
-import dev.ebb.consensus.setup.Peer;
+import dev.ebb.consensus.setup.PeerAddress;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +48,7 @@ final class Peers implements AutoCloseable {
         this.parameters = parameters;
     }
 
-    static RaftPeer member(Peer peer) {
+    static RaftPeer member(PeerAddress peer) {
         return RaftPeer.newBuilder()
                 .setId(peer.name())
                 .setAddress(peer.raftAddress())
@@ -56,7 +56,7 @@ final class Peers implements AutoCloseable {
     }
 
     /** The peer under the address at which this node reaches it. */
-    RaftPeer routed(Peer peer) {
+    RaftPeer routed(PeerAddress peer) {
         return RaftPeer.newBuilder()
                 .setId(peer.name())
                 .setAddress(settings.routeTo(peer))

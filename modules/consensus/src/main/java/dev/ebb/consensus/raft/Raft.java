@@ -2,12 +2,12 @@ package dev.ebb.consensus.raft;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.Endpoint;
-import dev.ebb.consensus.setup.Peer;
+import dev.ebb.consensus.setup.PeerAddress;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,7 +71,7 @@ public final class Raft implements SharedLog, AutoCloseable {
 
     /**
      * @param seedFile an RDB file for a new group to start from, if this node founds one; or null
-     * @param onNews is called, on any thread, when this node's standing or the committed log may have changed
+     * @param onNews is called, on any thread, when this node's status or the committed log may have changed
      */
     public Raft(Path folder, Endpoint endpoint, ConsensusSettings settings, @Nullable Path seedFile, Runnable onNews)
             throws IOException {
@@ -121,20 +121,20 @@ public final class Raft implements SharedLog, AutoCloseable {
         return Objects.toString(cause.getMessage(), cause.toString());
     }
 
-    public Standing standing() {
+    public RaftStatus status() {
         RaftServer.Division own = division.get();
         if (own == null) {
-            return Standing.OUTSIDE;
+            return RaftStatus.OUTSIDE;
         }
         DivisionInfo info = own.getInfo();
-        return new Standing(info.getCurrentTerm(), info.isLeaderReady(), Objects.toString(info.getLeaderId(), null));
+        return new RaftStatus(info.getCurrentTerm(), info.isLeaderReady(), Objects.toString(info.getLeaderId(), null));
     }
 
-    public List<Peer> members() {
+    public List<PeerAddress> members() {
         return division.members().stream()
-                .map(member -> Peer.parse(member.getId()
+                .map(member -> PeerAddress.parse(member.getId()
                         + member.getAddress().substring(member.getAddress().lastIndexOf(':'))))
-                .sorted(Comparator.comparing(Peer::name))
+                .sorted(Comparator.comparing(PeerAddress::name))
                 .toList();
     }
 
@@ -200,7 +200,7 @@ public final class Raft implements SharedLog, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<Long> append(Entry entry) {
+    public CompletableFuture<Long> append(LogEntry entry) {
         return submit(
                 appending,
                 () -> server.submitClientRequestAsync(RaftClientRequest.newBuilder()
@@ -246,7 +246,7 @@ public final class Raft implements SharedLog, AutoCloseable {
         return new Slot(
                 found.getTerm(),
                 found.hasStateMachineLogEntry()
-                        ? Entry.decode(
+                        ? LogEntry.decode(
                                 found.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer())
                         : null);
     }

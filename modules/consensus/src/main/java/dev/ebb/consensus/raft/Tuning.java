@@ -1,6 +1,6 @@
 package dev.ebb.consensus.raft;
 
-import dev.ebb.consensus.setup.Peer;
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.tls.Credentials;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,7 +22,7 @@ final class Tuning {
 
     private Tuning() {}
 
-    static RaftProperties properties(Path folder, Peer self, Duration electionTimeout) {
+    static RaftProperties properties(Path folder, PeerAddress self, Duration electionTimeout) {
         RaftProperties properties = new RaftProperties();
         RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
         GrpcConfigKeys.Server.setHost(properties, self.address().host());

@@ -1,12 +1,12 @@
 package dev.ebb.consensus.roles;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.SnapshotFile;
 import dev.ebb.rdb.SnapshotJob;
 import dev.ebb.rdb.Snapshots;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -1,23 +1,23 @@
 package dev.ebb.consensus.roles;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Budget;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.Order;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Budget;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.rdb.RdbLoad;
-import dev.ebb.rdb.io.Disk;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -194,7 +194,7 @@ public final class Follower {
         return true;
     }
 
-    private void take(Entry entry) throws IOException {
+    private void take(LogEntry entry) throws IOException {
         order.take(entry, readTerm);
         readBytes += entry.bytes();
         int length = entry.effects().remaining();

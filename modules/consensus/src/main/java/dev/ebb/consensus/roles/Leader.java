@@ -1,10 +1,10 @@
 package dev.ebb.consensus.roles;
 
-import dev.ebb.consensus.log.Entry;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.resp.ByteSink;
 import dev.ebb.server.clients.ReplyGate;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,7 +25,7 @@ public final class Leader implements ReplyGate.Rule {
     private static final int MAX_UNSEALED_BYTES = 16 << 20;
 
     private final ByteSink unsealed = new ByteSink();
-    private final Deque<Entry> unsent = new ArrayDeque<>();
+    private final Deque<LogEntry> unsent = new ArrayDeque<>();
     private final long term;
     private final SharedLog log;
     private final EffectStream effects;
@@ -116,16 +116,16 @@ public final class Leader implements ReplyGate.Rule {
 
     private void seal() {
         effects.cut();
-        unsent.addAll(Entry.split(term, nextSequence, unsealed.toBytes()));
+        unsent.addAll(LogEntry.split(term, nextSequence, unsealed.toBytes()));
         unsealed.clear();
         nextSequence += unsent.size();
-        sealedBytes += unsent.stream().mapToLong(Entry::bytes).sum();
+        sealedBytes += unsent.stream().mapToLong(LogEntry::bytes).sum();
         isBatchWanted = false;
         lastBatch = new CompletableFuture<>();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
-    private void send(Entry entry, CompletableFuture<Mark> batch) {
+    private void send(LogEntry entry, CompletableFuture<Mark> batch) {
         inFlight++;
         log.append(entry)
                 .whenCompleteAsync(

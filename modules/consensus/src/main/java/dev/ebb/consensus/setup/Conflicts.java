@@ -2,9 +2,9 @@ package dev.ebb.consensus.setup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.settings.Directive;
 import dev.ebb.commands.Errors;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
@@ -33,9 +33,9 @@ public final class Conflicts {
 
     private Conflicts() {}
 
-    public static void rule(Parts parts) throws IOException {
+    public static void rule(PluginContext context) throws IOException {
         for (Map.Entry<String, String> conflict : DIRECTIVES.entrySet()) {
-            Directive<?> directive = requireNonNull(parts.directives().find(conflict.getKey()));
+            Directive<?> directive = requireNonNull(context.directives().find(conflict.getKey()));
             String problem = refusal(conflict.getKey(), conflict.getValue());
             if (!isDefault(directive)) {
                 throw new IOException(problem);
@@ -47,11 +47,11 @@ public final class Conflicts {
             });
         }
         // Snapshots of its own are the group's business. Rules that someone has asked for still make backups.
-        Directive<?> save = requireNonNull(parts.directives().find("save"));
+        Directive<?> save = requireNonNull(context.directives().find("save"));
         if (isDefault(save)) {
             save.assign("");
         }
-        COMMANDS.forEach((name, reason) -> parts.engine().table().wrap(name, usual -> call -> {
+        COMMANDS.forEach((name, reason) -> context.engine().table().wrap(name, usual -> call -> {
             throw Errors.of(refusal(name.toUpperCase(Locale.ROOT).replace('|', ' '), reason));
         }));
     }

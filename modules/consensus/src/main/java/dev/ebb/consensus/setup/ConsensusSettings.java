@@ -1,10 +1,10 @@
 package dev.ebb.consensus.setup;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntax;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntax;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class ConsensusSettings {
     private static final int MIN_PEERS = 3;
     private static final int MAX_PEERS = 7;
 
-    private final Directive<List<Peer>> peers;
+    private final Directive<List<PeerAddress>> peers;
     private final Directive<Map<String, String>> routes;
     private final Directive<Integer> electionMs;
     private final Directive<Long> compactBytes;
@@ -31,7 +31,7 @@ public final class ConsensusSettings {
                         commaList(
                                 "host:port:raftport, with commas between",
                                 ConsensusSettings::parsePeers,
-                                (List<Peer> list) -> list.stream().map(Peer::toString)),
+                                (List<PeerAddress> list) -> list.stream().map(PeerAddress::toString)),
                         List.of(),
                         "The nodes of a consensus group, this one among them. The first founds a new group.")
                 .fixedAtStart();
@@ -67,12 +67,12 @@ public final class ConsensusSettings {
                 .fixedAtStart();
     }
 
-    public List<Peer> peers() {
+    public List<PeerAddress> peers() {
         return peers.get();
     }
 
     /** Where this node dials the peer's Raft port. */
-    public String routeTo(Peer peer) {
+    public String routeTo(PeerAddress peer) {
         return routes.get().getOrDefault(peer.name(), peer.raftAddress());
     }
 
@@ -111,8 +111,8 @@ public final class ConsensusSettings {
         };
     }
 
-    private static List<Peer> parsePeers(List<String> items) {
-        List<Peer> list = items.stream().map(Peer::parse).toList();
+    private static List<PeerAddress> parsePeers(List<String> items) {
+        List<PeerAddress> list = items.stream().map(PeerAddress::parse).toList();
         if (!list.isEmpty() && (list.size() < MIN_PEERS || list.size() > MAX_PEERS)) {
             throw new IllegalArgumentException("it takes from " + MIN_PEERS + " to " + MAX_PEERS
                     + " peers, best three or five, not " + list.size());

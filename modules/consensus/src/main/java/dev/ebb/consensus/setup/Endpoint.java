@@ -1,6 +1,6 @@
 package dev.ebb.consensus.setup;
 
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.PluginContext;
 import dev.ebb.server.tls.Credentials;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param credentials for mutual TLS, or null for none
  */
-public record Endpoint(Peer self, @Nullable Credentials credentials) {
+public record Endpoint(PeerAddress self, @Nullable Credentials credentials) {
 
-    public static Endpoint of(Parts parts, ConsensusSettings settings) throws IOException {
-        List<Peer> own = new ArrayList<>();
-        for (Peer peer : settings.peers()) {
-            if (parts.listeners()
+    public static Endpoint of(PluginContext context, ConsensusSettings settings) throws IOException {
+        List<PeerAddress> own = new ArrayList<>();
+        for (PeerAddress peer : settings.peers()) {
+            if (context.listeners()
                     .listensOn(new InetSocketAddress(
                             peer.address().host(), peer.address().port()))) {
                 own.add(peer);
@@ -30,8 +30,8 @@ public record Endpoint(Peer self, @Nullable Credentials credentials) {
                     "consensus-peers must name this server once, by its port and an address that `bind` covers, but names it "
                             + own.size() + " times");
         }
-        Peer self = own.get(0);
-        Credentials credentials = parts.tls().credentials();
+        PeerAddress self = own.get(0);
+        Credentials credentials = context.tls().credentials();
         if (credentials == null && !settings.allowsPlaintext()) {
             if (!InetAddress.getByName(self.address().host()).isLoopbackAddress()) {
                 throw new IOException("Whoever reaches the Raft port " + self.raftAddress()

@@ -2,9 +2,9 @@ package dev.ebb.consensus.setup;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.rdb.io.Disk;
+import dev.ebb.base.io.Disk;
 import dev.ebb.server.host.DataFolder;
-import dev.ebb.server.plugin.Parts;
+import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +34,12 @@ public record GroupFolder(Path path, @Nullable Path seed) {
     }
 
     /** @param mayFound whether this node is the first peer */
-    public static GroupFolder open(Parts parts, boolean mayFound) throws IOException {
-        DataFolder dir = parts.folder();
-        Path rdb = parts.engine().rdb().file();
-        Path aof = Path.of(
-                requireNonNull(parts.directives().find("appenddirname")).words().get(0));
+    public static GroupFolder open(PluginContext context, boolean mayFound) throws IOException {
+        DataFolder dir = context.folder();
+        Path rdb = context.engine().rdb().file();
+        Path aof = Path.of(requireNonNull(context.directives().find("appenddirname"))
+                .words()
+                .get(0));
         boolean isNew = !dir.exists(NAME);
         if (isNew && mayFound && dir.exists(aof)) {
             throw new IOException(

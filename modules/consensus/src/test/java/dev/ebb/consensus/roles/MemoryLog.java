@@ -1,6 +1,6 @@
 package dev.ebb.consensus.roles;
 
-import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.SharedLog;
 import java.nio.file.Path;
@@ -25,13 +25,13 @@ final class MemoryLog implements SharedLog {
     }
 
     /** Adds a committed entry, or with null one of Raft's own. */
-    void add(long term, Entry entry) {
+    void add(long term, LogEntry entry) {
         slots.add(new Slot(term, entry));
         committed = lastIndex();
     }
 
     @Override
-    public CompletableFuture<Long> append(Entry entry) {
+    public CompletableFuture<Long> append(LogEntry entry) {
         CompletableFuture<Long> result = new CompletableFuture<>();
         long index = slots.size();
         slots.add(new Slot(entry.term(), entry));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.commands.TestNode;
-import dev.ebb.consensus.log.Entry;
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RolesTest {
-    private static final String LARGE = "x".repeat(2 * Entry.MAX_EFFECT_BYTES);
+    private static final String LARGE = "x".repeat(2 * LogEntry.MAX_EFFECT_BYTES);
 
     @RegisterExtension
     final TestNode leading = new TestNode();
@@ -126,7 +126,7 @@ class RolesTest {
         byte[] stored = HexFormat.of().parseHex("0100" + "0000000000000007" + "0000000000000009" + "6162");
 
         assertThat(entry(7, 9, "ab").encode().array()).isEqualTo(stored);
-        assertThat(Entry.decode(ByteBuffer.wrap(stored))).isEqualTo(entry(7, 9, "ab"));
+        assertThat(LogEntry.decode(ByteBuffer.wrap(stored))).isEqualTo(entry(7, 9, "ab"));
     }
 
     private void settle() throws IOException {
@@ -137,7 +137,7 @@ class RolesTest {
         follower.advance();
     }
 
-    private static Entry entry(long term, long sequence, String effects) {
-        return new Entry(term, sequence, false, ByteBuffer.wrap(effects.getBytes(UTF_8)));
+    private static LogEntry entry(long term, long sequence, String effects) {
+        return new LogEntry(term, sequence, false, ByteBuffer.wrap(effects.getBytes(UTF_8)));
     }
 }

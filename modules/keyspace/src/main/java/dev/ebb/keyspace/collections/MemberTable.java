@@ -1,12 +1,12 @@
 package dev.ebb.keyspace.collections;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.index.HashIndex;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.memory.SizeClasses;
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
 import java.util.function.LongConsumer;
 import org.agrona.collections.LongArrayList;
 

@@ -1,9 +1,9 @@
 package dev.ebb.keyspace.collections;
 
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.store.KeyRecord;
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
 
 /**
  * A small collection, as strings one after another in its key's record. An element is named by its <em>place</em>,

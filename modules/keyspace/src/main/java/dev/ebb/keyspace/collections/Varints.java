@@ -1,6 +1,6 @@
 package dev.ebb.keyspace.collections;
 
-import dev.ebb.resp.OffHeap;
+import dev.ebb.base.bytes.OffHeap;
 
 /** Lengths in seven-bit groups, low group first. The top bit of a byte says that another follows. */
 public final class Varints {

@@ -1,18 +1,18 @@
 package dev.ebb.keyspace.compaction;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Budget;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.keyspace.time.Budget;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.resp.Slice;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;

@@ -2,8 +2,8 @@ package dev.ebb.keyspace.effects;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 
 /** A command on its way into the stream. It ends when the next begins; with no consumer it ignores its words. */
 public final class Effect {

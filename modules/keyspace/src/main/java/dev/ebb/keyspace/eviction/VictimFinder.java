@@ -1,16 +1,16 @@
 package dev.ebb.keyspace.eviction;
 
+import dev.ebb.base.bytes.Glob;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.ListSyntax;
 import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.EvictionPolicy;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.ListSyntax;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.resp.Glob;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.expiry;
 
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
 
 /** Deletes expired keys and hash fields that nobody touches, by the chosen strategy and only on a primary. */
 public final class ActiveExpiry implements Chore {

@@ -1,8 +1,8 @@
 package dev.ebb.keyspace.expiry;
 
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
 
 /** Turns every TTL argument into an absolute deadline. */
 public final class Deadlines {

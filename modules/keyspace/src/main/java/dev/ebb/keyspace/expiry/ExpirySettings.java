@@ -1,7 +1,7 @@
 package dev.ebb.keyspace.expiry;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 
 /** The directives of active expiry. */
 final class ExpirySettings {

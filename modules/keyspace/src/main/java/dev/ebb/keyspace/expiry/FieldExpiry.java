@@ -1,13 +1,13 @@
 package dev.ebb.keyspace.expiry;
 
+import dev.ebb.base.time.Budget;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.keyspace.time.Budget;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import org.jspecify.annotations.Nullable;
 
 /**

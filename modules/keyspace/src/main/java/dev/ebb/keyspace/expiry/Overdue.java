@@ -1,8 +1,8 @@
 package dev.ebb.keyspace.expiry;
 
+import dev.ebb.base.stats.Report;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.index.DeadlineHeap;
-import dev.ebb.keyspace.stats.Report;
 import dev.ebb.keyspace.store.KeyRecord;
 import java.util.LongSummaryStatistics;
 import java.util.SplittableRandom;

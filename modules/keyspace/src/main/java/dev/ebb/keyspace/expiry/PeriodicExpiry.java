@@ -1,16 +1,16 @@
 package dev.ebb.keyspace.expiry;
 
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Budget;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.index.DeadlineHeap;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.keyspace.store.KeyRecord;
-import dev.ebb.keyspace.time.Budget;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 

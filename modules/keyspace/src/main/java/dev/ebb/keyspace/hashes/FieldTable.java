@@ -1,12 +1,12 @@
 package dev.ebb.keyspace.hashes;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.Slice;
 import java.util.function.Consumer;
 
 /**

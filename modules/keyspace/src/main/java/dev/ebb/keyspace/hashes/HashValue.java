@@ -1,5 +1,7 @@
 package dev.ebb.keyspace.hashes;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.KeyEvent;
@@ -11,8 +13,6 @@ import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.collections.PackedElements;
 import dev.ebb.keyspace.collections.Sampled;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

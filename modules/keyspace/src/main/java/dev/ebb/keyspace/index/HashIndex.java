@@ -1,9 +1,9 @@
 package dev.ebb.keyspace.index;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.OffHeap;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.random.RandomGenerator;

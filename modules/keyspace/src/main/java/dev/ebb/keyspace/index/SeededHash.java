@@ -1,6 +1,6 @@
 package dev.ebb.keyspace.index;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.util.random.RandomGenerator;
 
 /**

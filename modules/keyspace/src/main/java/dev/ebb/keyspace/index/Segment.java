@@ -1,9 +1,9 @@
 package dev.ebb.keyspace.index;
 
+import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
-import dev.ebb.resp.OffHeap;
 
 /**
  * One piece of a {@link HashIndex}: a block of slots that is kept sorted by tag, with gaps. A slot sits at or after its

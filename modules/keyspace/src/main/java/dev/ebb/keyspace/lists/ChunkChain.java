@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.lists;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.Slice;
 
 /**
  * The chunks of a large list, linked both ways. A chunk's elements float in its block, with the spare room on the side

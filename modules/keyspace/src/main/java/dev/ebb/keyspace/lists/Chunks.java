@@ -1,6 +1,6 @@
 package dev.ebb.keyspace.lists;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /** Where a list keeps its {@link Elements}. A chunk that gains bytes may move; one that loses them stays. */
 sealed interface Chunks permits PackedChunk, ChunkChain {

@@ -1,7 +1,7 @@
 package dev.ebb.keyspace.lists;
 
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 
 /**
  * The bytes of a chunk: elements with their length on both sides, so that they can be walked either way. A

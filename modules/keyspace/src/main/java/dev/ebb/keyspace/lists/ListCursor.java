@@ -1,7 +1,7 @@
 package dev.ebb.keyspace.lists;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.resp.Slice;
 import java.util.Objects;
 
 /** Stands on one element of a list, or past an end. It is good until the list changes. */

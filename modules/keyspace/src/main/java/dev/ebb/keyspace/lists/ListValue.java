@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.lists;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.resp.Slice;
 import java.util.function.Consumer;
 
 /**

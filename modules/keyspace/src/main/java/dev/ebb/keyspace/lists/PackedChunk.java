@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.lists;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 
 /**
  * The only chunk of a small list, in its key's record. A new list's payload is empty.

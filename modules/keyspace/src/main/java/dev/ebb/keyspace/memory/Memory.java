@@ -1,7 +1,8 @@
 package dev.ebb.keyspace.memory;
 
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class Memory implements AutoCloseable {
     private static final int WORD_BITS = 18;
     private static final int WORD_MASK = (1 << WORD_BITS) - 1;
 
-    private final Regions regions = new Regions();
+    private final Regions regions;
     private final @Nullable Page[] pagesWithRoom = new Page[SizeClasses.COUNT];
     private long allocatedBytes;
     private long doomedBytes;
@@ -37,6 +38,10 @@ public final class Memory implements AutoCloseable {
     /** Keeps the JIT from dropping loads that are made only to warm the cache. */
     @SuppressWarnings("UnusedVariable")
     private long touched;
+
+    public Memory(MemorySource source) {
+        regions = new Regions(source);
+    }
 
     public OffHeap buffer(long ref) {
         return regions.buffer(regionId(ref));

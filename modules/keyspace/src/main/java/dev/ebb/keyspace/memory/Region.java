@@ -2,7 +2,7 @@ package dev.ebb.keyspace.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.resp.OffHeap;
+import dev.ebb.base.bytes.OffHeap;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

@@ -2,7 +2,9 @@ package dev.ebb.keyspace.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.resp.OffHeap;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.OffHeap;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -20,6 +22,7 @@ final class Regions {
     /** Kept when empty, so that a key that comes and goes doesn't map and unmap each time. */
     private static final int SPARE_REGIONS = 1;
 
+    private final MemorySource source;
     private final BitSet ids = new BitSet();
     private final BitSet[] byRoom = new BitSet[Region.UNITS];
     private final Deque<OffHeap> retired = new ArrayDeque<>();
@@ -34,7 +37,8 @@ final class Regions {
 
     private long reservedBytes;
 
-    Regions() {
+    Regions(MemorySource source) {
+        this.source = source;
         ids.set(0);
         Arrays.setAll(byRoom, room -> new BitSet());
         Arrays.fill(buffers, OffHeap.EMPTY);
@@ -147,15 +151,11 @@ final class Regions {
     }
 
     private OffHeap take(int bytes) {
-        try {
-            if (bytes > allowedBytes) {
-                throw new OutOfMemoryError();
-            }
-            allowedBytes -= bytes;
-            return new OffHeap(bytes);
-        } catch (OutOfMemoryError e) {
+        if (bytes > allowedBytes) {
             throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");
         }
+        allowedBytes -= bytes;
+        return source.take(bytes);
     }
 
     /** The smallest page that leaves no more than a sixteenth over. */

@@ -1,5 +1,10 @@
 package dev.ebb.keyspace.sets;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.Value;
@@ -8,11 +13,6 @@ import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.collections.PackedElements;
 import dev.ebb.keyspace.collections.Sampled;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

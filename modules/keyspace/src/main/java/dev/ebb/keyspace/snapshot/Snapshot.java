@@ -1,12 +1,12 @@
 package dev.ebb.keyspace.snapshot;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.ChangeGuard;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.store.Table;
-import dev.ebb.keyspace.time.Budget;
-import dev.ebb.resp.Slice;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;

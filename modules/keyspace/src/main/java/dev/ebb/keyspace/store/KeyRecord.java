@@ -1,9 +1,9 @@
 package dev.ebb.keyspace.store;
 
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
 
 /**
  * A view of one key's record: its metadata, its name and its payload, in a single block.

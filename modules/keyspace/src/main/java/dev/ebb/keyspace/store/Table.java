@@ -1,12 +1,12 @@
 package dev.ebb.keyspace.store;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.index.HashIndex;
 import dev.ebb.keyspace.index.SeededHash;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.Slice;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 

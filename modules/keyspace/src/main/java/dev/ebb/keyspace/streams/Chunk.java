@@ -1,11 +1,11 @@
 package dev.ebb.keyspace.streams;
 
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.collections.Varints;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /**

@@ -2,9 +2,9 @@ package dev.ebb.keyspace.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.resp.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a range of a stream's entries. It starts before the first, and is good until an entry is added or removed. */

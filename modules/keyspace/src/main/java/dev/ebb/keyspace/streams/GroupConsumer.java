@@ -1,7 +1,7 @@
 package dev.ebb.keyspace.streams;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
-import dev.ebb.resp.Slice;
 import java.util.stream.Stream;
 
 /**

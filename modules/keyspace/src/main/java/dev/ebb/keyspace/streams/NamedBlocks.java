@@ -1,9 +1,9 @@
 package dev.ebb.keyspace.streams;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.Slice;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 

@@ -1,13 +1,13 @@
 package dev.ebb.keyspace.streams;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.collections.Varints;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.types;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
 
 /** A string of bytes, always packed into its key's record. */
 public final class StringValue extends Value {

@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.zsets;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.Slice;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
@@ -73,7 +73,7 @@ final class IndexedMembers implements Members {
     }
 
     @Override
-    public long countBefore(Cut cut) {
+    public long countBefore(RangeBound cut) {
         return tree.countBefore(cut);
     }
 

@@ -1,6 +1,6 @@
 package dev.ebb.keyspace.zsets;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /** One way to store a sorted set. Ranks count from 0 at the lowest score, and those that are passed in exist. */
 sealed interface Members permits PackedMembers, IndexedMembers {
@@ -9,7 +9,7 @@ sealed interface Members permits PackedMembers, IndexedMembers {
     /** NaN for a name that is absent. */
     double score(Slice name);
 
-    long countBefore(Cut cut);
+    long countBefore(RangeBound cut);
 
     /** Returns the former score, or NaN. If memory runs out, nothing has changed. */
     double put(Slice name, double score);

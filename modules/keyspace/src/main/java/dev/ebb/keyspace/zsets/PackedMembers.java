@@ -1,9 +1,9 @@
 package dev.ebb.keyspace.zsets;
 
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.collections.PackedElements;
-import dev.ebb.resp.OffHeap;
-import dev.ebb.resp.Slice;
 import org.agrona.collections.IntArrayList;
 
 /**
@@ -19,7 +19,7 @@ final class PackedMembers implements Members {
     private static final int STRIDE = 2;
 
     private final PackedElements elements;
-    private final Cut cut = new Cut();
+    private final RangeBound cut = new RangeBound();
     private final Slice probe = new Slice();
     private final Slice visited = new Slice();
     private final IntArrayList visitedPlaces = new IntArrayList();
@@ -45,7 +45,7 @@ final class PackedMembers implements Members {
     }
 
     @Override
-    public long countBefore(Cut limit) {
+    public long countBefore(RangeBound limit) {
         long count = 0;
         for (int place = PackedElements.FIRST; isBefore(place, limit); place = next(place)) {
             count++;
@@ -102,7 +102,7 @@ final class PackedMembers implements Members {
         return true;
     }
 
-    private boolean isBefore(int place, Cut limit) {
+    private boolean isBefore(int place, RangeBound limit) {
         if (place == elements.end()) {
             return false;
         }

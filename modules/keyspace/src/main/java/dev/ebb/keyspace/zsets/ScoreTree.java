@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.zsets;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
-import dev.ebb.resp.Slice;
 import java.util.function.LongConsumer;
 
 /**
@@ -23,7 +23,7 @@ final class ScoreTree {
     private final Allocator allocator;
     private final TreeNodes nodes;
     private final MemberTable table;
-    private final Cut key = new Cut();
+    private final RangeBound key = new RangeBound();
     private final Slice keyName = new Slice();
     private final Slice probe = new Slice();
     private final Slice visited = new Slice();
@@ -44,7 +44,7 @@ final class ScoreTree {
         header = headerRef;
     }
 
-    long countBefore(Cut cut) {
+    long countBefore(RangeBound cut) {
         long count = 0;
         long node = root();
         while (!nodes.isLeaf(node)) {
@@ -263,12 +263,12 @@ final class ScoreTree {
     }
 
     /** The last slot before the cut, or the first of all. */
-    private int childSlot(long node, Cut cut, long knownMember) {
+    private int childSlot(long node, RangeBound cut, long knownMember) {
         return Math.max(0, slotsBefore(node, cut, knownMember) - 1);
     }
 
     /** @param knownMember the one that the cut comes just after, if any; its block is not read */
-    private int slotsBefore(long node, Cut cut, long knownMember) {
+    private int slotsBefore(long node, RangeBound cut, long knownMember) {
         int low = nodes.slotsUnder(node, cut.score());
         int high = nodes.count(node);
         // Few scores tie, so the answer is most likely within a slot or two.
@@ -283,7 +283,7 @@ final class ScoreTree {
         return low;
     }
 
-    private boolean isBefore(long node, int slot, Cut cut, long knownMember) {
+    private boolean isBefore(long node, int slot, RangeBound cut, long knownMember) {
         double score = nodes.score(node, slot);
         if (!cut.ties(score)) {
             return cut.follows(score);

@@ -1,6 +1,6 @@
 package dev.ebb.keyspace.zsets;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /** Is shown members one by one, and must not change their set. */
 public interface ScoreVisitor {

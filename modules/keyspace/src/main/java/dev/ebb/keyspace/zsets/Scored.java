@@ -1,6 +1,6 @@
 package dev.ebb.keyspace.zsets;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 
 /** A copy of one member of a sorted set. The natural order is the set's. */
 public record Scored(Slice name, double score) implements Comparable<Scored> {

@@ -1,11 +1,11 @@
 package dev.ebb.keyspace.zsets;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.collections.Sampled;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,7 +21,7 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
 
     private final PackedMembers packed;
     private final IndexedMembers indexed;
-    private final Cut cut = new Cut();
+    private final RangeBound cut = new RangeBound();
 
     private SortedSetValue(Entry entry) {
         super(entry);

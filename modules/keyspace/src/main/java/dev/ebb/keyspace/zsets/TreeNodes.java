@@ -1,8 +1,8 @@
 package dev.ebb.keyspace.zsets;
 
+import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.resp.OffHeap;
 
 /**
  * The blocks of a {@link ScoreTree}. A branch's slot repeats the first score and member below its child, so both kinds

@@ -2,12 +2,12 @@ package dev.ebb.keyspace.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.Workload;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.time.Chore;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterEach;

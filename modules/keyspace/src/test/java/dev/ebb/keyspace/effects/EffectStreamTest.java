@@ -3,7 +3,7 @@ package dev.ebb.keyspace.effects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 import java.util.ArrayList;

@@ -2,15 +2,15 @@ package dev.ebb.keyspace.eviction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.EvictionPolicy;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.Workload;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

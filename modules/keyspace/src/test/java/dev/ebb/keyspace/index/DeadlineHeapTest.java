@@ -2,6 +2,7 @@ package dev.ebb.keyspace.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ class DeadlineHeapTest {
     @Property(tries = 10, seed = "1")
     void itGivesTheEarliestFirstAndKnowsEveryPlace(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        try (Memory memory = new Memory()) {
+        try (Memory memory = new Memory(MemorySource.SYSTEM)) {
             Map<Long, Integer> places = new HashMap<>();
             Map<Long, Long> model = new HashMap<>();
             DeadlineHeap heap = newHeap(memory, places::put);
@@ -57,7 +58,7 @@ class DeadlineHeapTest {
 
     @Test
     void aDeadlineBeyondItsBitsStaysLast() {
-        try (Memory memory = new Memory()) {
+        try (Memory memory = new Memory(MemorySource.SYSTEM)) {
             DeadlineHeap heap = newHeap(memory, (ref, place) -> {});
             heap.add(1, Long.MAX_VALUE);
             heap.add(2, 5);

@@ -3,11 +3,12 @@ package dev.ebb.keyspace.index;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.memory.MemoryExhaustedException;
 import dev.ebb.keyspace.memory.ScarceAllocator;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HashIndexTest {
     /** An index whose references are plain numbers, beside the set that it should equal. */
     private static final class Fixture implements AutoCloseable {
-        final Memory memory = new Memory();
+        final Memory memory = new Memory(MemorySource.SYSTEM);
         final Account account = new Account(memory);
         final Set<Long> model = new HashSet<>();
         final SplittableRandom random;

@@ -2,12 +2,12 @@ package dev.ebb.keyspace.lists;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.resp.Slice;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.ebb.keyspace.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.MemorySource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +20,7 @@ class MemoryTest {
     @Property(tries = 8, seed = "1")
     void blocksNeverOverlapKeepTheirBytesAndAreCountedExactly(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        try (Memory memory = new Memory()) {
+        try (Memory memory = new Memory(MemorySource.SYSTEM)) {
             Account account = new Account(memory);
             List<Block> blocks = new ArrayList<>();
             for (int step = 1; step <= 4000; step++) {
@@ -59,7 +60,7 @@ class MemoryTest {
 
     @Test
     void evacuatingSparseRegionsGivesThemBack() {
-        try (Memory memory = new Memory()) {
+        try (Memory memory = new Memory(MemorySource.SYSTEM)) {
             Account account = new Account(memory);
             List<Block> all = IntStream.range(0, 20_000)
                     .mapToObj(i -> filled(account, 1000, i))
@@ -81,7 +82,7 @@ class MemoryTest {
 
     @Test
     void doomedBytesLeaveUsedMemoryBeforeTheyAreFreed() {
-        try (Memory memory = new Memory()) {
+        try (Memory memory = new Memory(MemorySource.SYSTEM)) {
             Account account = new Account(memory);
             long ref = account.allocate(64);
             account.doom();
@@ -93,7 +94,7 @@ class MemoryTest {
 
     @Test
     void closingGivesEverythingBack() {
-        Memory memory = new Memory();
+        Memory memory = new Memory(MemorySource.SYSTEM);
         new Account(memory).allocate(8);
         new Account(memory).allocate(3 << 20);
         memory.close();

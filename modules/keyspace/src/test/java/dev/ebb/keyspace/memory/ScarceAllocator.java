@@ -1,5 +1,7 @@
 package dev.ebb.keyspace.memory;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
+
 /** Grants so many blocks, and then fails as a machine with no memory left does. */
 public final class ScarceAllocator implements Allocator {
     private final Allocator source;

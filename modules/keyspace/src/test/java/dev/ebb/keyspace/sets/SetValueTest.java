@@ -2,11 +2,11 @@ package dev.ebb.keyspace.sets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.TestKeyspace;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.SplittableRandom;

@@ -3,6 +3,8 @@ package dev.ebb.keyspace.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.TestKeyspace;
@@ -10,8 +12,6 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.Workload;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.keyspace.expiry.ActiveExpiry;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;

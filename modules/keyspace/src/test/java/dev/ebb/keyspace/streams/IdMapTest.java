@@ -2,6 +2,7 @@ package dev.ebb.keyspace.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.Map;
@@ -12,7 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class IdMapTest {
-    private final Memory memory = new Memory();
+    private final Memory memory = new Memory(MemorySource.SYSTEM);
     private final Account account = new Account(memory);
     private final long header = account.allocate(IdMap.HEADER_BYTES);
     private final IdMap map = new IdMap(account, Long.BYTES).open(header, 0);

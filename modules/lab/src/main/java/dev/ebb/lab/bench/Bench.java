@@ -1,6 +1,6 @@
 package dev.ebb.lab.bench;
 
-import dev.ebb.lab.client.Dialer;
+import dev.ebb.lab.client.Connector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,11 +11,12 @@ import java.util.function.Consumer;
 public final class Bench {
     private Bench() {}
 
-    public static Scores run(List<? extends Dialer> servers, Plan plan, Consumer<String> progress) throws IOException {
-        Scores scores = new Scores(servers.stream().map(Dialer::address).toList());
+    public static Scores run(List<? extends Connector> servers, Plan plan, Consumer<String> progress)
+            throws IOException {
+        Scores scores = new Scores(servers.stream().map(Connector::address).toList());
         List<Subject> subjects = new ArrayList<>();
         try (Closeable cleanUp = () -> subjects.forEach(subject -> close(subject, progress))) {
-            for (Dialer server : servers) {
+            for (Connector server : servers) {
                 Subject subject = new Subject(server, plan, scores);
                 subjects.add(subject);
                 progress.accept("Filling " + server.address());

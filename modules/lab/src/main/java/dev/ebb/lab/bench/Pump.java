@@ -1,11 +1,11 @@
 package dev.ebb.lab.bench;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Dialer;
+import dev.ebb.lab.client.Connector;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,10 +18,10 @@ import java.util.function.BooleanSupplier;
 final class Pump implements Closeable {
     private final List<Client> clients = new ArrayList<>();
     private final RespWriter requests = new RespWriter();
-    private final Dialer server;
+    private final Connector server;
     private final Slice value;
 
-    Pump(Dialer server, int valueBytes) {
+    Pump(Connector server, int valueBytes) {
         this.server = server;
         byte[] bytes = new byte[valueBytes];
         new SplittableRandom(valueBytes).nextBytes(bytes);

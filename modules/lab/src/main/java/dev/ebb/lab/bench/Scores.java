@@ -3,7 +3,7 @@ package dev.ebb.lab.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.lab.text.JsonObject;
-import dev.ebb.lab.text.Table;
+import dev.ebb.lab.text.TextTable;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
@@ -28,7 +28,7 @@ public final class Scores {
     }
 
     public String toText() {
-        Table table = new Table().row(cells("figure", servers.stream(), "ratio"));
+        TextTable table = new TextTable().row(cells("figure", servers.stream(), "ratio"));
         for (Figure figure : samples.keySet()) {
             table.row(cells(
                     figure.name(),

@@ -1,7 +1,7 @@
 package dev.ebb.lab.bench;
 
 import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Dialer;
+import dev.ebb.lab.client.Connector;
 import dev.ebb.lab.client.Info;
 import java.io.Closeable;
 import java.io.IOException;
@@ -17,13 +17,13 @@ final class Subject implements Closeable {
     private static final int KEYS_PER_DELETE = 1000;
 
     private final List<Workload> filled = new ArrayList<>();
-    private final Dialer server;
+    private final Connector server;
     private final Plan plan;
     private final Scores scores;
     private final Client control;
     private final Pump pump;
 
-    Subject(Dialer server, Plan plan, Scores scores) throws IOException {
+    Subject(Connector server, Plan plan, Scores scores) throws IOException {
         this.server = server;
         this.plan = plan;
         this.scores = scores;

@@ -1,8 +1,8 @@
 package dev.ebb.lab.bench;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;

@@ -1,10 +1,10 @@
 package dev.ebb.lab.client;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.ReplyReader;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;

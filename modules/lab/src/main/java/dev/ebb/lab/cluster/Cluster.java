@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,8 +53,8 @@ public final class Cluster {
     /** Starts the nodes on the data that the folder holds, and waits until the replicas are in sync. */
     public void up(ClusterPlan plan) throws IOException {
         try (Closeable lock = folder.lock()) {
-            List<Member> earlier = roster().nodes();
-            if (earlier.stream().anyMatch(Member::isRunning)) {
+            List<ClusterProcess> earlier = roster().nodes();
+            if (earlier.stream().anyMatch(ClusterProcess::isRunning)) {
                 throw new ClusterException(
                         "a cluster is already running in " + folder() + ". Stop it first, with 'cluster down'.");
             }
@@ -71,7 +71,7 @@ public final class Cluster {
             return false;
         }
         try (Closeable lock = folder.lock()) {
-            boolean wasRunning = roster().members().stream().anyMatch(Member::isRunning);
+            boolean wasRunning = roster().members().stream().anyMatch(ClusterProcess::isRunning);
             new Teardown(folder, progress).run();
             return wasRunning;
         }
@@ -112,8 +112,8 @@ public final class Cluster {
             if (rest.isEmpty()) {
                 throw new ClusterException("that leaves nothing on the other side of the partition.");
             }
-            enforce(new Faults(
-                    Faults.between(side, rest), folder.faults().read().delays()));
+            enforce(new LinkFaults(
+                    LinkFaults.between(side, rest), folder.faults().read().delays()));
             progress.accept("Cut " + String.join(", ", side) + " off from " + String.join(", ", rest));
         });
     }
@@ -126,7 +126,7 @@ public final class Cluster {
         }
         change(roster -> {
             List<String> side = names.isEmpty() ? roster.parties() : nodeNames(roster, names);
-            enforce(folder.faults().read().delaying(Faults.between(side, roster.parties()), delay));
+            enforce(folder.faults().read().delaying(LinkFaults.between(side, roster.parties()), delay));
             progress.accept((names.isEmpty() ? "All links" : "The links of " + String.join(", ", side))
                     + (delay.isZero() ? " have no delay" : " take " + delay.toMillis() + " ms each way"));
         });
@@ -135,7 +135,7 @@ public final class Cluster {
     /** Ends the partition and every delay. */
     public void heal() throws IOException {
         change(roster -> {
-            enforce(Faults.NONE);
+            enforce(LinkFaults.NONE);
             progress.accept("No link is cut or delayed");
         });
     }
@@ -145,24 +145,25 @@ public final class Cluster {
         ProxyProcess.serve(folder);
     }
 
-    private void signal(List<String> names, Step<Member> signal, String outcome) throws IOException {
+    private void signal(List<String> names, Step<ClusterProcess> signal, String outcome) throws IOException {
         change(roster -> {
-            List<Member> members = names.stream().map(roster::member).distinct().toList();
-            for (Member member : members) {
+            List<ClusterProcess> members =
+                    names.stream().map(roster::member).distinct().toList();
+            for (ClusterProcess member : members) {
                 if (!member.isRunning()) {
                     throw new ClusterException(member.name() + " is not running. Start it with 'cluster restart'.");
                 }
             }
             // This may be the last chance to learn that one of them has become the primary.
             roles.observe();
-            for (Member member : members) {
+            for (ClusterProcess member : members) {
                 signal.take(member);
                 progress.accept(member.name() + " " + outcome);
             }
         });
     }
 
-    private void enforce(Faults faults) throws IOException {
+    private void enforce(LinkFaults faults) throws IOException {
         folder.faults().write(faults);
         supervisor.enforceFaults();
     }

@@ -3,7 +3,7 @@ package dev.ebb.lab.cluster;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -47,8 +47,8 @@ final class ClusterFolder {
         return new PropertiesFile<>(path.resolve("nodes.properties"), new RosterFormat(), Roster.EMPTY);
     }
 
-    PropertiesFile<Faults> faults() {
-        return new PropertiesFile<>(path.resolve("faults.properties"), new FaultsFormat(), Faults.NONE);
+    PropertiesFile<LinkFaults> faults() {
+        return new PropertiesFile<>(path.resolve("faults.properties"), new FaultsFormat(), LinkFaults.NONE);
     }
 
     PropertiesFile<Succession> succession() {
@@ -67,14 +67,14 @@ final class ClusterFolder {
         return channel;
     }
 
-    Member save(Member changed) throws IOException {
+    ClusterProcess save(ClusterProcess changed) throws IOException {
         roster().write(roster().read().with(changed));
         return changed;
     }
 
     /** Forgets all but the data, the logs, and who was the primary. */
     void forgetRun() throws IOException {
-        for (Member sentinel : roster().read().sentinels()) {
+        for (ClusterProcess sentinel : roster().read().sentinels()) {
             Folders.delete(dataOf(sentinel.name()));
         }
         faults().delete();

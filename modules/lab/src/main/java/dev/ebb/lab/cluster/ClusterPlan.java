@@ -75,10 +75,11 @@ public record ClusterPlan(
         int nodes = 1 + replicas;
         int controlPort = freePortsForProxy(1 + nodes + (isConsensus ? Mesh.portsFor(nodes) : 0));
         List<Route> toNodes = IntStream.range(0, nodes)
-                .mapToObj(index -> Route.to(Member.nodeName(index + 1), firstPort + index, controlPort + 1 + index))
+                .mapToObj(index ->
+                        Route.to(ClusterProcess.nodeName(index + 1), firstPort + index, controlPort + 1 + index))
                 .toList();
         Mesh mesh = new Mesh(toNodes, controlPort + 1 + nodes);
-        List<Member> members = new ArrayList<>();
+        List<ClusterProcess> members = new ArrayList<>();
         for (int index = 0; index < nodes; index++) {
             members.add(node(toNodes.get(index), isConsensus ? mesh.directives(index) : REPLICATION, folder));
         }
@@ -90,7 +91,8 @@ public record ClusterPlan(
         }
         List<String> proxy = new ArrayList<>(programs.proxy());
         proxy.addAll(List.of("--dir", folder.path().toString()));
-        members.add(Member.planned(Member.PROXY_NAME, Member.Kind.PROXY, controlPort, proxy, ""));
+        members.add(
+                ClusterProcess.planned(ClusterProcess.PROXY_NAME, ClusterProcess.Kind.PROXY, controlPort, proxy, ""));
         return new Roster(members, routes);
     }
 
@@ -103,7 +105,7 @@ public record ClusterPlan(
                 .orElseThrow();
     }
 
-    private Member node(Route route, List<String> mode, ClusterFolder folder) {
+    private ClusterProcess node(Route route, List<String> mode, ClusterFolder folder) {
         List<String> command = new ArrayList<>(programs.server());
         command.addAll(List.of("--port", Integer.toString(route.targetPort())));
         command.addAll(List.of("--dir", folder.dataOf(route.target()).toString()));
@@ -113,7 +115,8 @@ public record ClusterPlan(
             command.addAll(List.of("--masterauth", password()));
         }
         command.addAll(directives);
-        return Member.planned(route.target(), Member.Kind.NODE, route.targetPort(), command, password());
+        return ClusterProcess.planned(
+                route.target(), ClusterProcess.Kind.NODE, route.targetPort(), command, password());
     }
 
     /** The password that the directives require, or an empty one. */

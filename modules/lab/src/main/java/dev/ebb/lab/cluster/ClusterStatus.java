@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.Pair;
 import java.io.IOException;
 import java.util.HashMap;
@@ -11,7 +11,7 @@ import java.util.Map;
 public final class ClusterStatus {
     private final Roster roster;
     private final List<NodeStatus> nodes;
-    private final Faults faults;
+    private final LinkFaults faults;
     private final Succession succession;
 
     /** Asks the nodes, and changes nothing. */
@@ -36,7 +36,7 @@ public final class ClusterStatus {
         return nodes;
     }
 
-    public Faults faults() {
+    public LinkFaults faults() {
         return faults;
     }
 

@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.Pair;
 import java.time.Duration;
 import java.util.HashMap;
@@ -12,13 +12,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Faults as properties: {@code cut/node-1/node-2=true} and {@code delay-ms/node-1/node-3=200}. */
-final class FaultsFormat implements PropertiesFile.Format<Faults> {
+final class FaultsFormat implements PropertiesFile.Format<LinkFaults> {
     private static final String CUT = "cut";
     private static final String DELAY = "delay-ms";
     private static final Pattern KEY = Pattern.compile("(" + CUT + "|" + DELAY + ")/(.+)/(.+)");
 
     @Override
-    public Properties encode(Faults faults) {
+    public Properties encode(LinkFaults faults) {
         var saved = new Properties();
         faults.cuts().forEach(pair -> saved.setProperty(key(CUT, pair), "true"));
         faults.delays().forEach((pair, delay) -> saved.setProperty(key(DELAY, pair), Long.toString(delay.toMillis())));
@@ -26,7 +26,7 @@ final class FaultsFormat implements PropertiesFile.Format<Faults> {
     }
 
     @Override
-    public Faults decode(Properties saved) {
+    public LinkFaults decode(Properties saved) {
         Set<Pair> cuts = new HashSet<>();
         Map<Pair, Duration> delays = new HashMap<>();
         for (String key : saved.stringPropertyNames()) {
@@ -41,7 +41,7 @@ final class FaultsFormat implements PropertiesFile.Format<Faults> {
                 delays.put(pair, Duration.ofMillis(Long.parseLong(saved.getProperty(key))));
             }
         }
-        return new Faults(cuts, delays);
+        return new LinkFaults(cuts, delays);
     }
 
     private static String key(String fault, Pair pair) {

@@ -13,16 +13,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** One start of one member. Its log is appended to, so this start's part begins at {@code logStart}. */
-record Launch(Member member, Process process, Path log, long logStart) {
+record Launch(ClusterProcess member, Process process, Path log, long logStart) {
     private static final Duration READY_PATIENCE = Duration.ofMinutes(1);
     private static final int LOG_LINES_SHOWN = 10;
 
     /** Starts the process, as a replica if it is a node other than the primary, and does not wait for it. */
-    static Launch of(Member member, ClusterFolder folder) throws IOException {
+    static Launch of(ClusterProcess member, ClusterFolder folder) throws IOException {
         List<String> command = folder.roster()
                 .read()
                 .command(member, folder.succession().read().primary());
-        if (member.kind() == Member.Kind.NODE) {
+        if (member.kind() == ClusterProcess.Kind.NODE) {
             Files.createDirectories(folder.dataOf(member.name()));
         }
         Path log = folder.logOf(member.name());
@@ -64,7 +64,7 @@ record Launch(Member member, Process process, Path log, long logStart) {
     }
 
     private boolean isServing() {
-        return member.kind() == Member.Kind.PROXY
+        return member.kind() == ClusterProcess.Kind.PROXY
                 ? ProxyProcess.reload(member)
                 : member.info().filter(info -> !info.says("loading", "1")).isPresent();
     }

@@ -48,10 +48,10 @@ public final class Logs {
     /** Takes {@code 2} for {@code node-2}. */
     public String name(String typed) throws IOException {
         List<String> names = names();
-        if (!names.contains(Member.fullName(typed))) {
+        if (!names.contains(ClusterProcess.fullName(typed))) {
             throw ClusterException.notAmong(typed, names);
         }
-        return Member.fullName(typed);
+        return ClusterProcess.fullName(typed);
     }
 
     /** Passes on the whole lines that are new since the last call, each with its member's name. */

@@ -11,7 +11,7 @@ import java.util.OptionalLong;
  * @param follows for a replica, its primary, if that is one of the cluster's nodes
  */
 public record NodeStatus(
-        Member node,
+        ClusterProcess node,
         State state,
         Optional<String> follows,
         OptionalLong offset,
@@ -48,7 +48,7 @@ public record NodeStatus(
         return state == State.PRIMARY || state == State.REPLICA || state == State.UNLINKED;
     }
 
-    private record Answer(Member node, Optional<Info> info) {
+    private record Answer(ClusterProcess node, Optional<Info> info) {
         NodeStatus status(List<Info> primaries, Roster roster) {
             OptionalLong none = OptionalLong.empty();
             if (info.isEmpty()) {

@@ -21,7 +21,7 @@ final class ProxyProcess {
     static void serve(ClusterFolder folder) throws IOException {
         Roster roster = folder.roster().read();
         var address = new InetSocketAddress(
-                Loopback.HOST, roster.member(Member.PROXY_NAME).port());
+                Loopback.HOST, roster.member(ClusterProcess.PROXY_NAME).port());
         try (var control = new ServerSocket();
                 Links links = Links.open(roster.routes(), folder.faults().read())) {
             control.bind(address);
@@ -41,12 +41,12 @@ final class ProxyProcess {
     }
 
     /** Has the proxy put the folder's faults in force, and says whether it did. */
-    static boolean reload(Member proxy) {
+    static boolean reload(ClusterProcess proxy) {
         Optional<byte[]> expected = proxy.handle().map(ProxyProcess::confirmation);
         if (expected.isEmpty()) {
             return false;
         }
-        int timeoutMs = Math.toIntExact(Member.REPLY_TIMEOUT.toMillis());
+        int timeoutMs = Math.toIntExact(ClusterProcess.REPLY_TIMEOUT.toMillis());
         try (var control = new Socket()) {
             control.setSoTimeout(timeoutMs);
             control.connect(new InetSocketAddress(Loopback.HOST, proxy.port()), timeoutMs);

@@ -31,18 +31,18 @@ final class Roles {
     }
 
     void restart(String name) throws IOException {
-        Member member = folder.roster().read().member(name);
+        ClusterProcess member = folder.roster().read().member(name);
         observe();
         supervisor.stop(member);
-        if (member.kind() != Member.Kind.PROXY) {
+        if (member.kind() != ClusterProcess.Kind.PROXY) {
             supervisor.enforceFaults();
         }
         // Again, because Sentinels may have replaced it while it stopped.
         ClusterStatus status = observe();
         folder.succession().write(status.succession().rejoinedBy(Set.of(member.name())));
-        Member started = supervisor.start(member);
+        ClusterProcess started = supervisor.start(member);
         String primary = status.primary();
-        if (member.kind() != Member.Kind.NODE) {
+        if (member.kind() != ClusterProcess.Kind.NODE) {
             progress.accept(member.name() + " is running");
         } else if (status.roster().isConsensus()) {
             boolean isInSync =
@@ -68,8 +68,9 @@ final class Roles {
             return;
         }
         // Sentinels undo a promotion that they did not make, so they start afresh after it.
-        List<Member> watching =
-                status.roster().sentinels().stream().filter(Member::isRunning).toList();
+        List<ClusterProcess> watching = status.roster().sentinels().stream()
+                .filter(ClusterProcess::isRunning)
+                .toList();
         watching.forEach(supervisor::kill);
         try {
             heir.node().call("REPLICAOF", "NO", "ONE");
@@ -78,7 +79,7 @@ final class Roles {
             progress.accept(heir.name() + " is the primary");
             gather(heir.name(), status);
         } finally {
-            for (Member sentinel : watching) {
+            for (ClusterProcess sentinel : watching) {
                 supervisor.start(sentinel);
             }
         }
@@ -124,7 +125,7 @@ final class Roles {
     /** Points every node that can reach the primary at it. */
     private void gather(String primary, ClusterStatus status) throws IOException {
         String linkPort = Integer.toString(status.roster().linkPort(primary));
-        List<Member> replicas = new ArrayList<>();
+        List<ClusterProcess> replicas = new ArrayList<>();
         for (NodeStatus other : status.nodes()) {
             if (other.name().equals(primary)) {
                 continue;
@@ -140,7 +141,7 @@ final class Roles {
     }
 
     /** A slow link or a large data set is no failure. */
-    private void awaitLink(Member replica, String primary) {
+    private void awaitLink(ClusterProcess replica, String primary) {
         boolean isLinked =
                 Polling.until(() -> replica.info().filter(Launch::isInSync).isPresent(), LINK_PATIENCE);
         progress.accept(replica.name() + " is a replica of " + primary + (isLinked ? "" : ", but not in sync yet"));

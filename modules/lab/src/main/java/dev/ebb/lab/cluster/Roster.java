@@ -8,18 +8,18 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a cluster consists of from "up" to "down": its programs, and the proxy's routes between them. */
-public record Roster(List<Member> members, List<Route> routes) {
+public record Roster(List<ClusterProcess> members, List<Route> routes) {
     static final Roster EMPTY = new Roster(List.of(), List.of());
 
-    public List<Member> nodes() {
-        return all(Member.Kind.NODE);
+    public List<ClusterProcess> nodes() {
+        return all(ClusterProcess.Kind.NODE);
     }
 
-    public List<Member> sentinels() {
-        return all(Member.Kind.SENTINEL);
+    public List<ClusterProcess> sentinels() {
+        return all(ClusterProcess.Kind.SENTINEL);
     }
 
-    public List<Member> all(Member.Kind kind) {
+    public List<ClusterProcess> all(ClusterProcess.Kind kind) {
         return members.stream().filter(member -> member.kind() == kind).toList();
     }
 
@@ -29,11 +29,11 @@ public record Roster(List<Member> members, List<Route> routes) {
     }
 
     /** Takes {@code 2} for {@code node-2}. */
-    public Member member(String name) {
+    public ClusterProcess member(String name) {
         return pick(members, name);
     }
 
-    Member node(String name) {
+    ClusterProcess node(String name) {
         return pick(nodes(), name);
     }
 
@@ -57,19 +57,20 @@ public record Roster(List<Member> members, List<Route> routes) {
     /** All that a link can join. */
     List<String> parties() {
         Stream<String> sentinels = sentinels().isEmpty() ? Stream.empty() : Stream.of(Links.SENTINELS);
-        return Stream.concat(nodes().stream().map(Member::name), sentinels).toList();
+        return Stream.concat(nodes().stream().map(ClusterProcess::name), sentinels)
+                .toList();
     }
 
     /** What starts this member while that node is the primary. */
-    List<String> command(Member member, String primary) {
+    List<String> command(ClusterProcess member, String primary) {
         List<String> command = new ArrayList<>(member.command());
-        if (member.kind() == Member.Kind.NODE && !member.name().equals(primary) && !isConsensus()) {
+        if (member.kind() == ClusterProcess.Kind.NODE && !member.name().equals(primary) && !isConsensus()) {
             command.addAll(List.of("--replicaof", Loopback.HOST, Integer.toString(linkPort(primary))));
         }
         return command;
     }
 
-    Roster with(Member changed) {
+    Roster with(ClusterProcess changed) {
         return new Roster(
                 members.stream()
                         .map(member -> member.name().equals(changed.name()) ? changed : member)
@@ -77,11 +78,11 @@ public record Roster(List<Member> members, List<Route> routes) {
                 routes);
     }
 
-    private static Member pick(List<Member> choices, String name) {
+    private static ClusterProcess pick(List<ClusterProcess> choices, String name) {
         return choices.stream()
-                .filter(member -> member.name().equals(Member.fullName(name)))
+                .filter(member -> member.name().equals(ClusterProcess.fullName(name)))
                 .findFirst()
                 .orElseThrow(() -> ClusterException.notAmong(
-                        name, choices.stream().map(Member::name).toList()));
+                        name, choices.stream().map(ClusterProcess::name).toList()));
     }
 }

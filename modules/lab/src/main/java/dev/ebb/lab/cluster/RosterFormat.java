@@ -23,9 +23,10 @@ final class RosterFormat implements PropertiesFile.Format<Roster> {
     @Override
     public Properties encode(Roster roster) {
         var saved = new Properties();
-        for (Member.Kind kind : Member.Kind.values()) {
+        for (ClusterProcess.Kind kind : ClusterProcess.Kind.values()) {
             saved.setProperty(
-                    listOf(kind), roster.all(kind).stream().map(Member::name).collect(Collectors.joining(" ")));
+                    listOf(kind),
+                    roster.all(kind).stream().map(ClusterProcess::name).collect(Collectors.joining(" ")));
         }
         roster.members().forEach(member -> encode(member, saved));
         saved.setProperty(
@@ -39,9 +40,9 @@ final class RosterFormat implements PropertiesFile.Format<Roster> {
 
     @Override
     public Roster decode(Properties saved) {
-        required(saved, listOf(Member.Kind.NODE));
+        required(saved, listOf(ClusterProcess.Kind.NODE));
         return new Roster(
-                Stream.of(Member.Kind.values())
+                Stream.of(ClusterProcess.Kind.values())
                         .flatMap(kind -> PropertiesFile.words(saved, listOf(kind)).stream()
                                 .map(name -> member(saved, name, kind)))
                         .toList(),
@@ -50,7 +51,7 @@ final class RosterFormat implements PropertiesFile.Format<Roster> {
                         .toList());
     }
 
-    private static String listOf(Member.Kind kind) {
+    private static String listOf(ClusterProcess.Kind kind) {
         return switch (kind) {
             case NODE -> "nodes";
             case SENTINEL -> "sentinels";
@@ -58,7 +59,7 @@ final class RosterFormat implements PropertiesFile.Format<Roster> {
         };
     }
 
-    private static void encode(Member member, Properties saved) {
+    private static void encode(ClusterProcess member, Properties saved) {
         String name = member.name();
         saved.setProperty(name + ".port", Integer.toString(member.port()));
         saved.setProperty(name + ".password", member.password());
@@ -73,9 +74,9 @@ final class RosterFormat implements PropertiesFile.Format<Roster> {
         }
     }
 
-    private static Member member(Properties saved, String name, Member.Kind kind) {
+    private static ClusterProcess member(Properties saved, String name, ClusterProcess.Kind kind) {
         String pid = saved.getProperty(name + ".pid");
-        return new Member(
+        return new ClusterProcess(
                 name,
                 kind,
                 Integer.parseInt(required(saved, name + ".port")),

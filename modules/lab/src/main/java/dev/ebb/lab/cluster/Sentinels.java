@@ -51,19 +51,19 @@ public final class Sentinels {
                 .toAbsolutePath();
     }
 
-    List<Member> plan(Path program, int firstPort) {
-        List<Member> sentinels = new ArrayList<>();
+    List<ClusterProcess> plan(Path program, int firstPort) {
+        List<ClusterProcess> sentinels = new ArrayList<>();
         for (int index = 0; index < COUNT; index++) {
             String name = "sentinel-" + (index + 1);
             List<String> command = List.of(program.toString(), fileOf(name).toString(), "--sentinel");
-            sentinels.add(Member.planned(name, Member.Kind.SENTINEL, firstPort + index, command, ""));
+            sentinels.add(ClusterProcess.planned(name, ClusterProcess.Kind.SENTINEL, firstPort + index, command, ""));
         }
         return sentinels;
     }
 
     /** Gives each a fresh file, which names the whole group: it can fail over at once. None may be running. */
     void configure(Roster roster, String primary) throws IOException {
-        for (Member sentinel : roster.sentinels()) {
+        for (ClusterProcess sentinel : roster.sentinels()) {
             // The folder guards the password, because a Sentinel replaces its file with one that all can read.
             Path home = Files.createDirectories(folder.dataOf(sentinel.name()));
             Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwx------"));
@@ -74,7 +74,7 @@ public final class Sentinels {
     /** They keep it in their files, so it is known even when none runs. */
     Optional<Succession.Election> latestElection(Roster roster) throws IOException {
         List<String> files = new ArrayList<>();
-        for (Member sentinel : roster.sentinels()) {
+        for (ClusterProcess sentinel : roster.sentinels()) {
             if (Files.exists(fileOf(sentinel.name()))) {
                 files.add(Files.readString(fileOf(sentinel.name()), ISO_8859_1));
             }
@@ -85,7 +85,7 @@ public final class Sentinels {
                         .map(primary -> new Succession.Election(primary, number(EPOCH, file))));
     }
 
-    private List<String> directives(Member sentinel, Roster roster, Member primary) {
+    private List<String> directives(ClusterProcess sentinel, Roster roster, ClusterProcess primary) {
         List<String> lines = new ArrayList<>(List.of(
                 "bind " + Loopback.HOST,
                 "port " + sentinel.port(),
@@ -116,7 +116,7 @@ public final class Sentinels {
                 + Stream.of(values).map(Object::toString).collect(Collectors.joining(" "));
     }
 
-    private static String idOf(Member sentinel) {
+    private static String idOf(ClusterProcess sentinel) {
         return HexFormat.of().toHexDigits(sentinel.port()).repeat(5);
     }
 

@@ -62,7 +62,7 @@ final class Startup {
 
     private void startReplication(String primary) throws IOException {
         // Replicas come later, so that a bad directive fails once, and they connect at their first try.
-        for (Launch launch : launch(List.of(roster.node(primary), roster.member(Member.PROXY_NAME)))) {
+        for (Launch launch : launch(List.of(roster.node(primary), roster.member(ClusterProcess.PROXY_NAME)))) {
             launch.awaitServing(progress);
         }
         for (Launch replica : launch(roster.nodes().stream()
@@ -79,7 +79,7 @@ final class Startup {
             launch.awaitServing(progress);
         }
         for (Launch launch : launches) {
-            if (launch.member().kind() == Member.Kind.NODE) {
+            if (launch.member().kind() == ClusterProcess.Kind.NODE) {
                 launch.awaitInGroupOf(roster.nodes().size(), progress);
             }
         }
@@ -90,7 +90,7 @@ final class Startup {
             throw new ClusterException(primary + " was the primary last, so it has the newest data, and --replicas "
                     + (roster.nodes().size() - 1) + " leaves it out. Start with more replicas, then promote node-1.");
         }
-        for (Member member : roster.members()) {
+        for (ClusterProcess member : roster.members()) {
             if (!Loopback.isFree(member.port())) {
                 throw new ClusterException("port " + member.port()
                         + " is not free. Stop what uses it, or choose other ports with --port.");
@@ -114,11 +114,11 @@ final class Startup {
         new Sentinels(folder).configure(roster, primary);
     }
 
-    private synchronized List<Launch> launch(List<Member> members) throws IOException {
+    private synchronized List<Launch> launch(List<ClusterProcess> members) throws IOException {
         checkNotInterrupted();
         List<Launch> launches = new ArrayList<>();
-        for (Member member : members) {
-            if (member.kind() != Member.Kind.PROXY) {
+        for (ClusterProcess member : members) {
+            if (member.kind() != ClusterProcess.Kind.PROXY) {
                 progress.accept("Starting " + member.name() + " on port " + member.port());
             }
             Launch launch = Launch.of(member, folder);

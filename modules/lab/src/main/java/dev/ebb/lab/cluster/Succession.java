@@ -15,7 +15,7 @@ import java.util.Set;
  * @param epoch that of the Sentinels' latest election that has been taken in. They count from 0 when configured.
  */
 record Succession(String primary, Set<String> deposed, long epoch) {
-    static final Succession FIRST = of(Member.nodeName(1));
+    static final Succession FIRST = of(ClusterProcess.nodeName(1));
 
     /** The primary that Sentinels chose. */
     record Election(String primary, long epoch) {}

@@ -19,7 +19,7 @@ final class Supervisor {
     }
 
     /** Returns once it serves. */
-    Member start(Member member) throws IOException {
+    ClusterProcess start(ClusterProcess member) throws IOException {
         // A process that has just been killed may hold its port for a moment more.
         if (!Polling.until(() -> Loopback.isFree(member.port()), PORT_PATIENCE)) {
             throw new ClusterException(
@@ -31,29 +31,29 @@ final class Supervisor {
     }
 
     /** Sends SIGTERM, on which a server saves its data. Never more: one that stays has not managed to save. */
-    void stop(Member member) throws IOException {
+    void stop(ClusterProcess member) throws IOException {
         resume(member);
         member.handle().ifPresent(ProcessHandle::destroy);
         awaitEnd(member);
     }
 
-    void kill(Member member) {
+    void kill(ClusterProcess member) {
         member.handle().ifPresent(ProcessHandle::destroyForcibly);
         awaitEnd(member);
     }
 
-    void pause(Member member) throws IOException {
+    void pause(ClusterProcess member) throws IOException {
         signal(member, Signal.STOP);
     }
 
     /** Harmless to a member that is not paused, and wakes one that was paused by hand. */
-    Member resume(Member member) throws IOException {
+    ClusterProcess resume(ClusterProcess member) throws IOException {
         return signal(member, Signal.CONT);
     }
 
     /** Has the proxy put the folder's faults in force, first bringing it back if it is paused or dead. */
     void enforceFaults() throws IOException {
-        Member proxy = resume(folder.roster().read().member(Member.PROXY_NAME));
+        ClusterProcess proxy = resume(folder.roster().read().member(ClusterProcess.PROXY_NAME));
         if (!ProxyProcess.reload(proxy)) {
             progress.accept("Starting the proxy again");
             kill(proxy);
@@ -61,7 +61,7 @@ final class Supervisor {
         }
     }
 
-    private Member signal(Member member, Signal signal) throws IOException {
+    private ClusterProcess signal(ClusterProcess member, Signal signal) throws IOException {
         Optional<ProcessHandle> process = member.handle();
         try {
             if (process.isPresent()) {
@@ -77,7 +77,7 @@ final class Supervisor {
         return pauses == member.pauseSent() ? member : folder.save(member.withPauseSent(pauses));
     }
 
-    private void awaitEnd(Member member) {
+    private void awaitEnd(ClusterProcess member) {
         if (!Polling.until(() -> !member.isRunning(), STOP_PATIENCE)) {
             throw new ClusterException(member.name() + " has not stopped after " + STOP_PATIENCE.toSeconds()
                     + " seconds. See " + folder.logOf(member.name()) + ".");

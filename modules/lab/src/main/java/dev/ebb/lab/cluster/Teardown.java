@@ -21,21 +21,22 @@ final class Teardown {
         Roster roster = folder.roster().read();
         // First, or they would replace the primary as it stops.
         roster.sentinels().forEach(supervisor::kill);
-        for (Member member : roster.members()) {
+        for (ClusterProcess member : roster.members()) {
             supervisor.resume(member);
         }
         // A primary waits for its replicas before it exits. If the proxy is dead, it has none.
         folder.faults().delete();
-        roster.all(Member.Kind.PROXY).forEach(ProxyProcess::reload);
+        roster.all(ClusterProcess.Kind.PROXY).forEach(ProxyProcess::reload);
 
         ClusterStatus status = roles.observe();
         // The primary goes first, so that its replicas receive its last writes.
-        Comparator<Member> primaryFirst =
+        Comparator<ClusterProcess> primaryFirst =
                 Comparator.comparing(node -> !node.name().equals(status.primary()));
-        for (Member node : status.roster().nodes().stream().sorted(primaryFirst).toList()) {
+        for (ClusterProcess node :
+                status.roster().nodes().stream().sorted(primaryFirst).toList()) {
             supervisor.stop(node);
         }
-        roster.all(Member.Kind.PROXY).forEach(supervisor::kill);
+        roster.all(ClusterProcess.Kind.PROXY).forEach(supervisor::kill);
         folder.forgetRun();
     }
 }

@@ -36,19 +36,19 @@ public final class Links implements AutoCloseable {
     private final ByteBufAllocator heap = new UnpooledByteBufAllocator(false);
     private final Set<Relay> relays = new HashSet<>();
     private final List<Route> routes;
-    private Faults faults;
+    private LinkFaults faults;
 
-    private Links(List<Route> routes, Faults faults) {
+    private Links(List<Route> routes, LinkFaults faults) {
         this.faults = faults;
         this.routes = List.copyOf(routes);
     }
 
     public static Links open(List<Route> routes) throws IOException {
-        return open(routes, Faults.NONE);
+        return open(routes, LinkFaults.NONE);
     }
 
     /** The faults are in force from the first connection on. */
-    public static Links open(List<Route> routes, Faults faults) throws IOException {
+    public static Links open(List<Route> routes, LinkFaults faults) throws IOException {
         Links links = new Links(routes, faults);
         for (Route route : routes) {
             ChannelFuture bound = links.listen(route).awaitUninterruptibly();
@@ -62,7 +62,7 @@ public final class Links implements AutoCloseable {
     }
 
     /** Replaces the faults. They are in force when it returns. */
-    public void apply(Faults newFaults) {
+    public void apply(LinkFaults newFaults) {
         loop.submit(() -> {
                     faults = newFaults;
                     List.copyOf(relays).forEach(Relay::forward);

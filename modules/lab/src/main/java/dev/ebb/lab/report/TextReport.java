@@ -2,7 +2,7 @@ package dev.ebb.lab.report;
 
 import dev.ebb.lab.drill.Result;
 import dev.ebb.lab.drill.Trial;
-import dev.ebb.lab.text.Table;
+import dev.ebb.lab.text.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -13,9 +13,9 @@ public final class TextReport {
     private TextReport() {}
 
     public static String of(Result result) {
-        Table figures = new Table();
+        TextTable figures = new TextTable();
         rows(result).forEach(row -> figures.row(row.toArray(String[]::new)));
-        Table verdicts = new Table();
+        TextTable verdicts = new TextTable();
         result.trials().forEach(trial -> verdicts.row(trial.variant().name(), trial.verdict()));
         String skipped = result.skipped().isEmpty()
                 ? ""

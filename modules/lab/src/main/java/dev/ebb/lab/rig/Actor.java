@@ -34,12 +34,12 @@ public final class Actor implements Closeable {
 
     private final String name;
     private final Recorder recorder;
-    private final Supplier<Server> server;
+    private final Supplier<RigNode> server;
     private final Duration timeout;
     private @Nullable Client client;
     private boolean checksRole;
 
-    public Actor(String name, Recorder recorder, Supplier<Server> server, Duration timeout) {
+    public Actor(String name, Recorder recorder, Supplier<RigNode> server, Duration timeout) {
         this.name = name;
         this.recorder = recorder;
         this.server = server;

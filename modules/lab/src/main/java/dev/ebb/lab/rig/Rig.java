@@ -7,7 +7,7 @@ import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Recorder;
-import dev.ebb.lab.links.Faults;
+import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.Links;
 import dev.ebb.lab.links.Mesh;
 import dev.ebb.lab.links.Pair;
@@ -37,13 +37,13 @@ public final class Rig implements Closeable {
     private static final int GROUP_SIZE = 3;
 
     private final Recorder recorder = new Recorder();
-    private final List<Server> servers = new ArrayList<>();
+    private final List<RigNode> servers = new ArrayList<>();
     private final Thread onInterrupt = new Thread(this::cleanUp);
     private final Path folder;
     private final Mesh mesh;
     private final Links links;
-    private final Set<Server> isolated = new HashSet<>();
-    private Faults delays = Faults.NONE;
+    private final Set<RigNode> isolated = new HashSet<>();
+    private LinkFaults delays = LinkFaults.NONE;
 
     public Rig(Program program) throws IOException {
         int firstPort = Loopback.freePorts(2 * MAX_SERVERS + Mesh.portsFor(GROUP_SIZE));
@@ -54,7 +54,7 @@ public final class Rig implements Closeable {
         links = Links.open(
                 Stream.concat(routes.stream(), mesh.routes().stream()).toList());
         folder = Files.createTempDirectory("ebb-drill-");
-        routes.forEach(route -> servers.add(new Server(route, folder.resolve(route.target()), program, recorder)));
+        routes.forEach(route -> servers.add(new RigNode(route, folder.resolve(route.target()), program, recorder)));
         Runtime.getRuntime().addShutdownHook(onInterrupt);
     }
 
@@ -63,12 +63,12 @@ public final class Rig implements Closeable {
     }
 
     /** From 1 to 5. It runs only once it is started. */
-    public Server node(int number) {
+    public RigNode node(int number) {
         return servers.get(number - 1);
     }
 
     /** The first three nodes, set up as a consensus group and not started. */
-    public List<Server> group() {
+    public List<RigNode> group() {
         return IntStream.range(0, GROUP_SIZE)
                 .mapToObj(i -> servers.get(i)
                         .withQuickCompilerOnly()
@@ -77,16 +77,16 @@ public final class Rig implements Closeable {
     }
 
     /** Starts them together, and waits until they serve and the replicas among them are in sync. */
-    public void start(Server... nodes) throws IOException {
-        for (Server node : nodes) {
+    public void start(RigNode... nodes) throws IOException {
+        for (RigNode node : nodes) {
             node.launch();
         }
-        for (Server node : nodes) {
+        for (RigNode node : nodes) {
             if (!node.awaitServing()) {
                 throw new IOException(node.name() + " does not start: " + node.lastWords());
             }
         }
-        for (Server node : nodes) {
+        for (RigNode node : nodes) {
             await(
                     node.name() + " to be in sync",
                     () -> node.says("role", "master") || node.says("master_link_status", "up"));
@@ -94,38 +94,38 @@ public final class Rig implements Closeable {
     }
 
     /** Cuts a node off from the others. Its clients still reach it. */
-    public void isolate(Server node) {
+    public void isolate(RigNode node) {
         isolated.add(node);
         applyFaults();
         node.beginFault("cut off");
     }
 
     /** A node's machine dies. Unlike after a mere kill, what it had under way is lost, and nobody is told. */
-    public void crash(Server node) {
+    public void crash(RigNode node) {
         isolated.add(node);
         applyFaults();
         node.kill();
     }
 
     /** Undoes the cuts of {@link #isolate} or {@link #crash}. */
-    public void rejoin(Server node) {
+    public void rejoin(RigNode node) {
         isolated.remove(node);
         applyFaults();
         node.endFault();
     }
 
-    public void delay(Server node, Duration eachWay) {
+    public void delay(RigNode node, Duration eachWay) {
         delays = delays.delaying(linksOf(node), eachWay);
         applyFaults();
     }
 
-    public void promote(Server replica) throws IOException {
+    public void promote(RigNode replica) throws IOException {
         replica.call("REPLICAOF", "NO", "ONE");
         recorder.addNow(replica.name(), Event.Kind.REPAIR, "promoted", Event.NONE);
     }
 
     /** Waits until so many replicas have all that the primary holds. */
-    public void awaitReplicas(Server primary, int count) throws IOException {
+    public void awaitReplicas(RigNode primary, int count) throws IOException {
         try (Client client = primary.connect()) {
             // WAIT covers only its own connection's writes, and all before them.
             await(primary.name() + " to take a write", () -> takesWrite(client));
@@ -153,7 +153,7 @@ public final class Rig implements Closeable {
 
     /** Ends the recording. */
     public History history() {
-        servers.forEach(Server::endFault);
+        servers.forEach(RigNode::endFault);
         return recorder.history();
     }
 
@@ -176,9 +176,9 @@ public final class Rig implements Closeable {
         }
     }
 
-    private Set<Pair> linksOf(Server node) {
-        return Faults.between(
-                List.of(node.name()), servers.stream().map(Server::name).toList());
+    private Set<Pair> linksOf(RigNode node) {
+        return LinkFaults.between(
+                List.of(node.name()), servers.stream().map(RigNode::name).toList());
     }
 
     private void applyFaults() {
@@ -187,7 +187,7 @@ public final class Rig implements Closeable {
     }
 
     private synchronized void cleanUp() {
-        servers.forEach(Server::retire);
+        servers.forEach(RigNode::retire);
         try {
             Folders.delete(folder);
         } catch (IOException e) {

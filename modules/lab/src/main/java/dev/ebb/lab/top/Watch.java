@@ -2,11 +2,11 @@ package dev.ebb.lab.top;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Dialer;
+import dev.ebb.lab.client.Connector;
 import dev.ebb.lab.client.Info;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -28,11 +28,11 @@ final class Watch {
             "EVICTED/S",
             "LAG");
 
-    private final Dialer server;
+    private final Connector server;
     private @Nullable Client client;
     private @Nullable Reading last;
 
-    Watch(Dialer server) {
+    Watch(Connector server) {
         this.server = server;
     }
 

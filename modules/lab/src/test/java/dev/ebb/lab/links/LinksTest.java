@@ -49,13 +49,13 @@ class LinksTest {
         Ends replica = connect(GREETING.formatted(port + 1));
         Ends client = connect("PING\r\n");
 
-        links.apply(Faults.NONE.cutting(LINK));
+        links.apply(LinkFaults.NONE.cutting(LINK));
         replica.called.getOutputStream().write('a');
         client.called.getOutputStream().write('b');
         assertThat(client.calling.getInputStream().read()).isEqualTo('b');
         assertThat(replica.calling.getInputStream().available()).isZero();
 
-        links.apply(Faults.NONE);
+        links.apply(LinkFaults.NONE);
         assertThat(replica.calling.getInputStream().read()).isEqualTo('a');
     }
 
@@ -63,11 +63,11 @@ class LinksTest {
     void whatANodeSentBeforeItDiedBehindACutIsLost() throws IOException {
         Ends replica = connect(GREETING.formatted(port + 1));
 
-        links.apply(Faults.NONE.cutting(LINK));
+        links.apply(LinkFaults.NONE.cutting(LINK));
         replica.called.getOutputStream().write('a');
         replica.called.shutdownOutput();
         assertThat(replica.called.getInputStream().read()).isEqualTo(-1);
-        links.apply(Faults.NONE);
+        links.apply(LinkFaults.NONE);
 
         assertThat(replica.calling.getInputStream().read()).isEqualTo(-1);
     }
@@ -77,13 +77,13 @@ class LinksTest {
         Ends sentinel = connect("*3\r\n$6\r\nCLIENT\r\n$7\r\nSETNAME\r\n$17\r\nsentinel-1234-cmd\r\n");
         Ends client = connect("*2\r\n$3\r\nGET\r\n$12\r\nsentinel-key\r\n");
 
-        links.apply(Faults.NONE.delaying(Set.of(new Pair(Links.SENTINELS, "primary")), Duration.ofHours(1)));
+        links.apply(LinkFaults.NONE.delaying(Set.of(new Pair(Links.SENTINELS, "primary")), Duration.ofHours(1)));
         sentinel.calling.getOutputStream().write('a');
         client.calling.getOutputStream().write('b');
         assertThat(client.called.getInputStream().read()).isEqualTo('b');
         assertThat(sentinel.called.getInputStream().available()).isZero();
 
-        links.apply(Faults.NONE);
+        links.apply(LinkFaults.NONE);
         assertThat(sentinel.called.getInputStream().read()).isEqualTo('a');
     }
 

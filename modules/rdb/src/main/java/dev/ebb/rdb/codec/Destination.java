@@ -1,10 +1,10 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
-import dev.ebb.resp.Slice;
 
 /** The key under which a decoded value is stored, in place of any other. */
 public record Destination(Database database, Slice key, long deadlineMs, KeyEvent event) {

@@ -1,11 +1,11 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
 import dev.ebb.rdb.format.Crc64;
 import dev.ebb.rdb.format.Lzf;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 
 /**

@@ -1,5 +1,8 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.hashes.HashValue;
@@ -9,9 +12,6 @@ import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.rdb.format.Ziplist;
 import dev.ebb.rdb.format.Zipmap;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -1,5 +1,6 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.lists.End;
 import dev.ebb.keyspace.lists.ListCursor;
@@ -9,7 +10,6 @@ import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.rdb.format.Ziplist;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -1,12 +1,12 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.sets.SetValue;
 import dev.ebb.rdb.format.Listpack;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

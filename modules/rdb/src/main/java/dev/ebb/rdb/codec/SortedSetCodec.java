@@ -1,5 +1,7 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.zsets.SortedSetValue;
 import dev.ebb.rdb.format.Listpack;
@@ -7,8 +9,6 @@ import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.rdb.format.Ziplist;
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -1,12 +1,12 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.streams.ConsumerGroup;
 import dev.ebb.keyspace.streams.GroupConsumer;
 import dev.ebb.keyspace.streams.PendingEntry;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.rdb.format.RdbInput;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 
 /** Fills an empty stream from any of the forms that {@link StreamCodec} draws. */

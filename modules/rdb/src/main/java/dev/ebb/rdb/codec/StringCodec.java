@@ -1,10 +1,10 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.Set;
 

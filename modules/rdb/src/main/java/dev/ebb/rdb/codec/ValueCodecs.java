@@ -2,12 +2,12 @@ package dev.ebb.rdb.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Words;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.Words;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.resp.OffHeap;
+import dev.ebb.base.bytes.OffHeap;
 
 /** The checksum of RDB files: CRC-64 with Jones's polynomial, reflected, sixteen bytes a step. */
 public final class Crc64 {

@@ -1,8 +1,8 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Numbers;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.FileOutput;
-import dev.ebb.rdb.io.WritableFile;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.FileOutput;
+import dev.ebb.base.io.WritableFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,7 +1,7 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import java.io.IOException;
 import java.io.InputStream;
 import net.jpountz.lz4.LZ4Exception;

@@ -6,8 +6,8 @@ import com.ning.compress.lzf.LZFChunk;
 import com.ning.compress.lzf.LZFException;
 import com.ning.compress.lzf.util.ChunkDecoderFactory;
 import com.ning.compress.lzf.util.ChunkEncoderFactory;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 
 /** Bare LZF, as RDB strings hold it. The library speaks in framed chunks, so the frames are taken off here. */
 public final class Lzf {

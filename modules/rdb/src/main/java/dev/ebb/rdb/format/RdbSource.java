@@ -1,6 +1,6 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.rdb.io.Disk;
+import dev.ebb.base.io.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

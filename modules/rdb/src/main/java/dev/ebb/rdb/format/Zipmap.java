@@ -1,6 +1,6 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

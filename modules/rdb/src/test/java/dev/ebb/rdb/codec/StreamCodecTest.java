@@ -2,6 +2,7 @@ package dev.ebb.rdb.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.TestKeyspace;
@@ -11,7 +12,6 @@ import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.SplittableRandom;

@@ -2,7 +2,7 @@ package dev.ebb.rdb.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

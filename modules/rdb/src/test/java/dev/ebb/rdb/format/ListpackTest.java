@@ -3,7 +3,7 @@ package dev.ebb.rdb.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;

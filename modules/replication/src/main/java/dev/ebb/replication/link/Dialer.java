@@ -1,6 +1,6 @@
 package dev.ebb.replication.link;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 
 /** Opens links. */
 public interface Dialer {

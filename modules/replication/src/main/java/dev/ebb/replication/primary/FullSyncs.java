@@ -1,12 +1,12 @@
 package dev.ebb.replication.primary;
 
-import dev.ebb.keyspace.time.Clock;
+import dev.ebb.base.time.Clock;
 import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.SnapshotFile;
 import dev.ebb.rdb.SnapshotJob;
 import dev.ebb.rdb.codec.Dialect;
-import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import java.io.IOException;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * so they never share.
  */
 final class FullSyncs {
-    private final History history;
+    private final ReplicationHistory history;
     private final SyncFiles files;
     private final ReplicationSettings settings;
     private final Clock clock;
@@ -31,7 +31,12 @@ final class FullSyncs {
     private final Map<SnapshotForm, Sync> gathering = new EnumMap<>(SnapshotForm.class);
     private @Nullable Sync writing;
 
-    FullSyncs(History history, SyncFiles files, ReplicationSettings settings, Clock clock, Runnable retainBacklog) {
+    FullSyncs(
+            ReplicationHistory history,
+            SyncFiles files,
+            ReplicationSettings settings,
+            Clock clock,
+            Runnable retainBacklog) {
         this.history = history;
         this.files = files;
         this.settings = settings;

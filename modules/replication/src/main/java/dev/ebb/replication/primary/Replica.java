@@ -1,12 +1,12 @@
 package dev.ebb.replication.primary;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.effects.EffectSink;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.replication.history.Backlog;
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.link.ReplicaLink;
-import dev.ebb.resp.Numbers;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ public final class Replica {
 
     private final ReplicaLink link;
     private final EffectSink output;
-    private final Introduction introduction;
+    private final ReplicaCapabilities introduction;
     private final boolean speaksPsync;
     private final Clock clock;
     private final Counter sentBytes;
@@ -47,7 +47,7 @@ public final class Replica {
     private long overSoftLimitSinceMs = NEVER;
 
     /** @param speaksPsync false for one that sent SYNC, which is told no position and acknowledges nothing */
-    Replica(ReplicaLink link, Introduction introduction, boolean speaksPsync, Clock clock, Counter sentBytes) {
+    Replica(ReplicaLink link, ReplicaCapabilities introduction, boolean speaksPsync, Clock clock, Counter sentBytes) {
         this.link = link;
         this.output = link::send;
         this.introduction = introduction;
@@ -58,7 +58,7 @@ public final class Replica {
         keptAliveMs = heardMs;
     }
 
-    public Introduction introduction() {
+    public ReplicaCapabilities introduction() {
         return introduction;
     }
 

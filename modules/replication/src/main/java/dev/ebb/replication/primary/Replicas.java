@@ -1,12 +1,12 @@
 package dev.ebb.replication.primary;
 
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.link.ReplicaLink;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
@@ -28,7 +28,7 @@ public final class Replicas {
     private final List<Replica> replicas = new ArrayList<>();
     private final Keyspace keyspace;
     private final Clock clock;
-    private final History history;
+    private final ReplicationHistory history;
     private final ReplicationSettings settings;
     private final Supplier<BufferLimit> limit;
     private final FullSyncs fullSyncs;
@@ -44,7 +44,7 @@ public final class Replicas {
 
     public Replicas(
             Keyspace keyspace,
-            History history,
+            ReplicationHistory history,
             SyncFiles files,
             ReplicationSettings settings,
             Supplier<BufferLimit> limit,
@@ -68,7 +68,7 @@ public final class Replicas {
      *
      * @param wanted null if the replica has no history
      */
-    public Replica psync(ReplicaLink link, Introduction introduction, @Nullable Position wanted) {
+    public Replica psync(ReplicaLink link, ReplicaCapabilities introduction, @Nullable Position wanted) {
         Replica replica = add(link, introduction, true);
         if (wanted == null || introduction.wantsSnapshotOnly()) {
             return syncInFull(replica, "it asked for one");
@@ -90,7 +90,7 @@ public final class Replicas {
     }
 
     /** Answers SYNC, likewise. */
-    public Replica sync(ReplicaLink link, Introduction introduction) {
+    public Replica sync(ReplicaLink link, ReplicaCapabilities introduction) {
         return syncInFull(add(link, introduction, false), "it asked for one");
     }
 
@@ -171,7 +171,7 @@ public final class Replicas {
         return count;
     }
 
-    private Replica add(ReplicaLink link, Introduction introduction, boolean speaksPsync) {
+    private Replica add(ReplicaLink link, ReplicaCapabilities introduction, boolean speaksPsync) {
         Replica replica = new Replica(link, introduction, speaksPsync, clock, sentBytes);
         replicas.add(replica);
         return replica;

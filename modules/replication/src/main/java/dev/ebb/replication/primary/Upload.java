@@ -1,6 +1,6 @@
 package dev.ebb.replication.primary;
 
-import dev.ebb.rdb.io.Worker;
+import dev.ebb.base.io.Worker;
 import dev.ebb.replication.link.Link;
 import dev.ebb.replication.setup.SyncFiles;
 import java.io.EOFException;

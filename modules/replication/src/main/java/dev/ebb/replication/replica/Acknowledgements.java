@@ -1,7 +1,7 @@
 package dev.ebb.replication.replica;
 
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.replication.history.History;
+import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.link.Link;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,14 +22,14 @@ final class Acknowledgements {
 
     private final Deque<Mark> unsynced = new ArrayDeque<>();
     private final Link link;
-    private final History history;
+    private final ReplicationHistory history;
     private final EffectStream effects;
     private final LongSupplier syncedPosition;
     private long syncedOffset = NONE;
     private long askedOffset = NONE;
 
     /** @param syncedPosition how much of the effect stream the AOF has synced, or negative without a whole AOF */
-    Acknowledgements(Link link, History history, EffectStream effects, LongSupplier syncedPosition) {
+    Acknowledgements(Link link, ReplicationHistory history, EffectStream effects, LongSupplier syncedPosition) {
         this.link = link;
         this.history = history;
         this.effects = effects;

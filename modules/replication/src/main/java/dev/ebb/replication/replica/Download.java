@@ -2,12 +2,12 @@ package dev.ebb.replication.replica;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.rdb.io.Worker;
-import dev.ebb.rdb.io.WritableFile;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.io.WritableFile;
+import dev.ebb.base.stats.Report;
 import dev.ebb.replication.setup.SyncFiles;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

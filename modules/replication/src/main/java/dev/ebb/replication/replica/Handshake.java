@@ -1,10 +1,10 @@
 package dev.ebb.replication.replica;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.replication.history.Origin;
 import dev.ebb.replication.history.Position;
 import dev.ebb.replication.link.Link;
 import dev.ebb.replication.setup.ReplicationSettings;
-import dev.ebb.resp.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

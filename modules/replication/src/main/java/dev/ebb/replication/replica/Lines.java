@@ -2,11 +2,11 @@ package dev.ebb.replication.replica;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.replication.link.Link;
-import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

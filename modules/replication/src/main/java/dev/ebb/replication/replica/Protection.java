@@ -1,7 +1,7 @@
 package dev.ebb.replication.replica;
 
+import dev.ebb.base.stats.Report;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.stats.Report;
 import dev.ebb.replication.history.Origin;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.setup.ReplicationSettings;

@@ -3,8 +3,8 @@ package dev.ebb.replication.replica;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.RdbLoad;
-import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.setup.SyncFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ final class SnapshotLoad {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotLoad.class);
 
     private final Keyspace keyspace;
-    private final History history;
+    private final ReplicationHistory history;
     private final SyncFiles files;
     private final StreamFollower follower;
     private final Upstream.Observer observer;
@@ -32,7 +32,11 @@ final class SnapshotLoad {
     private int streamDatabase;
 
     SnapshotLoad(
-            Keyspace keyspace, History history, SyncFiles files, StreamFollower follower, Upstream.Observer observer) {
+            Keyspace keyspace,
+            ReplicationHistory history,
+            SyncFiles files,
+            StreamFollower follower,
+            Upstream.Observer observer) {
         this.keyspace = keyspace;
         this.history = history;
         this.files = files;

@@ -1,18 +1,18 @@
 package dev.ebb.replication.replica;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Statistics;
 import dev.ebb.replication.history.Backlog;
-import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.util.Arrays;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

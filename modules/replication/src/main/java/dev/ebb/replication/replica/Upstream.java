@@ -2,20 +2,20 @@ package dev.ebb.replication.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.replication.history.History;
 import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
-import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.RequestReader;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
@@ -43,7 +43,7 @@ public final class Upstream {
 
     private final Clock clock;
     private final EffectStream effects;
-    private final History history;
+    private final ReplicationHistory history;
     private final SyncFiles files;
     private final ReplicationSettings settings;
     private final Dialer dialer;
@@ -63,10 +63,10 @@ public final class Upstream {
 
     public Upstream(
             Keyspace keyspace,
-            History history,
+            ReplicationHistory history,
             SyncFiles files,
             ReplicationSettings settings,
-            Primaries primaries,
+            UpstreamContext primaries,
             Observer observer,
             Statistics statistics) {
         this.history = history;

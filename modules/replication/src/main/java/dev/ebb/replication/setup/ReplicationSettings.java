@@ -1,9 +1,9 @@
 package dev.ebb.replication.setup;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntax;
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntax;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.replication.link.Address;
 import java.util.List;
 import java.util.Optional;

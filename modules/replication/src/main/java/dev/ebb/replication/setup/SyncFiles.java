@@ -1,13 +1,13 @@
 package dev.ebb.replication.setup;
 
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.io.WritableFile;
 import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbStore;
 import dev.ebb.rdb.Snapshots;
 import dev.ebb.rdb.format.Lz4Frame;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.Worker;
-import dev.ebb.rdb.io.WritableFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.ebb.scripting.codecs;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.Strings;
@@ -32,11 +32,11 @@ public final class BitFunctions {
                 .table();
     }
 
-    private static int bits(Arguments args, int index) {
+    private static int bits(LuaArguments args, int index) {
         return (int) (long) Math.rint(args.number(index));
     }
 
-    private static Varargs fold(Arguments args, IntBinaryOperator operator) {
+    private static Varargs fold(LuaArguments args, IntBinaryOperator operator) {
         int result = bits(args, 1);
         for (int i = 2; i <= args.count(); i++) {
             result = operator.applyAsInt(result, bits(args, i));
@@ -45,7 +45,7 @@ public final class BitFunctions {
     }
 
     /** A negative number of digits asks for capitals. */
-    private static Varargs toHex(Arguments args) {
+    private static Varargs toHex(LuaArguments args) {
         long digits = args.has(2) ? bits(args, 2) : HEX_DIGITS;
         String all = String.format(digits < 0 ? "%08X" : "%08x", bits(args, 1));
         return Strings.of(all.substring((int) Math.max(0, HEX_DIGITS - Math.abs(digits))));

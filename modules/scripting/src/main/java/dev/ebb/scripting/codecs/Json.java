@@ -1,7 +1,7 @@
 package dev.ebb.scripting.codecs;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.Strings;
@@ -55,7 +55,7 @@ public final class Json {
         return depth > Math.min(MAX_DEPTH, limit.value);
     }
 
-    private static Arguments only(Arguments args) {
+    private static LuaArguments only(LuaArguments args) {
         if (args.count() != 1) {
             throw args.bad(1, "expected 1 argument");
         }
@@ -73,7 +73,7 @@ public final class Json {
             this.max = max;
         }
 
-        LuaValue update(Arguments args, int index) {
+        LuaValue update(LuaArguments args, int index) {
             int wanted = args.integer(index, value);
             if (wanted < min || wanted > max) {
                 throw args.bad(index, "expected integer between " + min + " and " + max);
@@ -90,7 +90,7 @@ public final class Json {
             this.isOn = isOn;
         }
 
-        LuaValue update(Arguments args) {
+        LuaValue update(LuaArguments args) {
             if (args.get(1).isboolean()) {
                 isOn = args.get(1).toboolean();
             } else if (args.has(1)) {

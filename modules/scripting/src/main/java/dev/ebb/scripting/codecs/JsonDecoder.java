@@ -1,6 +1,6 @@
 package dev.ebb.scripting.codecs;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
 import dev.ebb.scripting.vm.Output;

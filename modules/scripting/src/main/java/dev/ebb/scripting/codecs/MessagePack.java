@@ -1,7 +1,7 @@
 package dev.ebb.scripting.codecs;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.Output;
 import dev.ebb.scripting.vm.ReadOnlyTable;
@@ -48,7 +48,7 @@ public final class MessagePack {
         return LuaValue.varargsOf(LuaValue.valueOf(unpacker.nextOffset()), values);
     }
 
-    private Varargs pack(Arguments args) {
+    private Varargs pack(LuaArguments args) {
         if (args.count() == 0) {
             throw args.bad(0, "MessagePack pack needs input.");
         }

@@ -1,7 +1,7 @@
 package dev.ebb.scripting.codecs;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
 import dev.ebb.scripting.vm.Output;
@@ -17,7 +17,7 @@ import org.luaj.vm2.Varargs;
 public final class Struct {
     private static final int MAX_INTEGER_BYTES = 32;
 
-    private final Arguments args;
+    private final LuaArguments args;
     private final Meter meter;
     private final String format;
     private int next;
@@ -28,7 +28,7 @@ public final class Struct {
     private char type;
     private int size;
 
-    private Struct(Arguments args, Meter meter) {
+    private Struct(LuaArguments args, Meter meter) {
         this.args = args;
         this.meter = meter;
         format = args.text(1);

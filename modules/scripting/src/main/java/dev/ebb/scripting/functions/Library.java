@@ -1,7 +1,7 @@
 package dev.ebb.scripting.functions;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Slice;
 import dev.ebb.scripting.run.Interpreter;
 import dev.ebb.scripting.run.Script;
 import dev.ebb.scripting.run.Shebang;

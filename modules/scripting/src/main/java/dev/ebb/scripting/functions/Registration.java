@@ -2,11 +2,11 @@ package dev.ebb.scripting.functions;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.scripting.run.Script;
 import dev.ebb.scripting.run.ScriptFlag;
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtin;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.ScriptError;
 import dev.ebb.scripting.vm.Strings;
 import java.util.EnumSet;
@@ -30,7 +30,7 @@ final class Registration implements Builtin.Body {
     private boolean closed;
 
     @Override
-    public Varargs run(Arguments args) {
+    public Varargs run(LuaArguments args) {
         if (closed) {
             throw ScriptError.refusal("ERR " + SELF + " can only be called on FUNCTION LOAD command");
         }

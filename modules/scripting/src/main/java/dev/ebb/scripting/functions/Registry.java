@@ -1,11 +1,11 @@
 package dev.ebb.scripting.functions;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.Libraries;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.resp.Slice;
 import dev.ebb.scripting.run.Interpreter;
 import dev.ebb.scripting.run.Script;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package dev.ebb.scripting.run;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.resp.Slice;
 import dev.ebb.scripting.codecs.BitFunctions;
 import dev.ebb.scripting.codecs.Json;
 import dev.ebb.scripting.codecs.MessagePack;

@@ -1,7 +1,7 @@
 package dev.ebb.scripting.run;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.Strings;
 import java.util.stream.Stream;

@@ -2,18 +2,18 @@ package dev.ebb.scripting.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.resp.Doubles;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import dev.ebb.scripting.vm.Abort;
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
@@ -108,7 +108,7 @@ final class RedisApi {
         return session.replies().isResp3();
     }
 
-    private Varargs call(Arguments args) {
+    private Varargs call(LuaArguments args) {
         LuaValue result = attempt(args);
         if (result.raweq(run().lastError)) {
             throw ScriptError.raising(result);
@@ -116,7 +116,7 @@ final class RedisApi {
         return result;
     }
 
-    private LuaValue attempt(Arguments args) {
+    private LuaValue attempt(LuaArguments args) {
         machine.checkHeadroom();
         Run run = run();
         Request request = request(args);
@@ -150,7 +150,7 @@ final class RedisApi {
         }
     }
 
-    private static @Nullable Request request(Arguments args) {
+    private static @Nullable Request request(LuaArguments args) {
         List<Slice> words = new ArrayList<>(args.count());
         for (int i = 1; i <= args.count(); i++) {
             LuaValue word = args.get(i);
@@ -165,13 +165,13 @@ final class RedisApi {
         return words.isEmpty() ? null : Request.of(words);
     }
 
-    private static String malformed(Arguments args) {
+    private static String malformed(LuaArguments args) {
         return args.count() == 0
                 ? "ERR Please specify at least one argument for this redis lib call"
                 : "ERR Lua redis lib command arguments must be strings or integers";
     }
 
-    private Varargs isPermitted(Arguments args) {
+    private Varargs isPermitted(LuaArguments args) {
         Request request = request(args);
         if (request == null) {
             throw ScriptError.refusal(malformed(args));
@@ -186,7 +186,7 @@ final class RedisApi {
         return LuaValue.valueOf(engine.access().permits(run().call.session(), command, request));
     }
 
-    private Varargs setProtocol(Arguments args) {
+    private Varargs setProtocol(LuaArguments args) {
         if (args.count() != 1) {
             throw ScriptError.refusal("ERR redis.setresp() requires one argument.");
         }
@@ -199,7 +199,7 @@ final class RedisApi {
     }
 
     /** The AOF and the replicas take one stream, so what goes to either goes to both. */
-    private Varargs setReplication(Arguments args) {
+    private Varargs setReplication(LuaArguments args) {
         if (args.count() != 1) {
             throw ScriptError.refusal("ERR redis.set_repl() requires one argument.");
         }
@@ -212,7 +212,7 @@ final class RedisApi {
         return LuaValue.NONE;
     }
 
-    private static Varargs log(Arguments args) {
+    private static Varargs log(LuaArguments args) {
         if (args.count() < 2) {
             throw ScriptError.refusal("ERR redis.log() requires two arguments or more.");
         }
@@ -231,7 +231,7 @@ final class RedisApi {
         return LuaValue.NONE;
     }
 
-    private static Varargs sha1(Arguments args) {
+    private static Varargs sha1(LuaArguments args) {
         if (args.count() != 1) {
             throw ScriptError.refusal("ERR wrong number of arguments");
         }
@@ -244,7 +244,7 @@ final class RedisApi {
         return error(message.contains(" ") ? message : "ERR " + message);
     }
 
-    private static boolean isOneString(Arguments args) {
+    private static boolean isOneString(LuaArguments args) {
         return args.count() == 1 && Strings.is(args.get(1));
     }
 

@@ -1,9 +1,9 @@
 package dev.ebb.scripting.run;
 
-import dev.ebb.resp.Doubles;
-import dev.ebb.resp.Numbers;
+import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ScriptError;
 import dev.ebb.scripting.vm.Strings;

@@ -8,7 +8,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.Restrictions.Kind;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.keyspace.ExpiryRules;
+import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.resp.Request;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class Rules {
     private static final List<Kind> AGAINST_WRITES = List.of(Kind.READ_ONLY, Kind.DISK_FAILURE, Kind.FEW_REPLICAS);
 
     private final Dispatcher dispatcher;
-    private final ExpiryRules history;
+    private final ExpiryPermissions history;
 
     Rules(Engine engine) {
         dispatcher = engine.dispatcher();

@@ -1,6 +1,6 @@
 package dev.ebb.scripting.run;
 
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Syntaxes;
 import java.util.Optional;
 import java.util.stream.Stream;
 

@@ -1,6 +1,6 @@
 package dev.ebb.scripting.run;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;

@@ -1,8 +1,8 @@
 package dev.ebb.scripting.run;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.commands.Errors;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
 import java.util.List;
 
 /**

@@ -2,15 +2,15 @@ package dev.ebb.scripting.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Headroom;
 import org.jspecify.annotations.Nullable;

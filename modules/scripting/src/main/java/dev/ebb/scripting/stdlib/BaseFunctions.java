@@ -3,10 +3,10 @@ package dev.ebb.scripting.stdlib;
 import static org.luaj.vm2.LuaValue.NIL;
 import static org.luaj.vm2.LuaValue.varargsOf;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtin;
 import dev.ebb.scripting.vm.Builtins;
 import dev.ebb.scripting.vm.Failure;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
@@ -85,7 +85,7 @@ public final class BaseFunctions {
                         : String.format("%s: 0x%08x", value.typename(), System.identityHashCode(value)));
     }
 
-    private static Varargs check(Arguments args) {
+    private static Varargs check(LuaArguments args) {
         if (!args.any(1).toboolean()) {
             throw ScriptError.of(args.has(2) ? args.text(2) : "assertion failed!");
         }
@@ -93,7 +93,7 @@ public final class BaseFunctions {
     }
 
     /** Collecting is the JVM's business, so only counting does anything. */
-    private Varargs collectGarbage(Arguments args) {
+    private Varargs collectGarbage(LuaArguments args) {
         String option = args.has(1) ? args.text(1) : "collect";
         return switch (option) {
             case "count" -> LuaValue.valueOf(machine.meter().measure() / 1024.0);
@@ -103,7 +103,7 @@ public final class BaseFunctions {
         };
     }
 
-    private Varargs error(Arguments args) {
+    private Varargs error(LuaArguments args) {
         int level = args.integer(2, 1);
         throw ScriptError.raising(
                 args.get(1).isstring() && level > 0 ? Strings.of(machine.position(level) + args.text(1)) : args.get(1));
@@ -117,7 +117,7 @@ public final class BaseFunctions {
         return disguise.isnil() ? value.getmetatable() : disguise;
     }
 
-    private static Varargs setMetatable(Arguments args) {
+    private static Varargs setMetatable(LuaArguments args) {
         LuaTable table = args.table(1);
         if (args.count() < 2 || (args.has(2) && !args.get(2).istable())) {
             throw args.bad(2, "nil or table expected");
@@ -128,7 +128,7 @@ public final class BaseFunctions {
         return table.setmetatable(args.has(2) ? args.get(2) : null);
     }
 
-    private Varargs load(Arguments args) {
+    private Varargs load(LuaArguments args) {
         Output source = new Output(machine.meter());
         while (machine.call(args.callback(1), LuaValue.NONE).arg1() instanceof LuaString piece && piece.length() > 0) {
             source.add(piece);
@@ -163,7 +163,7 @@ public final class BaseFunctions {
         }
     }
 
-    private Varargs protectWithHandler(Arguments args) {
+    private Varargs protectWithHandler(LuaArguments args) {
         LuaValue handler = args.any(2);
         return protect(
                 args.get(1),
@@ -176,7 +176,7 @@ public final class BaseFunctions {
         return error.istable() && error.rawget("err").isstring() ? error.rawget("err") : error;
     }
 
-    private static Varargs rawSet(Arguments args) {
+    private static Varargs rawSet(LuaArguments args) {
         if (!args.any(2).isvalidkey()) {
             throw ScriptError.of("table index is " + (args.has(2) ? "NaN" : "nil"));
         }
@@ -184,7 +184,7 @@ public final class BaseFunctions {
         return args.get(1);
     }
 
-    private static Varargs select(Arguments args) {
+    private static Varargs select(LuaArguments args) {
         if (args.get(1) instanceof LuaString word && word.length() > 0 && word.luaByte(0) == '#') {
             return LuaValue.valueOf(args.count() - 1);
         }
@@ -196,7 +196,7 @@ public final class BaseFunctions {
         return args.from(first + 1);
     }
 
-    private static Varargs toNumber(Arguments args) {
+    private static Varargs toNumber(LuaArguments args) {
         int base = args.integer(2, 10);
         if (base == 10) {
             return NumberText.coerce(args.any(1));
@@ -221,7 +221,7 @@ public final class BaseFunctions {
         return custom.isnil() ? plainText(value) : machine.call(custom, value).arg1();
     }
 
-    private static Varargs unpack(Arguments args) {
+    private static Varargs unpack(LuaArguments args) {
         LuaTable table = args.table(1);
         int first = args.integer(2, 1);
         long count = Math.max(0, args.integer(3, table.rawlen()) - (long) first + 1);

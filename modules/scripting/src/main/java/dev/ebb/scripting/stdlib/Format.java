@@ -1,6 +1,6 @@
 package dev.ebb.scripting.stdlib;
 
-import dev.ebb.scripting.vm.Arguments;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
 import dev.ebb.scripting.vm.Output;
@@ -18,7 +18,7 @@ final class Format {
     private static final int NO_PRECISION = -1;
     private static final int USUAL_PRECISION = 6;
 
-    private final Arguments args;
+    private final LuaArguments args;
     private final Output output;
     private int argument = 1;
 
@@ -27,7 +27,7 @@ final class Format {
     private int width;
     private int precision;
 
-    Format(Arguments args, Meter meter) {
+    Format(LuaArguments args, Meter meter) {
         this.args = args;
         output = new Output(meter);
     }

@@ -1,7 +1,7 @@
 package dev.ebb.scripting.stdlib;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.ScriptError;
@@ -67,7 +67,7 @@ public final class MathFunctions {
         builtins.add(name, args -> LuaValue.valueOf(function.applyAsDouble(args.number(1), args.number(2))));
     }
 
-    private static Varargs fold(Arguments args, DoubleBinaryOperator choice) {
+    private static Varargs fold(LuaArguments args, DoubleBinaryOperator choice) {
         double best = args.number(1);
         for (int i = 2; i <= args.count(); i++) {
             best = choice.applyAsDouble(best, args.number(i));
@@ -90,7 +90,7 @@ public final class MathFunctions {
         return LuaValue.NONE;
     }
 
-    private Varargs random(Arguments args) {
+    private Varargs random(LuaArguments args) {
         state = state * MULTIPLIER + INCREMENT;
         double share = (double) (((state >>> 17) & Integer.MAX_VALUE) % Integer.MAX_VALUE) / Integer.MAX_VALUE;
         if (args.count() == 0) {

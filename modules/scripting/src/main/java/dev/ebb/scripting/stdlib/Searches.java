@@ -1,7 +1,7 @@
 package dev.ebb.scripting.stdlib;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtin;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.Output;
@@ -23,7 +23,7 @@ final class Searches {
         meter = machine.meter();
     }
 
-    Varargs find(Arguments args) {
+    Varargs find(LuaArguments args) {
         LuaString subject = args.string(1);
         if (args.get(4).toboolean() || args.text(2).chars().noneMatch(letter -> SPECIALS.indexOf(letter) >= 0)) {
             return findPlain(subject, args.string(2), start(args));
@@ -35,12 +35,12 @@ final class Searches {
                 : LuaValue.NIL;
     }
 
-    Varargs match(Arguments args) {
+    Varargs match(LuaArguments args) {
         Match match = new Match(args.string(1), args.string(2), true, meter);
         return match.find(start(args)) ? match.capturesOrWhole() : LuaValue.NIL;
     }
 
-    Varargs matchAll(Arguments args) {
+    Varargs matchAll(LuaArguments args) {
         Match match = new Match(args.string(1), args.string(2), false, meter);
         return new Builtin(
                 meter,
@@ -49,7 +49,7 @@ final class Searches {
                 unused -> match.findNext() ? match.capturesOrWhole() : LuaValue.NONE);
     }
 
-    Varargs replace(Arguments args) {
+    Varargs replace(LuaArguments args) {
         LuaString subject = args.string(1);
         Match match = new Match(subject, args.string(2), true, meter);
         LuaValue replacement = args.get(3).isstring() ? args.string(3) : args.get(3);
@@ -74,7 +74,7 @@ final class Searches {
                 result.add(subject, copied, subject.length() - copied).finish(), LuaValue.valueOf(count));
     }
 
-    private static int start(Arguments args) {
+    private static int start(LuaArguments args) {
         LuaString subject = args.string(1);
         return Math.min(subject.length(), Math.max(0, StringFunctions.fromStart(args.integer(3, 1), subject) - 1));
     }

@@ -1,7 +1,7 @@
 package dev.ebb.scripting.stdlib;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.Output;
@@ -65,7 +65,7 @@ public final class StringFunctions {
         return from < to ? string.substring(from, to) : LuaValue.EMPTYSTRING;
     }
 
-    private static Varargs bytes(Arguments args) {
+    private static Varargs bytes(LuaArguments args) {
         int first = args.integer(2, 1);
         LuaString part = part(args.string(1), first, args.integer(3, first));
         if (part.length() >= MAX_BYTE_RESULTS) {
@@ -77,7 +77,7 @@ public final class StringFunctions {
     }
 
     /** The bytecode is LuaJ's, and nothing will load it. */
-    private static Varargs dump(Arguments args) {
+    private static Varargs dump(LuaArguments args) {
         if (!(args.callback(1) instanceof LuaClosure closure)) {
             throw ScriptError.of("unable to dump given function");
         }
@@ -90,7 +90,7 @@ public final class StringFunctions {
         return LuaString.valueUsing(bytecode.toByteArray());
     }
 
-    private Varargs fromBytes(Arguments args) {
+    private Varargs fromBytes(LuaArguments args) {
         Output string = new Output(meter);
         for (int i = 1; i <= args.count(); i++) {
             int code = args.integer(i);
@@ -102,7 +102,7 @@ public final class StringFunctions {
         return string.finish();
     }
 
-    private Varargs repeat(Arguments args) {
+    private Varargs repeat(LuaArguments args) {
         LuaString unit = args.string(1);
         long length = (long) unit.length() * Math.max(0, args.integer(2));
         meter.hold(length);

@@ -1,7 +1,7 @@
 package dev.ebb.scripting.stdlib;
 
-import dev.ebb.scripting.vm.Arguments;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.Output;
@@ -40,7 +40,7 @@ public final class TableFunctions {
                 .table();
     }
 
-    private Varargs concat(Arguments args) {
+    private Varargs concat(LuaArguments args) {
         LuaTable table = args.table(1);
         LuaString separator = args.has(2) ? args.string(2) : LuaValue.EMPTYSTRING;
         int last = args.integer(4, table.rawlen());
@@ -58,7 +58,7 @@ public final class TableFunctions {
         return joined.finish();
     }
 
-    private Varargs forEach(Arguments args, Function<LuaValue, Varargs> next, LuaValue start) {
+    private Varargs forEach(LuaArguments args, Function<LuaValue, Varargs> next, LuaValue start) {
         LuaValue visitor = args.callback(2);
         for (Varargs pair = next.apply(start); !pair.isnil(1); pair = next.apply(pair.arg1())) {
             meter.step();
@@ -70,7 +70,7 @@ public final class TableFunctions {
         return LuaValue.NONE;
     }
 
-    private Varargs insert(Arguments args) {
+    private Varargs insert(LuaArguments args) {
         LuaTable table = args.table(1);
         if (args.count() != 2 && args.count() != 3) {
             throw ScriptError.of("wrong number of arguments to 'insert'");
@@ -86,7 +86,7 @@ public final class TableFunctions {
         return LuaValue.NONE;
     }
 
-    private Varargs largestIndex(Arguments args) {
+    private Varargs largestIndex(LuaArguments args) {
         double largest = 0;
         for (LuaValue key : args.table(1).keys()) {
             meter.step();
@@ -95,7 +95,7 @@ public final class TableFunctions {
         return LuaValue.valueOf(largest);
     }
 
-    private Varargs remove(Arguments args) {
+    private Varargs remove(LuaArguments args) {
         LuaTable table = args.table(1);
         int last = table.rawlen();
         int place = args.integer(2, last);
@@ -111,7 +111,7 @@ public final class TableFunctions {
         return removed;
     }
 
-    private Varargs sort(Arguments args) {
+    private Varargs sort(LuaArguments args) {
         LuaTable table = args.table(1);
         BiPredicate<LuaValue, LuaValue> isLess = machine::isLess;
         if (args.has(2)) {

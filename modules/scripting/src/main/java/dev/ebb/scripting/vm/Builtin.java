@@ -7,7 +7,7 @@ import org.luaj.vm2.lib.VarArgFunction;
 public final class Builtin extends VarArgFunction {
     /** What the function does. */
     public interface Body {
-        Varargs run(Arguments arguments);
+        Varargs run(LuaArguments arguments);
     }
 
     private final Meter meter;
@@ -27,7 +27,7 @@ public final class Builtin extends VarArgFunction {
         long held = meter.held();
         Varargs results;
         try {
-            results = body.run(new Arguments(name, values));
+            results = body.run(new LuaArguments(name, values));
         } finally {
             meter.releaseTo(held);
         }

@@ -63,7 +63,7 @@ final class Hook extends DebugLib {
     public String traceback(int level) {
         repair();
         Frame frame = frames.at(1);
-        fault = new Fault(frame.site(), frame.position(), Faults.describe(frame));
+        fault = new Fault(frame.site(), frame.position(), RuntimeErrors.describe(frame));
         return "";
     }
 

@@ -1,6 +1,6 @@
 package dev.ebb.scripting.vm;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Objects;
@@ -127,7 +127,7 @@ public final class Machine {
             return left.todouble() < right.todouble();
         }
         if (left.type() != right.type() || left.metatag(LuaValue.LT).isnil()) {
-            throw ScriptError.raising(Strings.of(Faults.comparing(left, right)));
+            throw ScriptError.raising(Strings.of(RuntimeErrors.comparing(left, right)));
         }
         return call(left.metatag(LuaValue.LT), LuaValue.varargsOf(left, right))
                 .arg1()

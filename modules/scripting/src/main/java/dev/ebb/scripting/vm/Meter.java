@@ -68,7 +68,7 @@ public final class Meter {
 
     /** How much the script can reach now. */
     public long measure() {
-        return Census.of(frames, arguments);
+        return HeapCensus.of(frames, arguments);
     }
 
     long held() {

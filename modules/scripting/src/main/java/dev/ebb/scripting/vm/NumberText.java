@@ -1,6 +1,6 @@
 package dev.ebb.scripting.vm;
 
-import dev.ebb.resp.Numbers;
+import dev.ebb.base.bytes.Numbers;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

@@ -2,7 +2,7 @@ package dev.ebb.scripting.vm;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 import org.luaj.vm2.LuaString;
 
 /** A string in the making, which counts against the script's memory as it grows. */

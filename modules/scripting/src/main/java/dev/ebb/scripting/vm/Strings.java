@@ -2,7 +2,7 @@ package dev.ebb.scripting.vm;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
 import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaString;

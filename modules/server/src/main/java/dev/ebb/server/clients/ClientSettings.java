@@ -2,9 +2,9 @@ package dev.ebb.server.clients;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
 import java.util.Map;
 
 /** The limits on clients. */

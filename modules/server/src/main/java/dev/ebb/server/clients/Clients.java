@@ -1,13 +1,13 @@
 package dev.ebb.server.clients;
 
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Counter;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.resp.RequestLimits;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -44,9 +44,9 @@ public final class Clients implements Chore {
     private final Clock clock;
     private final ClientSettings settings;
     private final ReplyGate gate = new ReplyGate();
-    private final Batch batch;
+    private final RequestBatch batch;
     /** For while a script holds the other. */
-    private final Batch spareBatch;
+    private final RequestBatch spareBatch;
 
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Deque<Connection> toServe = new ArrayDeque<>();
@@ -63,8 +63,8 @@ public final class Clients implements Chore {
         this.engine = engine;
         clock = engine.keyspace().clock();
         settings = new ClientSettings(directives);
-        batch = new Batch(engine.table(), engine.keyspace());
-        spareBatch = new Batch(engine.table(), engine.keyspace());
+        batch = new RequestBatch(engine.table(), engine.keyspace());
+        spareBatch = new RequestBatch(engine.table(), engine.keyspace());
         nextInspectionNanos = clock.nanos();
         accepted = statistics.counter("total_connections_received");
         rejected = statistics.counter("rejected_connections");
@@ -176,7 +176,7 @@ public final class Clients implements Chore {
         return engine;
     }
 
-    Batch batch() {
+    RequestBatch batch() {
         return interrupting ? spareBatch : batch;
     }
 

@@ -1,5 +1,6 @@
 package dev.ebb.server.clients;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
@@ -7,7 +8,6 @@ import dev.ebb.commands.SessionState;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.Transaction;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.resp.ByteSink;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -214,7 +214,7 @@ public final class Connection implements Peer {
         }
         serving = true;
         flushLater();
-        Batch batch = clients.batch();
+        RequestBatch batch = clients.batch();
         clients.engine().dispatcher().beginBatch();
         try {
             int count;
@@ -237,7 +237,7 @@ public final class Connection implements Peer {
     }
 
     /** Returns whether the client may go on. */
-    private boolean run(Batch batch, int count, boolean mayRunScripts) {
+    private boolean run(RequestBatch batch, int count, boolean mayRunScripts) {
         for (int i = 0; i < count; i++) {
             if (!mayRunScripts && mayHoldScript(batch.command(i))) {
                 serveAfterReading();

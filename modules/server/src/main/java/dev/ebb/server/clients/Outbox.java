@@ -1,6 +1,6 @@
 package dev.ebb.server.clients;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

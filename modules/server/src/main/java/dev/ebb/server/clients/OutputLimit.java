@@ -1,7 +1,7 @@
 package dev.ebb.server.clients;
 
-import dev.ebb.keyspace.settings.Syntax;
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Syntax;
+import dev.ebb.base.settings.Syntaxes;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -7,14 +7,14 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.acl.User;
 import dev.ebb.commands.acl.Users;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.resp.Slice;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.DurableFiles;
 import dev.ebb.server.host.FileErrors;

@@ -3,8 +3,8 @@ package dev.ebb.server.config;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.ebb.server.config;
 
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.server.host.DurableFiles;
 import dev.ebb.server.host.FileErrors;
 import java.io.IOException;
@@ -32,12 +32,12 @@ public final class Configuration {
     }
 
     void load(List<String> arguments, InputStream standardInput) throws ConfigException {
-        Arguments given = Arguments.parse(arguments, directives);
+        ServerArguments given = ServerArguments.parse(arguments, directives);
         Includes includes = new Includes();
         List<Setting> settings = new ArrayList<>();
         if (given.file() != null) {
             file = Path.of(given.file()).toAbsolutePath();
-            settings.addAll(includes.expandFile(Arguments.ORIGIN, file));
+            settings.addAll(includes.expandFile(ServerArguments.ORIGIN, file));
         }
         if (given.readsStandardInput()) {
             try {
@@ -74,7 +74,7 @@ public final class Configuration {
         try {
             DurableFiles.replace(
                     target,
-                    new Rewrite(readIfPresent(target)).toMatch(directives).toBytes());
+                    new ConfigRewrite(readIfPresent(target)).toMatch(directives).toBytes());
         } catch (IOException e) {
             throw new ConfigException(target.toString(), FileErrors.reason(e));
         }

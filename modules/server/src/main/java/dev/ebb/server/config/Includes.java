@@ -2,8 +2,8 @@ package dev.ebb.server.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.resp.Glob;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Glob;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.server.host.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.ebb.server.config;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import java.util.List;
 import java.util.stream.Stream;
 

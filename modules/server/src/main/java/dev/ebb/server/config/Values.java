@@ -2,9 +2,9 @@ package dev.ebb.server.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.settings.Directive;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;

@@ -7,14 +7,14 @@ import static dev.ebb.commands.declaration.Flag.NO_MULTI;
 import static dev.ebb.commands.declaration.Flag.STALE;
 
 import dev.ebb.aof.Aof;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.digest.Digests;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.resp.Slice;
 import dev.ebb.server.config.Allowance;
 import dev.ebb.server.lifecycle.Shutdown;
 import java.util.List;

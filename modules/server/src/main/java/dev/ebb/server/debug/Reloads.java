@@ -1,6 +1,7 @@
 package dev.ebb.server.debug;
 
 import dev.ebb.aof.Aof;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Pauses;
@@ -8,7 +9,6 @@ import dev.ebb.commands.Suspension;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import dev.ebb.server.lifecycle.Shutdown;
 import java.io.IOException;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.ebb.server.host;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.WritableFile;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.WritableFile;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;

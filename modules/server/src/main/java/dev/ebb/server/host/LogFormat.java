@@ -1,8 +1,8 @@
 package dev.ebb.server.host;
 
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.settings.Syntaxes;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.ZoneOffset;

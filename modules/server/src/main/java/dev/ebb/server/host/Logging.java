@@ -2,8 +2,8 @@ package dev.ebb.server.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

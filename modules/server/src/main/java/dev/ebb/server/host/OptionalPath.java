@@ -1,7 +1,7 @@
 package dev.ebb.server.host;
 
-import dev.ebb.keyspace.settings.Syntax;
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Syntax;
+import dev.ebb.base.settings.Syntaxes;
 import java.nio.file.Path;
 import java.util.Optional;
 

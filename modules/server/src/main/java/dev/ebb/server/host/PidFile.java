@@ -1,7 +1,7 @@
 package dev.ebb.server.host;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.ebb.server.host;
 
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Clock;
 import java.time.Duration;
 import java.util.HexFormat;
 

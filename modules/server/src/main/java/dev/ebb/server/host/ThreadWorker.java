@@ -1,6 +1,6 @@
 package dev.ebb.server.host;
 
-import dev.ebb.rdb.io.Worker;
+import dev.ebb.base.io.Worker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;

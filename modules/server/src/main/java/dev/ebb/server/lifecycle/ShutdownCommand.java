@@ -7,14 +7,14 @@ import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.NO_MULTI;
 import static dev.ebb.commands.declaration.Flag.STALE;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.Suspension;
-import dev.ebb.keyspace.settings.Syntaxes;
-import dev.ebb.resp.Slice;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

@@ -1,10 +1,10 @@
 package dev.ebb.server.migration;
 
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class IdleTargets implements Chore, AutoCloseable {
 
     record Route(String host, long port, List<Slice> credentials) {}
 
-    private record Idle(Target target, long untilNanos) {}
+    private record Idle(MigrationTarget target, long untilNanos) {}
 
     /** Oldest first. */
     private final Map<Route, Idle> kept = new LinkedHashMap<>();
@@ -35,7 +35,7 @@ public final class IdleTargets implements Chore, AutoCloseable {
 
     /** Hands over a connection that still looks usable, if there is one. */
     @Nullable
-    Target take(Route route) {
+    MigrationTarget take(Route route) {
         Idle idle = kept.remove(route);
         if (idle == null) {
             return null;
@@ -48,7 +48,7 @@ public final class IdleTargets implements Chore, AutoCloseable {
     }
 
     /** Takes a connection on which every request has been answered. */
-    void keep(Route route, Target target) {
+    void keep(Route route, MigrationTarget target) {
         if (kept.size() == MAX_KEPT) {
             closeOldest();
         }

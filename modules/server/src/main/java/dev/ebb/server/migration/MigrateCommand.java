@@ -6,11 +6,11 @@ import static dev.ebb.commands.declaration.KeyUse.ACCESS;
 import static dev.ebb.commands.declaration.KeyUse.DELETE;
 import static dev.ebb.commands.declaration.KeyUse.RW;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.rdb.codec.DumpPayloads;
-import dev.ebb.resp.Slice;
 import java.util.List;
 
 /** Moving keys to another server. It holds the server's thread throughout, which is what makes it atomic. */

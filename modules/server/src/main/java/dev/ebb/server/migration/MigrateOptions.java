@@ -1,9 +1,9 @@
 package dev.ebb.server.migration;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.Slice;
 import java.util.List;
 import java.util.stream.IntStream;
 

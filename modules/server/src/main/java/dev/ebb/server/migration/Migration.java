@@ -1,11 +1,11 @@
 package dev.ebb.server.migration;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.keyspace.Value;
 import dev.ebb.rdb.codec.DumpPayloads;
-import dev.ebb.resp.Numbers;
 import dev.ebb.resp.RespWriter;
-import dev.ebb.resp.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,10 +38,10 @@ final class Migration {
                 call.text(1),
                 Numbers.parseOrMin(call.word(2)),
                 options.credentials().stream().map(Slice::copy).toList());
-        Target target = idle.take(route);
+        MigrationTarget target = idle.take(route);
         try {
             target = target == null
-                    ? Target.connect(route.host(), route.port(), timeoutMs)
+                    ? MigrationTarget.connect(route.host(), route.port(), timeoutMs)
                     : target.withTimeout(timeoutMs);
             if (signIn(target) && ask(target, List.of(Slice.of("SELECT"), Slice.of(database)))) {
                 send(target, keys);
@@ -65,7 +65,7 @@ final class Migration {
         }
     }
 
-    private boolean signIn(Target target) throws IOException {
+    private boolean signIn(MigrationTarget target) throws IOException {
         return options.credentials().isEmpty()
                 || ask(
                         target,
@@ -74,13 +74,13 @@ final class Migration {
     }
 
     /** Waits for the answer, as keys that followed a refused SELECT would land in the wrong database. */
-    private boolean ask(Target target, List<Slice> request) throws IOException {
+    private boolean ask(MigrationTarget target, List<Slice> request) throws IOException {
         requests.bulks(request);
         flush(target);
         return isAccepted(target);
     }
 
-    private void send(Target target, List<Slice> keys) throws IOException {
+    private void send(MigrationTarget target, List<Slice> keys) throws IOException {
         for (Slice key : keys) {
             // A hash can go between two look-ups, with the last of its expired fields.
             Value value = call.database().inspect(key);
@@ -106,7 +106,7 @@ final class Migration {
         return words;
     }
 
-    private void sendBatch(Target target) throws IOException {
+    private void sendBatch(MigrationTarget target) throws IOException {
         flush(target);
         for (Slice key : batch) {
             if (isAccepted(target)) {
@@ -116,13 +116,13 @@ final class Migration {
         batch.clear();
     }
 
-    private void flush(Target target) throws IOException {
+    private void flush(MigrationTarget target) throws IOException {
         step = "writing to target instance";
         target.send(requests);
         requests.clear();
     }
 
-    private boolean isAccepted(Target target) throws IOException {
+    private boolean isAccepted(MigrationTarget target) throws IOException {
         step = "reading to target instance";
         String error = target.readError();
         if (refusal == null) {

@@ -1,6 +1,6 @@
 package dev.ebb.server.net;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 

@@ -68,7 +68,7 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
 
     @Override
     public void send(byte[] bytes, int from, int length) {
-        int sent = isPlain && unsentBytes() == 0 ? reactor.shortcut().trySend(channel, bytes, from, length) : 0;
+        int sent = isPlain && unsentBytes() == 0 ? reactor.directIo().trySend(channel, bytes, from, length) : 0;
         if (sent < length) {
             Buffers.send(channel, bytes, from + sent, length - sent);
         }

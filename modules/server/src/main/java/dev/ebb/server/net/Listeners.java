@@ -1,10 +1,10 @@
 package dev.ebb.server.net;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.ListSyntax;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.ListSyntax;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.FileErrors;
@@ -203,7 +203,7 @@ public final class Listeners {
     private void configure(ChannelConfig config, boolean isTls) {
         // TLS keeps the bytes of an unfinished record, so it needs buffers of its own.
         config.setRecvByteBufAllocator(
-                (isTls ? new AdaptiveRecvByteBufAllocator() : reactor.shortcut().reads())
+                (isTls ? new AdaptiveRecvByteBufAllocator() : reactor.directIo().reads())
                         .maxMessagesPerRead(READS_PER_TURN));
         int seconds = keepaliveSeconds.get();
         config.setOption(ChannelOption.SO_KEEPALIVE, seconds > 0);

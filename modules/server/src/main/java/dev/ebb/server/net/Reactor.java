@@ -1,6 +1,6 @@
 package dev.ebb.server.net;
 
-import dev.ebb.keyspace.time.Chore;
+import dev.ebb.base.time.Chore;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
@@ -36,13 +36,13 @@ public final class Reactor implements Executor, AutoCloseable {
             Thread.currentThread(), epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     private final List<Runnable> heldTasks = new ArrayList<>();
     private final ByteBufAllocator buffers;
-    private final Shortcut shortcut;
+    private final DirectSocketIo directIo;
     private boolean holdsTasks;
     private @Nullable Throwable failure;
 
     public Reactor(ByteBufAllocator buffers) {
         this.buffers = buffers;
-        shortcut = new Shortcut(buffers);
+        directIo = new DirectSocketIo(buffers);
     }
 
     /** Handles what is ready, after waiting at most so long for anything to be. */
@@ -129,8 +129,8 @@ public final class Reactor implements Executor, AutoCloseable {
         }
     }
 
-    Shortcut shortcut() {
-        return shortcut;
+    DirectSocketIo directIo() {
+        return directIo;
     }
 
     boolean usesEpoll() {
@@ -145,6 +145,6 @@ public final class Reactor implements Executor, AutoCloseable {
         while (!loop.isTerminated()) {
             loop.runNow();
         }
-        shortcut.close();
+        directIo.close();
     }
 }

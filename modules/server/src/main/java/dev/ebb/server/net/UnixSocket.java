@@ -3,9 +3,9 @@ package dev.ebb.server.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.Syntaxes;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.OptionalPath;
 import java.io.IOException;

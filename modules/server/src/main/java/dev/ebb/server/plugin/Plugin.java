@@ -1,6 +1,6 @@
 package dev.ebb.server.plugin;
 
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directives;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 public interface Plugin extends AutoCloseable {
     void declare(Directives directives);
 
-    /** Comes after the configuration, and before any data is loaded. Returns a keeper if it takes over the data. */
+    /** Comes after the configuration, and before any data is loaded. Returns a durability if it takes over the data. */
     @Nullable
-    Keeper start(Parts parts) throws IOException;
+    Durability start(PluginContext context) throws IOException;
 
     @Override
     default void close() {}

@@ -1,8 +1,8 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Pauses;
-import dev.ebb.keyspace.stats.Report;
-import dev.ebb.keyspace.time.Clock;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.replica.Takeover;

@@ -1,5 +1,6 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
@@ -7,7 +8,6 @@ import dev.ebb.commands.SessionState;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
-import dev.ebb.resp.ByteSink;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the link to the primary among the clients, where CLIENT LIST finds it and CLIENT KILL can cut it. */

@@ -1,13 +1,13 @@
 package dev.ebb.server.replication;
 
 import dev.ebb.aof.Aof;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.server.clients.ClientSettings;
@@ -22,7 +22,7 @@ public final class ReplicationWiring implements Chore {
     private final Replication replication;
     private final WaitCommands waiting;
     private final Failover failover;
-    private final Farewell farewell;
+    private final ReplicaCatchUp farewell;
 
     public ReplicationWiring(
             Replication replication,
@@ -62,7 +62,7 @@ public final class ReplicationWiring implements Chore {
 
         // What a replica took after the cut of its last save would be acknowledged, and then lost.
         replication.holdStreamWhile(shutdown::isUnderWay);
-        farewell = new Farewell(replication, shutdown, engine.keyspace().clock(), directives);
+        farewell = new ReplicaCatchUp(replication, shutdown, engine.keyspace().clock(), directives);
     }
 
     /** The shutdown's step in which the replicas catch up. */

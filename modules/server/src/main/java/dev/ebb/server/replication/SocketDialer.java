@@ -2,7 +2,7 @@ package dev.ebb.server.replication;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.rdb.io.Worker;
+import dev.ebb.base.io.Worker;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;

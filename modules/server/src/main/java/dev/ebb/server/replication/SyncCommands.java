@@ -15,7 +15,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.Session;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.history.Position;
-import dev.ebb.replication.primary.Introduction;
+import dev.ebb.replication.primary.ReplicaCapabilities;
 import dev.ebb.server.clients.Connection;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands by which a connection becomes a replica. */
 final class SyncCommands {
-    private final Map<Session, Introduction> introductions = new HashMap<>();
+    private final Map<Session, ReplicaCapabilities> introductions = new HashMap<>();
     private final Replication replication;
     private final Failover failover;
     private final Runnable onAcknowledgement;
@@ -65,7 +65,7 @@ final class SyncCommands {
             return;
         }
         Session session = call.session();
-        Introduction introduction = introductionOf(session);
+        ReplicaCapabilities introduction = introductionOf(session);
         try {
             for (int i = 1; i < call.size(); i += 2) {
                 introduction = introduction.with(call.word(i), call.word(i + 1));
@@ -84,7 +84,7 @@ final class SyncCommands {
         if (call.is(3, "failover")) {
             succeed(wanted);
         }
-        Introduction introduction = introductionOf(call.session());
+        ReplicaCapabilities introduction = introductionOf(call.session());
         ReplicaConnection link = takeOver(call);
         call.afterwards(() -> link.serve(replication.replicas().psync(link, introduction, wanted)));
     }
@@ -104,7 +104,7 @@ final class SyncCommands {
     }
 
     private void sync(Call call) {
-        Introduction introduction = introductionOf(call.session());
+        ReplicaCapabilities introduction = introductionOf(call.session());
         ReplicaConnection link = takeOver(call);
         call.afterwards(() -> link.serve(replication.replicas().sync(link, introduction)));
     }
@@ -122,9 +122,9 @@ final class SyncCommands {
         return new ReplicaConnection(connection, onAcknowledgement);
     }
 
-    private Introduction introductionOf(Session session) {
+    private ReplicaCapabilities introductionOf(Session session) {
         String address = session.peer().address();
         String host = address.substring(0, address.lastIndexOf(':')).replaceAll("[\\[\\]]", "");
-        return introductions.getOrDefault(session, Introduction.from(host));
+        return introductions.getOrDefault(session, ReplicaCapabilities.from(host));
     }
 }

@@ -1,7 +1,7 @@
 package dev.ebb.server.tls;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.OptionalPath;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package dev.ebb.server.tls;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.resp.Slice;
-import dev.ebb.resp.Words;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import io.netty.handler.ssl.CipherSuiteConverter;
 import java.io.IOException;
 import java.util.ArrayList;

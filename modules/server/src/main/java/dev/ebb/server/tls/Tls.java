@@ -3,8 +3,8 @@ package dev.ebb.server.tls;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.OptionalPath;
 import io.netty.channel.ChannelHandler;

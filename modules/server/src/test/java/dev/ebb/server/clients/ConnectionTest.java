@@ -2,10 +2,10 @@ package dev.ebb.server.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.TestNode;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.resp.ByteSink;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -2,8 +2,8 @@ package dev.ebb.server.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
@@ -20,7 +20,7 @@ public final class ConfigTarget {
             assertThat(e.getMessage()).isNotBlank().doesNotContain("\n", "\r");
             return;
         }
-        Directives reread = load(new Rewrite(new ConfigText("fuzz", List.of(), "\n"))
+        Directives reread = load(new ConfigRewrite(new ConfigText("fuzz", List.of(), "\n"))
                 .toMatch(given)
                 .toBytes());
 

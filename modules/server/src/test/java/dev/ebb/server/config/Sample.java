@@ -1,10 +1,10 @@
 package dev.ebb.server.config;
 
-import dev.ebb.keyspace.settings.Directive;
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.settings.ListSyntax;
-import dev.ebb.keyspace.settings.Syntax;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.ListSyntax;
+import dev.ebb.base.settings.Syntax;
 import java.util.List;
 import java.util.stream.Stream;
 

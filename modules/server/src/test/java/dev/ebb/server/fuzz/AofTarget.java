@@ -3,10 +3,10 @@ package dev.ebb.server.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.aof.recovery.AofLoad;
+import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.rdb.io.MemoryDisk;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.aof.format.Batch;
+import dev.ebb.aof.format.AofBatch;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestNode;
 import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.format.Listpack;
 import dev.ebb.rdb.format.RdbOutput;
-import dev.ebb.resp.ByteSink;
-import dev.ebb.resp.Slice;
 import dev.ebb.server.config.ConfigTarget;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +41,7 @@ class FuzzTest {
 
     @Test
     void logs() throws Exception {
-        Batch batch = new Batch();
+        AofBatch batch = new AofBatch();
         ByteSink log = new ByteSink();
         byte[] transaction = utf8("*1\r\n$5\r\nMULTI\r\n*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n*1\r\n$4\r\nEXEC\r\n");
         batch.accept(transaction, 0, transaction.length);

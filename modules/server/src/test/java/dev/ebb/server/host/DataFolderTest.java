@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.WritableFile;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.WritableFile;
+import dev.ebb.base.settings.Directives;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

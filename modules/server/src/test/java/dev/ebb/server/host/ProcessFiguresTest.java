@@ -2,11 +2,12 @@ package dev.ebb.server.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import org.agrona.concurrent.CachedNanoClock;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.condition.OS;
 
 class ProcessFiguresTest {
     private final Statistics statistics = new Statistics();
-    private final Memory memory = new Memory();
+    private final Memory memory = new Memory(MemorySource.SYSTEM);
     private final CachedNanoClock nanos = new CachedNanoClock();
 
     @BeforeEach

@@ -2,7 +2,7 @@ package dev.ebb.server.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.rdb.io.Worker;
+import dev.ebb.base.io.Worker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.ebb.server.migration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Chore;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.resp.Slice;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -24,7 +24,7 @@ class IdleTargetsTest {
                 IdleTargets idle = new IdleTargets(clock, new Statistics())) {
             int port = listener.getLocalPort();
             IdleTargets.Route signedIn = new IdleTargets.Route(LOOPBACK, port, List.of(Slice.of("secret")));
-            Target target = Target.connect(LOOPBACK, port, 30_000);
+            MigrationTarget target = MigrationTarget.connect(LOOPBACK, port, 30_000);
             idle.keep(signedIn, target);
 
             elapsedMs += 9_999;

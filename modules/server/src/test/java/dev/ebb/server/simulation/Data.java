@@ -1,12 +1,12 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.digest.Digests;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
-import dev.ebb.resp.Slice;
 import java.util.HashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;

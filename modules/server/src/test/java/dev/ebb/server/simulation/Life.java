@@ -2,11 +2,12 @@ package dev.ebb.server.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.keyspace.settings.Directives;
-import dev.ebb.keyspace.stats.Section;
-import dev.ebb.keyspace.stats.Statistics;
-import dev.ebb.keyspace.time.Clock;
-import dev.ebb.rdb.io.Disk;
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Clock;
 import dev.ebb.server.Host;
 import dev.ebb.server.Node;
 import dev.ebb.server.config.ConfigException;
@@ -42,6 +43,8 @@ final class Life {
         Host host = new Host(
                 new Clock(machine::wallMs, () -> time.spend(readingNanos)),
                 time.random().split(),
+                time.random().split(),
+                MemorySource.SYSTEM,
                 disk,
                 name -> new SimulatedWorker(time, this, this::showWitness),
                 (address, listener) -> cluster.dial(this, address, listener),

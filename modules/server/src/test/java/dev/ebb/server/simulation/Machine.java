@@ -16,7 +16,7 @@ final class Machine {
     private final Timeline time;
     private final String name;
     private final SimulatedDisk disk;
-    private final Durability durability;
+    private final Guarantee durability;
     private final String arguments;
     private final long skewMs;
     private @Nullable Machine primary;
@@ -29,7 +29,7 @@ final class Machine {
         this.primary = primary;
         time = cluster.time();
         disk = new SimulatedDisk(name, time, cluster.sightings());
-        durability = time.oneIn(3) ? Durability.ALWAYS : time.oneOf(Durability.values());
+        durability = time.oneIn(3) ? Guarantee.ALWAYS : time.oneOf(Guarantee.values());
         skewMs = time.below(500);
         arguments = String.join(
                 " ",
@@ -57,7 +57,7 @@ final class Machine {
         return primary;
     }
 
-    Durability durability() {
+    Guarantee durability() {
         return durability;
     }
 

@@ -1,6 +1,6 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
 import java.util.Arrays;
 import java.util.function.Consumer;
 

@@ -2,9 +2,9 @@ package dev.ebb.server.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.rdb.io.Disk;
-import dev.ebb.rdb.io.WritableFile;
-import dev.ebb.resp.ByteSink;
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.WritableFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

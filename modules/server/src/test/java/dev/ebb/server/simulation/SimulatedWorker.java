@@ -1,6 +1,6 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.rdb.io.Worker;
+import dev.ebb.base.io.Worker;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

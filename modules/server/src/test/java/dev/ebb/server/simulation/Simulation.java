@@ -5,7 +5,7 @@ import static dev.ebb.server.simulation.Timeline.SECOND;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.keyspace.stats.Section;
+import dev.ebb.base.stats.Section;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -85,7 +85,7 @@ final class Simulation {
     }
 
     private void snapshot(Machine machine) {
-        machine.send(machine.durability() == Durability.RDB_ONLY || time.oneIn(4) ? "BGSAVE" : "BGREWRITEAOF");
+        machine.send(machine.durability() == Guarantee.RDB_ONLY || time.oneIn(4) ? "BGSAVE" : "BGREWRITEAOF");
         if (time.oneIn(2)) {
             machine.crash(!time.oneIn(4));
         }

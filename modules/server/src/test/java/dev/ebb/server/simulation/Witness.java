@@ -1,10 +1,10 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.resp.Slice;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -72,7 +72,7 @@ final class Witness implements ChangeListener {
         if (index == null) {
             return;
         }
-        if (machine.durability() == Durability.ALWAYS) {
+        if (machine.durability() == Guarantee.ALWAYS) {
             sightings.add(Sighting.ACKNOWLEDGED_UNDER_ALWAYS);
             ledger.promiseAgainstPowerCut(index);
         } else {
@@ -140,7 +140,7 @@ final class Witness implements ChangeListener {
         recovered = true;
         long nowMs = machine.wallMs();
         boolean skipsExpired =
-                machine.durability() == Durability.RDB_ONLY && !keyspace.rules().isReplica();
+                machine.durability() == Guarantee.RDB_ONLY && !keyspace.rules().isReplica();
         int lost = ledger.recover(
                 life, current, (past, name) -> changedKeys.contains(name) || (skipsExpired && past.isDue(name, nowMs)));
         if (lost > 0) {

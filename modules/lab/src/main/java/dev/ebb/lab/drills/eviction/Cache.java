@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.eviction;
 
 import dev.ebb.lab.client.Client;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,7 +25,7 @@ final class Cache implements Closeable {
     private long refusedWrites;
 
     /** Limits the server to about so many entries, besides what it holds. */
-    Cache(Server server, int entries, Duration ttl) throws IOException {
+    Cache(RigNode server, int entries, Duration ttl) throws IOException {
         client = server.connect();
         ttlMs = Long.toString(ttl.toMillis());
         long usedBytes = client.info("memory").number("used_memory");

@@ -8,7 +8,7 @@ import dev.ebb.lab.history.EvictedKeys;
 import dev.ebb.lab.history.HitRatio;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -74,8 +74,8 @@ public final class EvictionDrill implements Drill {
 
     /** Two servers get the same requests side by side, and one of them the scans as well, whose misses don't count. */
     private static void play(Rig rig, Settings settings, String policy) throws IOException {
-        Server calm = rig.node(1).with("--save", "", "--maxmemory-policy", policy);
-        Server scanned = rig.node(2).with("--save", "", "--maxmemory-policy", policy);
+        RigNode calm = rig.node(1).with("--save", "", "--maxmemory-policy", policy);
+        RigNode scanned = rig.node(2).with("--save", "", "--maxmemory-policy", policy);
         rig.start(calm, scanned);
         Zipf popularity = new Zipf(KEYS, SKEW, settings.seed());
         try (Cache calmCache = cacheOn(calm, settings);
@@ -100,7 +100,7 @@ public final class EvictionDrill implements Drill {
         }
     }
 
-    private static Cache cacheOn(Server server, Settings settings) throws IOException {
+    private static Cache cacheOn(RigNode server, Settings settings) throws IOException {
         server.callMany(LASTING_KEYS, i -> List.of("SET", lastingKey(i), "1"));
         return new Cache(server, CAPACITY, settings.ttl().orElse(TTL));
     }
@@ -122,7 +122,7 @@ public final class EvictionDrill implements Drill {
         return "drill:lasting:" + number;
     }
 
-    private static void sample(Rig rig, Server server, String measure, long value) {
+    private static void sample(Rig rig, RigNode server, String measure, long value) {
         rig.recorder().addNow(server.name(), Event.Kind.SAMPLE, measure, value);
     }
 }

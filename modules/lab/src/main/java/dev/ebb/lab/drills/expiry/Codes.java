@@ -3,7 +3,7 @@ package dev.ebb.lab.drills.expiry;
 import dev.ebb.lab.drill.Settings;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -21,13 +21,13 @@ final class Codes implements AutoCloseable {
     private final Settings settings;
     private final Readers readers;
 
-    Codes(Rig rig, Settings settings, Server readFrom) {
+    Codes(Rig rig, Settings settings, RigNode readFrom) {
         this.rig = rig;
         this.settings = settings;
         readers = new Readers(rig, settings, readFrom, KEYS);
     }
 
-    void issue(Server primary) {
+    void issue(RigNode primary) {
         SplittableRandom random = new SplittableRandom(settings.seed());
         try (Actor writer = new Actor("writer", rig.recorder(), () -> primary, Rig.PATIENCE)) {
             for (String key : KEYS) {

@@ -4,7 +4,7 @@ import dev.ebb.lab.drill.Settings;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Crowd;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ final class Readers implements AutoCloseable {
     private final Crowd crowd = new Crowd();
     private final AtomicLong slowestUs = new AtomicLong();
 
-    Readers(Rig rig, Settings settings, Server server, List<String> keys) {
+    Readers(Rig rig, Settings settings, RigNode server, List<String> keys) {
         for (int i = 1; i <= settings.clients(); i++) {
             Actor actor = new Actor("client-" + i, rig.recorder(), () -> server, Rig.PATIENCE);
             SplittableRandom random = new SplittableRandom(settings.seed() + i);

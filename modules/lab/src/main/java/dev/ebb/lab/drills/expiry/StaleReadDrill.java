@@ -7,7 +7,7 @@ import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.ExpiredReads;
 import dev.ebb.lab.history.StillServed;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -95,8 +95,8 @@ public final class StaleReadDrill implements Drill {
 
     private static void behindDelay(Rig rig, Settings settings, String strategy, Duration delay, int sessions)
             throws IOException {
-        Server primary = rig.node(1).with("--expire-strategy", strategy);
-        Server replica = startPair(rig);
+        RigNode primary = rig.node(1).with("--expire-strategy", strategy);
+        RigNode replica = startPair(rig);
         primary.callMany(sessions, i -> List.of("SET", "drill:session:" + i, "1", "EX", "3600"));
         rig.awaitReplicas(primary, 1);
         rig.delay(replica, delay);
@@ -110,7 +110,7 @@ public final class StaleReadDrill implements Drill {
         if (settings.program().isEbb()) {
             rig.node(2).with("--replica-expired-reads", expiredReads);
         }
-        Server replica = startPair(rig);
+        RigNode replica = startPair(rig);
         try (Codes codes = new Codes(rig, settings, replica)) {
             codes.issue(rig.node(1));
             rig.awaitReplicas(rig.node(1), 1);
@@ -120,7 +120,7 @@ public final class StaleReadDrill implements Drill {
     }
 
     private static void onPrimary(Rig rig, Settings settings) throws IOException {
-        Server primary = rig.node(1).with("--save", "");
+        RigNode primary = rig.node(1).with("--save", "");
         rig.start(primary);
         try (Codes codes = new Codes(rig, settings, primary)) {
             codes.issue(primary);
@@ -129,9 +129,9 @@ public final class StaleReadDrill implements Drill {
     }
 
     /** Returns the replica. */
-    private static Server startPair(Rig rig) throws IOException {
-        Server primary = rig.node(1).with("--save", "");
-        Server replica = rig.node(2).with("--save", "").replicaOf(primary);
+    private static RigNode startPair(Rig rig) throws IOException {
+        RigNode primary = rig.node(1).with("--save", "");
+        RigNode replica = rig.node(2).with("--save", "").replicaOf(primary);
         rig.start(primary, replica);
         rig.awaitReplicas(primary, 1);
         return replica;

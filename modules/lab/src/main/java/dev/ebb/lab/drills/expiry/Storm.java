@@ -6,7 +6,7 @@ import dev.ebb.lab.drill.Settings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.ExpiryCost;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -28,7 +28,7 @@ final class Storm {
 
     private final Rig rig;
     private final Settings settings;
-    private final Server server;
+    private final RigNode server;
     private final Duration ttl;
     private final int keys;
 

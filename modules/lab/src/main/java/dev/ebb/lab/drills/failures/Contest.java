@@ -5,7 +5,7 @@ import dev.ebb.lab.drill.Settings;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Crowd;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,12 +35,12 @@ final class Contest implements AutoCloseable {
         lease = settings.ttl().orElse(LEASE);
     }
 
-    static Contest onPrimary(Rig rig, Settings settings, Supplier<Server> primary, int waitedReplicas) {
+    static Contest onPrimary(Rig rig, Settings settings, Supplier<RigNode> primary, int waitedReplicas) {
         Contest contest = new Contest(rig, settings);
         return contest.enter(name -> new FencedLock(contest.connect(name, primary), contest.lease, waitedReplicas));
     }
 
-    static Contest byRedlock(Rig rig, Settings settings, List<Server> primaries) {
+    static Contest byRedlock(Rig rig, Settings settings, List<RigNode> primaries) {
         Contest contest = new Contest(rig, settings);
         return contest.enter(name -> new Redlock(
                 primaries.stream()
@@ -86,7 +86,7 @@ final class Contest implements AutoCloseable {
         return this;
     }
 
-    private Actor connect(String name, Supplier<Server> server) {
+    private Actor connect(String name, Supplier<RigNode> server) {
         Actor actor = new Actor(name, rig.recorder(), server, settings.replyTimeout());
         connections.add(actor);
         return actor;

@@ -4,16 +4,16 @@ import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.drill.Settings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 
 /** A primary with one replica behind a slow link, and what clients take the primary to be. */
 final class Couple {
-    final Server old;
-    final Server heir;
+    final RigNode old;
+    final RigNode heir;
 
     private final Rig rig;
-    private volatile Server primary;
+    private volatile RigNode primary;
 
     /** Starts them. */
     Couple(Rig rig, Settings settings) throws IOException {
@@ -26,7 +26,7 @@ final class Couple {
         rig.delay(old, settings.delay());
     }
 
-    Server primary() {
+    RigNode primary() {
         return primary;
     }
 

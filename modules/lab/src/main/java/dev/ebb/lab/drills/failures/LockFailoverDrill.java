@@ -7,7 +7,7 @@ import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.LockSafety;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -70,14 +70,14 @@ public final class LockFailoverDrill implements Drill {
 
     /** The heir is the replica behind the slow link, whose last news is lost with the primary. */
     private static void failOver(Rig rig, Settings settings, int replicas, int waitedReplicas) throws IOException {
-        Server old = rig.node(1).with("--save", "");
-        List<Server> followers = IntStream.rangeClosed(2, 1 + replicas)
+        RigNode old = rig.node(1).with("--save", "");
+        List<RigNode> followers = IntStream.rangeClosed(2, 1 + replicas)
                 .mapToObj(i -> rig.node(i).with("--save", "").replicaOf(old))
                 .toList();
-        Server heir = followers.get(0);
-        rig.start(Stream.concat(Stream.of(old), followers.stream()).toArray(Server[]::new));
+        RigNode heir = followers.get(0);
+        rig.start(Stream.concat(Stream.of(old), followers.stream()).toArray(RigNode[]::new));
         rig.delay(heir, settings.delay());
-        AtomicReference<Server> primary = new AtomicReference<>(old);
+        AtomicReference<RigNode> primary = new AtomicReference<>(old);
         try (Contest contest = Contest.onPrimary(rig, settings, primary::get, waitedReplicas)) {
             rig.awaitReplicas(old, replicas);
             contest.playRound();
@@ -89,7 +89,7 @@ public final class LockFailoverDrill implements Drill {
             rig.rejoin(heir);
             rig.promote(heir);
             primary.set(heir);
-            for (Server other : followers.subList(1, replicas)) {
+            for (RigNode other : followers.subList(1, replicas)) {
                 other.call("REPLICAOF", Loopback.HOST, Integer.toString(heir.linkPort()));
             }
             if (waitedReplicas == replicas) {
@@ -103,13 +103,13 @@ public final class LockFailoverDrill implements Drill {
 
     /** The lease outlasts an election, so a new leader that lacked the lock would grant it again. */
     private static void consensus(Rig rig, Settings settings) throws IOException {
-        Quorum group = new Quorum(rig);
+        ConsensusGroup group = new ConsensusGroup(rig);
         try (Contest contest =
                 Contest.onPrimary(rig, settings.withDefaultTtl(Duration.ofSeconds(3)), group::leader, 0)) {
             contest.playRound();
             for (int i = 0; i < settings.failures(); i++) {
                 Rig.await("the first client to get the lock", contest.first()::takeWholeLease);
-                Quorum.Strike strike = group.strikeLeader(i);
+                ConsensusGroup.Strike strike = group.strikeLeader(i);
                 contest.playRoundAfter(group::awaitLeader);
                 strike.undo();
                 group.awaitWhole();
@@ -140,11 +140,11 @@ public final class LockFailoverDrill implements Drill {
         }
     }
 
-    private static List<Server> startPrimaries(Rig rig) throws IOException {
-        List<Server> primaries = IntStream.rangeClosed(1, 3)
+    private static List<RigNode> startPrimaries(Rig rig) throws IOException {
+        List<RigNode> primaries = IntStream.rangeClosed(1, 3)
                 .mapToObj(i -> rig.node(i).with("--save", ""))
                 .toList();
-        rig.start(primaries.toArray(Server[]::new));
+        rig.start(primaries.toArray(RigNode[]::new));
         return primaries;
     }
 }

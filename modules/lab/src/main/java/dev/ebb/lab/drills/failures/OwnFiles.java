@@ -7,7 +7,7 @@ import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileVisitOption;
@@ -25,7 +25,7 @@ record OwnFiles(Path folder) {
     private static final Duration LOAD = Duration.ofMillis(500);
 
     void rehearse(Rig rig, Settings settings) throws IOException {
-        Server server = rig.node(1);
+        RigNode server = rig.node(1);
         boolean hasAof = copyTo(server);
         server.restart();
         rig.recorder()
@@ -59,7 +59,7 @@ record OwnFiles(Path folder) {
     }
 
     /** Takes the AOF if there is one, as a server would, under whatever name it has. Returns whether there is. */
-    private boolean copyTo(Server server) throws IOException {
+    private boolean copyTo(RigNode server) throws IOException {
         Path copy = Files.createDirectories(server.folder());
         Optional<Path> manifest = only(MANIFEST, 2);
         if (manifest.isPresent()) {

@@ -10,7 +10,7 @@ import dev.ebb.lab.history.LostWrites;
 import dev.ebb.lab.history.TimeToServe;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -111,7 +111,7 @@ public final class RecoveryDrill implements Drill {
     }
 
     private static void killWithSnapshot(Rig rig, Settings settings) throws IOException {
-        Server server = rig.node(1);
+        RigNode server = rig.node(1);
         rig.start(server);
         try (Writers writers = new Writers(rig, settings, () -> server, 0)) {
             writers.runFor(settings.scaled(LOAD));
@@ -124,14 +124,14 @@ public final class RecoveryDrill implements Drill {
     }
 
     private static void kill(Rig rig, Settings settings, String fsync, UnaryOperator<String> edit) throws IOException {
-        Server server = killUnderLoad(rig, settings, fsync);
+        RigNode server = killUnderLoad(rig, settings, fsync);
         AofEdits.apply(server.folder(), edit);
         server.restart();
         Writers.survey(rig, server);
     }
 
     private static void damage(Rig rig, Settings settings) throws IOException {
-        Server server = killUnderLoad(rig, settings, "always");
+        RigNode server = killUnderLoad(rig, settings, "always");
         String backup = AofEdits.apply(server.folder(), AofEdits::changeDigit);
         server.launch();
         if (!server.awaitServing()) {
@@ -142,8 +142,8 @@ public final class RecoveryDrill implements Drill {
         Writers.survey(rig, server);
     }
 
-    private static Server killUnderLoad(Rig rig, Settings settings, String fsync) throws IOException {
-        Server server = rig.node(1).with("--appendonly", "yes", "--appendfsync", fsync);
+    private static RigNode killUnderLoad(Rig rig, Settings settings, String fsync) throws IOException {
+        RigNode server = rig.node(1).with("--appendonly", "yes", "--appendfsync", fsync);
         rig.start(server);
         try (Writers writers = new Writers(rig, settings, () -> server, 0)) {
             writers.runFor(settings.scaled(LOAD));
@@ -153,7 +153,7 @@ public final class RecoveryDrill implements Drill {
     }
 
     private static void expire(Rig rig, Settings settings) throws IOException {
-        Server server = rig.node(1).with("--appendonly", "yes");
+        RigNode server = rig.node(1).with("--appendonly", "yes");
         Duration ttl = settings.ttl().orElse(TTL);
         List<String> keys = IntStream.range(0, EXPIRING_KEYS)
                 .mapToObj(i -> "drill:code:" + i)
@@ -170,7 +170,7 @@ public final class RecoveryDrill implements Drill {
     }
 
     private static void restartGroup(Rig rig, Settings settings) throws IOException {
-        Quorum group = new Quorum(rig);
+        ConsensusGroup group = new ConsensusGroup(rig);
         try (Writers writers = new Writers(rig, settings, group::leader, 0)) {
             writers.runFor(settings.scaled(LOAD));
             group.restartAllAndWipeLeader();

@@ -6,7 +6,7 @@ import dev.ebb.lab.history.Recorder;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Crowd;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ final class Register implements AutoCloseable {
     private final AtomicLong nextValue = new AtomicLong();
     private final Recorder recorder;
 
-    Register(Rig rig, Settings settings, Supplier<Server> primary) {
+    Register(Rig rig, Settings settings, Supplier<RigNode> primary) {
         recorder = rig.recorder();
         for (int i = 1; i <= CLIENTS; i++) {
             Actor actor = new Actor("register-" + i, recorder, primary, settings.replyTimeout()).onPrimaryOnly();
@@ -37,7 +37,7 @@ final class Register implements AutoCloseable {
     }
 
     /** One more reader, which stays with this server. */
-    Actor connectTo(Server server) {
+    Actor connectTo(RigNode server) {
         Actor actor = new Actor("register-" + (CLIENTS + 1), recorder, () -> server, Rig.PATIENCE).onPrimaryOnly();
         actor.read(KEY);
         return actor;

@@ -104,13 +104,13 @@ public final class WriteLossDrill implements Drill {
     }
 
     private static void consensus(Rig rig, Settings settings) throws IOException {
-        Quorum group = new Quorum(rig);
+        ConsensusGroup group = new ConsensusGroup(rig);
         try (Writers writers = new Writers(rig, settings, group::leader, 0);
                 Register register = new Register(rig, settings, group::leader)) {
             for (int i = 0; i < settings.failures(); i++) {
                 writers.runFor(settings.scaled(CALM));
                 try (Actor loyal = register.connectTo(group.leader())) {
-                    Quorum.Strike strike = group.strikeLeader(i);
+                    ConsensusGroup.Strike strike = group.strikeLeader(i);
                     group.awaitLeader();
                     writers.runFor(settings.scaled(CALM));
                     // The old leader gets this read before it can know that it has been replaced.

@@ -5,7 +5,7 @@ import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Crowd;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,7 +30,7 @@ final class Writers implements AutoCloseable {
     private final AtomicLong acknowledged = new AtomicLong();
 
     /** @param replicas how many each write waits for */
-    Writers(Rig rig, Settings settings, Supplier<Server> primary, int replicas) {
+    Writers(Rig rig, Settings settings, Supplier<RigNode> primary, int replicas) {
         for (int i = 1; i <= settings.clients(); i++) {
             Actor actor = new Actor("client-" + i, rig.recorder(), primary, settings.replyTimeout());
             SplittableRandom random = new SplittableRandom(settings.seed() + i);
@@ -50,7 +50,7 @@ final class Writers implements AutoCloseable {
     }
 
     /** Records what a server has kept. */
-    static void survey(Rig rig, Server server) throws IOException {
+    static void survey(Rig rig, RigNode server) throws IOException {
         for (Reply member : server.call("SMEMBERS", KEY).items()) {
             rig.recorder().addNow(server.name(), Event.Kind.FOUND, KEY, Long.parseLong(member.text()));
         }

@@ -11,7 +11,7 @@ import dev.ebb.lab.history.LockSafety;
 import dev.ebb.lab.history.StuckLock;
 import dev.ebb.lab.rig.Crowd;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -180,7 +180,7 @@ public final class LockRecipesDrill implements Drill {
     }
 
     private static void fillCache(Rig rig, Settings settings) throws IOException {
-        Server server = rig.node(1).with("--maxmemory-policy", "volatile-lru");
+        RigNode server = rig.node(1).with("--maxmemory-policy", "volatile-lru");
         String entry = "x".repeat(ENTRY_BYTES);
         try (Scene scene = new Scene(rig, settings)) {
             scene.client(1).lock(Recipe.SET_NX_PX, LONG_LEASE);

@@ -5,7 +5,7 @@ import dev.ebb.lab.drills.failures.Lock;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Crowd;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.rig.Server;
+import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class Scene implements AutoCloseable {
 
     Scene(Rig rig, Settings settings) throws IOException {
         this.settings = settings;
-        Server server = rig.node(1).with("--save", "");
+        RigNode server = rig.node(1).with("--save", "");
         rig.start(server);
         // The first script is slow to start, which would eat into a lease.
         server.call("EVAL", Lock.RELEASE, "1", Lock.KEY, "nobody");

@@ -1,0 +1,60 @@
+package dev.ebb.aof.format;
+
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.keyspace.effects.EffectSink;
+import dev.ebb.rdb.Bookmark;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commands of one turn. Room is kept before them for their line, so that both go out in one write.
+ *
+ * <pre>
+ * | unused | line | commands ...
+ * 0        start  MAX_BYTES
+ * </pre>
+ */
+public final class AofBatch implements EffectSink {
+    private static final int COMMANDS = BatchLine.MAX_BYTES;
+
+    private final ByteSink buffer = new ByteSink();
+    private final ByteSink line = new ByteSink();
+    private @Nullable Bookmark sealedAt;
+
+    @Override
+    public void accept(byte[] bytes, int from, int length) {
+        if (isEmpty()) {
+            buffer.claim(COMMANDS);
+        }
+        buffer.append(bytes, from, length);
+    }
+
+    public boolean isEmpty() {
+        return buffer.isEmpty();
+    }
+
+    /** Notes where the files stand before the first batch. */
+    public void startAt(@Nullable Bookmark bookmark) {
+        sealedAt = bookmark;
+    }
+
+    /**
+     * Hands over the line and the commands in one piece, and starts afresh. With no commands it hands over the line
+     * alone, if the bookmark has moved.
+     */
+    public void seal(@Nullable Bookmark bookmark, long timeMs, EffectSink sink) {
+        if (isEmpty()) {
+            if (bookmark == null || bookmark.equals(sealedAt)) {
+                return;
+            }
+            buffer.claim(COMMANDS);
+        }
+        int length = buffer.size() - COMMANDS;
+        long crc = BatchLine.crcOf(buffer.array(), COMMANDS, length);
+        new BatchLine(length, crc, timeMs, bookmark, sealedAt == null ? 0 : sealedAt.offset()).writeTo(line);
+        sealedAt = bookmark;
+        int start = COMMANDS - line.size();
+        System.arraycopy(line.array(), 0, buffer.array(), start, line.size());
+        sink.accept(buffer.array(), start, buffer.size() - start);
+        buffer.clear();
+    }
+}

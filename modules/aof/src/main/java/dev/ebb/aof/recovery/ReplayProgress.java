@@ -1,0 +1,69 @@
+package dev.ebb.aof.recovery;
+
+import dev.ebb.aof.format.Amendment;
+import dev.ebb.aof.format.BatchLine;
+import dev.ebb.rdb.Bookmark;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the times and bookmarks of an AOF as it is read. The last bookmark holds for the data only if nothing has been
+ * added or taken out by hand, even before its stream began: a replica would go on from data that differs from its own.
+ */
+final class ReplayProgress {
+    /** What Redis writes under {@code aof-timestamp-enabled}, at most once a second. */
+    private static final Pattern STAMP = Pattern.compile("#TS:(\\d{1,12})\r?\n");
+
+    private final Map<String, String> header = new LinkedHashMap<>();
+    private @Nullable Instant time;
+    private @Nullable Instant stamp;
+    private @Nullable Bookmark last;
+    private boolean edited;
+
+    void passSnapshot(Map<String, String> snapshotHeader) {
+        header.putAll(snapshotHeader);
+        last = Bookmark.read(header);
+    }
+
+    void passBatch(BatchLine line) {
+        edited |= line.bookmark() != null && line.previousOffset() != (last == null ? 0 : last.offset());
+        last = line.bookmark();
+        time = Instant.ofEpochMilli(line.timeMs());
+        stamp = null;
+    }
+
+    void passComment(String comment) {
+        Matcher seconds = STAMP.matcher(comment);
+        if (seconds.matches()) {
+            stamp = Instant.ofEpochSecond(Long.parseLong(seconds.group(1)));
+        }
+        Amendment amendment = Amendment.parse(comment);
+        if (amendment != null) {
+            header.put(amendment.field(), amendment.value());
+        }
+    }
+
+    @Nullable
+    Instant time() {
+        return time;
+    }
+
+    void passCommandOutsideBatches() {
+        time = stamp;
+        edited = true;
+    }
+
+    /** The header that a snapshot of the data read so far would have. */
+    Map<String, String> header() {
+        Map<String, String> fields = new LinkedHashMap<>(header);
+        Bookmark.removeFrom(fields);
+        if (last != null && !edited) {
+            last.writeTo(fields);
+        }
+        return fields;
+    }
+}

@@ -1,0 +1,15 @@
+package dev.ebb.base.bytes;
+
+/** Where memory outside the Java heap comes from. Tests supply one that fails. */
+public interface MemorySource {
+    MemorySource SYSTEM = bytes -> {
+        try {
+            return new OffHeap(bytes);
+        } catch (OutOfMemoryError e) {
+            throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");
+        }
+    };
+
+    /** @throws MemoryExhaustedException if there is none */
+    OffHeap take(int bytes);
+}

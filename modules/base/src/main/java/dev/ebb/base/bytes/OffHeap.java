@@ -1,0 +1,136 @@
+package dev.ebb.base.bytes;
+
+import java.lang.reflect.Field;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Objects;
+import sun.misc.Unsafe;
+
+/**
+ * Little-endian bytes outside the Java heap. Every access is checked against the bounds, and fails after {@link #free}.
+ *
+ * <p>It does a direct ByteBuffer's job. That one's accessors are some ten calls deep, which the JIT has to inline at
+ * every use, and until it has they are slow.
+ */
+@SuppressWarnings("removal")
+public final class OffHeap {
+    private static final Unsafe UNSAFE = findUnsafe();
+    private static final long ARRAY_START = Unsafe.ARRAY_BYTE_BASE_OFFSET;
+    private static final long ADDRESS_FIELD = findAddressField();
+
+    public static final OffHeap EMPTY = new OffHeap(0);
+
+    /** Owns the memory, so that the JVM counts and limits it. */
+    private final ByteBuffer owner;
+
+    private final long address;
+    private int capacity;
+
+    /** @throws OutOfMemoryError if there is none */
+    public OffHeap(int bytes) {
+        owner = ByteBuffer.allocateDirect(bytes);
+        address = UNSAFE.getLong(owner, ADDRESS_FIELD);
+        capacity = bytes;
+    }
+
+    /** Eight bytes of an array. */
+    public static long longIn(byte[] array, int at) {
+        return UNSAFE.getLong(array, ARRAY_START + Objects.checkIndex(at, array.length - 7));
+    }
+
+    public static void putLongIn(byte[] array, int at, long value) {
+        UNSAFE.putLong(array, ARRAY_START + Objects.checkIndex(at, array.length - 7), value);
+    }
+
+    public int capacity() {
+        return capacity;
+    }
+
+    public byte get(int at) {
+        return UNSAFE.getByte(address + Objects.checkIndex(at, capacity));
+    }
+
+    public char getChar(int at) {
+        return UNSAFE.getChar(address + Objects.checkIndex(at, capacity - 1));
+    }
+
+    public int getInt(int at) {
+        return UNSAFE.getInt(address + Objects.checkIndex(at, capacity - 3));
+    }
+
+    public long getLong(int at) {
+        return UNSAFE.getLong(address + Objects.checkIndex(at, capacity - 7));
+    }
+
+    public void put(int at, byte value) {
+        UNSAFE.putByte(address + Objects.checkIndex(at, capacity), value);
+    }
+
+    public void putChar(int at, char value) {
+        UNSAFE.putChar(address + Objects.checkIndex(at, capacity - 1), value);
+    }
+
+    public void putInt(int at, int value) {
+        UNSAFE.putInt(address + Objects.checkIndex(at, capacity - 3), value);
+    }
+
+    public void putLong(int at, long value) {
+        UNSAFE.putLong(address + Objects.checkIndex(at, capacity - 7), value);
+    }
+
+    public void get(int at, byte[] target, int to, int length) {
+        UNSAFE.copyMemory(
+                null,
+                range(at, length),
+                target,
+                ARRAY_START + Objects.checkFromIndexSize(to, length, target.length),
+                length);
+    }
+
+    public void put(int at, byte[] source, int from, int length) {
+        UNSAFE.copyMemory(
+                source,
+                ARRAY_START + Objects.checkFromIndexSize(from, length, source.length),
+                null,
+                range(at, length),
+                length);
+    }
+
+    /** The two ranges may overlap. */
+    public void put(int at, OffHeap source, int from, int length) {
+        UNSAFE.copyMemory(source.range(from, length), range(at, length), length);
+    }
+
+    /** Gives the memory back at once, without waiting for a garbage collection that may never come. */
+    public void free() {
+        capacity = 0;
+        UNSAFE.invokeCleaner(owner);
+    }
+
+    private long range(int at, int length) {
+        return address + Objects.checkFromIndexSize(at, length, capacity);
+    }
+
+    private static Unsafe findUnsafe() {
+        if (!ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
+            throw new IllegalStateException("Ebb needs a little-endian machine");
+        }
+        try {
+            Field field = Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            return (Unsafe) field.get(null);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("the JVM lacks the jdk.unsupported module", e);
+        }
+    }
+
+    @SuppressWarnings("deprecation")
+    private static long findAddressField() {
+        try {
+            return UNSAFE.objectFieldOffset(Buffer.class.getDeclaredField("address"));
+        } catch (NoSuchFieldException e) {
+            throw new IllegalStateException("this JVM's buffers have no address", e);
+        }
+    }
+}

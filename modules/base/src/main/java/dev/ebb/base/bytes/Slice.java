@@ -1,0 +1,217 @@
+package dev.ebb.base.bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view of bytes that live elsewhere: in an array, such as a connection's read buffer, or in a page of stored data.
+ *
+ * <p>Views are re-pointed instead of allocated, so one is good only until its owner moves on. Whoever keeps bytes, or
+ * uses them as a map key, takes a {@link #copy()}.
+ */
+public final class Slice implements Comparable<Slice> {
+    private static final byte[] NO_BYTES = {};
+
+    /** Up to here, moving words beats the fixed cost of a bulk copy. */
+    private static final int SHORT_BYTES = 64;
+
+    private byte[] array = NO_BYTES;
+    private @Nullable OffHeap page;
+    private int offset;
+    private int length;
+
+    public static Slice of(byte[] bytes) {
+        return new Slice().wrap(bytes, 0, bytes.length);
+    }
+
+    public static Slice of(String text) {
+        return of(text.getBytes(UTF_8));
+    }
+
+    public static Slice of(long number) {
+        return of(Long.toString(number));
+    }
+
+    public Slice wrap(byte[] bytes, int from, int count) {
+        array = bytes;
+        page = null;
+        offset = from;
+        length = count;
+        return this;
+    }
+
+    /** Points at part of a buffer. */
+    public Slice wrap(OffHeap buffer, int from, int count) {
+        array = NO_BYTES;
+        page = buffer;
+        offset = from;
+        length = count;
+        return this;
+    }
+
+    /** Points at part of another view, which may be this one. */
+    public Slice wrap(Slice whole, int from, int count) {
+        Objects.checkFromIndexSize(from, count, whole.length);
+        array = whole.array;
+        page = whole.page;
+        offset = whole.offset + from;
+        length = count;
+        return this;
+    }
+
+    /** A new view of part of these bytes. */
+    public Slice part(int from, int count) {
+        return new Slice().wrap(this, from, count);
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public boolean isEmpty() {
+        return length == 0;
+    }
+
+    public byte byteAt(int index) {
+        OffHeap buffer = page;
+        return buffer == null ? array[offset + index] : buffer.get(offset + index);
+    }
+
+    public int unsignedAt(int index) {
+        return byteAt(index) & 0xff;
+    }
+
+    /** Eight bytes, little-endian. */
+    public long longAt(int index) {
+        OffHeap buffer = page;
+        return buffer == null ? OffHeap.longIn(array, offset + index) : buffer.getLong(offset + index);
+    }
+
+    /** Up to eight bytes, little-endian and unsigned. */
+    public long littleEndianAt(int index, int count) {
+        long word = 0;
+        for (int i = count - 1; i >= 0; i--) {
+            word = word << 8 | unsignedAt(index + i);
+        }
+        return word;
+    }
+
+    public void copyTo(byte[] target, int at) {
+        OffHeap buffer = page;
+        if (buffer == null) {
+            System.arraycopy(array, offset, target, at, length);
+        } else if (length >= Long.BYTES && length <= SHORT_BYTES) {
+            int last = length - Long.BYTES;
+            for (int i = 0; i < last; i += Long.BYTES) {
+                OffHeap.putLongIn(target, at + i, buffer.getLong(offset + i));
+            }
+            OffHeap.putLongIn(target, at + last, buffer.getLong(offset + last));
+        } else {
+            buffer.get(offset, target, at, length);
+        }
+    }
+
+    /** Copies into a buffer. The two may overlap. */
+    public void copyTo(OffHeap target, int at) {
+        if (page != null) {
+            target.put(at, page, offset, length);
+        } else if (length >= Long.BYTES && length <= SHORT_BYTES) {
+            int last = length - Long.BYTES;
+            for (int i = 0; i < last; i += Long.BYTES) {
+                target.putLong(at + i, OffHeap.longIn(array, offset + i));
+            }
+            target.putLong(at + last, OffHeap.longIn(array, offset + last));
+        } else {
+            target.put(at, array, offset, length);
+        }
+    }
+
+    public byte[] toBytes() {
+        byte[] bytes = new byte[length];
+        copyTo(bytes, 0);
+        return bytes;
+    }
+
+    public Slice copy() {
+        return of(toBytes());
+    }
+
+    /** Whether a buffer holds these bytes at the given place. */
+    public boolean isAt(OffHeap buffer, int at) {
+        int last = length - Long.BYTES;
+        if (last < 0) {
+            for (int i = 0; i < length; i++) {
+                if (byteAt(i) != buffer.get(at + i)) {
+                    return false;
+                }
+            }
+            return true;
+        }
+        for (int i = 0; i < last; i += Long.BYTES) {
+            if (longAt(i) != buffer.getLong(at + i)) {
+                return false;
+            }
+        }
+        return longAt(last) == buffer.getLong(at + last);
+    }
+
+    /** Whether this is the given lower-case ASCII keyword, in any letter case. */
+    public boolean is(String keyword) {
+        if (length != keyword.length()) {
+            return false;
+        }
+        for (int i = 0; i < length; i++) {
+            if (lowerCaseAt(i) != keyword.charAt(i)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public int lowerCaseAt(int index) {
+        int letter = unsignedAt(index);
+        return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter;
+    }
+
+    /** The text in lower case, to switch on. */
+    public String keyword() {
+        return toString().toLowerCase(Locale.ROOT);
+    }
+
+    /** Orders as unsigned bytes, with a prefix before what extends it. */
+    @Override
+    public int compareTo(Slice other) {
+        int common = Math.min(length, other.length);
+        int i = 0;
+        while (i + Long.BYTES <= common && longAt(i) == other.longAt(i)) {
+            i += Long.BYTES;
+        }
+        while (i < common && byteAt(i) == other.byteAt(i)) {
+            i++;
+        }
+        return i < common ? unsignedAt(i) - other.unsignedAt(i) : length - other.length;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Slice slice && length == slice.length && compareTo(slice) == 0;
+    }
+
+    @Override
+    public int hashCode() {
+        int hash = 0;
+        for (int i = 0; i < length; i++) {
+            hash = 31 * hash + byteAt(i);
+        }
+        return hash;
+    }
+
+    /** The bytes as UTF-8 text. */
+    @Override
+    public String toString() {
+        return page == null ? new String(array, offset, length, UTF_8) : new String(toBytes(), UTF_8);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.ebb.base.io;
+
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs slow tasks away from the keyspace's thread, one at a time and in order. Callers bound what they submit. */
+public interface Worker {
+    interface Task {
+        void run() throws IOException;
+    }
+
+    /** @param done runs later, on the keyspace's thread, with the task's failure or null */
+    void submit(Task task, Consumer<@Nullable IOException> done);
+}

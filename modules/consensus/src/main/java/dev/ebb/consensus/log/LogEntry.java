@@ -1,0 +1,63 @@
+package dev.ebb.consensus.log;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A part of a batch of the effect stream. A batch holds whole transactions, and names its database afresh.
+ *
+ * <pre>
+ * | format: 1 | hasMore: 1 | term: 8 | sequence: 8 | effects |
+ * </pre>
+ *
+ * @param term in which its leader ran the commands
+ * @param sequence counts that term's entries, from 1
+ * @param hasMore whether the batch goes on in the next entry
+ */
+public record LogEntry(long term, long sequence, boolean hasMore, ByteBuffer effects) {
+    /** Well under Ratis's limit for an entry, and small enough not to hold up heartbeats. */
+    public static final int MAX_EFFECT_BYTES = 1 << 20;
+
+    private static final byte FORMAT = 1;
+    private static final int HEADER_BYTES = 2 + 2 * Long.BYTES;
+
+    /** The entries of one batch. An empty batch has one too. */
+    public static List<LogEntry> split(long term, long firstSequence, byte[] batch) {
+        List<LogEntry> parts = new ArrayList<>();
+        int from = 0;
+        do {
+            int length = Math.min(MAX_EFFECT_BYTES, batch.length - from);
+            parts.add(new LogEntry(
+                    term,
+                    firstSequence + parts.size(),
+                    from + length < batch.length,
+                    ByteBuffer.wrap(batch, from, length)));
+            from += length;
+        } while (from < batch.length);
+        return parts;
+    }
+
+    public static LogEntry decode(ByteBuffer bytes) throws IOException {
+        if (bytes.remaining() < HEADER_BYTES || bytes.get() != FORMAT) {
+            throw new IOException("the Raft log has an entry that this version of Ebb cannot read");
+        }
+        boolean hasMore = bytes.get() != 0;
+        return new LogEntry(bytes.getLong(), bytes.getLong(), hasMore, bytes.slice());
+    }
+
+    public ByteBuffer encode() {
+        return ByteBuffer.allocate(bytes())
+                .put(FORMAT)
+                .put((byte) (hasMore ? 1 : 0))
+                .putLong(term)
+                .putLong(sequence)
+                .put(effects.duplicate())
+                .flip();
+    }
+
+    public int bytes() {
+        return HEADER_BYTES + effects.remaining();
+    }
+}

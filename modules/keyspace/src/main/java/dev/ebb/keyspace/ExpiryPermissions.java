@@ -1,0 +1,72 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+
+/** What this server may do about a key past its deadline. Only a primary decides that a key is gone. */
+public final class ExpiryPermissions {
+    enum ExpiredReads {
+        SERVE,
+        HIDE
+    }
+
+    private final Directive<ExpiredReads> replicaReads;
+    private boolean replica;
+    private boolean writesPaused;
+    private boolean applying;
+    private boolean loading;
+
+    ExpiryPermissions(Directives directives) {
+        replicaReads = directives.choice(
+                "replica-expired-reads",
+                ExpiredReads.SERVE,
+                "How a replica reads a key that is past its deadline, until the primary's DEL arrives: `serve` returns"
+                        + " it with a TTL of 0, `hide` answers as if it were gone. Neither deletes it.");
+    }
+
+    public void setReplica(boolean isReplica) {
+        replica = isReplica;
+    }
+
+    public boolean isReplica() {
+        return replica;
+    }
+
+    /** While writes are paused the data must stay as it is, so expired keys are only hidden. */
+    public void setWritesPaused(boolean paused) {
+        writesPaused = paused;
+    }
+
+    public boolean areWritesPaused() {
+        return writesPaused;
+    }
+
+    /** Set while history is being repeated, from a file or from a primary: every key then counts as alive. */
+    public void setApplying(boolean isApplying) {
+        applying = isApplying;
+    }
+
+    /** Set for the whole of a load, between its slices too: what is still to come may need any key. */
+    public void setLoading(boolean isLoading) {
+        loading = isLoading;
+    }
+
+    public boolean isApplying() {
+        return applying;
+    }
+
+    /** Whether keys may be expired and evicted now. */
+    public boolean mayDelete() {
+        return !replica && !writesPaused && !applying && !loading;
+    }
+
+    /** Whether a read may store what it has worked out, as it may wherever a write could run. */
+    public boolean mayChange() {
+        return applying || mayDelete();
+    }
+
+    /** Whether an expired key that is still stored counts as gone. */
+    public boolean hidesExpired() {
+        return !applying && (!replica || replicaReads.get() == ExpiredReads.HIDE);
+    }
+}

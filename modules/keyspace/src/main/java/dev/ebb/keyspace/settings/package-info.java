@@ -1,5 +1,0 @@
-/** Configuration directives. Each module declares its own, and the server parses, shows and rewrites them. */
-@NullMarked
-package dev.ebb.keyspace.settings;
-
-import org.jspecify.annotations.NullMarked;

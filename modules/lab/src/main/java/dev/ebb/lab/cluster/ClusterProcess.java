@@ -1,0 +1,96 @@
+package dev.ebb.lab.cluster;
+
+import dev.ebb.lab.client.Client;
+import dev.ebb.lab.client.Info;
+import dev.ebb.resp.Reply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of a cluster's programs, running or not.
+ *
+ * @param command all that starts it, but for {@code --replicaof}, which depends on the moment
+ * @param password empty for none, as in {@code requirepass}
+ * @param process the latest to run it, or null if none has
+ * @param pauseSent whether the last signal that the cluster sent to that process was SIGSTOP
+ */
+public record ClusterProcess(
+        String name,
+        Kind kind,
+        int port,
+        List<String> command,
+        String password,
+        @Nullable ProcessId process,
+        boolean pauseSent) {
+    static final String PROXY_NAME = "proxy";
+    static final Duration REPLY_TIMEOUT = Duration.ofSeconds(5);
+
+    public enum Kind {
+        NODE,
+        SENTINEL,
+        PROXY
+    }
+
+    static ClusterProcess planned(String name, Kind kind, int port, List<String> command, String password) {
+        return new ClusterProcess(name, kind, port, List.copyOf(command), password, null, false);
+    }
+
+    static String nodeName(int number) {
+        return "node-" + number;
+    }
+
+    /** A user may write {@code 2} for {@code node-2}. */
+    static String fullName(String typed) {
+        return typed.matches("\\d+") ? "node-" + typed : typed;
+    }
+
+    public String address() {
+        return Loopback.HOST + ":" + port;
+    }
+
+    /** The process, unless it has ended. Signals go nowhere else, so none reaches a stranger with the same pid. */
+    public Optional<ProcessHandle> handle() {
+        return Optional.ofNullable(process).flatMap(ProcessId::find);
+    }
+
+    public boolean isRunning() {
+        return handle().isPresent();
+    }
+
+    public boolean isPaused() {
+        return pauseSent && isRunning();
+    }
+
+    /** Its INFO, unless it is silent, or what answers on its port is some other server. */
+    public Optional<Info> info() {
+        if (process == null || pauseSent || !isRunning()) {
+            return Optional.empty();
+        }
+        String pid = Long.toString(process.pid());
+        try {
+            return Optional.of(Info.parse(call("INFO").text())).filter(info -> info.says("process_id", pid));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    Reply call(String... request) throws IOException {
+        try (var client = Client.connect(Loopback.HOST, port, REPLY_TIMEOUT)) {
+            if (!password.isEmpty()) {
+                client.call("AUTH", password);
+            }
+            return client.call(request);
+        }
+    }
+
+    ClusterProcess runBy(Process started) {
+        return new ClusterProcess(name, kind, port, command, password, ProcessId.of(started), false);
+    }
+
+    ClusterProcess withPauseSent(boolean sent) {
+        return new ClusterProcess(name, kind, port, command, password, process, sent);
+    }
+}

@@ -1,0 +1,151 @@
+package dev.ebb.replication.history;
+
+import dev.ebb.base.stats.Report;
+import dev.ebb.keyspace.effects.EffectStream;
+import java.util.HexFormat;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stream that this server's data follows from.
+ *
+ * <p>Invariant: two servers at the same id and offset hold the same data. So whoever starts to write a stream that it
+ * did not write before, or stops counting its bytes, takes a new id. After a fork the old id stays good up to that point.
+ */
+public final class ReplicationHistory {
+    private static final int ID_BYTES = 20;
+    private static final Position NO_FORK = new Position("0".repeat(2 * ID_BYTES), -2);
+
+    private final Origin origin = new Origin();
+    private final EffectStream effects;
+    private final RandomGenerator random;
+    private final LongSupplier capacityBytes;
+    private final Backlog backlog;
+    private String id;
+    private Position fork = NO_FORK;
+    private boolean recorded;
+    private boolean leading;
+    /** While leading, the offset less the effect stream's position. */
+    private long offsetShift;
+
+    public ReplicationHistory(EffectStream effects, RandomGenerator random, LongSupplier capacityBytes) {
+        this.effects = effects;
+        this.random = random;
+        this.capacityBytes = capacityBytes;
+        backlog = new Backlog(capacityBytes);
+        id = newId();
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public long offset() {
+        return leading ? offsetOf(effects.position()) : backlog.end();
+    }
+
+    /** The offset that one of this server's own effects ended at, given {@link EffectStream#position()} after it. */
+    public long offsetOf(long streamPosition) {
+        return streamPosition + offsetShift;
+    }
+
+    public Position position() {
+        return new Position(id, offset());
+    }
+
+    /** Whether the stream is being counted and kept. If not, the position says nothing about the data. */
+    public boolean isRecorded() {
+        return recorded;
+    }
+
+    /** Whether the stream is this server's own effects. */
+    public boolean isLeading() {
+        return leading;
+    }
+
+    public Origin origin() {
+        return origin;
+    }
+
+    /** Notes that this server has started with no data. */
+    public void startEmpty() {
+        origin.adopt(newId());
+    }
+
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    /** Why a replica at this position cannot go on from the backlog, or null if it can. */
+    public @Nullable String obstacleFor(Position wanted) {
+        if (!recorded || !(wanted.id().equals(id) || wanted.id().equals(fork.id()))) {
+            return "its history is not this server's";
+        }
+        if (!wanted.id().equals(id) && wanted.offset() > fork.offset()) {
+            return "it is at " + wanted.offset() + " in a history that this server left at " + fork.offset();
+        }
+        if (!backlog.reaches(wanted.offset())) {
+            return "it is at " + wanted.offset() + " and the backlog holds " + backlog.start() + " to " + backlog.end();
+        }
+        return null;
+    }
+
+    /** Records this server's own effects from now on. */
+    public void lead() {
+        effects.attachFeed(backlog::append);
+        offsetShift = backlog.end() - effects.position();
+        leading = true;
+        recorded = true;
+    }
+
+    /** Stops recording this server's own effects. Not for inside a unit, whose effects would go uncounted. */
+    public void stopLeading() {
+        effects.attachFeed(null);
+        leading = false;
+    }
+
+    /** Leads from here under a new id. */
+    public void branch() {
+        rename(newId());
+        lead();
+    }
+
+    /** Goes on under the id that the primary took when it branched. */
+    public void rename(String newId) {
+        fork = position();
+        id = newId;
+    }
+
+    /** The data is now that of a snapshot taken at this position. */
+    public void adopt(Position position) {
+        stopLeading();
+        id = position.id();
+        fork = NO_FORK;
+        backlog.restartAt(position.offset());
+        recorded = true;
+    }
+
+    /** Drops the backlog, and with it every claim about the data. */
+    public void forget() {
+        adopt(new Position(newId(), offset()));
+        recorded = false;
+    }
+
+    public void report(Report report) {
+        report.field("master_replid", id)
+                .field("master_replid2", fork.id())
+                .field("master_repl_offset", offset())
+                .field("second_repl_offset", fork.offset() + 1)
+                .flag("repl_backlog_active", recorded)
+                .field("repl_backlog_size", capacityBytes.getAsLong())
+                .field("repl_backlog_first_byte_offset", recorded ? backlog.start() + 1 : 0)
+                .field("repl_backlog_histlen", offset() - backlog.start());
+    }
+
+    private String newId() {
+        byte[] bytes = new byte[ID_BYTES];
+        random.nextBytes(bytes);
+        return HexFormat.of().formatHex(bytes);
+    }
+}

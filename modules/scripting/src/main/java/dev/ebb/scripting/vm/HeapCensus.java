@@ -1,0 +1,94 @@
+package dev.ebb.scripting.vm;
+
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.luaj.vm2.LuaClosure;
+import org.luaj.vm2.LuaFunction;
+import org.luaj.vm2.LuaNumber;
+import org.luaj.vm2.LuaString;
+import org.luaj.vm2.LuaTable;
+import org.luaj.vm2.LuaValue;
+import org.luaj.vm2.Prototype;
+import org.luaj.vm2.UpValue;
+import org.luaj.vm2.Varargs;
+
+/** Adds up the memory that running code can reach. The shared, read-only tables are not its own. */
+final class HeapCensus {
+    private static final int REFERENCE_BYTES = 8;
+    private static final int NUMBER_BYTES = 24;
+    /** A shorter string is counted wherever it appears, which costs less than remembering it. */
+    private static final int SHARED_STRING_BYTES = 64;
+
+    private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Deque<LuaValue> toOpen = new ArrayDeque<>();
+    private long bytes;
+
+    private HeapCensus() {}
+
+    static long of(Frames frames, Varargs arguments) {
+        HeapCensus census = new HeapCensus();
+        census.countAll(arguments);
+        for (int level = 1; level <= frames.depth(); level++) {
+            Frame frame = frames.at(level);
+            census.count(frame.closure);
+            census.countAll(LuaValue.varargsOf(frame.registers));
+            census.countAll(frame.varargs);
+        }
+        while (!census.toOpen.isEmpty()) {
+            census.open(census.toOpen.pop());
+        }
+        return census.bytes;
+    }
+
+    private void countAll(Varargs values) {
+        for (int i = values.narg(); i > 0; i--) {
+            count(values.arg(i));
+        }
+    }
+
+    private void count(@Nullable LuaValue value) {
+        bytes += REFERENCE_BYTES;
+        if (value instanceof LuaString string) {
+            int length = string.m_bytes.length;
+            bytes += length < SHARED_STRING_BYTES || seen.add(string.m_bytes) ? Meter.SLOT_BYTES + length : 0;
+        } else if (value instanceof LuaNumber) {
+            bytes += NUMBER_BYTES;
+        } else if ((value instanceof LuaFunction || (value instanceof LuaTable && !(value instanceof ReadOnlyTable)))
+                && seen.add(value)) {
+            bytes += Meter.TABLE_BYTES;
+            toOpen.push(value);
+        }
+    }
+
+    private void open(LuaValue value) {
+        if (value instanceof LuaTable table) {
+            count(table.getmetatable());
+            for (Varargs pair = table.next(LuaValue.NIL); !pair.isnil(1); pair = table.next(pair.arg1())) {
+                if (!pair.arg1().isinttype()) {
+                    count(pair.arg1());
+                }
+                count(pair.arg(2));
+            }
+        } else if (value instanceof LuaClosure closure) {
+            for (UpValue variable : closure.upValues) {
+                count(variable == null ? null : variable.getValue());
+            }
+            countCode(closure.p);
+        } else if (value instanceof Builtin builtin) {
+            countAll(builtin.kept());
+        }
+    }
+
+    private void countCode(Prototype code) {
+        if (seen.add(code)) {
+            bytes += Meter.TABLE_BYTES + 2L * Integer.BYTES * code.code.length;
+            countAll(LuaValue.varargsOf(code.k));
+            Stream.of(code.p).forEach(this::countCode);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.ebb.server.clients;
+
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Prefetcher;
+import dev.ebb.resp.ProtocolException;
+import dev.ebb.resp.Request;
+import dev.ebb.resp.RequestReader;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A run of one client's requests, read ahead so that the cache misses on their keys overlap. Clients share it. */
+final class RequestBatch {
+    private static final int MAX_REQUESTS = Prefetcher.MAX_KEYS;
+
+    private final Request[] requests =
+            Stream.generate(Request::new).limit(MAX_REQUESTS).toArray(Request[]::new);
+    private final @Nullable Command[] commands = new Command[MAX_REQUESTS];
+    private final CommandTable table;
+    private final Prefetcher prefetcher;
+
+    RequestBatch(CommandTable table, Keyspace keyspace) {
+        this.table = table;
+        prefetcher = new Prefetcher(keyspace);
+    }
+
+    /**
+     * Returns how many requests it has read.
+     *
+     * @throws ProtocolException only for the first, as those before a bad one still have to run
+     */
+    int fill(RequestReader reader, Database database) {
+        int count = 0;
+        try {
+            while (count < MAX_REQUESTS && reader.next(requests[count])) {
+                commands[count] = requests[count].size() == 0 ? null : table.find(requests[count]);
+                count++;
+            }
+        } catch (ProtocolException e) {
+            if (count == 0) {
+                throw e;
+            }
+        }
+        if (count > 1 && Prefetcher.paysFor(database)) {
+            prefetch(count, database);
+        }
+        return count;
+    }
+
+    Request request(int index) {
+        return requests[index];
+    }
+
+    @Nullable
+    Command command(int index) {
+        return commands[index];
+    }
+
+    /** Lets go of the clients' buffers, which may be huge. */
+    void release() {
+        Stream.of(requests).forEach(Request::release);
+    }
+
+    private void prefetch(int count, Database database) {
+        for (int i = 0; i < count; i++) {
+            Command command = commands[i];
+            if (command != null && !command.keys().isEmpty()) {
+                prefetcher.add(requests[i]);
+            }
+        }
+        prefetcher.warm(database);
+    }
+}

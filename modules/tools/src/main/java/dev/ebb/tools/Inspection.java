@@ -1,0 +1,104 @@
+package dev.ebb.tools;
+
+import dev.ebb.aof.recovery.BrokenAofException;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.io.Worker;
+import dev.ebb.rdb.RdbLoad;
+import dev.ebb.rdb.SnapshotTime;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What loading a data set showed.
+ *
+ * @param problem null if it is sound
+ * @param census of as much as could be loaded
+ * @param flushes the latest of {@code flushCount}, oldest first
+ */
+public record Inspection(
+        Source source,
+        long fileBytes,
+        Status status,
+        @Nullable String problem,
+        @Nullable Instant startTime,
+        @Nullable Instant endTime,
+        KeyCensus census,
+        long flushCount,
+        List<Flush> flushes) {
+
+    /** From best to worst. */
+    public enum Status {
+        OK,
+        TORN,
+        DAMAGED
+    }
+
+    /** @throws IOException if it can't tell whether the files are sound */
+    public static Inspection of(Source source) throws IOException {
+        try (OfflineStore store = new OfflineStore(source.disk())) {
+            return source.format() == Source.Format.RDB ? ofRdb(source, store) : ofAof(source, store);
+        }
+    }
+
+    private static Inspection ofRdb(Source source, OfflineStore store) throws IOException {
+        Map<String, String> header = new HashMap<>();
+        RdbLoad load = new RdbLoad(store.keyspace(), source.disk(), source.entry(), RdbLoad.ExpiredKeys.KEEP)
+                .onHeader(header::putAll);
+        IOException fault = faultOf(() -> store.load(load, () -> false));
+        Instant time = SnapshotTime.read(header);
+        return new Inspection(
+                source,
+                load.totalBytes(),
+                statusOf(fault),
+                describe(fault),
+                time,
+                time,
+                new KeyCensus(store.keyspace()),
+                0,
+                List.of());
+    }
+
+    private static Inspection ofAof(Source source, OfflineStore store) throws IOException {
+        Replay replay = new Replay(store, source, Instant.MAX);
+        IOException fault = faultOf(replay::run);
+        return new Inspection(
+                source,
+                replay.totalBytes(),
+                statusOf(fault),
+                describe(fault),
+                replay.startTime(),
+                replay.dataTime(),
+                new KeyCensus(store.keyspace()),
+                replay.flushCount(),
+                replay.latestFlushes());
+    }
+
+    private static @Nullable IOException faultOf(Worker.Task loading) throws IOException {
+        try {
+            loading.run();
+            return null;
+        } catch (IOException e) {
+            // These say nothing about what the files hold.
+            if (e instanceof FileNotFoundException || e.getCause() instanceof MemoryExhaustedException) {
+                throw e;
+            }
+            return e;
+        }
+    }
+
+    private static Status statusOf(@Nullable IOException fault) {
+        if (fault == null) {
+            return Status.OK;
+        }
+        return fault instanceof BrokenAofException broken && broken.isTornTail() ? Status.TORN : Status.DAMAGED;
+    }
+
+    private static @Nullable String describe(@Nullable IOException fault) {
+        return fault == null ? null : fault.getMessage();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.ebb.tools;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
+import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.rdb.Load;
+import dev.ebb.scripting.Scripting;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** A server's own loaders and commands, with no clients. It expires nothing, and writes nothing until it is saved. */
+final class OfflineStore implements AutoCloseable {
+    private record Job(Worker.Task task, Consumer<@Nullable IOException> done) {}
+
+    private final Queue<Job> jobs = new ArrayDeque<>();
+    private final Engine engine;
+    private @Nullable IOException failure;
+    private boolean finished;
+
+    /** @param folder where {@link #save()} would write */
+    OfflineStore(Disk folder) {
+        Directives directives = new Directives();
+        Statistics statistics = new Statistics();
+        Clock clock = new Clock(System::currentTimeMillis, System::nanoTime);
+        RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
+        engine = new Engine(
+                clock,
+                random,
+                new SecureRandom(),
+                MemorySource.SYSTEM,
+                folder,
+                (task, done) -> jobs.add(new Job(task, done)),
+                directives,
+                statistics);
+        new Scripting(engine, directives, statistics);
+        requireNonNull(directives.find("databases")).configure(List.of(Integer.toString(Keyspace.MAX_DATABASES)));
+        // A replica keeps expired keys, and shows them.
+        keyspace().rules().setReplica(true);
+    }
+
+    Keyspace keyspace() {
+        return engine.keyspace();
+    }
+
+    EffectApplier newApplier() {
+        return engine.newApplier();
+    }
+
+    /** Runs a load until it ends, fails or has gone far enough. */
+    void load(Load load, BooleanSupplier isFarEnough) throws IOException {
+        finished = false;
+        engine.loader().start(load, this::finish);
+        while (!finished && !isFarEnough.getAsBoolean()) {
+            engine.loader().run();
+            while (keyspace().reclaiming().run() == Chore.AT_ONCE) {
+                // What a flush has dropped goes before more is loaded.
+            }
+        }
+        engine.loader().cancel();
+        if (!isFarEnough.getAsBoolean()) {
+            rethrowFailure();
+        }
+    }
+
+    /** Writes the RDB file, and returns its name. */
+    Path save() throws IOException {
+        finished = false;
+        engine.rdb().saveAfresh(this::finish);
+        while (!finished) {
+            engine.snapshots().run();
+            while (!jobs.isEmpty()) {
+                run(jobs.remove());
+            }
+        }
+        rethrowFailure();
+        return engine.rdb().file();
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    private void finish(@Nullable IOException outcome) {
+        finished = true;
+        failure = outcome;
+    }
+
+    private void rethrowFailure() throws IOException {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private static void run(Job job) {
+        IOException outcome = null;
+        try {
+            job.task().run();
+        } catch (IOException e) {
+            outcome = e;
+        }
+        job.done().accept(outcome);
+    }
+}

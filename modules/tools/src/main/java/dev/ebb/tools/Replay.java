@@ -1,0 +1,136 @@
+package dev.ebb.tools;
+
+import dev.ebb.aof.recovery.AofLoad;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.rdb.SnapshotTime;
+import dev.ebb.resp.Request;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Loads an AOF without changing it, up to a moment, and notes its times and its flushes on the way. */
+final class Replay implements EffectApplier {
+    private static final int MAX_FLUSHES = 1000;
+
+    private final Deque<Flush> flushes = new ArrayDeque<>();
+    private final OfflineStore store;
+    private final EffectApplier applier;
+    private final AofLoad load;
+    private final Instant until;
+    private @Nullable Instant firstTime;
+    private @Nullable Instant lastTime;
+    private boolean hasApplied;
+    private boolean stopped;
+    private boolean stoppedAtFlush;
+    private long flushCount;
+
+    /** Unlike the applier's, it follows a SELECT that still waits for its EXEC. */
+    private int selected;
+
+    /** @param until the last millisecond to repeat. A flush in that very millisecond ends the replay before it. */
+    Replay(OfflineStore store, Source aof, Instant until) throws IOException {
+        this.store = store;
+        this.until = until;
+        applier = store.newApplier();
+        load = new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false);
+    }
+
+    /** What lies beyond the moment may be damaged, and makes no difference. */
+    void run() throws IOException {
+        store.load(load, () -> stopped);
+    }
+
+    /** That of the base, or of the first command that has one. */
+    @Nullable
+    Instant startTime() {
+        Instant baseTime = SnapshotTime.read(load.header());
+        return baseTime != null ? baseTime : firstTime;
+    }
+
+    /** When the data came to be as it now is, or null if the log doesn't say. */
+    @Nullable
+    Instant dataTime() {
+        return hasApplied ? lastTime : startTime();
+    }
+
+    long totalBytes() {
+        return load.totalBytes();
+    }
+
+    /** Whether what it read last was written after the moment. */
+    boolean isPastMoment() {
+        Instant time = load.time();
+        return time != null && time.isAfter(until);
+    }
+
+    boolean hasStoppedAtFlush() {
+        return stoppedAtFlush;
+    }
+
+    long flushCount() {
+        return flushCount;
+    }
+
+    List<Flush> latestFlushes() {
+        return List.copyOf(flushes);
+    }
+
+    @Override
+    public @Nullable String apply(Request request) {
+        if (stopped) {
+            return null;
+        }
+        Instant time = load.time();
+        Slice name = request.get(0);
+        boolean isFlush = name.is("flushall") || name.is("flushdb");
+        firstTime = firstTime == null ? time : firstTime;
+        stoppedAtFlush = isFlush && until.equals(time);
+        stopped = stoppedAtFlush || isPastMoment();
+        if (stopped) {
+            return null;
+        }
+        if (isFlush) {
+            note(new Flush(
+                    time, name.is("flushdb") ? selected : null, store.keyspace().size()));
+        } else if (name.is("select") && request.size() == 2) {
+            selected = (int) Numbers.parseOrMin(request.get(1));
+        }
+        hasApplied = true;
+        lastTime = time;
+        return applier.apply(request);
+    }
+
+    @Override
+    public boolean shouldWait(Request request) {
+        return false;
+    }
+
+    @Override
+    public boolean isInTransaction() {
+        return applier.isInTransaction();
+    }
+
+    @Override
+    public int database() {
+        return applier.database();
+    }
+
+    @Override
+    public void reset(int database) {
+        selected = database;
+        applier.reset(database);
+    }
+
+    private void note(Flush flush) {
+        flushCount++;
+        flushes.add(flush);
+        if (flushes.size() > MAX_FLUSHES) {
+            flushes.remove();
+        }
+    }
+}
