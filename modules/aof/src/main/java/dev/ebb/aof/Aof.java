@@ -14,7 +14,7 @@ import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,17 +49,17 @@ public final class Aof implements Chore, AutoCloseable {
     /** Follows {@code appendonly}, between transactions. */
     private boolean on;
 
-    /** @param bookmark gives the place in the replication stream that each batch records */
+    /** @param position gives the position in the replication stream that each batch records */
     public Aof(
             Keyspace keyspace,
             AofStorage storage,
-            Supplier<@Nullable Bookmark> bookmark,
+            Supplier<@Nullable SavedPosition> position,
             Directives directives,
             Statistics statistics) {
         this.keyspace = keyspace;
         this.storage = storage;
         settings = new AofSettings(directives);
-        appender = new Appender(keyspace, storage.syncer(), settings, bookmark);
+        appender = new Appender(keyspace, storage.syncer(), settings, position);
         rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
         settings.enabled.onChange(this::switched);
         statistics.add(Section.PERSISTENCE, this::report);
@@ -79,7 +79,7 @@ public final class Aof implements Chore, AutoCloseable {
                 && (folder.readManifest() != null || storage.disk().exists(folder.singleFile()));
     }
 
-    /** Loads the AOF in slices, and goes on with it. The listener gets its base's header, with the last bookmark. */
+    /** Loads the AOF in slices, and goes on with it. The listener gets its base's header, with the last position. */
     public void load(
             EffectApplier applier, Consumer<Map<String, String>> headerListener, Consumer<@Nullable IOException> done)
             throws IOException {
@@ -98,7 +98,7 @@ public final class Aof implements Chore, AutoCloseable {
             headerListener.accept(load.header());
             try {
                 if (manifest != null && !manifest.increments().isEmpty()) {
-                    resume(files.get(files.size() - 1), Bookmark.read(load.header()));
+                    resume(files.get(files.size() - 1), SavedPosition.read(load.header()));
                     long baseBytes =
                             manifest.base() == null ? 0 : storage.disk().size(files.get(0));
                     rewrites.noteLoaded(baseBytes, load.loadedBytes());
@@ -244,7 +244,7 @@ public final class Aof implements Chore, AutoCloseable {
         appender.expectLog(on || lacksLog());
     }
 
-    private void resume(Path increment, @Nullable Bookmark last) throws IOException {
+    private void resume(Path increment, @Nullable SavedPosition last) throws IOException {
         Disk disk = storage.disk();
         WritableFile file = disk.append(increment);
         appender.resume(new Increment(file, disk.size(increment)), last);

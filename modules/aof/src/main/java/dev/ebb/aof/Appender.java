@@ -11,7 +11,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -41,7 +41,7 @@ final class Appender {
     private final Clock clock;
     private final Worker worker;
     private final AofSettings settings;
-    private final Supplier<@Nullable Bookmark> bookmark;
+    private final Supplier<@Nullable SavedPosition> position;
     private @Nullable Increment live;
     private @Nullable Increment successor;
     private boolean committing;
@@ -65,10 +65,10 @@ final class Appender {
     private long lastRetryMs;
     private long slowSyncs;
 
-    Appender(Keyspace keyspace, Worker worker, AofSettings settings, Supplier<@Nullable Bookmark> bookmark) {
+    Appender(Keyspace keyspace, Worker worker, AofSettings settings, Supplier<@Nullable SavedPosition> position) {
         this.worker = worker;
         this.settings = settings;
-        this.bookmark = bookmark;
+        this.position = position;
         effects = keyspace.effects();
         clock = keyspace.clock();
     }
@@ -81,7 +81,7 @@ final class Appender {
     }
 
     /** Goes on with the last increment of an AOF that has just been loaded. */
-    void resume(Increment increment, @Nullable Bookmark last) {
+    void resume(Increment increment, @Nullable SavedPosition last) {
         batch.startAt(last);
         live = increment;
         lastSyncMs = clock.monotonicMs();
@@ -93,7 +93,7 @@ final class Appender {
     void addSuccessor(Increment increment) {
         write();
         successor = increment;
-        batch.startAt(bookmark.get());
+        batch.startAt(position.get());
         attach();
     }
 
@@ -161,12 +161,12 @@ final class Appender {
     void write() {
         effects.drain();
         if (!batch.isEmpty() || live != null || successor != null) {
-            // A bookmark alone is worth no fsync: losing it costs a full sync, and no data.
+            // A position alone is worth no fsync: losing it costs a full sync, and no data.
             if (!batch.isEmpty() && isClean()) {
                 cleanMs = clock.monotonicMs();
             }
             dirty |= !batch.isEmpty();
-            batch.seal(bookmark.get(), clock.liveMs(), increments);
+            batch.seal(position.get(), clock.liveMs(), increments);
         }
         if (writeFailure() != null || writesFailing) {
             handleWriteFailure();

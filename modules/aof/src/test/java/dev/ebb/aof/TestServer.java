@@ -12,8 +12,8 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.Loader;
+import dev.ebb.rdb.SavedPosition;
 import dev.ebb.rdb.Snapshots;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
@@ -50,7 +50,7 @@ final class TestServer implements AutoCloseable {
                 data.keyspace,
                 storage,
                 () -> replicates
-                        ? new Bookmark("stream", effects.position() + streamOnlyBytes, effects.database())
+                        ? new SavedPosition("stream", effects.position() + streamOnlyBytes, effects.database())
                         : null,
                 data.directives,
                 data.statistics);

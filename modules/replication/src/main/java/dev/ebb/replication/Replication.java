@@ -7,9 +7,9 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.rdb.Bookmark;
-import dev.ebb.replication.history.Position;
+import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.ReplicationHistory;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.replication.primary.MinReplicas;
@@ -82,16 +82,18 @@ public final class Replication implements Chore {
     /** Takes up the history of the file that is loaded at start, given its header before any effect. */
     public void resumeFrom(Map<String, String> header) {
         history.origin().readFrom(header);
-        Bookmark bookmark = Bookmark.read(header);
-        if (bookmark == null || !Position.isId(bookmark.id()) || bookmark.database() >= keyspace.databaseCount()) {
+        SavedPosition position = SavedPosition.read(header);
+        if (position == null
+                || !StreamPosition.isId(position.id())
+                || position.database() >= keyspace.databaseCount()) {
             return;
         }
-        history.adopt(Position.of(bookmark));
+        history.adopt(StreamPosition.of(position));
         if (settings.primary() == null) {
             // Replicas may have got further than the file did.
             history.branch();
         } else {
-            upstream.selectDatabase(bookmark.database());
+            upstream.selectDatabase(position.database());
         }
     }
 
@@ -103,12 +105,12 @@ public final class Replication implements Chore {
     }
 
     /** Where the data stands in the stream, or null if none is kept. */
-    public @Nullable Bookmark bookmark() {
+    public @Nullable SavedPosition position() {
         if (!history.isRecorded()) {
             return null;
         }
         int database = history.isLeading() ? keyspace.effects().database() : upstream.database();
-        return new Bookmark(history.id(), history.offset(), database);
+        return new SavedPosition(history.id(), history.offset(), database);
     }
 
     /** Whether a snapshot has failed to load in place of the data. The files still hold that, and must be left alone. */
@@ -129,7 +131,7 @@ public final class Replication implements Chore {
         return history.origin().name();
     }
 
-    /** Runs after a full sync has replaced the data, and before the bookmark says so. */
+    /** Runs after a full sync has replaced the data, and before the position says so. */
     public void onDataReplaced(Runnable listener) {
         dataListeners.add(listener);
     }
@@ -173,7 +175,7 @@ public final class Replication implements Chore {
     }
 
     /** Whether this server has taken a new id, at or after that position. */
-    public boolean hasBranchedFrom(Position position) {
+    public boolean hasBranchedFrom(StreamPosition position) {
         return !position.id().equals(history.id()) && history.obstacleFor(position) == null;
     }
 
@@ -243,9 +245,9 @@ public final class Replication implements Chore {
 
     private void describeSnapshot(Map<String, String> header) {
         history.origin().writeTo(header);
-        Bookmark bookmark = bookmark();
-        if (bookmark != null) {
-            bookmark.writeTo(header);
+        SavedPosition position = position();
+        if (position != null) {
+            position.writeTo(header);
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.ebb.replication;
 
-import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.primary.Replica;
 import dev.ebb.replication.primary.ReplicaCapabilities;
@@ -72,7 +72,7 @@ final class Wire {
         } else if (primary.replication.isCutOff() || primary.isLoading()) {
             primaryEnd.send("-NOMASTERLINK\r\n");
         } else {
-            Position wanted = Position.before(
+            StreamPosition wanted = StreamPosition.before(
                     request.get(1).toString(), Long.parseLong(request.get(2).toString()));
             replica = primary.replication.replicas().psync(primaryEnd, introduction, wanted);
         }

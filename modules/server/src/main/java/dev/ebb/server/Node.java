@@ -84,7 +84,7 @@ public final class Node implements AutoCloseable {
                 engine.loader(),
                 snapshotWorker,
                 host.workers().apply("fsync"));
-        aof = new Aof(engine.keyspace(), storage, replication::bookmark, directives, statistics);
+        aof = new Aof(engine.keyspace(), storage, replication::position, directives, statistics);
         replication.onDataReplaced(aof::restart);
         replication.onHeaderAmended(aof::amendHeader);
         aofWiring = new AofWiring(aof, engine, clients);

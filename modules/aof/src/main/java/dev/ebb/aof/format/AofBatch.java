@@ -2,7 +2,7 @@ package dev.ebb.aof.format;
 
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.keyspace.effects.EffectSink;
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ public final class AofBatch implements EffectSink {
 
     private final ByteSink buffer = new ByteSink();
     private final ByteSink line = new ByteSink();
-    private @Nullable Bookmark sealedAt;
+    private @Nullable SavedPosition sealedAt;
 
     @Override
     public void accept(byte[] bytes, int from, int length) {
@@ -33,25 +33,25 @@ public final class AofBatch implements EffectSink {
     }
 
     /** Notes where the files stand before the first batch. */
-    public void startAt(@Nullable Bookmark bookmark) {
-        sealedAt = bookmark;
+    public void startAt(@Nullable SavedPosition position) {
+        sealedAt = position;
     }
 
     /**
      * Hands over the line and the commands in one piece, and starts afresh. With no commands it hands over the line
-     * alone, if the bookmark has moved.
+     * alone, if the position has moved.
      */
-    public void seal(@Nullable Bookmark bookmark, long timeMs, EffectSink sink) {
+    public void seal(@Nullable SavedPosition position, long timeMs, EffectSink sink) {
         if (isEmpty()) {
-            if (bookmark == null || bookmark.equals(sealedAt)) {
+            if (position == null || position.equals(sealedAt)) {
                 return;
             }
             buffer.claim(COMMANDS);
         }
         int length = buffer.size() - COMMANDS;
         long crc = BatchLine.crcOf(buffer.array(), COMMANDS, length);
-        new BatchLine(length, crc, timeMs, bookmark, sealedAt == null ? 0 : sealedAt.offset()).writeTo(line);
-        sealedAt = bookmark;
+        new BatchLine(length, crc, timeMs, position, sealedAt == null ? 0 : sealedAt.offset()).writeTo(line);
+        sealedAt = position;
         int start = COMMANDS - line.size();
         System.arraycopy(line.array(), 0, buffer.array(), start, line.size());
         sink.accept(buffer.array(), start, buffer.size() - start);

@@ -3,7 +3,7 @@ package dev.ebb.aof.format;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.bytes.ByteSink;
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * Sums are CRC-32C. With a sum of its own, a changed length can't pass for a batch that was cut short. Readers ignore
  * fields that they don't know, so others can go in before {@code check}.
  *
- * @param length of the commands that follow, in bytes: 0 if only the bookmark has moved
+ * @param length of the commands that follow, in bytes: 0 if only the position has moved
  * @param crc of those commands
  * @param timeMs when they were written
- * @param bookmark where the data stands after them, or null if the server keeps no replication stream
+ * @param position where the data stands after them, or null if the server keeps no replication stream
  * @param previousOffset that of the line before, which shows a batch that was taken out
  */
 public record BatchLine(
-        long length, long crc, long timeMs, @Nullable Bookmark bookmark, long previousOffset) {
+        long length, long crc, long timeMs, @Nullable SavedPosition position, long previousOffset) {
     /** No line that {@link #writeTo} makes is longer. */
     static final int MAX_BYTES = 256;
 
@@ -54,15 +54,15 @@ public record BatchLine(
         if (checkAt < 0 || !line.substring(checkAt + CHECK.length()).equals(crcOf(bytes, from, checkAt) + "\r\n")) {
             throw new IllegalArgumentException("a batch's line does not match its own checksum");
         }
-        Bookmark bookmark = line.contains(ID)
-                ? new Bookmark(text(line, ID), field(line, OFFSET), (int) field(line, DATABASE))
+        SavedPosition position = line.contains(ID)
+                ? new SavedPosition(text(line, ID), field(line, OFFSET), (int) field(line, DATABASE))
                 : null;
         return new BatchLine(
                 field(line, LENGTH),
                 field(line, CRC),
                 field(line, TIME),
-                bookmark,
-                bookmark == null ? 0 : field(line, AFTER));
+                position,
+                position == null ? 0 : field(line, AFTER));
     }
 
     public static long crcOf(byte[] bytes, int from, int count) {
@@ -77,12 +77,12 @@ public record BatchLine(
         appendField(line, LENGTH, length);
         appendField(line, CRC, crc);
         appendField(line, TIME, timeMs);
-        if (bookmark != null) {
+        if (position != null) {
             line.append(ID);
-            line.append(bookmark.id());
+            line.append(position.id());
             appendField(line, AFTER, previousOffset);
-            appendField(line, OFFSET, bookmark.offset());
-            appendField(line, DATABASE, bookmark.database());
+            appendField(line, OFFSET, position.offset());
+            appendField(line, DATABASE, position.database());
         }
         appendField(line, CHECK, crcOf(line.array(), 0, line.size()));
         line.append("\r\n");

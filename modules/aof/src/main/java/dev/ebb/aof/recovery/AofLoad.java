@@ -69,7 +69,7 @@ public final class AofLoad implements Load {
         return true;
     }
 
-    /** The fields of the base's header, with the bookmark that holds for all that was loaded, if any. */
+    /** The fields of the base's header, with the position that holds for all that was loaded, if any. */
     public Map<String, String> header() {
         return progress.header();
     }

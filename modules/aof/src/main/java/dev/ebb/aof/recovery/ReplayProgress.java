@@ -2,7 +2,7 @@ package dev.ebb.aof.recovery;
 
 import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.BatchLine;
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the times and bookmarks of an AOF as it is read. The last bookmark holds for the data only if nothing has been
+ * Follows the times and positions of an AOF as it is read. The last position holds for the data only if nothing has been
  * added or taken out by hand, even before its stream began: a replica would go on from data that differs from its own.
  */
 final class ReplayProgress {
@@ -21,17 +21,17 @@ final class ReplayProgress {
     private final Map<String, String> header = new LinkedHashMap<>();
     private @Nullable Instant time;
     private @Nullable Instant stamp;
-    private @Nullable Bookmark last;
+    private @Nullable SavedPosition last;
     private boolean edited;
 
     void passSnapshot(Map<String, String> snapshotHeader) {
         header.putAll(snapshotHeader);
-        last = Bookmark.read(header);
+        last = SavedPosition.read(header);
     }
 
     void passBatch(BatchLine line) {
-        edited |= line.bookmark() != null && line.previousOffset() != (last == null ? 0 : last.offset());
-        last = line.bookmark();
+        edited |= line.position() != null && line.previousOffset() != (last == null ? 0 : last.offset());
+        last = line.position();
         time = Instant.ofEpochMilli(line.timeMs());
         stamp = null;
     }
@@ -60,7 +60,7 @@ final class ReplayProgress {
     /** The header that a snapshot of the data read so far would have. */
     Map<String, String> header() {
         Map<String, String> fields = new LinkedHashMap<>(header);
-        Bookmark.removeFrom(fields);
+        SavedPosition.removeFrom(fields);
         if (last != null && !edited) {
             last.writeTo(fields);
         }

@@ -48,6 +48,6 @@ public final class Origin {
     }
 
     private static String checked(String other) {
-        return Position.isId(other) ? other : UNKNOWN;
+        return StreamPosition.isId(other) ? other : UNKNOWN;
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReplicationHistory {
     private static final int ID_BYTES = 20;
-    private static final Position NO_FORK = new Position("0".repeat(2 * ID_BYTES), -2);
+    private static final StreamPosition NO_FORK = new StreamPosition("0".repeat(2 * ID_BYTES), -2);
 
     private final Origin origin = new Origin();
     private final EffectStream effects;
@@ -23,7 +23,7 @@ public final class ReplicationHistory {
     private final LongSupplier capacityBytes;
     private final Backlog backlog;
     private String id;
-    private Position fork = NO_FORK;
+    private StreamPosition fork = NO_FORK;
     private boolean recorded;
     private boolean leading;
     /** While leading, the offset less the effect stream's position. */
@@ -50,8 +50,8 @@ public final class ReplicationHistory {
         return streamPosition + offsetShift;
     }
 
-    public Position position() {
-        return new Position(id, offset());
+    public StreamPosition position() {
+        return new StreamPosition(id, offset());
     }
 
     /** Whether the stream is being counted and kept. If not, the position says nothing about the data. */
@@ -78,7 +78,7 @@ public final class ReplicationHistory {
     }
 
     /** Why a replica at this position cannot go on from the backlog, or null if it can. */
-    public @Nullable String obstacleFor(Position wanted) {
+    public @Nullable String obstacleFor(StreamPosition wanted) {
         if (!recorded || !(wanted.id().equals(id) || wanted.id().equals(fork.id()))) {
             return "its history is not this server's";
         }
@@ -118,7 +118,7 @@ public final class ReplicationHistory {
     }
 
     /** The data is now that of a snapshot taken at this position. */
-    public void adopt(Position position) {
+    public void adopt(StreamPosition position) {
         stopLeading();
         id = position.id();
         fork = NO_FORK;
@@ -128,7 +128,7 @@ public final class ReplicationHistory {
 
     /** Drops the backlog, and with it every claim about the data. */
     public void forget() {
-        adopt(new Position(newId(), offset()));
+        adopt(new StreamPosition(newId(), offset()));
         recorded = false;
     }
 

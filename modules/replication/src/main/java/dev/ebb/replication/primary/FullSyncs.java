@@ -5,8 +5,8 @@ import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.SnapshotFile;
 import dev.ebb.rdb.SnapshotJob;
 import dev.ebb.rdb.codec.Dialect;
-import dev.ebb.replication.history.Position;
 import dev.ebb.replication.history.ReplicationHistory;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import java.io.IOException;
@@ -82,7 +82,7 @@ final class FullSyncs {
         private final long sinceMs = clock.monotonicMs();
         private final Path file = files.outgoing();
         private final SnapshotForm form;
-        private Position cut = history.position();
+        private StreamPosition cut = history.position();
         private boolean requested;
 
         Sync(SnapshotForm form) {

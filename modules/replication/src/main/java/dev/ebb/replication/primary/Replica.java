@@ -5,7 +5,7 @@ import dev.ebb.base.stats.Counter;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.replication.history.Backlog;
-import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.ReplicaLink;
 import dev.ebb.resp.Request;
 import java.io.IOException;
@@ -120,7 +120,7 @@ public final class Replica {
         return sentOffset;
     }
 
-    void resume(Position from) {
+    void resume(StreamPosition from) {
         link.send(introduction.followsRenames() ? "+CONTINUE " + from.id() + "\r\n" : "+CONTINUE\r\n");
         sentOffset = from.offset();
         ackedOffset = from.offset();
@@ -128,7 +128,7 @@ public final class Replica {
         state = State.ONLINE;
     }
 
-    void awaitSnapshot(Position cut) {
+    void awaitSnapshot(StreamPosition cut) {
         state = State.AWAITING_SNAPSHOT;
         sentOffset = introduction.wantsSnapshotOnly() ? NEVER : cut.offset();
         if (speaksPsync) {

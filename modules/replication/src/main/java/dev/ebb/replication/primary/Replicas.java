@@ -5,8 +5,8 @@ import dev.ebb.base.stats.Report;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.replication.history.Position;
 import dev.ebb.replication.history.ReplicationHistory;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.ReplicaLink;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
@@ -68,7 +68,7 @@ public final class Replicas {
      *
      * @param wanted null if the replica has no history
      */
-    public Replica psync(ReplicaLink link, ReplicaCapabilities introduction, @Nullable Position wanted) {
+    public Replica psync(ReplicaLink link, ReplicaCapabilities introduction, @Nullable StreamPosition wanted) {
         Replica replica = add(link, introduction, true);
         if (wanted == null || introduction.wantsSnapshotOnly()) {
             return syncInFull(replica, "it asked for one");
@@ -84,7 +84,7 @@ public final class Replicas {
                 wanted.offset(),
                 history.offset() - wanted.offset());
         resumedCount.increment();
-        replica.resume(new Position(history.id(), wanted.offset()));
+        replica.resume(new StreamPosition(history.id(), wanted.offset()));
         retainBacklog();
         return replica;
     }

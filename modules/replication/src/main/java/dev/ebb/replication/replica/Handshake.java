@@ -2,7 +2,7 @@ package dev.ebb.replication.replica;
 
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.replication.history.Origin;
-import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Link;
 import dev.ebb.replication.setup.ReplicationSettings;
 import java.util.ArrayDeque;
@@ -19,16 +19,20 @@ final class Handshake {
     private static final String ORIGIN = "+ORIGIN ";
 
     /** The stream goes on from this position, after a snapshot if the sync is full. */
-    record Outcome(boolean isFull, Position position) {}
+    record Outcome(boolean isFull, StreamPosition position) {}
 
     private final Deque<List<String>> questions = new ArrayDeque<>();
     private final Link link;
-    private final @Nullable Position own;
+    private final @Nullable StreamPosition own;
     private String origin = Origin.UNKNOWN;
 
     /** @param own where this server's data stands, if it knows */
     Handshake(
-            Link link, ReplicationSettings settings, int listeningPort, @Nullable Position own, boolean asksTakeover) {
+            Link link,
+            ReplicationSettings settings,
+            int listeningPort,
+            @Nullable StreamPosition own,
+            boolean asksTakeover) {
         this.link = link;
         this.own = own;
         questions.add(List.of("PING"));
@@ -90,14 +94,14 @@ final class Handshake {
     private Outcome outcome(String answer) throws SyncException {
         String[] words = answer.split(" ");
         if (words[0].equals("+FULLRESYNC") && words.length == 3) {
-            Position cut = Position.parse(words[1], words[2]);
+            StreamPosition cut = StreamPosition.parse(words[1], words[2]);
             if (cut != null) {
                 return new Outcome(true, cut);
             }
         } else if (words[0].equals("+CONTINUE") && own != null) {
             String id = words.length > 1 ? words[1] : own.id();
-            if (Position.isId(id)) {
-                return new Outcome(false, new Position(id, own.offset()));
+            if (StreamPosition.isId(id)) {
+                return new Outcome(false, new StreamPosition(id, own.offset()));
             }
         }
         throw Lines.unexpected("PSYNC", answer);

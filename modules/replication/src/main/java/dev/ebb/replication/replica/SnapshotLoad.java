@@ -1,10 +1,10 @@
 package dev.ebb.replication.replica;
 
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.rdb.Bookmark;
 import dev.ebb.rdb.RdbLoad;
-import dev.ebb.replication.history.Position;
+import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.ReplicationHistory;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.setup.SyncFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ final class SnapshotLoad {
         this.observer = observer;
     }
 
-    void start(Path file, Position cut, Consumer<@Nullable IOException> done) throws IOException {
+    void start(Path file, StreamPosition cut, Consumer<@Nullable IOException> done) throws IOException {
         RdbLoad load = new RdbLoad(keyspace, files.disk(), file, RdbLoad.ExpiredKeys.KEEP).onHeader(this::dropOldData);
         files.loader().start(load, failure -> {
             if (failure == null) {
@@ -79,8 +79,8 @@ final class SnapshotLoad {
     }
 
     private void dropOldData(Map<String, String> header) {
-        Bookmark bookmark = Bookmark.read(header);
-        streamDatabase = bookmark == null || bookmark.database() >= keyspace.databaseCount() ? 0 : bookmark.database();
+        SavedPosition position = SavedPosition.read(header);
+        streamDatabase = position == null || position.database() >= keyspace.databaseCount() ? 0 : position.database();
         history.origin().readFrom(header);
         dataDropped = true;
         observer.historyChanged();

@@ -9,8 +9,8 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.replication.history.Position;
 import dev.ebb.replication.history.ReplicationHistory;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
@@ -180,7 +180,7 @@ public final class Upstream {
         private final Acknowledgements acknowledgements;
         private LinkState state = LinkState.DIALING;
         private @Nullable Handshake handshake;
-        private @Nullable Position cut;
+        private @Nullable StreamPosition cut;
         private @Nullable Download download;
         private boolean reading = true;
         private long heardMs;
@@ -197,7 +197,7 @@ public final class Upstream {
         public void connected() {
             if (state == LinkState.DIALING) {
                 state = LinkState.HANDSHAKE;
-                Position own = history.isRecorded() ? history.position() : null;
+                StreamPosition own = history.isRecorded() ? history.position() : null;
                 handshake = new Handshake(link, settings, listeningPort.getAsInt(), own, takeover == Takeover.ASKED);
             }
         }

@@ -14,7 +14,7 @@ import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Session;
 import dev.ebb.replication.Replication;
-import dev.ebb.replication.history.Position;
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.primary.ReplicaCapabilities;
 import dev.ebb.server.clients.Connection;
 import java.util.HashMap;
@@ -80,7 +80,7 @@ final class SyncCommands {
     }
 
     private void psync(Call call) {
-        Position wanted = Position.before(call.text(1), call.integer(2));
+        StreamPosition wanted = StreamPosition.before(call.text(1), call.integer(2));
         if (call.is(3, "failover")) {
             succeed(wanted);
         }
@@ -90,7 +90,7 @@ final class SyncCommands {
     }
 
     /** Takes over from the primary that stands at this position. */
-    private void succeed(@Nullable Position primary) {
+    private void succeed(@Nullable StreamPosition primary) {
         if (replication.primary() == null) {
             // One that missed the answer asks again. Refused, it would go back to being a second primary.
             if (primary == null || !replication.hasBranchedFrom(primary)) {

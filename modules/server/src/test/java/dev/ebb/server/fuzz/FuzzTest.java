@@ -8,7 +8,7 @@ import dev.ebb.aof.format.AofBatch;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestNode;
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import dev.ebb.rdb.format.Listpack;
 import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.server.config.ConfigTarget;
@@ -45,7 +45,7 @@ class FuzzTest {
         ByteSink log = new ByteSink();
         byte[] transaction = utf8("*1\r\n$5\r\nMULTI\r\n*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n*1\r\n$4\r\nEXEC\r\n");
         batch.accept(transaction, 0, transaction.length);
-        batch.seal(new Bookmark("stream", 7, 0), TestNode.START_MS, log::append);
+        batch.seal(new SavedPosition("stream", 7, 0), TestNode.START_MS, log::append);
         log.append("#TS:1\r\n");
         log.append(transaction);
 

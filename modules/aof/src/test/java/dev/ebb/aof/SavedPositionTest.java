@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.base.io.WritableFile;
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a restart learns from the AOF of its place in the replication stream. */
-class BookmarkTest {
+class SavedPositionTest {
     private final MemoryDisk disk = new MemoryDisk();
     private long lastOffset;
 
@@ -33,8 +33,8 @@ class BookmarkTest {
     }
 
     @Test
-    void theBookmarkCountsBytesThatOnlyReplicasGot() throws IOException {
-        assertThat(recoveredBookmark()).isEqualTo(new Bookmark("stream", lastOffset, 0));
+    void thePositionCountsBytesThatOnlyReplicasGot() throws IOException {
+        assertThat(recoveredPosition()).isEqualTo(new SavedPosition("stream", lastOffset, 0));
     }
 
     @Test
@@ -42,21 +42,21 @@ class BookmarkTest {
         edit(log -> log.replaceFirst("#EBB [^#]*\r\nb\r\n[^#]*", ""));
 
         assertThat(TestServer.recover(disk)).containsOnlyKeys("a", "c");
-        assertThat(recoveredBookmark()).isNull();
+        assertThat(recoveredPosition()).isNull();
     }
 
     @Test
     void aCommandAddedByHandVoidsIt() throws IOException {
         edit(log -> log + new String(TestServer.encode("SET d 1"), ISO_8859_1));
 
-        assertThat(recoveredBookmark()).isNull();
+        assertThat(recoveredPosition()).isNull();
     }
 
     @Test
     void anEditFromBeforeTheStreamBeganVoidsIt() throws IOException {
         edit(log -> new String(TestServer.encode("SET d 1"), ISO_8859_1) + log);
 
-        assertThat(recoveredBookmark()).isNull();
+        assertThat(recoveredPosition()).isNull();
     }
 
     @Test
@@ -64,7 +64,7 @@ class BookmarkTest {
         edit(log -> log.replaceFirst("#EBB [^#]*\r\na\r\n[^#]*", ""));
 
         assertThat(TestServer.recover(disk)).containsOnlyKeys("b", "c");
-        assertThat(recoveredBookmark()).isNull();
+        assertThat(recoveredPosition()).isNull();
     }
 
     @Test
@@ -78,7 +78,7 @@ class BookmarkTest {
             server.settle();
         }
 
-        assertThat(recoveredBookmark()).isNotNull();
+        assertThat(recoveredPosition()).isNotNull();
     }
 
     private void edit(UnaryOperator<String> change) throws IOException {
@@ -89,9 +89,9 @@ class BookmarkTest {
         }
     }
 
-    private Bookmark recoveredBookmark() throws IOException {
+    private SavedPosition recoveredPosition() throws IOException {
         try (TestServer server = TestServer.started(disk)) {
-            return Bookmark.read(server.header);
+            return SavedPosition.read(server.header);
         }
     }
 }

@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  * @param offset how many of its bytes the data follows from
  * @param database the one that the stream has selected there
  */
-public record Bookmark(String id, long offset, int database) {
+public record SavedPosition(String id, long offset, int database) {
     private static final String ID = "repl-id";
     private static final String OFFSET = "repl-offset";
     private static final String DATABASE = "repl-stream-db";
 
     /** Null if the snapshot's header has none. */
-    public static @Nullable Bookmark read(Map<String, String> header) {
+    public static @Nullable SavedPosition read(Map<String, String> header) {
         String id = header.get(ID);
         long offset = Numbers.parseOrMin(Slice.of(header.getOrDefault(OFFSET, "")));
         long database = Numbers.parseOrMin(Slice.of(header.getOrDefault(DATABASE, "")));
         return id == null || offset < 0 || database < 0 || database > Integer.MAX_VALUE
                 ? null
-                : new Bookmark(id, offset, (int) database);
+                : new SavedPosition(id, offset, (int) database);
     }
 
     public void writeTo(Map<String, String> header) {

@@ -1,6 +1,6 @@
 package dev.ebb.replication.history;
 
-import dev.ebb.rdb.Bookmark;
+import dev.ebb.rdb.SavedPosition;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -9,22 +9,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param offset how many bytes of the stream come before it. PSYNC and INFO's first-byte fields count from 1 instead.
  */
-public record Position(String id, long offset) {
+public record StreamPosition(String id, long offset) {
     private static final Pattern ID = Pattern.compile("[0-9a-zA-Z]{40}");
     private static final Pattern OFFSET = Pattern.compile("[0-9]{1,18}");
 
     /** Null unless both are well formed. */
-    public static @Nullable Position parse(String id, String offset) {
-        return isId(id) && OFFSET.matcher(offset).matches() ? new Position(id, Long.parseLong(offset)) : null;
+    public static @Nullable StreamPosition parse(String id, String offset) {
+        return isId(id) && OFFSET.matcher(offset).matches() ? new StreamPosition(id, Long.parseLong(offset)) : null;
     }
 
-    public static Position of(Bookmark bookmark) {
-        return new Position(bookmark.id(), bookmark.offset());
+    public static StreamPosition of(SavedPosition position) {
+        return new StreamPosition(position.id(), position.offset());
     }
 
     /** Where a replica stands that asks PSYNC for this byte. Null for {@code ?}, by which it says that it has no history. */
-    public static @Nullable Position before(String id, long wantedByte) {
-        return id.equals("?") ? null : new Position(id, wantedByte - 1);
+    public static @Nullable StreamPosition before(String id, long wantedByte) {
+        return id.equals("?") ? null : new StreamPosition(id, wantedByte - 1);
     }
 
     public static boolean isId(String text) {
