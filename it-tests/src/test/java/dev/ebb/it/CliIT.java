@@ -8,7 +8,6 @@ import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.cluster.Loopback;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -41,7 +40,7 @@ class CliIT {
 
     @Test
     void saysWhereItCouldNotConnect() {
-        int port = Loopback.freePort();
+        int port = processes.freePort();
 
         assertThat(processes.run(Programs.ebb("cli", "-p", Integer.toString(port), "PING")))
                 .isEqualTo(

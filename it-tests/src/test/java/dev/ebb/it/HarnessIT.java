@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -44,6 +45,29 @@ class HarnessIT {
         assertThatThrownBy(server::start).hasMessageContaining("the server exited");
         assertThat(server.awaitExit()).isOne();
         assertThat(server.log()).contains("no-such-directive");
+    }
+
+    @Test
+    void anEmbeddedServerReplicatesAndRefusesWhatNeedsAProcess() {
+        Server primary = processes.server("embedded").start();
+        primary.client().set("cart", "full");
+
+        Server replica =
+                processes.embedded().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+
+        assertThat(replica.client().get("cart")).isEqualTo("full");
+        assertThatThrownBy(replica::kill).hasMessageContaining("use Processes.ebb");
+    }
+
+    @Test
+    void aProgramThatChoosesPortsIsGivenARangeApartFromTheTests() {
+        int own = processes.freePort();
+
+        String[] range =
+                processes.run(List.of("printenv", "EBB_PORTS")).out().strip().split("-");
+
+        assertThat(processes.freePort()).isGreaterThan(own).isLessThan(Integer.parseInt(range[0]));
+        assertThat(Integer.parseInt(range[1]) - own).isLessThan(128);
     }
 
     @Test

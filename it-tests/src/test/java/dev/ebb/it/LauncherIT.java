@@ -8,7 +8,6 @@ import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +40,7 @@ class LauncherIT {
     void becomesTheServerFromAnotherFolderAndThroughSymlinks() throws IOException {
         Files.createSymbolicLink(elsewhere.resolve("first link"), Programs.launcher());
         Path link = Files.createSymbolicLink(elsewhere.resolve("ebb"), Path.of("first link"));
-        int port = Loopback.freePort();
+        int port = processes.freePort();
         String portText = Integer.toString(port);
 
         Child server = processes.spawn(

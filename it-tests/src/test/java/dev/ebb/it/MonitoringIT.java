@@ -9,7 +9,6 @@ import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -119,7 +118,7 @@ class MonitoringIT {
                 "10",
                 Integer.toString(ebb.port()),
                 redis.address().toString(),
-                Integer.toString(Loopback.freePort())));
+                Integer.toString(processes.freePort())));
 
         assertThat(outcome.out())
                 .containsPattern(ebb.address() + " +primary .* 1 +0.5 MiB \\(50%\\)")
@@ -129,7 +128,7 @@ class MonitoringIT {
     }
 
     private Server start(String... directives) {
-        int port = Loopback.freePort();
+        int port = processes.freePort();
         Server server = processes.ebb(directives).start("--metrics-port", Integer.toString(port));
         metricsPorts.put(server, port);
         return server;

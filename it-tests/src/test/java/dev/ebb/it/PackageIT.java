@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
-import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.server.host.Version;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +35,7 @@ class PackageIT {
     @Test
     void itRunsAClusterAndADrillAndWritesNothingIntoItself() throws IOException {
         List<Path> before = files();
-        String port = Integer.toString(Loopback.freePorts(2));
+        String port = Integer.toString(processes.freePorts(2));
         try {
             assertThat(ebb("cluster", "up", "--replicas", "1", "--port", port).status())
                     .isZero();

@@ -33,9 +33,9 @@ class SharedFolderIT {
         Files.writeString(first.dir().resolve("sync-in-dump.rdb"), "on its way");
         Map<Path, String> before = Folders.contents(first.dir());
 
-        Outcome sameRdb = processes.run(beside(first, Loopback.freePort(), "--pidfile", "pid"));
+        Outcome sameRdb = processes.run(beside(first, processes.freePort(), "--pidfile", "pid"));
         Outcome sameAof =
-                processes.run(beside(first, Loopback.freePort(), "--dbfilename", "b.rdb", "--appendonly", "yes"));
+                processes.run(beside(first, processes.freePort(), "--dbfilename", "b.rdb", "--appendonly", "yes"));
 
         assertThat(List.of(sameRdb.status(), sameAof.status())).containsOnly(1);
         assertThat(sameRdb.out())
@@ -49,7 +49,7 @@ class SharedFolderIT {
     void serversWithNamesOfTheirOwnShareAFolderAndCannotTakeEachOthersLater() {
         Server first = processes.ebb("--appendonly", "yes").start();
         first.client().set("k", "first");
-        int port = Loopback.freePort();
+        int port = processes.freePort();
         Child second =
                 processes.spawn(beside(first, port, "--dbfilename", "b.rdb", "--enable-protected-configs", "yes"));
         Patience.await("the second server").until(() -> second.out().contains("Ready to accept"));

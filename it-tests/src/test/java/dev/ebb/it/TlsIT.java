@@ -28,7 +28,7 @@ class TlsIT {
 
     private final Certificates files =
             new Certificates(processes).issue("server").issue("client");
-    private final int tlsPort = Loopback.freePort();
+    private final int tlsPort = processes.freePort();
 
     @Test
     void onlyClientsWithACertificateOfTheAuthorityAreServed() throws IOException {

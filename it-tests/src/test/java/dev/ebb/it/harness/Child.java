@@ -9,9 +9,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** A process that a test started, with its output kept in files. */
 public final class Child {
+    /** Held for reading while a process starts. */
+    private static final ReadWriteLock STARTS = new ReentrantReadWriteLock();
+
     private final Process process;
     private final List<String> command;
     private final Path out;
@@ -21,13 +26,17 @@ public final class Child {
         this.command = List.copyOf(builder.command());
         this.out = out;
         this.err = err;
-        try {
-            this.process = builder.redirectOutput(ProcessBuilder.Redirect.appendTo(out.toFile()))
-                    .redirectError(ProcessBuilder.Redirect.appendTo(err.toFile()))
-                    .start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        this.process = start(builder.redirectOutput(ProcessBuilder.Redirect.appendTo(out.toFile()))
+                .redirectError(ProcessBuilder.Redirect.appendTo(err.toFile())));
+    }
+
+    /**
+     * While a process starts, it has a copy of each of this JVM's descriptors. Until then, a port that another test has
+     * just closed cannot be bound, and a script that it has just written cannot be run.
+     */
+    static void awaitStartsUnderWay() {
+        STARTS.writeLock().lock();
+        STARTS.writeLock().unlock();
     }
 
     public long pid() {
@@ -74,12 +83,8 @@ public final class Child {
     /** Sends a signal, named as for {@code kill -s}. */
     public void signal(String name) {
         assertThat(isAlive()).as("%s is running", command).isTrue();
-        try {
-            Process kill = new ProcessBuilder("sh", "-c", "kill -s " + name + " " + pid()).start();
-            assertThat(kill.onExit().join().exitValue()).as("kill -s %s", name).isZero();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Process kill = start(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + pid()));
+        assertThat(kill.onExit().join().exitValue()).as("kill -s %s", name).isZero();
     }
 
     /** Sends SIGKILL to the process and to those that it started, and waits for its end. */
@@ -92,9 +97,24 @@ public final class Child {
 
     /** The command and its last output, to explain a failure. */
     String describe() {
-        List<String> lines = (out.equals(err) ? out() : out() + err()).lines().toList();
-        return "--- " + String.join(" ", command) + "\n"
-                + String.join("\n", lines.subList(Math.max(0, lines.size() - 30), lines.size()));
+        return describe(String.join(" ", command), out.equals(err) ? out() : out() + err());
+    }
+
+    static String describe(String command, String output) {
+        List<String> lines = output.lines().toList();
+        return "--- " + command + "\n" + String.join("\n", lines.subList(Math.max(0, lines.size() - 30), lines.size()));
+    }
+
+    private static Process start(ProcessBuilder builder) {
+        awaitStartsUnderWay();
+        STARTS.readLock().lock();
+        try {
+            return builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            STARTS.readLock().unlock();
+        }
     }
 
     private static String read(Path file) {

@@ -23,10 +23,11 @@ public final class LocalCluster implements AfterEachCallback {
 
     private final Processes processes;
     private final Path folder;
-    private final int firstPort = Loopback.freePorts(PORTS);
+    private final int firstPort;
 
     public LocalCluster(Processes processes) {
         this.processes = processes;
+        this.firstPort = processes.freePorts(PORTS);
         this.folder = processes.newFolder().resolve("a cluster's folder");
     }
 
@@ -88,6 +89,7 @@ public final class LocalCluster implements AfterEachCallback {
     }
 
     public void assertNothingRuns() {
+        Child.awaitStartsUnderWay();
         assertThat(IntStream.range(firstPort, firstPort + PORTS)).allMatch(Loopback::isFree);
         assertThat(folder.resolve("nodes.properties")).doesNotExist();
         assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))

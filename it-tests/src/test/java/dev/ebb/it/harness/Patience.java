@@ -15,6 +15,8 @@ public final class Patience {
                 .atMost(LIMIT)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(20))
-                .pollInSameThread();
+                .pollInSameThread()
+                // An exception on another thread may belong to another test.
+                .dontCatchUncaughtExceptions();
     }
 }

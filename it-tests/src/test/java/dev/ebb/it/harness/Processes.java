@@ -16,19 +16,31 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /**
- * The processes and folders of one test. All are gone when it ends, and a failed test prints their last output.
+ * The servers, processes, ports and folders of one test. All are gone when it ends, and a failed test prints their last
+ * output.
+ *
+ * <p>Take an {@link #embedded} server, which starts in milliseconds, unless the process itself is under test. Signals,
+ * kills, restarts, exit statuses, logs, the launcher and limits on memory or files need {@link #ebb}.
+ *
+ * <p>Tests run in parallel, so each takes its ports from {@link #freePort}. One that judges time, or keeps every core
+ * busy, is {@link org.junit.jupiter.api.parallel.Isolated}.
  *
  * <pre>
  * &#64;RegisterExtension
  * final Processes processes = new Processes();
  *
  * Server primary = processes.ebb("--appendonly", "yes").start();
- * Server replica = processes.ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+ * Server replica = processes.embedded().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
  * primary.client().set("cart", "full");
  * primary.kill().start();
  * </pre>
  */
 public final class Processes implements AfterEachCallback {
+    /** No process runs for long enough to repay the optimizing compiler. A test's own options come later, and win. */
+    private static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1";
+
+    private final PortBlock ports = new PortBlock();
+    private final List<InProcess> embeddedServers = new CopyOnWriteArrayList<>();
     private final List<Child> children = new CopyOnWriteArrayList<>();
     private final List<Jedis> connections = new CopyOnWriteArrayList<>();
     private final List<Path> folders = new CopyOnWriteArrayList<>();
@@ -43,7 +55,12 @@ public final class Processes implements AfterEachCallback {
         return new String[] {"--replicaof", Loopback.HOST, Integer.toString(primary.port())};
     }
 
-    /** An Ebb server with a free port and an empty folder, not started yet. A configuration file may come first. */
+    /** An Ebb server in this JVM, with a free port and an empty folder, not started yet. A configuration file may come first. */
+    public Server embedded(String... directives) {
+        return new Server(this, null, List.of(directives));
+    }
+
+    /** Likewise an Ebb server that is a process of its own. */
     public Server ebb(String... directives) {
         return new Server(this, Programs.ebb("server"), List.of(directives));
     }
@@ -55,9 +72,24 @@ public final class Processes implements AfterEachCallback {
         return new Server(this, Programs.redisServer(), all);
     }
 
-    /** For tests that mix the two: {@code ebb} or {@code redis}. Neither delays a full sync. */
+    /** For tests that mix the kinds: {@code embedded}, {@code ebb} or {@code redis}. None delays a full sync. */
     public Server server(String kind) {
-        return kind.equals("redis") ? redis() : ebb("--repl-diskless-sync-delay", "0");
+        return switch (kind) {
+            case "embedded" -> embedded("--repl-diskless-sync-delay", "0");
+            case "ebb" -> ebb("--repl-diskless-sync-delay", "0");
+            case "redis" -> redis();
+            default -> throw new IllegalArgumentException("there is no kind of server named " + kind);
+        };
+    }
+
+    /** A port that nothing listens on, and that no other test will take. */
+    public int freePort() {
+        return freePorts(1);
+    }
+
+    /** The first of so many consecutive ones. */
+    public int freePorts(int count) {
+        return ports.take(count);
     }
 
     /** Runs a command from {@link Programs} to its end. */
@@ -86,9 +118,17 @@ public final class Processes implements AfterEachCallback {
     }
 
     Child spawn(ProcessBuilder builder, Path out, Path err) {
+        builder.environment().putIfAbsent(Loopback.PORTS_VARIABLE, ports.rangeForPrograms());
+        builder.environment().merge("EBB_JAVA_OPTS", JAVA_OPTIONS, (own, usual) -> usual + " " + own);
         var child = new Child(builder, out, err);
         children.add(child);
         return child;
+    }
+
+    InProcess embed(String name, List<String> arguments) {
+        var server = new InProcess(name, arguments);
+        embeddedServers.add(server);
+        return server;
     }
 
     Jedis closeAtEnd(Jedis connection) {
@@ -99,9 +139,12 @@ public final class Processes implements AfterEachCallback {
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
         children.forEach(Child::kill);
+        embeddedServers.forEach(InProcess::stop);
+        ports.close();
         Runtime.getRuntime().removeShutdownHook(killOnInterrupt);
         if (context.getExecutionException().isPresent()) {
             children.forEach(child -> System.err.println(child.describe()));
+            embeddedServers.forEach(server -> System.err.println(server.describe()));
         }
         connections.forEach(Processes::close);
         for (Path folder : folders) {

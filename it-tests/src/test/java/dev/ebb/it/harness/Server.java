@@ -15,22 +15,30 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** One server, Ebb or Redis, whose port, folder and log stay the same across restarts. */
+/**
+ * One server, Ebb or Redis, whose port, folder and log stay the same across restarts. An embedded one refuses the methods
+ * that need a process.
+ */
 public final class Server {
     private final Processes processes;
-    private final List<String> program;
+
+    /** Null for an embedded server. */
+    private final @Nullable List<String> program;
+
     private final List<String> directives;
     private final Path dir;
-    private final int port = Loopback.freePort();
+    private final int port;
     private String javaOptions = "";
     private @Nullable Child child;
+    private @Nullable InProcess embedded;
     private @Nullable Jedis client;
 
-    Server(Processes processes, List<String> program, List<String> directives) {
+    Server(Processes processes, @Nullable List<String> program, List<String> directives) {
         this.processes = processes;
         this.program = program;
         this.directives = directives;
         this.dir = processes.newFolder();
+        this.port = processes.freePort();
     }
 
     public int port() {
@@ -74,12 +82,21 @@ public final class Server {
 
     /** For an Ebb server's next start. */
     public Server withJavaOptions(String options) {
+        requireProcess();
         javaOptions = options;
         return this;
     }
 
     /** Starts it with its first directives followed by these, and waits until it has loaded its data. */
     public Server start(String... moreDirectives) {
+        if (program == null) {
+            assertThat(embedded == null || !embedded.isRunning())
+                    .as("the last run has ended")
+                    .isTrue();
+            embedded = processes.embed("server-" + port, arguments(moreDirectives));
+            client = null;
+            return this;
+        }
         launch(moreDirectives);
         Patience.await("the server on port " + port + " to answer")
                 .failFast("the server exited", () -> !child().isAlive())
@@ -92,10 +109,8 @@ public final class Server {
         assertThat(child == null || !child.isAlive())
                 .as("the last run has ended")
                 .isTrue();
-        List<String> command = new ArrayList<>(program);
-        command.addAll(directives);
-        command.addAll(List.of(moreDirectives));
-        command.addAll(List.of("--bind", Loopback.HOST, "--port", Integer.toString(port), "--dir", dir.toString()));
+        List<String> command = new ArrayList<>(requireProcess());
+        command.addAll(arguments(moreDirectives));
         Path log = dir.resolveSibling(dir.getFileName() + ".log");
         ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
         builder.environment().merge("EBB_JAVA_OPTS", javaOptions, (inherited, own) -> inherited + " " + own);
@@ -152,6 +167,17 @@ public final class Server {
         return this;
     }
 
+    private List<String> arguments(String... moreDirectives) {
+        List<String> arguments = new ArrayList<>(directives);
+        arguments.addAll(List.of(moreDirectives));
+        arguments.addAll(List.of("--bind", Loopback.HOST, "--port", Integer.toString(port), "--dir", dir.toString()));
+        return arguments;
+    }
+
+    private List<String> requireProcess() {
+        return Objects.requireNonNull(program, "an embedded server has no process: use Processes.ebb");
+    }
+
     private boolean isServing() {
         try (Jedis probe = open()) {
             return !Info.parse(probe.info()).says("loading", "1");
@@ -172,6 +198,7 @@ public final class Server {
     }
 
     private Child child() {
+        requireProcess();
         return Objects.requireNonNull(child, "the server was never started");
     }
 }

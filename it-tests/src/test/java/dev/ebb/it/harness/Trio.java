@@ -1,6 +1,5 @@
 package dev.ebb.it.harness;
 
-import dev.ebb.lab.cluster.Loopback;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,10 +30,9 @@ public final class Trio {
 
     /** Lists one more for every later start. */
     public Server add() {
-        // Several JVMs share few cores, and none runs for long.
-        Server node = processes.ebb(directives).withJavaOptions("-XX:TieredStopAtLevel=1");
+        Server node = processes.ebb(directives);
         nodes.add(node);
-        peers.add(node.address() + ":" + Loopback.freePort());
+        peers.add(node.address() + ":" + processes.freePort());
         return node;
     }
 

@@ -20,6 +20,7 @@ public record ClusterPlan(
         Programs programs, int firstPort, int replicas, boolean isConsensus, List<String> directives) {
     private static final int MAX_REPLICAS = 32;
     private static final int MAX_PORT = 65_535;
+    private static final int PORT_ATTEMPTS = 1000;
     private static final List<String> REPLICATION = List.of("--appendonly", "yes", "--repl-diskless-sync-delay", "0");
     private static final Set<String> RESERVED = Set.of(
             "--port",
@@ -96,13 +97,15 @@ public record ClusterPlan(
         return new Roster(members, routes);
     }
 
-    /** The members' own ports are free too, for now. */
+    /** The nodes have not started yet, so their ports look free and have to be avoided. */
     private int freePortsForProxy(int count) {
         int lastPort = firstPort + replicas + programs.sentinels();
         return IntStream.generate(() -> Loopback.freePorts(count))
+                .limit(PORT_ATTEMPTS)
                 .filter(first -> first > lastPort || first + count <= firstPort)
                 .findFirst()
-                .orElseThrow();
+                .orElseThrow(() -> new ClusterException(Loopback.PORTS_VARIABLE + " leaves the proxy no " + count
+                        + " ports apart from those of the nodes."));
     }
 
     private ClusterProcess node(Route route, List<String> mode, ClusterFolder folder) {

@@ -4,16 +4,21 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The address that local servers listen on, and its free ports. */
 public final class Loopback {
     public static final String HOST = "127.0.0.1";
 
+    /** The environment variable that confines the choice of ports to a range, such as {@code 7000-7099}. */
+    public static final String PORTS_VARIABLE = "EBB_PORTS";
+
     // Below the range that the OS gives to outgoing connections, one of which could take a restarting server's port.
-    private static final int LOWEST_PORT = 10_000;
-    private static final int HIGHEST_PORT = 32_000;
-    private static final int ATTEMPTS = 100;
+    private static final String USUAL_PORTS = "10000-23999";
+    private static final Pattern RANGE = Pattern.compile("(\\d{1,5})-(\\d{1,5})");
+    private static final int MAX_PORT = 65_535;
 
     private Loopback() {}
 
@@ -23,11 +28,26 @@ public final class Loopback {
 
     /** The first of {@code count} consecutive ports that nothing listens on. */
     public static int freePorts(int count) {
-        return ThreadLocalRandom.current()
-                .ints(ATTEMPTS, LOWEST_PORT, HIGHEST_PORT - count)
+        return freePorts(count, System.getenv().getOrDefault(PORTS_VARIABLE, USUAL_PORTS));
+    }
+
+    /** The search starts at a random port, so that programs which look at the same moment seldom find the same. */
+    static int freePorts(int count, String range) {
+        Matcher bounds = RANGE.matcher(range);
+        int lowest = bounds.matches() ? Integer.parseInt(bounds.group(1)) : 0;
+        int highest = bounds.matches() ? Integer.parseInt(bounds.group(2)) : 0;
+        if (lowest < 1 || highest < lowest || highest > MAX_PORT) {
+            throw new ClusterException(
+                    PORTS_VARIABLE + " must be a range of ports such as 7000-7099, not '" + range + "'.");
+        }
+        int choices = highest - lowest + 2 - count;
+        int start = ThreadLocalRandom.current().nextInt(MAX_PORT);
+        return IntStream.range(0, choices)
+                .map(step -> lowest + (start + step) % choices)
                 .filter(first -> IntStream.range(first, first + count).allMatch(Loopback::isFree))
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException("found no " + count + " free ports on " + HOST));
+                .orElseThrow(() -> new ClusterException(
+                        "the range " + range + " of " + HOST + " has no " + count + " consecutive free ports."));
     }
 
     public static boolean isFree(int port) {
