@@ -1,14 +1,13 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Counter;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.keyspace.effects.Effect;
 
 /** Deletes the expired fields of hashes, and tells the stream, the listeners and INFO. Only a primary may use it. */
 final class FieldReaper {
-    /** Bounds both a look-up's delay and the length of one HDEL. */
-    private static final int FIELDS_PER_BATCH = 128;
 
     private static final KeyEvent HEXPIRED = new KeyEvent("hexpired", KeyEvent.Category.HASH);
     private static final Slice HDEL = Slice.of("HDEL");
@@ -17,7 +16,11 @@ final class FieldReaper {
     private final ChangeListener listener;
     private final Counter expiredFields;
 
-    FieldReaper(Keyspace keyspace, ChangeListener listener, Statistics statistics) {
+    /** Bounds both a look-up's delay and the length of one HDEL. */
+    private final int fieldsPerBatch;
+
+    FieldReaper(Keyspace keyspace, ChangeListener listener, Directives directives, Statistics statistics) {
+        fieldsPerBatch = directives.threshold("reaped-fields-per-batch", 1, 128);
         this.keyspace = keyspace;
         this.listener = listener;
         expiredFields = statistics.counter("expired_subkeys");
@@ -33,7 +36,7 @@ final class FieldReaper {
         keyspace.beforeChange(entry);
         Value hash = entry.value();
         Effect hdel = beginEffect(database, hash.key());
-        for (int done = 0; done < FIELDS_PER_BATCH && hasDueFields(entry); done++) {
+        for (int done = 0; done < fieldsPerBatch && hasDueFields(entry); done++) {
             hash.removeEarliestField(hdel::word);
             expiredFields.increment();
         }

@@ -53,6 +53,7 @@ public final class Keyspace implements AutoCloseable {
     private final ChangeListeners listener = new ChangeListeners();
     private @Nullable ChangeGuard guard;
     private final Libraries libraries = new Libraries(() -> this.changes++);
+    private final int bigValueBytes;
     private long changes;
 
     public Keyspace(
@@ -71,17 +72,18 @@ public final class Keyspace implements AutoCloseable {
         rules = new ExpiryPermissions(directives);
         stamps = new AccessStamps(directives, clock, random);
         packing = new Packing(directives);
+        bigValueBytes = directives.threshold("big-value-bytes", 32, 256 * 1024);
         databaseCount = directives
                 .integer("databases", 16, 1, MAX_DATABASES, "How many numbered databases there are.")
                 .fixedAtStart();
         expiredKeys = statistics.counter("expired_keys");
-        fieldReaper = new FieldReaper(this, listener, statistics);
+        fieldReaper = new FieldReaper(this, listener, directives, statistics);
         evictedKeys = statistics.counter("evicted_keys");
         expiredReads = statistics.counter("expired_reads_served");
         hits = statistics.counter("keyspace_hits");
         misses = statistics.counter("keyspace_misses");
         openEntries = new OpenEntries(this);
-        reclaimer = new Reclaimer(this);
+        reclaimer = new Reclaimer(this, directives);
         statistics.add(Section.KEYSPACE, this::reportDatabases);
         statistics.add(Section.MEMORY, report -> report.field("lazyfree_pending_objects", reclaimer.pendingObjects()));
     }
@@ -230,6 +232,10 @@ public final class Keyspace implements AutoCloseable {
     public void close() {
         databases.clear();
         memory.close();
+    }
+
+    int bigValueBytes() {
+        return bigValueBytes;
     }
 
     ValueType<?> type(int id) {

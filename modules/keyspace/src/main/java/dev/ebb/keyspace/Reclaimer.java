@@ -1,5 +1,6 @@
 package dev.ebb.keyspace;
 
+import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.store.Table;
@@ -8,13 +9,14 @@ import java.util.Deque;
 
 /** Frees deleted data: what is small at once, and big values and flushed tables in slices. */
 final class Reclaimer implements Chore {
-    private static final long SMALL_TABLE_BYTES = 64 * 1024;
+    private final int smallTableBytes;
 
     private final Keyspace keyspace;
     private final Deque<Entry> values = new ArrayDeque<>();
     private final Deque<Table> tables = new ArrayDeque<>();
 
-    Reclaimer(Keyspace keyspace) {
+    Reclaimer(Keyspace keyspace, Directives directives) {
+        smallTableBytes = directives.threshold("small-table-bytes", 0, 64 * 1024);
         this.keyspace = keyspace;
     }
 
@@ -35,7 +37,7 @@ final class Reclaimer implements Chore {
 
     void dispose(Table table) {
         table.account().doom();
-        if (table.isInSnapshot() || table.account().bytes() > SMALL_TABLE_BYTES) {
+        if (table.isInSnapshot() || table.account().bytes() > smallTableBytes) {
             tables.add(table);
             return;
         }

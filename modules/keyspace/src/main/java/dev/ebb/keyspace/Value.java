@@ -10,8 +10,6 @@ import java.util.function.Consumer;
  * bytes that it returns until the value changes. Every method that changes it starts with {@link Entry#beginChange()}.
  */
 public abstract class Value {
-    /** Beyond this, a value is saved and freed in slices. */
-    private static final long BIG_BYTES = 256 * 1024;
 
     protected final Entry entry;
 
@@ -69,8 +67,9 @@ public abstract class Value {
         return entry.memoryBytes();
     }
 
+    /** Whether it is saved and freed in slices. */
     public final boolean isBig() {
-        return memoryBytes() > BIG_BYTES;
+        return memoryBytes() > entry.keyspace().bigValueBytes();
     }
 
     /** Reports the changes so far, and names those that follow, for a command that does two things to one key. */

@@ -80,7 +80,7 @@ public final class Engine implements AutoCloseable {
         Tracking tracking = new Tracking(executor, directives, statistics);
         broker = new Broker(executor.pushes(), statistics);
         Notifications.install(keyspace, broker, directives);
-        Compactor compactor = new Compactor(keyspace, statistics);
+        Compactor compactor = new Compactor(keyspace, directives, statistics);
         chores = List.of(
                 loader,
                 executor.suspensions(),

@@ -2,6 +2,7 @@ package dev.ebb.keyspace.compaction;
 
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Counter;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
@@ -26,14 +27,15 @@ import org.agrona.collections.LongArrayList;
  * moving what it finds in them. It takes at most a quarter of the thread's time, and rests during a snapshot.
  */
 public final class Compactor implements Chore {
-    private static final long MIN_SLACK_BYTES = 16 << 20;
+
     private static final long REST_NANOS = 3 * Clock.NANOS_PER_MILLI;
-    private static final int KEYS_PER_STEP = 128;
 
     private final Keyspace keyspace;
     private final Memory memory;
     private final Entry entry;
     private final Counter passes;
+    private final int minSlackBytes;
+    private final int keysPerStep;
 
     /** What is left to walk in this pass. A step returns whether it has finished. */
     private final Deque<BooleanSupplier> steps = new ArrayDeque<>();
@@ -45,7 +47,9 @@ public final class Compactor implements Chore {
     /** Slack that the last pass could not win back, and so is no reason for another. */
     private long stubbornBytes;
 
-    public Compactor(Keyspace keyspace, Statistics statistics) {
+    public Compactor(Keyspace keyspace, Directives directives, Statistics statistics) {
+        minSlackBytes = directives.threshold("compaction-min-slack-bytes", 1, 16 << 20);
+        keysPerStep = directives.threshold("compaction-keys-per-step", 1, 128);
         this.keyspace = keyspace;
         memory = keyspace.memory();
         entry = new Entry(keyspace);
@@ -91,7 +95,7 @@ public final class Compactor implements Chore {
         long slack = memory.slackBytes();
         stubbornBytes = Math.min(stubbornBytes, slack);
         // So much may be slack, and as much again be moving: together a sixth of the data.
-        long stepBytes = Math.max(MIN_SLACK_BYTES, memory.usedBytes() / 12);
+        long stepBytes = Math.max(minSlackBytes, memory.usedBytes() / 12);
         boolean isDue = requested || slack - stubbornBytes >= stepBytes;
         if (!isDue || memory.doomedBytes() > 0) {
             return false;
@@ -120,7 +124,7 @@ public final class Compactor implements Chore {
         Table table = database.table();
         table.index().relocate(cursor);
         LongArrayList found = new LongArrayList();
-        long next = table.index().scan(cursor, KEYS_PER_STEP, found::addLong);
+        long next = table.index().scan(cursor, keysPerStep, found::addLong);
         long[] refs = found.toLongArray();
         memory.touch(refs, refs.length);
         for (long ref : refs) {

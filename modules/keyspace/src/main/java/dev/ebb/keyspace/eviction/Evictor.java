@@ -15,16 +15,17 @@ import dev.ebb.keyspace.Keyspace;
 /** Holds {@code used_memory} under {@code maxmemory}: before each command, and between turns while it is behind. */
 public final class Evictor implements Chore {
     private static final long SLICE_NANOS = Clock.NANOS_PER_MILLI / 2;
-    private static final int KEYS_PER_CLOCK_READING = 8;
 
     private final Keyspace keyspace;
     private final VictimFinder victims;
+    private final int keysPerBatch;
     private final Directive<Long> limitBytes;
 
     public Evictor(Keyspace keyspace, Directives directives, Statistics statistics) {
         this.keyspace = keyspace;
         limitBytes = directives.size(
                 "maxmemory", 0, 0, "The limit for `used_memory`: keys, values and their indexes. 0 is no limit.");
+        keysPerBatch = directives.threshold("evicted-keys-per-batch", 1, 8);
         victims = new VictimFinder(keyspace, directives);
         statistics.add(
                 Section.MEMORY,
@@ -85,7 +86,7 @@ public final class Evictor implements Chore {
             if (victim != null && !victim.database().retire(victim.ref(), KeyEvent.EVICTED)) {
                 break;
             }
-            if (tries % KEYS_PER_CLOCK_READING == 0 && slice.isSpent()) {
+            if (tries % keysPerBatch == 0 && slice.isSpent()) {
                 break;
             }
         }

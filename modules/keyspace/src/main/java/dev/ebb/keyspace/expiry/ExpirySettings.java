@@ -15,6 +15,10 @@ final class ExpirySettings {
     final Directive<Integer> hz;
     final Directive<Integer> samples;
     final Directive<Integer> stalePercent;
+
+    /** How many keys the timer deletes between two readings of the clock. */
+    final int keysPerBatch;
+
     private final Directive<Integer> sliceMicros;
 
     ExpirySettings(Directives directives) {
@@ -23,6 +27,7 @@ final class ExpirySettings {
                 Strategy.PERIODIC,
                 "How a primary finds expired keys that nobody touches: `periodic` samples them, `timer` takes them in"
                         + " deadline order as they fall due, `lazy` leaves them.");
+        keysPerBatch = directives.threshold("expired-keys-per-batch", 1, 16);
         hz = directives.integer("hz", 10, 1, 500, "Slow expiry cycles a second.");
         samples = directives.integer(
                 "active-expire-samples", 20, 1, 1000, "Keys with deadlines that a cycle looks at in one round.");

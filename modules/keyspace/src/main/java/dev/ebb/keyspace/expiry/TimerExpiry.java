@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Deletes keys as they fall due, earliest first across all databases, and sleeps until the next. */
 final class TimerExpiry {
-    private static final int KEYS_PER_CLOCK_READING = 16;
 
     /** The wall clock may be set forward, so no sleep is longer than this. */
     private static final long MAX_SLEEP_MS = 100;
@@ -45,7 +44,7 @@ final class TimerExpiry {
             if (!expireFirst(database)) {
                 return Clock.NANOS_PER_MILLI;
             }
-            if (done % KEYS_PER_CLOCK_READING == 0 && (slice.isSpent() || keyspace.isCongested())) {
+            if (done % settings.keysPerBatch == 0 && (slice.isSpent() || keyspace.isCongested())) {
                 return Chore.AT_ONCE;
             }
         }

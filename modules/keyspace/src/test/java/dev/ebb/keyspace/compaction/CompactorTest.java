@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class CompactorTest {
     private final TestKeyspace test = new TestKeyspace();
     private final Memory memory = test.keyspace.memory();
-    private final Compactor compactor = new Compactor(test.keyspace, test.statistics);
+    private final Compactor compactor = new Compactor(test.keyspace, test.directives, test.statistics);
 
     @AfterEach
     void close() {
