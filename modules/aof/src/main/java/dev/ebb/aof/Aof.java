@@ -13,8 +13,8 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.rdb.SavedPosition;
+import dev.ebb.keyspace.effects.Replayer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,14 +81,14 @@ public final class Aof implements Chore, AutoCloseable {
 
     /** Loads the AOF in slices, and goes on with it. The listener gets its base's header, with the last position. */
     public void load(
-            EffectApplier applier, Consumer<Map<String, String>> headerListener, Consumer<@Nullable IOException> done)
+            Replayer replayer, Consumer<Map<String, String>> headerListener, Consumer<@Nullable IOException> done)
             throws IOException {
         AofFolder folder = folder();
         Manifest manifest = folder.readManifest();
         List<Path> files = manifest == null
                 ? List.of(folder.singleFile())
                 : manifest.files().stream().map(folder::resolve).toList();
-        AofLoad load = new AofLoad(keyspace, storage.disk(), files, applier, settings.loadsTruncated.get());
+        AofLoad load = new AofLoad(keyspace, storage.disk(), files, replayer, settings.loadsTruncated.get());
         storage.loader().start(load, failure -> {
             if (failure != null) {
                 done.accept(failure);

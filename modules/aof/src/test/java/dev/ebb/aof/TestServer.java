@@ -10,8 +10,9 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.TestKeyspace;
-import dev.ebb.keyspace.effects.EffectApplier;
 import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.rdb.Snapshots;
@@ -157,12 +158,12 @@ final class TestServer implements AutoCloseable {
         data.close();
     }
 
-    private final class Applier implements EffectApplier {
+    private final class Applier implements Replayer {
         private List<Request> queued;
         private int database;
 
         @Override
-        public String apply(Request request) {
+        public ReplayResult apply(Request request) {
             if (request.get(0).is("multi")) {
                 queued = new ArrayList<>();
             } else if (request.get(0).is("exec")) {
@@ -176,16 +177,11 @@ final class TestServer implements AutoCloseable {
             } else if (request.get(0).is("set")) {
                 data.set(database, request.get(1).toString(), request.get(2).toString(), Database.NO_DEADLINE);
             } else if (request.get(0).is("huge")) {
-                return "OOM no memory";
+                return ReplayResult.OUT_OF_MEMORY;
             } else {
-                return "ERR unknown command";
+                return new ReplayResult.Unsupported(List.of(request.get(0).keyword()), "ERR unknown command");
             }
-            return null;
-        }
-
-        @Override
-        public boolean shouldWait(Request request) {
-            return false;
+            return isInTransaction() ? ReplayResult.HELD : ReplayResult.APPLIED;
         }
 
         @Override

@@ -34,6 +34,8 @@ public final class Call {
     private Request request;
     private boolean statesEffects;
     private boolean relaysError;
+    private int lastKeywordIndex;
+    private @Nullable CommandException failure;
 
     Call(Executor executor, Session session, Command command, Request request) {
         this.executor = executor;
@@ -94,11 +96,13 @@ public final class Call {
 
     /** The word in lower case, to switch on. */
     public String keyword(int index) {
+        lastKeywordIndex = index;
         return word(index).keyword();
     }
 
     /** Whether there is such a word, and it is this lower-case keyword in any letter case. */
     public boolean is(int index, String keyword) {
+        lastKeywordIndex = index;
         return index < request.size() && request.get(index).is(keyword);
     }
 
@@ -243,6 +247,12 @@ public final class Call {
         }
     }
 
+    /** Replies with an error and counts as failed, for a handler that cannot throw because it may have made changes. */
+    public void fail(String error) {
+        reply().error(error);
+        failure = new CommandException(error);
+    }
+
     /** Says that the reply is the error of a command that this one ran, which has been counted. */
     public void relaysError() {
         relaysError = true;
@@ -283,7 +293,24 @@ public final class Call {
         request = words;
         statesEffects = false;
         relaysError = false;
+        lastKeywordIndex = 0;
+        failure = null;
         return this;
+    }
+
+    void noteFailure(CommandException error) {
+        failure = error;
+    }
+
+    /** The error that ended the handler, if one did. */
+    @Nullable
+    CommandException failure() {
+        return failure;
+    }
+
+    /** The word that the handler last tried as a keyword, or 0. After a syntax error it is the likely culprit. */
+    int lastKeywordIndex() {
+        return lastKeywordIndex;
     }
 
     boolean statesEffects() {

@@ -54,6 +54,11 @@ public final class CommandTable {
         return command.subcommandIndex().find(request.get(1));
     }
 
+    /** Whether a request that names no command starts with the name of one that has subcommands. */
+    boolean lacksOnlySubcommand(Request request) {
+        return commands.find(request.get(0)) != null;
+    }
+
     /** The error for a request that names no command. */
     public String describeUnknown(Request request) {
         Command parent = commands.find(request.get(0));

@@ -1,6 +1,7 @@
 package dev.ebb.commands;
 
 import dev.ebb.commands.declaration.Flag;
+import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.resp.Request;
@@ -116,12 +117,11 @@ public final class Dispatcher {
     }
 
     /** Whether running the command now would make a running snapshot stall everyone. */
-    boolean waitsForSnapshot(Session session, Command command, Request request) {
+    boolean waitsForSnapshot(Database database, Command command, Request request) {
         if (!keyspace.isGuarded() || !command.has(Flag.WRITE)) {
             return false;
         }
-        return keyspace.isCongested()
-                || command.keysIn(request).anyMatch(key -> keyspace.mustWaitFor(session.database(), key));
+        return keyspace.isCongested() || command.keysIn(request).anyMatch(key -> keyspace.mustWaitFor(database, key));
     }
 
     private void refuse(Session session, @Nullable Command command, String error) {
@@ -178,7 +178,7 @@ public final class Dispatcher {
     }
 
     private boolean mustWait(Session session, Command command, Request request) {
-        return isPaused(command) || waitsForSnapshot(session, command, request);
+        return isPaused(command) || waitsForSnapshot(session.database(), command, request);
     }
 
     private static boolean isExec(Command command) {

@@ -16,7 +16,16 @@ public final class Errors {
     }
 
     public static CommandException syntax() {
-        return of("syntax error");
+        return unknownOption("syntax error");
+    }
+
+    /** An {@code ERR} for a word that the command does not understand, which a newer server may have written. */
+    public static CommandException unknownOption(String message) {
+        return new CommandException(CommandException.Kind.UNKNOWN_OPTION, "ERR " + message);
+    }
+
+    static CommandException memoryExhausted() {
+        return new CommandException(CommandException.Kind.MEMORY_EXHAUSTED, MEMORY_EXHAUSTED);
     }
 
     public static CommandException outOfRange(long min, long max) {

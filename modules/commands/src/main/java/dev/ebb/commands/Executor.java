@@ -203,6 +203,11 @@ public final class Executor {
         return keyspace.rules().isApplying() ? LONGEST_STRING_BYTES : maxStringBytes.get();
     }
 
+    /** The call that {@link #run} has just completed. It is good until the next one starts. */
+    Call lastCall() {
+        return callsByDepth.get(depth);
+    }
+
     Deadlines deadlines() {
         return deadlines;
     }
@@ -297,7 +302,7 @@ public final class Executor {
             }
             call.command().handle(call);
         } catch (CommandException e) {
-            fail(call, replyStart, e.reply());
+            fail(call, replyStart, e);
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
             LOG.warn("No memory for {}: {}", call.command().name(), e.getMessage());
             keyspace.settle();
@@ -307,7 +312,7 @@ public final class Executor {
                     Restatement.ofKeys(call);
                 }
             }
-            fail(call, replyStart, Errors.MEMORY_EXHAUSTED);
+            fail(call, replyStart, Errors.memoryExhausted());
         } catch (RuntimeException e) {
             keyspace.settle();
             // After half a change nothing can be trusted. Short of that, one command's fault is no reason to stop.
@@ -315,7 +320,7 @@ public final class Executor {
                 throw e;
             }
             LOG.error("An internal error in {}", call.command().name(), e);
-            fail(call, replyStart, "ERR internal error; the server's log has the cause");
+            fail(call, replyStart, Errors.of("internal error; the server's log has the cause"));
         }
     }
 
@@ -334,8 +339,9 @@ public final class Executor {
         }
     }
 
-    private static void fail(Call call, int replyStart, String error) {
+    private static void fail(Call call, int replyStart, CommandException error) {
         call.reply().truncate(replyStart);
-        call.reply().error(error);
+        call.reply().error(error.reply());
+        call.noteFailure(error);
     }
 }

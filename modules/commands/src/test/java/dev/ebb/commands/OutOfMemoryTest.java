@@ -3,7 +3,8 @@ package dev.ebb.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.commands.digest.Digests;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.memory.Scarcity;
 import dev.ebb.resp.Request;
 import org.junit.jupiter.api.Test;
@@ -69,13 +70,13 @@ class OutOfMemoryTest {
 
     @Test
     void anEarlierErrorInAStreamedTransactionDoesNotHideTheShortage() {
-        EffectApplier applier = node.engine.newApplier();
+        Replayer replayer = node.engine.newReplayer();
         allow(0);
-        applier.apply(Request.of("MULTI"));
-        applier.apply(Request.of("UNKNOWN"));
-        applier.apply(Request.of("SET", "k", LARGE));
+        replayer.apply(Request.of("MULTI"));
+        replayer.apply(Request.of("UNKNOWN"));
+        replayer.apply(Request.of("SET", "k", LARGE));
 
-        assertThat("-" + applier.apply(Request.of("EXEC"))).isEqualTo(REFUSAL);
+        assertThat(replayer.apply(Request.of("EXEC"))).isEqualTo(ReplayResult.OUT_OF_MEMORY);
     }
 
     private void allow(long moreBytes) {

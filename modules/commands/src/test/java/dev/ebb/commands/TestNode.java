@@ -12,7 +12,8 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.engine.Engine;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -110,9 +111,9 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
     /** Applies the effects since they were last taken to another node, where none may fail. */
     public void replicateTo(TestNode replica) {
         engine.keyspace().effects().cut();
-        EffectApplier applier = replica.engine.newApplier();
+        Replayer replayer = replica.engine.newReplayer();
         for (Request request : takeStream()) {
-            assertThat(applier.apply(request)).as(request.toString()).isNull();
+            assertThat(replayer.apply(request)).as(request.toString()).isIn(ReplayResult.APPLIED, ReplayResult.HELD);
         }
     }
 

@@ -67,7 +67,7 @@ class PrimarySideTest {
             primary.write("SET k v");
             written[i] = primary.data.keyspace.effects().position();
             replicas.requestAcks();
-            // The test's applier leaves no effects of its own.
+            // The test's replayer leaves no effects of its own.
             replica.write("SET k v");
             logged[i] = theirEffects.position();
             network.settle();

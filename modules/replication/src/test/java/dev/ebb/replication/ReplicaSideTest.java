@@ -139,7 +139,7 @@ class ReplicaSideTest {
         send(FULL_SYNC + counted(snapshot));
         sent();
         Wire wire = network.wires.get(0);
-        replica.applier.lacksMemory = true;
+        replica.replayer.lacksMemory = true;
         send("SET k v\r\nREPLCONF GETACK *\r\n");
         assertThat(wire.replicaEnd.inFlight.isEmpty()).isTrue();
 
@@ -151,13 +151,13 @@ class ReplicaSideTest {
     @Test
     void whileASnapshotHoldsWritesBackThePrimaryIsNotRead() {
         send(FULL_SYNC + counted(snapshot));
-        replica.applier.holdsBack = true;
+        replica.replayer.holdsBack = true;
         send("SET k v\r\n");
         network.passSeconds(61);
         assertThat(network.wires.get(0).replicaEnd.reading).isFalse();
         assertThat(replica.replication.offset()).isEqualTo(100);
 
-        replica.applier.holdsBack = false;
+        replica.replayer.holdsBack = false;
         network.settle();
         assertThat(replica.data.get("k")).isEqualTo("v");
         assertThat(network.wires.get(0).replicaEnd.reading).isTrue();

@@ -4,14 +4,15 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Applies SELECT, MULTI, EXEC, DEL, APPEND and {@code SET key value [PXAT ms]}. */
-final class StringApplier implements EffectApplier {
+final class StringApplier implements Replayer {
     private final Keyspace keyspace;
     private List<Request> transaction;
     private int database;
@@ -23,9 +24,11 @@ final class StringApplier implements EffectApplier {
     }
 
     @Override
-    public String apply(Request request) {
-        if (lacksMemory) {
-            return "OOM no memory";
+    public ReplayResult apply(Request request) {
+        if (holdsBack) {
+            return ReplayResult.MUST_WAIT;
+        } else if (lacksMemory) {
+            return ReplayResult.OUT_OF_MEMORY;
         } else if (request.get(0).is("multi")) {
             transaction = new ArrayList<>();
         } else if (request.get(0).is("exec")) {
@@ -36,12 +39,7 @@ final class StringApplier implements EffectApplier {
         } else {
             return run(request);
         }
-        return null;
-    }
-
-    @Override
-    public boolean shouldWait(Request request) {
-        return holdsBack;
+        return isInTransaction() ? ReplayResult.HELD : ReplayResult.APPLIED;
     }
 
     @Override
@@ -60,7 +58,7 @@ final class StringApplier implements EffectApplier {
         database = newDatabase;
     }
 
-    private String run(Request request) {
+    private ReplayResult run(Request request) {
         Database target = keyspace.database(database);
         keyspace.rules().setApplying(true);
         try {
@@ -80,10 +78,10 @@ final class StringApplier implements EffectApplier {
                     put(target, request.get(1), Slice.of(old + request.get(2)), Database.KEEP_DEADLINE);
                 }
                 default -> {
-                    return "ERR unknown command";
+                    return new ReplayResult.Unsupported(List.of(request.get(0).keyword()), "ERR unknown command");
                 }
             }
-            return null;
+            return ReplayResult.APPLIED;
         } finally {
             keyspace.settle();
             keyspace.rules().setApplying(false);

@@ -30,7 +30,7 @@ final class TestServer implements AutoCloseable {
     final int port;
     final TestKeyspace data;
     final MemoryDisk disk;
-    final StringApplier applier;
+    final StringApplier replayer;
     final Replication replication;
     BufferLimit bufferLimit = new BufferLimit(0, 0, 0);
 
@@ -44,14 +44,14 @@ final class TestServer implements AutoCloseable {
         this.disk = disk;
         data = new TestKeyspace(seed);
         Keyspace keyspace = data.keyspace;
-        applier = new StringApplier(keyspace);
+        replayer = new StringApplier(keyspace);
         snapshots = new Snapshots(keyspace, disk, worker, data.directives);
         loader = new Loader(keyspace, data.statistics);
         store = new RdbStore(keyspace, disk, snapshots, data.directives, data.statistics);
         replication = new Replication(
                 keyspace,
                 new SyncFiles(disk, worker, snapshots, loader, store),
-                new UpstreamContext(dialer, applier, () -> port),
+                new UpstreamContext(dialer, replayer, () -> port),
                 () -> bufferLimit,
                 new SplittableRandom(seed),
                 data.directives,

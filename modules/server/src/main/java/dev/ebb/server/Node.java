@@ -73,7 +73,7 @@ public final class Node implements AutoCloseable {
                 engine.keyspace(),
                 new SyncFiles(host.disk(), snapshotWorker, engine.snapshots(), engine.loader(), engine.rdb()),
                 new UpstreamContext(
-                        new ListedDialer(host.dialer(), engine.executor()), engine.newApplier(), host.port()),
+                        new ListedDialer(host.dialer(), engine.executor()), engine.newReplayer(), host.port()),
                 () -> ReplicationWiring.bufferLimit(clients.settings()),
                 host.random(),
                 directives,
@@ -156,7 +156,7 @@ public final class Node implements AutoCloseable {
         }
         replication.start();
         if (aof.hasData()) {
-            aof.load(engine.newApplier(), replication::resumeFrom, this::aofLoaded);
+            aof.load(engine.newReplayer(), replication::resumeFrom, this::aofLoaded);
         } else if (host.disk().exists(engine.rdb().file())) {
             engine.rdb().load(engine.loader(), replication::resumeFrom, this::rdbLoaded);
         } else {

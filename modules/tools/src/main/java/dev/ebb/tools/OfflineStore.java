@@ -11,7 +11,7 @@ import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Load;
 import dev.ebb.scripting.Scripting;
 import java.io.IOException;
@@ -60,8 +60,8 @@ final class OfflineStore implements AutoCloseable {
         return engine.keyspace();
     }
 
-    EffectApplier newApplier() {
-        return engine.newApplier();
+    Replayer newReplayer() {
+        return engine.newReplayer();
     }
 
     /** Runs a load until it ends, fails or has gone far enough. */

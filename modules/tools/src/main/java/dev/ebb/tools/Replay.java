@@ -3,7 +3,8 @@ package dev.ebb.tools;
 import dev.ebb.aof.recovery.AofLoad;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.resp.Request;
 import java.io.IOException;
@@ -14,12 +15,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Loads an AOF without changing it, up to a moment, and notes its times and its flushes on the way. */
-final class Replay implements EffectApplier {
+final class Replay implements Replayer {
     private static final int MAX_FLUSHES = 1000;
 
     private final Deque<Flush> flushes = new ArrayDeque<>();
     private final OfflineStore store;
-    private final EffectApplier applier;
+    private final Replayer replayer;
     private final AofLoad load;
     private final Instant until;
     private @Nullable Instant firstTime;
@@ -29,14 +30,14 @@ final class Replay implements EffectApplier {
     private boolean stoppedAtFlush;
     private long flushCount;
 
-    /** Unlike the applier's, it follows a SELECT that still waits for its EXEC. */
+    /** Unlike the replayer's, it follows a SELECT that still waits for its EXEC. */
     private int selected;
 
     /** @param until the last millisecond to repeat. A flush in that very millisecond ends the replay before it. */
     Replay(OfflineStore store, Source aof, Instant until) throws IOException {
         this.store = store;
         this.until = until;
-        applier = store.newApplier();
+        replayer = store.newReplayer();
         load = new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false);
     }
 
@@ -81,9 +82,9 @@ final class Replay implements EffectApplier {
     }
 
     @Override
-    public @Nullable String apply(Request request) {
+    public ReplayResult apply(Request request) {
         if (stopped) {
-            return null;
+            return ReplayResult.APPLIED;
         }
         Instant time = load.time();
         Slice name = request.get(0);
@@ -92,7 +93,7 @@ final class Replay implements EffectApplier {
         stoppedAtFlush = isFlush && until.equals(time);
         stopped = stoppedAtFlush || isPastMoment();
         if (stopped) {
-            return null;
+            return ReplayResult.APPLIED;
         }
         if (isFlush) {
             note(new Flush(
@@ -102,28 +103,23 @@ final class Replay implements EffectApplier {
         }
         hasApplied = true;
         lastTime = time;
-        return applier.apply(request);
-    }
-
-    @Override
-    public boolean shouldWait(Request request) {
-        return false;
+        return replayer.apply(request);
     }
 
     @Override
     public boolean isInTransaction() {
-        return applier.isInTransaction();
+        return replayer.isInTransaction();
     }
 
     @Override
     public int database() {
-        return applier.database();
+        return replayer.database();
     }
 
     @Override
     public void reset(int database) {
         selected = database;
-        applier.reset(database);
+        replayer.reset(database);
     }
 
     private void note(Flush flush) {

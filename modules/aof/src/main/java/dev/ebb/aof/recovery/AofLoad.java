@@ -4,7 +4,7 @@ import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Load;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,17 +28,17 @@ public final class AofLoad implements Load {
     private final Keyspace keyspace;
     private final Disk disk;
     private final Deque<Path> remaining;
-    private final EffectApplier applier;
+    private final Replayer replayer;
     private final boolean cutsTornTail;
     private @Nullable FileLoad current;
     private long totalBytes;
     private long finishedBytes;
 
-    public AofLoad(Keyspace keyspace, Disk disk, List<Path> files, EffectApplier applier, boolean cutsTornTail)
+    public AofLoad(Keyspace keyspace, Disk disk, List<Path> files, Replayer replayer, boolean cutsTornTail)
             throws IOException {
         this.keyspace = keyspace;
         this.disk = disk;
-        this.applier = applier;
+        this.replayer = replayer;
         this.cutsTornTail = cutsTornTail;
         remaining = new ArrayDeque<>(files);
         for (Path file : files) {
@@ -53,7 +53,7 @@ public final class AofLoad implements Load {
     public boolean advance(Budget budget) throws IOException {
         while (!remaining.isEmpty()) {
             if (current == null) {
-                current = new FileLoad(keyspace, disk, remaining.element(), applier, progress);
+                current = new FileLoad(keyspace, disk, remaining.element(), replayer, progress);
             }
             FileLoad load = current;
             if (!load.advance(budget)) {

@@ -8,7 +8,8 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Load;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.resp.Request;
@@ -24,21 +25,23 @@ final class FileLoad implements Load {
     private final Prefetcher prefetcher;
     private final Disk disk;
     private final Path file;
-    private final EffectApplier applier;
+    private final Replayer replayer;
     private final ReplayProgress progress;
     private final long totalBytes;
     private final @Nullable RdbLoad snapshot;
     private @Nullable CommandReader commands;
     private long wholeBytes;
 
-    FileLoad(Keyspace keyspace, Disk disk, Path file, EffectApplier applier, ReplayProgress progress)
-            throws IOException {
+    /** A command that has been read, and waits for a snapshot. */
+    private @Nullable Request waiting;
+
+    FileLoad(Keyspace keyspace, Disk disk, Path file, Replayer replayer, ReplayProgress progress) throws IOException {
         this.keyspace = keyspace;
         prefetcher = new Prefetcher(keyspace);
         this.progress = progress;
         this.disk = disk;
         this.file = file;
-        this.applier = applier;
+        this.replayer = replayer;
         totalBytes = disk.size(file);
         snapshot = RdbLoad.starts(disk, file)
                 ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP).onHeader(progress::passSnapshot)
@@ -55,7 +58,7 @@ final class FileLoad implements Load {
                     return false;
                 }
             }
-            applier.reset(0);
+            replayer.reset(0);
             commands = new CommandReader(disk, file, wholeBytes, progress);
         }
         return replay(commands, budget);
@@ -83,20 +86,22 @@ final class FileLoad implements Load {
     }
 
     private boolean replay(CommandReader reader, Budget budget) throws IOException {
-        applier.beginBatch();
+        replayer.beginBatch();
         for (int count = 1; count % COMMANDS_PER_CLOCK_READING != 0 || !budget.isSpent(); count++) {
-            if (count % COMMANDS_PER_CLOCK_READING == 1) {
+            if (count % COMMANDS_PER_CLOCK_READING == 1 && waiting == null) {
                 warm(reader);
             }
-            Request command = next(reader);
-            if (command != null) {
-                apply(command);
+            Request command = waiting != null ? waiting : next(reader);
+            waiting = null;
+            if (command != null && !apply(command)) {
+                waiting = command;
+                return false;
             }
-            if (!applier.isInTransaction()) {
+            if (!replayer.isInTransaction()) {
                 wholeBytes = reader.boundary();
             }
             if (command == null) {
-                applier.reset(0);
+                replayer.reset(0);
                 return true;
             }
         }
@@ -104,7 +109,7 @@ final class FileLoad implements Load {
     }
 
     private void warm(CommandReader reader) {
-        Database database = keyspace.database(applier.database());
+        Database database = keyspace.database(replayer.database());
         if (Prefetcher.paysFor(database)) {
             reader.peek(COMMANDS_PER_CLOCK_READING, prefetcher::add);
             prefetcher.warm(database);
@@ -119,16 +124,25 @@ final class FileLoad implements Load {
         }
     }
 
-    private void apply(Request command) throws IOException {
-        String error = applier.apply(command);
-        if (error != null && error.startsWith("OOM")) {
+    /** Returns false if the command has to wait for a snapshot. */
+    private boolean apply(Request command) throws IOException {
+        ReplayResult result = replayer.apply(command);
+        if (result == ReplayResult.OUT_OF_MEMORY) {
             // The file is sound, and must not be cut.
             throw new MemoryExhaustedException("at byte " + wholeBytes + " of " + disk.describe(file));
         }
-        if (error != null) {
-            throw damage(", after byte " + wholeBytes + ": cannot repeat " + Words.quoteIfNeeded(command.get(0)) + ": "
-                    + Words.quote(Slice.of(error)));
+        if (result instanceof ReplayResult.Unsupported unsupported) {
+            throw cannotRepeat(command, unsupported.error());
         }
+        if (result instanceof ReplayResult.Failed failed) {
+            throw cannotRepeat(command, failed.error());
+        }
+        return result != ReplayResult.MUST_WAIT;
+    }
+
+    private BrokenAofException cannotRepeat(Request command, String error) {
+        return damage(", after byte " + wholeBytes + ": cannot repeat " + Words.quoteIfNeeded(command.get(0)) + ": "
+                + Words.quote(Slice.of(error)));
     }
 
     private BrokenAofException damage(String detail) {

@@ -7,11 +7,11 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
+import dev.ebb.commands.CommandReplayer;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Dispatcher;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Restrictions;
-import dev.ebb.commands.StreamApplier;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.admin.InfoCommands;
 import dev.ebb.commands.admin.MemoryCommands;
@@ -30,7 +30,7 @@ import dev.ebb.commands.transactions.TransactionCommands;
 import dev.ebb.commands.watching.LatencySpikes;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.compaction.Compactor;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.keyspace.expiry.ActiveExpiry;
 import dev.ebb.keyspace.types.ValueTypes;
@@ -165,8 +165,8 @@ public final class Engine implements AutoCloseable {
         return chores;
     }
 
-    public EffectApplier newApplier() {
-        return new StreamApplier(table, dispatcher, executor);
+    public Replayer newReplayer() {
+        return new CommandReplayer(table, dispatcher, executor);
     }
 
     @Override

@@ -51,7 +51,7 @@ final class FieldArguments {
     }
 
     static CommandException unknown(Call call, int index) {
-        return Errors.of("unknown argument: " + call.text(index));
+        return Errors.unknownOption("unknown argument: " + call.text(index));
     }
 
     /** The deadline for a field's TTL argument. */

@@ -85,7 +85,8 @@ public final class ExpiryCommands {
     private static Set<DeadlineCondition> conditions(Call call) {
         Set<DeadlineCondition> conditions = EnumSet.noneOf(DeadlineCondition.class);
         for (Slice word : call.wordsFrom(3)) {
-            conditions.add(DeadlineCondition.named(word).orElseThrow(() -> Errors.of("Unsupported option " + word)));
+            conditions.add(DeadlineCondition.named(word)
+                    .orElseThrow(() -> Errors.unknownOption("Unsupported option " + word)));
         }
         if (conditions.contains(DeadlineCondition.NX) && conditions.size() > 1) {
             throw Errors.of("NX and XX, GT or LT options at the same time are not compatible");

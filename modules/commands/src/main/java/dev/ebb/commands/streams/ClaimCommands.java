@@ -79,7 +79,7 @@ public final class ClaimCommands {
                 case "retrycount" ->
                     deliveries = call.integer(index + 1, "Invalid RETRYCOUNT option argument for XCLAIM");
                 case "lastid" -> lastId = Ids.exact(call.word(index + 1));
-                default -> throw Errors.of("Unrecognized XCLAIM option '" + call.text(index) + "'");
+                default -> throw Errors.unknownOption("Unrecognized XCLAIM option '" + call.text(index) + "'");
             }
             return 2;
         }

@@ -9,6 +9,7 @@ import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
 import java.io.IOException;
@@ -164,9 +165,9 @@ class FieldExpiryTest {
         node.expect("HPEXPIREAT h 70368744177664 FIELDS 1 a -> -ERR invalid expire time in 'hpexpireat' command");
 
         assertThat(node.engine
-                        .newApplier()
+                        .newReplayer()
                         .apply(Request.of("HPEXPIREAT", "h", "99999999999999999", "FIELDS", "1", "a")))
-                .isNull();
+                .isEqualTo(ReplayResult.APPLIED);
         node.expect("HPEXPIRETIME h FIELDS 1 a -> [70368744177663]");
     }
 

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.util.List;
@@ -226,9 +227,11 @@ class StreamCommandsTest {
     }
 
     private void apply(String... lines) {
-        EffectApplier applier = node.engine.newApplier();
+        Replayer replayer = node.engine.newReplayer();
         for (String line : lines) {
-            assertThat(applier.apply(Request.of(line.split(" ")))).as(line).isNull();
+            assertThat(replayer.apply(Request.of(line.split(" "))))
+                    .as(line)
+                    .isIn(ReplayResult.APPLIED, ReplayResult.HELD);
         }
     }
 

@@ -14,7 +14,8 @@ import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.Order;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -35,7 +36,7 @@ public final class Follower {
     private final Keyspace keyspace;
     private final Disk disk;
     private final SharedLog log;
-    private final EffectApplier applier;
+    private final Replayer replayer;
     private final Counter errors;
     private RequestReader reader = new RequestReader();
     private Order order = new Order(0, 0);
@@ -59,7 +60,7 @@ public final class Follower {
         this.disk = disk;
         this.log = log;
         keyspace = engine.keyspace();
-        applier = engine.newApplier();
+        replayer = engine.newReplayer();
         errors = statistics.counter("unexpected_error_replies");
     }
 
@@ -114,7 +115,7 @@ public final class Follower {
         if (isRebuilding()) {
             return Clock.NANOS_PER_MILLI;
         }
-        applier.beginBatch();
+        replayer.beginBatch();
         Budget budget = keyspace.clock().slice();
         while (!budget.isSpent()) {
             if (isApplying && !applySome()) {
@@ -131,7 +132,7 @@ public final class Follower {
         engine.loader().cancel();
         keyspace.flushAll();
         keyspace.libraries().clear();
-        applier.reset(0);
+        replayer.reset(0);
         reader = new RequestReader();
         isApplying = false;
         needsRebuild = false;
@@ -214,10 +215,9 @@ public final class Follower {
                     isApplying = false;
                     break;
                 }
-                if (applier.shouldWait(request)) {
+                if (!apply()) {
                     return false;
                 }
-                apply();
                 reader.consume(request);
             }
             return true;
@@ -226,21 +226,29 @@ public final class Follower {
         }
     }
 
-    private void apply() throws IOException {
+    /** Returns false if the request has to wait for a snapshot. */
+    private boolean apply() throws IOException {
         if (readIndex <= replayedIndex
                 && (request.get(0).is("publish") || request.get(0).is("spublish"))) {
-            return;
+            return true;
         }
-        String error = applier.apply(request);
-        if (error != null && error.startsWith("OOM")) {
+        ReplayResult result = replayer.apply(request);
+        if (result == ReplayResult.OUT_OF_MEMORY) {
             throw new IOException("there is no memory to apply entry " + readIndex);
         }
-        if (error != null) {
-            errors.increment();
-            LOG.error(
-                    "A command of entry {} failed here, so this node's data may differ: {}",
-                    readIndex,
-                    Words.quote(Slice.of(error)));
+        if (result instanceof ReplayResult.Unsupported unsupported) {
+            complain(unsupported.error());
+        } else if (result instanceof ReplayResult.Failed failed) {
+            complain(failed.error());
         }
+        return result != ReplayResult.MUST_WAIT;
+    }
+
+    private void complain(String error) {
+        errors.increment();
+        LOG.error(
+                "A command of entry {} failed here, so this node's data may differ: {}",
+                readIndex,
+                Words.quote(Slice.of(error)));
     }
 }

@@ -8,7 +8,8 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.replication.history.Backlog;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
@@ -32,7 +33,7 @@ final class StreamFollower {
     private final Request[] batch = new Request[READ_AHEAD];
     private final ByteSink openTransaction = new ByteSink();
     private final Keyspace keyspace;
-    private final EffectApplier applier;
+    private final Replayer replayer;
     private final Backlog backlog;
     private final Prefetcher prefetcher;
     private final Counter errors;
@@ -41,9 +42,9 @@ final class StreamFollower {
     /** The reader's position after the last request that left no transaction open. */
     private long wholePosition;
 
-    StreamFollower(Keyspace keyspace, EffectApplier applier, Backlog backlog, Statistics statistics) {
+    StreamFollower(Keyspace keyspace, Replayer replayer, Backlog backlog, Statistics statistics) {
         this.keyspace = keyspace;
-        this.applier = applier;
+        this.replayer = replayer;
         this.backlog = backlog;
         prefetcher = new Prefetcher(keyspace);
         errors = statistics.counter("unexpected_error_replies");
@@ -58,7 +59,7 @@ final class StreamFollower {
         ByteSink input = reader.input();
         long start = reader.position();
         wholePosition = start;
-        applier.beginBatch();
+        replayer.beginBatch();
         try {
             for (int count = readAhead(reader); count > 0; count = readAhead(reader)) {
                 if (!applyBatch(reader, count)) {
@@ -86,12 +87,12 @@ final class StreamFollower {
     }
 
     int database() {
-        return applier.database();
+        return replayer.database();
     }
 
     /** Forgets an unfinished transaction, and goes on in this database. */
     void reset(int database) {
-        applier.reset(database);
+        replayer.reset(database);
         openTransaction.clear();
     }
 
@@ -107,7 +108,7 @@ final class StreamFollower {
         while (count < READ_AHEAD && reader.next(batch[count])) {
             count++;
         }
-        Database database = keyspace.database(applier.database());
+        Database database = keyspace.database(replayer.database());
         if (count > 1 && Prefetcher.paysFor(database)) {
             for (int i = 0; i < count; i++) {
                 prefetcher.add(batch[i]);
@@ -121,19 +122,21 @@ final class StreamFollower {
         for (int i = 0; i < count; i++) {
             Request request = batch[i];
             if (!takeAsMessage(request)) {
-                if (applier.shouldWait(request)) {
+                ReplayResult result = replayer.apply(request);
+                if (result == ReplayResult.MUST_WAIT) {
                     return false;
                 }
-                String error = applier.apply(request);
-                if (error != null) {
-                    complain(request, error);
-                }
-                if (error != null && error.startsWith("OOM")) {
+                if (result instanceof ReplayResult.Unsupported unsupported) {
+                    complain(request, unsupported.error());
+                } else if (result instanceof ReplayResult.Failed failed) {
+                    complain(request, failed.error());
+                } else if (result == ReplayResult.OUT_OF_MEMORY) {
+                    errors.increment();
                     throw new DivergedException("this server has no memory for its " + excerpt(request.get(0)));
                 }
             }
             reader.consume(request);
-            if (!applier.isInTransaction()) {
+            if (!replayer.isInTransaction()) {
                 wholePosition = request.endPosition();
             }
         }

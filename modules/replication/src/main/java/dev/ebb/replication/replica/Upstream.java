@@ -77,7 +77,7 @@ public final class Upstream {
         effects = keyspace.effects();
         dialer = primaries.dialer();
         listeningPort = primaries.listeningPort();
-        follower = new StreamFollower(keyspace, primaries.applier(), history.backlog(), statistics);
+        follower = new StreamFollower(keyspace, primaries.replayer(), history.backlog(), statistics);
         snapshotLoad = new SnapshotLoad(keyspace, history, files, follower, observer);
         protection = new Protection(keyspace, history.origin(), settings);
         receivedBytes = statistics.counter("total_net_repl_input_bytes");

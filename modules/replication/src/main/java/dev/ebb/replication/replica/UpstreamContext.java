@@ -1,13 +1,13 @@
 package dev.ebb.replication.replica;
 
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.replication.link.Dialer;
 import java.util.function.IntSupplier;
 
 /**
  * What a server needs in order to follow a primary.
  *
- * @param applier one that nothing else uses, as it remembers the stream's database between links
+ * @param replayer one that nothing else uses, as it remembers the stream's database between links
  * @param listeningPort the port that this server tells its primary
  */
-public record UpstreamContext(Dialer dialer, EffectApplier applier, IntSupplier listeningPort) {}
+public record UpstreamContext(Dialer dialer, Replayer replayer, IntSupplier listeningPort) {}

@@ -112,7 +112,7 @@ public final class FunctionCommands {
         int last = call.size() - 1;
         for (int i = 2; i < last; i++) {
             if (!call.is(i, "replace")) {
-                throw Errors.of("Unknown option given: " + call.text(i));
+                throw Errors.unknownOption("Unknown option given: " + call.text(i));
             }
         }
         Registry.Policy policy = last > 2 ? Registry.Policy.REPLACE : Registry.Policy.APPEND;

@@ -137,7 +137,7 @@ public final class Interpreter {
         } catch (Failure e) {
             outcome = e.value();
             String site = e.site().isEmpty() ? "" : " script: " + run.script().name() + ", on " + e.site() + ".";
-            run.call.reply().error(errorReply(outcome) + site);
+            run.call.fail(errorReply(outcome) + site);
         }
         if (outcome.istable() && outcome.raweq(run.lastError)) {
             run.call.relaysError();

@@ -67,7 +67,7 @@ final class Reloads {
             if (!aof.hasData()) {
                 throw new IOException("there is no AOF");
             }
-            aof.load(engine.newApplier(), header -> {}, done);
+            aof.load(engine.newReplayer(), header -> {}, done);
             aof.restart();
             engine.executor().blockedKeys().failAll("UNBLOCKED the data is being loaded again");
             keyspace.flushAll();

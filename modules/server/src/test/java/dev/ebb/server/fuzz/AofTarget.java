@@ -6,7 +6,8 @@ import dev.ebb.aof.recovery.AofLoad;
 import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.effects.EffectApplier;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,23 +52,18 @@ public final class AofTarget {
         return recorder.applied;
     }
 
-    private static final class Recorder implements EffectApplier {
+    private static final class Recorder implements Replayer {
         final List<String> applied = new ArrayList<>();
         private final List<String> held = new ArrayList<>();
 
         @Override
-        public String apply(Request request) {
+        public ReplayResult apply(Request request) {
             held.add(request.toString());
             if (!held.get(0).equals("MULTI") || request.toString().equals("EXEC")) {
                 applied.addAll(held);
                 held.clear();
             }
-            return null;
-        }
-
-        @Override
-        public boolean shouldWait(Request request) {
-            return false;
+            return isInTransaction() ? ReplayResult.HELD : ReplayResult.APPLIED;
         }
 
         @Override
