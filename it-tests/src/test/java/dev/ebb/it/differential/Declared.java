@@ -1,5 +1,8 @@
 package dev.ebb.it.differential;
 
+import dev.ebb.commands.declaration.Argument;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.generator.Grammar;
 import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
@@ -10,11 +13,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A command as the server under test describes it in COMMAND DOCS. */
-record Declared(String name, String group, List<Reply> arguments) {
-    static List<Declared> allOf(Client ebb) throws IOException {
+/** The commands as the server under test describes them in COMMAND DOCS. */
+final class Declared {
+    private Declared() {}
+
+    static List<Grammar> allOf(Client ebb) throws IOException {
         return parse(ebb.call("COMMAND", "DOCS"))
-                .sorted(Comparator.comparing(Declared::name))
+                .sorted(Comparator.comparing(Grammar::name))
                 .toList();
     }
 
@@ -26,19 +31,34 @@ record Declared(String name, String group, List<Reply> arguments) {
         return fields;
     }
 
-    List<String> nameWords() {
-        return List.of(name.toUpperCase(Locale.ROOT).split("\\|"));
-    }
-
-    private static Stream<Declared> parse(Reply docs) {
+    private static Stream<Grammar> parse(Reply docs) {
         return fields(docs).entrySet().stream().flatMap(command -> {
             Map<String, Reply> doc = fields(command.getValue());
             return doc.containsKey("subcommands")
                     ? parse(doc.get("subcommands"))
-                    : Stream.of(new Declared(
-                            command.getKey(),
-                            doc.get("group").text(),
-                            doc.getOrDefault("arguments", Reply.array()).items()));
+                    : Stream.of(
+                            new Grammar(command.getKey(), constant(Group.class, doc.get("group")), argumentsIn(doc)));
         });
+    }
+
+    private static List<Argument> argumentsIn(Map<String, Reply> doc) {
+        return doc.getOrDefault("arguments", Reply.array()).items().stream()
+                .map(Declared::fields)
+                .map(Declared::argument)
+                .toList();
+    }
+
+    private static Argument argument(Map<String, Reply> doc) {
+        List<String> flags = doc.get("flags").items().stream().map(Reply::text).toList();
+        return new Argument(
+                constant(Argument.Kind.class, doc.get("type")),
+                doc.getOrDefault("token", doc.get("name")).text(),
+                argumentsIn(doc),
+                flags.contains("optional"),
+                flags.contains("multiple"));
+    }
+
+    private static <E extends Enum<E>> E constant(Class<E> type, Reply spelling) {
+        return Enum.valueOf(type, spelling.text().toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 }

@@ -3,6 +3,10 @@ package dev.ebb.it.differential;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.generator.Grammar;
+import dev.ebb.commands.generator.RequestGenerator;
+import dev.ebb.commands.generator.Vocabulary;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
@@ -14,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -28,8 +31,7 @@ class DifferentialIT {
     private static final long SEED = Long.getLong("ebb.seed", 1);
     private static final int REQUESTS = Integer.getInteger("ebb.requests", 25_000);
     private static final int REQUESTS_PER_DATA_CHECK = 250;
-    private static final Pattern BUILDERS =
-            Pattern.compile("set|[lr]push|sadd|zadd|hset|xadd|geoadd|pfadd|xgroup\\|create|xreadgroup");
+
     private static final String SCRIPT = "return redis.pcall(unpack(ARGV))";
 
     @RegisterExtension
@@ -61,20 +63,20 @@ class DifferentialIT {
     @ParameterizedTest
     @ValueSource(ints = {2, 3})
     void randomRequestsGetTheSameRepliesAndLeaveTheSameData(int protocol) throws IOException {
-        List<Declared> compared = Declared.allOf(ebb).stream()
+        List<Grammar> compared = Declared.allOf(ebb).stream()
                 .filter(command -> !Coverage.isExcused(command.name()))
                 .toList();
-        List<Declared> pool = compared.stream()
-                .flatMap(command -> Collections.nCopies(weight(command.name()), command).stream())
+        List<Grammar> pool = compared.stream()
+                .flatMap(command -> Collections.nCopies(weight(command), command).stream())
                 .toList();
         ebb.call("HELLO", Integer.toString(protocol));
         redis.call("HELLO", Integer.toString(protocol));
         Random random = new Random(SEED * 10 + protocol);
-        Requests requests = new Requests(random);
+        RequestGenerator requests = new RequestGenerator(random, new Vocabulary(random));
         Twins twins = new Twins(ebb, redis);
 
         for (int i = 1; i <= REQUESTS; i++) {
-            Declared command = pool.get(random.nextInt(pool.size()));
+            Grammar command = pool.get(random.nextInt(pool.size()));
             List<String> words = requests.next(command);
             if (!Coverage.isKnownDifference(words)) {
                 send(twins, command.name(), words, random);
@@ -89,7 +91,7 @@ class DifferentialIT {
         assertThat(String.join("\n", twins.differences.values()))
                 .as("seed " + SEED)
                 .isEmpty();
-        assertThat(compared.stream().map(Declared::name).filter(name -> !twins.succeeded.contains(name)))
+        assertThat(compared.stream().map(Grammar::name).filter(name -> !twins.succeeded.contains(name)))
                 .as("commands that are neither covered nor excused")
                 .isEmpty();
     }
@@ -97,11 +99,11 @@ class DifferentialIT {
     @Test
     void commandsHaveRedisAritiesAndKeyPositions() throws IOException {
         List<String> differences = new ArrayList<>();
-        for (Declared command : Declared.allOf(ebb)) {
+        for (Grammar command : Declared.allOf(ebb)) {
             Reply theirs = redis.call("COMMAND", "INFO", command.name()).items().get(0);
             Reply ours = ebb.call("COMMAND", "INFO", command.name()).items().get(0);
             if (!Coverage.isExcused(command.name())
-                    && !command.group().equals("pubsub")
+                    && command.group() != Group.PUBSUB
                     && !routing(ours).equals(routing(theirs))) {
                 differences.add(routing(ours) + ", where Redis has " + routing(theirs));
             }
@@ -121,11 +123,11 @@ class DifferentialIT {
                         .toList();
     }
 
-    private static int weight(String name) {
-        if (Coverage.WRAPPERS.contains(name)) {
+    private static int weight(Grammar command) {
+        if (Coverage.WRAPPERS.contains(command.name())) {
             return 0;
         }
-        return name.matches("flush.*|swapdb") ? 1 : BUILDERS.matcher(name).matches() ? 24 : 4;
+        return command.isSweeping() ? 1 : command.isBuilder() ? 24 : 4;
     }
 
     private static void send(Twins twins, String name, List<String> words, Random random) {

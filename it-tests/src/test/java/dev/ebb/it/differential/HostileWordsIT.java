@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.commands.generator.Grammar;
+import dev.ebb.commands.generator.RequestGenerator;
+import dev.ebb.commands.generator.Vocabulary;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
@@ -53,9 +56,9 @@ class HostileWordsIT {
                 processes.newFolder().resolve("ebb.conf"), "save \"\"\nloglevel debug\nslowlog-log-slower-than 0\n");
         Server server = processes.ebb(config.toString()).start();
         Random random = new Random(1);
-        Requests requests = new Requests(random);
+        RequestGenerator requests = new RequestGenerator(random, new Vocabulary(random));
         try (Client client = Client.connect(Loopback.HOST, server.port(), Patience.LIMIT)) {
-            for (Declared command : Declared.allOf(client)) {
+            for (Grammar command : Declared.allOf(client)) {
                 for (int i = 0;
                         i < TRIES_PER_COMMAND
                                 && !LEFT_OUT.matcher(command.name()).matches();

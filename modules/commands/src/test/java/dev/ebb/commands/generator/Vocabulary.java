@@ -1,42 +1,80 @@
-package dev.ebb.it.differential;
+package dev.ebb.commands.generator;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.commands.declaration.Argument;
+import dev.ebb.commands.declaration.Group;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Random;
+import java.util.random.RandomGenerator;
 
-/** Words for arguments, by their names. There are few of each, so that commands meet each other's data. */
-final class Vocabulary {
-    private static final List<String> FAMILIES =
-            List.of("string", "list", "set", "sorted-set", "hash", "stream", "geo", "hyperloglog");
+/**
+ * Words for arguments, by their declared names. There are few of each, so that commands meet each other's data. No reply
+ * depends on when a request runs, so two servers can be compared.
+ */
+public class Vocabulary {
+    /** The groups of commands that have keys of their own. */
+    public static final List<Group> FAMILIES = List.of(
+            Group.STRING,
+            Group.LIST,
+            Group.SET,
+            Group.SORTED_SET,
+            Group.HASH,
+            Group.STREAM,
+            Group.GEO,
+            Group.HYPERLOGLOG);
+
     /** The string "9" as DUMP gives it. */
     private static final String PAYLOAD = new String(HexFormat.of().parseHex("00c0090b00ae9abd3cdae4e505"), ISO_8859_1);
 
     private static final long YEAR_2100_SECONDS = 4_102_444_800L;
 
-    private final Random random;
+    final RandomGenerator random;
     private int lastStreamMs;
 
-    Vocabulary(Random random) {
+    public Vocabulary(RandomGenerator random) {
         this.random = random;
     }
 
-    String key(String group) {
-        String family = group.equals("bitmap") ? "string" : group;
-        boolean strays = !FAMILIES.contains(family) || random.nextInt(12) == 0;
-        return (strays ? FAMILIES.get(random.nextInt(FAMILIES.size())) : family) + ":" + random.nextInt(3);
+    /** The family whose keys a command is meant for, or its own group if it takes any key or none. */
+    public static Group familyOf(Grammar command) {
+        return command.group() == Group.BITMAP ? Group.STRING : command.group();
     }
 
-    String word(Declared command, String name) {
-        if (command.group().equals("stream")) {
+    /** How many items each list in the next request has. */
+    int repeats() {
+        return 1 + random.nextInt(3);
+    }
+
+    boolean includes(Argument option) {
+        return random.nextInt(5) >= 3;
+    }
+
+    /** What stands for XADD's star, which would take each server's own clock. */
+    String newEntryId(Grammar command) {
+        return word(command, "id");
+    }
+
+    String key(Grammar command, String name) {
+        Group family = familyOf(command);
+        boolean strays = !FAMILIES.contains(family) || random.nextInt(12) == 0;
+        return keyName(strays ? FAMILIES.get(random.nextInt(FAMILIES.size())) : family, random.nextInt(3));
+    }
+
+    static String keyName(Group family, int number) {
+        return Syntaxes.spell(family) + ":" + number;
+    }
+
+    String word(Grammar command, String name) {
+        if (command.group() == Group.STREAM) {
             return streamWord(command.name(), name);
         }
         if (command.name().equals("setbit") && name.equals("value")) {
             return oneOf("0", "1");
         }
         boolean isRange = name.matches("min|max|start|stop");
-        if (command.group().equals("sorted-set") && isRange) {
+        if (command.group() == Group.SORTED_SET && isRange) {
             return bound(command.name());
         }
         return switch (name) {
@@ -108,11 +146,11 @@ final class Vocabulary {
                 : Long.toString(perSecond * (fromSeconds + random.nextInt(10_000_000, 1_000_000_000)));
     }
 
-    private String number(int min, int max) {
+    final String number(int min, int max) {
         return Integer.toString(random.nextInt(min, max + 1));
     }
 
-    private String oneOf(String... words) {
+    final String oneOf(String... words) {
         return words[random.nextInt(words.length)];
     }
 }
