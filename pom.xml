@@ -41,7 +41,11 @@
 
     <!-- Off: byte arrays in records and ordinals as array indexes are the stuff of a store, and Javadoc is optional. -->
     <errorprone.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -Xep:ImmutableEnumChecker:OFF -Xep:StringSplitter:OFF -Xep:InlineMeSuggester:OFF -Xep:AddressSelection:OFF</errorprone.flags>
-    <test.jvm.flags>-XX:+UseSerialGC -Dsun.misc.unsafe.memory.access=allow --enable-native-access=ALL-UNNAMED</test.jvm.flags>
+    <!-- Most test JVMs end before the optimizing compiler could repay its work. -->
+    <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
+    <test.excluded.tags>soak</test.excluded.tags>
+    <ebb.soak>false</ebb.soak>
+    <test.jvm.flags>${test.jit.flags} -XX:+UseSerialGC -XX:-UsePerfData -Debb.soak=${ebb.soak} -Dsun.misc.unsafe.memory.access=allow --enable-native-access=ALL-UNNAMED</test.jvm.flags>
   </properties>
 
   <dependencyManagement>
@@ -166,6 +170,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
+            <excludedGroups>${test.excluded.tags}</excludedGroups>
             <additionalClasspathElements>
               <element>${maven.multiModuleProjectDirectory}/config</element>
             </additionalClasspathElements>
@@ -176,6 +181,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
+            <excludedGroups>${test.excluded.tags}</excludedGroups>
             <additionalClasspathElements>
               <element>${maven.multiModuleProjectDirectory}/config</element>
             </additionalClasspathElements>
@@ -226,6 +232,29 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <!-- mvn verify -Psoak: the long tests too, and fresh seeds. -->
+      <id>soak</id>
+      <properties>
+        <test.excluded.tags/>
+        <ebb.soak>true</ebb.soak>
+      </properties>
+    </profile>
+
+    <profile>
+      <!-- Failsafe does not heed -DskipTests by itself. -->
+      <id>skip-tests</id>
+      <activation>
+        <property>
+          <name>skipTests</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <skipITs>true</skipITs>
+      </properties>
     </profile>
 
     <profile>

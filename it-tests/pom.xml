@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>ebb-it-tests</artifactId>
-  <description>Tests that start real processes and use real clients.</description>
+  <description>Tests of whole servers, on real sockets and files and with real clients.</description>
 
   <dependencies>
     <dependency>
@@ -70,6 +70,13 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-base</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -13,6 +13,12 @@
   <artifactId>ebb-server</artifactId>
   <description>Network, clients and configuration; wires the other modules together.</description>
 
+  <properties>
+    <!-- The simulation runs for long enough to gain from the optimizing compiler, and keeps one JVM to itself. -->
+    <test.jit.flags/>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
