@@ -2,6 +2,7 @@ package dev.ebb.keyspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
@@ -32,6 +33,7 @@ public final class Keyspace implements AutoCloseable {
     private static final int TTL_SAMPLES = 32;
 
     private final Memory memory;
+    private final ChunkPool buffers;
     private final EffectStream effects = new EffectStream();
     private final List<Database> databases = new ArrayList<>();
     private final @Nullable ValueType<?>[] types = new ValueType<?>[ValueType.MAX_TYPES];
@@ -68,6 +70,7 @@ public final class Keyspace implements AutoCloseable {
         this.clock = clock;
         this.random = random;
         memory = new Memory(memorySource);
+        buffers = new ChunkPool(memorySource, clock::nanos, directives, statistics);
         hasher = new SeededHash(secrets);
         rules = new ExpiryPermissions(directives);
         stamps = new AccessStamps(directives, clock, random);
@@ -200,6 +203,10 @@ public final class Keyspace implements AutoCloseable {
         return memory;
     }
 
+    public ChunkPool buffers() {
+        return buffers;
+    }
+
     public EffectStream effects() {
         return effects;
     }
@@ -232,6 +239,7 @@ public final class Keyspace implements AutoCloseable {
     public void close() {
         databases.clear();
         memory.close();
+        buffers.close();
     }
 
     int bigValueBytes() {

@@ -97,6 +97,10 @@ public final class OffHeap {
                 length);
     }
 
+    public void put(int at, ByteBuffer source, int from, int length) {
+        owner.put(Objects.checkFromIndexSize(at, length, capacity), source, from, length);
+    }
+
     /** The two ranges may overlap. */
     public void put(int at, OffHeap source, int from, int length) {
         UNSAFE.copyMemory(source.range(from, length), range(at, length), length);
@@ -108,7 +112,12 @@ public final class OffHeap {
         UNSAFE.invokeCleaner(owner);
     }
 
-    private long range(int at, int length) {
+    /** A view for a library, which must be done with it before the memory is freed or reused. */
+    ByteBuffer asByteBuffer(int at, int length) {
+        return owner.slice(Objects.checkFromIndexSize(at, length, capacity), length);
+    }
+
+    long range(int at, int length) {
         return address + Objects.checkFromIndexSize(at, length, capacity);
     }
 

@@ -2,6 +2,7 @@ package dev.ebb.base.bytes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -116,8 +117,15 @@ public final class Slice implements Comparable<Slice> {
 
     /** Copies into a buffer. The two may overlap. */
     public void copyTo(OffHeap target, int at) {
-        if (page != null) {
-            target.put(at, page, offset, length);
+        OffHeap buffer = page;
+        if (buffer != null && !buffer.equals(target) && length >= Long.BYTES && length <= SHORT_BYTES) {
+            int last = length - Long.BYTES;
+            for (int i = 0; i < last; i += Long.BYTES) {
+                target.putLong(at + i, buffer.getLong(offset + i));
+            }
+            target.putLong(at + last, buffer.getLong(offset + last));
+        } else if (buffer != null) {
+            target.put(at, buffer, offset, length);
         } else if (length >= Long.BYTES && length <= SHORT_BYTES) {
             int last = length - Long.BYTES;
             for (int i = 0; i < last; i += Long.BYTES) {
@@ -127,6 +135,16 @@ public final class Slice implements Comparable<Slice> {
         } else {
             target.put(at, array, offset, length);
         }
+    }
+
+    /** A view for a library, good for as long as this one. */
+    public ByteBuffer asByteBuffer() {
+        return page == null ? ByteBuffer.wrap(array, offset, length) : page.asByteBuffer(offset, length);
+    }
+
+    /** Where the bytes are, for a system call; 0 if they are on the heap. */
+    public long address() {
+        return page == null ? 0 : page.range(offset, length);
     }
 
     public byte[] toBytes() {

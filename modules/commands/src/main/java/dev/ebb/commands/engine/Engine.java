@@ -92,7 +92,8 @@ public final class Engine implements AutoCloseable {
                 unlessLoading(rdb),
                 spikes.timed("snapshot", snapshots),
                 spikes.timed("lazy-free", keyspace.reclaiming()),
-                unlessLoading(compactor));
+                unlessLoading(compactor),
+                keyspace.buffers());
 
         dispatcher
                 .restrictions()

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 public final class EntryCursor {
     private final Memory memory;
     private final IdMap chunks;
-    private final Chunk chunk;
+    private final StreamChunk chunk;
     private final StreamId low;
     private final StreamId high;
     private final int step;
-    private Chunk.@Nullable WordReader words;
+    private StreamChunk.@Nullable WordReader words;
     private StreamId id = StreamId.MIN;
     private long slot;
     private int index;
@@ -25,7 +25,7 @@ public final class EntryCursor {
         this.low = low;
         this.high = high;
         memory = entry.memory();
-        chunk = new Chunk(entry);
+        chunk = new StreamChunk(entry);
         step = backwards ? -1 : 1;
         StreamId from = backwards ? high : low;
         long floor = chunks.floor(from);

@@ -38,14 +38,14 @@ public final class StreamValue extends Value {
     private final Memory memory;
     private final IdMap chunks;
     private final NamedBlocks groups;
-    private final Chunk chunk;
+    private final StreamChunk chunk;
 
     private StreamValue(Entry entry) {
         super(entry);
         memory = entry.memory();
         chunks = new IdMap(entry, Long.BYTES);
         groups = new NamedBlocks(entry, ConsumerGroup.FIELD_BYTES);
-        chunk = new Chunk(entry);
+        chunk = new StreamChunk(entry);
     }
 
     public static boolean fitsOneEntry(List<Slice> words) {
@@ -281,7 +281,7 @@ public final class StreamValue extends Value {
             return false;
         }
         Packing packing = entry.keyspace().packing();
-        int maxBytes = (int) Math.min(Chunk.MAX_BYTES, packing.streamChunkBytes());
+        int maxBytes = (int) Math.min(StreamChunk.MAX_BYTES, packing.streamChunkBytes());
         boolean appended = chunkAt(slot).count() < packing.streamChunkEntries() && chunk.append(id, words, maxBytes);
         if (!appended) {
             chunk.shrink();
@@ -331,7 +331,7 @@ public final class StreamValue extends Value {
         memory.putLong(entry.root(), LENGTH, length() + difference);
     }
 
-    private Chunk chunkAt(long slot) {
+    private StreamChunk chunkAt(long slot) {
         return chunk.open(memory.getLong(slot, 0));
     }
 

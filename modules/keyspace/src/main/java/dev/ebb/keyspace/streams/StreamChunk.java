@@ -20,7 +20,7 @@ import java.util.List;
  * <p>The numbers in an entry are varints. An entry with the same field names as entry 0 holds only its values. The
  * starts of the entries run backwards from the end of the block, for searching and for walking either way.
  */
-final class Chunk {
+final class StreamChunk {
     /** A start has two bytes, so no entry is added to a chunk of this size. */
     static final int MAX_BYTES = 1 << 16;
 
@@ -86,12 +86,12 @@ final class Chunk {
     private long ref;
     private int offset;
 
-    Chunk(Allocator allocator) {
+    StreamChunk(Allocator allocator) {
         this.allocator = allocator;
         memory = allocator.memory();
     }
 
-    Chunk open(long block) {
+    StreamChunk open(long block) {
         ref = block;
         buffer = memory.buffer(block);
         offset = Memory.offset(block);
