@@ -13,8 +13,8 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.rdb.SavedPosition;
 import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.rdb.SavedPosition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ public final class Aof implements Chore, AutoCloseable {
         this.keyspace = keyspace;
         this.storage = storage;
         settings = new AofSettings(directives);
-        appender = new Appender(keyspace, storage.syncer(), settings, position);
+        appender = new Appender(keyspace.effects(), keyspace.clock(), storage.syncer(), settings, position);
         rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
         settings.enabled.onChange(this::switched);
         statistics.add(Section.PERSISTENCE, this::report);
@@ -247,7 +247,7 @@ public final class Aof implements Chore, AutoCloseable {
     private void resume(Path increment, @Nullable SavedPosition last) throws IOException {
         Disk disk = storage.disk();
         WritableFile file = disk.append(increment);
-        appender.resume(new Increment(file, disk.size(increment)), last);
+        appender.resume(appender.newIncrement(file, disk.size(increment)), last);
         // What a killed process left may be only in the OS's cache, and is about to be served.
         file.sync();
         folder().syncNames();

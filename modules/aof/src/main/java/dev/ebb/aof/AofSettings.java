@@ -22,7 +22,10 @@ final class AofSettings {
     final Directive<Boolean> loadsTruncated;
     final Directive<Boolean> sparesSnapshots;
 
+    final int maxUnwrittenBytes;
+
     AofSettings(Directives directives) {
+        maxUnwrittenBytes = directives.threshold("aof-unwritten-bytes", 0, 32 << 20);
         enabled = directives.yesNo("appendonly", false, "Logs every change to the AOF, and loads that at start.");
         fsync = directives.choice(
                 "appendfsync",

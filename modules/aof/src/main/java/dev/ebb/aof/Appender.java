@@ -6,9 +6,9 @@ import dev.ebb.aof.AofSettings.FsyncPolicy;
 import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.AofBatch;
 import dev.ebb.base.io.Worker;
+import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.time.Clock;
-import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.rdb.SavedPosition;
@@ -65,12 +65,21 @@ final class Appender {
     private long lastRetryMs;
     private long slowSyncs;
 
-    Appender(Keyspace keyspace, Worker worker, AofSettings settings, Supplier<@Nullable SavedPosition> position) {
+    Appender(
+            EffectStream effects,
+            Clock clock,
+            Worker worker,
+            AofSettings settings,
+            Supplier<@Nullable SavedPosition> position) {
         this.worker = worker;
         this.settings = settings;
         this.position = position;
-        effects = keyspace.effects();
-        clock = keyspace.clock();
+        this.effects = effects;
+        this.clock = clock;
+    }
+
+    Increment newIncrement(WritableFile file, long sizeBytes) {
+        return new Increment(file, sizeBytes, settings.maxUnwrittenBytes);
     }
 
     void expectLog(boolean expected) {

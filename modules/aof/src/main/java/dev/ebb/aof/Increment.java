@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A file that takes batches. What a failed write did not store is kept, to be tried again in order. */
 final class Increment {
     /** Expiry and a primary's stream go on while writes fail. Past this, only a rewrite can make up for the file. */
-    private static final int MAX_UNWRITTEN_BYTES = 32 << 20;
+    private final int maxUnwrittenBytes;
 
     private final WritableFile file;
     private final ByteSink unwritten = new ByteSink();
@@ -16,7 +16,8 @@ final class Increment {
     private @Nullable IOException failure;
     private boolean overflowed;
 
-    Increment(WritableFile file, long sizeBytes) {
+    Increment(WritableFile file, long sizeBytes, int maxUnwrittenBytes) {
+        this.maxUnwrittenBytes = maxUnwrittenBytes;
         this.file = file;
         this.sizeBytes = sizeBytes;
     }
@@ -26,7 +27,7 @@ final class Increment {
             write(bytes, from, length);
         }
         if (failure != null) {
-            overflowed |= length > MAX_UNWRITTEN_BYTES - unwritten.size();
+            overflowed |= length > maxUnwrittenBytes - unwritten.size();
             if (overflowed) {
                 unwritten.clear();
             } else {

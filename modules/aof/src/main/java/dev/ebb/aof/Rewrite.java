@@ -60,7 +60,7 @@ final class Rewrite implements SnapshotJob {
             throw new IOException("the data is being replaced");
         }
         stage = Stage.WRITING;
-        increment = new Increment(folder.propose(generation), 0);
+        increment = appender.newIncrement(folder.propose(generation), 0);
         appender.addSuccessor(increment);
         return new SnapshotFile(folder.base(generation), Map.of("aof-base", "1"), true);
     }

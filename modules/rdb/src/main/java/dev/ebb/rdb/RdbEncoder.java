@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class RdbEncoder implements SnapshotSink {
 
-    private static final int CHUNK_BYTES = 128 * 1024;
-    private static final long WALK_LIMIT_BYTES = 1 << 20;
-    private static final long WRITER_LIMIT_BYTES = 8 << 20;
     private static final int NO_DATABASE = -1;
 
     private record Sizes(long keys, long deadlines) {}
@@ -38,13 +35,14 @@ final class RdbEncoder implements SnapshotSink {
     private final ValueCodecs codecs;
     private final AccessStamps stamps;
     private final RdbFileWriter file;
+    private final SnapshotLimits limits;
     private final List<RdbOutput> setAside = new ArrayList<>();
     private RdbOutput chunk;
     private ValueCodec.@Nullable Remainder remainder;
     private long setAsideBytes;
     private int selected = NO_DATABASE;
 
-    RdbEncoder(Keyspace keyspace, RdbFileWriter file, Dialect dialect, Map<String, String> aux) {
+    RdbEncoder(Keyspace keyspace, RdbFileWriter file, SnapshotLimits limits, Dialect dialect, Map<String, String> aux) {
         codecs = new ValueCodecs(dialect);
         stamps = keyspace.stamps();
         keyspace.databases().stream()
@@ -53,6 +51,7 @@ final class RdbEncoder implements SnapshotSink {
                         database.index(),
                         new Sizes(database.size(), database.table().deadlines().size())));
         this.file = file;
+        this.limits = limits;
         chunk = file.emptyChunk();
         chunk.append(dialect.magic());
         aux.forEach((name, value) -> {
@@ -70,7 +69,7 @@ final class RdbEncoder implements SnapshotSink {
             handOverIfFull();
             return;
         }
-        if (setAside.isEmpty() || setAside.get(setAside.size() - 1).size() >= CHUNK_BYTES) {
+        if (setAside.isEmpty() || setAside.get(setAside.size() - 1).size() >= limits.blockBytes()) {
             setAside.add(file.emptyChunk());
         }
         RdbOutput aside = setAside.get(setAside.size() - 1);
@@ -102,12 +101,24 @@ final class RdbEncoder implements SnapshotSink {
 
     @Override
     public boolean hasRoom() {
-        return file.queuedBytes() < WALK_LIMIT_BYTES;
+        return file.queuedBytes() < limits.walkBytes();
     }
 
     @Override
     public boolean isCongested() {
-        return file.queuedBytes() + setAsideBytes > WRITER_LIMIT_BYTES;
+        return file.queuedBytes() + setAsideBytes > limits.congestedBytes();
+    }
+
+    @Override
+    public boolean isFull() {
+        return file.queuedBytes() + setAsideBytes > limits.fullBytes();
+    }
+
+    @Override
+    public void awaitRoom() {
+        if (!hasRoom()) {
+            file.awaitQueue();
+        }
     }
 
     /** Comes before any value. */
@@ -152,7 +163,7 @@ final class RdbEncoder implements SnapshotSink {
     }
 
     private void handOverIfFull() {
-        if (chunk.size() >= CHUNK_BYTES) {
+        if (chunk.size() >= limits.blockBytes()) {
             handOver();
         }
     }

@@ -29,10 +29,12 @@ final class RdbFileWriter {
     private final Worker worker;
     private final SnapshotFile target;
     private final Path temporary;
+    private final Compression compression;
 
     // The keyspace's thread owns these.
     private final Deque<RdbOutput> spareChunks = new ArrayDeque<>();
-    private long queuedBytes;
+    private long submittedBytes;
+    private long writtenBytes;
     private @Nullable IOException failure;
 
     // The worker owns these.
@@ -49,7 +51,7 @@ final class RdbFileWriter {
         this.target = target;
         temporary = target.path().resolveSibling("temp-" + target.path().getFileName());
         lzf = compression == Compression.YES ? new Lzf() : null;
-        submit(() -> open(compression), () -> {});
+        this.compression = compression;
     }
 
     RdbOutput emptyChunk() {
@@ -58,10 +60,10 @@ final class RdbFileWriter {
 
     /** The chunk is no longer the caller's. */
     void write(RdbOutput chunk) {
-        int bytes = chunk.size();
-        queuedBytes += bytes;
+        submittedBytes += chunk.size();
+        long end = submittedBytes;
         submit(() -> append(lzf == null ? chunk : chunk.compressed(lzf, scratch)), () -> {
-            queuedBytes -= bytes;
+            writtenBytes = Math.max(writtenBytes, end);
             if (spareChunks.size() < MAX_SPARE_CHUNKS) {
                 chunk.reset();
                 spareChunks.add(chunk);
@@ -70,7 +72,13 @@ final class RdbFileWriter {
     }
 
     long queuedBytes() {
-        return queuedBytes;
+        return submittedBytes - writtenBytes;
+    }
+
+    /** Blocks until the worker has emptied the queue. */
+    void awaitQueue() {
+        worker.awaitTasks();
+        writtenBytes = submittedBytes;
     }
 
     @Nullable
@@ -102,7 +110,7 @@ final class RdbFileWriter {
         worker.submit(cleanUp, ignored -> done.run());
     }
 
-    private void open(Compression compression) throws IOException {
+    private void open() throws IOException {
         file = disk.create(temporary);
         output = new FileOutput(file);
         if (compression == Compression.LZ4) {
@@ -135,7 +143,14 @@ final class RdbFileWriter {
         Worker.Task guarded = () -> {
             if (!broken) {
                 broken = true;
-                task.run();
+                try {
+                    if (file == null) {
+                        open();
+                    }
+                    task.run();
+                } catch (RuntimeException | Error e) {
+                    throw new IOException(e);
+                }
                 broken = false;
             }
         };

@@ -23,6 +23,7 @@ public final class Snapshots implements Chore {
     private final Keyspace keyspace;
     private final Disk disk;
     private final Worker worker;
+    private final SnapshotLimits limits;
     private final Directive<Compression> compression;
     private final Directive<FileDialect> fileDialect;
     private final Set<SnapshotJob> waiting = new LinkedHashSet<>();
@@ -33,6 +34,7 @@ public final class Snapshots implements Chore {
         this.keyspace = keyspace;
         this.disk = disk;
         this.worker = worker;
+        limits = SnapshotLimits.of(directives);
         compression = directives.choice(
                 "rdbcompression",
                 Compression.YES,
@@ -80,8 +82,8 @@ public final class Snapshots implements Chore {
         keyspace.effects().cut();
         try {
             running = new Run(job, job.begin());
-        } catch (IOException e) {
-            job.finished(e);
+        } catch (IOException | RuntimeException | Error e) {
+            job.finished(asIoFailure(e));
         }
     }
 
@@ -94,12 +96,20 @@ public final class Snapshots implements Chore {
         return running.advance();
     }
 
-    /** One snapshot, from its cut until the worker has published or removed its file. */
+    private static IOException asIoFailure(Throwable thrown) {
+        return thrown instanceof IOException failure ? failure : new IOException(thrown);
+    }
+
+    /**
+     * One snapshot, from its cut until the worker has published or removed its file. The constructor touches no file and
+     * makes the cut last, so there is nothing to undo if it throws.
+     */
     private final class Run {
         private final RdbFileWriter file;
         private final RdbEncoder encoder;
         private final Snapshot snapshot;
         private @Nullable SnapshotJob job;
+        private @Nullable IOException failure;
         private boolean abandoned;
         private boolean walked;
 
@@ -112,9 +122,9 @@ public final class Snapshots implements Chore {
             file = new RdbFileWriter(disk, worker, target, job.compression(compression.get()));
             Dialect dialect =
                     keyspace.hasFieldDeadlines() ? job.dialect(fileDialect.get().dialect()) : Dialect.COMMON;
-            encoder = new RdbEncoder(keyspace, file, dialect, aux);
+            encoder = new RdbEncoder(keyspace, file, limits, dialect, aux);
             encoder.writeLibraries(keyspace.libraries().sources());
-            snapshot = new Snapshot(keyspace, encoder);
+            snapshot = new Snapshot(keyspace, encoder, limits.keysPerStep());
         }
 
         void abandon() {
@@ -126,27 +136,42 @@ public final class Snapshots implements Chore {
             if (walked) {
                 return IDLE;
             }
-            if (file.failure() != null) {
-                abandon();
-            }
+            failOn(file.failure());
             walked = snapshot.advance(keyspace.clock().slice());
+            failOn(snapshot.failure());
             if (!walked) {
                 // With the queue full, the worker's next completion wakes the loop.
                 return abandoned || encoder.hasRoom() ? AT_ONCE : IDLE;
             }
+            if (!abandoned) {
+                commit();
+            }
             if (abandoned) {
                 file.discard(this::finish);
-            } else {
-                encoder.end();
-                file.commit(this::finish);
             }
             return AT_ONCE;
+        }
+
+        private void commit() {
+            try {
+                encoder.end();
+                file.commit(this::finish);
+            } catch (RuntimeException | Error e) {
+                failOn(e);
+            }
+        }
+
+        private void failOn(@Nullable Throwable cause) {
+            if (cause != null && failure == null) {
+                failure = asIoFailure(cause);
+                abandon();
+            }
         }
 
         private void finish() {
             running = null;
             if (job != null) {
-                job.finished(file.failure());
+                job.finished(failure != null ? failure : file.failure());
             }
         }
     }

@@ -1,16 +1,18 @@
 package dev.ebb.rdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.base.io.Disk;
-import dev.ebb.base.io.Worker;
 import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Workload;
 import dev.ebb.rdb.format.RdbOutput;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -104,17 +106,9 @@ class SnapshotsTest {
 
     @Test
     void aChunkLostToAnUncheckedFailureIsNeverPublishedAround() {
-        Worker catchesAll = (task, done) -> node.worker.submit(
-                () -> {
-                    try {
-                        task.run();
-                    } catch (RuntimeException e) {
-                        throw new IOException(e);
-                    }
-                },
-                done);
+
         RdbFileWriter file = new RdbFileWriter(
-                node.disk, catchesAll, new SnapshotFile(TestStore.FILE, Map.of(), true), Compression.YES);
+                node.disk, node.worker, new SnapshotFile(TestStore.FILE, Map.of(), true), Compression.YES);
         RdbOutput unsound = file.emptyChunk();
         unsound.string("x".repeat(100));
         unsound.truncate(0);
@@ -125,6 +119,23 @@ class SnapshotsTest {
         assertThat(heard).containsExactly("done");
         assertThat(file.failure()).isNotNull();
         assertThat(node.disk.list(Disk.ROOT)).isEmpty();
+    }
+
+    @Test
+    void anErrorAtTheCutFailsThatJobAlone() throws IOException {
+        node.data.fill(0, "k", 10, Database.NO_DEADLINE);
+        Deque<Error> errors = new ArrayDeque<>(List.of(new OutOfMemoryError("no heap")));
+        node.snapshots.describeWith(header -> {
+            if (!errors.isEmpty()) {
+                throw errors.remove();
+            }
+        });
+
+        assertThatThrownBy(node::save).hasMessageContaining("no heap");
+        assertThat(node.disk.list(Disk.ROOT)).isEmpty();
+
+        node.save();
+        assertThat(TestStore.contentsOf(node.disk)).isEqualTo(node.data.strings());
     }
 
     private final class Job implements SnapshotJob {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.io.Disk;
-import dev.ebb.base.io.Worker;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
@@ -17,20 +16,15 @@ import dev.ebb.scripting.Scripting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** A server's own loaders and commands, with no clients. It expires nothing, and writes nothing until it is saved. */
 final class OfflineStore implements AutoCloseable {
-    private record Job(Worker.Task task, Consumer<@Nullable IOException> done) {}
-
-    private final Queue<Job> jobs = new ArrayDeque<>();
+    private final InlineWorker worker = new InlineWorker();
     private final Engine engine;
     private @Nullable IOException failure;
     private boolean finished;
@@ -42,14 +36,7 @@ final class OfflineStore implements AutoCloseable {
         Clock clock = new Clock(System::currentTimeMillis, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         engine = new Engine(
-                clock,
-                random,
-                new SecureRandom(),
-                MemorySource.SYSTEM,
-                folder,
-                (task, done) -> jobs.add(new Job(task, done)),
-                directives,
-                statistics);
+                clock, random, new SecureRandom(), MemorySource.SYSTEM, folder, worker, directives, statistics);
         new Scripting(engine, directives, statistics);
         requireNonNull(directives.find("databases")).configure(List.of(Integer.toString(Keyspace.MAX_DATABASES)));
         // A replica keeps expired keys, and shows them.
@@ -86,9 +73,7 @@ final class OfflineStore implements AutoCloseable {
         engine.rdb().saveAfresh(this::finish);
         while (!finished) {
             engine.snapshots().run();
-            while (!jobs.isEmpty()) {
-                run(jobs.remove());
-            }
+            worker.runCallbacks();
         }
         rethrowFailure();
         return engine.rdb().file();
@@ -108,15 +93,5 @@ final class OfflineStore implements AutoCloseable {
         if (failure != null) {
             throw failure;
         }
-    }
-
-    private static void run(Job job) {
-        IOException outcome = null;
-        try {
-            job.task().run();
-        } catch (IOException e) {
-            outcome = e;
-        }
-        job.done().accept(outcome);
     }
 }

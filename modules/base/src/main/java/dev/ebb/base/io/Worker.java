@@ -12,4 +12,10 @@ public interface Worker {
 
     /** @param done runs later, on the keyspace's thread, with the task's failure or null */
     void submit(Task task, Consumer<@Nullable IOException> done);
+
+    /**
+     * Blocks until every task submitted so far has run. No callback runs meanwhile, so a command may call it: they all
+     * still come later. It stalls every client, and is only for a caller that would otherwise buffer without a bound.
+     */
+    void awaitTasks();
 }

@@ -7,8 +7,6 @@ import java.util.function.Consumer;
 
 /** A worker whose tasks run only when the test says so. */
 public final class ManualWorker implements Worker {
-    private record Submitted(Task task, Consumer<IOException> done) {}
-
     private final Deque<Submitted> queue = new ArrayDeque<>();
 
     @Override
@@ -16,25 +14,48 @@ public final class ManualWorker implements Worker {
         queue.add(new Submitted(task, done));
     }
 
-    /** Returns false if there was nothing to run. */
+    @Override
+    public void awaitTasks() {
+        queue.forEach(Submitted::runOnce);
+    }
+
+    /** Runs the next task, unless it was awaited, and its callback. Returns false if there was none. */
     public boolean runOne() {
         Submitted next = queue.poll();
         if (next == null) {
             return false;
         }
-        IOException failure = null;
-        try {
-            next.task.run();
-        } catch (IOException e) {
-            failure = e;
-        }
-        next.done.accept(failure);
+        next.runOnce();
+        next.done.accept(next.failure);
         return true;
     }
 
     public void runAll() {
         while (!queue.isEmpty()) {
             runOne();
+        }
+    }
+
+    private static final class Submitted {
+        private final Task task;
+        private final Consumer<IOException> done;
+        private boolean hasRun;
+        private IOException failure;
+
+        Submitted(Task task, Consumer<IOException> done) {
+            this.task = task;
+            this.done = done;
+        }
+
+        void runOnce() {
+            if (!hasRun) {
+                hasRun = true;
+                try {
+                    task.run();
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
         }
     }
 }

@@ -10,23 +10,45 @@ import dev.ebb.keyspace.store.Table;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.agrona.collections.LongArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The data as it was at one moment between commands, handed to a sink while writes go on.
+ * The data as it was at one moment between commands, the <em>cut</em>, handed to a sink while writes go on. There is no
+ * fork and no copy of the data, and only one snapshot runs at a time.
  *
- * <p>A cursor walks the tables of that moment, expired keys included. A change to a key that it has not reached saves
- * the old value first. One bit per record says which have been saved, and a new record is born saved, so each key of
- * the cut is written exactly once and no other. Only one snapshot can run at a time.
+ * <p>A cursor walks the tables of the cut, expired keys included. A change to a key that the cursor has not reached
+ * saves the old value first. One bit in each record says whether it has been saved. The cut flips the meaning of that
+ * bit, which makes every record unsaved in one step, and a new record is born saved.
+ *
+ * <p>A big value would stall the server if it were saved in one go, so it is <em>opened</em> and saved in slices. Until
+ * the last slice it is <em>pinned</em>: a command that declares its key waits, and the value is opened next. A script
+ * that changes it by an undeclared key cannot wait. The value is then finished at once, and the keyspace's thread waits
+ * for the sink whenever that has no room, because a stall costs less than a copy of any size.
+ *
+ * <p>The snapshot is in one of three states:
+ *
+ * <ul>
+ *   <li>Saving, with or without an open value.
+ *   <li>Abandoned, on request or because something was thrown. The sink gets nothing more and no key is pinned, but the
+ *       walk goes on to mark every record, or the next cut would take the unmarked ones for saved.
+ *   <li>Ended, once the walk has passed every table.
+ * </ul>
+ *
+ * <p>Invariants: the sink gets each key of the cut exactly once, and no other key; at most one value is open, and it
+ * does not change; a failure never reaches the command whose change met it. A record is marked before it is written, so
+ * a write that fails leaves a key out. That is why the owner must ask for {@link #failure()} before it publishes.
  */
 public final class Snapshot implements ChangeGuard {
-    private static final int KEYS_PER_STEP = 64;
 
     private record Wanted(Table table, Slice key) {}
 
     private final Keyspace keyspace;
     private final SnapshotSink sink;
+    private final int keysPerStep;
+    private final long keysAtCut;
     private final Deque<Table> tables = new ArrayDeque<>();
 
     /** Big values that clients are waiting to change: at most one for each client. */
@@ -39,19 +61,25 @@ public final class Snapshot implements ChangeGuard {
     private boolean bigIsOpen;
     private boolean abandoned;
     private long cursor;
+    private long keysWritten;
+    private @Nullable Throwable failure;
 
     /** Makes the cut. */
-    public Snapshot(Keyspace keyspace, SnapshotSink sink) {
+    public Snapshot(Keyspace keyspace, SnapshotSink sink, int keysPerStep) {
         if (keyspace.isGuarded() || keyspace.effects().isInUnit()) {
             throw new IllegalStateException("a snapshot starts between transactions, and after the last has ended");
         }
         this.keyspace = keyspace;
         this.sink = sink;
+        this.keysPerStep = keysPerStep;
+        keysAtCut = keyspace.size();
         visited = new Entry(keyspace);
         big = new Entry(keyspace);
-        for (Database database : keyspace.databases()) {
-            database.table().beginSnapshot(database.index());
-            tables.add(database.table());
+        List<Database> databases = keyspace.databases();
+        databases.forEach(database -> tables.add(database.table()));
+        // Nothing from here on allocates, so no failure leaves only some of the tables cut.
+        for (int i = 0; i < databases.size(); i++) {
+            databases.get(i).table().beginSnapshot(databases.get(i).index());
         }
         keyspace.guard(this);
     }
@@ -59,12 +87,14 @@ public final class Snapshot implements ChangeGuard {
     /** Walks until the budget is spent or the sink is full, and returns whether every key has been handed over. */
     public boolean advance(Budget budget) {
         while (!tables.isEmpty() && (abandoned || sink.hasRoom())) {
-            if (bigIsOpen) {
-                bigIsOpen = !sink.resume();
-            } else if (!wanted.isEmpty()) {
-                openWanted();
-            } else {
-                step(tables.element());
+            try {
+                saveNext();
+            } catch (RuntimeException | Error e) {
+                if (abandoned) {
+                    // The marks cannot be finished, so no later snapshot could be trusted.
+                    throw e;
+                }
+                fail(e);
             }
             if (budget.isSpent()) {
                 break;
@@ -72,8 +102,16 @@ public final class Snapshot implements ChangeGuard {
         }
         if (tables.isEmpty()) {
             keyspace.guard(null);
+            if (!abandoned && keysWritten != keysAtCut) {
+                fail(new IllegalStateException(keysWritten + " keys were written, of " + keysAtCut + " at the cut"));
+            }
         }
         return tables.isEmpty();
+    }
+
+    /** Why the sink lacks some of the data, or null. */
+    public @Nullable Throwable failure() {
+        return failure;
     }
 
     /** Hands over nothing more. The walk must still be finished, which leaves the marks ready for the next snapshot. */
@@ -85,13 +123,17 @@ public final class Snapshot implements ChangeGuard {
 
     @Override
     public void beforeChange(Entry entry) {
-        while (isOpen(entry)) {
-            bigIsOpen = !sink.resume();
-        }
-        if (entry.table().isUnsaved(entry.record())) {
-            entry.table().markSaved(entry.record());
-            // Through another view: the command is in the middle of using this one, and its scratch space.
-            write(visited.bind(entry.table(), entry.record().ref()));
+        Table table = entry.table();
+        try {
+            if (isOpen(entry)) {
+                finishOpen();
+            } else if (table.isUnsaved(entry.record())) {
+                table.markSaved(entry.record());
+                // Through another view: the command is in the middle of using this one, and its scratch space.
+                saveAtOnce(visited.bind(table, entry.record().ref()));
+            }
+        } catch (RuntimeException | Error e) {
+            fail(e);
         }
     }
 
@@ -112,9 +154,56 @@ public final class Snapshot implements ChangeGuard {
         return !abandoned && sink.isCongested();
     }
 
+    private void fail(Throwable cause) {
+        failure = cause;
+        abandon();
+    }
+
+    private void saveNext() {
+        if (bigIsOpen) {
+            resume();
+        } else if (!wanted.isEmpty()) {
+            openWanted();
+        } else {
+            step(tables.element());
+        }
+    }
+
+    private void saveAtOnce(Entry entry) {
+        if (abandoned) {
+            return;
+        }
+        if (entry.value().isBig()) {
+            finishOpen();
+            open(entry.table(), entry.record().ref());
+            finishOpen();
+            return;
+        }
+        if (sink.isFull()) {
+            // Small values queue behind an open one, so that has to end before there can be room.
+            finishOpen();
+            sink.awaitRoom();
+        }
+        write(entry);
+    }
+
+    private void finishOpen() {
+        while (bigIsOpen) {
+            sink.awaitRoom();
+            resume();
+        }
+    }
+
+    private void resume() {
+        if (sink.resume()) {
+            bigIsOpen = false;
+            keysWritten++;
+        }
+    }
+
     private void step(Table table) {
         found.clear();
-        long next = table.index().scan(cursor, KEYS_PER_STEP, found::addLong);
+        long next = table.index().scan(cursor, keysPerStep, found::addLong);
         refs = found.toLongArray(refs.length == found.size() ? refs : new long[found.size()]);
         keyspace.memory().touch(refs, refs.length);
         for (long ref : refs) {
@@ -158,6 +247,7 @@ public final class Snapshot implements ChangeGuard {
     private void write(Entry entry) {
         if (!abandoned) {
             sink.write(entry.table().snapshotDatabase(), entry.value());
+            keysWritten++;
         }
     }
 

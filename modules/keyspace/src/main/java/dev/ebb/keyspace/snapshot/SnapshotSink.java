@@ -2,7 +2,7 @@ package dev.ebb.keyspace.snapshot;
 
 import dev.ebb.keyspace.Value;
 
-/** Takes a snapshot's values. Each comes once, in no particular order of keys or databases. */
+/** Takes a snapshot's values. Each comes once, in no particular order of keys or databases. Whatever a method throws fails the snapshot. */
 public interface SnapshotSink {
     /** Takes a whole value. It may be called while a big one is open, and while there is no room. */
     void write(int database, Value value);
@@ -18,4 +18,10 @@ public interface SnapshotSink {
 
     /** Whether it has buffered so much that writers should wait. */
     boolean isCongested();
+
+    /** Whether it has buffered so much more that even a command that is running must wait. */
+    boolean isFull();
+
+    /** Blocks the keyspace's thread until there is room. Values that came while a big one is open stay buffered. */
+    void awaitRoom();
 }

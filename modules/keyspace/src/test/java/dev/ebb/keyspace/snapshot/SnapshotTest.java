@@ -12,6 +12,8 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.Workload;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.keyspace.expiry.ActiveExpiry;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -21,6 +23,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SnapshotTest {
     /** Reads an open value only at its last slice, so it notices any change in between. */
@@ -28,11 +32,15 @@ class SnapshotTest {
         final Map<String, String> saved = new TreeMap<>();
         boolean hasRoom = true;
         Value open;
+        Error toThrow;
         private int openDatabase;
         private int slicesLeft;
 
         @Override
         public void write(int database, Value value) {
+            if (toThrow != null) {
+                throw toThrow;
+            }
             assertThat(saved.put(database + "/" + value.key(), TestKeyspace.describe(value)))
                     .isNull();
         }
@@ -63,6 +71,16 @@ class SnapshotTest {
         public boolean isCongested() {
             return !hasRoom;
         }
+
+        @Override
+        public boolean isFull() {
+            return false;
+        }
+
+        @Override
+        public void awaitRoom() {
+            // It buffers without a bound.
+        }
     }
 
     private static final Slice BIG = Slice.of("big");
@@ -91,7 +109,7 @@ class SnapshotTest {
                 busy.configure("maxmemory " + busy.keyspace.memory().usedBytes());
                 Map<String, String> expected = workload.expected();
                 Sink slow = new Sink();
-                Snapshot snapshot = new Snapshot(busy.keyspace, slow);
+                Snapshot snapshot = new Snapshot(busy.keyspace, slow, 1 + random.nextInt(64));
                 int abandonAt = round == 1 ? random.nextInt(1, 20) : -1;
                 for (int turn = 1; !snapshot.advance(busy.clock.budget(0)); turn++) {
                     workload.run(random.nextInt(20));
@@ -105,6 +123,7 @@ class SnapshotTest {
                     List.of(evictor, expiry, busy.keyspace.reclaiming()).forEach(Chore::run);
                     slow.hasRoom = random.nextInt(4) > 0;
                 }
+                assertThat(snapshot.failure()).isNull();
                 assertThat(slow.saved).isEqualTo(expected);
                 assertThat(busy.strings()).isEqualTo(workload.expected());
             }
@@ -116,7 +135,7 @@ class SnapshotTest {
     @Test
     void aFullSinkStopsTheWalkButStillGetsOldValues() {
         test.fill(0, "k", 10, Database.NO_DEADLINE);
-        Snapshot snapshot = new Snapshot(keyspace, sink);
+        Snapshot snapshot = new Snapshot(keyspace, sink, 64);
         sink.hasRoom = false;
         assertThat(snapshot.advance(test.clock.slice())).isFalse();
         test.set("k3", "new");
@@ -132,7 +151,7 @@ class SnapshotTest {
     void aBigValueThatAWriterWaitsForIsSavedNext() {
         test.fill(0, "k", 100, Database.NO_DEADLINE);
         test.set(1, "big", BIG_TEXT, Database.NO_DEADLINE);
-        Snapshot snapshot = new Snapshot(keyspace, sink);
+        Snapshot snapshot = new Snapshot(keyspace, sink, 64);
         assertThat(keyspace.mustWaitFor(keyspace.database(0), Slice.of("k1"))).isFalse();
         int turns = 0;
         for (; keyspace.mustWaitFor(keyspace.database(1), BIG); turns++) {
@@ -161,18 +180,51 @@ class SnapshotTest {
         assertThat(sink.saved).isEqualTo(Map.of("0/big", BIG_TEXT + "@" + TestKeyspace.START_MS));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"k1", "big", "a key that the cut lacks"})
+    void whateverTheSinkThrowsFailsTheSnapshotAndSparesTheCommand(String changed) {
+        test.fill(0, "k", 10, Database.NO_DEADLINE);
+        test.set("big", BIG_TEXT);
+        sink.toThrow = new OutOfMemoryError();
+        Snapshot failed = new Snapshot(keyspace, sink, 64);
+
+        test.set(changed, "new");
+
+        assertThat(test.get(changed)).isEqualTo("new");
+        assertThat(failed.advance(test.clock.slice())).isTrue();
+        assertThat(failed.failure()).isSameAs(sink.toThrow);
+        Sink second = new Sink();
+        assertThat(new Snapshot(keyspace, second, 64).advance(test.clock.slice()))
+                .isTrue();
+        assertThat(second.saved).isEqualTo(test.strings());
+    }
+
+    @Test
+    void aKeyThatWasMarkedButNeverWrittenFailsTheSnapshot() {
+        test.fill(0, "k", 10, Database.NO_DEADLINE);
+        Snapshot snapshot = new Snapshot(keyspace, sink, 64);
+        Table table = keyspace.database(0).table();
+        KeyRecord record = new KeyRecord(keyspace.memory());
+        table.find(keyspace.hash(Slice.of("k1")), Slice.of("k1"), record);
+        table.markSaved(record);
+
+        snapshot.advance(test.clock.slice());
+
+        assertThat(snapshot.failure()).hasMessage("9 keys were written, of 10 at the cut");
+    }
+
     @Test
     void noneStartsInsideATransactionOrDuringAnother() {
         keyspace.effects().beginUnit();
-        assertThatThrownBy(() -> new Snapshot(keyspace, sink)).isInstanceOf(IllegalStateException.class);
+        assertThatThrownBy(() -> new Snapshot(keyspace, sink, 64)).isInstanceOf(IllegalStateException.class);
         keyspace.effects().endUnit();
-        new Snapshot(keyspace, sink);
-        assertThatThrownBy(() -> new Snapshot(keyspace, sink)).isInstanceOf(IllegalStateException.class);
+        new Snapshot(keyspace, sink, 64);
+        assertThatThrownBy(() -> new Snapshot(keyspace, sink, 64)).isInstanceOf(IllegalStateException.class);
     }
 
     private Supplier<List<String>> expireBigValueUnderASnapshot() {
         test.set(0, "big", BIG_TEXT, TestKeyspace.START_MS);
-        new Snapshot(keyspace, sink);
+        new Snapshot(keyspace, sink, 64);
         test.advance(1);
         return test.recordEffects();
     }

@@ -40,6 +40,13 @@ public final class ThreadWorker implements Worker, AutoCloseable {
         }
     }
 
+    @Override
+    public void awaitTasks() {
+        if (!thread.isShutdown()) {
+            CompletableFuture.runAsync(() -> {}, thread).join();
+        }
+    }
+
     /** Waits for the tasks submitted so far, even if interrupted. */
     @Override
     public void close() {

@@ -2,6 +2,8 @@ package dev.ebb.server.simulation;
 
 import dev.ebb.base.io.Worker;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +13,7 @@ final class SimulatedWorker implements Worker {
     private final Life life;
     private final long slowestNanos;
     private final Runnable onSubmit;
+    private final Deque<Submitted> pending = new ArrayDeque<>();
     private long freeNanos;
     private long heardNanos;
 
@@ -25,19 +28,42 @@ final class SimulatedWorker implements Worker {
     public void submit(Task task, Consumer<@Nullable IOException> done) {
         onSubmit.run();
         freeNanos = Math.max(freeNanos, time.nanos()) + time.upTo(slowestNanos);
+        Submitted submitted = new Submitted(task);
+        pending.add(submitted);
         life.after(freeNanos - time.nanos(), () -> {
-            IOException failure = run(task);
+            submitted.runOnce();
+            pending.remove(submitted);
             heardNanos = Math.max(heardNanos, time.nanos() + time.upTo(5 * Timeline.MS));
-            life.after(heardNanos - time.nanos(), () -> done.accept(failure));
+            life.after(heardNanos - time.nanos(), () -> done.accept(submitted.failure));
         });
     }
 
-    private static @Nullable IOException run(Task task) {
-        try {
-            task.run();
-            return null;
-        } catch (IOException e) {
-            return e;
+    /** The tasks run now, and their news is still heard in its time. */
+    @Override
+    public void awaitTasks() {
+        while (!pending.isEmpty()) {
+            pending.remove().runOnce();
+        }
+    }
+
+    private static final class Submitted {
+        private final Task task;
+        private boolean hasRun;
+        private @Nullable IOException failure;
+
+        Submitted(Task task) {
+            this.task = task;
+        }
+
+        void runOnce() {
+            if (!hasRun) {
+                hasRun = true;
+                try {
+                    task.run();
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
         }
     }
 }
