@@ -9,6 +9,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.ReplicationHistory;
+import dev.ebb.replication.history.SkippedCommands;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.BufferLimit;
@@ -18,14 +19,10 @@ import dev.ebb.replication.replica.LinkState;
 import dev.ebb.replication.replica.Takeover;
 import dev.ebb.replication.replica.Upstream;
 import dev.ebb.replication.replica.UpstreamContext;
+import dev.ebb.replication.setup.LocalLog;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -40,34 +37,36 @@ import org.slf4j.LoggerFactory;
  */
 public final class Replication implements Chore {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
-    /** Its timers count in seconds. */
+    /** Replication's timers count in seconds, so this is often enough for them. */
     private static final long TICK_NANOS = 100 * Clock.NANOS_PER_MILLI;
 
-    private final List<Runnable> dataListeners = new ArrayList<>();
     private final Keyspace keyspace;
     private final SyncFiles files;
+    private final LocalLog log;
     private final ReplicationSettings settings;
     private final ReplicationHistory history;
     private final Replicas replicas;
-    private final MinReplicas quorum;
+    private final MinReplicas minReplicas;
     private final Upstream upstream;
 
     /** @param random gives the ids, so it must differ between servers and between runs */
     public Replication(
             Keyspace keyspace,
             SyncFiles files,
-            UpstreamContext primaries,
+            LocalLog log,
+            UpstreamContext context,
             Supplier<BufferLimit> bufferLimit,
             RandomGenerator random,
             Directives directives,
             Statistics statistics) {
         this.keyspace = keyspace;
         this.files = files;
+        this.log = log;
         settings = new ReplicationSettings(directives);
-        history = new ReplicationHistory(keyspace.effects(), random, settings::backlogBytes);
+        history = new ReplicationHistory(keyspace.effects(), log, random, settings::backlogBytes);
         replicas = new Replicas(keyspace, history, files, settings, bufferLimit, statistics);
-        quorum = new MinReplicas(replicas, directives);
-        upstream = new Upstream(keyspace, history, files, settings, primaries, new SyncObserver(), statistics);
+        minReplicas = new MinReplicas(replicas, directives);
+        upstream = new Upstream(keyspace, history, files, log, settings, context, new SyncObserver(), statistics);
         files.snapshots().describeWith(this::describeSnapshot);
         statistics.add(Section.REPLICATION, this::report);
         statistics.add(Section.MEMORY, this::reportMemory);
@@ -81,19 +80,20 @@ public final class Replication implements Chore {
 
     /** Takes up the history of the file that is loaded at start, given its header before any effect. */
     public void resumeFrom(Map<String, String> header) {
-        history.origin().readFrom(header);
+        history.readFrom(header);
         SavedPosition position = SavedPosition.read(header);
         if (position == null
                 || !StreamPosition.isId(position.id())
                 || position.database() >= keyspace.databaseCount()) {
             return;
         }
-        history.adopt(StreamPosition.of(position));
-        if (settings.primary() == null) {
-            // Replicas may have got further than the file did.
-            history.branch();
-        } else {
+        if (settings.primary() != null) {
+            history.adopt(StreamPosition.of(position));
             upstream.selectDatabase(position.database());
+        } else if (skippedCommands().isEmpty()) {
+            history.adopt(StreamPosition.of(position));
+            // Replicas may have got further than the file did, so new writes need a new id.
+            history.branch();
         }
     }
 
@@ -101,6 +101,9 @@ public final class Replication implements Chore {
     public void started() {
         if (keyspace.isEmpty()) {
             history.startEmpty();
+        }
+        if (settings.primary() == null) {
+            acceptIncompleteData();
         }
     }
 
@@ -131,19 +134,9 @@ public final class Replication implements Chore {
         return history.origin().name();
     }
 
-    /** Runs after a full sync has replaced the data, and before the position says so. */
-    public void onDataReplaced(Runnable listener) {
-        dataListeners.add(listener);
-    }
-
-    /** Hears of a field of the snapshots' header that has changed, with its value, for a log to record. */
-    public void onHeaderAmended(BiConsumer<String, String> listener) {
-        history.origin().onAdoption(listener);
-    }
-
-    /** Takes nothing more from the primary for as long as this holds. */
-    public void holdStreamWhile(BooleanSupplier condition) {
-        upstream.holdWhile(condition);
+    /** Empty unless this is a replica whose data is incomplete. */
+    public SkippedCommands skippedCommands() {
+        return history.skippedCommands();
     }
 
     /** Null on a primary. */
@@ -161,13 +154,17 @@ public final class Replication implements Chore {
     }
 
     /** Follows one of its own replicas, and asks that to become the primary. */
-    public void handOverTo(Address replica) {
+    void handOverTo(Address replica) {
         follow(replica);
         upstream.askForTakeover();
     }
 
-    public Takeover takeover() {
+    Takeover takeover() {
         return upstream.takeover();
+    }
+
+    String lastLinkFailure() {
+        return upstream.lastFailure();
     }
 
     public String id() {
@@ -175,13 +172,8 @@ public final class Replication implements Chore {
     }
 
     /** Whether this server has taken a new id, at or after that position. */
-    public boolean hasBranchedFrom(StreamPosition position) {
+    boolean hasBranchedFrom(StreamPosition position) {
         return !position.id().equals(history.id()) && history.obstacleFor(position) == null;
-    }
-
-    /** Lets a replica tell its primary how much of the stream is synced, given its AOF's position in its own effects. */
-    public void acknowledgeSyncsOf(LongSupplier syncedPosition) {
-        upstream.acknowledgeSyncsOf(syncedPosition);
     }
 
     /** Becomes a primary, unless it is one. The replicas of its old primary can go on from it without a snapshot. */
@@ -192,6 +184,7 @@ public final class Replication implements Chore {
         upstream.abandon();
         settings.setPrimary(null);
         upstream.acceptLostData();
+        acceptIncompleteData();
         history.branch();
         keyspace.rules().setReplica(false);
         replicas.dropAll("it has to learn this server's new id");
@@ -212,7 +205,7 @@ public final class Replication implements Chore {
     }
 
     public boolean lacksReplicas() {
-        return !keyspace.rules().isReplica() && quorum.isMissing();
+        return !keyspace.rules().isReplica() && minReplicas.isMissing();
     }
 
     public boolean refusesStaleReads() {
@@ -243,8 +236,19 @@ public final class Replication implements Chore {
         return held ? Clock.NANOS_PER_MILLI : TICK_NANOS;
     }
 
+    /** Makes incomplete data the start of a new history. No replica may resume from it, since theirs may be complete. */
+    private void acceptIncompleteData() {
+        if (!skippedCommands().isEmpty()) {
+            LOG.warn(
+                    "Leading with incomplete data: as a replica, this server skipped {}. Every replica gets a full sync",
+                    skippedCommands());
+            history.forget();
+            skippedCommands().clear();
+        }
+    }
+
     private void describeSnapshot(Map<String, String> header) {
-        history.origin().writeTo(header);
+        history.writeTo(header);
         SavedPosition position = position();
         if (position != null) {
             position.writeTo(header);
@@ -257,12 +261,18 @@ public final class Replication implements Chore {
         if (primary != null) {
             report.field("master_host", primary.host()).field("master_port", primary.port());
             upstream.report(report);
-            report.field("slave_priority", settings.priority())
+            boolean isIncomplete = !skippedCommands().isEmpty();
+            report.flag("replica_data_incomplete", isIncomplete);
+            if (isIncomplete) {
+                report.field("replica_skipped_commands", skippedCommands().toString());
+            }
+            // Sentinel never promotes a replica whose priority is 0.
+            report.field("slave_priority", isIncomplete ? 0 : settings.priority())
                     .flag("slave_read_only", settings.isReadOnly())
                     .flag("replica_announced", settings.isAnnounced());
         }
         replicas.report(report);
-        quorum.report(report);
+        minReplicas.report(report);
         history.report(report);
     }
 
@@ -282,7 +292,7 @@ public final class Replication implements Chore {
 
         @Override
         public void dataReplaced() {
-            dataListeners.forEach(Runnable::run);
+            log.restart();
         }
     }
 }

@@ -16,7 +16,6 @@ import dev.ebb.replication.primary.Replicas;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,11 +53,11 @@ class PrimarySideTest {
 
     @Test
     void aReplicaReportsAWriteAsSyncedOnlyOnceItsAofHasPassedIt() {
-        AtomicLong aofPosition = new AtomicLong();
+
         TestServer replica = network.start();
         EffectStream theirEffects = replica.data.keyspace.effects();
         theirEffects.attachLog((bytes, from, length) -> {});
-        replica.replication.acknowledgeSyncsOf(aofPosition::get);
+        replica.log.syncedOffset = 0;
         replica.follow(primary);
         network.replicaOf(primary);
         long[] written = new long[2];
@@ -75,12 +74,12 @@ class PrimarySideTest {
         assertThat(replicas.countHolding(written[1])).isEqualTo(2);
         assertThat(replicas.countSynced(written[0])).isZero();
 
-        aofPosition.set(logged[0]);
+        replica.log.syncedOffset = logged[0];
         network.settle();
         assertThat(replicas.countSynced(written[0])).isOne();
         assertThat(replicas.countSynced(written[1])).isZero();
 
-        aofPosition.set(-1);
+        replica.log.syncedOffset = -1;
         network.passSeconds(1);
         assertThat(replicas.countSynced(written[0])).isZero();
     }
@@ -105,6 +104,31 @@ class PrimarySideTest {
         network.passSeconds(4);
         primary.data.configure("min-replicas-max-lag 0");
         assertThat(primary.replication.lacksReplicas()).isFalse();
+    }
+
+    @Test
+    void aReplicaThatAcknowledgesMoreThanTheStreamHoldsIsDropped() {
+        MemoryLink link = new MemoryLink();
+        Replica replica = replicas.psync(link, ReplicaCapabilities.from("node"), null);
+        network.settle();
+        replica.hear(Request.of("REPLCONF", "ACK", "1000000"));
+        primary.write("SET k v");
+        network.settle();
+
+        assertThat(replicas.countHolding(primary.data.keyspace.effects().position()))
+                .isZero();
+        assertThat(link.closed).isTrue();
+    }
+
+    @Test
+    void aReplicaCannotHaveSyncedMoreThanItHasApplied() {
+        Replica replica = replicas.psync(new MemoryLink(), ReplicaCapabilities.from("node"), null);
+        network.settle();
+        primary.write("SET k v");
+        replica.hear(Request.of("REPLCONF", "ACK", "0", "FACK", "1000000"));
+
+        assertThat(replicas.countSynced(primary.data.keyspace.effects().position()))
+                .isZero();
     }
 
     @Test

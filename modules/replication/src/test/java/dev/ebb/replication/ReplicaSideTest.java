@@ -98,7 +98,7 @@ class ReplicaSideTest {
         replica.save();
         byte[] saved = replica.disk.bytesOf(Path.of("dump.rdb"));
         List<String> replacements = new ArrayList<>();
-        replica.replication.onDataReplaced(() -> replacements.add("replaced"));
+        replica.log.onRestart = () -> replacements.add("replaced");
 
         send(FULL_SYNC + counted(snapshot.replace("theirs", "thIirs")));
 

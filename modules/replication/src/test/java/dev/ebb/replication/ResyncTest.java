@@ -25,7 +25,7 @@ class ResyncTest {
         TestServer replica = network.start();
         replica.write("SET own 1");
         List<Map<String, String>> replacements = new ArrayList<>();
-        replica.replication.onDataReplaced(() -> replacements.add(replica.data.strings()));
+        replica.log.onRestart = () -> replacements.add(replica.data.strings());
         replica.follow(primary);
         network.settle();
         primary.write(5, "SET after 2");

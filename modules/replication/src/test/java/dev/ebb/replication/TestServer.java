@@ -32,6 +32,9 @@ final class TestServer implements AutoCloseable {
     final MemoryDisk disk;
     final StringApplier replayer;
     final Replication replication;
+    final Failover failover;
+    final RecordingClients clients = new RecordingClients();
+    final RecordingLog log = new RecordingLog();
     BufferLimit bufferLimit = new BufferLimit(0, 0, 0);
 
     private final ManualWorker worker = new ManualWorker();
@@ -51,11 +54,13 @@ final class TestServer implements AutoCloseable {
         replication = new Replication(
                 keyspace,
                 new SyncFiles(disk, worker, snapshots, loader, store),
-                new UpstreamContext(dialer, replayer, () -> port),
+                log,
+                new UpstreamContext(dialer, replayer, () -> port, () -> false),
                 () -> bufferLimit,
                 new SplittableRandom(seed),
                 data.directives,
                 data.statistics);
+        failover = new Failover(replication, clients, keyspace.clock(), data.statistics);
         data.configure("repl-diskless-sync-delay 0");
         List.of(configuration).forEach(data::configure);
         replication.start();
@@ -77,6 +82,7 @@ final class TestServer implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         TestKeyspace.finish(loader);
+        replication.started();
     }
 
     void save() {
@@ -113,6 +119,7 @@ final class TestServer implements AutoCloseable {
         loader.run();
         snapshots.run();
         data.keyspace.effects().drain();
+        failover.advance();
         replication.run();
     }
 

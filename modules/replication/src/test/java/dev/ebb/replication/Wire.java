@@ -17,9 +17,10 @@ final class Wire {
 
     private final Dialer.Listener listener;
     private final RequestReader requests = new RequestReader();
-    private ReplicaCapabilities introduction = ReplicaCapabilities.from("node");
+    private ReplicaCapabilities capabilities = ReplicaCapabilities.from("node");
     private Replica replica;
     private boolean connected;
+    private boolean losesAnswerToPsync;
 
     Wire(int port, Dialer.Listener listener) {
         this.port = port;
@@ -50,6 +51,10 @@ final class Wire {
         return true;
     }
 
+    void loseAnswerToPsync() {
+        losesAnswerToPsync = true;
+    }
+
     void cut() {
         primaryEnd.close();
         replicaEnd.close();
@@ -66,15 +71,25 @@ final class Wire {
             primaryEnd.send("+ORIGIN " + primary.replication.origin() + "\r\n");
         } else if (!request.get(0).is("psync")) {
             for (int i = 1; i + 1 < request.size(); i += 2) {
-                introduction = introduction.with(request.get(i), request.get(i + 1));
+                capabilities = capabilities.with(request.get(i), request.get(i + 1));
             }
             primaryEnd.send("+OK\r\n");
+        } else {
+            psync(primary, request);
+        }
+    }
+
+    private void psync(TestServer primary, Request request) {
+        StreamPosition wanted = StreamPosition.before(
+                request.get(1).toString(), Long.parseLong(request.get(2).toString()));
+        allowance = losesAnswerToPsync ? 0 : allowance;
+        String refusal = request.size() > 3 ? primary.failover.takeOverFrom(wanted) : null;
+        if (refusal != null) {
+            primaryEnd.send("-ERR " + refusal + "\r\n");
         } else if (primary.replication.isCutOff() || primary.isLoading()) {
             primaryEnd.send("-NOMASTERLINK\r\n");
         } else {
-            StreamPosition wanted = StreamPosition.before(
-                    request.get(1).toString(), Long.parseLong(request.get(2).toString()));
-            replica = primary.replication.replicas().psync(primaryEnd, introduction, wanted);
+            replica = primary.replication.replicas().psync(primaryEnd, capabilities, wanted);
         }
     }
 }

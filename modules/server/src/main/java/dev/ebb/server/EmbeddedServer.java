@@ -69,7 +69,7 @@ public final class EmbeddedServer {
         return result.isDone() ? Optional.of(result.join()) : Optional.empty();
     }
 
-    /** Stops it with no save, flush or farewell, and returns when its ports, files and memory are free. */
+    /** Stops it with no save, flush or wait for replicas, and returns when its ports, files and memory are free. */
     public void crash() {
         tell(Server::crash);
         closed.join();

@@ -24,6 +24,7 @@ import dev.ebb.server.lifecycle.Halt;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
 import dev.ebb.server.plugin.Durability;
+import dev.ebb.server.replication.AofLog;
 import dev.ebb.server.replication.ListedDialer;
 import dev.ebb.server.replication.ReplicationWiring;
 import java.io.IOException;
@@ -69,26 +70,29 @@ public final class Node implements AutoCloseable {
                 directives,
                 statistics);
         clients = new Clients(engine, directives, statistics);
-        replication = new Replication(
-                engine.keyspace(),
-                new SyncFiles(host.disk(), snapshotWorker, engine.snapshots(), engine.loader(), engine.rdb()),
-                new UpstreamContext(
-                        new ListedDialer(host.dialer(), engine.executor()), engine.newReplayer(), host.port()),
-                () -> ReplicationWiring.bufferLimit(clients.settings()),
-                host.random(),
-                directives,
-                statistics);
         AofStorage storage = new AofStorage(
                 host.disk(),
                 engine.snapshots(),
                 engine.loader(),
                 snapshotWorker,
                 host.workers().apply("fsync"));
-        aof = new Aof(engine.keyspace(), storage, replication::position, directives, statistics);
-        replication.onDataReplaced(aof::restart);
-        replication.onHeaderAmended(aof::amendHeader);
-        aofWiring = new AofWiring(aof, engine, clients);
+        aof = new Aof(engine.keyspace(), storage, () -> replication().position(), directives, statistics);
         shutdown = new Shutdown(engine.dispatcher().pauses());
+        // A replica stops at a shutdown: what it took after its last save began would be acknowledged, and then lost.
+        replication = new Replication(
+                engine.keyspace(),
+                new SyncFiles(host.disk(), snapshotWorker, engine.snapshots(), engine.loader(), engine.rdb()),
+                new AofLog(aof),
+                new UpstreamContext(
+                        new ListedDialer(host.dialer(), engine.executor()),
+                        engine.newReplayer(),
+                        host.port(),
+                        shutdown::isUnderWay),
+                () -> ReplicationWiring.bufferLimit(clients.settings()),
+                host.random(),
+                directives,
+                statistics);
+        aofWiring = new AofWiring(aof, engine, clients);
         replicationWiring = new ReplicationWiring(replication, engine, aof, shutdown, directives, statistics);
         shutdown.add(replicationWiring.awaitingReplicas());
         shutdown.add(this::saveAtShutdown);

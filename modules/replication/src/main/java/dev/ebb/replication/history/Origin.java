@@ -1,34 +1,34 @@
 package dev.ebb.replication.history;
 
+import dev.ebb.replication.setup.LocalLog;
 import java.util.Map;
-import java.util.function.BiConsumer;
 
 /**
- * Names the start without data that this server's data has grown from. Snapshots carry it and replicas inherit it, so a
- * primary that has lost everything differs from its replicas, whatever it has taken or saved since.
+ * Tells apart data sets that have no common past. A server that starts with no data takes a random origin. Its snapshots
+ * and its AOF record that, and its replicas inherit it. So a primary that has lost all its data has another origin than
+ * its replicas, whatever it has written or saved since.
  */
 public final class Origin {
-    /** Of data that came from Redis or Valkey, which name none. */
+    /** The origin of data that came from Redis or Valkey, which have no such thing. */
     public static final String UNKNOWN = "unknown";
 
     private static final String FIELD = "ebb-origin";
 
+    private final LocalLog log;
     private String name = UNKNOWN;
-    private BiConsumer<String, String> listener = (field, value) -> {};
+
+    Origin(LocalLog log) {
+        this.log = log;
+    }
 
     public String name() {
         return name;
     }
 
-    /** The listener gets the header's field, when it changes while the data stays. */
-    public void onAdoption(BiConsumer<String, String> newListener) {
-        listener = newListener;
-    }
-
     public void adopt(String other) {
         if (!name.equals(checked(other))) {
             name = checked(other);
-            listener.accept(FIELD, name);
+            log.amendHeader(FIELD, name);
         }
     }
 

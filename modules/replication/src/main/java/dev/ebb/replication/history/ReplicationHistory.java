@@ -2,7 +2,9 @@ package dev.ebb.replication.history;
 
 import dev.ebb.base.stats.Report;
 import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.replication.setup.LocalLog;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * The stream that this server's data follows from.
  *
  * <p>Invariant: two servers at the same id and offset hold the same data. So whoever starts to write a stream that it
- * did not write before, or stops counting its bytes, takes a new id. After a fork the old id stays good up to that point.
+ * did not write before, or stops counting its bytes, takes a new id. After a fork the old id stays good up to the fork's offset.
+ * The one exception is a replica with {@link SkippedCommands}, which therefore never leads on from its position.
  */
 public final class ReplicationHistory {
     private static final int ID_BYTES = 20;
     private static final StreamPosition NO_FORK = new StreamPosition("0".repeat(2 * ID_BYTES), -2);
 
-    private final Origin origin = new Origin();
+    private final Origin origin;
+    private final SkippedCommands skippedCommands;
     private final EffectStream effects;
     private final RandomGenerator random;
     private final LongSupplier capacityBytes;
@@ -26,10 +30,14 @@ public final class ReplicationHistory {
     private StreamPosition fork = NO_FORK;
     private boolean recorded;
     private boolean leading;
-    /** While leading, the offset less the effect stream's position. */
+    /** While leading, the offset in this stream less the offset in the effect stream. */
     private long offsetShift;
 
-    public ReplicationHistory(EffectStream effects, RandomGenerator random, LongSupplier capacityBytes) {
+    private long leadingSinceOffset;
+
+    public ReplicationHistory(EffectStream effects, LocalLog log, RandomGenerator random, LongSupplier capacityBytes) {
+        origin = new Origin(log);
+        skippedCommands = new SkippedCommands(log);
         this.effects = effects;
         this.random = random;
         this.capacityBytes = capacityBytes;
@@ -45,9 +53,9 @@ public final class ReplicationHistory {
         return leading ? offsetOf(effects.position()) : backlog.end();
     }
 
-    /** The offset that one of this server's own effects ended at, given {@link EffectStream#position()} after it. */
-    public long offsetOf(long streamPosition) {
-        return streamPosition + offsetShift;
+    /** Translates an offset in this server's effect stream. Effects from before it began to lead count as ending there. */
+    public long offsetOf(long effectOffset) {
+        return Math.max(leadingSinceOffset, effectOffset + offsetShift);
     }
 
     public StreamPosition position() {
@@ -66,6 +74,21 @@ public final class ReplicationHistory {
 
     public Origin origin() {
         return origin;
+    }
+
+    public SkippedCommands skippedCommands() {
+        return skippedCommands;
+    }
+
+    /** Takes what a snapshot's header says about its data, other than the position. */
+    public void readFrom(Map<String, String> header) {
+        origin.readFrom(header);
+        skippedCommands.readFrom(header);
+    }
+
+    public void writeTo(Map<String, String> header) {
+        origin.writeTo(header);
+        skippedCommands.writeTo(header);
     }
 
     /** Notes that this server has started with no data. */
@@ -95,6 +118,7 @@ public final class ReplicationHistory {
     public void lead() {
         effects.attachFeed(backlog::append);
         offsetShift = backlog.end() - effects.position();
+        leadingSinceOffset = backlog.end();
         leading = true;
         recorded = true;
     }

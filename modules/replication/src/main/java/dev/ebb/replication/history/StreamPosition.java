@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A point in a history, which names one state of the data.
+ * An offset with the id of its stream. Together they name one state of the data.
  *
  * @param offset how many bytes of the stream come before it. PSYNC and INFO's first-byte fields count from 1 instead.
  */

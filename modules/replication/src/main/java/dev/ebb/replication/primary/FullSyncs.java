@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gets snapshots for the replicas that need one. Those that wait together share a file, and so does one that comes
- * while it is being written, as the backlog still holds all since its cut. Redis, Valkey and Ebb get different files,
+ * while it is being written, as the backlog still holds the stream from its position on. Redis, Valkey and Ebb get different files,
  * so they never share.
  */
 final class FullSyncs {
@@ -47,11 +47,11 @@ final class FullSyncs {
     void add(Replica replica) {
         if (writing != null && writing.suits(replica)) {
             writing.members.add(replica);
-            replica.awaitSnapshot(writing.cut);
+            replica.awaitSnapshot(writing.position);
             return;
         }
         gathering
-                .computeIfAbsent(replica.introduction().form(), Sync::new)
+                .computeIfAbsent(replica.capabilities().form(), Sync::new)
                 .members
                 .add(replica);
     }
@@ -82,7 +82,7 @@ final class FullSyncs {
         private final long sinceMs = clock.monotonicMs();
         private final Path file = files.outgoing();
         private final SnapshotForm form;
-        private StreamPosition cut = history.position();
+        private StreamPosition position = history.position();
         private boolean requested;
 
         Sync(SnapshotForm form) {
@@ -99,12 +99,12 @@ final class FullSyncs {
             return form == SnapshotForm.EBB ? Compression.LZ4 : SnapshotJob.super.compression(configured);
         }
 
-        /** A backup gets no stream, so it needs a cut made after it asked. */
+        /** A backup gets no stream, so it needs a snapshot that began after it asked. */
         boolean suits(Replica replica) {
-            return !replica.introduction().wantsSnapshotOnly()
-                    && replica.introduction().form() == form
-                    && cut.id().equals(history.id())
-                    && history.backlog().reaches(cut.offset());
+            return !replica.capabilities().wantsSnapshotOnly()
+                    && replica.capabilities().form() == form
+                    && position.id().equals(history.id())
+                    && history.backlog().reaches(position.offset());
         }
 
         boolean cancelIfUnwanted() {
@@ -119,9 +119,9 @@ final class FullSyncs {
         public SnapshotFile begin() {
             gathering.remove(form);
             writing = this;
-            cut = history.position();
+            position = history.position();
             members.removeIf(Replica::isGone);
-            members.forEach(replica -> replica.awaitSnapshot(cut));
+            members.forEach(replica -> replica.awaitSnapshot(position));
             retainBacklog.run();
             return new SnapshotFile(file, Map.of(), false);
         }
@@ -143,7 +143,7 @@ final class FullSyncs {
 
         private void upload(Replica replica) {
             try {
-                replica.receive(new Upload(files, file));
+                replica.receive(new Upload(files, file, settings.uploadPieceBytes()));
             } catch (IOException e) {
                 replica.drop("its snapshot cannot be opened: " + e);
             }

@@ -8,38 +8,38 @@ final class Lag {
     /** A replica acknowledges once a second, so bytes younger than this may well have arrived. */
     private static final long ACK_OVERDUE_MS = 1500;
 
-    private static final int MAX_MARKS = 2048;
+    private static final int MAX_SAMPLES = 2048;
 
     /** The stream had grown to this offset at this time. */
-    private record Mark(long offset, long timeMs) {}
+    private record Growth(long offset, long timeMs) {}
 
     /** Of what it has yet to acknowledge, oldest first. */
-    private final Deque<Mark> marks = new ArrayDeque<>();
+    private final Deque<Growth> unacknowledged = new ArrayDeque<>();
 
     private long ackedOffset;
     private long ackedMs;
 
     void grewTo(long offset, long nowMs) {
-        Mark last = marks.peekLast();
+        Growth last = unacknowledged.peekLast();
         if (offset <= (last == null ? ackedOffset : last.offset)) {
             return;
         }
         // The ages of later bytes only count once the earlier are acknowledged, and then err on the high side.
-        boolean joinsLast = last != null && (last.timeMs == nowMs || marks.size() == MAX_MARKS);
-        marks.add(new Mark(offset, joinsLast ? marks.removeLast().timeMs : nowMs));
+        boolean joinsLast = last != null && (last.timeMs == nowMs || unacknowledged.size() == MAX_SAMPLES);
+        unacknowledged.add(new Growth(offset, joinsLast ? unacknowledged.removeLast().timeMs : nowMs));
     }
 
     void acknowledged(long offset, long nowMs) {
         ackedOffset = offset;
         ackedMs = nowMs;
-        while (!marks.isEmpty() && marks.element().offset <= offset) {
-            marks.remove();
+        while (!unacknowledged.isEmpty() && unacknowledged.element().offset <= offset) {
+            unacknowledged.remove();
         }
     }
 
     /** The age of the first byte that it lacked at its last acknowledgement, or lacks now if the next is overdue. */
     long millis(long nowMs) {
         long asOfMs = nowMs - ackedMs > ACK_OVERDUE_MS ? nowMs : ackedMs;
-        return marks.isEmpty() ? 0 : Math.max(0, asOfMs - marks.element().timeMs);
+        return unacknowledged.isEmpty() ? 0 : Math.max(0, asOfMs - unacknowledged.element().timeMs);
     }
 }

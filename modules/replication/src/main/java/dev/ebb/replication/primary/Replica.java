@@ -17,11 +17,13 @@ import org.slf4j.LoggerFactory;
 public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final long KEEP_ALIVE_MS = 1000;
-    private static final int MAX_BYTES_PER_TURN = 1024 * 1024;
+
     private static final long NEVER = Long.MAX_VALUE;
 
-    enum State {
-        AWAITING_CUT,
+    /** A replica only ever moves down this list. One that resumes goes straight from the first to ONLINE. */
+    private enum State {
+        /** It has asked for the stream, and no snapshot has begun for it. */
+        QUEUED,
         AWAITING_SNAPSHOT,
         RECEIVING_SNAPSHOT,
         ONLINE,
@@ -32,25 +34,34 @@ public final class Replica {
 
     private final ReplicaLink link;
     private final EffectSink output;
-    private final ReplicaCapabilities introduction;
+    private final ReplicaCapabilities capabilities;
     private final boolean speaksPsync;
+    private final Backlog backlog;
     private final Clock clock;
     private final Counter sentBytes;
     private final Lag lag = new Lag();
-    private State state = State.AWAITING_CUT;
+    private State state = State.QUEUED;
     private @Nullable Upload upload;
     private long sentOffset = NEVER;
     private long ackedOffset = -1;
     private long syncedOffset = -1;
+    private boolean hasSkippedCommands;
     private long heardMs;
     private long keptAliveMs;
     private long overSoftLimitSinceMs = NEVER;
 
     /** @param speaksPsync false for one that sent SYNC, which is told no position and acknowledges nothing */
-    Replica(ReplicaLink link, ReplicaCapabilities introduction, boolean speaksPsync, Clock clock, Counter sentBytes) {
+    Replica(
+            ReplicaLink link,
+            ReplicaCapabilities capabilities,
+            boolean speaksPsync,
+            Backlog backlog,
+            Clock clock,
+            Counter sentBytes) {
+        this.backlog = backlog;
         this.link = link;
         this.output = link::send;
-        this.introduction = introduction;
+        this.capabilities = capabilities;
         this.speaksPsync = speaksPsync;
         this.clock = clock;
         this.sentBytes = sentBytes;
@@ -58,8 +69,8 @@ public final class Replica {
         keptAliveMs = heardMs;
     }
 
-    public ReplicaCapabilities introduction() {
-        return introduction;
+    public ReplicaCapabilities capabilities() {
+        return capabilities;
     }
 
     public boolean isOnline() {
@@ -79,15 +90,17 @@ public final class Replica {
         return isOnline() && speaksPsync && ackedOffset < offset;
     }
 
+    /** Whether it has said that its data is incomplete. Only Ebb says so. */
+    public boolean hasSkippedCommands() {
+        return hasSkippedCommands;
+    }
+
     /** Takes what it sends: acknowledgements, and while it loads a snapshot, blank lines. */
     public void hear(Request request) {
         if (request.size() > 2
                 && request.get(0).is("replconf")
                 && request.get(1).is("ack")) {
-            ackedOffset = Math.max(ackedOffset, Numbers.parseOrMin(request.get(2)));
-            lag.acknowledged(ackedOffset, clock.monotonicMs());
-            boolean hasAof = request.size() > 4 && request.get(3).is("fack");
-            syncedOffset = hasAof ? Numbers.parseOrMin(request.get(4)) : -1;
+            takeAcknowledgement(request);
         }
         heard();
     }
@@ -97,8 +110,8 @@ public final class Replica {
         if (state == State.GONE) {
             return;
         }
-        LOG.info("Replica {} is gone: {}", introduction, cause);
-        state = State.GONE;
+        LOG.info("Replica {} is gone: {}", capabilities, cause);
+        moveTo(State.GONE);
         endUpload();
         link.close();
     }
@@ -121,30 +134,30 @@ public final class Replica {
     }
 
     void resume(StreamPosition from) {
-        link.send(introduction.followsRenames() ? "+CONTINUE " + from.id() + "\r\n" : "+CONTINUE\r\n");
+        link.send(capabilities.followsRenames() ? "+CONTINUE " + from.id() + "\r\n" : "+CONTINUE\r\n");
         sentOffset = from.offset();
         ackedOffset = from.offset();
         lag.acknowledged(ackedOffset, clock.monotonicMs());
-        state = State.ONLINE;
+        moveTo(State.ONLINE);
     }
 
-    void awaitSnapshot(StreamPosition cut) {
-        state = State.AWAITING_SNAPSHOT;
-        sentOffset = introduction.wantsSnapshotOnly() ? NEVER : cut.offset();
+    void awaitSnapshot(StreamPosition position) {
+        moveTo(State.AWAITING_SNAPSHOT);
+        sentOffset = capabilities.wantsSnapshotOnly() ? NEVER : position.offset();
         if (speaksPsync) {
-            link.send("+FULLRESYNC " + cut.id() + " " + cut.offset() + "\r\n");
+            link.send("+FULLRESYNC " + position.id() + " " + position.offset() + "\r\n");
         }
     }
 
     void receive(Upload snapshot) {
-        state = State.RECEIVING_SNAPSHOT;
+        moveTo(State.RECEIVING_SNAPSHOT);
         upload = snapshot;
         heard();
         link.send("$" + snapshot.unsentBytes() + "\r\n");
     }
 
     /** Sends what the link has room for, and returns whether more could go at once. */
-    boolean send(Backlog backlog, long nowMs) {
+    boolean send(int maxBytes, long nowMs) {
         if (speaksPsync) {
             lag.grewTo(backlog.end(), nowMs);
         }
@@ -153,7 +166,7 @@ public final class Replica {
         }
         long from = sentOffset;
         while (isOnline() && sentOffset < backlog.end() && link.hasRoom()) {
-            if (sentOffset - from >= MAX_BYTES_PER_TURN) {
+            if (sentOffset - from >= maxBytes) {
                 return true;
             }
             int count = backlog.read(sentOffset, output);
@@ -164,7 +177,7 @@ public final class Replica {
     }
 
     void watchSilence(long nowMs, long timeoutMs) {
-        if (state == State.AWAITING_CUT || state == State.AWAITING_SNAPSHOT) {
+        if (state == State.QUEUED || state == State.AWAITING_SNAPSHOT) {
             if (nowMs - keptAliveMs >= KEEP_ALIVE_MS && link.hasRoom()) {
                 keptAliveMs = nowMs;
                 link.send("\n");
@@ -177,8 +190,8 @@ public final class Replica {
     }
 
     /** Whether it is too far behind. What the backlog would keep anyway costs nothing, so that is always allowed. */
-    boolean exceeds(BufferLimit limit, long endOffset, long backlogBytes, long nowMs) {
-        long behind = endOffset - Math.min(endOffset, sentOffset);
+    boolean exceeds(BufferLimit limit, long backlogBytes, long nowMs) {
+        long behind = backlog.end() - Math.min(backlog.end(), sentOffset);
         boolean overSoft = limit.softBytes() > 0 && behind > Math.max(limit.softBytes(), backlogBytes);
         overSoftLimitSinceMs = overSoft ? Math.min(overSoftLimitSinceMs, nowMs) : NEVER;
         return (limit.hardBytes() > 0 && behind > Math.max(limit.hardBytes(), backlogBytes))
@@ -187,13 +200,46 @@ public final class Replica {
 
     String describe() {
         String stage = switch (state) {
-            case AWAITING_CUT, AWAITING_SNAPSHOT -> "wait_bgsave";
+            case QUEUED, AWAITING_SNAPSHOT -> "wait_bgsave";
             case ONLINE -> "online";
             case RECEIVING_SNAPSHOT, SERVED, GONE -> "send_bulk";
         };
 
-        return "ip=" + introduction.host() + ",port=" + introduction.port() + ",state=" + stage + ",offset="
+        return "ip=" + capabilities.host() + ",port=" + capabilities.port() + ",state=" + stage + ",offset="
                 + ackedOffset() + ",lag=" + lagSeconds() + ",lag_ms=" + lag.millis(clock.monotonicMs());
+    }
+
+    @Override
+    public String toString() {
+        return capabilities.toString();
+    }
+
+    private void moveTo(State next) {
+        if (next.compareTo(state) <= 0) {
+            throw new IllegalStateException("replica " + this + " cannot go from " + state + " to " + next);
+        }
+        state = next;
+    }
+
+    /** Reads {@code REPLCONF ACK offset [FACK offset] [EBB-SKIPPED 1]}. */
+    private void takeAcknowledgement(Request request) {
+        long offset = Numbers.parseOrMin(request.get(2));
+        if (offset > backlog.end()) {
+            // To believe it would let WAIT and FAILOVER count writes that have yet to be made.
+            drop("it acknowledged offset " + offset + " of a stream that ends at " + backlog.end());
+            return;
+        }
+        ackedOffset = Math.max(ackedOffset, offset);
+        lag.acknowledged(ackedOffset, clock.monotonicMs());
+        syncedOffset = -1;
+        hasSkippedCommands = false;
+        for (int i = 3; i + 1 < request.size(); i += 2) {
+            long value = Numbers.parseOrMin(request.get(i + 1));
+            if (request.get(i).is("fack") && value <= ackedOffset) {
+                syncedOffset = value;
+            }
+            hasSkippedCommands |= request.get(i).is("ebb-skipped") && value > 0;
+        }
     }
 
     private long lagSeconds() {
@@ -215,9 +261,9 @@ public final class Replica {
             drop("its snapshot cannot be read: " + e);
         }
         if (state == State.RECEIVING_SNAPSHOT && snapshot.unsentBytes() == 0) {
-            LOG.info("Replica {} has been sent its snapshot", introduction);
+            LOG.info("Replica {} has been sent its snapshot", capabilities);
             endUpload();
-            state = introduction.wantsSnapshotOnly() ? State.SERVED : State.ONLINE;
+            moveTo(capabilities.wantsSnapshotOnly() ? State.SERVED : State.ONLINE);
             if (state == State.SERVED) {
                 link.finish();
             }

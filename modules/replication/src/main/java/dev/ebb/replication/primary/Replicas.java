@@ -68,9 +68,9 @@ public final class Replicas {
      *
      * @param wanted null if the replica has no history
      */
-    public Replica psync(ReplicaLink link, ReplicaCapabilities introduction, @Nullable StreamPosition wanted) {
-        Replica replica = add(link, introduction, true);
-        if (wanted == null || introduction.wantsSnapshotOnly()) {
+    public Replica psync(ReplicaLink link, ReplicaCapabilities capabilities, @Nullable StreamPosition wanted) {
+        Replica replica = add(link, capabilities, true);
+        if (wanted == null || capabilities.wantsSnapshotOnly()) {
             return syncInFull(replica, "it asked for one");
         }
         String obstacle = history.obstacleFor(wanted);
@@ -80,7 +80,7 @@ public final class Replicas {
         }
         LOG.info(
                 "Replica {} goes on from offset {}, {} bytes behind",
-                introduction,
+                capabilities,
                 wanted.offset(),
                 history.offset() - wanted.offset());
         resumedCount.increment();
@@ -89,24 +89,24 @@ public final class Replicas {
         return replica;
     }
 
-    /** Answers SYNC, likewise. */
-    public Replica sync(ReplicaLink link, ReplicaCapabilities introduction) {
-        return syncInFull(add(link, introduction, false), "it asked for one");
+    /** Answers SYNC, which is always a full sync. */
+    public Replica sync(ReplicaLink link, ReplicaCapabilities capabilities) {
+        return syncInFull(add(link, capabilities, false), "it asked for one");
     }
 
     public List<Replica> all() {
         return replicas.stream().filter(replica -> !replica.isGone()).toList();
     }
 
-    /** How many have acknowledged all that this server wrote up to a position of its effect stream. */
-    public int countHolding(long streamPosition) {
-        long offset = history.offsetOf(streamPosition);
+    /** How many have acknowledged all that this server wrote up to an offset in its effect stream. */
+    public int countHolding(long effectOffset) {
+        long offset = history.offsetOf(effectOffset);
         return count(replica -> replica.hasAcknowledged(offset));
     }
 
-    /** Likewise, how many have synced it to an AOF. */
-    public int countSynced(long streamPosition) {
-        long offset = history.offsetOf(streamPosition);
+    /** How many have synced all that to an AOF. */
+    public int countSynced(long effectOffset) {
+        long offset = history.offsetOf(effectOffset);
         return count(replica -> replica.hasSynced(offset));
     }
 
@@ -119,7 +119,7 @@ public final class Replicas {
         wantsAcks = true;
     }
 
-    /** For when the offset should stand still. */
+    /** Stops or resumes the PINGs, which move the offset. A shutdown needs it to stand still. */
     public void holdPings(boolean holds) {
         holdsPings = holds;
     }
@@ -133,10 +133,9 @@ public final class Replicas {
         boolean busy = false;
         for (int i = replicas.size() - 1; i >= 0; i--) {
             Replica replica = replicas.get(i);
-            busy |= replica.send(history.backlog(), nowMs);
+            busy |= replica.send(settings.bytesPerTurn(), nowMs);
             replica.watchSilence(nowMs, settings.timeoutMs());
-            if (!replica.isGone()
-                    && replica.exceeds(limit.get(), history.backlog().end(), settings.backlogBytes(), nowMs)) {
+            if (!replica.isGone() && replica.exceeds(limit.get(), settings.backlogBytes(), nowMs)) {
                 overLimitCount.increment();
                 replica.drop("it fell further behind than client-output-buffer-limit allows");
             }
@@ -171,14 +170,14 @@ public final class Replicas {
         return count;
     }
 
-    private Replica add(ReplicaLink link, ReplicaCapabilities introduction, boolean speaksPsync) {
-        Replica replica = new Replica(link, introduction, speaksPsync, clock, sentBytes);
+    private Replica add(ReplicaLink link, ReplicaCapabilities capabilities, boolean speaksPsync) {
+        Replica replica = new Replica(link, capabilities, speaksPsync, history.backlog(), clock, sentBytes);
         replicas.add(replica);
         return replica;
     }
 
     private Replica syncInFull(Replica replica, String reason) {
-        LOG.info("Replica {} gets a full sync: {}", replica.introduction(), reason);
+        LOG.info("Replica {} gets a full sync: {}", replica.capabilities(), reason);
         fullSyncCount.increment();
         if (!history.isRecorded()) {
             history.lead();

@@ -11,9 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One replica's pass through a snapshot file. The worker reads a piece only when the link has room for it. */
 final class Upload {
-    private static final int PIECE_BYTES = 256 * 1024;
 
-    private final byte[] piece = new byte[PIECE_BYTES];
+    private final byte[] piece;
     private final SyncFiles files;
     private final InputStream source;
     private long unreadBytes;
@@ -21,7 +20,8 @@ final class Upload {
     private boolean reading;
     private @Nullable IOException failure;
 
-    Upload(SyncFiles files, Path file) throws IOException {
+    Upload(SyncFiles files, Path file, int pieceBytes) throws IOException {
+        piece = new byte[pieceBytes];
         this.files = files;
         unreadBytes = files.disk().size(file);
         source = files.disk().read(file);
@@ -45,7 +45,7 @@ final class Upload {
             readyBytes = 0;
         }
         if (unreadBytes > 0) {
-            read((int) Math.min(PIECE_BYTES, unreadBytes));
+            read((int) Math.min(piece.length, unreadBytes));
         }
         return sent;
     }

@@ -3,37 +3,37 @@ package dev.ebb.replication.replica;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.link.Link;
+import dev.ebb.replication.setup.LocalLog;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.LongSupplier;
 
 /**
  * What a replica tells its primary over one link: the offset that it has applied, and the one that its AOF has synced.
  *
- * <p>The AOF counts this server's own effects, which are not the primary's bytes. So each turn leaves a mark that pairs
- * the two counts, and an offset is synced once the AOF has passed its mark.
+ * <p>The AOF counts this server's own effects, which are not the primary's bytes. So each turn records the pair
+ * of offsets, and an offset in the primary's stream is synced once the AOF has passed its partner.
  */
 final class Acknowledgements {
-    private static final int MAX_MARKS = 4096;
+    private static final int MAX_PAIRS = 4096;
     private static final long NONE = -1;
 
-    private record Mark(long effectPosition, long offset) {}
+    private record OffsetPair(long effectOffset, long offset) {}
 
-    private final Deque<Mark> unsynced = new ArrayDeque<>();
+    private final Deque<OffsetPair> unsynced = new ArrayDeque<>();
     private final Link link;
     private final ReplicationHistory history;
     private final EffectStream effects;
-    private final LongSupplier syncedPosition;
+    private final LocalLog log;
     private long syncedOffset = NONE;
     private long askedOffset = NONE;
 
-    /** @param syncedPosition how much of the effect stream the AOF has synced, or negative without a whole AOF */
-    Acknowledgements(Link link, ReplicationHistory history, EffectStream effects, LongSupplier syncedPosition) {
+    Acknowledgements(Link link, ReplicationHistory history, EffectStream effects, LocalLog log) {
         this.link = link;
         this.history = history;
         this.effects = effects;
-        this.syncedPosition = syncedPosition;
+        this.log = log;
     }
 
     void send() {
@@ -57,18 +57,18 @@ final class Acknowledgements {
     }
 
     private void followAof() {
-        long synced = syncedPosition.getAsLong();
+        long synced = log.syncedOffset();
         if (synced < 0) {
             unsynced.clear();
             syncedOffset = NONE;
             return;
         }
-        Mark last = unsynced.peekLast();
-        if (last != null && (last.effectPosition == effects.position() || unsynced.size() == MAX_MARKS)) {
+        OffsetPair last = unsynced.peekLast();
+        if (last != null && (last.effectOffset == effects.position() || unsynced.size() == MAX_PAIRS)) {
             unsynced.removeLast();
         }
-        unsynced.add(new Mark(effects.position(), history.offset()));
-        while (!unsynced.isEmpty() && unsynced.element().effectPosition <= synced) {
+        unsynced.add(new OffsetPair(effects.position(), history.offset()));
+        while (!unsynced.isEmpty() && unsynced.element().effectOffset <= synced) {
             syncedOffset = unsynced.remove().offset;
         }
     }
@@ -76,12 +76,15 @@ final class Acknowledgements {
     /** A primary that does not read gets no more, so these cannot pile up. */
     private void write() {
         if (link.hasRoom()) {
-            String applied = Long.toString(history.offset());
-            Lines.send(
-                    link,
-                    syncedOffset == NONE
-                            ? List.of("REPLCONF", "ACK", applied)
-                            : List.of("REPLCONF", "ACK", applied, "FACK", Long.toString(syncedOffset)));
+            List<String> words = new ArrayList<>(List.of("REPLCONF", "ACK", Long.toString(history.offset())));
+            if (syncedOffset != NONE) {
+                words.addAll(List.of("FACK", Long.toString(syncedOffset)));
+            }
+            if (!history.skippedCommands().isEmpty()) {
+                // Redis, Valkey and older versions of Ebb ignore what follows the options that they know.
+                words.addAll(List.of("EBB-SKIPPED", "1"));
+            }
+            Lines.send(link, words);
         }
     }
 }

@@ -24,11 +24,12 @@ import org.jspecify.annotations.Nullable;
 final class Download {
     private static final String MARK_PREFIX = "$EOF:";
     private static final int MARK_BYTES = 40;
-    private static final int MAX_QUEUED_BYTES = 1024 * 1024;
+
     private static final long UNKNOWN = -1;
 
     private final SyncFiles files;
     private final Path path;
+    private final int maxQueuedBytes;
     private byte @Nullable [] mark;
     private long totalBytes = UNKNOWN;
     private long receivedBytes;
@@ -39,7 +40,8 @@ final class Download {
     /** The worker owns it. */
     private @Nullable WritableFile file;
 
-    Download(SyncFiles files) {
+    Download(SyncFiles files, int maxQueuedBytes) {
+        this.maxQueuedBytes = maxQueuedBytes;
         this.files = files;
         path = files.incoming();
         submit(() -> file = files.disk().create(path), () -> {});
@@ -66,7 +68,7 @@ final class Download {
 
     /** Whether the link should be read. If not, the disk is what it waits for. */
     boolean wantsBytes() {
-        return !arrived && queuedBytes < MAX_QUEUED_BYTES;
+        return !arrived && queuedBytes < maxQueuedBytes;
     }
 
     void discard() {

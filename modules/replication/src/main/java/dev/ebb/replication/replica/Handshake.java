@@ -94,9 +94,9 @@ final class Handshake {
     private Outcome outcome(String answer) throws SyncException {
         String[] words = answer.split(" ");
         if (words[0].equals("+FULLRESYNC") && words.length == 3) {
-            StreamPosition cut = StreamPosition.parse(words[1], words[2]);
-            if (cut != null) {
-                return new Outcome(true, cut);
+            StreamPosition position = StreamPosition.parse(words[1], words[2]);
+            if (position != null) {
+                return new Outcome(true, position);
             }
         } else if (words[0].equals("+CONTINUE") && own != null) {
             String id = words.length > 1 ? words[1] : own.id();

@@ -44,13 +44,13 @@ final class SnapshotLoad {
         this.observer = observer;
     }
 
-    void start(Path file, StreamPosition cut, Consumer<@Nullable IOException> done) throws IOException {
+    void start(Path file, StreamPosition position, Consumer<@Nullable IOException> done) throws IOException {
         RdbLoad load = new RdbLoad(keyspace, files.disk(), file, RdbLoad.ExpiredKeys.KEEP).onHeader(this::dropOldData);
         files.loader().start(load, failure -> {
             if (failure == null) {
                 LOG.info("Loaded {} keys from the primary's snapshot", load.loadedKeys());
                 acceptLoss();
-                history.adopt(cut);
+                history.adopt(position);
                 follower.reset(streamDatabase);
                 files.keep(file);
             } else {
@@ -81,7 +81,7 @@ final class SnapshotLoad {
     private void dropOldData(Map<String, String> header) {
         SavedPosition position = SavedPosition.read(header);
         streamDatabase = position == null || position.database() >= keyspace.databaseCount() ? 0 : position.database();
-        history.origin().readFrom(header);
+        history.readFrom(header);
         dataDropped = true;
         observer.historyChanged();
         history.forget();

@@ -11,6 +11,7 @@ import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.replication.history.Backlog;
+import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -26,11 +27,11 @@ import org.slf4j.LoggerFactory;
  */
 final class StreamFollower {
     private static final Logger LOG = LoggerFactory.getLogger(StreamFollower.class);
-    private static final int READ_AHEAD = 32;
+
     private static final long COMPLAINT_INTERVAL_MS = 10_000;
     private static final int MAX_LOGGED_BYTES = 200;
 
-    private final Request[] batch = new Request[READ_AHEAD];
+    private final Request[] batch;
     private final ByteSink openTransaction = new ByteSink();
     private final Keyspace keyspace;
     private final Replayer replayer;
@@ -40,12 +41,14 @@ final class StreamFollower {
     private long nextComplaintMs = Long.MIN_VALUE;
     private boolean ackRequested;
     /** The reader's position after the last request that left no transaction open. */
-    private long wholePosition;
+    private long wholeOffset;
 
-    StreamFollower(Keyspace keyspace, Replayer replayer, Backlog backlog, Statistics statistics) {
+    StreamFollower(
+            Keyspace keyspace, Replayer replayer, ReplicationHistory history, int readAhead, Statistics statistics) {
         this.keyspace = keyspace;
         this.replayer = replayer;
-        this.backlog = backlog;
+        backlog = history.backlog();
+        batch = new Request[readAhead];
         prefetcher = new Prefetcher(keyspace);
         errors = statistics.counter("unexpected_error_replies");
         Arrays.setAll(batch, i -> new Request());
@@ -58,7 +61,7 @@ final class StreamFollower {
         }
         ByteSink input = reader.input();
         long start = reader.position();
-        wholePosition = start;
+        wholeOffset = start;
         replayer.beginBatch();
         try {
             for (int count = readAhead(reader); count > 0; count = readAhead(reader)) {
@@ -71,7 +74,7 @@ final class StreamFollower {
             throw new SyncException(
                     "its stream is malformed: " + Words.quote(Slice.of(String.valueOf(e.getMessage()))));
         } finally {
-            record(input.array(), (int) (wholePosition - start), (int) (reader.position() - start));
+            record(input.array(), (int) (wholeOffset - start), (int) (reader.position() - start));
         }
     }
 
@@ -105,7 +108,7 @@ final class StreamFollower {
 
     private int readAhead(RequestReader reader) {
         int count = 0;
-        while (count < READ_AHEAD && reader.next(batch[count])) {
+        while (count < batch.length && reader.next(batch[count])) {
             count++;
         }
         Database database = keyspace.database(replayer.database());
@@ -137,7 +140,7 @@ final class StreamFollower {
             }
             reader.consume(request);
             if (!replayer.isInTransaction()) {
-                wholePosition = request.endPosition();
+                wholeOffset = request.endPosition();
             }
         }
         return true;

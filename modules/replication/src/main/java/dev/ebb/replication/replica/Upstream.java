@@ -14,13 +14,13 @@ import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
+import dev.ebb.replication.setup.LocalLog;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.RequestReader;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +48,8 @@ public final class Upstream {
     private final ReplicationSettings settings;
     private final Dialer dialer;
     private final IntSupplier listeningPort;
+    private final BooleanSupplier isHeld;
+    private final LocalLog log;
     private final Observer observer;
     private final StreamFollower follower;
     private final SnapshotLoad snapshotLoad;
@@ -57,27 +59,29 @@ public final class Upstream {
     private long nextDialMs = NEVER;
     private long downSinceMs = NEVER;
     private String lastFailure = "";
-    private BooleanSupplier isHeld = () -> false;
-    private LongSupplier aofSyncedPosition = () -> -1;
+
     private Takeover takeover = Takeover.UNASKED;
 
     public Upstream(
             Keyspace keyspace,
             ReplicationHistory history,
             SyncFiles files,
+            LocalLog log,
             ReplicationSettings settings,
-            UpstreamContext primaries,
+            UpstreamContext context,
             Observer observer,
             Statistics statistics) {
         this.history = history;
         this.files = files;
+        this.log = log;
+        isHeld = context.isHeld();
         this.settings = settings;
         this.observer = observer;
         clock = keyspace.clock();
         effects = keyspace.effects();
-        dialer = primaries.dialer();
-        listeningPort = primaries.listeningPort();
-        follower = new StreamFollower(keyspace, primaries.replayer(), history.backlog(), statistics);
+        dialer = context.dialer();
+        listeningPort = context.listeningPort();
+        follower = new StreamFollower(keyspace, context.replayer(), history, settings.readAhead(), statistics);
         snapshotLoad = new SnapshotLoad(keyspace, history, files, follower, observer);
         protection = new Protection(keyspace, history.origin(), settings);
         receivedBytes = statistics.counter("total_net_repl_input_bytes");
@@ -96,8 +100,9 @@ public final class Upstream {
         follower.reset(database);
     }
 
-    public void holdWhile(BooleanSupplier condition) {
-        isHeld = condition;
+    /** Why the last link ended, or nothing if one has come up since. */
+    public String lastFailure() {
+        return lastFailure;
     }
 
     public boolean hasRefused() {
@@ -114,10 +119,6 @@ public final class Upstream {
 
     public void acceptLostData() {
         snapshotLoad.acceptLoss();
-    }
-
-    public void acknowledgeSyncsOf(LongSupplier syncedPosition) {
-        aofSyncedPosition = syncedPosition;
     }
 
     public void askForTakeover() {
@@ -139,11 +140,12 @@ public final class Upstream {
         lastFailure = "";
     }
 
-    /** Returns whether it is waiting for a snapshot of this server to get on. */
+    /** Returns whether the stream is held up by something here: a snapshot, a script or a pause. */
     public boolean advance(Address primary, long nowMs) {
         if (session == null && nowMs >= nextDialMs && !files.loader().isLoading() && !hasRefused()) {
             nextDialMs = nowMs + REDIAL_MS;
-            // Not at REPLICAOF itself, which may stand in a transaction whose writes are yet to be counted.
+            // This cannot be done at REPLICAOF itself: that may stand in a transaction whose writes are yet to be
+            // counted.
             history.stopLeading();
             session = new Session(primary, nowMs);
         }
@@ -180,7 +182,7 @@ public final class Upstream {
         private final Acknowledgements acknowledgements;
         private LinkState state = LinkState.DIALING;
         private @Nullable Handshake handshake;
-        private @Nullable StreamPosition cut;
+        private @Nullable StreamPosition snapshotPosition;
         private @Nullable Download download;
         private boolean reading = true;
         private long heardMs;
@@ -190,7 +192,7 @@ public final class Upstream {
             this.primary = primary;
             heardMs = nowMs;
             link = dialer.dial(primary, this);
-            acknowledgements = new Acknowledgements(link, history, effects, aofSyncedPosition);
+            acknowledgements = new Acknowledgements(link, history, effects, log);
         }
 
         @Override
@@ -300,8 +302,8 @@ public final class Upstream {
             if (outcome.isFull()) {
                 protection.checkFullSync(primary, handshake.origin());
                 LOG.info("Full sync from the primary {}, at {}", primary, outcome.position());
-                cut = outcome.position();
-                download = new Download(files);
+                snapshotPosition = outcome.position();
+                download = new Download(files, settings.downloadQueueBytes());
                 state = LinkState.DOWNLOADING;
                 return;
             }
@@ -321,11 +323,11 @@ public final class Upstream {
         private void download(Download snapshot) throws SyncException {
             boolean whole = snapshot.advance(reader.input());
             setReading(snapshot.wantsBytes());
-            // A save that is queued would catch the data half loaded, and one that is running would outlast the new
-            // file.
+            // The load waits for this server's own saves. A queued one would catch the data half loaded, and a running
+            // one would publish the old data over the new file.
             if (whole && !files.loader().isLoading() && !files.snapshots().isBusy()) {
                 try {
-                    snapshotLoad.start(snapshot.path(), requireNonNull(cut), this::loaded);
+                    snapshotLoad.start(snapshot.path(), requireNonNull(snapshotPosition), this::loaded);
                     state = LinkState.LOADING;
                 } catch (IOException e) {
                     throw new SyncException("its snapshot cannot be opened: " + e);

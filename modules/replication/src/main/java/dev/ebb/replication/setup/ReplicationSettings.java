@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Replication's directives. */
+/** Replication's directives and thresholds. */
 public final class ReplicationSettings {
-    private static final long MIN_BACKLOG_BYTES = 16 * 1024;
+
     private static final int MAX = Integer.MAX_VALUE;
 
     private final Directive<Optional<Address>> primary;
@@ -30,6 +30,11 @@ public final class ReplicationSettings {
     private final Directive<Integer> pingSeconds;
     private final Directive<Boolean> delaysSync;
     private final Directive<Integer> syncDelaySeconds;
+    private final int minBacklogBytes;
+    private final int bytesPerTurn;
+    private final int uploadPieceBytes;
+    private final int downloadQueueBytes;
+    private final int readAhead;
 
     @SuppressWarnings("checkstyle:MethodLength")
     public ReplicationSettings(Directives directives) {
@@ -122,6 +127,11 @@ public final class ReplicationSettings {
                 0,
                 MAX,
                 "The seconds that a full sync waits for more replicas to share its snapshot.");
+        minBacklogBytes = directives.threshold("smallest backlog bytes", 1, 16 * 1024);
+        bytesPerTurn = directives.threshold("stream bytes to a replica in a turn", 1, 1024 * 1024);
+        uploadPieceBytes = directives.threshold("full sync upload piece bytes", 16, 256 * 1024);
+        downloadQueueBytes = directives.threshold("full sync download queue bytes", 1, 1024 * 1024);
+        readAhead = directives.threshold("replica read-ahead requests", 1, 32);
     }
 
     public @Nullable Address primary() {
@@ -169,7 +179,7 @@ public final class ReplicationSettings {
     }
 
     public long backlogBytes() {
-        return Math.max(MIN_BACKLOG_BYTES, backlogBytes.get());
+        return Math.max(minBacklogBytes, backlogBytes.get());
     }
 
     public long backlogTtlMs() {
@@ -186,6 +196,26 @@ public final class ReplicationSettings {
 
     public long syncDelayMs() {
         return delaysSync.get() ? syncDelaySeconds.get() * 1000L : 0;
+    }
+
+    /** How much of the stream one replica is sent before the clients get their turn. */
+    public int bytesPerTurn() {
+        return bytesPerTurn;
+    }
+
+    /** How much of a snapshot file is read for a replica at a time. */
+    public int uploadPieceBytes() {
+        return uploadPieceBytes;
+    }
+
+    /** How much of an arriving snapshot may wait for the disk before the link stops being read. */
+    public int downloadQueueBytes() {
+        return downloadQueueBytes;
+    }
+
+    /** How many requests of the stream are parsed together, so that their keys can be prefetched. */
+    public int readAhead() {
+        return readAhead;
     }
 
     private static final class PrimarySyntax implements Syntax<Optional<Address>> {

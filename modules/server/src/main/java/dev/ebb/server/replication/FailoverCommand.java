@@ -7,6 +7,7 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
+import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.Replica;
@@ -90,15 +91,15 @@ final class FailoverCommand {
 
     private Address onlineReplica(String host, long port) {
         List<Replica> named = replication.replicas().all().stream()
-                .filter(replica -> replica.introduction().host().equalsIgnoreCase(host)
-                        && replica.introduction().port() == port)
+                .filter(replica -> replica.capabilities().host().equalsIgnoreCase(host)
+                        && replica.capabilities().port() == port)
                 .toList();
         if (named.isEmpty()) {
             throw Errors.of("FAILOVER target HOST and PORT is not a replica.");
         }
         return named.stream()
                 .filter(Replica::isOnline)
-                .flatMap(replica -> replica.introduction().address().stream())
+                .flatMap(replica -> replica.capabilities().address().stream())
                 .findFirst()
                 .orElseThrow(() -> Errors.of("FAILOVER target replica is not online."));
     }

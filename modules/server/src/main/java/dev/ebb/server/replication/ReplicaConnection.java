@@ -9,14 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A client's connection that has asked for the stream, and from then on carries nothing else. */
 final class ReplicaConnection implements ReplicaLink {
-    private static final int ROOM_BYTES = 256 * 1024;
 
     private final Connection connection;
+    private final int roomBytes;
     private final Runnable onAcknowledgement;
     private @Nullable Replica replica;
     private boolean closed;
 
-    ReplicaConnection(Connection connection, Runnable onAcknowledgement) {
+    /** @param roomBytes how much may wait in the socket's queue; the rest stays in the backlog */
+    ReplicaConnection(Connection connection, int roomBytes, Runnable onAcknowledgement) {
+        this.roomBytes = roomBytes;
         this.connection = connection;
         this.onAcknowledgement = onAcknowledgement;
         connection.divert(this::hear);
@@ -42,7 +44,7 @@ final class ReplicaConnection implements ReplicaLink {
 
     @Override
     public boolean hasRoom() {
-        return !closed && connection.transport().unsentBytes() < ROOM_BYTES;
+        return !closed && connection.transport().unsentBytes() < roomBytes;
     }
 
     @Override

@@ -2,12 +2,12 @@ package dev.ebb.server.replication;
 
 import dev.ebb.aof.Aof;
 import dev.ebb.base.settings.Directives;
-import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.engine.Engine;
+import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.server.clients.ClientSettings;
@@ -16,13 +16,11 @@ import dev.ebb.server.lifecycle.Shutdown;
 
 /** Joins replication to a server's commands, its restrictions and its shutdown. */
 public final class ReplicationWiring implements Chore {
-    private static final String DEMOTED =
-            "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
 
     private final Replication replication;
     private final WaitCommands waiting;
     private final Failover failover;
-    private final ReplicaCatchUp farewell;
+    private final ReplicaCatchUp catchUp;
 
     public ReplicationWiring(
             Replication replication,
@@ -32,18 +30,14 @@ public final class ReplicationWiring implements Chore {
             Directives directives,
             Statistics statistics) {
         this.replication = replication;
-        replication.acknowledgeSyncsOf(aof::syncedPosition);
+
         waiting = new WaitCommands(replication.replicas(), aof);
-        Runnable onDemotion = () -> {
-            waiting.failAll(DEMOTED);
-            engine.executor().blockedKeys().failAll(DEMOTED);
-        };
-        failover = new Failover(
-                replication, engine.dispatcher().pauses(), engine.keyspace().clock(), onDemotion);
-        statistics.add(Section.REPLICATION, failover::report);
+        FailoverClients clients = new FailoverClients(
+                engine.dispatcher().pauses(), waiting, engine.executor().blockedKeys());
+        failover = new Failover(replication, clients, engine.keyspace().clock(), statistics);
         engine.table().add(Group.GENERIC, waiting.all());
-        engine.table().add(Group.SERVER, new SyncCommands(replication, failover, waiting::review).all());
-        engine.table().add(Group.SERVER, new RoleCommands(replication, failover, onDemotion).all());
+        engine.table().add(Group.SERVER, new SyncCommands(replication, failover, waiting::review, directives).all());
+        engine.table().add(Group.SERVER, new RoleCommands(replication, failover, clients::demoted).all());
         engine.table().add(Group.SERVER, new FailoverCommand(replication, failover).all());
         Restrictions restrictions = engine.dispatcher().restrictions();
         restrictions.add(
@@ -60,14 +54,12 @@ public final class ReplicationWiring implements Chore {
                 replication::refusesStaleReads,
                 () -> "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
 
-        // What a replica took after the cut of its last save would be acknowledged, and then lost.
-        replication.holdStreamWhile(shutdown::isUnderWay);
-        farewell = new ReplicaCatchUp(replication, shutdown, engine.keyspace().clock(), directives);
+        catchUp = new ReplicaCatchUp(replication, shutdown, engine.keyspace().clock(), directives);
     }
 
     /** The shutdown's step in which the replicas catch up. */
     public Shutdown.Step awaitingReplicas() {
-        return farewell;
+        return catchUp;
     }
 
     /** The replica class of {@code client-output-buffer-limit}. */
@@ -81,7 +73,7 @@ public final class ReplicationWiring implements Chore {
     public long run() {
         waiting.followAof();
         boolean writesGoOn = failover.advance();
-        boolean shutdownGoesOn = farewell.advance();
+        boolean shutdownGoesOn = catchUp.advance();
         long waitNanos = replication.run();
         return shutdownGoesOn || writesGoOn ? AT_ONCE : waitNanos;
     }

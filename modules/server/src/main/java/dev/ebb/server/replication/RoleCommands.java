@@ -11,6 +11,7 @@ import static dev.ebb.commands.declaration.Flag.UNGATED;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
+import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.Replica;
@@ -86,8 +87,8 @@ final class RoleCommands {
         reply.array(online.size());
         for (Replica replica : online) {
             reply.array(3);
-            reply.bulk(replica.introduction().host());
-            reply.bulk(replica.introduction().port());
+            reply.bulk(replica.capabilities().host());
+            reply.bulk(replica.capabilities().port());
             reply.bulk(replica.ackedOffset());
         }
     }

@@ -8,11 +8,13 @@ import static dev.ebb.commands.declaration.Flag.NO_MULTI;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 
+import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Session;
+import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.primary.ReplicaCapabilities;
@@ -20,16 +22,17 @@ import dev.ebb.server.clients.Connection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The commands by which a connection becomes a replica. */
 final class SyncCommands {
-    private final Map<Session, ReplicaCapabilities> introductions = new HashMap<>();
+    private final Map<Session, ReplicaCapabilities> announced = new HashMap<>();
     private final Replication replication;
     private final Failover failover;
     private final Runnable onAcknowledgement;
+    private final int linkRoomBytes;
 
-    SyncCommands(Replication replication, Failover failover, Runnable onAcknowledgement) {
+    SyncCommands(Replication replication, Failover failover, Runnable onAcknowledgement, Directives directives) {
+        linkRoomBytes = directives.threshold("replica link room bytes", 1, 256 * 1024);
         this.failover = failover;
         this.replication = replication;
         this.onAcknowledgement = onAcknowledgement;
@@ -65,16 +68,16 @@ final class SyncCommands {
             return;
         }
         Session session = call.session();
-        ReplicaCapabilities introduction = introductionOf(session);
+        ReplicaCapabilities capabilities = capabilitiesOf(session);
         try {
             for (int i = 1; i < call.size(); i += 2) {
-                introduction = introduction.with(call.word(i), call.word(i + 1));
+                capabilities = capabilities.with(call.word(i), call.word(i + 1));
             }
         } catch (IllegalArgumentException e) {
             throw Errors.of(String.valueOf(e.getMessage()));
         }
-        if (introductions.put(session, introduction) == null) {
-            session.onClose(() -> introductions.remove(session));
+        if (announced.put(session, capabilities) == null) {
+            session.onClose(() -> announced.remove(session));
         }
         call.reply().ok();
     }
@@ -82,34 +85,23 @@ final class SyncCommands {
     private void psync(Call call) {
         StreamPosition wanted = StreamPosition.before(call.text(1), call.integer(2));
         if (call.is(3, "failover")) {
-            succeed(wanted);
-        }
-        ReplicaCapabilities introduction = introductionOf(call.session());
-        ReplicaConnection link = takeOver(call);
-        call.afterwards(() -> link.serve(replication.replicas().psync(link, introduction, wanted)));
-    }
-
-    /** Takes over from the primary that stands at this position. */
-    private void succeed(@Nullable StreamPosition primary) {
-        if (replication.primary() == null) {
-            // One that missed the answer asks again. Refused, it would go back to being a second primary.
-            if (primary == null || !replication.hasBranchedFrom(primary)) {
-                throw Errors.of("PSYNC FAILOVER can't be sent to a master.");
+            String refusal = failover.takeOverFrom(wanted);
+            if (refusal != null) {
+                throw Errors.of(refusal);
             }
-        } else if (primary == null || !primary.id().equals(replication.id())) {
-            throw Errors.of("PSYNC FAILOVER replid must match my replid.");
-        } else if (!failover.isUnderWay()) {
-            replication.promote();
         }
+        ReplicaCapabilities capabilities = capabilitiesOf(call.session());
+        ReplicaConnection link = divert(call);
+        call.afterwards(() -> link.serve(replication.replicas().psync(link, capabilities, wanted)));
     }
 
     private void sync(Call call) {
-        ReplicaCapabilities introduction = introductionOf(call.session());
-        ReplicaConnection link = takeOver(call);
-        call.afterwards(() -> link.serve(replication.replicas().sync(link, introduction)));
+        ReplicaCapabilities capabilities = capabilitiesOf(call.session());
+        ReplicaConnection link = divert(call);
+        call.afterwards(() -> link.serve(replication.replicas().sync(link, capabilities)));
     }
 
-    private ReplicaConnection takeOver(Call call) {
+    private ReplicaConnection divert(Call call) {
         if (failover.isUnderWay()) {
             throw new CommandException("NOMASTERLINK Can't SYNC while failing over");
         }
@@ -119,12 +111,12 @@ final class SyncCommands {
         if (!(call.session().peer() instanceof Connection connection) || connection.hasUnsentReplies()) {
             throw Errors.of("SYNC and PSYNC are invalid with pending output");
         }
-        return new ReplicaConnection(connection, onAcknowledgement);
+        return new ReplicaConnection(connection, linkRoomBytes, onAcknowledgement);
     }
 
-    private ReplicaCapabilities introductionOf(Session session) {
+    private ReplicaCapabilities capabilitiesOf(Session session) {
         String address = session.peer().address();
         String host = address.substring(0, address.lastIndexOf(':')).replaceAll("[\\[\\]]", "");
-        return introductions.getOrDefault(session, ReplicaCapabilities.from(host));
+        return announced.getOrDefault(session, ReplicaCapabilities.from(host));
     }
 }

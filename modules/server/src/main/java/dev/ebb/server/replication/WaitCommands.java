@@ -26,7 +26,7 @@ final class WaitCommands {
     private final Map<Suspension, Demand> waiters = new LinkedHashMap<>();
     private final Replicas replicas;
     private final Aof aof;
-    private long reviewedPosition;
+    private long reviewedOffset;
 
     WaitCommands(Replicas replicas, Aof aof) {
         this.replicas = replicas;
@@ -49,8 +49,8 @@ final class WaitCommands {
 
     /** Runs every turn, after the AOF's write. */
     void followAof() {
-        if (reviewedPosition != aof.syncedPosition() || !aof.isEnabled()) {
-            reviewedPosition = aof.syncedPosition();
+        if (reviewedOffset != aof.syncedPosition() || !aof.isEnabled()) {
+            reviewedOffset = aof.syncedPosition();
             review();
         }
     }
