@@ -96,6 +96,13 @@ public final class AccessControl implements Admission {
         return userOf(session).check(command, request) == null;
     }
 
+    /** Whether the session's user has, at this moment, a pattern that lets it read the key. */
+    public boolean mayRead(Session session, Slice key) {
+        Login login = session.state(Login.class);
+        return (login == null ? isOpen() : !login.isRevoked())
+                && userOf(session).mayRead(key);
+    }
+
     User userOf(Session session) {
         Login login = session.state(Login.class);
         return login == null ? users.defaultUser() : login.user();

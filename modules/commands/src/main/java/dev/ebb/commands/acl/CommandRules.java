@@ -79,7 +79,8 @@ final class CommandRules {
         if (name.endsWith("|")) {
             throw new RuleException(RuleException.SYNTAX);
         }
-        if (!owner.subcommands().isEmpty()) {
+        // To Redis, what follows DEBUG is only an argument, so its files may name one that Ebb has no subcommand for.
+        if (!owner.subcommands().isEmpty() && !owner.name().equals("debug")) {
             throw new RuleException(UNKNOWN);
         }
         firstArguments.computeIfAbsent(owner, absent -> new HashSet<>()).add(name.substring(bar + 1));

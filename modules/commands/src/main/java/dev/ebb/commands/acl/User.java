@@ -5,6 +5,7 @@ import dev.ebb.commands.Command;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A name, its passwords and its selectors. A user never changes: a {@link UserDraft} makes the one that replaces it. */
@@ -94,6 +95,11 @@ public final class User {
     boolean mayReadAnyKeyIn(Command command, Request request) {
         return selectors.stream()
                 .anyMatch(selector -> selector.keys().allowsReadingAll() && selector.check(command, request) == null);
+    }
+
+    boolean mayRead(Slice key) {
+        return allowsAll
+                || selectors.stream().anyMatch(selector -> selector.keys().allows(key, Set.of(KeyRight.READ)));
     }
 
     boolean mayListenTo(Slice channel, boolean isPattern) {

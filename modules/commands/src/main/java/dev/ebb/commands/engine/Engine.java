@@ -77,7 +77,7 @@ public final class Engine implements AutoCloseable {
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
         LatencySpikes spikes = new LatencySpikes(clock, directives);
         ClientPause pause = new ClientPause(dispatcher.pauses(), clock);
-        Tracking tracking = new Tracking(executor, directives, statistics);
+        Tracking tracking = new Tracking(executor, access::mayRead, directives, statistics);
         broker = new Broker(executor.pushes(), statistics);
         Notifications.install(keyspace, broker, directives);
         Compactor compactor = new Compactor(keyspace, directives, statistics);

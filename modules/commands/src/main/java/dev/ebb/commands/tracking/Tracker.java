@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One client's tracking, from CLIENT TRACKING ON until OFF. */
@@ -23,6 +24,7 @@ final class Tracker implements SessionState {
     private final Tracking tracking;
     private final Executor executor;
     private final Session session;
+    private final Predicate<Slice> mayRead;
     private final NavigableSet<Slice> prefixes = new TreeSet<>();
     private Mode mode = Mode.READS;
     private long redirectId;
@@ -31,7 +33,8 @@ final class Tracker implements SessionState {
     /** Whether CLIENT CACHING has reversed the mode's default for the next command or transaction. */
     private boolean excepting;
 
-    Tracker(Tracking tracking, Executor executor, Session session) {
+    Tracker(Tracking tracking, Executor executor, Session session, Predicate<Slice> mayRead) {
+        this.mayRead = mayRead;
         this.tracking = tracking;
         this.executor = executor;
         this.session = session;
@@ -120,8 +123,12 @@ final class Tracker implements SessionState {
         return !noLoop || !session.equals(author);
     }
 
+    /** Names only the keys that this client's user may read now, whichever connection the message is redirected to. */
     void invalidate(Collection<Slice> keys) {
-        send(out -> out.bulks(keys));
+        List<Slice> readable = keys.stream().filter(mayRead).toList();
+        if (!readable.isEmpty()) {
+            send(out -> out.bulks(readable));
+        }
     }
 
     void invalidateAll() {

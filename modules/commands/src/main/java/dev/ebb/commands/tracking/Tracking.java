@@ -20,6 +20,7 @@ import dev.ebb.keyspace.KeyEvent;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Notes what tracking clients read, and tells them when it changes. With no such client, it sees nothing. */
@@ -28,14 +29,18 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
     private static final int KEYS_PER_SLICE = 1000;
 
     private final Executor executor;
+    private final BiPredicate<Session, Slice> mayRead;
     private final Map<Long, Tracker> trackers = new LinkedHashMap<>();
     private final ReadKeys readKeys = new ReadKeys(trackers::containsKey);
     private final Broadcasts broadcasts;
     private final Directive<Integer> maxKeys;
     private boolean flushed;
 
-    public Tracking(Executor executor, Directives directives, Statistics statistics) {
+    /** @param mayRead whether a client's user may read a key, and so be told its name */
+    public Tracking(
+            Executor executor, BiPredicate<Session, Slice> mayRead, Directives directives, Statistics statistics) {
         this.executor = executor;
+        this.mayRead = mayRead;
         broadcasts = new Broadcasts(executor);
         maxKeys = directives.integer(
                 "tracking-table-max-keys",
@@ -112,8 +117,9 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
     }
 
     void enable(Session session, TrackingOptions options) {
-        Tracker tracker =
-                trackers.computeIfAbsent(session.id(), id -> session.attach(new Tracker(this, executor, session)));
+        Tracker tracker = trackers.computeIfAbsent(
+                session.id(),
+                id -> session.attach(new Tracker(this, executor, session, key -> mayRead.test(session, key))));
         tracker.configure(options);
         if (options.broadcast()) {
             broadcasts.add(tracker, options.prefixes());

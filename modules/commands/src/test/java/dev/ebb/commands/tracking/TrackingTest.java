@@ -30,6 +30,41 @@ class TrackingTest {
     }
 
     @Test
+    void aBroadcastNamesOnlyKeysThatTheUserMayRead() {
+        node.expect("ACL SETUSER ann on nopass +@all ~own %W~inbox (%R~shared)");
+        cache.expect("AUTH ann x -> OK");
+        track("BCAST");
+
+        node.expect("MSET secret 1 inbox 1");
+        assertThat(cache.read()).isEqualTo(NOTHING);
+        node.expect("MSET secret 2 own 1");
+        assertThat(cache.read()).isEqualTo(invalidation("own"));
+        node.expect("SET shared 1");
+        assertThat(cache.read()).isEqualTo(invalidation("shared"));
+    }
+
+    @Test
+    void aKeyIsNotNamedOnceTheRightToReadItIsLost() {
+        node.expect("ACL SETUSER ann on nopass +@all ~a ~b");
+        cache.expect("AUTH ann x -> OK");
+        track("");
+        cache.expect("MGET a b");
+
+        node.expect("ACL SETUSER ann resetkeys ~b \n MSET a 1 b 1");
+        assertThat(cache.read()).isEqualTo(invalidation("b"));
+    }
+
+    @Test
+    void aRedirectLendsNoRights() {
+        node.expect("ACL SETUSER ann on nopass +@all ~own");
+        cache.expect("HELLO 3");
+        node.connect().expect("AUTH ann x \n CLIENT TRACKING ON BCAST REDIRECT " + cache.call("CLIENT ID") + " -> OK");
+
+        node.expect("MSET secret 1 own 1");
+        assertThat(cache.read()).isEqualTo(invalidation("own"));
+    }
+
+    @Test
     void aBlockedReadIsTrackedWhenItWakes() {
         track("OPTIN");
         cache.expect("CLIENT CACHING YES \n XREAD BLOCK 0 STREAMS s $ -> " + NOTHING);
