@@ -41,6 +41,12 @@ import org.slf4j.LoggerFactory;
 final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
+    private static final String CRASH = "a request of the program that embeds the server";
+    private static final int REPORT_BYTES = 256 * 1024;
+
+    /** Given up to log an OutOfMemoryError, for which a full heap would have no room. */
+    private final List<byte[]> roomToReport = new ArrayList<>(List.of(new byte[REPORT_BYTES]));
+
     private final Directives directives = new Directives();
 
     private final List<ThreadWorker> workers = new ArrayList<>();
@@ -104,8 +110,24 @@ final class Server implements AutoCloseable {
         return node;
     }
 
-    /** Serves until it is shut down, and returns the exit status. */
+    /** Serves until it is shut down, and returns the exit status. However it ends, the reason is in the log by then. */
     int run() throws IOException {
+        try {
+            start();
+            int status = serve();
+            LOG.info("Stopped");
+            return status;
+        } catch (IOException e) {
+            LOG.error("Cannot start: {}", e.getMessage());
+            throw e;
+        } catch (RuntimeException | Error e) {
+            roomToReport.clear();
+            LOG.error("Stopping at an internal error, so that it reaches no file and no replica", e);
+            throw e;
+        }
+    }
+
+    private void start() throws IOException {
         if (!configuration().ignored().isEmpty()) {
             LOG.warn(
                     "These directives have no effect in Ebb, and can be deleted: {}",
@@ -123,11 +145,15 @@ final class Server implements AutoCloseable {
         node.start();
         listeners.accept();
         node.pollWhileBusy(this::pollDuringScript);
+    }
+
+    private int serve() {
         long waitNanos = Chore.AT_ONCE;
         try {
             while (node.shutdown().exitStatus().isEmpty()) {
                 reactor.poll(waitNanos);
                 if (crashed) {
+                    LOG.info("Stopping with no save, on {}", CRASH);
                     return 1;
                 }
                 waitNanos = Math.min(node.turn(), migrationTargets.run());
@@ -139,8 +165,8 @@ final class Server implements AutoCloseable {
     }
 
     /** Any thread may call this. */
-    void requestShutdown() {
-        reactor.execute(() -> node.shutdown().begin(Set.of(), () -> {}));
+    void requestShutdown(String cause) {
+        reactor.execute(() -> node.shutdown().begin(cause, Set.of(), () -> {}));
     }
 
     /** Runs a task on the server's thread, and a turn after it. Any thread may call this. */
@@ -187,7 +213,7 @@ final class Server implements AutoCloseable {
     private void pollDuringScript() {
         reactor.pollSockets();
         if (crashed) {
-            node.shutdown().halt();
+            node.shutdown().halt(CRASH);
         }
     }
 

@@ -38,33 +38,42 @@ public final class ServerMain {
     }
 
     private static int serve(List<String> arguments) {
+        Signals.ignoreHangUps();
         try (Server server = new Server()) {
             Logging logging = new Logging(server.directives());
-            server.configuration().load(arguments);
-            logging.start(server.folder());
-            Signals.onTermination(server::requestShutdown);
-            HeapTrimmer.start();
-            return runLogged(server);
-        } catch (ConfigException | IOException e) {
-            System.err.println("ebb: " + e.getMessage());
+            try {
+                server.configuration().load(arguments);
+                logging.start(server.folder());
+            } catch (ConfigException | IOException e) {
+                System.err.println("ebb: " + e.getMessage());
+                logging.noteRefusedStart(server.folder(), e);
+                return 1;
+            }
+            return run(server, logging);
+        } catch (RuntimeException | Error e) {
+            // Left uncaught, this would not end a process in which a library still has a thread.
+            LOG.error("Stopping at an internal error, while starting or closing", e);
             return 1;
         }
     }
 
-    private static int runLogged(Server server) {
+    private static int run(Server server, Logging logging) {
+        Thread.setDefaultUncaughtExceptionHandler(
+                (thread, e) -> LOG.error("The thread {} has ended at an internal error", thread.getName(), e));
+        Signals.onTermination(server::requestShutdown);
+        HeapTrimmer.start();
         LOG.info(
                 "Ebb {} is starting, as process {}",
                 Version.ebb(),
                 ProcessHandle.current().pid());
         try {
-            int status = server.run();
-            LOG.info("Stopped");
-            return status;
-        } catch (IOException e) {
-            LOG.error(e.getMessage());
-        } catch (RuntimeException e) {
-            LOG.error("Stopping at an internal error, so that it reaches no file and no replica", e);
+            return server.run();
+        } catch (IOException | RuntimeException | Error e) {
+            // The server has logged it, but whoever started the server may not be looking at a file.
+            if (logging.goesToFile()) {
+                System.err.println("ebb: " + (e instanceof IOException ? e.getMessage() : e));
+            }
+            return 1;
         }
-        return 1;
     }
 }

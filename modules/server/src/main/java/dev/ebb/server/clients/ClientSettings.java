@@ -40,6 +40,10 @@ public final class ClientSettings {
                 "Closes a client whose unsent bytes pass the hard limit, or stay above the soft one for so long. 0 is no limit.");
     }
 
+    public Directive<Integer> maxClients() {
+        return maxClients;
+    }
+
     public OutputLimit outputLimit(OutputLimit.ClientClass kind) {
         return requireNonNull(outputLimits.get().get(kind));
     }

@@ -58,6 +58,23 @@ public final class Logging {
         applyLevel();
     }
 
+    public boolean goesToFile() {
+        return file.get().isPresent();
+    }
+
+    /** For a configuration that is refused: tells the log file, if the lines before the faulty one have named it. */
+    public void noteRefusedStart(DataFolder folder, Exception refusal) {
+        if (goesToFile()) {
+            Output output = new Output(folder.locate(file.get().get()));
+            try {
+                output.write(
+                        new LogFormat().format(new LogRecord(Level.SEVERE, "Cannot start: " + refusal.getMessage())));
+            } catch (IOException e) {
+                // The file may be the very thing that is refused. Standard error has the reason.
+            }
+        }
+    }
+
     private void applyLevel() {
         lastingParent.setLevel(level.get().threshold);
         for (Handler output : lastingParent.getHandlers()) {

@@ -18,6 +18,8 @@ final class ProcessUsage {
 
     private static final Pattern RESIDENT_KIB = Pattern.compile("VmRSS:\\s*(\\d+)");
 
+    private static final Pattern MAX_OPEN_FILES = Pattern.compile("Max open files\\s+(\\d+)");
+
     record CpuSeconds(double user, double system) {}
 
     private ProcessUsage() {}
@@ -31,6 +33,10 @@ final class ProcessUsage {
 
     static Optional<Long> residentBytes() {
         return find(RESIDENT_KIB, "/proc/self/status").map(size -> Long.parseLong(size.group(1)) * 1024);
+    }
+
+    static Optional<Long> descriptorLimit() {
+        return find(MAX_OPEN_FILES, "/proc/self/limits").map(limit -> Long.parseLong(limit.group(1)));
     }
 
     private static Optional<Matcher> find(Pattern pattern, String file) {

@@ -48,9 +48,13 @@ public final class Shutdown {
         steps.add(step);
     }
 
-    /** Starts over if an attempt is under way. */
-    public void begin(Set<Option> options, Runnable onFailure) {
-        LOG.info("Shutting down");
+    /**
+     * Starts over if an attempt is under way.
+     *
+     * @param cause who asked, for the log
+     */
+    public void begin(String cause, Set<Option> options, Runnable onFailure) {
+        LOG.warn("Shutting down on {}", cause);
         failureListeners.add(onFailure);
         underWay = true;
         pauses.set(this, Pauses.Scope.WRITES);
@@ -66,6 +70,7 @@ public final class Shutdown {
         if (!underWay) {
             return false;
         }
+        LOG.warn("The shutdown is called off");
         attempt++;
         underWay = false;
         pauses.set(this, Pauses.Scope.NONE);
@@ -76,13 +81,13 @@ public final class Shutdown {
 
     /** Stops at the end of this turn with no step, as the server cannot go on. */
     public void fail(String reason) {
-        LOG.error(reason);
+        LOG.error("Stopping: {}", reason);
         exitStatus = OptionalInt.of(1);
     }
 
     /** Stops with no step, as a script holds the thread that they need. */
-    public void halt() {
-        LOG.warn("Shutting down in the middle of a script, whose writes are dropped");
+    public void halt(String cause) {
+        LOG.warn("Shutting down on {}, in the middle of a script, whose writes are dropped", cause);
         exitStatus = OptionalInt.of(0);
     }
 

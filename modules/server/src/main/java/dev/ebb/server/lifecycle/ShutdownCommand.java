@@ -6,6 +6,7 @@ import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.NO_MULTI;
 import static dev.ebb.commands.declaration.Flag.STALE;
+import static java.util.stream.Collectors.joining;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Syntaxes;
@@ -15,6 +16,7 @@ import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.Suspension;
+import dev.ebb.commands.clients.ClientFields;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -51,13 +53,25 @@ public final class ShutdownCommand {
         if (busy != null && !options.contains(Shutdown.Option.NOSAVE)) {
             throw new CommandException(busy);
         }
+        String cause = describe(call, options);
         Suspension stopping = call.suspend();
         if (busy != null) {
-            shutdown.halt();
+            shutdown.halt(cause);
             return;
         }
         call.afterwards(() -> shutdown.begin(
-                options, () -> stopping.resume(reply -> reply.error("ERR Errors trying to SHUTDOWN. Check logs."))));
+                cause,
+                options,
+                () -> stopping.resume(reply -> reply.error("ERR Errors trying to SHUTDOWN. Check logs."))));
+    }
+
+    /** As {@code SHUTDOWN NOSAVE from id=7 addr=127.0.0.1:50000 name=deploy user=default}. */
+    private static String describe(Call call, Set<Shutdown.Option> options) {
+        String client = new ClientFields(call.session(), call.keyspace().clock().nowMs()).line();
+        return options.stream().map(option -> " " + option).collect(joining("", "SHUTDOWN", " from "))
+                + Stream.of(client.strip().split(" "))
+                        .filter(field -> field.matches("(id|addr|name|user)=.+"))
+                        .collect(joining(" "));
     }
 
     private static Set<Shutdown.Option> options(Call call) {

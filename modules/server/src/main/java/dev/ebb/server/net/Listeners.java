@@ -7,6 +7,7 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.host.DataFolder;
+import dev.ebb.server.host.Descriptors;
 import dev.ebb.server.host.FileErrors;
 import dev.ebb.server.tls.Tls;
 import io.netty.bootstrap.ServerBootstrap;
@@ -19,12 +20,12 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.epoll.EpollSocketChannelConfig;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.unix.DomainSocketAddress;
+import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
 import java.net.SocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,6 +43,8 @@ public final class Listeners {
     private static final int READS_PER_TURN = 2;
 
     private static final int KEEPALIVE_PROBES = 3;
+    /** Linux's numbers for IPPROTO_IPV6 and IPV6_V6ONLY. Without it, a socket on {@code ::} takes the IPv4 port too. */
+    private static final ChannelOption<Integer> IPV6_ONLY = new IntegerUnixChannelOption("IPV6_V6ONLY", 41, 26);
 
     private final Reactor reactor;
     private final Clients clients;
@@ -52,6 +55,7 @@ public final class Listeners {
     private final Directive<Integer> port;
     private final Directive<Integer> backlog;
     private final Directive<Integer> keepaliveSeconds;
+    private BindAddresses addresses = new BindAddresses(List.of());
 
     public Listeners(
             Reactor reactor,
@@ -97,6 +101,9 @@ public final class Listeners {
 
     /** Takes the addresses. Clients queue until {@link #accept}. */
     public void open() throws IOException {
+        if (port() != 0) {
+            addresses = BindAddresses.resolve(hosts.get());
+        }
         listenOnPort(port.get(), false);
         listenOnPort(tls.port(), true);
         Optional<Path> socketFile = unixSocket.file();
@@ -111,18 +118,17 @@ public final class Listeners {
     /** Whether a client that dials this address reaches this server. */
     public boolean listensOn(InetSocketAddress dialed) throws IOException {
         if (dialed.isUnresolved()
-                || !(dialed.getAddress().isLoopbackAddress() || isOnThisMachine(dialed.getAddress()))) {
+                || !(dialed.getAddress().isLoopbackAddress() || BindAddresses.isOnThisMachine(dialed.getAddress()))) {
             return false;
         }
-        return opened.stream()
-                .anyMatch(channel -> channel.localAddress() instanceof InetSocketAddress own
-                        && own.getPort() == dialed.getPort()
-                        && (own.getAddress().isAnyLocalAddress()
-                                || own.getAddress().equals(dialed.getAddress())));
+        return (dialed.getPort() == port.get() || dialed.getPort() == tls.port())
+                && addresses.covers(dialed.getAddress());
     }
 
-    public void accept() {
-        opened.forEach(channel -> channel.config().setAutoRead(true));
+    /** Comes last in a start, so that the descriptors which the server has opened by then are counted. */
+    public void accept() throws IOException {
+        AcceptThrottle.start(
+                opened, new SocketBudget(Descriptors.SYSTEM, clients.settings().maxClients()));
     }
 
     private void listenOnSocket(Path file) throws IOException {
@@ -138,25 +144,12 @@ public final class Listeners {
     }
 
     private void listenOnPort(int number, boolean isTls) throws IOException {
-        for (String host : number == 0 ? List.<String>of() : hosts.get()) {
-            listen(host.replaceFirst("^-", ""), number, host.startsWith("-"), isTls);
+        for (InetAddress address : number == 0 ? List.<InetAddress>of() : addresses.sockets(reactor.usesEpoll())) {
+            listen(new InetSocketAddress(address, number), isTls);
         }
     }
 
-    private void listen(String host, int number, boolean isOptional, boolean isTls) throws IOException {
-        InetSocketAddress address = new InetSocketAddress(
-                switch (host) {
-                    case "*" -> "0.0.0.0";
-                    case "::*" -> "::";
-                    default -> host;
-                },
-                number);
-        if (address.isUnresolved() || (isOptional && !isOnThisMachine(address.getAddress()))) {
-            if (isOptional) {
-                return;
-            }
-            throw new IOException("Cannot listen on " + host + ": there is no such address");
-        }
+    private void listen(InetSocketAddress address, boolean isTls) throws IOException {
         String name = NetUtil.toSocketAddressString(address) + (isTls ? " for TLS" : "");
         try {
             bind(tcpBootstrap(address.getAddress()), address, isTls);
@@ -166,15 +159,20 @@ public final class Listeners {
         LOG.info("Listening on {}", name);
     }
 
-    private static boolean isOnThisMachine(InetAddress address) throws IOException {
-        return address.isAnyLocalAddress() || NetworkInterface.getByInetAddress(address) != null;
-    }
-
     private ServerBootstrap tcpBootstrap(InetAddress address) {
-        return reactor.newListener(
+        ServerBootstrap bootstrap = reactor.newListener(
                         address instanceof Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6)
                 .option(ChannelOption.SO_REUSEADDR, true)
                 .childOption(ChannelOption.TCP_NODELAY, true);
+        return reactor.usesEpoll() && BindAddresses.isIpv6Wildcard(address)
+                ? bootstrap.option(IPV6_ONLY, 1)
+                : bootstrap;
+    }
+
+    private boolean cameToUnboundAddress(Channel client) {
+        return !reactor.usesEpoll()
+                && client.localAddress() instanceof InetSocketAddress dialed
+                && !addresses.covers(dialed.getAddress());
     }
 
     private void bind(ServerBootstrap bootstrap, SocketAddress address, boolean isTls) throws IOException {
@@ -184,7 +182,12 @@ public final class Listeners {
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
+                    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for the close.
                     protected void initChannel(Channel channel) {
+                        if (cameToUnboundAddress(channel)) {
+                            channel.close();
+                            return;
+                        }
                         configure(channel.config(), isTls);
                         if (isTls) {
                             channel.pipeline().addLast(tls.newServerHandler());

@@ -37,7 +37,7 @@ public final class Tls {
             SSLEngine engine = context.createSSLEngine();
             engine.setUseClientMode(isClient);
             engine.setSSLParameters(parameters);
-            return new SslHandler(engine);
+            return isClient ? new SslHandler(engine) : new HalfClosingSslHandler(engine);
         }
     }
 

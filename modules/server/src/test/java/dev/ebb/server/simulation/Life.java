@@ -78,7 +78,7 @@ final class Life {
         after(0, () -> {
             stopping = true;
             stoppedInLoad |= isLoading();
-            node.shutdown().begin(Set.of(), () -> {
+            node.shutdown().begin("SIGTERM", Set.of(), () -> {
                 throw new AssertionError("shutdown: " + this + " has abandoned it");
             });
         });
