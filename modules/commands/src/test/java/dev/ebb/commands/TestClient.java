@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.ReplyReader;
 import dev.ebb.resp.Request;
@@ -23,10 +22,10 @@ public final class TestClient {
     public static final String WAITING = "(waiting)";
     public static final String POSTPONED = "(postponed)";
 
-    private final Engine engine;
+    private final TestEngine engine;
     private final Session session;
 
-    TestClient(Engine engine) {
+    TestClient(TestEngine engine) {
         this.engine = engine;
         session = engine.executor().newClient(Peer.NONE);
     }

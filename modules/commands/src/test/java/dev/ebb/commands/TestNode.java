@@ -11,7 +11,6 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Reply;
@@ -32,14 +31,14 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
     public final Statistics statistics = new Statistics();
     public final MemoryDisk disk = new MemoryDisk();
     public final ManualWorker worker = new ManualWorker();
-    public final Engine engine;
+    public final TestEngine engine;
     private final TestClient client;
     private final RequestReader stream = new RequestReader();
     private long elapsedMs;
 
     public TestNode() {
         Clock clock = new Clock(() -> START_MS + elapsedMs, () -> elapsedMs * Clock.NANOS_PER_MILLI);
-        engine = new Engine(
+        engine = new TestEngine(
                 clock,
                 new SplittableRandom(1),
                 new SplittableRandom(2),

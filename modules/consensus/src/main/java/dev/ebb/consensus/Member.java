@@ -8,7 +8,6 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.consensus.commands.Discovery;
 import dev.ebb.consensus.commands.GroupCommands;
 import dev.ebb.consensus.commands.GroupFigures;
@@ -24,6 +23,7 @@ import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.consensus.setup.GroupFolder;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.clients.Connection;
+import dev.ebb.server.engine.Engine;
 import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
@@ -69,7 +69,14 @@ final class Member implements Durability, GroupView {
         this.raft = raft;
         engine = context.engine();
         status = raft.status();
-        follower = new Follower(engine, context.folder(), raft, context.statistics());
+        follower = new Follower(
+                engine.keyspace(),
+                engine.newReplayer(),
+                engine.loader(),
+                engine.snapshots(),
+                context.folder(),
+                raft,
+                context.statistics());
         compaction = new Compaction(
                 engine.snapshots(), raft, context.folder().locate(GroupFolder.STAGED), settings::compactBytes);
         discovery = new Discovery(this, engine.broker());

@@ -5,27 +5,31 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.scripting.eval.EvalCommands;
 import dev.ebb.scripting.eval.ScriptCache;
 import dev.ebb.scripting.functions.FunctionCommands;
 import dev.ebb.scripting.functions.Registry;
+import dev.ebb.scripting.run.CommandAccess;
 import dev.ebb.scripting.run.Interpreter;
 import dev.ebb.scripting.run.Watchdog;
 import org.jspecify.annotations.Nullable;
 
-/** Adds scripts and functions to an engine. Lua itself is loaded by the first of them. */
+/** Adds scripts and functions to a table of commands. Lua itself is loaded by the first of them. */
 public final class Scripting {
     private static final long MEBIBYTE = 1 << 20;
 
-    private final Engine engine;
+    private final CommandAccess commands;
+    private final Keyspace keyspace;
     private final Watchdog watchdog;
     private final Directive<Long> memoryLimit;
     private @Nullable Interpreter interpreter;
 
-    public Scripting(Engine engine, Directives directives, Statistics statistics) {
-        this.engine = engine;
-        watchdog = new Watchdog(engine, directives);
+    /** @param whileBusy serves other clients from inside a script that has passed {@code busy-reply-threshold} */
+    public Scripting(CommandAccess commands, Runnable whileBusy, Directives directives, Statistics statistics) {
+        this.commands = commands;
+        keyspace = commands.executor().keyspace();
+        watchdog = new Watchdog(keyspace, commands.dispatcher().restrictions(), whileBusy, directives);
         memoryLimit = directives.declare(
                 "lua-memory-limit",
                 Syntaxes.size(MEBIBYTE, 1024 * MEBIBYTE),
@@ -33,25 +37,20 @@ public final class Scripting {
                 "The most Java heap that a running script may hold. One that needs more fails.");
         ScriptCache cache = new ScriptCache(directives, statistics);
         Registry registry = new Registry(this::interpreter, statistics);
-        engine.keyspace().libraries().holdIn(registry);
-        engine.table().add(Group.SCRIPTING, new EvalCommands(this::interpreter, cache, watchdog).all());
-        engine.table().add(Group.SCRIPTING, new FunctionCommands(this::interpreter, registry, watchdog).all());
-    }
-
-    /** Sets what serves other clients from inside a script that has passed {@code busy-reply-threshold}. */
-    public void whileBusy(Runnable serving) {
-        watchdog.whileBusy(serving);
+        keyspace.libraries().holdIn(registry);
+        commands.table().add(Group.SCRIPTING, new EvalCommands(this::interpreter, cache, watchdog).all());
+        commands.table().add(Group.SCRIPTING, new FunctionCommands(this::interpreter, registry, watchdog).all());
     }
 
     private Interpreter interpreter() {
         if (interpreter == null) {
-            interpreter = new Interpreter(engine, watchdog, this::memoryLimit);
+            interpreter = new Interpreter(commands, watchdog, this::memoryLimit);
         }
         return interpreter;
     }
 
     /** History was made under its own limit. */
     private long memoryLimit() {
-        return engine.keyspace().rules().isApplying() ? 1024 * MEBIBYTE : memoryLimit.get();
+        return keyspace.rules().isApplying() ? 1024 * MEBIBYTE : memoryLimit.get();
     }
 }

@@ -110,7 +110,7 @@ class EvalTest {
     @Test
     void aSlowScriptIsBusyAndCanBeKilledWhateverItLoopsIn() {
         TestClient other = node.connect();
-        lua.scripting.whileBusy(() -> other.expect("""
+        lua.whileBusy(() -> other.expect("""
                 GET k -> -BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.
                 FUNCTION KILL -> -BUSY...
                 SCRIPT KILL -> OK
@@ -129,7 +129,7 @@ class EvalTest {
     void aScriptThatHasWrittenCannotBeKilledAndItsClockStandsStill() {
         TestClient other = node.connect();
         List<String> answers = new ArrayList<>();
-        lua.scripting.whileBusy(() -> answers.add(other.call("SCRIPT KILL")));
+        lua.whileBusy(() -> answers.add(other.call("SCRIPT KILL")));
         addSlowCommand();
         lua.expect(
                 "redis.call('set', 'k', 1, 'px', 9) redis.call('slow') for i = 1, 1e4 do end return redis.call('pttl', 'k') --> 9");

@@ -3,14 +3,28 @@ package dev.ebb.scripting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.commands.TestClient;
+import dev.ebb.commands.TestEngine;
 import dev.ebb.commands.TestNode;
+import dev.ebb.scripting.run.CommandAccess;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A test node that runs scripts. */
 final class ScriptNode implements AfterEachCallback {
     final TestNode node = new TestNode();
-    final Scripting scripting = new Scripting(node.engine, node.directives, node.statistics);
+
+    private Runnable whileBusy = () -> {};
+
+    ScriptNode() {
+        TestEngine engine = node.engine;
+        var commands = new CommandAccess(engine.table(), engine.dispatcher(), engine.access(), engine.executor());
+        new Scripting(commands, () -> whileBusy.run(), node.directives, node.statistics);
+    }
+
+    /** Sets what other clients do while a script is slow. */
+    void whileBusy(Runnable others) {
+        whileBusy = others;
+    }
 
     /** The reply in short, less the place that an error ends with. */
     String eval(String script) {

@@ -17,6 +17,7 @@ import java.util.random.RandomGenerator;
  * @param workers gives a worker of its own for each name
  * @param dialer reaches a primary
  * @param port gives the one on which clients reach this node
+ * @param pollSockets handles the sockets that are ready, with no wait and no other task, while a script runs too long
  */
 public record Host(
         Clock clock,
@@ -26,4 +27,5 @@ public record Host(
         Disk disk,
         Function<String, Worker> workers,
         Dialer dialer,
-        IntSupplier port) {}
+        IntSupplier port,
+        Runnable pollSockets) {}

@@ -7,7 +7,6 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.replica.UpstreamContext;
@@ -20,6 +19,7 @@ import dev.ebb.server.clients.TrafficRates;
 import dev.ebb.server.config.ConfigCommands;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.debug.DebugCommands;
+import dev.ebb.server.engine.Engine;
 import dev.ebb.server.lifecycle.Halt;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.lifecycle.ShutdownCommand;
@@ -51,7 +51,6 @@ public final class Node implements AutoCloseable {
     private final Aof aof;
     private final AofWiring aofWiring;
     private final Shutdown shutdown;
-    private final Scripting scripting;
     private final List<Chore> chores = new ArrayList<>();
     private @Nullable Durability durability;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -69,7 +68,8 @@ public final class Node implements AutoCloseable {
                 snapshotWorker,
                 directives,
                 statistics);
-        clients = new Clients(engine, directives, statistics);
+        clients = new Clients(
+                engine.table(), engine.dispatcher(), engine.executor(), engine.access(), directives, statistics);
         AofStorage storage = new AofStorage(
                 host.disk(),
                 engine.snapshots(),
@@ -102,7 +102,7 @@ public final class Node implements AutoCloseable {
                         Group.SERVER,
                         new ShutdownCommand(shutdown, engine.dispatcher().restrictions()).all());
         engine.table().add(Group.SERVER, new DebugCommands(engine, aof, shutdown, directives).all());
-        scripting = new Scripting(engine, directives, statistics);
+        new Scripting(engine.commandAccess(), this::interruptScript, directives, statistics);
         configuration = new Configuration(directives);
         engine.table().add(Group.SERVER, new ConfigCommands(configuration, directives, statistics).all());
         chores.addAll(engine.chores());
@@ -130,11 +130,6 @@ public final class Node implements AutoCloseable {
     /** Completes when the data has been loaded, or with the reason that it cannot be. */
     CompletionStage<Void> ready() {
         return ready;
-    }
-
-    /** Sets what handles ready sockets, with no wait and no other task, while a script runs too long. */
-    public void pollWhileBusy(Runnable polling) {
-        scripting.whileBusy(() -> interruptScript(polling));
     }
 
     public Shutdown shutdown() {
@@ -196,9 +191,9 @@ public final class Node implements AutoCloseable {
     }
 
     /** A turn inside a script: no chore runs, and only the units before the script's own are written. */
-    private void interruptScript(Runnable polling) {
+    private void interruptScript() {
         EffectStream effects = engine.keyspace().effects();
-        clients.interrupt(polling);
+        clients.interrupt(host.pollSockets());
         effects.drain();
         aofWiring.write();
         clients.flush();

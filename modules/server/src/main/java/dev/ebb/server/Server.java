@@ -82,7 +82,8 @@ final class Server implements AutoCloseable {
                         folder,
                         this::newWorker,
                         dialer,
-                        this::port),
+                        this::port,
+                        this::pollDuringScript),
                 directives,
                 statistics);
         migrationTargets = new IdleTargets(clock, statistics);
@@ -144,7 +145,6 @@ final class Server implements AutoCloseable {
         pidFile.write();
         node.start();
         listeners.accept();
-        node.pollWhileBusy(this::pollDuringScript);
     }
 
     private int serve() {

@@ -8,11 +8,11 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Load;
 import dev.ebb.scripting.Scripting;
+import dev.ebb.server.engine.Engine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -37,7 +37,8 @@ final class OfflineStore implements AutoCloseable {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         engine = new Engine(
                 clock, random, new SecureRandom(), MemorySource.SYSTEM, folder, worker, directives, statistics);
-        new Scripting(engine, directives, statistics);
+        // There are no clients to serve while a script is slow.
+        new Scripting(engine.commandAccess(), () -> {}, directives, statistics);
         requireNonNull(directives.find("databases")).configure(List.of(Integer.toString(Keyspace.MAX_DATABASES)));
         // A replica keeps expired keys, and shows them.
         keyspace().rules().setReplica(true);

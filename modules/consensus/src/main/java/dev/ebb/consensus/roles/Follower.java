@@ -8,7 +8,6 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.Order;
@@ -16,7 +15,9 @@ import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbLoad;
+import dev.ebb.rdb.Snapshots;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 import java.io.IOException;
@@ -32,7 +33,8 @@ public final class Follower {
     private static final int COMMANDS_PER_CLOCK_READING = 64;
 
     private final Request request = new Request();
-    private final Engine engine;
+    private final Loader loader;
+    private final Snapshots snapshots;
     private final Keyspace keyspace;
     private final Disk disk;
     private final SharedLog log;
@@ -55,12 +57,20 @@ public final class Follower {
     private boolean needsRebuild = true;
     private @Nullable IOException loadFailure;
 
-    public Follower(Engine engine, Disk disk, SharedLog log, Statistics statistics) {
-        this.engine = engine;
+    public Follower(
+            Keyspace keyspace,
+            Replayer replayer,
+            Loader loader,
+            Snapshots snapshots,
+            Disk disk,
+            SharedLog log,
+            Statistics statistics) {
+        this.loader = loader;
+        this.snapshots = snapshots;
         this.disk = disk;
         this.log = log;
-        keyspace = engine.keyspace();
-        replayer = engine.newReplayer();
+        this.keyspace = keyspace;
+        this.replayer = replayer;
         errors = statistics.counter("unexpected_error_replies");
     }
 
@@ -70,7 +80,7 @@ public final class Follower {
     }
 
     public boolean isRebuilding() {
-        return needsRebuild || engine.loader().isLoading() || loadFailure != null;
+        return needsRebuild || loader.isLoading() || loadFailure != null;
     }
 
     /** Whether the keyspace holds all that is committed of the terms before this one, and all that is known of this. */
@@ -109,7 +119,7 @@ public final class Follower {
             throw loadFailure;
         }
         // A save that is queued would catch the data half loaded.
-        if (needsRebuild && !engine.snapshots().isBusy()) {
+        if (needsRebuild && !snapshots.isBusy()) {
             startOver();
         }
         if (isRebuilding()) {
@@ -129,7 +139,7 @@ public final class Follower {
     }
 
     private void startOver() throws IOException {
-        engine.loader().cancel();
+        loader.cancel();
         keyspace.flushAll();
         keyspace.libraries().clear();
         replayer.reset(0);
@@ -154,12 +164,11 @@ public final class Follower {
             }
         };
         try {
-            engine.loader()
-                    .start(
-                            new RdbLoad(keyspace, disk, checkpoint.file(), RdbLoad.ExpiredKeys.KEEP)
-                                    .onHeader(header -> goOnFrom(new Mark(
-                                            checkpoint.term(), Compaction.sequenceIn(header), checkpoint.index()))),
-                            done);
+            loader.start(
+                    new RdbLoad(keyspace, disk, checkpoint.file(), RdbLoad.ExpiredKeys.KEEP)
+                            .onHeader(header -> goOnFrom(
+                                    new Mark(checkpoint.term(), Compaction.sequenceIn(header), checkpoint.index()))),
+                    done);
         } catch (IOException e) {
             done.accept(e);
         }

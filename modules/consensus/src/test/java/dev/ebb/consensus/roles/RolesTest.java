@@ -27,7 +27,14 @@ class RolesTest {
 
     private final MemoryLog log = new MemoryLog();
     private final Leader leader = new Leader(1, log, leading.engine.keyspace().effects(), Runnable::run);
-    private final Follower follower = new Follower(following.engine, following.disk, log, following.statistics);
+    private final Follower follower = new Follower(
+            following.engine.keyspace(),
+            following.engine.newReplayer(),
+            following.engine.loader(),
+            following.engine.snapshots(),
+            following.disk,
+            log,
+            following.statistics);
 
     @Test
     void aReadWaitsForAnEntryThatIsAppendedAfterIt() {

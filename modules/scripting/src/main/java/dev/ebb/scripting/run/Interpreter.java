@@ -4,7 +4,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
-import dev.ebb.commands.engine.Engine;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.scripting.codecs.BitFunctions;
 import dev.ebb.scripting.codecs.Json;
 import dev.ebb.scripting.codecs.MessagePack;
@@ -45,15 +45,16 @@ public final class Interpreter {
     private final ReadOnlyTable scriptGlobals;
     private final ReadOnlyTable functionGlobals;
 
-    public Interpreter(Engine engine, Watchdog watchdog, LongSupplier memoryLimit) {
+    public Interpreter(CommandAccess commands, Watchdog watchdog, LongSupplier memoryLimit) {
         this.watchdog = watchdog;
         this.memoryLimit = memoryLimit;
+        Keyspace keyspace = commands.executor().keyspace();
         machine = new Machine(watchdog::pulse);
-        rules = new Rules(engine);
-        api = new RedisApi(engine, watchdog, rules, machine);
+        rules = new Rules(commands.dispatcher(), keyspace.rules());
+        api = new RedisApi(commands, watchdog, rules, machine);
         machine.stringMethods().defineAll(new StringFunctions(machine).table());
-        scriptGlobals = newGlobals(engine.keyspace().random().nextInt());
-        functionGlobals = newGlobals(engine.keyspace().random().nextInt());
+        scriptGlobals = newGlobals(keyspace.random().nextInt());
+        functionGlobals = newGlobals(keyspace.random().nextInt());
     }
 
     /** How many keys a request for a script has. */

@@ -9,7 +9,6 @@ import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.declaration.Flag;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.resp.Request;
 import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Builtins;
@@ -43,7 +42,7 @@ final class RedisApi {
     private static final int REPLICATE_NONE = 0;
     private static final int REPLICATE_ALL = 3;
 
-    private final Engine engine;
+    private final CommandAccess commands;
     private final Executor executor;
     private final Watchdog watchdog;
     private final Rules rules;
@@ -52,13 +51,13 @@ final class RedisApi {
     private final Session session;
     private final ReplyToLua replies;
 
-    RedisApi(Engine engine, Watchdog watchdog, Rules rules, Machine machine) {
-        this.engine = engine;
+    RedisApi(CommandAccess commands, Watchdog watchdog, Rules rules, Machine machine) {
+        this.commands = commands;
         this.watchdog = watchdog;
         this.rules = rules;
         this.machine = machine;
         meter = machine.meter();
-        executor = engine.executor();
+        executor = commands.executor();
         session = executor.newSession();
         replies = new ReplyToLua(meter, session.replies());
     }
@@ -120,7 +119,7 @@ final class RedisApi {
         machine.checkHeadroom();
         Run run = run();
         Request request = request(args);
-        Command command = request == null ? null : engine.table().find(request);
+        Command command = request == null ? null : commands.table().find(request);
         if (request == null) {
             executor.reject(session, null, malformed(args));
         } else if (command == null) {
@@ -176,14 +175,14 @@ final class RedisApi {
         if (request == null) {
             throw ScriptError.refusal(malformed(args));
         }
-        Command command = engine.table().find(request);
+        Command command = commands.table().find(request);
         if (command == null) {
             throw ScriptError.refusal("ERR Invalid command passed to redis.acl_check_cmd()");
         }
         if (!command.accepts(request.size())) {
             throw ScriptError.refusal("ERR Wrong number of args for redis.acl_check_cmd()");
         }
-        return LuaValue.valueOf(engine.access().permits(run().call.session(), command, request));
+        return LuaValue.valueOf(commands.rights().permits(run().call.session(), command, request));
     }
 
     private Varargs setProtocol(LuaArguments args) {

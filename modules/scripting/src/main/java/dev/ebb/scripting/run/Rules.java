@@ -7,7 +7,6 @@ import dev.ebb.commands.Dispatcher;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Restrictions.Kind;
 import dev.ebb.commands.declaration.Flag;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.resp.Request;
 import java.util.List;
@@ -23,9 +22,9 @@ final class Rules {
     private final Dispatcher dispatcher;
     private final ExpiryPermissions history;
 
-    Rules(Engine engine) {
-        dispatcher = engine.dispatcher();
-        history = engine.keyspace().rules();
+    Rules(Dispatcher dispatcher, ExpiryPermissions history) {
+        this.dispatcher = dispatcher;
+        this.history = history;
     }
 
     Run admit(Call call, Script script) {

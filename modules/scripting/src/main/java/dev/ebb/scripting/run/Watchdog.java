@@ -9,7 +9,6 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Restrictions;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Headroom;
@@ -26,17 +25,18 @@ public final class Watchdog {
     private final Clock clock;
     private final Restrictions restrictions;
     private final Directive<Long> thresholdMs;
-    private Runnable whileBusy = () -> {};
+    private final Runnable whileBusy;
     private @Nullable Run run;
     private long startMs;
     private long lastServedMs;
     private boolean busy;
     private boolean killed;
 
-    public Watchdog(Engine engine, Directives directives) {
-        keyspace = engine.keyspace();
+    public Watchdog(Keyspace keyspace, Restrictions restrictions, Runnable whileBusy, Directives directives) {
+        this.keyspace = keyspace;
         clock = keyspace.clock();
-        restrictions = engine.dispatcher().restrictions();
+        this.restrictions = restrictions;
+        this.whileBusy = whileBusy;
         thresholdMs = directives
                 .declare(
                         "busy-reply-threshold",
@@ -45,11 +45,6 @@ public final class Watchdog {
                         "Milliseconds that a script may run before other clients are told BUSY, and may kill it. 0 is never.")
                 .alias("lua-time-limit");
         restrictions.add(Restrictions.Kind.BUSY, () -> busy, this::busyError);
-    }
-
-    /** Sets what serves other clients from inside a slow script. */
-    public void whileBusy(Runnable serving) {
-        whileBusy = serving;
     }
 
     public @Nullable Run run() {

@@ -3,10 +3,10 @@ package dev.ebb.server.aof;
 import dev.ebb.aof.Aof;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.ReplyGate;
+import dev.ebb.server.engine.Engine;
 import java.io.IOException;
 import java.util.Optional;
 

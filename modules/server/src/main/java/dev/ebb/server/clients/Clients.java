@@ -6,8 +6,11 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Dispatcher;
+import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
-import dev.ebb.commands.engine.Engine;
+import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.resp.RequestLimits;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -40,7 +43,9 @@ public final class Clients implements Chore {
     final Counter queryLimitCloses;
     final Counter outputLimitCloses;
 
-    private final Engine engine;
+    private final Dispatcher dispatcher;
+    private final Executor executor;
+    private final AccessControl access;
     private final Clock clock;
     private final ClientSettings settings;
     private final ReplyGate gate = new ReplyGate();
@@ -59,12 +64,20 @@ public final class Clients implements Chore {
     private boolean interrupting;
     private long nextInspectionNanos;
 
-    public Clients(Engine engine, Directives directives, Statistics statistics) {
-        this.engine = engine;
-        clock = engine.keyspace().clock();
+    public Clients(
+            CommandTable table,
+            Dispatcher dispatcher,
+            Executor executor,
+            AccessControl access,
+            Directives directives,
+            Statistics statistics) {
+        this.dispatcher = dispatcher;
+        this.executor = executor;
+        this.access = access;
+        clock = executor.keyspace().clock();
         settings = new ClientSettings(directives);
-        batch = new RequestBatch(engine.table(), engine.keyspace());
-        spareBatch = new RequestBatch(engine.table(), engine.keyspace());
+        batch = new RequestBatch(table, executor.keyspace());
+        spareBatch = new RequestBatch(table, executor.keyspace());
         nextInspectionNanos = clock.nanos();
         accepted = statistics.counter("total_connections_received");
         rejected = statistics.counter("rejected_connections");
@@ -101,7 +114,7 @@ public final class Clients implements Chore {
         if (connections.size() >= settings.maxClients.get()) {
             return "ERR max number of clients reached";
         }
-        return settings.protectedMode.get() && engine.access().isOpen() && !transport.isLocal() ? PROTECTED : null;
+        return settings.protectedMode.get() && access.isOpen() && !transport.isLocal() ? PROTECTED : null;
     }
 
     public ClientSettings settings() {
@@ -172,8 +185,16 @@ public final class Clients implements Chore {
         all().stream().filter(Connection::isHeldAtGate).forEach(Connection::close);
     }
 
-    Engine engine() {
-        return engine;
+    Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    Executor executor() {
+        return executor;
+    }
+
+    AccessControl access() {
+        return access;
     }
 
     RequestBatch batch() {
@@ -193,11 +214,11 @@ public final class Clients implements Chore {
     }
 
     RequestLimits requestLimits(Session session) {
-        if (!engine.access().isAuthenticated(session)) {
+        if (!access.isAuthenticated(session)) {
             return RequestLimits.UNAUTHENTICATED;
         }
-        if (requestLimits.maxBulkBytes() != engine.executor().maxStringBytes()) {
-            requestLimits = RequestLimits.ofBulk(engine.executor().maxStringBytes());
+        if (requestLimits.maxBulkBytes() != executor.maxStringBytes()) {
+            requestLimits = RequestLimits.ofBulk(executor.maxStringBytes());
         }
         return requestLimits;
     }

@@ -55,7 +55,7 @@ public final class Connection implements Peer {
     Connection(Clients clients, Transport transport) {
         this.clients = clients;
         this.transport = transport;
-        session = clients.engine().executor().newClient(this);
+        session = clients.executor().newClient(this);
         outbox = new Outbox(transport);
         lastActiveMs = clients.nowMs();
     }
@@ -215,7 +215,7 @@ public final class Connection implements Peer {
         serving = true;
         flushLater();
         RequestBatch batch = clients.batch();
-        clients.engine().dispatcher().beginBatch();
+        clients.dispatcher().beginBatch();
         try {
             int count;
             do {
@@ -224,7 +224,7 @@ public final class Connection implements Peer {
                 count = batch.fill(reader, session.database());
             } while (count > 0 && run(batch, count, mayRunScripts));
         } catch (ProtocolException e) {
-            clients.engine().executor().reject(session, null, "ERR " + e.getMessage());
+            clients.executor().reject(session, null, "ERR " + e.getMessage());
             closeAfterReplies();
         }
         reader.rewind();
@@ -272,7 +272,7 @@ public final class Connection implements Peer {
             drop("it speaks HTTP");
             return true;
         }
-        return clients.engine().dispatcher().dispatch(session, command, request);
+        return clients.dispatcher().dispatch(session, command, request);
     }
 
     private boolean mayHoldScript(@Nullable Command command) {
@@ -333,7 +333,7 @@ public final class Connection implements Peer {
             clients.outputLimitCloses.increment();
             drop("it has passed client-output-buffer-limit");
         } else if (state != State.CLOSED
-                && !clients.engine().access().isAuthenticated(session)
+                && !clients.access().isAuthenticated(session)
                 && outbox.bytes() > MAX_UNAUTHENTICATED_REPLY_BYTES) {
             drop("it has not authenticated, and does not read its replies");
         }

@@ -22,7 +22,7 @@ public final class TrafficRates implements Chore {
 
     public TrafficRates(Clients clients, Statistics statistics) {
         this.clients = clients;
-        clock = clients.engine().keyspace().clock();
+        clock = clients.executor().keyspace().clock();
         statistics.add(
                 Section.STATS,
                 report -> report.field("instantaneous_ops_per_sec", Math.round(perSecond(Sample::commands)))
@@ -39,10 +39,7 @@ public final class TrafficRates implements Chore {
                 samples.remove();
             }
             samples.add(new Sample(
-                    nowNanos,
-                    clients.engine().executor().commandCount(),
-                    clients.bytesIn.get(),
-                    clients.bytesOut.get()));
+                    nowNanos, clients.executor().commandCount(), clients.bytesIn.get(), clients.bytesOut.get()));
         }
         return SAMPLE_NANOS;
     }

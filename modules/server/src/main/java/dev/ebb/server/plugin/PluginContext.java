@@ -2,8 +2,8 @@ package dev.ebb.server.plugin;
 
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.server.clients.Clients;
+import dev.ebb.server.engine.Engine;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.net.Listeners;

@@ -6,12 +6,12 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.commands.engine.Engine;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.server.clients.ClientSettings;
 import dev.ebb.server.clients.OutputLimit;
+import dev.ebb.server.engine.Engine;
 import dev.ebb.server.lifecycle.Shutdown;
 
 /** Joins replication to a server's commands, its restrictions and its shutdown. */

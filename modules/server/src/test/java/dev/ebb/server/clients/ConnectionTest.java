@@ -15,7 +15,13 @@ class ConnectionTest {
     @RegisterExtension
     final TestNode node = new TestNode();
 
-    private final Clients clients = new Clients(node.engine, node.directives, node.statistics);
+    private final Clients clients = new Clients(
+            node.engine.table(),
+            node.engine.dispatcher(),
+            node.engine.executor(),
+            node.engine.access(),
+            node.directives,
+            node.statistics);
     private long safePosition;
     private boolean peersAreLocal = true;
 

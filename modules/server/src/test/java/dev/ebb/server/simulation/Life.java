@@ -48,7 +48,8 @@ final class Life {
                 disk,
                 name -> new SimulatedWorker(time, this, this::showWitness),
                 (address, listener) -> cluster.dial(this, address, listener),
-                () -> Machine.PORT);
+                () -> Machine.PORT,
+                () -> {});
         node = new Node(host, new Directives(), statistics);
         witness = new Witness(this, machine, cluster.sightings());
     }

@@ -1,4 +1,4 @@
-package dev.ebb.commands.engine;
+package dev.ebb.commands.families;
 
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
@@ -14,10 +14,10 @@ import dev.ebb.commands.watching.Monitors;
 import dev.ebb.commands.watching.SlowLog;
 
 /** The commands with which a server is looked at, and the observers that feed them. */
-final class Introspection {
+public final class Introspection {
     private Introspection() {}
 
-    static void addTo(
+    public static void addTo(
             CommandTable table, Executor executor, LatencySpikes spikes, Directives directives, Statistics statistics) {
         SlowLog slowLog = new SlowLog(directives, statistics);
         executor.observe(slowLog);

@@ -1,5 +1,5 @@
 /** The keyspace and its commands, put together with no socket or thread. */
 @NullMarked
-package dev.ebb.commands.engine;
+package dev.ebb.server.engine;
 
 import org.jspecify.annotations.NullMarked;

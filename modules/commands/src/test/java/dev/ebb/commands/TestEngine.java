@@ -1,4 +1,4 @@
-package dev.ebb.commands.engine;
+package dev.ebb.commands;
 
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.io.Disk;
@@ -7,11 +7,6 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
-import dev.ebb.commands.CommandReplayer;
-import dev.ebb.commands.CommandTable;
-import dev.ebb.commands.Dispatcher;
-import dev.ebb.commands.Executor;
-import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.admin.InfoCommands;
 import dev.ebb.commands.admin.MemoryCommands;
@@ -20,6 +15,8 @@ import dev.ebb.commands.clients.ClientPause;
 import dev.ebb.commands.clients.OtherClientCommands;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.families.DataFamilies;
+import dev.ebb.commands.families.Introspection;
 import dev.ebb.commands.keys.DatabaseCommands;
 import dev.ebb.commands.pubsub.Broker;
 import dev.ebb.commands.pubsub.Notifications;
@@ -40,8 +37,8 @@ import dev.ebb.rdb.Snapshots;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** A working store short of its clients, its log and its replicas: data, commands, and the RDB file. */
-public final class Engine implements AutoCloseable {
+/** The commands of this module over a keyspace and an RDB file, wired for a {@link TestNode}. */
+public final class TestEngine implements AutoCloseable {
     private final Keyspace keyspace;
     private final CommandTable table = new CommandTable();
     private final ActiveExpiry expiry;
@@ -54,8 +51,7 @@ public final class Engine implements AutoCloseable {
     private final Broker broker;
     private final List<Chore> chores;
 
-    /** @param worker compresses and writes snapshots */
-    public Engine(
+    TestEngine(
             Clock clock,
             RandomGenerator random,
             RandomGenerator secrets,

@@ -1,4 +1,4 @@
-package dev.ebb.commands.engine;
+package dev.ebb.commands.families;
 
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.bitmaps.BitCommands;
@@ -44,10 +44,10 @@ import dev.ebb.commands.zsets.ScoreCommands;
 import dev.ebb.commands.zsets.ScorePopCommands;
 
 /** The commands that need nothing but their keys. */
-final class DataFamilies {
+public final class DataFamilies {
     private DataFamilies() {}
 
-    static void addTo(CommandTable table) {
+    public static void addTo(CommandTable table) {
         table.add(Group.GENERIC, KeyCommands.all());
         table.add(Group.GENERIC, ExpiryCommands.all());
         table.add(Group.GENERIC, ScanCommands.all());

@@ -1,0 +1,190 @@
+package dev.ebb.server.engine;
+
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.Worker;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
+import dev.ebb.commands.CommandReplayer;
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Dispatcher;
+import dev.ebb.commands.Executor;
+import dev.ebb.commands.Restrictions;
+import dev.ebb.commands.acl.AccessControl;
+import dev.ebb.commands.admin.InfoCommands;
+import dev.ebb.commands.admin.MemoryCommands;
+import dev.ebb.commands.admin.SaveCommands;
+import dev.ebb.commands.clients.ClientPause;
+import dev.ebb.commands.clients.OtherClientCommands;
+import dev.ebb.commands.connection.ConnectionCommands;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.families.DataFamilies;
+import dev.ebb.commands.families.Introspection;
+import dev.ebb.commands.keys.DatabaseCommands;
+import dev.ebb.commands.pubsub.Broker;
+import dev.ebb.commands.pubsub.Notifications;
+import dev.ebb.commands.pubsub.PubSubCommands;
+import dev.ebb.commands.tracking.Tracking;
+import dev.ebb.commands.tracking.TrackingCommands;
+import dev.ebb.commands.transactions.TransactionCommands;
+import dev.ebb.commands.watching.LatencySpikes;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.compaction.Compactor;
+import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.keyspace.eviction.Evictor;
+import dev.ebb.keyspace.expiry.ActiveExpiry;
+import dev.ebb.keyspace.types.ValueTypes;
+import dev.ebb.rdb.Loader;
+import dev.ebb.rdb.RdbStore;
+import dev.ebb.rdb.Snapshots;
+import dev.ebb.scripting.run.CommandAccess;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** A working store short of its clients, its log and its replicas: data, commands, and the RDB file. */
+public final class Engine implements AutoCloseable {
+    private final Keyspace keyspace;
+    private final CommandTable table = new CommandTable();
+    private final ActiveExpiry expiry;
+    private final Executor executor;
+    private final Dispatcher dispatcher;
+    private final AccessControl access;
+    private final Snapshots snapshots;
+    private final Loader loader;
+    private final RdbStore rdb;
+    private final Broker broker;
+    private final List<Chore> chores;
+
+    /** @param worker compresses and writes snapshots */
+    public Engine(
+            Clock clock,
+            RandomGenerator random,
+            RandomGenerator secrets,
+            MemorySource memory,
+            Disk disk,
+            Worker worker,
+            Directives directives,
+            Statistics statistics) {
+        keyspace = new Keyspace(ValueTypes.ALL, clock, random, secrets, memory, directives, statistics);
+        Evictor evictor = new Evictor(keyspace, directives, statistics);
+        expiry = new ActiveExpiry(keyspace, directives, statistics);
+        executor = new Executor(keyspace, table, directives, statistics);
+        dispatcher = new Dispatcher(table, executor, evictor);
+        access = new AccessControl(table, executor, directives, statistics);
+        dispatcher.add(access);
+        executor.blockedKeys().readmitBy(access);
+        snapshots = new Snapshots(keyspace, disk, worker, directives);
+        loader = new Loader(keyspace, statistics);
+        rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
+        LatencySpikes spikes = new LatencySpikes(clock, directives);
+        ClientPause pause = new ClientPause(dispatcher.pauses(), clock);
+        Tracking tracking = new Tracking(executor, access::mayRead, directives, statistics);
+        broker = new Broker(executor.pushes(), statistics);
+        Notifications.install(keyspace, broker, directives);
+        Compactor compactor = new Compactor(keyspace, directives, statistics);
+        chores = List.of(
+                loader,
+                executor.suspensions(),
+                pause,
+                spikes.timed("expire-cycle", expiry),
+                spikes.timed("eviction-cycle", evictor),
+                tracking,
+                executor.finishing(),
+                unlessLoading(rdb),
+                spikes.timed("snapshot", snapshots),
+                spikes.timed("lazy-free", keyspace.reclaiming()),
+                unlessLoading(compactor),
+                keyspace.buffers());
+
+        dispatcher
+                .restrictions()
+                .add(
+                        Restrictions.Kind.LOADING,
+                        loader::isLoading,
+                        () -> "LOADING Redis is loading the dataset in memory");
+        dispatcher
+                .restrictions()
+                .add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
+
+        DataFamilies.addTo(table);
+        Introspection.addTo(table, executor, spikes, directives, statistics);
+        table.add(Group.CONNECTION, pause.all());
+        table.add(
+                Group.CONNECTION,
+                new OtherClientCommands(executor, name -> access.users().find(name) != null).all());
+        table.add(Group.CONNECTION, new TrackingCommands(tracking, executor).all());
+        table.add(Group.PUBSUB, new PubSubCommands(broker).all());
+        table.add(Group.CONNECTION, ConnectionCommands.all(access));
+        table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
+        table.add(Group.SERVER, new InfoCommands(statistics).all());
+        table.add(Group.SERVER, new MemoryCommands(compactor, statistics).all());
+        table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());
+        table.add(Group.SERVER, new DatabaseCommands(rdb, loader).all());
+    }
+
+    public Keyspace keyspace() {
+        return keyspace;
+    }
+
+    public ActiveExpiry expiry() {
+        return expiry;
+    }
+
+    public CommandTable table() {
+        return table;
+    }
+
+    public Executor executor() {
+        return executor;
+    }
+
+    public Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    public AccessControl access() {
+        return access;
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
+    }
+
+    public Loader loader() {
+        return loader;
+    }
+
+    public Broker broker() {
+        return broker;
+    }
+
+    public RdbStore rdb() {
+        return rdb;
+    }
+
+    /** To be run every turn, in this order. */
+    public List<Chore> chores() {
+        return chores;
+    }
+
+    public Replayer newReplayer() {
+        return new CommandReplayer(table, dispatcher, executor);
+    }
+
+    public CommandAccess commandAccess() {
+        return new CommandAccess(table, dispatcher, access, executor);
+    }
+
+    @Override
+    public void close() {
+        loader.cancel();
+        keyspace.close();
+    }
+
+    /** Half-loaded data is not worth saving or compacting. */
+    private Chore unlessLoading(Chore chore) {
+        return () -> loader.isLoading() ? Chore.IDLE : chore.run();
+    }
+}
