@@ -266,6 +266,7 @@ public final class Executor {
             handle(call, replyStart);
         } finally {
             depth--;
+            keyspace.rules().setWriting(false);
             keyspace.settle();
         }
         if (keyspace.changes() != changes && !call.statesEffects()) {
@@ -300,6 +301,7 @@ public final class Executor {
             if (call.command().has(Flag.WRITE)) {
                 reserveMemoryFor(call);
             }
+            keyspace.rules().setWriting(call.command().has(Flag.WRITE));
             call.command().handle(call);
         } catch (CommandException e) {
             fail(call, replyStart, e);

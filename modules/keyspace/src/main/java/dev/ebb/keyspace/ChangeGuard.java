@@ -8,6 +8,13 @@ public interface ChangeGuard {
     /** Whether changing the entry now would mean saving a big value in one go. */
     boolean pins(Entry entry);
 
+    /**
+     * Takes over a pinned entry that has been deleted from its table.
+     *
+     * @param release frees the entry, and must be run once it is no longer needed
+     */
+    void adopt(Entry deleted, Runnable release);
+
     /** Saves a pinned entry next, as a client is waiting for it. */
     void hurry(Entry entry);
 

@@ -20,6 +20,9 @@ public final class Database {
     /** For {@link #put}: leave the key whatever deadline it has. */
     public static final long KEEP_DEADLINE = -2;
 
+    /** Room for an effect's name and framing, and for a SELECT, a MULTI and an EXEC around it. */
+    static final long EFFECT_FRAME_BYTES = 128;
+
     private static final Slice EMPTY = new Slice();
     private static final Slice DEL = Slice.of("DEL");
 
@@ -76,7 +79,7 @@ public final class Database {
 
     /** Looks a key up in order to change it. Listeners hear of the event only if it does change. */
     public @Nullable Value edit(Slice key, KeyEvent event) {
-        Entry entry = liveForChange(stored(key));
+        Entry entry = live(stored(key));
         if (entry != null) {
             entry.editAs(event);
         }
@@ -92,10 +95,10 @@ public final class Database {
     public Value put(Slice key, ValueType<?> type, Slice payload, long deadlineMs, KeyEvent event) {
         long hash = keyspace.hash(key);
         Entry old = stored(hash, key);
-        boolean replaces = liveForChange(old) != null;
+        boolean replaces = live(old) != null;
         long keptDeadlineMs = old != null && replaces ? old.record().deadlineMs() : NO_DEADLINE;
         long newDeadlineMs = deadlineMs == KEEP_DEADLINE ? keptDeadlineMs : deadlineMs;
-        if (old != null && replaces && !old.isLinked()) {
+        if (old != null && replaces && !old.isLinked() && !keyspace.isPinned(old)) {
             old.editAs(event);
             old.reshape(payload.length(), 0, newDeadlineMs);
             old.record().kind(type.id());
@@ -140,7 +143,7 @@ public final class Database {
         }
         source.announce();
         keyspace.beforeChange(source);
-        target.liveForChange(old);
+        target.live(old);
 
         long fieldsDueMs = table.fieldsDueMs(record);
         if (fieldsDueMs != NO_DEADLINE) {
@@ -193,21 +196,36 @@ public final class Database {
         return null;
     }
 
-    /** Deletes a record that background work has chosen, between commands, unless a snapshot needs it to wait. */
-    public boolean retire(long ref, KeyEvent cause) {
-        Entry entry = open(ref);
-        boolean free = !keyspace.isPinned(entry);
-        if (free) {
-            retire(entry, cause);
+    /** Deletes a record that expiry has chosen, between commands. */
+    public void expire(long ref) {
+        try {
+            retire(open(ref), KeyEvent.EXPIRED);
+        } finally {
+            keyspace.settle();
         }
-        keyspace.settle();
-        return free;
+    }
+
+    /** Deletes a record that eviction has chosen, unless a snapshot still needs it, so that nothing would be freed. */
+    public boolean evict(long ref) {
+        try {
+            Entry entry = open(ref);
+            if (keyspace.isPinned(entry)) {
+                return false;
+            }
+            retire(entry, KeyEvent.EVICTED);
+            return true;
+        } finally {
+            keyspace.settle();
+        }
     }
 
     /** Applies expiry to a record that background work has chosen, between commands, as a look-up would. */
     public void expireSome(long ref) {
-        live(open(ref));
-        keyspace.settle();
+        try {
+            live(open(ref));
+        } finally {
+            keyspace.settle();
+        }
     }
 
     @Nullable
@@ -215,12 +233,39 @@ public final class Database {
         return stored(keyspace.hash(key), key);
     }
 
-    /** Takes a key out and frees it, with no word to listeners. */
+    /** Takes a key out of the table, with no word to listeners. A big value that a snapshot needs goes to it. */
     void remove(Entry entry) {
-        keyspace.beforeChange(entry);
+        boolean pinned = keyspace.isPinned(entry);
+        if (!pinned) {
+            keyspace.beforeChange(entry);
+        }
         table.unlink(entry.record());
-        keyspace.reclaimer().dispose(entry);
-        entry.detach();
+        try {
+            if (pinned) {
+                keyspace.handToSnapshot(entry);
+            } else {
+                keyspace.reclaimer().dispose(entry);
+            }
+        } finally {
+            entry.detach();
+        }
+    }
+
+    /**
+     * Deletes a key that no command asked to delete. This is the only place where such a DEL enters the stream, and the
+     * key goes whatever fails after that.
+     */
+    void emitAndRemove(Entry entry, Runnable announcement) {
+        EffectStream effects = keyspace.effects();
+        effects.reserve(entry.record().key().length() + EFFECT_FRAME_BYTES);
+        effects.beginUnit();
+        effects.add(index).word(DEL).word(entry.record().key());
+        effects.endUnit();
+        try {
+            announcement.run();
+        } finally {
+            remove(entry);
+        }
     }
 
     Table exchange(Table other) {
@@ -257,57 +302,24 @@ public final class Database {
         if (entry == null) {
             return null;
         }
-        if (!isExpired(entry)) {
-            return entry.isLinked() ? afterFieldExpiry(entry) : entry;
-        }
         ExpiryPermissions rules = keyspace.rules();
-        if (!rules.mayDelete()) {
-            return rules.hidesExpired() ? null : entry;
+        if (entry.record().isExpiredAt(keyspace.clock().nowMs()) && rules.hidesExpired()) {
+            if (rules.mayDelete() || rules.mustDeleteHidden()) {
+                retire(entry, KeyEvent.EXPIRED);
+            }
+            return null;
         }
-        if (keyspace.isPinned(entry)) {
-            // The record waits for the snapshot, but whoever repeats this command must find the key gone as well.
-            emitDelete(entry);
-        } else {
-            retire(entry, KeyEvent.EXPIRED);
+        // A later look-up in the same command must leave alone what the first one returned.
+        if (entry.isLinked() && entry.takeFirstLookUp()) {
+            keyspace.fieldReaper().onLookUp(this, entry);
+            return entry.isAttached() ? entry : null;
         }
-        return null;
-    }
-
-    /** Deletes some expired fields, and returns the entry unless it went with them. The value hides any that remain. */
-    private @Nullable Entry afterFieldExpiry(Entry entry) {
-        FieldReaper reaper = keyspace.fieldReaper();
-        if (entry.takeFirstLookUp()
-                && reaper.hasDueFields(entry)
-                && keyspace.rules().mayDelete()
-                && !keyspace.isPinned(entry)) {
-            reaper.reapSome(this, entry);
-        }
-        return entry.isAttached() ? entry : null;
-    }
-
-    /** Like {@link #live}, for a name that is about to be written, and so cannot wait for a snapshot. */
-    private @Nullable Entry liveForChange(@Nullable Entry entry) {
-        if (entry != null && isExpired(entry) && keyspace.rules().mayDelete()) {
-            keyspace.beforeChange(entry);
-        }
-        return live(entry);
-    }
-
-    private boolean isExpired(Entry entry) {
-        return entry.record().isExpiredAt(keyspace.clock().nowMs());
+        return entry;
     }
 
     private void retire(Entry entry, KeyEvent cause) {
-        emitDelete(entry);
-        keyspace.announceRetirement(this, entry.record().key(), cause);
-        remove(entry);
-    }
-
-    private void emitDelete(Entry entry) {
-        EffectStream effects = keyspace.effects();
-        effects.beginUnit();
-        effects.add(index).word(DEL).word(entry.record().key());
-        effects.endUnit();
+        emitAndRemove(
+                entry, () -> keyspace.announceRetirement(this, entry.record().key(), cause));
     }
 
     private @Nullable Entry counted(Slice key, @Nullable Entry entry) {

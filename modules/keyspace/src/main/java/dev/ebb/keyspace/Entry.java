@@ -10,6 +10,7 @@ import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -87,12 +88,14 @@ public final class Entry implements Allocator {
         keyspace.openEntries().noteChanged(this);
     }
 
-    /** Begins a change in which the value drops an expired field, and puts that in the stream ahead of the command. */
-    public void announceExpiredField(Slice field) {
-        beginChange();
-        if (keyspace.rules().mayDelete()) {
-            keyspace.fieldReaper().announce(requireNonNull(database), record.key(), field);
-        }
+    /** Deletes an expired field that a write has met, and puts that in the stream ahead of the write. */
+    public void expireField(Slice field) {
+        keyspace.fieldReaper().reap(requireNonNull(database), this, List.of(field));
+    }
+
+    /** Deletes all expired fields in the same way, for a write that is about to read the whole value. */
+    public void expireAllFields() {
+        keyspace.fieldReaper().reapAll(requireNonNull(database), this);
     }
 
     /** A packed value's bytes. The view is reused. */

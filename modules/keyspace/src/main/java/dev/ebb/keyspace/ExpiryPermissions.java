@@ -15,6 +15,7 @@ public final class ExpiryPermissions {
     private boolean writesPaused;
     private boolean applying;
     private boolean loading;
+    private boolean writing;
 
     ExpiryPermissions(Directives directives) {
         replicaReads = directives.choice(
@@ -55,9 +56,22 @@ public final class ExpiryPermissions {
         return applying;
     }
 
-    /** Whether keys may be expired and evicted now. */
+    /** Set while the handler of a write command runs. */
+    public void setWriting(boolean isWriting) {
+        writing = isWriting;
+    }
+
+    /** Whether keys may be expired and evicted now. A transaction's writes go on after it has begun a pause. */
     public boolean mayDelete() {
-        return !replica && !writesPaused && !applying && !loading;
+        return !replica && (!writesPaused || writing) && !applying && !loading;
+    }
+
+    /**
+     * Whether whatever counts as gone has to be deleted as well. That holds for a write, because a replay of it hides
+     * nothing, and so has the same outcome only if the deletion comes first.
+     */
+    public boolean mustDeleteHidden() {
+        return writing && hidesExpired();
     }
 
     /** Whether a read may store what it has worked out, as it may wherever a write could run. */

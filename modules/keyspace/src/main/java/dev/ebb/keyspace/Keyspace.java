@@ -268,6 +268,12 @@ public final class Keyspace implements AutoCloseable {
         }
     }
 
+    /** Lets the snapshot finish with a pinned key that has left its table. */
+    void handToSnapshot(Entry entry) {
+        Entry deleted = reclaimer.takeOver(entry);
+        requireNonNull(guard).adopt(deleted, () -> reclaimer.disposeLater(deleted));
+    }
+
     boolean isPinned(Entry entry) {
         return guard != null && guard.pins(entry);
     }

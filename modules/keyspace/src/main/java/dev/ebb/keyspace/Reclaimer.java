@@ -23,16 +23,25 @@ final class Reclaimer implements Chore {
     /** Takes a key that has been unlinked from its table. */
     void dispose(Entry entry) {
         if (entry.isLinked() && entry.value().isBig()) {
-            Entry doomed =
-                    new Entry(keyspace).bind(entry.table(), entry.record().ref());
-            doomed.doom();
-            values.add(doomed);
+            disposeLater(takeOver(entry));
             return;
         }
         boolean gone = false;
         while (!gone) {
             gone = entry.disposeSome();
         }
+    }
+
+    /** Takes an unlinked key out of {@code used_memory}, and returns a view of it that outlives the command. */
+    Entry takeOver(Entry entry) {
+        Entry doomed = new Entry(keyspace).bind(entry.table(), entry.record().ref());
+        doomed.doom();
+        return doomed;
+    }
+
+    /** Queues what {@link #takeOver} has returned. */
+    void disposeLater(Entry doomed) {
+        values.add(doomed);
     }
 
     void dispose(Table table) {

@@ -1,7 +1,6 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
-import java.util.function.Consumer;
 
 /**
  * A key's value, as a command sees it. A subclass per type gives the operations.
@@ -25,8 +24,8 @@ public abstract class Value {
         return false;
     }
 
-    /** For a type whose fields have deadlines: shows the witness the name of the earliest, and removes it. */
-    protected void removeEarliestField(Consumer<Slice> witness) {
+    /** The fields of a linked value that can have deadlines. */
+    protected ExpiringFields expiringFields() {
         throw new IllegalStateException("a " + type().name() + " has no field deadlines");
     }
 

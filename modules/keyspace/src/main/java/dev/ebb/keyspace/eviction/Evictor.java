@@ -9,7 +9,6 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.EvictionPolicy;
-import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 
 /** Holds {@code used_memory} under {@code maxmemory}: before each command, and between turns while it is behind. */
@@ -83,7 +82,7 @@ public final class Evictor implements Chore {
             if (victim == null && victims.isExhausted()) {
                 return false;
             }
-            if (victim != null && !victim.database().retire(victim.ref(), KeyEvent.EVICTED)) {
+            if (victim != null && !victim.database().evict(victim.ref())) {
                 break;
             }
             if (tries % keysPerBatch == 0 && slice.isSpent()) {

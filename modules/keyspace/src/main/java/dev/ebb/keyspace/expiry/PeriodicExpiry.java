@@ -6,7 +6,6 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.index.DeadlineHeap;
@@ -138,7 +137,8 @@ final class PeriodicExpiry {
         long nowMs = keyspace.clock().nowMs();
         int expired = 0;
         for (int i = 0; i < count; i++) {
-            if (record.bind(chosen[i]).isExpiredAt(nowMs) && database.retire(chosen[i], KeyEvent.EXPIRED)) {
+            if (record.bind(chosen[i]).isExpiredAt(nowMs)) {
+                database.expire(chosen[i]);
                 expired++;
             }
         }

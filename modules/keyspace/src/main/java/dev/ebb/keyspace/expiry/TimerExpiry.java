@@ -4,7 +4,6 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.store.KeyRecord;
@@ -41,24 +40,21 @@ final class TimerExpiry {
             if (leftMs >= 0) {
                 return sleepNanos(leftMs);
             }
-            if (!expireFirst(database)) {
-                return Clock.NANOS_PER_MILLI;
-            }
+            expireFirst(database);
             if (done % settings.keysPerBatch == 0 && (slice.isSpent() || keyspace.isCongested())) {
                 return Chore.AT_ONCE;
             }
         }
     }
 
-    /** Returns false if the key has to wait for a snapshot. */
-    private boolean expireFirst(Database database) {
+    private void expireFirst(Database database) {
         DeadlineHeap deadlines = database.table().deadlines();
         record.bind(deadlines.refAt(0));
         if (record.deadlineMs() > deadlines.earliestMs()) {
             database.table().tighten(record);
-            return true;
+        } else {
+            database.expire(record.ref());
         }
-        return !keyspace.mustWaitFor(database, record.key()) && database.retire(record.ref(), KeyEvent.EXPIRED);
     }
 
     /** How long to sleep when the next deadline is so far off. */

@@ -4,9 +4,12 @@ import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.ExpiringFields;
 import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.memory.Memory;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -18,7 +21,7 @@ import java.util.function.Consumer;
  * prefix  | the member's place in the heap, or -1: 4 |
  * </pre>
  */
-final class FieldTable {
+final class FieldTable implements ExpiringFields {
     private static final int HEAP_WORD = MemberTable.HEADER_BYTES / Long.BYTES;
     private static final int NO_PLACE = -1;
 
@@ -105,8 +108,33 @@ final class FieldTable {
         } else {
             deadlines.reschedule(place, deadlineMs);
         }
-        entry.table()
-                .scheduleFields(entry.record(), deadlines.size() == 0 ? Database.NO_DEADLINE : deadlines.earliestMs());
+        entry.table().scheduleFields(entry.record(), earliestDeadlineMs());
+    }
+
+    long earliestDeadlineMs() {
+        return deadlines.size() == 0 ? Database.NO_DEADLINE : deadlines.earliestMs();
+    }
+
+    @Override
+    public long size() {
+        return members.size();
+    }
+
+    @Override
+    public List<Slice> dueBefore(long timeMs, int limit) {
+        List<Slice> names = new ArrayList<>();
+        deadlines.visitEarliest(timeMs, limit, place -> names.add(members.name(deadlines.refAt(place), new Slice())));
+        return names;
+    }
+
+    @Override
+    public boolean areAllDueBefore(long timeMs) {
+        return deadlines.size() == members.size() && deadlines.areAllBefore(timeMs);
+    }
+
+    @Override
+    public void remove(Slice name) {
+        remove(members.find(name));
     }
 
     void remove(long member) {

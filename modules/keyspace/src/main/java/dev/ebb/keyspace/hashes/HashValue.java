@@ -4,6 +4,7 @@ import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.ExpiringFields;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Packing;
@@ -15,7 +16,6 @@ import dev.ebb.keyspace.collections.Sampled;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * field with a deadline, is linked to a {@link FieldTable}.
  *
  * <p>A look-up deletes only so many expired fields, and on a replica none. Those that remain count as gone here
- * whenever an expired key would, except in the methods that say "stored".
+ * whenever an expired key would, except in the methods that say "stored". When a write command reads one, it is deleted
+ * instead of hidden, because a replay of the command would find it.
  */
 public final class HashValue extends Value {
     public static final ValueType<HashValue> TYPE = new ValueType<>(4, "hash", HashValue.class, HashValue::new);
@@ -57,6 +58,7 @@ public final class HashValue extends Value {
     }
 
     public long size() {
+        beforeReadingAll();
         return storedSize() - (entry.isLinked() ? table.open().deadlines().countBefore(hiddenBeforeMs()) : 0);
     }
 
@@ -89,7 +91,7 @@ public final class HashValue extends Value {
 
     /** The earliest deadline of a stored field, or {@link Database#NO_DEADLINE}. */
     public long earliestDeadlineMs() {
-        return entry.table().fieldsDueMs(entry.record());
+        return entry.isLinked() ? table.open().earliestDeadlineMs() : Database.NO_DEADLINE;
     }
 
     /**
@@ -169,6 +171,7 @@ public final class HashValue extends Value {
     }
 
     public void forEach(Visitor visitor) {
+        beforeReadingAll();
         forEachStored(unlessHidden(visitor));
     }
 
@@ -181,6 +184,7 @@ public final class HashValue extends Value {
 
     /** Visits about so many fields, or all of a packed hash. Returns the cursor to go on from, 0 at the end. */
     public long scan(long cursor, int count, Visitor visitor) {
+        beforeReadingAll();
         return scanStored(cursor, count, unlessHidden(visitor));
     }
 
@@ -214,10 +218,8 @@ public final class HashValue extends Value {
     }
 
     @Override
-    protected void removeEarliestField(Consumer<Slice> witness) {
-        long member = table.open().deadlines().refAt(0);
-        witness.accept(table.members().name(member, nameView));
-        table.remove(member);
+    protected ExpiringFields expiringFields() {
+        return table.open();
     }
 
     @Override
@@ -250,9 +252,21 @@ public final class HashValue extends Value {
         table.open();
     }
 
+    private void beforeReadingAll() {
+        if (entry.isLinked() && entry.keyspace().rules().mustDeleteHidden()) {
+            entry.expireAllFields();
+        }
+    }
+
     private long findLive(Slice name) {
         long member = table.open().members().find(name);
-        return member != Memory.NULL && isHidden(member) ? Memory.NULL : member;
+        if (member == Memory.NULL || !isHidden(member)) {
+            return member;
+        }
+        if (entry.keyspace().rules().mustDeleteHidden()) {
+            entry.expireField(name);
+        }
+        return Memory.NULL;
     }
 
     /** Expires a hidden field first, since whoever repeats the change must find it gone as well. */
@@ -261,8 +275,7 @@ public final class HashValue extends Value {
         if (member == Memory.NULL || !isHidden(member)) {
             return member;
         }
-        entry.announceExpiredField(name);
-        table.remove(member);
+        entry.expireField(name);
         return Memory.NULL;
     }
 

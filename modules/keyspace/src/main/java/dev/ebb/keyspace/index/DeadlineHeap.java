@@ -2,6 +2,9 @@ package dev.ebb.keyspace.index;
 
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.function.IntConsumer;
 
 /**
@@ -77,6 +80,33 @@ public final class DeadlineHeap {
     /** Gives the places of at most so many of those bounds, the top first, and returns how many it gave. */
     public int visitBefore(long timeMs, int limit, IntConsumer visitor) {
         return visitFrom(0, timeMs, limit, visitor);
+    }
+
+    /** Like {@link #visitBefore}, but earliest first, which costs more. */
+    public void visitEarliest(long timeMs, int limit, IntConsumer visitor) {
+        Queue<Integer> frontier = new PriorityQueue<>(Comparator.comparingLong(this::boundAt));
+        if (earliestMs() < timeMs) {
+            frontier.add(0);
+        }
+        for (int count = 0; count < limit && !frontier.isEmpty(); count++) {
+            int place = frontier.remove();
+            visitor.accept(place);
+            long firstChild = (long) place * ARITY + 1;
+            for (long child = firstChild; child < Math.min(firstChild + ARITY, size); child++) {
+                if (boundAt((int) child) < timeMs) {
+                    frontier.add((int) child);
+                }
+            }
+        }
+    }
+
+    /** Whether every bound is earlier than this. It looks at the leaves first, where the latest are. */
+    public boolean areAllBefore(long timeMs) {
+        int place = size - 1;
+        while (place >= 0 && boundAt(place) < timeMs) {
+            place--;
+        }
+        return place < 0;
     }
 
     /** The earliest bound, or the end of time if there is none. */

@@ -163,7 +163,7 @@ public final class HashIndex {
             if (!merge(hash * salt) && Segment.isSparse(segment(entry))) {
                 rebuild(entry);
             }
-        } catch (MemoryExhaustedException ignored) {
+        } catch (MemoryExhaustedException | OutOfMemoryError ignored) {
             // Shrinking can wait, and deleting has to work when memory is gone.
         }
     }

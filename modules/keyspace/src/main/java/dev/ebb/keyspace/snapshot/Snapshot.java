@@ -45,6 +45,8 @@ public final class Snapshot implements ChangeGuard {
 
     private record Wanted(Table table, Slice key) {}
 
+    private record Adopted(Entry entry, Runnable release) {}
+
     private final Keyspace keyspace;
     private final SnapshotSink sink;
     private final int keysPerStep;
@@ -53,6 +55,9 @@ public final class Snapshot implements ChangeGuard {
 
     /** Big values that clients are waiting to change: at most one for each client. */
     private final Set<Wanted> wanted = new LinkedHashSet<>();
+
+    /** Big values of the cut that have been deleted since. They are in no table, so the cursor would miss them. */
+    private final Deque<Adopted> adopted = new ArrayDeque<>();
 
     private final LongArrayList found = new LongArrayList();
     private final Entry visited;
@@ -143,6 +148,11 @@ public final class Snapshot implements ChangeGuard {
     }
 
     @Override
+    public void adopt(Entry deleted, Runnable release) {
+        adopted.add(new Adopted(deleted, release));
+    }
+
+    @Override
     public void hurry(Entry entry) {
         if (!isOpen(entry)) {
             wanted.add(new Wanted(entry.table(), entry.record().key().copy()));
@@ -162,6 +172,8 @@ public final class Snapshot implements ChangeGuard {
     private void saveNext() {
         if (bigIsOpen) {
             resume();
+        } else if (!adopted.isEmpty()) {
+            openOrReleaseAdopted();
         } else if (!wanted.isEmpty()) {
             openWanted();
         } else {
@@ -224,6 +236,16 @@ public final class Snapshot implements ChangeGuard {
         cursor = next;
         if (cursor == 0) {
             tables.remove().endSnapshot();
+        }
+    }
+
+    private void openOrReleaseAdopted() {
+        Entry first = adopted.element().entry();
+        // Through a fresh view, because the one that was handed over does not see the mark change.
+        if (isUnsavedAndBig(visited.bind(first.table(), first.record().ref()))) {
+            open(first.table(), first.record().ref());
+        } else {
+            adopted.remove().release().run();
         }
     }
 

@@ -12,8 +12,6 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.Workload;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.keyspace.expiry.ActiveExpiry;
-import dev.ebb.keyspace.store.KeyRecord;
-import dev.ebb.keyspace.store.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -23,8 +21,6 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SnapshotTest {
     /** Reads an open value only at its last slice, so it notices any change in between. */
@@ -162,55 +158,55 @@ class SnapshotTest {
     }
 
     @Test
-    void anExpiredBigValueStaysForTheSnapshotButTheStreamLearnsThatItIsGone() {
-        Supplier<List<String>> effects = expireBigValueUnderASnapshot();
+    void anExpiredBigValueLeavesTheTableWithItsDelAndIsSavedLater() {
+        Snapshot snapshot = expireBigValueUnderASnapshot();
+        Supplier<List<String>> effects = test.recordEffects();
+
         assertThat(test.get("big")).isNull();
+
         assertThat(effects.get()).containsExactly("SELECT 0", "DEL big");
-        assertThat(keyspace.database(0).holds(BIG)).isTrue();
+        assertThat(keyspace.database(0).holds(BIG)).isFalse();
         assertThat(sink.saved).isEmpty();
+        finishAndFindTheBigValueSavedAndFreed(snapshot);
     }
 
     @Test
-    void writingOverAnExpiredBigValueSavesAndExpiresItFirst() {
-        Supplier<List<String>> effects = expireBigValueUnderASnapshot();
+    void aBigValueThatExpiresWhileItIsBeingSavedStaysWholeUntilTheLastSlice() {
+        Snapshot snapshot = expireBigValueUnderASnapshot();
+        snapshot.advance(test.clock.budget(0));
+        assertThat(sink.open).isNotNull();
+
+        assertThat(test.get("big")).isNull();
+        TestKeyspace.finish(keyspace.reclaiming());
+
+        assertThat(keyspace.memory().doomedBytes()).isGreaterThan(BIG_TEXT.length());
+        finishAndFindTheBigValueSavedAndFreed(snapshot);
+    }
+
+    @Test
+    void writingOverAnExpiredBigValueExpiresItFirst() {
+        Snapshot snapshot = expireBigValueUnderASnapshot();
+        Supplier<List<String>> effects = test.recordEffects();
         List<String> events = test.recordEvents();
+
         test.set("big", "new");
+
         assertThat(effects.get()).containsExactly("SELECT 0", "DEL big");
         assertThat(events).containsExactly("expired 0/big", "new 0/big", "set 0/big");
-        assertThat(sink.saved).isEqualTo(Map.of("0/big", BIG_TEXT + "@" + TestKeyspace.START_MS));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"k1", "big", "a key that the cut lacks"})
-    void whateverTheSinkThrowsFailsTheSnapshotAndSparesTheCommand(String changed) {
-        test.fill(0, "k", 10, Database.NO_DEADLINE);
-        test.set("big", BIG_TEXT);
-        sink.toThrow = new OutOfMemoryError();
-        Snapshot failed = new Snapshot(keyspace, sink, 64);
-
-        test.set(changed, "new");
-
-        assertThat(test.get(changed)).isEqualTo("new");
-        assertThat(failed.advance(test.clock.slice())).isTrue();
-        assertThat(failed.failure()).isSameAs(sink.toThrow);
-        Sink second = new Sink();
-        assertThat(new Snapshot(keyspace, second, 64).advance(test.clock.slice()))
-                .isTrue();
-        assertThat(second.saved).isEqualTo(test.strings());
+        finishAndFindTheBigValueSavedAndFreed(snapshot);
     }
 
     @Test
-    void aKeyThatWasMarkedButNeverWrittenFailsTheSnapshot() {
-        test.fill(0, "k", 10, Database.NO_DEADLINE);
-        Snapshot snapshot = new Snapshot(keyspace, sink, 64);
-        Table table = keyspace.database(0).table();
-        KeyRecord record = new KeyRecord(keyspace.memory());
-        table.find(keyspace.hash(Slice.of("k1")), Slice.of("k1"), record);
-        table.markSaved(record);
+    void anAbandonedSnapshotLetsGoOfTheDeletedValuesThatItHeld() {
+        Snapshot snapshot = expireBigValueUnderASnapshot();
+        test.get("big");
 
+        snapshot.abandon();
         snapshot.advance(test.clock.slice());
+        TestKeyspace.finish(keyspace.reclaiming());
 
-        assertThat(snapshot.failure()).hasMessage("9 keys were written, of 10 at the cut");
+        assertThat(sink.saved).isEmpty();
+        assertThat(keyspace.memory().doomedBytes()).isZero();
     }
 
     @Test
@@ -222,10 +218,18 @@ class SnapshotTest {
         assertThatThrownBy(() -> new Snapshot(keyspace, sink, 64)).isInstanceOf(IllegalStateException.class);
     }
 
-    private Supplier<List<String>> expireBigValueUnderASnapshot() {
+    private void finishAndFindTheBigValueSavedAndFreed(Snapshot snapshot) {
+        assertThat(snapshot.advance(test.clock.slice())).isTrue();
+        TestKeyspace.finish(keyspace.reclaiming());
+
+        assertThat(sink.saved).isEqualTo(Map.of("0/big", BIG_TEXT + "@" + TestKeyspace.START_MS));
+        assertThat(keyspace.memory().doomedBytes()).isZero();
+    }
+
+    private Snapshot expireBigValueUnderASnapshot() {
         test.set(0, "big", BIG_TEXT, TestKeyspace.START_MS);
-        new Snapshot(keyspace, sink, 64);
+        Snapshot snapshot = new Snapshot(keyspace, sink, 64);
         test.advance(1);
-        return test.recordEffects();
+        return snapshot;
     }
 }

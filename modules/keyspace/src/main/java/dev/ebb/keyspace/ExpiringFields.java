@@ -1,0 +1,17 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.base.bytes.Slice;
+import java.util.List;
+
+/** What expiry needs of a value whose fields have deadlines. Its methods hide nothing and tell nobody. */
+public interface ExpiringFields {
+    long size();
+
+    /** The names of at most so many fields with a deadline before this time. Each is good until its field goes. */
+    List<Slice> dueBefore(long timeMs, int limit);
+
+    boolean areAllDueBefore(long timeMs);
+
+    /** Removes a field that is there. It needs no memory. */
+    void remove(Slice name);
+}
