@@ -43,6 +43,39 @@ class WriteSafetyIT {
     }
 
     @Test
+    void aScriptOrTransactionCountsNoReplicaThatLacksItsClientsWrites() {
+        Server primary = processes.server("embedded").start();
+        Server replica = processes.server("embedded").start(Processes.replicaOf(primary));
+        replica.awaitSyncWith(primary);
+        Caller db = new Caller(primary);
+        String wait = "return redis.call('WAIT', 1, 0)";
+        db.call("SET", "k", "1");
+        db.call("WAIT", "1", "0");
+        assertThat(db.call("EVAL", wait, "0")).isEqualTo("1");
+
+        assertThat(db.call("EVAL", "redis.call('SET', 'k', 2) " + wait, "0")).isEqualTo("0");
+        db.call("WAIT", "1", "0");
+        assertThat(transaction(db, "WAIT 1 0", "SET k 3", "WAIT 1 0")).isEqualTo("[1, OK, 0]");
+
+        db.call("WAIT", "1", "0");
+        new Caller(replica).call("CLIENT", "PAUSE", "600000", "WRITE");
+        db.call("SET", "k", "4");
+        assertThat(db.call("EVAL", wait, "0")).isEqualTo("0");
+        assertThat(transaction(db, "WAIT 1 0")).isEqualTo("[0]");
+    }
+
+    @Test
+    void aScriptOrTransactionCountsNoAofThatLacksItsClientsWrites() {
+        Server server = processes.server("embedded").start("--appendonly", "yes", "--appendfsync", "always");
+        Caller db = new Caller(server);
+        assertThat(transaction(db, "WAITAOF 1 0 0", "SET k 1", "WAITAOF 1 0 0")).isEqualTo("[[1, 0], OK, [0, 0]]");
+
+        db.call("CONFIG", "SET", "appendfsync", "no");
+        db.call("SET", "k", "2");
+        assertThat(db.call("EVAL", "return redis.call('WAITAOF', 1, 0, 0)", "0")).isEqualTo("[0, 0]");
+    }
+
+    @Test
     void waitaofWaitsForTheLocalFsync() {
         Server server = processes.server("ebb").start("--appendfsync", "no");
         Caller db = new Caller(server);
@@ -90,5 +123,13 @@ class WriteSafetyIT {
         assertThat(db.call("WAITAOF", "0", "1", "0")).isEqualTo("[0, 1]");
         assertThat(new Caller(replica).call("WAITAOF", "0", "0", "0"))
                 .startsWith("ERR WAITAOF cannot be used with replica instances.");
+    }
+
+    private static String transaction(Caller db, String... commands) {
+        db.call("MULTI");
+        for (String command : commands) {
+            db.call(command.split(" "));
+        }
+        return db.call("EXEC");
     }
 }

@@ -49,6 +49,11 @@ public final class Call {
         return session;
     }
 
+    /** The session of the client behind this call. Inside a script, {@link #session()} is the script's own. */
+    public Session client() {
+        return isInScript() ? executor.outermostSession() : session;
+    }
+
     public Command command() {
         return command;
     }

@@ -217,6 +217,10 @@ public final class Executor {
                 .anyMatch(call -> call.command().group() == Group.SCRIPTING);
     }
 
+    Session outermostSession() {
+        return callsByDepth.get(0).session();
+    }
+
     boolean maySuspend() {
         return depth == 1 && !keyspace.rules().isApplying();
     }

@@ -93,6 +93,11 @@ public final class EffectStream {
         return nesting > 0;
     }
 
+    /** Whether the open unit has effects. No consumer has seen them, and the position does not count them yet. */
+    public boolean hasUnfinishedEffects() {
+        return unitEffects > 0;
+    }
+
     /** Starts an effect inside a unit; its words follow. */
     public Effect add(int database) {
         if (hasConsumer()) {

@@ -1,5 +1,6 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.keyspace.effects.EffectStream;
 import static dev.ebb.commands.declaration.Flag.BLOCKING;
 
 import dev.ebb.aof.Aof;
@@ -78,13 +79,13 @@ final class WaitCommands {
         requirePrimary(call, "WAIT");
         long wanted = call.integer(1);
         long timeoutMs = Wait.timeoutFromMillis(call, 2);
-        long position = call.session().lastWritePosition();
+        long offset = offsetToAwait(call);
         await(
                 call,
                 timeoutMs,
                 new Demand(
-                        () -> replicas.countHolding(position) >= wanted,
-                        reply -> reply.integer(replicas.countHolding(position)),
+                        () -> replicas.countHolding(offset) >= wanted,
+                        reply -> reply.integer(replicas.countHolding(offset)),
                         false));
     }
 
@@ -99,22 +100,31 @@ final class WaitCommands {
         if (wantedHere > 0 && !aof.isEnabled()) {
             throw Errors.of(NO_AOF);
         }
-        long position = call.session().lastWritePosition();
+        long offset = offsetToAwait(call);
         await(
                 call,
                 timeoutMs,
                 new Demand(
-                        () -> syncedHere(position) >= wantedHere && replicas.countSynced(position) >= wantedReplicas,
+                        () -> syncedHere(offset) >= wantedHere && replicas.countSynced(offset) >= wantedReplicas,
                         reply -> {
                             reply.array(2);
-                            reply.integer(syncedHere(position));
-                            reply.integer(replicas.countSynced(position));
+                            reply.integer(syncedHere(offset));
+                            reply.integer(replicas.countSynced(offset));
                         },
                         wantedHere > 0));
     }
 
-    private int syncedHere(long position) {
-        return aof.syncedPosition() >= position ? 1 : 0;
+    /** The offset in the effect stream that covers all of the client's writes. */
+    private static long offsetToAwait(Call call) {
+        EffectStream effects = call.keyspace().effects();
+        // The writes of the transaction or script around this call are not in the stream yet, so nobody can have them.
+        return effects.hasUnfinishedEffects()
+                ? effects.position() + 1
+                : call.client().lastWritePosition();
+    }
+
+    private int syncedHere(long offset) {
+        return aof.syncedPosition() >= offset ? 1 : 0;
     }
 
     private void await(Call call, long timeoutMs, Demand demand) {
