@@ -86,6 +86,42 @@ class MonitoringIT {
     }
 
     @Test
+    void aReplicaThatHasSkippedCommandsSaysSoAndIsNotReadyUntilAFullSync() {
+        Server primary = processes.server("embedded").start();
+        String[] directives = {"--appendonly", "yes", "--save", "", "--replica-read-only", "no"};
+        Server replica = start(directives);
+        replica.client().replicaof("127.0.0.1", primary.port());
+        replica.awaitSyncWith(primary);
+        await("the AOF")
+                .until(() -> replica.info().says("aof_rewrite_in_progress", "0")
+                        && replica.info().says("aof_rewrite_scheduled", "0"));
+        replica.client().set("k", "of another type");
+
+        primary.client().rpush("k", "1");
+        primary.client().rpush("k", "2");
+        primary.client().lpush("k", "3");
+        primary.client().waitReplicas(1, 0);
+
+        assertThat(replica.log())
+                .containsOnlyOnce("Skipped the primary's \"rpush\"")
+                .contains("\"lpush\"");
+        assertThat(new Caller(primary).call("FAILOVER")).contains("skipped commands");
+
+        String metricsPort = metricsPorts.get(replica).toString();
+        replica.restart("--metrics-port", metricsPort, "--replicaof", "127.0.0.1 " + primary.port());
+        replica.awaitSyncWith(primary);
+        assertThat(get(replica, "/ready").statusCode()).isEqualTo(503);
+        assertThat(get(replica, "/ready").body()).contains("rpush,lpush");
+        assertThat(get(replica, "/metrics").body().lines()).contains("ebb_replica_data_incomplete 1.0");
+
+        replica.client().replicaofNoOne();
+        replica.client().replicaof("127.0.0.1", primary.port());
+        replica.awaitSyncWith(primary);
+        assertThat(get(replica, "/ready").statusCode()).isEqualTo(200);
+        assertThat(replica.client().lrange("k", 0, -1)).containsExactly("3", "1", "2");
+    }
+
+    @Test
     void aClientsTextStaysInsideItsLabel() {
         Server server = start();
 

@@ -72,7 +72,8 @@ class WriteSafetyIT {
 
         db.call("CONFIG", "SET", "appendfsync", "no");
         db.call("SET", "k", "2");
-        assertThat(db.call("EVAL", "return redis.call('WAITAOF', 1, 0, 0)", "0")).isEqualTo("[0, 0]");
+        assertThat(db.call("EVAL", "return redis.call('WAITAOF', 1, 0, 0)", "0"))
+                .isEqualTo("[0, 0]");
     }
 
     @Test

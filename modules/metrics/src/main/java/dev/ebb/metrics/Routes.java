@@ -88,16 +88,23 @@ final class Routes implements HttpHandler {
     private Optional<String> obstacle() {
         Restrictions restrictions = context.engine().dispatcher().restrictions();
         restrictions.refresh();
-        boolean isUnlinked = "down"
-                .equals(context.statistics()
-                        .report(Section.REPLICATION)
-                        .fields()
-                        .get("master_link_status"));
         return NOT_READY.stream()
                 .map(restrictions::error)
                 .filter(Objects::nonNull)
                 .findFirst()
-                .or(() -> isUnlinked ? Optional.of("This replica is not in step with a primary.") : Optional.empty());
+                .or(this::replicationObstacle);
+    }
+
+    private Optional<String> replicationObstacle() {
+        Map<String, String> fields =
+                context.statistics().report(Section.REPLICATION).fields();
+        String skipped = fields.get("replica_skipped_commands");
+        if (skipped != null) {
+            return Optional.of("This replica's data is incomplete, since it has skipped commands: " + skipped);
+        }
+        return "down".equals(fields.get("master_link_status"))
+                ? Optional.of("This replica is not in step with a primary.")
+                : Optional.empty();
     }
 
     private static Response metrics(Map<String, String> figures) throws IOException {

@@ -131,7 +131,7 @@ class ReplicaSideTest {
 
         assertThat(replica.data.get("k")).isEqualTo("v");
         assertThat(replica.info("unexpected_error_replies")).isEqualTo("1");
-        assertThat(sent()).endsWith("REPLCONF ACK " + (100 + stream.length()));
+        assertThat(sent()).endsWith("REPLCONF ACK " + (100 + stream.length()) + " EBB-SKIPPED 1");
     }
 
     @Test

@@ -26,7 +26,7 @@ public final class SkippedCommands {
     /** Stands for all the names that did not fit. */
     private static final String OTHERS = "...";
 
-    private static final int MAX_NAMES = 32;
+    private static final int MAX_NAMES = 100;
     private static final int MAX_NAME_LENGTH = 64;
     private static final Pattern UNSAFE = Pattern.compile("[^\\w.|-]");
 

@@ -12,10 +12,12 @@ import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.replication.history.Backlog;
 import dev.ebb.replication.history.ReplicationHistory;
+import dev.ebb.replication.history.SkippedCommands;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 import java.util.Arrays;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +30,6 @@ import org.slf4j.LoggerFactory;
 final class StreamFollower {
     private static final Logger LOG = LoggerFactory.getLogger(StreamFollower.class);
 
-    private static final long COMPLAINT_INTERVAL_MS = 10_000;
     private static final int MAX_LOGGED_BYTES = 200;
 
     private final Request[] batch;
@@ -36,9 +37,9 @@ final class StreamFollower {
     private final Keyspace keyspace;
     private final Replayer replayer;
     private final Backlog backlog;
+    private final SkippedCommands skippedCommands;
     private final Prefetcher prefetcher;
     private final Counter errors;
-    private long nextComplaintMs = Long.MIN_VALUE;
     private boolean ackRequested;
     /** The reader's position after the last request that left no transaction open. */
     private long wholeOffset;
@@ -48,6 +49,7 @@ final class StreamFollower {
         this.keyspace = keyspace;
         this.replayer = replayer;
         backlog = history.backlog();
+        skippedCommands = history.skippedCommands();
         batch = new Request[readAhead];
         prefetcher = new Prefetcher(keyspace);
         errors = statistics.counter("unexpected_error_replies");
@@ -78,7 +80,7 @@ final class StreamFollower {
         }
     }
 
-    /** Whether the primary has asked for an acknowledgement since the last call. */
+    /** Whether an acknowledgement has become due since the last call. */
     boolean takeAckRequest() {
         boolean requested = ackRequested;
         ackRequested = false;
@@ -130,9 +132,9 @@ final class StreamFollower {
                     return false;
                 }
                 if (result instanceof ReplayResult.Unsupported unsupported) {
-                    complain(request, unsupported.error());
+                    noteSkipped(unsupported.names(), unsupported.error());
                 } else if (result instanceof ReplayResult.Failed failed) {
-                    complain(request, failed.error());
+                    noteSkipped(List.of(failed.command()), failed.error());
                 } else if (result == ReplayResult.OUT_OF_MEMORY) {
                     errors.increment();
                     throw new DivergedException("this server has no memory for its " + excerpt(request.get(0)));
@@ -164,15 +166,17 @@ final class StreamFollower {
         openTransaction.append(bytes, wholeBytes, takenBytes - wholeBytes);
     }
 
-    private void complain(Request request, String error) {
+    private void noteSkipped(List<String> names, String error) {
         errors.increment();
-        long nowMs = keyspace.clock().monotonicMs();
-        if (nowMs >= nextComplaintMs) {
-            nextComplaintMs = nowMs + COMPLAINT_INTERVAL_MS;
-            LOG.error(
-                    "The primary's {} failed here, so this replica's data may differ from its own: {}",
-                    excerpt(request.get(0)),
-                    excerpt(Slice.of(error)));
+        for (String name : names) {
+            if (skippedCommands.add(name)) {
+                LOG.error(
+                        "Skipped the primary's {}, so this replica's data is incomplete until a full sync: {}",
+                        excerpt(Slice.of(name)),
+                        excerpt(Slice.of(error)));
+                // The acknowledgement tells the primary not to fail over to this replica.
+                ackRequested = true;
+            }
         }
     }
 

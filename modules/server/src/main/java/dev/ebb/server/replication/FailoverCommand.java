@@ -87,6 +87,9 @@ final class FailoverCommand {
         if (replication.replicas().all().isEmpty()) {
             throw Errors.of("FAILOVER requires connected replicas.");
         }
+        if (replication.replicas().all().stream().allMatch(Replica::hasSkippedCommands)) {
+            throw Errors.of("FAILOVER requires a replica with complete data, but every replica has skipped commands.");
+        }
     }
 
     private Address onlineReplica(String host, long port) {
@@ -96,6 +99,9 @@ final class FailoverCommand {
                 .toList();
         if (named.isEmpty()) {
             throw Errors.of("FAILOVER target HOST and PORT is not a replica.");
+        }
+        if (named.stream().anyMatch(Replica::hasSkippedCommands)) {
+            throw Errors.of("FAILOVER target replica has skipped commands, so its data is incomplete.");
         }
         return named.stream()
                 .filter(Replica::isOnline)

@@ -1,6 +1,5 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.keyspace.effects.EffectStream;
 import static dev.ebb.commands.declaration.Flag.BLOCKING;
 
 import dev.ebb.aof.Aof;
@@ -9,6 +8,7 @@ import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.Wait;
+import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.primary.Replicas;
 import dev.ebb.resp.RespWriter;
 import java.util.LinkedHashMap;
