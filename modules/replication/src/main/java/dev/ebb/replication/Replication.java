@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * <p>Replicas are sent the stream only in {@link #run()}, and only what was drained before it. So a log that is written
  * between the drain and that call always has the bytes first.
  */
-public final class Replication implements Chore {
+public final class Replication implements Chore, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
     /** Replication's timers count in seconds, so this is often enough for them. */
     private static final long TICK_NANOS = 100 * Clock.NANOS_PER_MILLI;
@@ -63,7 +63,7 @@ public final class Replication implements Chore {
         this.files = files;
         this.log = log;
         settings = new ReplicationSettings(directives);
-        history = new ReplicationHistory(keyspace.effects(), log, random, settings::backlogBytes);
+        history = new ReplicationHistory(keyspace.effects(), keyspace.buffers(), log, random, settings::backlogBytes);
         replicas = new Replicas(keyspace, history, files, settings, bufferLimit, statistics);
         minReplicas = new MinReplicas(replicas, directives);
         upstream = new Upstream(keyspace, history, files, log, settings, context, new SyncObserver(), statistics);
@@ -234,6 +234,14 @@ public final class Replication implements Chore {
             return AT_ONCE;
         }
         return held ? Clock.NANOS_PER_MILLI : TICK_NANOS;
+    }
+
+    /** Ends every link, and gives back the buffers. */
+    @Override
+    public void close() {
+        upstream.abandon();
+        replicas.dropAll("this server is stopping");
+        history.forget();
     }
 
     /** Makes incomplete data the start of a new history. No replica may resume from it, since theirs may be complete. */

@@ -3,6 +3,7 @@ package dev.ebb.replication;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.replication.link.PrimaryLink;
 import dev.ebb.replication.link.ReplicaLink;
 
@@ -15,9 +16,9 @@ final class MemoryLink implements PrimaryLink, ReplicaLink {
     boolean closed;
 
     @Override
-    public void send(byte[] bytes, int from, int length) {
+    public void send(Slice bytes) {
         if (!closed) {
-            inFlight.append(bytes, from, length);
+            inFlight.append(bytes);
         }
     }
 

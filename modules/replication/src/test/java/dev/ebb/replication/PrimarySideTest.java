@@ -230,6 +230,41 @@ class PrimarySideTest {
     }
 
     @Test
+    void atTheLimitOfAllBuffersOnlyTheSlowestReplicaIsDropped() {
+        network.replicaOf(primary);
+        TestServer fast = network.replicaOf(primary);
+        primary.data.configure("maxmemory-buffers 4mb");
+        network.wires.get(0).allowance = 0;
+
+        for (int i = 0; i < 100; i++) {
+            primary.write("SET k " + "x".repeat(50_000));
+            network.turn();
+            assertThat(primary.data.keyspace.buffers().isOverLimit()).isFalse();
+        }
+        network.settle();
+
+        assertThat(primary.info("connected_slaves")).isEqualTo("1");
+        assertThat(primary.info("client_output_buffer_limit_disconnections")).isEqualTo("1");
+        assertThat(primary.syncs()).isEqualTo("2 full, 0 partial");
+        fast.assertMirrors(primary);
+    }
+
+    @Test
+    void aReplicaThatLeavesDuringItsSnapshotGivesBackItsBuffers() {
+        primary.write("SET k v");
+        Replica replica = replicas.psync(new MemoryLink(), ReplicaCapabilities.from("node"), null);
+        while (!primary.info("slave0").contains("send_bulk")) {
+            primary.turn();
+        }
+        assertThat(primary.info("mem_buffers_replication")).isNotEqualTo("0");
+
+        replica.drop("the test says so");
+        network.settle();
+
+        assertThat(primary.info("mem_buffers_replication")).isEqualTo("0");
+    }
+
+    @Test
     void aStalledReplicaMayStayOverTheSoftLimitOnlyForItsSeconds() {
         network.replicaOf(primary);
         primary.bufferLimit = new BufferLimit(0, 100_000, 5);

@@ -3,6 +3,7 @@ package dev.ebb.replication;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.io.Disk;
 import dev.ebb.replication.replica.LinkState;
 import dev.ebb.resp.Request;
@@ -177,7 +178,7 @@ class ReplicaSideTest {
     private void send(String text) {
         network.settle();
         MemoryLink link = network.wires.get(0).primaryEnd;
-        link.send(text.getBytes(ISO_8859_1), 0, text.length());
+        link.send(Slice.of(text.getBytes(ISO_8859_1)));
         for (int i = 0; i < text.length() && !link.inFlight.isEmpty(); i++) {
             network.turn();
         }

@@ -53,7 +53,7 @@ final class TestServer implements AutoCloseable {
         store = new RdbStore(keyspace, disk, snapshots, data.directives, data.statistics);
         replication = new Replication(
                 keyspace,
-                new SyncFiles(disk, worker, snapshots, loader, store),
+                new SyncFiles(disk, worker, snapshots, loader, store, keyspace.buffers()),
                 log,
                 new UpstreamContext(dialer, replayer, () -> port, () -> false),
                 () -> bufferLimit,
@@ -150,6 +150,7 @@ final class TestServer implements AutoCloseable {
 
     @Override
     public void close() {
+        replication.close();
         data.close();
     }
 }

@@ -81,7 +81,13 @@ public final class Node implements AutoCloseable {
         // A replica stops at a shutdown: what it took after its last save began would be acknowledged, and then lost.
         replication = new Replication(
                 engine.keyspace(),
-                new SyncFiles(host.disk(), snapshotWorker, engine.snapshots(), engine.loader(), engine.rdb()),
+                new SyncFiles(
+                        host.disk(),
+                        snapshotWorker,
+                        engine.snapshots(),
+                        engine.loader(),
+                        engine.rdb(),
+                        engine.keyspace().buffers()),
                 new AofLog(aof),
                 new UpstreamContext(
                         new ListedDialer(host.dialer(), engine.executor()),
@@ -186,6 +192,7 @@ public final class Node implements AutoCloseable {
         if (durability != null) {
             durability.close();
         }
+        replication.close();
         aof.close();
         engine.close();
     }

@@ -1,5 +1,7 @@
 package dev.ebb.replication.history;
 
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.stats.Report;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.setup.LocalLog;
@@ -35,13 +37,14 @@ public final class ReplicationHistory {
 
     private long leadingSinceOffset;
 
-    public ReplicationHistory(EffectStream effects, LocalLog log, RandomGenerator random, LongSupplier capacityBytes) {
+    public ReplicationHistory(
+            EffectStream effects, ChunkPool buffers, LocalLog log, RandomGenerator random, LongSupplier capacityBytes) {
         origin = new Origin(log);
         skippedCommands = new SkippedCommands(log);
         this.effects = effects;
         this.random = random;
         this.capacityBytes = capacityBytes;
-        backlog = new Backlog(capacityBytes);
+        backlog = new Backlog(buffers, capacityBytes);
         id = newId();
     }
 
@@ -116,7 +119,7 @@ public final class ReplicationHistory {
 
     /** Records this server's own effects from now on. */
     public void lead() {
-        effects.attachFeed(backlog::append);
+        effects.attachFeed((bytes, from, length) -> backlog.append(new Slice().wrap(bytes, from, length)));
         offsetShift = backlog.end() - effects.position();
         leadingSinceOffset = backlog.end();
         leading = true;

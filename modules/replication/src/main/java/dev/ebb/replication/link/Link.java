@@ -1,11 +1,11 @@
 package dev.ebb.replication.link;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.ebb.base.bytes.Slice;
 
 /** A connection to another server. Whatever happens on it is followed by a turn of the keyspace's thread. */
 public interface Link {
     /** Copies the bytes and starts sending them. It takes any amount, so bulk senders ask {@link #hasRoom()} first. */
-    void send(byte[] bytes, int from, int length);
+    void send(Slice bytes);
 
     boolean hasRoom();
 
@@ -13,7 +13,6 @@ public interface Link {
     void close();
 
     default void send(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        send(bytes, 0, bytes.length);
+        send(Slice.of(text));
     }
 }

@@ -1,9 +1,10 @@
 package dev.ebb.replication.primary;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.stats.Counter;
 import dev.ebb.base.time.Clock;
-import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.replication.history.Backlog;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.ReplicaLink;
@@ -33,12 +34,12 @@ public final class Replica {
     }
 
     private final ReplicaLink link;
-    private final EffectSink output;
     private final ReplicaCapabilities capabilities;
     private final boolean speaksPsync;
     private final Backlog backlog;
     private final Clock clock;
     private final Counter sentBytes;
+    private final Slice piece = new Slice();
     private final Lag lag = new Lag();
     private State state = State.QUEUED;
     private @Nullable Upload upload;
@@ -60,7 +61,6 @@ public final class Replica {
             Counter sentBytes) {
         this.backlog = backlog;
         this.link = link;
-        this.output = link::send;
         this.capabilities = capabilities;
         this.speaksPsync = speaksPsync;
         this.clock = clock;
@@ -169,9 +169,9 @@ public final class Replica {
             if (sentOffset - from >= maxBytes) {
                 return true;
             }
-            int count = backlog.read(sentOffset, output);
-            sentOffset += count;
-            sentBytes.add(count);
+            link.send(backlog.read(sentOffset, maxBytes, piece));
+            sentOffset += piece.length();
+            sentBytes.add(piece.length());
         }
         return false;
     }
@@ -187,6 +187,11 @@ public final class Replica {
         } else if (nowMs - heardMs > timeoutMs) {
             drop("it was silent for longer than repl-timeout");
         }
+    }
+
+    /** Whether the backlog, for lack of memory, has given up bytes that it has yet to be sent. */
+    boolean hasLostItsPlace() {
+        return !isGone() && sentOffset < backlog.start();
     }
 
     /** Whether it is too far behind. What the backlog would keep anyway costs nothing, so that is always allowed. */
@@ -252,13 +257,15 @@ public final class Replica {
 
     private void sendSnapshot(Upload snapshot) {
         try {
-            int count = snapshot.advance(link);
+            long count = snapshot.advance(link);
             if (count > 0) {
                 sentBytes.add(count);
                 heard();
             }
         } catch (IOException e) {
             drop("its snapshot cannot be read: " + e);
+        } catch (MemoryExhaustedException e) {
+            drop("there is no memory to send its snapshot: " + e.getMessage());
         }
         if (state == State.RECEIVING_SNAPSHOT && snapshot.unsentBytes() == 0) {
             LOG.info("Replica {} has been sent its snapshot", capabilities);

@@ -133,6 +133,10 @@ public final class Replicas {
         boolean busy = false;
         for (int i = replicas.size() - 1; i >= 0; i--) {
             Replica replica = replicas.get(i);
+            if (replica.hasLostItsPlace()) {
+                overLimitCount.increment();
+                replica.drop("there is no memory for the bytes that it has yet to be sent (see maxmemory-buffers)");
+            }
             busy |= replica.send(settings.bytesPerTurn(), nowMs);
             replica.watchSilence(nowMs, settings.timeoutMs());
             if (!replica.isGone() && replica.exceeds(limit.get(), settings.backlogBytes(), nowMs)) {

@@ -43,6 +43,6 @@ final class Lines {
     static void send(Link link, List<String> command) {
         RespWriter writer = new RespWriter();
         writer.strings(command);
-        link.send(writer.array(), 0, writer.size());
+        link.send(Slice.of(writer.toBytes()));
     }
 }

@@ -159,9 +159,9 @@ final class StreamFollower {
 
     private void record(byte[] bytes, int wholeBytes, int takenBytes) {
         if (wholeBytes > 0) {
-            backlog.append(openTransaction.array(), 0, openTransaction.size());
+            backlog.append(openTransaction.view());
             openTransaction.clear();
-            backlog.append(bytes, 0, wholeBytes);
+            backlog.append(new Slice().wrap(bytes, 0, wholeBytes));
         }
         openTransaction.append(bytes, wholeBytes, takenBytes - wholeBytes);
     }

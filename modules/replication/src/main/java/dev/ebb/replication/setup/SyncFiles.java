@@ -1,5 +1,6 @@
 package dev.ebb.replication.setup;
 
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
@@ -18,9 +19,15 @@ import org.slf4j.LoggerFactory;
 /**
  * The files that full syncs pass through, named after the RDB file so that servers can share a folder.
  *
- * @param worker the one that writes snapshots: its order keeps one use of a name from overtaking another
+ * @param worker the one that writes snapshots. It runs its tasks in order, so a new file is never created before the old
+ *     one of the same name has been deleted.
+ * @param buffers holds the pieces on their way between a file and a link
  */
-public record SyncFiles(Disk disk, Worker worker, Snapshots snapshots, Loader loader, RdbStore store) {
+public record SyncFiles(
+        Disk disk, Worker worker, Snapshots snapshots, Loader loader, RdbStore store, ChunkPool buffers) {
+    /** The array between a file and a chain, since files are read and written through the heap. */
+    public static final int TRANSFER_BYTES = 64 * 1024;
+
     private static final Logger LOG = LoggerFactory.getLogger(SyncFiles.class);
 
     public Path outgoing() {

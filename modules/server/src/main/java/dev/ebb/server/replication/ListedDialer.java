@@ -1,6 +1,7 @@
 package dev.ebb.server.replication;
 
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
@@ -72,8 +73,8 @@ public final class ListedDialer implements Dialer {
         }
 
         @Override
-        public void send(byte[] bytes, int from, int length) {
-            link.send(bytes, from, length);
+        public void send(Slice bytes) {
+            link.send(bytes);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.SessionState;
 import dev.ebb.replication.link.ReplicaLink;
 import dev.ebb.replication.primary.Replica;
@@ -36,9 +37,9 @@ final class ReplicaConnection implements ReplicaLink {
     }
 
     @Override
-    public void send(byte[] bytes, int from, int length) {
+    public void send(Slice bytes) {
         if (!closed) {
-            connection.transport().send(bytes, from, length);
+            connection.transport().send(bytes.toBytes(), 0, bytes.length());
         }
     }
 

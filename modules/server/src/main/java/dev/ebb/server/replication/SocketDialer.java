@@ -2,6 +2,7 @@ package dev.ebb.server.replication;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.io.Worker;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
@@ -121,8 +122,8 @@ public final class SocketDialer implements Dialer {
         }
 
         @Override
-        public void send(byte[] bytes, int from, int length) {
-            Buffers.send(requireNonNull(channel), bytes, from, length);
+        public void send(Slice bytes) {
+            Buffers.send(requireNonNull(channel), bytes.toBytes(), 0, bytes.length());
         }
 
         @Override

@@ -2,6 +2,7 @@ package dev.ebb.server.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +56,8 @@ final class Wire implements PrimaryLink {
     }
 
     @Override
-    public void send(byte[] bytes, int from, int length) {
-        requireNonNull(up).send(bytes, from, length);
+    public void send(Slice bytes) {
+        requireNonNull(up).send(bytes.toBytes(), 0, bytes.length());
     }
 
     @Override
