@@ -94,6 +94,14 @@
             <configuration>
               <systemPropertyVariables>
                 <ebb.checkout>${maven.multiModuleProjectDirectory}</ebb.checkout>
+                <!-- Three tests for two cores, because a test spends much of its time waiting for a server. -->
+                <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+                <junit.jupiter.execution.parallel.mode.default>concurrent</junit.jupiter.execution.parallel.mode.default>
+                <junit.jupiter.execution.parallel.config.executor-service>worker_thread_pool</junit.jupiter.execution.parallel.config.executor-service>
+                <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
+                <junit.jupiter.execution.parallel.config.fixed.parallelism>3</junit.jupiter.execution.parallel.config.fixed.parallelism>
+                <!-- Tests run their background clients in the common pool, where one must not wait for another test's. -->
+                <java.util.concurrent.ForkJoinPool.common.parallelism>16</java.util.concurrent.ForkJoinPool.common.parallelism>
               </systemPropertyVariables>
             </configuration>
           </execution>

@@ -17,7 +17,7 @@ class BenchIT {
 
     @Test
     void itComparesEbbWithRedisAndLeavesBothEmpty() {
-        Server ebb = processes.ebb().start();
+        Server ebb = processes.embedded().start();
         Server redis = processes.redis().start();
 
         Outcome outcome = bench(Integer.toString(ebb.port()), redis.address().toString(), "--json");
@@ -34,7 +34,7 @@ class BenchIT {
 
     @Test
     void aServerWithDataIsLeftAlone() {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
         server.client().set("bench:s:00000001", "mine");
 
         assertThat(bench(server.address().toString()).err()).contains("holds 1 keys");
@@ -43,7 +43,7 @@ class BenchIT {
 
     @Test
     void aServerThatRefusesGetsNoScore() {
-        Server full = processes.ebb("--maxmemory", "10kb").start();
+        Server full = processes.embedded("--maxmemory", "10kb").start();
 
         Outcome outcome = bench(full.address().toString());
 

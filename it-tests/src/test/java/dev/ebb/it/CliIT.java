@@ -21,7 +21,7 @@ class CliIT {
 
     @Test
     void runsOneCommandWhoseWordsMayLookLikeOptions() {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
 
         assertThat(processes.run(cli(server, "-n", "3", "MSET", "-p", "-1", "@file", "--help")))
                 .isEqualTo(Outcome.success("OK\n"));
@@ -32,7 +32,7 @@ class CliIT {
 
     @Test
     void anErrorReplyFailsTheRun() {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
 
         assertThat(processes.run(cli(server, "GET")))
                 .isEqualTo(new Outcome(1, "ERR wrong number of arguments for 'get' command\n", ""));
@@ -49,7 +49,7 @@ class CliIT {
 
     @Test
     void readsLinesUntilQuitAndGoesOnAfterABadOne() {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
 
         Outcome outcome = processes
                 .spawn(cli(server, "--no-raw"))
@@ -146,7 +146,7 @@ class CliIT {
 
     @Test
     void printsInfoAsLinesEvenWhenItQuotesOtherText() {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
 
         assertThat(processes
                         .run(cli(server, "--no-raw", "INFO", "server"))

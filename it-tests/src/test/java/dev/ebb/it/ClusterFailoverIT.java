@@ -12,6 +12,7 @@ import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -47,6 +48,7 @@ class ClusterFailoverIT {
         cluster.awaitValue(1, "cart", "fuller");
     }
 
+    @Tag("soak")
     @Test
     void upStartsWithTheLastPrimaryThoughAFormerOneOutlivedIt() throws IOException {
         cluster.run("up", "--replicas", "1");
@@ -64,6 +66,7 @@ class ClusterFailoverIT {
         assertThat(cluster.call(1, "GET", "owner")).isEqualTo(Reply.bulk("last"));
     }
 
+    @Tag("soak")
     @Test
     void sentinelsReplaceAPrimaryThatIsCutOffAndUpRemembersAfterACrash() throws IOException {
         requireSentinel();

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -96,6 +97,7 @@ class ClusterFaultsIT {
         assertThat(cluster.run("status")).containsPattern("node-1 .* primary ");
     }
 
+    @Tag("soak")
     @Test
     void downEndsEveryFaultAndLosesNothing() throws IOException {
         cluster.run("up", "--replicas", "1");

@@ -17,9 +17,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +30,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DrillIT {
-    private static final Duration LIMIT = Duration.ofMinutes(4);
+    private static final int LIMIT_MINUTES = 5;
+
+    /** For each drill, a variant that is short and whose verdict does not depend on how busy the machine is. */
+    private static final Map<String, String> QUICK_VARIANTS = Map.of(
+            "stale-read", "lazy",
+            "lock-failover", "async",
+            "lock-recipes", "evicted",
+            "write-loss", "partition",
+            "recovery", "rdb-only",
+            "expiry-storm", "timer",
+            "eviction", "allkeys-lfu");
 
     @RegisterExtension
     final Processes processes = new Processes();
@@ -38,18 +51,21 @@ class DrillIT {
 
     @ParameterizedTest
     @MethodSource("drills")
-    void everyHazardAppearsAndEveryRemedyHolds(String name) {
-        Path page = processes.newFolder().resolve("a report.html");
+    void oneVariantGoesAsExpected(String name) {
+        assertThat(QUICK_VARIANTS).containsKey(name);
 
-        Outcome outcome = drill(name, "--size", "20", "--json", "--report", page.toString());
-
-        assertThat(outcome.out())
-                .startsWith("{\"drill\":\"" + name + "\",\"as_expected\":true,")
-                .hasLineCount(1);
-        assertThat(outcome.status()).isZero();
-        assertThat(page).content().contains("<svg");
+        assertGoesAsExpected(name, "--variant", QUICK_VARIANTS.get(name));
     }
 
+    @Tag("soak")
+    @Timeout(value = LIMIT_MINUTES + 1, unit = TimeUnit.MINUTES)
+    @ParameterizedTest
+    @MethodSource("drills")
+    void everyHazardAppearsAndEveryRemedyHolds(String name) {
+        assertGoesAsExpected(name);
+    }
+
+    @Tag("soak")
     @Test
     void onRedisTheVariantsThatOnlyEbbHasAreLeftOut() {
         Outcome outcome = drill(
@@ -66,6 +82,7 @@ class DrillIT {
         assertThat(outcome.status()).isZero();
     }
 
+    @Tag("soak")
     @ParameterizedTest
     @CsvSource({"stale-read, 'cut,hide'", "lock-recipes, 'evicted,maxmemory-protect'", "expiry-storm, 'unsliced,timer'"
     })
@@ -136,11 +153,24 @@ class DrillIT {
         assertThat(drill("write-loss", "--clients", "0").err()).contains("--clients must be from 1 to 64, not 0");
     }
 
+    private void assertGoesAsExpected(String name, String... options) {
+        Path page = processes.newFolder().resolve("a report.html");
+        Stream<String> usual = Stream.of(name, "--size", "20", "--json", "--report", page.toString());
+
+        Outcome outcome = drill(Stream.concat(usual, Stream.of(options)).toArray(String[]::new));
+
+        assertThat(outcome.out())
+                .startsWith("{\"drill\":\"" + name + "\",\"as_expected\":true,")
+                .hasLineCount(1);
+        assertThat(outcome.status()).isZero();
+        assertThat(page).content().contains("<svg");
+    }
+
     private Outcome drill(String... arguments) {
         List<String> command = new ArrayList<>(Programs.ebb("drill"));
         command.addAll(List.of(arguments));
         Child child = processes.spawn(command);
-        await("the drill to end").atMost(LIMIT).until(() -> !child.isAlive());
+        await("the drill to end").atMost(Duration.ofMinutes(LIMIT_MINUTES)).until(() -> !child.isAlive());
         return child.finish();
     }
 

@@ -23,11 +23,11 @@ class FailoverIT {
     final Processes processes = new Processes();
 
     @ParameterizedTest
-    @CsvSource({"ebb, ebb", "ebb, redis", "redis, ebb"})
+    @CsvSource({"embedded, embedded", "embedded, redis", "redis, embedded"})
     void aFailoverUnderWritesLosesNoneAndNeedsNoSnapshot(String from, String to) throws Exception {
         Server primary = processes.server(from).start();
         Server heir = replicaOf(primary, to);
-        Server sibling = replicaOf(primary, "ebb");
+        Server sibling = replicaOf(primary, "embedded");
         Caller blocked = new Caller(primary).send("BLPOP", "jobs", "0");
         Caller writer = new Caller(primary);
         CompletableFuture<Long> acknowledged = CompletableFuture.supplyAsync(() -> incrementUntilReadOnly(writer));
@@ -49,9 +49,9 @@ class FailoverIT {
 
     @Test
     void withNoTargetTheReplicaThatCatchesUpTakesOver() {
-        Server primary = processes.server("ebb").start();
+        Server primary = processes.server("embedded").start();
         replicaOf(primary, "ebb").pause();
-        Server heir = replicaOf(primary, "ebb");
+        Server heir = replicaOf(primary, "embedded");
         primary.client().set("k", "v");
 
         assertThat(new Caller(primary).call("FAILOVER")).isEqualTo("OK");
@@ -63,7 +63,7 @@ class FailoverIT {
 
     @Test
     void heldWritesRunOnTheOldPrimaryAfterATimeOutAnAbortOrARefusal() {
-        Server primary = processes.server("ebb").start();
+        Server primary = processes.server("embedded").start();
         Server replica = replicaOf(primary, "ebb");
         Caller admin = new Caller(primary);
         Caller writer = new Caller(primary);
@@ -104,8 +104,8 @@ class FailoverIT {
 
     @Test
     void aForcedFailoverGivesUpTheWritesThatTheTargetLacks() {
-        Server primary = processes.server("ebb").start();
-        Server heir = replicaOf(primary, "ebb");
+        Server primary = processes.server("embedded").start();
+        Server heir = replicaOf(primary, "embedded");
         heir.client().clientPause(Patience.LIMIT.toMillis(), ClientPauseMode.WRITE);
         primary.client().set("lost", "1");
 
@@ -119,8 +119,8 @@ class FailoverIT {
 
     @Test
     void aPrimaryThatMissedTheAnswerMayAskAgain() {
-        Server primary = processes.server("ebb").start("--repl-ping-replica-period", "3600");
-        Server heir = replicaOf(primary, "ebb");
+        Server primary = processes.server("embedded").start("--repl-ping-replica-period", "3600");
+        Server heir = replicaOf(primary, "embedded");
         Info info = primary.info();
         String[] request = {
             "PSYNC", info.text("master_replid"), Long.toString(info.number("master_repl_offset") + 1), "FAILOVER"
@@ -132,7 +132,7 @@ class FailoverIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ebb", "redis"})
+    @ValueSource(strings = {"embedded", "redis"})
     void badRequestsAreRefusedInRedissWords(String kind) {
         Server primary = processes.server(kind).start();
         assertRefused(primary, "FAILOVER", "FAILOVER requires connected replicas.");

@@ -43,7 +43,8 @@ class FixturesIT {
     @MethodSource("formats")
     void aReleasesFilesOpenWithTheirContent(Path format) throws IOException {
         Path folder = root().resolve(format);
-        Server server = processes.ebb("--appendonly", Files.exists(folder.resolve("appendonlydir")) ? "yes" : "no");
+        Server server =
+                processes.embedded("--appendonly", Files.exists(folder.resolve("appendonlydir")) ? "yes" : "no");
         copy(folder, server.dir());
         Jedis client = server.start().client();
         List<String> expected = Files.readAllLines(folder.resolveSibling("expected.txt"));

@@ -4,6 +4,7 @@ import static dev.ebb.it.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
 import dev.ebb.tools.Inspection;
@@ -35,8 +36,7 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** Kills a server under load, again and again on the same files. Set {@code ebb.killRounds} for a longer run. */
 class KillIT {
-    private static final int ROUNDS = Integer.getInteger("ebb.killRounds", 6);
-    private static final long SEED = Long.getLong("ebb.killSeed", 1);
+    private static final int ROUNDS = Integer.getInteger("ebb.killRounds", Boolean.getBoolean("ebb.soak") ? 18 : 6);
     private static final int WRITERS = 4;
     private static final int BALLAST_KEYS = 50_000;
     private static final String SAVE_IN_PROGRESS = "temp-dump.rdb";
@@ -50,7 +50,7 @@ class KillIT {
     @RegisterExtension
     final Processes processes = new Processes();
 
-    private final Random random = new Random(SEED);
+    private final Random random = new Random(Seeds.ofRun());
     private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
     private final List<Writer> writers =
             IntStream.range(0, WRITERS).mapToObj(Writer::new).toList();

@@ -64,7 +64,7 @@ class MigrateAndDebugIT {
     @Test
     void reloadsKeepTheDataAndARedisReplicaHasTheSameDigest() {
         Server ebb = processes
-                .ebb("--enable-debug-command", "local", "--appendonly", "yes")
+                .embedded("--enable-debug-command", "local", "--appendonly", "yes")
                 .start();
         Jedis client = ebb.client();
         debug(client, "SET-ACTIVE-EXPIRE", "0");

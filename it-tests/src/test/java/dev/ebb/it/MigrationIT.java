@@ -29,7 +29,7 @@ class MigrationIT {
     @Test
     void dataMovesToEbbAndBackWhileAClientWrites() throws Exception {
         Server redis = processes.server("redis").start();
-        Server ebb = processes.server("ebb").start();
+        Server ebb = processes.server("embedded").start();
         Server newRedis = processes.server("redis").start();
         EveryType.fill(redis);
 
@@ -44,7 +44,7 @@ class MigrationIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"redis, ebb", "ebb, redis"})
+    @CsvSource({"redis, embedded", "ebb, redis"})
     void eachLoadsTheOthersRdbFile(String writer, String reader) throws IOException {
         Server from = processes.server(writer).start();
         EveryType.fill(from);
@@ -54,7 +54,7 @@ class MigrationIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"redis, ebb", "ebb, redis"})
+    @CsvSource({"redis, embedded", "ebb, redis"})
     void eachLoadsTheOthersAofWithEveryTypeInItsBaseAndAfterIt(String writer, String reader) throws IOException {
         Server from = processes.server(writer).start("--save", "");
         EveryType.fill(from);
@@ -90,7 +90,7 @@ class MigrationIT {
         assertThat(ebb.dir().resolve("appendonlydir/appendonly.aof.1.base.rdb"))
                 .content(ISO_8859_1)
                 .startsWith(magic);
-        assertLoads(ebb, "appendonlydir", processes.server("ebb"), "--appendonly", "yes");
+        assertLoads(ebb, "appendonlydir", processes.server("embedded"), "--appendonly", "yes");
     }
 
     private static void assertLoads(Server from, String name, Server to, String... directives) throws IOException {

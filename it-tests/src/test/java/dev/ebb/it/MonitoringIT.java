@@ -142,7 +142,7 @@ class MonitoringIT {
 
     @Test
     void topShowsEbbAndRedisAndAServerThatIsDown() {
-        Server ebb = processes.ebb("--maxmemory", "1mb").start();
+        Server ebb = processes.embedded("--maxmemory", "1mb").start();
         Server redis = processes.redis().start();
         ebb.client().set("k", "x".repeat(520_000));
 

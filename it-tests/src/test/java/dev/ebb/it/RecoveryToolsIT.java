@@ -37,7 +37,7 @@ class RecoveryToolsIT {
 
     @Test
     void inspectSumsUpEachDataSetOfARunningServer() {
-        Server server = processes.ebb(AOF).start("--rdbcompression", "lz4", "--databases", "100");
+        Server server = processes.embedded(AOF).start("--rdbcompression", "lz4", "--databases", "100");
         Jedis client = server.client();
         client.set("big \"one\"\u001b[2J\n", "x".repeat(100_000));
         client.set("lease", "1", SetParams.setParams().pxAt(DEADLINE_MS));
@@ -132,7 +132,7 @@ class RecoveryToolsIT {
 
     @Test
     void theTimeOfAFlushRestoresAllThatCameBeforeItsTransaction() throws IOException {
-        Server server = processes.ebb(AOF).start();
+        Server server = processes.embedded(AOF).start();
         Pipeline sameBatch = server.client().pipelined();
         sameBatch.set("before", "1");
         for (String command :
@@ -234,7 +234,7 @@ class RecoveryToolsIT {
     }
 
     private Jedis serve(Path data) throws IOException {
-        Server server = processes.ebb(AOF);
+        Server server = processes.embedded(AOF);
         Files.move(data, server.dir().resolve(data.getFileName()));
         return server.start().client();
     }

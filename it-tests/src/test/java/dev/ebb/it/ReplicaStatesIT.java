@@ -23,13 +23,13 @@ class ReplicaStatesIT {
     final Processes processes = new Processes();
 
     @ParameterizedTest
-    @ValueSource(strings = {"ebb", "redis"})
+    @ValueSource(strings = {"embedded", "redis"})
     void aSilentLinkTimesOutAndTheReplicaThenRefusesStaleReadsAndReplicasOfItsOwn(String kind) {
-        Server primary = ebb().start("--repl-ping-replica-period", "1");
+        Server primary = processes.server("ebb").start("--repl-ping-replica-period", "1");
         primary.client().set("k", "v");
         Server middle =
                 processes.server(kind).start(Processes.replicaOf(primary)).awaitSyncWith(primary);
-        Server last = ebb().start(Processes.replicaOf(middle)).awaitSyncWith(middle);
+        Server last = embedded().start(Processes.replicaOf(middle)).awaitSyncWith(middle);
         Caller reader = new Caller(middle);
         reader.call("CONFIG", "SET", "repl-timeout", "2");
 
@@ -58,7 +58,7 @@ class ReplicaStatesIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ebb", "redis"})
+    @ValueSource(strings = {"embedded", "redis"})
     void aPausedReplicaHoldsTheStreamAndAPausedPrimaryStillHearsIt(String kind) {
         Server primary = processes.server(kind).start();
         Server replica =
@@ -80,9 +80,9 @@ class ReplicaStatesIT {
 
     @Test
     void aDemotionEndsEveryWaitAndRefusesTheWritesThatAPauseHeld() {
-        Server next = ebb().start();
+        Server next = embedded().start();
         next.client().rpush("jobs", "theirs");
-        Server primary = ebb().start();
+        Server primary = embedded().start();
         List<Caller> waiting = Stream.of("BLPOP jobs 0", "XREAD BLOCK 0 STREAMS events $", "WAIT 1 0", "WAITAOF 0 1 0")
                 .map(request -> new Caller(primary).send(request.split(" ")))
                 .toList();
@@ -100,7 +100,7 @@ class ReplicaStatesIT {
 
     @Test
     void aRewrittenFileKeepsTheRoleAcrossARestart() throws IOException {
-        Server primary = ebb().start();
+        Server primary = embedded().start();
         Path file = Files.writeString(
                 processes.newFolder().resolve("ebb.conf"), "slaveof 127.0.0.1 " + primary.port() + "\n");
         Server server = processes.ebb(file.toString()).start().awaitSyncWith(primary);
@@ -114,7 +114,7 @@ class ReplicaStatesIT {
         assertThat(server.restart().info().number("master_port")).isEqualTo(primary.port());
     }
 
-    private Server ebb() {
-        return processes.server("ebb");
+    private Server embedded() {
+        return processes.server("embedded");
     }
 }

@@ -119,7 +119,7 @@ class ReplicationIT {
 
     @Test
     void waitCountsOnlyReplicasThatHaveTheWriteAndAStalledOneIsDroppedAtItsLimit() {
-        Server primary = ebb().start();
+        Server primary = embedded().start();
         Server replica = ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         Jedis db = primary.client();
         db.set("lock", "mine");
@@ -146,7 +146,7 @@ class ReplicationIT {
 
     @Test
     void aReplicaStartsItsAofAgainAfterAFullSync() throws IOException {
-        Server primary = ebb().start();
+        Server primary = embedded().start();
         primary.client().set("theirs", "1");
         Server replica = ebb("--appendonly", "yes", "--save", "").start();
         replica.client().set("own", "1");
@@ -169,7 +169,7 @@ class ReplicationIT {
         Jedis theirs = redis.client();
         theirs.aclSetUser("copier", "on", ">secret", "+psync", "+replconf", "+ping");
         theirs.set("before", "1", SetParams.setParams().ex(1000));
-        Server ebb = ebb("--masteruser", "copier", "--masterauth", "secret")
+        Server ebb = embedded("--masteruser", "copier", "--masterauth", "secret")
                 .start(Processes.replicaOf(redis))
                 .awaitSyncWith(redis);
         theirs.incrByFloat("after", 1.5);
@@ -192,7 +192,7 @@ class ReplicationIT {
 
     @Test
     void redisTakesASnapshotFromEbbAsAReplicaAndAsABackup() {
-        Server ebb = ebb().start();
+        Server ebb = embedded().start();
         ebb.client().set("before", "1", SetParams.setParams().ex(1000));
         Server redis = processes.redis().start(Processes.replicaOf(ebb)).awaitSyncWith(ebb);
         ebb.client().set("after", "2", SetParams.setParams().ex(1000));
@@ -214,8 +214,16 @@ class ReplicationIT {
     }
 
     private Server ebb(String... directives) {
-        return processes.ebb(Stream.concat(Stream.of("--repl-diskless-sync-delay", "0"), Stream.of(directives))
-                .toArray(String[]::new));
+        return processes.ebb(withNoSyncDelay(directives));
+    }
+
+    private Server embedded(String... directives) {
+        return processes.embedded(withNoSyncDelay(directives));
+    }
+
+    private static String[] withNoSyncDelay(String... directives) {
+        return Stream.concat(Stream.of("--repl-diskless-sync-delay", "0"), Stream.of(directives))
+                .toArray(String[]::new);
     }
 
     private static String syncs(Server primary) {

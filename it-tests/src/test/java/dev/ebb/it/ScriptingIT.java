@@ -24,7 +24,7 @@ class ScriptingIT {
 
     @Test
     void aKilledScriptsClientGoesOnWithWhatItSentMeanwhile() throws IOException {
-        Server server = processes.ebb("--busy-reply-threshold", "10").start();
+        Server server = processes.embedded("--busy-reply-threshold", "10").start();
         try (Socket socket = send(server, "ECHO before\r\nEVAL '" + ENDLESS + "' 0\r\nECHO next\r\n")) {
             awaitBusy(server);
             socket.getOutputStream().write("ECHO meanwhile\r\n".getBytes(UTF_8));
@@ -59,8 +59,8 @@ class ScriptingIT {
 
     @Test
     void aReplicaAppliesNothingWhileItsScriptRuns() throws IOException {
-        Server primary = processes.ebb().start();
-        Server replica = processes.ebb("--busy-reply-threshold", "10").start(Processes.replicaOf(primary));
+        Server primary = processes.embedded().start();
+        Server replica = processes.embedded("--busy-reply-threshold", "10").start(Processes.replicaOf(primary));
         replica.awaitSyncWith(primary);
         try (Socket socket = send(replica, "EVAL \"while not redis.call('get', 'k') do end\" 0\r\n")) {
             awaitBusy(replica);

@@ -49,7 +49,7 @@ class SecurityIT {
     @Test
     void aScriptHasOnlyItsCallersRights() {
         Jedis client = processes
-                .ebb("--user", "app", "on", "nopass", "+@all", "~app:*")
+                .embedded("--user", "app", "on", "nopass", "+@all", "~app:*")
                 .start()
                 .client();
         client.auth("app", "any");
@@ -82,7 +82,7 @@ class SecurityIT {
 
     @Test
     void anAclFileIsLoadedWholeOrNotAtAll() throws IOException {
-        Server server = processes.ebb("--aclfile", "users.acl", "--requirepass", "secret");
+        Server server = processes.embedded("--aclfile", "users.acl", "--requirepass", "secret");
         Path file = Files.writeString(
                 server.dir().resolve("users.acl"),
                 "\uFEFF# Apps\r\n\r\nuser  ann on >a\"b +@all ~*\r\nuser bob on nopass +ping");

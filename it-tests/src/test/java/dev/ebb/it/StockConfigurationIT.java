@@ -41,7 +41,7 @@ class StockConfigurationIT {
     void configRewriteLeavesTheLinesThatWereIgnored() throws IOException {
         Path file =
                 Files.writeString(processes.newFolder().resolve("redis.conf"), "daemonize yes\r\nmaxmemory 1GB\r\n");
-        Server server = processes.ebb(file.toString()).start();
+        Server server = processes.embedded(file.toString()).start();
 
         server.client().configSet("maxmemory", "2m");
         server.client().configRewrite();

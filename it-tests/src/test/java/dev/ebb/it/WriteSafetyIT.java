@@ -20,7 +20,7 @@ class WriteSafetyIT {
 
     @Test
     void withTooFewReplicasEveryKindOfWriteIsRefusedAndReadsGoOn() {
-        Server primary = processes.server("ebb").start("--min-replicas-to-write", "1");
+        Server primary = processes.server("embedded").start("--min-replicas-to-write", "1");
         Caller db = new Caller(primary);
         assertThat(db.call("SET", "k", "v")).isEqualTo(NO_REPLICAS);
         assertThat(db.call("EVAL", "return redis.call('set', 'k', 'v')", "0")).startsWith(NO_REPLICAS);
@@ -78,7 +78,7 @@ class WriteSafetyIT {
 
     @Test
     void waitaofWaitsForTheLocalFsync() {
-        Server server = processes.server("ebb").start("--appendfsync", "no");
+        Server server = processes.server("embedded").start("--appendfsync", "no");
         Caller db = new Caller(server);
         db.call("SET", "k", "before the AOF");
         assertThat(db.call("WAITAOF", "0", "0", "0")).isEqualTo("[0, 0]");
@@ -101,7 +101,7 @@ class WriteSafetyIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"ebb, ebb", "ebb, redis", "redis, ebb"})
+    @CsvSource({"embedded, embedded", "embedded, redis", "redis, embedded"})
     void waitaofCountsAReplicaOnceItHasSynced(String primaryKind, String replicaKind) {
         Server primary = processes.server(primaryKind).start();
         Server replica = processes

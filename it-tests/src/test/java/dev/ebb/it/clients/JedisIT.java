@@ -28,7 +28,7 @@ class JedisIT {
     @ParameterizedTest
     @EnumSource(RedisProtocol.class)
     void everyKindOfCommandWorks(RedisProtocol protocol) {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
         try (Jedis jedis = new Jedis(
                 server.address(),
                 DefaultJedisClientConfig.builder().protocol(protocol).build())) {
@@ -66,7 +66,7 @@ class JedisIT {
 
     @Test
     void theClientSideCacheIsInvalidated() {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
         server.client().set("price", "10");
         try (RedisClient caching = RedisClient.builder()
                 .hostAndPort(server.address())

@@ -26,7 +26,7 @@ class LettuceIT {
     @ParameterizedTest
     @EnumSource(ProtocolVersion.class)
     void everyKindOfCommandWorks(ProtocolVersion protocol) {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
         try (RedisClient client = RedisClient.create(RedisURI.builder()
                 .withHost(Loopback.HOST)
                 .withPort(server.port())

@@ -36,7 +36,7 @@ class RedissonIT {
 
     @BeforeEach
     void connect() {
-        server = processes.ebb().start();
+        server = processes.embedded().start();
         Config config =
                 new Config().setLockWatchdogTimeout(LEASE_MS).setNettyThreads(2).setThreads(2);
         config.useSingleServer()

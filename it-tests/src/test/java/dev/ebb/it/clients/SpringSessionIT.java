@@ -27,7 +27,7 @@ class SpringSessionIT {
 
     @Test
     void anExpiredSessionIsToldFromADeletedOne() {
-        Server server = processes.ebb().start();
+        Server server = processes.embedded().start();
         Map<String, String> endings = new ConcurrentHashMap<>();
         try (var context = new AnnotationConfigApplicationContext()) {
             context.registerBean(

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -51,6 +52,7 @@ class LabIT {
         cluster.awaitValue(3, "cart", "fuller");
     }
 
+    @Tag("soak")
     @Test
     void aRecordedHistoryIsLinearizableUntilAStaleReadIsPlantedInIt() throws IOException {
         Program ebb = new Program(Programs.ebb("server"), true);
