@@ -34,7 +34,7 @@ class MonitoringIT {
 
     @Test
     void aPrimaryAndItsReplicaServeAllThatTheAlertsAndTheDashboardUse() throws IOException {
-        Server primary = start("--appendonly", "yes", "--expire-strategy", "lazy", "--repl-diskless-sync-delay", "0");
+        Server primary = start("--appendonly", "yes", "--expire-strategy", "lazy");
         Server replica = start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         primary.client().psetex("code", 1, "4711");
         replica.awaitSyncWith(primary);
@@ -69,7 +69,7 @@ class MonitoringIT {
 
     @Test
     void aSilentReplicaShowsAsLagAndOneWithNoPrimaryIsHealthyButNotReady() {
-        Server primary = start("--repl-diskless-sync-delay", "0");
+        Server primary = start();
         Server replica = start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         assertThat(get(replica, "/ready").statusCode()).isEqualTo(200);
 

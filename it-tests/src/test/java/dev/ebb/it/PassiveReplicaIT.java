@@ -19,7 +19,7 @@ class PassiveReplicaIT {
 
     @Test
     void anExpiredAndAnEvictedKeyAreEachADelOnTheWire() throws IOException {
-        Server primary = processes.embedded("--repl-diskless-sync-delay", "0").start();
+        Server primary = processes.embedded().start();
         Jedis db = primary.client();
         try (StreamTap tap = new StreamTap(primary)) {
             db.set("code", "1", SetParams.setParams().px(50));
@@ -39,9 +39,7 @@ class PassiveReplicaIT {
 
     @Test
     void aReplicaKeepsAnExpiredKeyUntilTheDelArrivesOrItIsPromoted() {
-        Server primary = processes
-                .embedded("--repl-diskless-sync-delay", "0", "--expire-strategy", "lazy")
-                .start();
+        Server primary = processes.embedded("--expire-strategy", "lazy").start();
         Server replica = processes
                 .embedded("--maxmemory", "1", "--maxmemory-policy", "allkeys-lru")
                 .start(Processes.replicaOf(primary))

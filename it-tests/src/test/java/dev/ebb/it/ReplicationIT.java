@@ -11,7 +11,6 @@ import dev.ebb.it.harness.Server;
 import dev.ebb.lab.client.Info;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
@@ -24,9 +23,9 @@ class ReplicationIT {
 
     @Test
     void aReplicaSyncsInFullOnceAndInPartAfterRestartsAndAPromotion() {
-        Server primary = ebb().start();
+        Server primary = processes.ebb().start();
         primary.client().set("big", "x".repeat(3_000_000));
-        Server replica = ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+        Server replica = processes.ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         assertThat(replica.client().strlen("big")).isEqualTo(3_000_000);
         assertThatThrownBy(() -> replica.client().set("k", "v")).hasMessageStartingWith("READONLY");
         assertThat(primary.client().role().get(0)).isEqualTo("master");
@@ -53,8 +52,9 @@ class ReplicationIT {
 
     @Test
     void aCrashCostsNoFullSyncWhenBothSidesKeepAnAof() {
-        Server primary = ebb("--appendonly", "yes", "--save", "").start();
-        Server replica = ebb("--appendonly", "yes", "--save", "")
+        Server primary = processes.ebb("--appendonly", "yes", "--save", "").start();
+        Server replica = processes
+                .ebb("--appendonly", "yes", "--save", "")
                 .start(Processes.replicaOf(primary))
                 .awaitSyncWith(primary);
         Patience.await("the replica's new AOF").until(() -> {
@@ -82,9 +82,10 @@ class ReplicationIT {
 
     @Test
     void aProtectedReplicaOutlivesAPrimaryThatRestartsEmpty() {
-        Server primary = ebb("--save", "").start();
+        Server primary = processes.ebb("--save", "").start();
         primary.client().set("cart", "full");
-        Server replica = ebb("--replica-protect-data", "yes")
+        Server replica = processes
+                .ebb("--replica-protect-data", "yes")
                 .start(Processes.replicaOf(primary))
                 .awaitSyncWith(primary);
 
@@ -99,9 +100,10 @@ class ReplicationIT {
 
     @Test
     void aPrimaryWhoseAofHoldsNothingHasStartedEmptyWhateverItTakesAfterwards() throws IOException {
-        Server primary = ebb("--appendonly", "yes").start();
+        Server primary = processes.ebb("--appendonly", "yes").start();
         primary.client().set("cart", "full");
-        Server replica = ebb("--replica-protect-data", "yes", "--replicaof", "127.0.0.1", "" + primary.port())
+        Server replica = processes
+                .ebb("--replica-protect-data", "yes", "--replicaof", "127.0.0.1", "" + primary.port())
                 .start()
                 .awaitSyncWith(primary);
         replica.client().save();
@@ -119,8 +121,8 @@ class ReplicationIT {
 
     @Test
     void waitCountsOnlyReplicasThatHaveTheWriteAndAStalledOneIsDroppedAtItsLimit() {
-        Server primary = embedded().start();
-        Server replica = ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+        Server primary = processes.embedded().start();
+        Server replica = processes.ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         Jedis db = primary.client();
         db.set("lock", "mine");
         assertThat(db.waitReplicas(1, 0)).isOne();
@@ -146,9 +148,9 @@ class ReplicationIT {
 
     @Test
     void aReplicaStartsItsAofAgainAfterAFullSync() throws IOException {
-        Server primary = embedded().start();
+        Server primary = processes.embedded().start();
         primary.client().set("theirs", "1");
-        Server replica = ebb("--appendonly", "yes", "--save", "").start();
+        Server replica = processes.ebb("--appendonly", "yes", "--save", "").start();
         replica.client().set("own", "1");
         replica.client().replicaof("127.0.0.1", primary.port());
         replica.awaitSyncWith(primary);
@@ -169,7 +171,8 @@ class ReplicationIT {
         Jedis theirs = redis.client();
         theirs.aclSetUser("copier", "on", ">secret", "+psync", "+replconf", "+ping");
         theirs.set("before", "1", SetParams.setParams().ex(1000));
-        Server ebb = embedded("--masteruser", "copier", "--masterauth", "secret")
+        Server ebb = processes
+                .embedded("--masteruser", "copier", "--masterauth", "secret")
                 .start(Processes.replicaOf(redis))
                 .awaitSyncWith(redis);
         theirs.incrByFloat("after", 1.5);
@@ -192,7 +195,7 @@ class ReplicationIT {
 
     @Test
     void redisTakesASnapshotFromEbbAsAReplicaAndAsABackup() {
-        Server ebb = embedded().start();
+        Server ebb = processes.embedded().start();
         ebb.client().set("before", "1", SetParams.setParams().ex(1000));
         Server redis = processes.redis().start(Processes.replicaOf(ebb)).awaitSyncWith(ebb);
         ebb.client().set("after", "2", SetParams.setParams().ex(1000));
@@ -211,19 +214,6 @@ class ReplicationIT {
                 restored.dir().resolve("dump.rdb").toString()));
         assertThat(backup.status()).isZero();
         assertThat(restored.start().client().mget("before", "after")).containsExactly("1", "2");
-    }
-
-    private Server ebb(String... directives) {
-        return processes.ebb(withNoSyncDelay(directives));
-    }
-
-    private Server embedded(String... directives) {
-        return processes.embedded(withNoSyncDelay(directives));
-    }
-
-    private static String[] withNoSyncDelay(String... directives) {
-        return Stream.concat(Stream.of("--repl-diskless-sync-delay", "0"), Stream.of(directives))
-                .toArray(String[]::new);
     }
 
     private static String syncs(Server primary) {

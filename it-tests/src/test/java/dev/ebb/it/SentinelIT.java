@@ -90,8 +90,7 @@ class SentinelIT {
     }
 
     private Server member(String directive) throws IOException {
-        Path file = Files.write(
-                processes.newFolder().resolve("ebb.conf"), List.of("repl-diskless-sync-delay 0", directive));
+        Path file = Files.write(processes.newFolder().resolve("ebb.conf"), List.of(directive));
         return processes.ebb(file.toString());
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.generator.Grammar;
 import dev.ebb.commands.generator.RequestGenerator;
 import dev.ebb.commands.generator.Vocabulary;
@@ -55,7 +56,7 @@ class HostileWordsIT {
         Path config = Files.writeString(
                 processes.newFolder().resolve("ebb.conf"), "save \"\"\nloglevel debug\nslowlog-log-slower-than 0\n");
         Server server = processes.ebb(config.toString()).start();
-        Random random = new Random(1);
+        Random random = new Random(Seeds.ofRun());
         RequestGenerator requests = new RequestGenerator(random, new Vocabulary(random));
         try (Client client = Client.connect(Loopback.HOST, server.port(), Patience.LIMIT)) {
             for (Grammar command : Declared.allOf(client)) {

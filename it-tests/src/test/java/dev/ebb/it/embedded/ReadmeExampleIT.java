@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ebb.it.harness.Patience;
+import dev.ebb.it.harness.Processes;
 import dev.ebb.junit.EbbNode;
 import dev.ebb.junit.EmbeddedEbb;
 import dev.ebb.junit.WithEbb;
@@ -16,10 +17,12 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
+@ResourceLock(Processes.DEFAULT_PORTS)
 class ReadmeExampleIT {
     private final List<RedissonClient> clients = new ArrayList<>();
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Words;
 import dev.ebb.it.harness.Patience;
+import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.junit.EmbeddedEbb;
 import dev.ebb.junit.WithEbb;
@@ -17,10 +18,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the transcripts in docs/recipes.md. */
+@ResourceLock(Processes.DEFAULT_PORTS)
 class RecipesIT {
     private static final Pattern RECIPE = Pattern.compile("(?ms)^## ([^\n]+)\n.*?^```text\n(.*?)^```");
 

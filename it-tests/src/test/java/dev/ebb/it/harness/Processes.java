@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -36,6 +35,9 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
  * </pre>
  */
 public final class Processes implements AfterEachCallback {
+    /** The lock of a test that leaves the choice of ports to {@code dev.ebb.junit}, which knows nothing of other tests. */
+    public static final String DEFAULT_PORTS = "the ports that Loopback chooses by default";
+
     /** No process runs for long enough to repay the optimizing compiler. A test's own options come later, and win. */
     private static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1";
 
@@ -65,18 +67,16 @@ public final class Processes implements AfterEachCallback {
         return new Server(this, Programs.ebb("server"), List.of(directives));
     }
 
-    /** Likewise a real Redis, which begins a full sync without its usual delay. */
+    /** Likewise a real Redis. */
     public Server redis(String... directives) {
-        List<String> all = new ArrayList<>(List.of(directives));
-        all.addAll(List.of("--repl-diskless-sync-delay", "0"));
-        return new Server(this, Programs.redisServer(), all);
+        return new Server(this, Programs.redisServer(), List.of(directives));
     }
 
-    /** For tests that mix the kinds: {@code embedded}, {@code ebb} or {@code redis}. None delays a full sync. */
+    /** For tests that mix the kinds: {@code embedded}, {@code ebb} or {@code redis}. */
     public Server server(String kind) {
         return switch (kind) {
-            case "embedded" -> embedded("--repl-diskless-sync-delay", "0");
-            case "ebb" -> ebb("--repl-diskless-sync-delay", "0");
+            case "embedded" -> embedded();
+            case "ebb" -> ebb();
             case "redis" -> redis();
             default -> throw new IllegalArgumentException("there is no kind of server named " + kind);
         };

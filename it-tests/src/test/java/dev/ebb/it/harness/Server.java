@@ -20,6 +20,8 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * that need a process.
  */
 public final class Server {
+    private static final String SYNC_DELAY = "--repl-diskless-sync-delay";
+
     private final Processes processes;
 
     /** Null for an embedded server. */
@@ -170,6 +172,10 @@ public final class Server {
     private List<String> arguments(String... moreDirectives) {
         List<String> arguments = new ArrayList<>(directives);
         arguments.addAll(List.of(moreDirectives));
+        // By default a primary waits five seconds for more replicas before it begins a full sync.
+        if (!arguments.contains(SYNC_DELAY)) {
+            arguments.addAll(List.of(SYNC_DELAY, "0"));
+        }
         arguments.addAll(List.of("--bind", Loopback.HOST, "--port", Integer.toString(port), "--dir", dir.toString()));
         return arguments;
     }

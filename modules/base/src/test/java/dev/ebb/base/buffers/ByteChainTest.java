@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
@@ -26,7 +27,7 @@ class ByteChainTest {
 
     @Test
     void itEqualsAStringThroughEveryChangeAndEveryFailedAllocation() {
-        Random random = new Random(1);
+        Random random = new Random(Seeds.ofRun());
         fails = () -> random.nextInt(20) == 0;
         ByteChain chain = new ByteChain(pool, Purpose.REPLIES);
         StringBuilder model = new StringBuilder();

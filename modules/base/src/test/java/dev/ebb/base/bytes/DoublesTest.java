@@ -2,6 +2,7 @@ package dev.ebb.base.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import java.math.BigDecimal;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -72,7 +73,7 @@ class DoublesTest {
 
     @Test
     void shortFractionsAreRoundedCorrectly() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         for (int i = 0; i < 3000; i++) {
             String text = BigDecimal.valueOf(random.nextLong() >> random.nextInt(8, 60), random.nextInt(1, 16))
                     .toPlainString();
@@ -82,7 +83,7 @@ class DoublesTest {
 
     @Test
     void anyDoubleReadsBackFromItsText() {
-        new SplittableRandom(1)
+        Seeds.random()
                 .longs(3000)
                 .mapToDouble(Double::longBitsToDouble)
                 .boxed()

@@ -2,6 +2,7 @@ package dev.ebb.base.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,7 @@ class GlobTest {
 
     @Test
     void starsAgreeWithRegularExpressions() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         for (int i = 0; i < 5000; i++) {
             String pattern = word(random, "ab*?");
             String text = word(random, "ab");

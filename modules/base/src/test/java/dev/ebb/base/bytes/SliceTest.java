@@ -2,6 +2,7 @@ package dev.ebb.base.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -9,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class SliceTest {
     @Test
     void bytesOfAnyLengthAreCopiedAndComparedAlikeInArraysAndPages() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         OffHeap page = new OffHeap(100);
         for (int length = 0; length < 80; length++) {
             byte[] bytes = new byte[length];

@@ -3,6 +3,7 @@ package dev.ebb.base.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.seeds.Seeds;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +30,7 @@ class WordsTest {
 
     @Test
     void anyBytesAreQuotedAsPrintableTextThatSplitsBack() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         for (int i = 0; i < 3000; i++) {
             byte[] bytes = new byte[random.nextInt(5)];
             random.nextBytes(bytes);

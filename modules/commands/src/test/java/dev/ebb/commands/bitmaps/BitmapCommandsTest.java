@@ -2,6 +2,7 @@ package dev.ebb.commands.bitmaps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.TestNode;
 import java.math.BigInteger;
 import java.util.BitSet;
@@ -14,7 +15,7 @@ class BitmapCommandsTest {
     @RegisterExtension
     final TestNode node = new TestNode();
 
-    private final SplittableRandom random = new SplittableRandom(1);
+    private final SplittableRandom random = Seeds.random();
 
     @Test
     void settingABitPadsTheStringAndSettingItAgainIsNoChange() {

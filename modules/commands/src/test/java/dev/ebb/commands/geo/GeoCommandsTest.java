@@ -2,6 +2,7 @@ package dev.ebb.commands.geo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.TestNode;
 import dev.ebb.resp.Reply;
 import java.util.HashMap;
@@ -60,7 +61,7 @@ class GeoCommandsTest {
 
     @Test
     void searchingByCellsFindsWhatMeasuringEveryPlaceFinds() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         Map<String, Point> places = new HashMap<>();
         for (int i = 0; i < 2000; i++) {
             long score = somewhere(random).score();

@@ -25,7 +25,7 @@ class HashModelTest {
     private final Map<String, Stored> model = new TreeMap<>();
     private long nowMs;
 
-    @Property(tries = 6, seed = "1")
+    @Property(tries = 6)
     void aHashFollowsAPlainMapOnItsPrimaryItsReplicaAndItsFile(@ForAll long seed) throws IOException {
         SplittableRandom random = new SplittableRandom(seed);
         model.clear();

@@ -2,6 +2,7 @@ package dev.ebb.commands.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
 import java.util.SplittableRandom;
@@ -27,7 +28,7 @@ class OverdueTest {
 
     @Test
     void manyAreEstimated() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         for (int i = 0; i < 30_000; i++) {
             node.call("SET k" + i + " 1 PX " + (i % 3 == 0 ? 1 + random.nextInt(900) : 2000 + random.nextInt(900)));
         }

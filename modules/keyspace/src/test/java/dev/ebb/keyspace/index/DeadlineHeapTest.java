@@ -13,7 +13,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class DeadlineHeapTest {
-    @Property(tries = 10, seed = "1")
+    @Property(tries = 10)
     void itGivesTheEarliestFirstAndKnowsEveryPlace(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         try (Memory memory = new Memory(MemorySource.SYSTEM)) {

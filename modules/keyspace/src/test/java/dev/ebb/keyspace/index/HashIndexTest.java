@@ -85,7 +85,7 @@ class HashIndexTest {
         }
     }
 
-    @Property(tries = 6, seed = "1")
+    @Property(tries = 6)
     void itEqualsASetThroughGrowthAndShrinkingEvenWhenHashesCollide(@ForAll long seed) {
         try (Fixture fixture = new Fixture(seed, seed % 2 == 0 ? 1 : 40)) {
             for (int percentPresent : new int[] {90, 50, 2, 70, 0}) {
@@ -126,7 +126,7 @@ class HashIndexTest {
         }
     }
 
-    @Property(tries = 10, seed = "1")
+    @Property(tries = 10)
     void aScanGivesWhatIsPresentThroughoutWhileTheIndexGrowsAndShrinks(@ForAll long seed) {
         try (Fixture fixture = new Fixture(seed, 1)) {
             fixture.fill(300);

@@ -3,6 +3,7 @@ package dev.ebb.keyspace.lists;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.KeyEvent;
@@ -78,7 +79,7 @@ class ListValueTest {
     @Test
     void compactionKeepsItsPlaceWhileChunksComeAndGo() {
         test.configure("list-max-listpack-size 2");
-        RandomGenerator random = new SplittableRandom(1);
+        RandomGenerator random = Seeds.random();
         for (int i = 0; i < 600; i++) {
             model.add(Slice.of(i));
             edit().push(End.RIGHT, Slice.of(i));

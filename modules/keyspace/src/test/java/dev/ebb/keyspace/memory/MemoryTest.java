@@ -17,7 +17,7 @@ class MemoryTest {
 
     private static final long SPARE_BYTES = Region.BYTES;
 
-    @Property(tries = 8, seed = "1")
+    @Property(tries = 8)
     void blocksNeverOverlapKeepTheirBytesAndAreCountedExactly(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         try (Memory memory = new Memory(MemorySource.SYSTEM)) {

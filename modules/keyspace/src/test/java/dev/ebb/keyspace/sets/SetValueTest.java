@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.TestKeyspace;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -31,7 +31,7 @@ class SetValueTest {
         test.configure("set-max-intset-entries 20");
         test.configure("set-max-listpack-entries 30");
         long before = test.keyspace.memory().usedBytes();
-        RandomGenerator random = new SplittableRandom(1);
+        RandomGenerator random = Seeds.random();
         Set<String> encodings = new HashSet<>();
         for (int round = 0; round < 40; round++) {
             Set<Slice> model = new HashSet<>();

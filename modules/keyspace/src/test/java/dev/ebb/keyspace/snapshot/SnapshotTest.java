@@ -91,7 +91,7 @@ class SnapshotTest {
         test.close();
     }
 
-    @Property(tries = 12, seed = "1")
+    @Property(tries = 12)
     void itHoldsExactlyTheCutWhateverHappensMeanwhile(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         try (TestKeyspace busy = new TestKeyspace(seed)) {

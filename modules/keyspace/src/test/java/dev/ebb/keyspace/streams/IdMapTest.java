@@ -3,6 +3,7 @@ package dev.ebb.keyspace.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.Map;
@@ -30,7 +31,7 @@ class IdMapTest {
 
     @Test
     void itAgreesWithATreeMapAsItGrowsAndShrinks() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         TreeMap<StreamId, Long> model = new TreeMap<>();
         for (long step = 0; step < 20_000 || !model.isEmpty(); step++) {
             StreamId id = new StreamId(random.nextLong(-3000, 3000), random.nextLong(-1, 2));

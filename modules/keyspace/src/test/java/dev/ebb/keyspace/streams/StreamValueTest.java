@@ -3,6 +3,7 @@ package dev.ebb.keyspace.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.KeyEvent;
@@ -26,7 +27,7 @@ class StreamValueTest {
     private final TestKeyspace test = new TestKeyspace();
     private final Database database = test.keyspace.database(0);
     private final Memory memory = test.keyspace.memory();
-    private final SplittableRandom random = new SplittableRandom(1);
+    private final SplittableRandom random = Seeds.random();
     private final TreeMap<StreamId, List<Slice>> entries = new TreeMap<>();
     private final TreeMap<StreamId, String> owners = new TreeMap<>();
     private long emptyBytes;

@@ -3,6 +3,7 @@ package dev.ebb.keyspace.zsets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.KeyEvent;
@@ -111,7 +112,7 @@ class SortedSetValueTest {
 
     @Test
     void compactionMovesEveryBlockWhileTheSetChanges() {
-        SplittableRandom random = new SplittableRandom(5);
+        SplittableRandom random = Seeds.random();
         for (int i = 0; i < 5000; i++) {
             put(Slice.of("m" + i), i % 7);
         }

@@ -2,6 +2,7 @@ package dev.ebb.lab.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -51,7 +52,7 @@ class LinearizabilityTest {
 
     @Test
     void itAgreesWithASearchOfAllOrders() {
-        Random random = new Random(1);
+        Random random = new Random(Seeds.ofRun());
         Set<Boolean> verdicts = new HashSet<>();
         for (int i = 0; i < 3000; i++) {
             List<Event> events = new ArrayList<>();

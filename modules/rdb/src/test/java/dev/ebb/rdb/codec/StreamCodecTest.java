@@ -3,6 +3,7 @@ package dev.ebb.rdb.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.TestKeyspace;
@@ -56,7 +57,7 @@ class StreamCodecTest {
     @Test
     void damageIsRefusedOrLeavesAStreamThatCanBeSavedAndLoaded() throws IOException {
         byte[] sound = write(read(StreamCodec.WITH_RETURNS, new RdbInput(Slice.of(LATEST))));
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         int refusals = 0;
         for (int round = 0; round < 5000; round++) {
             byte[] damaged = sound.clone();

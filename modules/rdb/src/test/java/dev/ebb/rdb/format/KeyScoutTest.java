@@ -3,6 +3,7 @@ package dev.ebb.rdb.format;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.seeds.Seeds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -30,7 +31,7 @@ class KeyScoutTest {
 
     @Test
     void noBytesMakeItReadPastTheEnd() {
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = Seeds.random();
         int[] telling = {0, 0, 0, 1, 9, 0x3f, 0x40, 0x7f, 0x80, 0xc0, 0xc2, 0xc3, 0xfc};
         for (int i = 0; i < 20_000; i++) {
             ByteSink bytes = new ByteSink();

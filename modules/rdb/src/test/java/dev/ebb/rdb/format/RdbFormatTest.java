@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RdbFormatTest {
-    private final SplittableRandom random = new SplittableRandom(1);
+    private final SplittableRandom random = Seeds.random();
 
     @Test
     void theChecksumGivesItsCheckValueHoweverTheInputIsSplit() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.seeds.Seeds;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -71,7 +72,7 @@ class ConfigRewriteTest {
     @Test
     void anyTextReadsBackAsItselfAndNeverAsAnotherDirective() throws Exception {
         List<String> pieces = List.of("\nhz 1", "\r", " ", "\"", "'", "\\", "#", "é", "\0", "\\x41", "a", "\u0085");
-        Random random = new Random(1);
+        Random random = new Random(Seeds.ofRun());
         Sample sample = start("");
         for (int round = 0; round < 40; round++) {
             String text = random.ints(1 + random.nextInt(5), 0, pieces.size())

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.aof.format.AofBatch;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.TestNode;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.rdb.format.Listpack;
@@ -19,9 +20,9 @@ import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs Jazzer on each parser, from a fixed seed. {@code -Debb.fuzzRuns} gives each more inputs, for up to a minute. */
+/** Runs Jazzer on each parser, from the seed of the run. {@code -Debb.fuzzRuns} gives each more inputs, for up to a minute. */
 class FuzzTest {
-    private static final int RUNS = Integer.getInteger("ebb.fuzzRuns", 5000);
+    private static final int RUNS = Integer.getInteger("ebb.fuzzRuns", Boolean.getBoolean("ebb.soak") ? 20_000 : 2000);
 
     @TempDir
     Path folder;
@@ -112,7 +113,7 @@ class FuzzTest {
                         "--target_class=" + target.getName(),
                         "--instrumentation_includes=dev.ebb.**",
                         "--custom_hook_includes=dev.ebb.**",
-                        "-seed=1",
+                        "-seed=" + Seeds.ofRun(),
                         "-runs=" + RUNS,
                         "-max_total_time=60",
                         "-max_len=1024",
