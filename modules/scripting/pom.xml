@@ -24,6 +24,10 @@
       <artifactId>luaj-jse</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.msgpack</groupId>
+      <artifactId>msgpack-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-commands</artifactId>
       <version>${project.version}</version>

@@ -74,6 +74,55 @@ class LanguageTest {
     }
 
     @Test
+    void aFunctionWithVarargsHasThemInArgUnlessItUsesTheDots() {
+        lua.expect("""
+                local function f(a, ...) return {arg.n, arg[1], arg[3]} end return f(6, 7, nil, 9) --> [3, 7, 9]
+                local t = {} function t:f(...) return arg.n end return t:f() --> 0
+                local function f(...) local kind = type(arg) return {kind, ...} end return f(1) --> ["nil", 1]
+                local function f(...) return function() return arg[2] end end return f(7, 8)() --> 8
+                local arg = 5 local function f(...) return arg.n end return {f(1), arg} --> [1, 5]
+                local function f(...) local a, b while arg.n > 0 do arg.n = arg.n - 1 end return arg.n end return f(1, 2) --> 0
+                local function f(... --[[ ) ]] ) return arg.n end return {f(1), 'function(...)', [=[function(...)]=]} --> [1, "function(...)", "function(...)"]
+                local quote = '\\'"' return (function(...) return arg.n end)(quote, ...) --> 1
+                return arg --> -ERR user_script:1: Script attempted to access nonexistent global variable 'arg'
+                """);
+    }
+
+    @Test
+    void osClockCountsSeconds() {
+        lua.expect("return os.clock() --> 0");
+        lua.node.advance(1500);
+        lua.expect("return tostring(os.clock()) --> \"1.5\"");
+    }
+
+    @Test
+    void cjsonCanKeepEmptyArraysAndWriteInvalidNumbersAsNull() {
+        lua.expect("""
+                return cjson.encode(cjson.decode('[[],{}]')) --> "[{},{}]"
+                return cjson.decode_array_with_array_mt(true) --> 1
+                return cjson.encode(cjson.decode('[[],{}]')) --> "[[],{}]"
+                local t = cjson.decode('[5]') t.x = 1 return cjson.encode(t) --> "[5]"
+                getmetatable(cjson.decode('[]')).x = 1 --> -ERR user_script:1: Attempt to modify a readonly table
+                return {cjson.encode_invalid_numbers('null'), cjson.encode({1/0, 1})} --> ["null", "[null,1]"]
+                cjson.encode_invalid_numbers(false) return cjson.encode(1/0) --> -ERR user_script:1: Cannot serialise number: must not be NaN or Inf
+                """);
+    }
+
+    @Test
+    void cmsgpackResumesAtAnOffsetAndTrustsNoDeclaredLength() {
+        lua.expect("""
+                return {cmsgpack.unpack_one(cmsgpack.pack(1, 'ab', 3), 1)} --> [4, "ab"]
+                return {cmsgpack.unpack_limit(('?' .. cmsgpack.pack(1, '', 3)):sub(2), 5, 1)} --> [-1, "", 3]
+                return {cmsgpack.unpack_limit(cmsgpack.pack(1, 2), 0)} --> [1, 2]
+                local long = ('x'):rep(70000) return cmsgpack.unpack(cmsgpack.pack({long, 0.1}))[1] == long --> 1
+                return cmsgpack.unpack('\\219\\127\\255\\255\\255') --> -ERR user_script:1: Missing bytes in input.
+                return cmsgpack.unpack('\\203\\1') --> -ERR user_script:1: Missing bytes in input.
+                return cmsgpack.unpack('\\193') --> -ERR user_script:1: Bad data format in input.
+                return cmsgpack.unpack('\\196\\1a') --> -ERR user_script:1: Bad data format in input.
+                """);
+    }
+
+    @Test
     void theCodecsRoundTripAndRefuseBadInput() {
         lua.expect("""
                 return cjson.encode({1, {a = true}, {}, cjson.null, 1798218000123}) == '[1,{"a":true},{},null,1798218000123]' --> 1

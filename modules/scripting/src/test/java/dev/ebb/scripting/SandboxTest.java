@@ -17,10 +17,10 @@ class SandboxTest {
 
     @Test
     void nothingReachesOutside() {
-        for (String name :
-                List.of("os", "io", "luajava", "require", "dofile", "loadfile", "debug", "package", "setfenv")) {
+        for (String name : List.of("io", "luajava", "require", "dofile", "loadfile", "debug", "package", "setfenv")) {
             assertThat(lua.eval("return " + name)).endsWith("nonexistent global variable '" + name + "'");
         }
+        lua.expect("return {next(os) == 'clock', next(os, 'clock') == nil} --> [1, 1]");
         lua.expect("return loadstring(string.dump(function() end)) == nil --> 1");
     }
 
@@ -59,6 +59,9 @@ class SandboxTest {
                 "cjson.decode('[' .. ('{},'):rep(1e5) .. '1]')",
                 "local t = {1} for i = 1, 20 do t = {t, t} end return t",
                 "local t = {1} for i = 1, 20 do t = {t, t} end cjson.encode(t)",
+                "local t = {('x'):rep(100)} for i = 1, 15 do t = {t, t} end cmsgpack.pack(t)",
+                "cmsgpack.unpack(('\\144'):rep(1e5))",
+                "local function keep(...) return arg end local t for i = 1, 1e6 do t = keep(t) end",
                 "redis.call('get', 'big')")) {
             assertThat(lua.eval(growth)).as(growth).isEqualTo(NO_MEMORY);
         }
@@ -71,6 +74,7 @@ class SandboxTest {
                 .endsWith("stack overflow");
         assertThat(lua.eval("local t = {} setmetatable(t, {__call = t}) t()")).endsWith("stack overflow");
         assertThat(lua.eval("cjson.decode(('['):rep(1e4))")).containsAnyOf("too many nested", "stack overflow");
+        assertThat(lua.eval("cmsgpack.unpack(('\\145'):rep(1e4))")).contains("stack overflow");
         assertThat(lua.eval("('a'):rep(500):match(('a?'):rep(500))")).endsWith("pattern too complex");
         assertThat(lua.eval("local t = {} t[1] = t return t")).contains("-ERR reached lua stack limit");
     }

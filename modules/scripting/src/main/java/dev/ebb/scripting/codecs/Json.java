@@ -5,16 +5,21 @@ import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.Strings;
+import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaUserdata;
 import org.luaj.vm2.LuaValue;
 
 /** The {@code cjson} library and its settings, which last from script to script. */
 public final class Json {
-    /** Nesting takes the server thread's stack, so a script can lower this but not raise it. */
+    /** Each level of nesting uses the server thread's stack, so a script can lower this limit but not raise it. */
     private static final int MAX_DEPTH = 1000;
 
     private static final int MAX_PRECISION = 14;
 
+    /** A table whose metatable has this field is encoded as an array, even if it is empty. */
+    static final LuaString ARRAY_MARK = Strings.of("__is_cjson_array");
+
+    final LuaValue arrayMetatable = new ReadOnlyTable().define(ARRAY_MARK, LuaValue.TRUE);
     final LuaValue nullValue = new LuaUserdata("null");
     final Setting encodeDepth = new Setting(MAX_DEPTH, 1, Integer.MAX_VALUE);
     final Setting decodeDepth = new Setting(MAX_DEPTH, 1, Integer.MAX_VALUE);
@@ -23,8 +28,12 @@ public final class Json {
     final Setting sparseSafeLength = new Setting(10, 0, Integer.MAX_VALUE);
     final Switch convertsSparse = new Switch(false);
     final Switch encodesInvalidNumbers = new Switch(false);
+    final Switch marksArrays = new Switch(false);
     final Switch decodesInvalidNumbers = new Switch(true);
     private final Switch keepsBuffer = new Switch(true);
+
+    /** The third choice of {@code encode_invalid_numbers}, besides on and off. */
+    boolean encodesInvalidNumbersAsNull;
 
     public ReadOnlyTable table(Meter meter) {
         return new Builtins(meter)
@@ -36,7 +45,8 @@ public final class Json {
                 .add("decode_max_depth", args -> decodeDepth.update(args, 1))
                 .add("encode_number_precision", args -> precision.update(args, 1))
                 .add("encode_keep_buffer", keepsBuffer::update)
-                .add("encode_invalid_numbers", encodesInvalidNumbers::update)
+                .add("encode_invalid_numbers", this::updateInvalidNumbers)
+                .add("decode_array_with_array_mt", marksArrays::update)
                 .add("decode_invalid_numbers", decodesInvalidNumbers::update)
                 .add(
                         "encode_sparse_array",
@@ -53,6 +63,17 @@ public final class Json {
 
     static boolean isTooDeep(int depth, Setting limit) {
         return depth > Math.min(MAX_DEPTH, limit.value);
+    }
+
+    private LuaValue updateInvalidNumbers(LuaArguments args) {
+        LuaValue asNull = Strings.of("null");
+        if (args.get(1).raweq(asNull)) {
+            encodesInvalidNumbersAsNull = true;
+        } else if (args.has(1)) {
+            encodesInvalidNumbers.update(args);
+            encodesInvalidNumbersAsNull = false;
+        }
+        return encodesInvalidNumbersAsNull ? asNull : LuaValue.valueOf(encodesInvalidNumbers.isOn);
     }
 
     private static LuaArguments only(LuaArguments args) {

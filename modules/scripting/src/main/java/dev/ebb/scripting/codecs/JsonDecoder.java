@@ -100,6 +100,9 @@ final class JsonDecoder {
     }
 
     private LuaValue array(LuaTable table, int depth) {
+        if (settings.marksArrays.isOn) {
+            table.setmetatable(settings.arrayMetatable);
+        }
         Token token = read("value");
         if (token == Token.ARR_END) {
             return table;

@@ -50,16 +50,31 @@ final class JsonEncoder {
         if (Json.isTooDeep(depth, settings.encodeDepth)) {
             throw ScriptError.of("Cannot serialise, excessive nesting (" + depth + ")");
         }
-        LuaValue[] keys = table.keys();
-        int length = arrayLength(table, keys);
-        if (length != NOT_AN_ARRAY) {
-            for (int i = 0; i < length; i++) {
-                json.add(i == 0 ? '[' : ',');
-                write(table.rawget(i + 1), depth + 1);
-            }
-            json.add(']');
+        if (table.metatag(Json.ARRAY_MARK).toboolean()) {
+            writeArray(table, table.rawlen(), depth);
             return;
         }
+        LuaValue[] keys = table.keys();
+        int length = arrayLength(table, keys);
+        if (length == NOT_AN_ARRAY) {
+            writeObject(table, keys, depth);
+        } else {
+            writeArray(table, length, depth);
+        }
+    }
+
+    private void writeArray(LuaTable table, int length, int depth) {
+        json.add('[');
+        for (int i = 1; i <= length; i++) {
+            if (i > 1) {
+                json.add(',');
+            }
+            write(table.rawget(i), depth + 1);
+        }
+        json.add(']');
+    }
+
+    private void writeObject(LuaTable table, LuaValue[] keys, int depth) {
         json.add('{');
         for (int i = 0; i < keys.length; i++) {
             json.add(i == 0 ? "" : ",");
@@ -101,10 +116,14 @@ final class JsonEncoder {
     }
 
     private void writeNumber(LuaValue number) {
-        if (!Double.isFinite(number.todouble()) && !settings.encodesInvalidNumbers.isOn) {
+        boolean isValid = Double.isFinite(number.todouble());
+        if (!isValid && settings.encodesInvalidNumbersAsNull) {
+            json.add("null");
+        } else if (isValid || settings.encodesInvalidNumbers.isOn) {
+            json.add(NumberText.format(number.todouble(), 'g', settings.precision.value, false));
+        } else {
             throw refusal(number, "must not be NaN or Inf");
         }
-        json.add(NumberText.format(number.todouble(), 'g', settings.precision.value, false));
     }
 
     private void writeString(LuaString string) {

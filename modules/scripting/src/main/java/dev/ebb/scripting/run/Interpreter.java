@@ -7,10 +7,11 @@ import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.scripting.codecs.BitFunctions;
 import dev.ebb.scripting.codecs.Json;
-import dev.ebb.scripting.codecs.MessagePack;
+import dev.ebb.scripting.codecs.MessagePackFunctions;
 import dev.ebb.scripting.codecs.Struct;
 import dev.ebb.scripting.stdlib.BaseFunctions;
 import dev.ebb.scripting.stdlib.MathFunctions;
+import dev.ebb.scripting.stdlib.OsFunctions;
 import dev.ebb.scripting.stdlib.StringFunctions;
 import dev.ebb.scripting.stdlib.TableFunctions;
 import dev.ebb.scripting.vm.Abort;
@@ -53,8 +54,9 @@ public final class Interpreter {
         rules = new Rules(commands.dispatcher(), keyspace.rules());
         api = new RedisApi(commands, watchdog, rules, machine);
         machine.stringMethods().defineAll(new StringFunctions(machine).table());
-        scriptGlobals = newGlobals(keyspace.random().nextInt());
-        functionGlobals = newGlobals(keyspace.random().nextInt());
+        ReadOnlyTable os = OsFunctions.table(meter(), keyspace.clock());
+        scriptGlobals = newGlobals(keyspace.random().nextInt(), os);
+        functionGlobals = newGlobals(keyspace.random().nextInt(), os);
     }
 
     /** How many keys a request for a script has. */
@@ -163,16 +165,17 @@ public final class Interpreter {
         }
     }
 
-    private ReadOnlyTable newGlobals(int seed) {
+    private ReadOnlyTable newGlobals(int seed, ReadOnlyTable os) {
         ReadOnlyTable globals = new ReadOnlyTable();
         return globals.defineAll(new BaseFunctions(machine, globals).table())
                 .define("_G", globals)
                 .define("string", machine.stringMethods())
                 .define("table", new TableFunctions(machine).table())
                 .define("math", new MathFunctions(meter(), seed).table())
+                .define("os", os)
                 .define("bit", BitFunctions.table(meter()))
                 .define("cjson", new Json().table(meter()))
-                .define("cmsgpack", MessagePack.table(meter()))
+                .define("cmsgpack", MessagePackFunctions.table(meter()))
                 .define("struct", Struct.table(meter()))
                 .define("redis", api.table())
                 .strict();

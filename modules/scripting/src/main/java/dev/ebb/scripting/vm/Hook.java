@@ -50,6 +50,7 @@ final class Hook extends DebugLib {
 
     @Override
     public void onCall(LuaClosure closure, Varargs varargs, LuaValue[] registers) {
+        ImplicitArg.fill(closure.p, varargs, registers, meter);
         frames.push(new Frame(closure, registers, varargs));
     }
 

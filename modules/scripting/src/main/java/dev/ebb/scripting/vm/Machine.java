@@ -1,5 +1,7 @@
 package dev.ebb.scripting.vm;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.ebb.base.bytes.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
+import org.luaj.vm2.Prototype;
 import org.luaj.vm2.Varargs;
 import org.luaj.vm2.compiler.LuaC;
 import org.luaj.vm2.lib.jse.JseMathLib;
@@ -51,8 +54,7 @@ public final class Machine {
     /** @param name starts with {@code @} or {@code =} */
     public LuaClosure compile(Slice source, String name, LuaTable globals) throws Failure {
         try {
-            LuaClosure chunk =
-                    new LuaClosure(LuaC.instance.compile(new ByteArrayInputStream(source.toBytes()), name), host);
+            LuaClosure chunk = new LuaClosure(translate(new String(source.toBytes(), ISO_8859_1), name), host);
             setGlobals(chunk, globals);
             return chunk;
         } catch (IOException | RuntimeException e) {
@@ -62,7 +64,17 @@ public final class Machine {
         }
     }
 
-    /** Changes them for every function that the chunk has made, too. */
+    private static Prototype translate(String source, String name) throws IOException {
+        boolean usesArg = ImplicitArg.isMentionedIn(source);
+        byte[] text = (usesArg ? ImplicitArg.declare(source) : source).getBytes(ISO_8859_1);
+        Prototype code = LuaC.instance.compile(new ByteArrayInputStream(text), name);
+        if (usesArg) {
+            ImplicitArg.prepare(code);
+        }
+        return code;
+    }
+
+    /** Replaces the globals of a chunk, and with them those of every function that it has made. */
     public static void setGlobals(LuaClosure chunk, LuaTable globals) {
         chunk.upValues[0].setValue(globals);
     }
