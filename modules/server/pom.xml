@@ -60,6 +60,10 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-keyspace</artifactId>
       <version>${project.version}</version>

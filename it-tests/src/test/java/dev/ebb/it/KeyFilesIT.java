@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyFilesIT {
     @RegisterExtension
@@ -28,14 +29,21 @@ class KeyFilesIT {
         "rsa:2048, rsa -traditional -aes256, RSA PRIVATE KEY",
         "ec -pkeyopt ec_paramgen_curve:secp384r1, ec, EC PRIVATE KEY",
         "ec -pkeyopt ec_paramgen_curve:secp384r1, ec -des3, EC PRIVATE KEY",
+        "rsa:2048, rsa -traditional -aes128, RSA PRIVATE KEY",
+        "ec -pkeyopt ec_paramgen_curve:prime256v1, ec -aes192, EC PRIVATE KEY",
+        "ec -pkeyopt ec_paramgen_curve:prime256v1, ec -no_public, EC PRIVATE KEY",
+        "ec -pkeyopt ec_paramgen_curve:prime256v1, ec -param_enc explicit, EC PRIVATE KEY",
+        "ed448, pkcs8 -topk8 -v2 aes128 -v2prf hmacWithSHA512, ENCRYPTED PRIVATE KEY",
+        "ed25519, pkcs8 -topk8 -v2 aes192 -v2prf hmacWithSHA384, ENCRYPTED PRIVATE KEY",
         "ed25519, pkcs8 -topk8, ENCRYPTED PRIVATE KEY",
         "ed25519, pkcs8 -topk8 -v2 des3 -v2prf hmacWithSHA1, ENCRYPTED PRIVATE KEY"
     })
-    void everyUsualFormOfKeyIsRead(String type, String conversion, String label) {
-        files.issue("own", type).openssl(conversion + " -in own.key -passout pass:sesame -out converted.key");
+    void everyUsualFormOfKeyIsRead(String type, String conversion, String label) throws IOException {
+        Files.writeString(files.file("passphrase"), "sésame");
+        files.issue("own", type).openssl(conversion + " -in own.key -passout file:passphrase -out converted.key");
 
         assertThat(files.file("converted.key")).content().startsWith("-----BEGIN " + label);
-        assertThatNoException().isThrownBy(() -> read("own.crt", "converted.key", "sesame"));
+        assertThatNoException().isThrownBy(() -> read("own.crt", "converted.key", "sésame"));
     }
 
     @Test
@@ -47,6 +55,33 @@ class KeyFilesIT {
     }
 
     @Test
+    void blocksAreFoundAmongOthersAndHoweverTheyAreLaidOut() throws IOException {
+        files.openssl("ec -in ec.key -aes256 -passout pass:sesame -out locked.key");
+        files.openssl("x509 -in ec.crt -addtrust serverAuth -out trusted.crt");
+        String foreign = "-----BEGIN DH PARAMETERS-----\n?\n-----END DH PARAMETERS-----";
+        Files.writeString(files.file("joined.pem"), foreign + text("ec.key").replace("\n", " ") + text("trusted.crt"));
+        Files.writeString(files.file("indented.pem"), (text("locked.key") + text("ec.crt")).indent(4));
+
+        assertThatNoException().isThrownBy(() -> read("joined.pem", "joined.pem", ""));
+        assertThatNoException().isThrownBy(() -> read("indented.pem", "indented.pem", "sesame"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "pkcs8 -topk8 -scrypt",
+                "pkcs8 -topk8 -v1 PBE-SHA1-3DES",
+                "pkcs8 -topk8 -v2 camellia128",
+                "ec -camellia128"
+            })
+    void anUnknownEncryptionIsNotBlamedOnThePassphrase(String conversion) {
+        files.openssl(conversion + " -in ec.key -passout pass:sesame -out locked.key");
+
+        assertThatThrownBy(() -> read("ec.crt", "locked.key", "sesame"))
+                .hasMessageContaining("encrypted in an unknown way");
+    }
+
+    @Test
     void eachMistakeIsNamed() throws IOException {
         files.openssl("pkcs8 -topk8 -in ec.key -passout pass:sesame -out locked.key");
         Files.writeString(files.file("cut.key"), text("ec.key").replaceFirst("(?m)^.{64}\n(?=.{0,64}\n-----END)", ""));
@@ -55,7 +90,7 @@ class KeyFilesIT {
                 .hasMessageEndingWith("ca.key is not the key of the certificate");
         assertThatThrownBy(() -> read("ec.key", "ec.crt", "")).hasMessageEndingWith("ec.key holds no PEM certificate");
         assertThatThrownBy(() -> read("ec.crt", "ec.crt", "")).hasMessageEndingWith("ec.crt holds no PEM private key");
-        assertThatThrownBy(() -> read("ec.crt", "cut.key", "")).hasMessageEndingWith("cut.key holds a damaged key");
+        assertThatThrownBy(() -> read("ec.crt", "cut.key", "")).hasMessageContaining("cut.key holds a damaged key");
         assertThatThrownBy(() -> read("ec.crt", "no.key", ""))
                 .hasMessageEndingWith("no.key: No such file or directory");
         assertThatThrownBy(() -> read("ec.crt", "locked.key", "")).hasMessageEndingWith("no passphrase was given");

@@ -1,121 +1,99 @@
 package dev.ebb.server.tls;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
-import java.math.BigInteger;
-import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.security.NoSuchAlgorithmException;
-import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import javax.crypto.Cipher;
-import javax.crypto.SecretKeyFactory;
-import javax.crypto.spec.IvParameterSpec;
-import javax.crypto.spec.PBEKeySpec;
-import javax.crypto.spec.SecretKeySpec;
+import java.util.function.Supplier;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.pkcs.PBES2Parameters;
+import org.bouncycastle.asn1.pkcs.PBKDF2Params;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.crypto.BufferedBlockCipher;
+import org.bouncycastle.crypto.Digest;
+import org.bouncycastle.crypto.generators.PKCS5S2ParametersGenerator;
+import org.bouncycastle.crypto.io.CipherInputStream;
+import org.bouncycastle.crypto.util.CipherFactory;
+import org.bouncycastle.crypto.util.DigestFactory;
+import org.bouncycastle.openssl.PEMEncryptedKeyPair;
+import org.bouncycastle.openssl.PEMKeyPair;
+import org.bouncycastle.openssl.bc.BcPEMDecryptorProvider;
+import org.bouncycastle.operator.DefaultSecretKeySizeProvider;
+import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
 
-/** The two ways in which openssl locks a key with a passphrase. The JDK reads only some cases of one. */
+/**
+ * Decrypts a private key that openssl has protected with a passphrase.
+ *
+ * <p>It uses BouncyCastle's own API and not its JCE provider. Oracle's JDK takes ciphers only from a provider whose jar
+ * is signed, and the signature does not survive the merge into Ebb's runnable jar.
+ */
 final class KeyDecryption {
-    private static final String PBES2 = "2a864886f70d01050d";
-    private static final String PBKDF2 = "2a864886f70d01050c";
-    private static final String HMAC_SHA1 = "2a864886f70d0207";
-    private static final Map<String, String> DERIVATIONS = Map.of(
-            HMAC_SHA1,
-            "PBKDF2WithHmacSHA1",
-            "2a864886f70d0209",
-            "PBKDF2WithHmacSHA256",
-            "2a864886f70d020b",
-            "PBKDF2WithHmacSHA512");
-    private static final int SALT_BYTES = 8;
-
-    private enum Scheme {
-        AES_128_CBC("608648016503040102", "AES", 16),
-        AES_192_CBC("608648016503040116", "AES", 24),
-        AES_256_CBC("60864801650304012a", "AES", 32),
-        DES_EDE3_CBC("2a864886f70d0307", "DESede", 24);
-
-        private final String identifier;
-        private final String algorithm;
-        private final int keyBytes;
-
-        Scheme(String identifier, String algorithm, int keyBytes) {
-            this.identifier = identifier;
-            this.algorithm = algorithm;
-            this.keyBytes = keyBytes;
-        }
-
-        static Scheme find(Predicate<Scheme> isIt) throws NoSuchAlgorithmException {
-            return Stream.of(values()).filter(isIt).findFirst().orElseThrow(NoSuchAlgorithmException::new);
-        }
-
-        @SuppressWarnings("InsecureCryptoUsage") // The file has chosen the cipher.
-        byte[] decrypt(byte[] key, byte[] iv, byte[] locked) throws GeneralSecurityException {
-            Cipher cipher = Cipher.getInstance(algorithm + "/CBC/PKCS5Padding");
-            cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, 0, keyBytes, algorithm), new IvParameterSpec(iv));
-            return cipher.doFinal(locked);
-        }
-    }
+    private static final Map<ASN1ObjectIdentifier, Supplier<Digest>> DIGEST_OF_HMAC = Map.of(
+            PKCSObjectIdentifiers.id_hmacWithSHA1, DigestFactory::createSHA1,
+            PKCSObjectIdentifiers.id_hmacWithSHA224, DigestFactory::createSHA224,
+            PKCSObjectIdentifiers.id_hmacWithSHA256, DigestFactory::createSHA256,
+            PKCSObjectIdentifiers.id_hmacWithSHA384, DigestFactory::createSHA384,
+            PKCSObjectIdentifiers.id_hmacWithSHA512, DigestFactory::createSHA512);
 
     private KeyDecryption() {}
 
-    static boolean isLocked(PemBlock block) {
-        return block.label().startsWith("ENCRYPTED") || block.header("DEK-Info").isPresent();
-    }
-
-    /** @throws NoSuchAlgorithmException if it was locked in some other way */
-    static byte[] unlock(PemBlock block, String passphrase) throws GeneralSecurityException {
-        Optional<String> cipherAndIv = block.header("DEK-Info");
-        return cipherAndIv.isPresent()
-                ? unlockTraditional(block.decode(), cipherAndIv.get(), passphrase)
-                : unlockPkcs8(Der.parse(block.decode()), passphrase);
-    }
-
-    /** RFC 8018: {@code ((PBES2, ((PBKDF2, (salt, rounds, [length], [(hmac)])), (cipher, iv))), data)}. */
-    private static byte[] unlockPkcs8(Der locked, String passphrase) throws GeneralSecurityException {
-        Der method = locked.child(0);
-        if (!method.child(0).hex().equals(PBES2)
-                || !method.child(1).child(0).child(0).hex().equals(PBKDF2)) {
-            throw new NoSuchAlgorithmException();
+    /** Decrypts openssl's traditional form, which names its cipher in a {@code DEK-Info} header. */
+    static PEMKeyPair decrypt(PEMEncryptedKeyPair key, String passphrase) throws IOException, NoSuchAlgorithmException {
+        if (!key.getDekAlgName().matches("(AES|DES|BF|RC2)-.*")) {
+            throw new NoSuchAlgorithmException(key.getDekAlgName());
         }
-        Der derivation = method.child(1).child(0).child(1);
-        Der encryption = method.child(1).child(1);
-        Scheme scheme =
-                Scheme.find(known -> known.identifier.equals(encryption.child(0).hex()));
-        String hmac = derivation.children().stream()
-                .filter(Der::isSequence)
-                .map(named -> named.child(0).hex())
-                .findFirst()
-                .orElse(HMAC_SHA1);
-        PBEKeySpec recipe = new PBEKeySpec(
-                passphrase.toCharArray(),
-                derivation.child(0).content(),
-                new BigInteger(derivation.child(1).content()).intValue(),
-                scheme.keyBytes * Byte.SIZE);
-        byte[] key = SecretKeyFactory.getInstance(DERIVATIONS.getOrDefault(hmac, hmac))
-                .generateSecret(recipe)
-                .getEncoded();
-        return scheme.decrypt(
-                key, encryption.child(1).content(), locked.child(1).content());
+        // BouncyCastle takes one byte from each character, whereas openssl was given the passphrase in UTF-8.
+        char[] bytes = new String(passphrase.getBytes(UTF_8), ISO_8859_1).toCharArray();
+        return key.decryptKeyPair(new BcPEMDecryptorProvider(bytes));
     }
 
-    /** The key is a chain of MD5s, each of the one before, the passphrase, and the start of the IV. */
-    private static byte[] unlockTraditional(byte[] locked, String cipherAndIv, String passphrase)
-            throws GeneralSecurityException {
-        Scheme scheme = Scheme.find(known -> cipherAndIv.startsWith(known.name().replace('_', '-') + ","));
-        byte[] iv = HexFormat.of().parseHex(cipherAndIv.substring(cipherAndIv.indexOf(',') + 1));
-        MessageDigest md5 = MessageDigest.getInstance("MD5");
-        ByteArrayOutputStream key = new ByteArrayOutputStream();
-        while (key.size() < scheme.keyBytes) {
-            md5.update(passphrase.getBytes(UTF_8));
-            byte[] link = md5.digest(Arrays.copyOf(iv, SALT_BYTES));
-            key.writeBytes(link);
-            md5.update(link);
+    /** Decrypts PKCS#8 under PBES2 with PBKDF2 (RFC 8018), which is what openssl writes by default. */
+    static PrivateKeyInfo decrypt(PKCS8EncryptedPrivateKeyInfo key, String passphrase)
+            throws IOException, NoSuchAlgorithmException {
+        AlgorithmIdentifier scheme = key.getEncryptionAlgorithm();
+        expect(PKCSObjectIdentifiers.id_PBES2, scheme.getAlgorithm());
+        BufferedBlockCipher cipher = cipher(PBES2Parameters.getInstance(scheme.getParameters()), passphrase);
+        try (InputStream plain = new CipherInputStream(new ByteArrayInputStream(key.getEncryptedData()), cipher)) {
+            return PrivateKeyInfo.getInstance(plain.readAllBytes());
         }
-        return scheme.decrypt(key.toByteArray(), iv, locked);
+    }
+
+    private static BufferedBlockCipher cipher(PBES2Parameters scheme, String passphrase)
+            throws NoSuchAlgorithmException {
+        expect(PKCSObjectIdentifiers.id_PBKDF2, scheme.getKeyDerivationFunc().getAlgorithm());
+        PBKDF2Params derivation =
+                PBKDF2Params.getInstance(scheme.getKeyDerivationFunc().getParameters());
+        Supplier<Digest> digest = DIGEST_OF_HMAC.get(derivation.getPrf().getAlgorithm());
+        if (digest == null) {
+            throw new NoSuchAlgorithmException(
+                    derivation.getPrf().getAlgorithm().getId());
+        }
+        PKCS5S2ParametersGenerator keys = new PKCS5S2ParametersGenerator(digest.get());
+        keys.init(
+                passphrase.getBytes(UTF_8),
+                derivation.getSalt(),
+                derivation.getIterationCount().intValueExact());
+
+        AlgorithmIdentifier algorithm = AlgorithmIdentifier.getInstance(scheme.getEncryptionScheme());
+        int keyBits = DefaultSecretKeySizeProvider.INSTANCE.getKeySize(algorithm);
+        try {
+            return (BufferedBlockCipher)
+                    CipherFactory.createContentCipher(false, keys.generateDerivedParameters(keyBits), algorithm);
+        } catch (RuntimeException e) {
+            throw new NoSuchAlgorithmException(algorithm.getAlgorithm().getId(), e);
+        }
+    }
+
+    private static void expect(ASN1ObjectIdentifier supported, ASN1ObjectIdentifier found)
+            throws NoSuchAlgorithmException {
+        if (!supported.equals(found)) {
+            throw new NoSuchAlgorithmException(found.getId());
+        }
     }
 }
