@@ -1,5 +1,6 @@
 package dev.ebb.aof;
 
+import dev.ebb.aof.AofSettings.FsyncPolicy;
 import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.AofFolder;
 import dev.ebb.aof.format.Manifest;
@@ -180,6 +181,19 @@ public final class Aof implements Chore, AutoCloseable {
     /** The position in the effect stream up to which replies may leave, as of the last {@link #write()}. */
     public long releasedPosition() {
         return appender.releasedPosition();
+    }
+
+    /**
+     * Writes in the middle of a turn, and under {@code always} blocks until that is synced. Returns whether all finished
+     * units are now as safe as the policy promises. The next {@link #write()} reports a failure as usual.
+     */
+    public boolean writeNow() {
+        appender.write();
+        return failure() == null && (releasedPosition() >= keyspace.effects().position() || appender.syncNow());
+    }
+
+    public boolean syncsEveryWrite() {
+        return isEnabled() && settings.fsync.get() == FsyncPolicy.ALWAYS;
     }
 
     public boolean isEnabled() {

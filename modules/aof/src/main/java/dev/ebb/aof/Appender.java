@@ -14,6 +14,7 @@ import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.rdb.SavedPosition;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -55,6 +56,10 @@ final class Appender {
     private boolean repliesLost;
     private boolean dirty;
     private int pendingSyncs;
+
+    /** How many of the pending syncs the worker has completed without an error. Their callbacks have yet to run. */
+    private final AtomicInteger succeededSyncs = new AtomicInteger();
+
     private long writtenPosition;
     private long syncedPosition;
     private long lastSyncMs;
@@ -140,9 +145,7 @@ final class Appender {
     /** Writes and syncs what there is, and closes the files. */
     void stop() {
         write();
-        Stream.of(live, committing ? successor : null)
-                .filter(Objects::nonNull)
-                .forEach(increment -> sync(increment.file()::sync, failure -> {}));
+        syncAllFiles();
         release(live);
         live = null;
         logFailure = null;
@@ -192,6 +195,13 @@ final class Appender {
         if (live != null && dirty && pendingSyncs == 0 && (isUrgent || isSyncDue(isSnapshotRunning))) {
             sync(live.file()::sync, failure -> {});
         }
+    }
+
+    /** Blocks until all that was written is synced. Returns false if there is no log yet, or if any sync has failed. */
+    boolean syncNow() {
+        syncAllFiles();
+        worker.awaitTasks();
+        return live != null && succeededSyncs.get() == pendingSyncs;
     }
 
     long syncedPosition() {
@@ -299,14 +309,27 @@ final class Appender {
         }
     }
 
+    private void syncAllFiles() {
+        Stream.of(live, committing ? successor : null)
+                .filter(Objects::nonNull)
+                .forEach(increment -> sync(increment.file()::sync, failure -> {}));
+    }
+
     private void sync(Worker.Task task, Consumer<@Nullable IOException> done) {
         long position = writtenPosition;
         long startedMs = clock.monotonicMs();
         lastSyncMs = startedMs;
         dirty = false;
         pendingSyncs++;
-        worker.submit(task, failure -> {
+        Worker.Task counted = () -> {
+            task.run();
+            succeededSyncs.incrementAndGet();
+        };
+        worker.submit(counted, failure -> {
             pendingSyncs--;
+            if (failure == null) {
+                succeededSyncs.decrementAndGet();
+            }
             if (clock.monotonicMs() - startedMs > SYNC_PERIOD_MS) {
                 slowSyncs++;
             }

@@ -57,6 +57,32 @@ class AppendingTest {
     }
 
     @Test
+    void underAlwaysAWriteInMidTurnIsSyncedBeforeItReturns() throws IOException {
+        try (TestServer server = started(disk)) {
+            server.set("a", "1");
+            server.turn();
+            server.set("b", "2");
+
+            assertThat(server.aof.writeNow()).isTrue();
+        }
+        disk.cutPower();
+        assertThat(recover(disk)).containsOnlyKeys("a", "b");
+    }
+
+    @Test
+    void aWriteInMidTurnIsNotSafeIfAnEarlierFsyncHasFailedUnnoticed() throws IOException {
+        try (TestServer server = started(disk)) {
+            server.set("a", "1");
+            server.turn();
+            disk.failSyncs(true);
+            server.syncer.awaitTasks();
+            disk.failSyncs(false);
+
+            assertThat(server.aof.writeNow()).isFalse();
+        }
+    }
+
+    @Test
     void aMessageForReplicasWaitsForNoFsync() throws IOException {
         try (TestServer server = started(disk)) {
             server.effects.attachFeed((bytes, from, length) -> {});

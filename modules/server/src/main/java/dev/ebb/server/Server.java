@@ -87,7 +87,11 @@ final class Server implements AutoCloseable {
                 directives,
                 statistics);
         migrationTargets = new IdleTargets(clock, statistics);
-        node.engine().table().add(Group.GENERIC, new MigrateCommand(migrationTargets).all());
+        node.engine()
+                .table()
+                .add(
+                        Group.GENERIC,
+                        new MigrateCommand(migrationTargets, node.clients().gate()).all());
         ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
         aclFile = new AclFile(node.engine().access().users(), folder, directives);
         node.engine().table().add(Group.SERVER, aclFile.commands());

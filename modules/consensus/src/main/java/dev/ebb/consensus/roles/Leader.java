@@ -8,8 +8,11 @@ import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.server.clients.ReplyGate;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,9 @@ public final class Leader implements ReplyGate.Rule {
 
     private final ByteSink unsealed = new ByteSink();
     private final Deque<LogEntry> unsent = new ArrayDeque<>();
+    /** The appends that have not been answered, by their entry's sequence. */
+    private final Map<Long, CompletableFuture<Long>> inFlight = new HashMap<>();
+
     private final long term;
     private final SharedLog log;
     private final EffectStream effects;
@@ -34,7 +40,6 @@ public final class Leader implements ReplyGate.Rule {
     private long nextSequence = 1;
     private long committedSequence;
     private long sealedBytes;
-    private int inFlight;
 
     /** The first batch, empty or not, tells the group that this leader serves. */
     private boolean isBatchWanted = true;
@@ -65,16 +70,32 @@ public final class Leader implements ReplyGate.Rule {
         return committedSequence;
     }
 
+    /** Commits a batch of its own, even an empty one. The log does that without this thread. */
+    @Override
+    public boolean awaitSafety(long timeoutMs) {
+        if (failure != null) {
+            return false;
+        }
+        // The entries of an earlier batch go first, since they belong to the future that sealing replaces.
+        sendAll();
+        seal();
+        sendAll();
+        return CompletableFuture.allOf(inFlight.values().toArray(CompletableFuture<?>[]::new))
+                .handle((all, problem) -> problem == null)
+                .completeOnTimeout(false, timeoutMs, TimeUnit.MILLISECONDS)
+                .join();
+    }
+
     /** Ends a turn: seals a batch if one is wanted and there is room, and sends what there is room for. */
     public void advance() {
         effects.drain();
         if (failure != null) {
             return;
         }
-        if (unsent.isEmpty() && inFlight < MAX_ENTRIES_IN_FLIGHT && (isBatchWanted || !unsealed.isEmpty())) {
+        if (unsent.isEmpty() && inFlight.size() < MAX_ENTRIES_IN_FLIGHT && (isBatchWanted || !unsealed.isEmpty())) {
             seal();
         }
-        while (!unsent.isEmpty() && inFlight < MAX_ENTRIES_IN_FLIGHT) {
+        while (!unsent.isEmpty() && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
             send(unsent.remove(), lastBatch);
         }
     }
@@ -124,20 +145,26 @@ public final class Leader implements ReplyGate.Rule {
         lastBatch = new CompletableFuture<>();
     }
 
+    private void sendAll() {
+        while (!unsent.isEmpty()) {
+            send(unsent.remove(), lastBatch);
+        }
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
     private void send(LogEntry entry, CompletableFuture<Mark> batch) {
-        inFlight++;
-        log.append(entry)
-                .whenCompleteAsync(
-                        (index, problem) -> {
-                            inFlight--;
-                            if (problem != null) {
-                                failure = problem;
-                            } else if (!entry.hasMore()) {
-                                committedSequence = Math.max(committedSequence, entry.sequence());
-                                batch.complete(new Mark(term, entry.sequence(), index));
-                            }
-                        },
-                        loop);
+        CompletableFuture<Long> appended = log.append(entry);
+        inFlight.put(entry.sequence(), appended);
+        appended.whenCompleteAsync(
+                (index, problem) -> {
+                    inFlight.remove(entry.sequence());
+                    if (problem != null) {
+                        failure = problem;
+                    } else if (!entry.hasMore()) {
+                        committedSequence = Math.max(committedSequence, entry.sequence());
+                        batch.complete(new Mark(term, entry.sequence(), index));
+                    }
+                },
+                loop);
     }
 }

@@ -17,6 +17,7 @@ final class MemoryLog implements SharedLog {
     final List<CompletableFuture<Long>> appends = new ArrayList<>();
     final List<Mark> published = new ArrayList<>();
     long committed = -1;
+    boolean commitsAtOnce;
 
     void commitAll() {
         while (!commits.isEmpty()) {
@@ -37,6 +38,9 @@ final class MemoryLog implements SharedLog {
         slots.add(new Slot(entry.term(), entry));
         appends.add(result);
         commits.add(() -> result.complete(committed = index));
+        if (commitsAtOnce) {
+            commitAll();
+        }
         return result;
     }
 

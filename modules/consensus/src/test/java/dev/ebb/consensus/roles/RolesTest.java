@@ -101,6 +101,20 @@ class RolesTest {
     }
 
     @Test
+    void aCommandThatAwaitsSafetyGoesOnOnlyOnceEarlierWritesHaveCommitted() throws IOException {
+        leading.expect("SET first 1\nSET large " + LARGE);
+        leader.advance();
+        assertThat(leader.awaitSafety(1)).isFalse();
+
+        leading.call("SET last 1");
+        log.commitsAtOnce = true;
+
+        assertThat(leader.awaitSafety(1)).isTrue();
+        follower.advance();
+        following.expect("DBSIZE -> 3");
+    }
+
+    @Test
     void afterAFailedAppendNothingMoreIsSent() {
         leader.advance();
         log.appends.get(0).completeExceptionally(new IOException("no longer the leader"));

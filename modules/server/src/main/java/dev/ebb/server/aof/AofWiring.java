@@ -39,6 +39,17 @@ public final class AofWiring implements ReplyGate.Rule {
         return safePosition;
     }
 
+    /** An fsync cannot be given a time-out. */
+    @Override
+    public boolean awaitSafety(long timeoutMs) {
+        return aof.writeNow();
+    }
+
+    @Override
+    public boolean promisesDurability() {
+        return aof.syncsEveryWrite();
+    }
+
     /** Writes the turn's effects, and moves the gate. It comes before the turn's replies. */
     public void write() {
         if (!aof.write()) {

@@ -9,6 +9,19 @@ public final class ReplyGate {
 
         /** The highest that may pass. */
         long safeTicket();
+
+        /**
+         * Blocks this thread until every finished unit of the stream is safe, and returns false if that has failed. It
+         * is for a command that sends data out by itself, and so cannot leave it to the gate.
+         */
+        default boolean awaitSafety(long timeoutMs) {
+            return ticket() <= safeTicket();
+        }
+
+        /** Whether safe means that no crash can undo it. */
+        default boolean promisesDurability() {
+            return true;
+        }
     }
 
     private static final Rule OPEN = new Rule() {
@@ -34,7 +47,7 @@ public final class ReplyGate {
         follow(OPEN);
     }
 
-    Rule rule() {
+    public Rule rule() {
         return rule;
     }
 }
