@@ -1,11 +1,215 @@
 package dev.ebb.commands;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.commands.Origin.Check;
+import dev.ebb.commands.Verdict.Refuse;
+import dev.ebb.commands.Verdict.WaitUntil;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.declaration.Keys;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.resp.Request;
+import java.util.EnumSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether one session may run a command, as opposed to the {@link Restrictions} that hold for all. */
-public interface Admission {
-    /** The error, or null. The request has the right arity. */
-    @Nullable
-    String refusal(Session session, Command command, Request request);
+/**
+ * The one place that decides whether a command may run. Clients, transactions, scripts, woken clients and the replayer
+ * all ask here, so a check that is added holds for all of them, and an exemption is written down in {@link Origin}.
+ *
+ * <p>Refusals come before waits, so that a command does not wait only to be refused for what was already known. A
+ * verdict is good for the moment only: whoever has waited asks again from the start.
+ *
+ * <p>Each check first tests whether its condition holds at all: a restriction, full memory, a pause, a snapshot. Only
+ * then does it look into the request. On an untroubled server a command costs a few branches and no allocation.
+ */
+public final class Admission {
+    private static final Set<String> SUBSCRIBERS_COMMANDS = Set.of(
+            "subscribe",
+            "psubscribe",
+            "ssubscribe",
+            "unsubscribe",
+            "punsubscribe",
+            "sunsubscribe",
+            "ping",
+            "quit",
+            "reset");
+
+    /** A transaction has these if any of its commands has. It has any other flag only if they all do. */
+    private static final Set<Flag> DEMANDS = Set.of(Flag.WRITE, Flag.DENYOOM, Flag.MAY_REPLICATE);
+
+    private static final Verdict OUT_OF_MEMORY = new Refuse(Errors.OUT_OF_MEMORY);
+
+    private final CommandTable table;
+    private final Keyspace keyspace;
+    private final Evictor evictor;
+    private final Rights rights;
+    private final Restrictions restrictions;
+    private final Pauses pauses;
+    private boolean outOfMemory;
+
+    public Admission(
+            CommandTable table,
+            Keyspace keyspace,
+            Evictor evictor,
+            Rights rights,
+            Restrictions restrictions,
+            Pauses pauses) {
+        this.table = table;
+        this.keyspace = keyspace;
+        this.evictor = evictor;
+        this.rights = rights;
+        this.restrictions = restrictions;
+        this.pauses = pauses;
+    }
+
+    /** @param session for a script's command, the session of the script's caller */
+    public Verdict admit(Origin origin, Session session, Command command, Request request) {
+        return admit(origin, session, command, request, null);
+    }
+
+    /** @param transaction what the command will run, if it is an EXEC */
+    Verdict admit(Origin origin, Session session, Command command, Request request, @Nullable Transaction transaction) {
+        String error = misuse(origin, session, command, request);
+        if (error == null && origin.undergoes(Check.RIGHTS)) {
+            error = lackOfRights(origin, session, command, request);
+        }
+        if (error != null) {
+            return new Refuse(error);
+        }
+        if (restrictions.isAnyInForce() && origin.undergoes(Check.RESTRICTIONS)) {
+            Verdict verdict = restrictions.judge(origin, flagsOf(command, request, transaction));
+            if (verdict != Verdict.RUN) {
+                return verdict;
+            }
+        }
+        if (origin.undergoes(Check.MEMORY)
+                && !makeRoom()
+                && flagsOf(command, request, transaction).contains(Flag.DENYOOM)) {
+            return OUT_OF_MEMORY;
+        }
+        if (pauses.isAnyInForce()
+                && origin.undergoes(Check.PAUSES)
+                && pauses.hold(flagsOf(command, request, transaction))) {
+            return WaitUntil.PAUSE_ENDS;
+        }
+        if (keyspace.isGuarded()
+                && origin.undergoes(Check.SNAPSHOT)
+                && (transaction == null
+                        ? outrunsSnapshot(session.database(), command, request)
+                        : outrunsSnapshot(session.database(), transaction))) {
+            return WaitUntil.SNAPSHOT_ADVANCES;
+        }
+        return Verdict.RUN;
+    }
+
+    /** Reads again which {@link Restrictions} are in force. */
+    void refresh() {
+        restrictions.refresh();
+    }
+
+    /** The error for a request that is malformed or out of place, or null. */
+    private static @Nullable String misuse(Origin origin, Session session, Command command, Request request) {
+        if (!command.accepts(request.size())) {
+            return origin.isScript()
+                    ? "ERR Wrong number of args calling Redis command from script"
+                    : Errors.wrongArity(command).reply();
+        }
+        if (origin.isScript()) {
+            return command.has(Flag.NOSCRIPT) ? "ERR This Redis command is not allowed from script" : null;
+        }
+        if (origin == Origin.QUEUING && command.has(Flag.NO_MULTI)) {
+            return "ERR Command not allowed inside a transaction";
+        }
+        if (session.isOnlyListening() && origin == Origin.CLIENT && !SUBSCRIBERS_COMMANDS.contains(command.name())) {
+            return "ERR Can't execute '" + command.name()
+                    + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context";
+        }
+        return null;
+    }
+
+    /** The error for a command that the user, or the script, is not entitled to, or null. */
+    private @Nullable String lackOfRights(Origin origin, Session session, Command command, Request request) {
+        String denial = rights.refusal(session, command, request);
+        if (denial != null) {
+            return origin.isScript()
+                    ? "ERR ACL failure in script: " + denial.substring(denial.indexOf(' ') + 1)
+                    : denial;
+        }
+        return origin == Origin.READ_ONLY_SCRIPT && (command.has(Flag.WRITE) || command.has(Flag.MAY_REPLICATE))
+                ? "ERR Write commands are not allowed from read-only scripts."
+                : null;
+    }
+
+    /** Nothing is evicted inside a unit, so a script's commands get the answer that was found before it started. */
+    private boolean makeRoom() {
+        if (!keyspace.effects().isInUnit()) {
+            outOfMemory = !evictor.makeRoom();
+        }
+        return !outOfMemory;
+    }
+
+    private Set<Flag> flagsOf(Command command, Request request, @Nullable Transaction transaction) {
+        if (transaction == null) {
+            return command.flagsFor(request);
+        }
+        Set<Flag> sum = EnumSet.copyOf(command.flagsFor(request));
+        for (Request queued : transaction) {
+            Set<Flag> flags = requireNonNull(table.find(queued)).flagsFor(queued);
+            sum.removeIf(flag -> !DEMANDS.contains(flag) && !flags.contains(flag));
+            DEMANDS.stream().filter(flags::contains).forEach(sum::add);
+        }
+        return sum;
+    }
+
+    private boolean outrunsSnapshot(Database first, Transaction transaction) {
+        Database database = first;
+        for (Request queued : transaction) {
+            Command command = table.find(queued);
+            if (command == null || !command.accepts(queued.size())) {
+                continue;
+            }
+            if (outrunsSnapshot(database, command, queued)) {
+                return true;
+            }
+            long index = command.name().equals("select") ? Numbers.parseOrMin(queued.get(1)) : -1;
+            if (index >= 0 && index < keyspace.databaseCount()) {
+                database = keyspace.database((int) index);
+            }
+        }
+        return false;
+    }
+
+    /** Whether the command could make the snapshot save a big value at once, or add to buffers that are full. */
+    private boolean outrunsSnapshot(Database database, Command command, Request request) {
+        Set<Flag> flags = command.flagsFor(request);
+        // A published message enters the stream, but changes no key.
+        boolean mayChangeKeys =
+                flags.contains(Flag.WRITE) || (flags.contains(Flag.MAY_REPLICATE) && command.group() != Group.PUBSUB);
+        if (!mayChangeKeys) {
+            return false;
+        }
+        boolean waits = keyspace.isCongested();
+        for (int i = 0; i < command.keys().size() && !waits; i++) {
+            waits = namesPinnedKey(database, command.keys().get(i).place(), request);
+        }
+        return waits;
+    }
+
+    private boolean namesPinnedKey(Database database, Keys.Place place, Request request) {
+        if (!(place instanceof Keys.Range range)) {
+            return place.in(request).anyMatch(index -> keyspace.mustWaitFor(database, request.get(index)));
+        }
+        // Most writes come this way, and a stream would allocate for each of them.
+        for (int index = range.first(); index <= range.lastIn(request); index += range.step()) {
+            if (keyspace.mustWaitFor(database, request.get(index))) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

@@ -15,20 +15,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Clients that wait for keys. When a key changes, the requests that wait for it simply run again, oldest first, once
- * the command, transaction or script that changed it is complete. One that still finds nothing keeps its place.
- */
+/** Which clients wait for which keys, and which of those keys have changed. {@link Wakeups} serves them. */
 public final class BlockedKeys implements ChangeListener {
-    private record Spot(Database database, Slice key) {}
+    record AwaitedKey(Database database, Slice name) {}
 
-    private static final class Waiter {
+    static final class Waiter {
         final Session session;
         final Command command;
         final Request request;
         final Wait wait;
         final Suspension suspension;
-        final List<Spot> spots;
+        final List<AwaitedKey> keys;
 
         Waiter(Call call, Wait wait) {
             this.wait = wait;
@@ -36,9 +33,9 @@ public final class BlockedKeys implements ChangeListener {
             command = call.command();
             request = wait.retry(call.request()).copy();
             suspension = call.suspend();
-            spots = wait.keys().stream()
+            keys = wait.keys().stream()
                     .distinct()
-                    .map(key -> new Spot(call.database(), key.copy()))
+                    .map(key -> new AwaitedKey(call.database(), key.copy()))
                     .toList();
         }
 
@@ -47,26 +44,15 @@ public final class BlockedKeys implements ChangeListener {
         }
     }
 
-    private final Executor executor;
     private final Keyspace keyspace;
-    private final Map<Spot, Set<Waiter>> waiters = new HashMap<>();
-    private final Set<Spot> ready = new LinkedHashSet<>();
-    private Admission admission = (session, command, request) -> null;
+    private final Map<AwaitedKey, Set<Waiter>> waiters = new HashMap<>();
+    private final Set<AwaitedKey> ready = new LinkedHashSet<>();
     /** How many waiters want to hear of a key that has gone. */
     private int endingWithKey;
 
-    private boolean retrying;
-    private boolean blockedAgain;
-
-    BlockedKeys(Executor executor, Keyspace keyspace, Statistics statistics) {
-        this.executor = executor;
+    BlockedKeys(Keyspace keyspace, Statistics statistics) {
         this.keyspace = keyspace;
         statistics.add(Section.CLIENTS, report -> report.field("total_blocking_keys", waiters.size()));
-    }
-
-    /** Sets what a request has to pass again when it wakes, as its client may have lost rights while it waited. */
-    public void readmitBy(Admission check) {
-        admission = check;
     }
 
     /** For a server that becomes a replica, whose clients must not take what its primary pushes. */
@@ -79,14 +65,16 @@ public final class BlockedKeys implements ChangeListener {
 
     @Override
     public void changed(Database database, Slice key, KeyEvent event) {
-        if (waiters.containsKey(new Spot(database, key))) {
-            signal(new Spot(database, key.copy()));
+        if (waiters.containsKey(new AwaitedKey(database, key))) {
+            signal(new AwaitedKey(database, key.copy()));
         }
     }
 
     @Override
     public void flushing(Database database) {
-        waiters.keySet().stream().filter(spot -> spot.database.equals(database)).forEach(this::signal);
+        waiters.keySet().stream()
+                .filter(awaited -> awaited.database.equals(database))
+                .forEach(this::signal);
     }
 
     @Override
@@ -96,12 +84,10 @@ public final class BlockedKeys implements ChangeListener {
     }
 
     void block(Call call, Wait wait) {
-        if (retrying) {
-            blockedAgain = true;
-        } else if (call.maySuspend()) {
+        if (call.maySuspend()) {
             Waiter waiter = new Waiter(call, wait);
-            waiter.spots.forEach(spot ->
-                    waiters.computeIfAbsent(spot, key -> new LinkedHashSet<>()).add(waiter));
+            waiter.keys.forEach(awaited -> waiters.computeIfAbsent(awaited, key -> new LinkedHashSet<>())
+                    .add(waiter));
             waiter.suspension.timeout(wait.timeoutMs(), RespWriter::nilArray).onEnd(() -> remove(waiter));
             endingWithKey += wait.endsWithKey() ? 1 : 0;
             keyspace.listen(this);
@@ -110,58 +96,35 @@ public final class BlockedKeys implements ChangeListener {
         }
     }
 
-    private void signal(Spot spot) {
-        if (ready.add(spot)) {
-            executor.afterwards(() -> serve(spot));
-        }
+    void signal(AwaitedKey key) {
+        ready.add(key);
     }
 
-    /** A work queue's waiters are served from the front until the key is gone, so a push doesn't cost a visit to each. */
-    private void serve(Spot spot) {
-        ready.remove(spot);
-        Set<Waiter> queue = waiters.getOrDefault(spot, Set.of());
-        boolean served = true;
-        while (served && !queue.isEmpty()) {
-            served = offer(spot, queue.iterator().next());
-        }
-        if (endingWithKey > 0 || spot.database.holds(spot.key)) {
-            queue.stream().skip(1).toList().forEach(waiter -> offer(spot, waiter));
-        }
+    boolean isAnyReady() {
+        return !ready.isEmpty();
     }
 
-    /** Runs the request again if the key is as it needs, and returns whether that ended its wait. */
-    private boolean offer(Spot spot, Waiter waiter) {
-        boolean isDue = waiter.wait.isEndedBy(spot.database.inspect(spot.key));
-        keyspace.settle();
-        if (isDue && waiter.isWaiting()) {
-            retry(waiter);
-        }
-        return !waiter.isWaiting();
+    /** Removes and returns the key that changed first. */
+    AwaitedKey takeReady() {
+        AwaitedKey first = ready.iterator().next();
+        ready.remove(first);
+        return first;
     }
 
-    private void retry(Waiter waiter) {
-        String refusal = admission.refusal(waiter.session, waiter.command, waiter.request);
-        if (refusal != null) {
-            executor.reject(waiter.session, waiter.command, refusal);
-            waiter.suspension.resume(reply -> {});
-            return;
-        }
-        retrying = true;
-        blockedAgain = false;
-        try {
-            executor.retry(waiter.session, waiter.command, waiter.request);
-        } finally {
-            retrying = false;
-        }
-        if (!blockedAgain) {
-            waiter.suspension.resume(reply -> {});
-        }
+    /** A live view, oldest first. */
+    Set<Waiter> waitersFor(AwaitedKey key) {
+        return waiters.getOrDefault(key, Set.of());
+    }
+
+    /** False if the key is gone and nobody wants to hear of that. */
+    boolean mayServeAny(AwaitedKey key) {
+        return endingWithKey > 0 || key.database.holds(key.name);
     }
 
     private void remove(Waiter waiter) {
         endingWithKey -= waiter.wait.endsWithKey() ? 1 : 0;
-        for (Spot spot : waiter.spots) {
-            waiters.computeIfPresent(spot, (key, queue) -> queue.remove(waiter) && queue.isEmpty() ? null : queue);
+        for (AwaitedKey awaited : waiter.keys) {
+            waiters.computeIfPresent(awaited, (key, queue) -> queue.remove(waiter) && queue.isEmpty() ? null : queue);
         }
         if (waiters.isEmpty()) {
             keyspace.stopListening(this);

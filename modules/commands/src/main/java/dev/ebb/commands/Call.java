@@ -34,6 +34,7 @@ public final class Call {
     private Request request;
     private boolean statesEffects;
     private boolean relaysError;
+    private boolean blocks;
     private int lastKeywordIndex;
     private @Nullable CommandException failure;
 
@@ -284,7 +285,11 @@ public final class Call {
 
     /** Ends the call without a reply, to run it again when a key changes. It replies nil where it cannot wait. */
     public void block(Wait wait) {
-        executor.blockedKeys().block(this, wait);
+        blocks = true;
+        // A request that has been woken in vain is still waiting, and keeps its place.
+        if (session.suspension() == null) {
+            executor.blockedKeys().block(this, wait);
+        }
     }
 
     /** Runs a task once the command, or the transaction or script around it, is complete. */
@@ -298,6 +303,7 @@ public final class Call {
         request = words;
         statesEffects = false;
         relaysError = false;
+        blocks = false;
         lastKeywordIndex = 0;
         failure = null;
         return this;
@@ -320,6 +326,10 @@ public final class Call {
 
     boolean statesEffects() {
         return statesEffects;
+    }
+
+    boolean blocks() {
+        return blocks;
     }
 
     boolean isRelayingError() {

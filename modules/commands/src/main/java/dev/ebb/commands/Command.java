@@ -9,8 +9,10 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.declaration.Usage;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -18,11 +20,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One command of one server: its declaration, its handler and its statistics. */
 public final class Command {
+    /** Finds the flags of one request, for a command such as EVAL, whose words say what it may do. */
+    public interface FlagRule {
+        /** The request has the right arity, but may be wrong in any other way. */
+        Set<Flag> apply(Set<Flag> declared, Request request);
+    }
+
     private final Usage usage;
     private final Group group;
     private final String summary;
     private final int arity;
     private final EnumSet<Flag> flags;
+    private final Set<Flag> flagsView;
+    private final @Nullable FlagRule flagRule;
     private final List<Keys> keys;
     private Consumer<Call> handler;
     private final NameIndex subcommands = new NameIndex();
@@ -34,6 +44,8 @@ public final class Command {
         summary = declaration.summary;
         arity = declaration.arity;
         flags = EnumSet.copyOf(declaration.flags);
+        flagsView = Collections.unmodifiableSet(flags);
+        flagRule = declaration.flagRule;
         keys = List.copyOf(declaration.keys);
         handler = requireNonNull(declaration.handler, usage.name());
     }
@@ -72,6 +84,11 @@ public final class Command {
         return flags.contains(flag);
     }
 
+    /** The flags by which {@link Admission} judges this request. */
+    Set<Flag> flagsFor(Request request) {
+        return flagRule == null ? flagsView : flagRule.apply(flagsView, request);
+    }
+
     public List<Keys> keys() {
         return keys;
     }
@@ -107,6 +124,7 @@ public final class Command {
         private final List<Keys> keys = new ArrayList<>();
         private String summary = "";
         private int arity;
+        private @Nullable FlagRule flagRule;
         private @Nullable Consumer<Call> handler;
 
         private Declaration(Usage usage) {
@@ -127,6 +145,11 @@ public final class Command {
 
         public Declaration flags(Flag... more) {
             flags.addAll(List.of(more));
+            return this;
+        }
+
+        public Declaration flagRule(FlagRule rule) {
+            flagRule = rule;
             return this;
         }
 

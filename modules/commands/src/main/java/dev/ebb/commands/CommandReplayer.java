@@ -1,29 +1,30 @@
 package dev.ebb.commands;
 
-import dev.ebb.base.bytes.Numbers;
-import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Request;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Repeats history through the ordinary handlers, with none of the checks that clients meet. */
+/**
+ * Applies the stream through the ordinary handlers. The AOF, replicas, Raft followers and the file tools all use it, so
+ * they cannot come to different data. {@link Admission} may make it wait for a snapshot, but never refuses it.
+ */
 public final class CommandReplayer implements Replayer {
     private final CommandTable table;
-    private final Dispatcher dispatcher;
+    private final Admission admission;
     private final Executor executor;
+    private final Wakeups wakeups;
     private final Keyspace keyspace;
     private final Session session;
     private final ReplayFailures failures = new ReplayFailures();
-    private @Nullable List<Request> transaction;
+    private @Nullable Transaction transaction;
 
-    public CommandReplayer(CommandTable table, Dispatcher dispatcher, Executor executor) {
+    public CommandReplayer(CommandTable table, Admission admission, Executor executor, Wakeups wakeups) {
         this.table = table;
-        this.dispatcher = dispatcher;
+        this.admission = admission;
         this.executor = executor;
+        this.wakeups = wakeups;
         keyspace = executor.keyspace();
         session = executor.newSession();
     }
@@ -34,19 +35,21 @@ public final class CommandReplayer implements Replayer {
             return transaction == null ? ReplayResult.APPLIED : ReplayResult.HELD;
         }
         if (request.get(0).is("multi")) {
-            transaction = new ArrayList<>();
+            transaction = new Transaction();
             return ReplayResult.HELD;
         }
-        if (transaction == null) {
-            return request.get(0).is("exec")
-                    ? new ReplayResult.Failed("exec", "ERR EXEC without MULTI")
-                    : applyUnit(List.of(request));
-        }
-        if (!request.get(0).is("exec")) {
-            transaction.add(request.copy());
+        Command command = table.find(request);
+        if (transaction != null && !request.get(0).is("exec")) {
+            transaction.queue(command, request);
             return ReplayResult.HELD;
         }
-        return applyUnit(transaction);
+        if (command != null
+                && admission.admit(Origin.REPLAY, session, command, request, transaction)
+                        instanceof Verdict.WaitUntil) {
+            return ReplayResult.MUST_WAIT;
+        }
+        applyUnit(command, request);
+        return failures.take();
     }
 
     @Override
@@ -70,47 +73,27 @@ public final class CommandReplayer implements Replayer {
         session.select(keyspace.database(database));
     }
 
-    private boolean mustWait(List<Request> requests) {
-        Database database = session.database();
-        for (Request request : requests) {
-            Command command = table.find(request);
-            if (command == null || !command.accepts(request.size())) {
-                continue;
-            }
-            if (dispatcher.waitsForSnapshot(database, command, request)) {
-                return true;
-            }
-            long index = command.name().equals("select") ? Numbers.parseOrMin(request.get(1)) : -1;
-            if (index >= 0 && index < keyspace.databaseCount()) {
-                database = keyspace.database((int) index);
-            }
-        }
-        return false;
-    }
-
-    private ReplayResult applyUnit(List<Request> requests) {
-        if (keyspace.isGuarded() && mustWait(requests)) {
-            return ReplayResult.MUST_WAIT;
-        }
-        transaction = null;
+    /** Runs the open transaction if there is one, and else the request. */
+    private void applyUnit(@Nullable Command command, Request request) {
         boolean wasApplying = keyspace.rules().isApplying();
-
         keyspace.rules().setApplying(true);
         keyspace.effects().beginUnit();
         try {
-            for (Request request : requests) {
-                run(request);
+            if (transaction == null) {
+                run(command, request);
+            } else {
+                transaction.forEach(queued -> run(table.find(queued), queued));
             }
         } finally {
+            transaction = null;
             keyspace.effects().endUnit();
             keyspace.rules().setApplying(wasApplying);
         }
         executor.finishUnit();
-        return failures.take();
+        wakeups.serveReady();
     }
 
-    private void run(Request request) {
-        Command command = table.find(request);
+    private void run(@Nullable Command command, Request request) {
         if (command == null) {
             failures.addUnknownCommand(table, request);
         } else if (!command.accepts(request.size())) {

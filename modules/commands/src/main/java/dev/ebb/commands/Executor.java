@@ -58,7 +58,7 @@ public final class Executor {
     private boolean retrying;
     private long lastSessionId;
     private long tickNanos;
-    /** One reading ends a command and starts the next. */
+    /** A command's end time is the next one's start time, which saves a clock call. */
     private long lastReadingNanos;
 
     public Executor(Keyspace keyspace, CommandTable table, Directives directives, Statistics statistics) {
@@ -67,7 +67,7 @@ public final class Executor {
         clock = keyspace.clock();
         deadlines = new Deadlines(keyspace, directives);
         suspensions = new Suspensions(clock, statistics);
-        blockedKeys = new BlockedKeys(this, keyspace, statistics);
+        blockedKeys = new BlockedKeys(keyspace, statistics);
         tally = new Tally(table, directives, statistics);
         maxStringBytes = directives.declare(
                 "proto-max-bulk-len",
@@ -116,6 +116,13 @@ public final class Executor {
 
     /** Runs a command as one unit of the stream, or as part of the unit that is open. */
     public void run(Session session, Command command, Request request) {
+        runInUnit(session, command, request);
+        if (!effects.isInUnit()) {
+            finishUnit();
+        }
+    }
+
+    private void runInUnit(Session session, Command command, Request request) {
         long position = effects.position();
         if (depth == 0) {
             pushes.beginReply(session);
@@ -141,9 +148,6 @@ public final class Executor {
         }
         if (effects.position() != position) {
             session.noteWrite(effects.position());
-        }
-        if (!effects.isInUnit()) {
-            finishUnit();
         }
     }
 
@@ -198,7 +202,7 @@ public final class Executor {
         };
     }
 
-    /** History was made under its own limit, and has to be repeated whatever this server's is. */
+    /** Replay ignores {@code proto-max-bulk-len}: the server that wrote the stream may have had a higher one. */
     public long maxStringBytes() {
         return keyspace.rules().isApplying() ? LONGEST_STRING_BYTES : maxStringBytes.get();
     }
@@ -225,11 +229,15 @@ public final class Executor {
         return depth == 1 && !keyspace.rules().isApplying();
     }
 
-    /** Runs a blocked command again. It has been counted and observed already. */
-    void retry(Session session, Command command, Request request) {
+    /**
+     * Runs a blocked command again, and returns whether it has replied. It has been counted and observed already. The
+     * caller then {@linkplain #finishUnit finishes the unit}.
+     */
+    boolean retry(Session session, Command command, Request request) {
         retrying = true;
         try {
-            run(session, command, request);
+            runInUnit(session, command, request);
+            return !lastCall().blocks();
         } finally {
             retrying = false;
         }

@@ -1,9 +1,11 @@
 package dev.ebb.commands;
 
+import dev.ebb.commands.declaration.Flag;
 import dev.ebb.keyspace.ExpiryPermissions;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** Holds commands back for as long as anyone asks. Meanwhile nothing expires and nothing is evicted. */
 public final class Pauses {
@@ -17,7 +19,7 @@ public final class Pauses {
     private final ExpiryPermissions rules;
     private Scope scope = Scope.NONE;
 
-    Pauses(ExpiryPermissions rules) {
+    public Pauses(ExpiryPermissions rules) {
         this.rules = rules;
     }
 
@@ -30,5 +32,18 @@ public final class Pauses {
 
     public Scope scope() {
         return scope;
+    }
+
+    boolean isAnyInForce() {
+        return scope != Scope.NONE;
+    }
+
+    /** Whether a request that has these flags has to wait. */
+    boolean hold(Set<Flag> flags) {
+        return switch (scope) {
+            case NONE -> false;
+            case WRITES -> flags.contains(Flag.WRITE) || flags.contains(Flag.MAY_REPLICATE);
+            case ALL -> true;
+        };
     }
 }

@@ -4,6 +4,7 @@ import dev.ebb.commands.declaration.Flag;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +25,29 @@ public final class Restrictions {
         LOADING,
         BUSY;
 
-        boolean bars(Command command) {
+        boolean bars(Origin origin, Set<Flag> flags) {
             return switch (this) {
-                case DISK_FAILURE, FEW_REPLICAS, READ_ONLY -> command.has(Flag.WRITE);
-                case STALE -> !command.has(Flag.STALE);
-                case LOADING -> !command.has(Flag.LOADING);
-                case BUSY -> !command.has(Flag.ALLOW_BUSY);
+                case DISK_FAILURE, FEW_REPLICAS, READ_ONLY -> flags.contains(Flag.WRITE);
+                case STALE -> !flags.contains(Flag.STALE);
+                case LOADING -> !flags.contains(Flag.LOADING);
+                // It is the script that keeps the server busy.
+                case BUSY -> !flags.contains(Flag.ALLOW_BUSY) && !origin.isScript();
             };
         }
     }
 
-    private record Restriction(Kind kind, BooleanSupplier inForce, Supplier<String> error) {}
+    private record Restriction(Kind kind, BooleanSupplier inForce, Supplier<String> error) {
+        Verdict verdictFor(Origin origin) {
+            if (kind == Kind.LOADING && origin == Origin.WOKEN) {
+                // A reader that is blocked on a replica stays so through a full sync.
+                return Verdict.WaitUntil.LOAD_ENDS;
+            }
+            return new Verdict.Refuse(
+                    kind == Kind.STALE && origin.isScript()
+                            ? "ERR Can not execute the command on a stale replica"
+                            : error.get());
+        }
+    }
 
     private final List<Restriction> declared = new ArrayList<>();
     private final List<Restriction> inForce = new ArrayList<>();
@@ -44,14 +57,18 @@ public final class Restrictions {
         declared.sort(Comparator.comparing(Restriction::kind));
     }
 
-    /** The error for the command, or null if it may run. */
-    public @Nullable String refusal(Command command) {
+    boolean isAnyInForce() {
+        return !inForce.isEmpty();
+    }
+
+    /** The verdict on a request that has these flags. */
+    Verdict judge(Origin origin, Set<Flag> flags) {
         for (int i = 0; i < inForce.size(); i++) {
-            if (inForce.get(i).kind.bars(command)) {
-                return inForce.get(i).error.get();
+            if (inForce.get(i).kind.bars(origin, flags)) {
+                return inForce.get(i).verdictFor(origin);
             }
         }
-        return null;
+        return Verdict.RUN;
     }
 
     /** The error of a restriction of this kind, or null if none is in force. */

@@ -163,6 +163,15 @@ public final class Session {
         }
     }
 
+    /** Drops the queued commands and the watched keys, if there are any. */
+    public void endTransaction() {
+        for (int i = states.size() - 1; i >= 0; i--) {
+            if (states.get(i).endsWithTransaction()) {
+                states.remove(i).release();
+            }
+        }
+    }
+
     public List<SessionState> states() {
         return List.copyOf(states);
     }

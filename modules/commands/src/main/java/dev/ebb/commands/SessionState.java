@@ -22,6 +22,11 @@ public interface SessionState {
         return false;
     }
 
+    /** Whether it goes when a transaction ends, however that happens. */
+    default boolean endsWithTransaction() {
+        return false;
+    }
+
     /** Whether its client only listens, and so is never closed for being idle. */
     default boolean excusesSilence() {
         return false;

@@ -8,21 +8,36 @@ import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** The commands that have yet to reply, and their time-outs. */
+/** The commands that have yet to reply, and their time-outs. Clients that a pause holds count as blocked too. */
 public final class Suspensions implements Chore {
     /** About 70 years: as good as never, and safe to add to the monotonic clock. */
     private static final long MAX_TIMEOUT_MS = Long.MAX_VALUE / 4 / Clock.NANOS_PER_MILLI;
+
+    /** Marks a session whose next request is held by a pause. */
+    private final class Paused implements SessionState {
+        @Override
+        public void release() {
+            pausedCount--;
+        }
+
+        @Override
+        public String flags() {
+            return "b";
+        }
+    }
 
     private final NavigableSet<Suspension> timed =
             new TreeSet<>(Comparator.comparingLong(Suspension::deadlineNanos).thenComparingLong(Suspension::sessionId));
     private final Clock clock;
     private int count;
+    private int pausedCount;
 
     Suspensions(Clock clock, Statistics statistics) {
         this.clock = clock;
         statistics.add(
                 Section.CLIENTS,
-                report -> report.field("blocked_clients", count).field("clients_in_timeout_table", timed.size()));
+                report -> report.field("blocked_clients", count + pausedCount)
+                        .field("clients_in_timeout_table", timed.size()));
     }
 
     @Override
@@ -42,6 +57,15 @@ public final class Suspensions implements Chore {
         session.suspension(suspension);
         count++;
         return suspension;
+    }
+
+    void setPaused(Session session, boolean isPaused) {
+        if (isPaused && session.state(Paused.class) == null) {
+            session.attach(new Paused());
+            pausedCount++;
+        } else if (!isPaused && pausedCount > 0) {
+            session.detach(Paused.class);
+        }
     }
 
     long deadlineAfter(long timeoutMs) {

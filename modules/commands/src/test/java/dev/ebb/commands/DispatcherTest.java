@@ -75,7 +75,7 @@ class DispatcherTest {
     @Test
     void aWritePauseHoldsWritesAndHidesExpiredKeys() {
         node.expect("SET k v PX 10");
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.WRITES);
+        node.engine.pauses().set(this, Pauses.Scope.WRITES);
         node.advance(11);
 
         node.expect("""
@@ -83,7 +83,7 @@ class DispatcherTest {
                 GET k       -> nil
                 DBSIZE      -> 1
                 """);
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.NONE);
+        node.engine.pauses().set(this, Pauses.Scope.NONE);
         node.expect("SET other v -> OK");
     }
 

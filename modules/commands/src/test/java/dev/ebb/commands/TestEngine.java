@@ -43,6 +43,10 @@ public final class TestEngine implements AutoCloseable {
     private final CommandTable table = new CommandTable();
     private final ActiveExpiry expiry;
     private final Executor executor;
+    private final Restrictions restrictions = new Restrictions();
+    private final Pauses pauses;
+    private final Admission admission;
+    private final Wakeups wakeups;
     private final Dispatcher dispatcher;
     private final AccessControl access;
     private final Snapshots snapshots;
@@ -64,15 +68,16 @@ public final class TestEngine implements AutoCloseable {
         Evictor evictor = new Evictor(keyspace, directives, statistics);
         expiry = new ActiveExpiry(keyspace, directives, statistics);
         executor = new Executor(keyspace, table, directives, statistics);
-        dispatcher = new Dispatcher(table, executor, evictor);
         access = new AccessControl(table, executor, directives, statistics);
-        dispatcher.add(access);
-        executor.blockedKeys().readmitBy(access);
+        pauses = new Pauses(keyspace.rules());
+        admission = new Admission(table, keyspace, evictor, access, restrictions, pauses);
+        wakeups = new Wakeups(admission, executor);
+        dispatcher = new Dispatcher(table, admission, executor, wakeups);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
         LatencySpikes spikes = new LatencySpikes(clock, directives);
-        ClientPause pause = new ClientPause(dispatcher.pauses(), clock);
+        ClientPause pause = new ClientPause(pauses, clock);
         Tracking tracking = new Tracking(executor, access::mayRead, directives, statistics);
         broker = new Broker(executor.pushes(), statistics);
         Notifications.install(keyspace, broker, directives);
@@ -87,19 +92,14 @@ public final class TestEngine implements AutoCloseable {
                 executor.finishing(),
                 unlessLoading(rdb),
                 spikes.timed("snapshot", snapshots),
+                wakeups,
                 spikes.timed("lazy-free", keyspace.reclaiming()),
                 unlessLoading(compactor),
                 keyspace.buffers());
 
-        dispatcher
-                .restrictions()
-                .add(
-                        Restrictions.Kind.LOADING,
-                        loader::isLoading,
-                        () -> "LOADING Redis is loading the dataset in memory");
-        dispatcher
-                .restrictions()
-                .add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
+        restrictions.add(
+                Restrictions.Kind.LOADING, loader::isLoading, () -> "LOADING Redis is loading the dataset in memory");
+        restrictions.add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
 
         DataFamilies.addTo(table);
         Introspection.addTo(table, executor, spikes, directives, statistics);
@@ -110,7 +110,7 @@ public final class TestEngine implements AutoCloseable {
         table.add(Group.CONNECTION, new TrackingCommands(tracking, executor).all());
         table.add(Group.PUBSUB, new PubSubCommands(broker).all());
         table.add(Group.CONNECTION, ConnectionCommands.all(access));
-        table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
+        table.add(Group.TRANSACTIONS, new TransactionCommands(table, admission, executor, statistics).all());
         table.add(Group.SERVER, new InfoCommands(statistics).all());
         table.add(Group.SERVER, new MemoryCommands(compactor, statistics).all());
         table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());
@@ -135,6 +135,18 @@ public final class TestEngine implements AutoCloseable {
 
     public Dispatcher dispatcher() {
         return dispatcher;
+    }
+
+    public Admission admission() {
+        return admission;
+    }
+
+    public Restrictions restrictions() {
+        return restrictions;
+    }
+
+    public Pauses pauses() {
+        return pauses;
     }
 
     public AccessControl access() {
@@ -163,7 +175,7 @@ public final class TestEngine implements AutoCloseable {
     }
 
     public Replayer newReplayer() {
-        return new CommandReplayer(table, dispatcher, executor);
+        return new CommandReplayer(table, admission, executor, wakeups);
     }
 
     @Override

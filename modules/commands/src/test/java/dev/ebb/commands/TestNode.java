@@ -92,10 +92,11 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
     public void runChores() {
         boolean busy = true;
         while (busy) {
-            busy = worker.runOne();
+            busy = false;
             for (Chore chore : engine.chores()) {
                 busy |= chore.run() == Chore.AT_ONCE;
             }
+            busy |= worker.runOne();
         }
     }
 

@@ -80,13 +80,12 @@ final class Member implements Durability, GroupView {
         compaction = new Compaction(
                 engine.snapshots(), raft, context.folder().locate(GroupFolder.STAGED), settings::compactBytes);
         discovery = new Discovery(this, engine.broker());
-        handOver = new HandOver(
-                raft, engine.dispatcher().pauses(), engine.keyspace().clock());
+        handOver = new HandOver(raft, engine.pauses(), engine.keyspace().clock());
         engine.keyspace().rules().setReplica(true);
         engine.table().add(Group.SERVER, discovery.commands());
         new GroupCommands(this, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
-        restrict(engine.dispatcher().restrictions());
+        restrict(engine.restrictions());
     }
 
     static Durability start(PluginContext context, ConsensusSettings settings) throws IOException {
@@ -249,7 +248,7 @@ final class Member implements Durability, GroupView {
     private void setCongested(boolean congested) {
         if (congested != isCongested) {
             isCongested = congested;
-            engine.dispatcher().pauses().set(this, congested ? Pauses.Scope.WRITES : Pauses.Scope.NONE);
+            engine.pauses().set(this, congested ? Pauses.Scope.WRITES : Pauses.Scope.NONE);
             // The writes that have waited need a turn.
             context.loop().execute(() -> {});
         }

@@ -86,7 +86,7 @@ final class Routes implements HttpHandler {
     }
 
     private Optional<String> obstacle() {
-        Restrictions restrictions = context.engine().dispatcher().restrictions();
+        Restrictions restrictions = context.engine().restrictions();
         restrictions.refresh();
         return NOT_READY.stream()
                 .map(restrictions::error)

@@ -29,7 +29,7 @@ public final class Scripting {
     public Scripting(CommandAccess commands, Runnable whileBusy, Directives directives, Statistics statistics) {
         this.commands = commands;
         keyspace = commands.executor().keyspace();
-        watchdog = new Watchdog(keyspace, commands.dispatcher().restrictions(), whileBusy, directives);
+        watchdog = new Watchdog(keyspace, commands.restrictions(), whileBusy, directives);
         memoryLimit = directives.declare(
                 "lua-memory-limit",
                 Syntaxes.size(MEBIBYTE, 1024 * MEBIBYTE),
@@ -49,7 +49,7 @@ public final class Scripting {
         return interpreter;
     }
 
-    /** History was made under its own limit. */
+    /** Replay ignores {@code lua-memory-limit}: the server that wrote the stream may have had a higher one. */
     private long memoryLimit() {
         return keyspace.rules().isApplying() ? 1024 * MEBIBYTE : memoryLimit.get();
     }

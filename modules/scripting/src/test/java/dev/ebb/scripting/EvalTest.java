@@ -73,7 +73,7 @@ class EvalTest {
                 EVAL_RO "#!lua\\nreturn 1" 0 -> -ERR Can not execute a script with write flag using *_ro command.
                 EVAL "#!lua flags=odd\\nreturn 1" 0 -> -ERR Unexpected flag in script shebang: odd
                 """);
-        node.engine.dispatcher().restrictions().add(Restrictions.Kind.READ_ONLY, () -> true, () -> "READONLY no");
+        node.engine.restrictions().add(Restrictions.Kind.READ_ONLY, () -> true, () -> "READONLY no");
         lua.expect("""
                 return redis.call('exists', 'k') --> 0
                 return redis.call('del', 'k') --> -READONLY no

@@ -17,7 +17,8 @@ final class ScriptNode implements AfterEachCallback {
 
     ScriptNode() {
         TestEngine engine = node.engine;
-        var commands = new CommandAccess(engine.table(), engine.dispatcher(), engine.access(), engine.executor());
+        var commands = new CommandAccess(
+                engine.table(), engine.admission(), engine.restrictions(), engine.access(), engine.executor());
         new Scripting(commands, () -> whileBusy.run(), node.directives, node.statistics);
     }
 

@@ -77,7 +77,7 @@ public final class Node implements AutoCloseable {
                 snapshotWorker,
                 host.workers().apply("fsync"));
         aof = new Aof(engine.keyspace(), storage, () -> replication().position(), directives, statistics);
-        shutdown = new Shutdown(engine.dispatcher().pauses());
+        shutdown = new Shutdown(engine.pauses());
         // A replica stops at a shutdown: what it took after its last save began would be acknowledged, and then lost.
         replication = new Replication(
                 engine.keyspace(),
@@ -103,10 +103,7 @@ public final class Node implements AutoCloseable {
         shutdown.add(replicationWiring.awaitingReplicas());
         shutdown.add(this::saveAtShutdown);
         shutdown.add((options, done) -> aof.flush(done));
-        engine.table()
-                .add(
-                        Group.SERVER,
-                        new ShutdownCommand(shutdown, engine.dispatcher().restrictions()).all());
+        engine.table().add(Group.SERVER, new ShutdownCommand(shutdown, engine.restrictions()).all());
         engine.table().add(Group.SERVER, new DebugCommands(engine, aof, shutdown, directives).all());
         new Scripting(engine.commandAccess(), this::interruptScript, directives, statistics);
         configuration = new Configuration(directives);

@@ -3,13 +3,13 @@ package dev.ebb.commands.acl;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
-import dev.ebb.commands.Admission;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Executor;
+import dev.ebb.commands.Rights;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Transaction;
 import dev.ebb.commands.clients.ClientFields;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A client of a server with no password has no {@link Login} at all, and its commands pay for a few field reads.
  */
-public final class AccessControl implements Admission {
+public final class AccessControl implements Rights {
     private static final String NO_AUTH = "NOAUTH Authentication required.";
 
     private final Executor executor;

@@ -19,8 +19,12 @@ public record Keys(Place place, Set<KeyUse> uses) {
     public record Range(int first, int last, int step) implements Place {
         @Override
         public IntStream in(Request request) {
-            int end = last < 0 ? request.size() + last : Math.min(last, request.size() - 1);
+            int end = lastIn(request);
             return IntStream.iterate(first, index -> index <= end, index -> index + step);
+        }
+
+        public int lastIn(Request request) {
+            return last < 0 ? request.size() + last : Math.min(last, request.size() - 1);
         }
     }
 

@@ -9,31 +9,37 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 import static dev.ebb.commands.declaration.Flag.UNQUEUED;
 import static dev.ebb.commands.declaration.KeyUse.RO;
+import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.stats.Statistics;
+import dev.ebb.commands.Admission;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
-import dev.ebb.commands.Dispatcher;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Executor;
+import dev.ebb.commands.Origin;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Transaction;
+import dev.ebb.commands.Verdict;
 import dev.ebb.commands.declaration.Keys;
+import dev.ebb.resp.Request;
 import java.util.List;
 import java.util.Locale;
 
-/** Running several commands as one. The {@link Dispatcher} queues them, and admits EXEC as their sum. */
+/** Running several commands as one. They are queued on admission, and EXEC is admitted as their sum. */
 public final class TransactionCommands {
-    private final Dispatcher dispatcher;
+    private final CommandTable table;
+    private final Admission admission;
     private final Executor executor;
     private final WatchedKeys watchedKeys;
 
-    public TransactionCommands(Dispatcher dispatcher, Executor executor, Statistics statistics) {
-        this.dispatcher = dispatcher;
+    public TransactionCommands(CommandTable table, Admission admission, Executor executor, Statistics statistics) {
+        this.table = table;
+        this.admission = admission;
         this.executor = executor;
         watchedKeys = new WatchedKeys(executor, statistics);
-        dispatcher.onExecRefused(this::end);
     }
 
     public List<Command.Declaration> all() {
@@ -80,29 +86,29 @@ public final class TransactionCommands {
                 call.reply().nilArray();
             } else {
                 watchedKeys.unwatch(call.session());
-                run(call.session(), transaction.steps());
+                run(call.session(), transaction);
             }
         } finally {
-            end(call.session());
+            call.session().endTransaction();
         }
     }
 
-    private void run(Session session, List<Transaction.Step> steps) {
-        session.replies().array(steps.size());
-        for (Transaction.Step step : steps) {
-            // The client's rights may have changed since the command was queued.
-            String refusal = dispatcher.admissionRefusal(session, step.command(), step.request());
-            if (refusal == null) {
-                executor.run(session, step.command(), step.request());
+    private void run(Session session, Transaction transaction) {
+        session.replies().array(transaction.size());
+        for (Request request : transaction) {
+            Command command = requireNonNull(table.find(request));
+            Verdict verdict = admission.admit(Origin.TRANSACTION, session, command, request);
+            if (verdict instanceof Verdict.Refuse refusal) {
+                executor.reject(session, command, refusal.error());
             } else {
-                executor.reject(session, step.command(), refusal);
+                executor.run(session, command, request);
             }
         }
     }
 
     private void discard(Call call) {
         openTransaction(call);
-        end(call.session());
+        call.session().endTransaction();
         call.reply().ok();
     }
 
@@ -117,11 +123,6 @@ public final class TransactionCommands {
     private void unwatch(Call call) {
         watchedKeys.unwatch(call.session());
         call.reply().ok();
-    }
-
-    private void end(Session session) {
-        session.detach(Transaction.class);
-        watchedKeys.unwatch(session);
     }
 
     private static Transaction openTransaction(Call call) {

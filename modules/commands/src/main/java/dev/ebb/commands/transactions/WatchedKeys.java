@@ -37,6 +37,11 @@ final class WatchedKeys implements ChangeListener {
         }
 
         @Override
+        public boolean endsWithTransaction() {
+            return true;
+        }
+
+        @Override
         public String flags() {
             return disturbed ? "d" : "";
         }

@@ -7,7 +7,6 @@ import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
-import dev.ebb.commands.declaration.Flag;
 import dev.ebb.resp.Request;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -99,28 +98,28 @@ class TransactionCommandsTest {
     @Test
     void aRestrictionThatBeganAfterQueuingRefusesTheWholeTransaction() {
         client.expect("MULTI \n GET a \n SET a 1");
-        node.engine.dispatcher().restrictions().add(Restrictions.Kind.READ_ONLY, () -> true, () -> "READONLY no");
+        node.engine.restrictions().add(Restrictions.Kind.READ_ONLY, () -> true, () -> "READONLY no");
 
         client.expect("EXEC -> -EXECABORT Transaction discarded because of: READONLY no \n GET a -> nil");
     }
 
     @Test
-    void admissionsAreAskedAgainForEachCommand() {
+    void rightsAreCheckedAgainForEachCommand() {
         client.expect("MULTI \n SET a 1 \n GET a");
-        node.engine.dispatcher().add((session, command, request) -> command.has(Flag.WRITE) ? "NOPERM no" : null);
+        node.expect("ACL SETUSER default -set");
 
-        client.expect("EXEC -> [-NOPERM no, nil]");
+        client.expect("EXEC -> [-NOPERM User default has no permissions to run the 'set' command, nil]");
     }
 
     @Test
     void pausedWritesHoldBackOnlyATransactionThatWrites() {
         TestClient reader = node.connect();
         client.expect("MULTI \n INCR a");
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.WRITES);
+        node.engine.pauses().set(this, Pauses.Scope.WRITES);
 
         client.expect("EXEC -> " + TestClient.POSTPONED);
         reader.expect("MULTI \n GET a \n EXEC -> [nil]");
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.NONE);
+        node.engine.pauses().set(this, Pauses.Scope.NONE);
         client.expect("EXEC -> [1]");
     }
 
@@ -178,9 +177,9 @@ class TransactionCommandsTest {
     void aKeyThatHadExpiredBeforeTheWatchMayBeRemoved() {
         node.expect("SET k 1 PX 10");
         node.advance(11);
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.WRITES);
+        node.engine.pauses().set(this, Pauses.Scope.WRITES);
         client.expect("WATCH k \n DBSIZE -> 1");
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.NONE);
+        node.engine.pauses().set(this, Pauses.Scope.NONE);
 
         client.expect("GET k -> nil \n DBSIZE -> 0 \n MULTI \n EXEC -> []");
     }

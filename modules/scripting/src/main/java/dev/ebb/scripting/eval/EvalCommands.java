@@ -16,7 +16,9 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Keys;
+import dev.ebb.resp.Request;
 import dev.ebb.scripting.run.Interpreter;
 import dev.ebb.scripting.run.Script;
 import dev.ebb.scripting.run.ScriptFlag;
@@ -49,21 +51,25 @@ public final class EvalCommands {
                         .summary("Runs a Lua script.")
                         .flags(NOSCRIPT, STALE, MAY_REPLICATE)
                         .keys(Keys.countedAt(2, RW, ACCESS, UPDATE))
+                        .flagRule(EvalCommands::flagsOfSource)
                         .handler(this::eval),
                 Command.of("EVAL_RO script" + WORDS)
                         .summary("Runs a Lua script that may only read.")
                         .flags(NOSCRIPT, STALE, READONLY)
                         .keys(Keys.countedAt(2, RO, ACCESS))
+                        .flagRule(EvalCommands::flagsOfSource)
                         .handler(this::eval),
                 Command.of("EVALSHA sha1" + WORDS)
                         .summary("Runs a cached Lua script.")
                         .flags(NOSCRIPT, STALE, MAY_REPLICATE)
                         .keys(Keys.countedAt(2, RW, ACCESS, UPDATE))
+                        .flagRule(this::flagsOfCached)
                         .handler(this::evalSha),
                 Command.of("EVALSHA_RO sha1" + WORDS)
                         .summary("Runs a cached Lua script that may only read.")
                         .flags(NOSCRIPT, STALE, READONLY)
                         .keys(Keys.countedAt(2, RO, ACCESS))
+                        .flagRule(this::flagsOfCached)
                         .handler(this::evalSha),
                 Command.of("SCRIPT|LOAD script")
                         .summary("Caches a script, and returns its SHA-1.")
@@ -81,6 +87,23 @@ public final class EvalCommands {
                         .summary("Stops the running script, unless it has written.")
                         .flags(NOSCRIPT, ALLOW_BUSY, UNGATED)
                         .handler(call -> watchdog.kill(call, Script.Kind.SCRIPT)));
+    }
+
+    private static Set<Flag> flagsOfSource(Set<Flag> declared, Request request) {
+        Slice source = request.get(1);
+        try {
+            return ScriptFlag.commandFlags(declared, Shebang.starts(source) ? flagsIn(shebangOf(source)) : null);
+        } catch (CommandException malformed) {
+            // The handler will report it.
+            return declared;
+        }
+    }
+
+    private Set<Flag> flagsOfCached(Set<Flag> declared, Request request) {
+        Script script = request.get(1).length() == Sha1.HEX_DIGITS
+                ? cache.find(request.get(1).keyword())
+                : null;
+        return script == null ? declared : ScriptFlag.commandFlags(declared, script.flags());
     }
 
     private void eval(Call call) {
@@ -130,7 +153,15 @@ public final class EvalCommands {
         if (!Shebang.starts(source)) {
             return lua.get().compile(sha, source, null);
         }
-        Shebang shebang = Shebang.of(source, "Invalid script shebang");
+        Shebang shebang = shebangOf(source);
+        return lua.get().compile(sha, shebang.body(), flagsIn(shebang));
+    }
+
+    private static Shebang shebangOf(Slice source) {
+        return Shebang.of(source, "Invalid script shebang");
+    }
+
+    private static Set<ScriptFlag> flagsIn(Shebang shebang) {
         if (!shebang.engine().equals("lua")) {
             throw Errors.of("Unexpected engine in script shebang: #!" + shebang.engine());
         }
@@ -145,6 +176,6 @@ public final class EvalCommands {
                         .orElseThrow(() -> Errors.of("Unexpected flag in script shebang: " + name)));
             }
         }
-        return lua.get().compile(sha, shebang.body(), flags);
+        return flags;
     }
 }

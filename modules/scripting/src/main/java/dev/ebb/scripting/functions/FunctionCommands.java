@@ -20,9 +20,11 @@ import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.rdb.LibraryFormat;
 import dev.ebb.rdb.codec.DumpPayloads;
+import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
 import dev.ebb.scripting.run.Interpreter;
 import dev.ebb.scripting.run.Run;
@@ -56,11 +58,13 @@ public final class FunctionCommands {
                         .summary("Runs a function.")
                         .flags(NOSCRIPT, STALE, MAY_REPLICATE)
                         .keys(Keys.countedAt(2, RW, ACCESS, UPDATE))
+                        .flagRule(this::flagsOfFunction)
                         .handler(this::fcall),
                 Command.of("FCALL_RO function numkeys [key ...] [arg ...]")
                         .summary("Runs a function that has the no-writes flag.")
                         .flags(NOSCRIPT, STALE, READONLY)
                         .keys(Keys.countedAt(2, RO, ACCESS))
+                        .flagRule(this::flagsOfFunction)
                         .handler(this::fcall),
                 Command.of("FUNCTION|LOAD [REPLACE] code")
                         .summary("Adds a library, and returns its name.")
@@ -98,6 +102,11 @@ public final class FunctionCommands {
 
     private static Consumer<Call> changing(Consumer<Call> handler) {
         return handler.andThen(call -> call.keyspace().libraries().noteChange());
+    }
+
+    private Set<Flag> flagsOfFunction(Set<Flag> declared, Request request) {
+        Script function = registry.find(request.get(1).keyword());
+        return function == null ? declared : ScriptFlag.commandFlags(declared, function.flags());
     }
 
     private void fcall(Call call) {

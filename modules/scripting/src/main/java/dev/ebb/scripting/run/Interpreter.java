@@ -41,7 +41,6 @@ public final class Interpreter {
     private final Watchdog watchdog;
     private final LongSupplier memoryLimit;
     private final Machine machine;
-    private final Rules rules;
     private final RedisApi api;
     private final ReadOnlyTable scriptGlobals;
     private final ReadOnlyTable functionGlobals;
@@ -51,8 +50,7 @@ public final class Interpreter {
         this.memoryLimit = memoryLimit;
         Keyspace keyspace = commands.executor().keyspace();
         machine = new Machine(watchdog::pulse);
-        rules = new Rules(commands.dispatcher(), keyspace.rules());
-        api = new RedisApi(commands, watchdog, rules, machine);
+        api = new RedisApi(commands, watchdog, machine);
         machine.stringMethods().defineAll(new StringFunctions(machine).table());
         ReadOnlyTable os = OsFunctions.table(meter(), keyspace.clock());
         scriptGlobals = newGlobals(keyspace.random().nextInt(), os);
@@ -108,7 +106,7 @@ public final class Interpreter {
 
     /** Runs a script for a client, and replies. */
     public void run(Call call, Script script, int keyCount) {
-        Run run = rules.admit(call, script);
+        Run run = new Run(call, script);
         call.noEffect();
         api.begin(call.session());
         LuaTable keys = words(call, FIRST_KEY, FIRST_KEY + keyCount);

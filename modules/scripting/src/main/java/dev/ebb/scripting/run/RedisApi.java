@@ -7,6 +7,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
+import dev.ebb.commands.Verdict;
 import dev.ebb.commands.connection.ConnectionCommands;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.resp.Request;
@@ -45,16 +46,14 @@ final class RedisApi {
     private final CommandAccess commands;
     private final Executor executor;
     private final Watchdog watchdog;
-    private final Rules rules;
     private final Machine machine;
     private final Meter meter;
     private final Session session;
     private final ReplyToLua replies;
 
-    RedisApi(CommandAccess commands, Watchdog watchdog, Rules rules, Machine machine) {
+    RedisApi(CommandAccess commands, Watchdog watchdog, Machine machine) {
         this.commands = commands;
         this.watchdog = watchdog;
-        this.rules = rules;
         this.machine = machine;
         meter = machine.meter();
         executor = commands.executor();
@@ -136,9 +135,9 @@ final class RedisApi {
     }
 
     private void execute(Run run, Command command, Request request) {
-        String refusal = rules.refusal(run, command, request);
-        if (refusal != null) {
-            executor.reject(session, command, refusal);
+        Verdict verdict = commands.admission().admit(run.origin(), run.call.session(), command, request);
+        if (verdict instanceof Verdict.Refuse refusal) {
+            executor.reject(session, command, refusal.error());
             return;
         }
         run.hasWritten |= command.has(Flag.WRITE);

@@ -21,9 +21,7 @@ public final class AofWiring implements ReplyGate.Rule {
         this.aof = aof;
         this.clients = clients;
         engine.table().add(Group.SERVER, new AofCommands(aof, engine.snapshots()).all());
-        engine.dispatcher()
-                .restrictions()
-                .add(Restrictions.Kind.DISK_FAILURE, () -> aof.failure() != null, this::refusal);
+        engine.restrictions().add(Restrictions.Kind.DISK_FAILURE, () -> aof.failure() != null, this::refusal);
         effects = engine.keyspace().effects();
         clients.gate().follow(this);
     }

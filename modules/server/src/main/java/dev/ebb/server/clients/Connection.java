@@ -280,8 +280,7 @@ public final class Connection implements Peer {
             return command != null && command.group() == Group.SCRIPTING;
         }
         Transaction transaction = session.state(Transaction.class);
-        return transaction != null
-                && transaction.steps().stream().anyMatch(step -> step.command().group() == Group.SCRIPTING);
+        return transaction != null && transaction.hasScript();
     }
 
     private void countQueryBytes() {

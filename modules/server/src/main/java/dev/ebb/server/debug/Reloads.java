@@ -131,6 +131,6 @@ final class Reloads {
 
     private void setUnderWay(boolean isUnderWay) {
         underWay = isUnderWay;
-        engine.dispatcher().pauses().set(this, isUnderWay ? Pauses.Scope.WRITES : Pauses.Scope.NONE);
+        engine.pauses().set(this, isUnderWay ? Pauses.Scope.WRITES : Pauses.Scope.NONE);
     }
 }

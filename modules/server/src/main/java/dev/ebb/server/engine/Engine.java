@@ -7,11 +7,14 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
+import dev.ebb.commands.Admission;
 import dev.ebb.commands.CommandReplayer;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Dispatcher;
 import dev.ebb.commands.Executor;
+import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
+import dev.ebb.commands.Wakeups;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.admin.InfoCommands;
 import dev.ebb.commands.admin.MemoryCommands;
@@ -49,6 +52,10 @@ public final class Engine implements AutoCloseable {
     private final CommandTable table = new CommandTable();
     private final ActiveExpiry expiry;
     private final Executor executor;
+    private final Restrictions restrictions = new Restrictions();
+    private final Pauses pauses;
+    private final Admission admission;
+    private final Wakeups wakeups;
     private final Dispatcher dispatcher;
     private final AccessControl access;
     private final Snapshots snapshots;
@@ -71,15 +78,16 @@ public final class Engine implements AutoCloseable {
         Evictor evictor = new Evictor(keyspace, directives, statistics);
         expiry = new ActiveExpiry(keyspace, directives, statistics);
         executor = new Executor(keyspace, table, directives, statistics);
-        dispatcher = new Dispatcher(table, executor, evictor);
         access = new AccessControl(table, executor, directives, statistics);
-        dispatcher.add(access);
-        executor.blockedKeys().readmitBy(access);
+        pauses = new Pauses(keyspace.rules());
+        admission = new Admission(table, keyspace, evictor, access, restrictions, pauses);
+        wakeups = new Wakeups(admission, executor);
+        dispatcher = new Dispatcher(table, admission, executor, wakeups);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
         LatencySpikes spikes = new LatencySpikes(clock, directives);
-        ClientPause pause = new ClientPause(dispatcher.pauses(), clock);
+        ClientPause pause = new ClientPause(pauses, clock);
         Tracking tracking = new Tracking(executor, access::mayRead, directives, statistics);
         broker = new Broker(executor.pushes(), statistics);
         Notifications.install(keyspace, broker, directives);
@@ -94,19 +102,14 @@ public final class Engine implements AutoCloseable {
                 executor.finishing(),
                 unlessLoading(rdb),
                 spikes.timed("snapshot", snapshots),
+                wakeups,
                 spikes.timed("lazy-free", keyspace.reclaiming()),
                 unlessLoading(compactor),
                 keyspace.buffers());
 
-        dispatcher
-                .restrictions()
-                .add(
-                        Restrictions.Kind.LOADING,
-                        loader::isLoading,
-                        () -> "LOADING Redis is loading the dataset in memory");
-        dispatcher
-                .restrictions()
-                .add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
+        restrictions.add(
+                Restrictions.Kind.LOADING, loader::isLoading, () -> "LOADING Redis is loading the dataset in memory");
+        restrictions.add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
 
         DataFamilies.addTo(table);
         Introspection.addTo(table, executor, spikes, directives, statistics);
@@ -117,7 +120,7 @@ public final class Engine implements AutoCloseable {
         table.add(Group.CONNECTION, new TrackingCommands(tracking, executor).all());
         table.add(Group.PUBSUB, new PubSubCommands(broker).all());
         table.add(Group.CONNECTION, ConnectionCommands.all(access));
-        table.add(Group.TRANSACTIONS, new TransactionCommands(dispatcher, executor, statistics).all());
+        table.add(Group.TRANSACTIONS, new TransactionCommands(table, admission, executor, statistics).all());
         table.add(Group.SERVER, new InfoCommands(statistics).all());
         table.add(Group.SERVER, new MemoryCommands(compactor, statistics).all());
         table.add(Group.SERVER, new SaveCommands(rdb, snapshots).all());
@@ -142,6 +145,18 @@ public final class Engine implements AutoCloseable {
 
     public Dispatcher dispatcher() {
         return dispatcher;
+    }
+
+    public Admission admission() {
+        return admission;
+    }
+
+    public Restrictions restrictions() {
+        return restrictions;
+    }
+
+    public Pauses pauses() {
+        return pauses;
     }
 
     public AccessControl access() {
@@ -170,11 +185,11 @@ public final class Engine implements AutoCloseable {
     }
 
     public Replayer newReplayer() {
-        return new CommandReplayer(table, dispatcher, executor);
+        return new CommandReplayer(table, admission, executor, wakeups);
     }
 
     public CommandAccess commandAccess() {
-        return new CommandAccess(table, dispatcher, access, executor);
+        return new CommandAccess(table, admission, restrictions, access, executor);
     }
 
     @Override

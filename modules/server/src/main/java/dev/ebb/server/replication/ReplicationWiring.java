@@ -32,14 +32,14 @@ public final class ReplicationWiring implements Chore {
         this.replication = replication;
 
         waiting = new WaitCommands(replication.replicas(), aof);
-        FailoverClients clients = new FailoverClients(
-                engine.dispatcher().pauses(), waiting, engine.executor().blockedKeys());
+        FailoverClients clients =
+                new FailoverClients(engine.pauses(), waiting, engine.executor().blockedKeys());
         failover = new Failover(replication, clients, engine.keyspace().clock(), statistics);
         engine.table().add(Group.GENERIC, waiting.all());
         engine.table().add(Group.SERVER, new SyncCommands(replication, failover, waiting::review, directives).all());
         engine.table().add(Group.SERVER, new RoleCommands(replication, failover, clients::demoted).all());
         engine.table().add(Group.SERVER, new FailoverCommand(replication, failover).all());
-        Restrictions restrictions = engine.dispatcher().restrictions();
+        Restrictions restrictions = engine.restrictions();
         restrictions.add(
                 Restrictions.Kind.FEW_REPLICAS,
                 replication::lacksReplicas,

@@ -91,11 +91,11 @@ class ConnectionTest {
 
     @Test
     void postponedRequestsRunInOrderWhenThePauseEnds() {
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.WRITES);
+        node.engine.pauses().set(this, Pauses.Scope.WRITES);
         Wire wire = new Wire().type("GET k\r\nINCR k\r\nGET k\r\n");
         assertThat(wire.take()).isEqualTo("$-1\r\n");
 
-        node.engine.dispatcher().pauses().set(this, Pauses.Scope.NONE);
+        node.engine.pauses().set(this, Pauses.Scope.NONE);
 
         assertThat(wire.take()).isEqualTo(":1\r\n$1\r\n1\r\n");
     }

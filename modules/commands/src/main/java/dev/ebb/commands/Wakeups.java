@@ -1,0 +1,100 @@
+package dev.ebb.commands;
+
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
+import dev.ebb.commands.BlockedKeys.AwaitedKey;
+import dev.ebb.commands.BlockedKeys.Waiter;
+import dev.ebb.keyspace.Keyspace;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * Serves the {@link BlockedKeys} that have changed. Their requests simply run again, oldest first, once the command,
+ * transaction or script that made the change is complete. One that still finds nothing keeps its place.
+ *
+ * <p>A woken request passes {@link Admission} like any other. If it has to wait, so do those behind it on that key,
+ * which keeps their order, and the key is tried again in each later turn.
+ */
+public final class Wakeups implements Chore {
+    /** Whatever ends a wait normally causes a turn; this is for what happens late in one. */
+    private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
+
+    private enum Outcome {
+        ENDED,
+        STILL_BLOCKED,
+        HELD_BACK
+    }
+
+    private final Admission admission;
+    private final Executor executor;
+    private final Keyspace keyspace;
+    private final BlockedKeys blockedKeys;
+    private final Set<AwaitedKey> heldBack = new LinkedHashSet<>();
+
+    public Wakeups(Admission admission, Executor executor) {
+        this.admission = admission;
+        this.executor = executor;
+        keyspace = executor.keyspace();
+        blockedKeys = executor.blockedKeys();
+    }
+
+    /** Serves the keys that were held back, and those that expiry or eviction changed with no command to follow. */
+    @Override
+    public long run() {
+        heldBack.forEach(blockedKeys::signal);
+        heldBack.clear();
+        if (blockedKeys.isAnyReady()) {
+            executor.tick();
+            serveReady();
+        }
+        return heldBack.isEmpty() ? IDLE : RETRY_NANOS;
+    }
+
+    /** Does nothing inside a unit: a client that is served during a slow script must not wake others. */
+    void serveReady() {
+        if (!blockedKeys.isAnyReady() || keyspace.effects().isInUnit()) {
+            return;
+        }
+        admission.refresh();
+        while (blockedKeys.isAnyReady()) {
+            AwaitedKey key = blockedKeys.takeReady();
+            if (!serve(key)) {
+                heldBack.add(key);
+            }
+        }
+    }
+
+    /** Returns false if a waiter was held back. */
+    private boolean serve(AwaitedKey key) {
+        Set<Waiter> queue = blockedKeys.waitersFor(key);
+        // A work queue's waiters are served from the front until the key is gone, so a push doesn't visit them all.
+        Outcome outcome = Outcome.ENDED;
+        while (outcome == Outcome.ENDED && !queue.isEmpty()) {
+            outcome = offer(key, queue.iterator().next());
+        }
+        if (outcome == Outcome.STILL_BLOCKED && blockedKeys.mayServeAny(key)) {
+            return queue.stream().skip(1).toList().stream().noneMatch(next -> offer(key, next) == Outcome.HELD_BACK);
+        }
+        return outcome != Outcome.HELD_BACK;
+    }
+
+    /** Runs the request again, if the key is as it needs and admission allows. */
+    private Outcome offer(AwaitedKey key, Waiter waiter) {
+        boolean isDue = waiter.wait.isEndedBy(key.database().inspect(key.name()));
+        keyspace.settle();
+        if (isDue && waiter.isWaiting()) {
+            Verdict verdict = admission.admit(Origin.WOKEN, waiter.session, waiter.command, waiter.request);
+            if (verdict instanceof Verdict.WaitUntil) {
+                return Outcome.HELD_BACK;
+            }
+            if (verdict instanceof Verdict.Refuse refusal) {
+                executor.reject(waiter.session, waiter.command, refusal.error());
+                waiter.suspension.resume(reply -> {});
+            } else if (executor.retry(waiter.session, waiter.command, waiter.request)) {
+                waiter.suspension.resume(reply -> {});
+            }
+            executor.finishUnit();
+        }
+        return waiter.isWaiting() ? Outcome.STILL_BLOCKED : Outcome.ENDED;
+    }
+}
