@@ -32,8 +32,8 @@ import org.slf4j.LoggerFactory;
 /**
  * A server's role, and both its sides: the primary that it follows, and the replicas that follow it.
  *
- * <p>Replicas are sent the stream only in {@link #run()}, and only what was drained before it. So a log that is written
- * between the drain and that call always has the bytes first.
+ * <p>Replicas are sent the stream only in {@link #run()}, and only the effects that were drained before that call. A turn
+ * writes the AOF between the drain and the call, so no replica gets a change before the AOF does.
  */
 public final class Replication implements Chore, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
@@ -78,7 +78,7 @@ public final class Replication implements Chore, AutoCloseable {
         files.deleteStale();
     }
 
-    /** Takes up the history of the file that is loaded at start, given its header before any effect. */
+    /** Takes the position that is recorded in the file loaded at start. It must come before this server's first effect. */
     public void resumeFrom(Map<String, String> header) {
         history.readFrom(header);
         SavedPosition position = SavedPosition.read(header);
@@ -97,7 +97,7 @@ public final class Replication implements Chore, AutoCloseable {
         }
     }
 
-    /** Notes what the start has found. */
+    /** Runs when the data has been loaded at start, or when there was none to load. */
     public void started() {
         if (keyspace.isEmpty()) {
             history.startEmpty();
@@ -107,7 +107,7 @@ public final class Replication implements Chore, AutoCloseable {
         }
     }
 
-    /** Where the data stands in the stream, or null if none is kept. */
+    /** The data's position in the stream, for a file to record. It is null while there is no backlog. */
     public @Nullable SavedPosition position() {
         if (!history.isRecorded()) {
             return null;
@@ -116,7 +116,7 @@ public final class Replication implements Chore, AutoCloseable {
         return new SavedPosition(history.id(), history.offset(), database);
     }
 
-    /** Whether a snapshot has failed to load in place of the data. The files still hold that, and must be left alone. */
+    /** Whether a full sync has dropped the data and failed to replace it. The files still hold it, so nothing may be saved. */
     public boolean hasLostData() {
         return upstream.hasLostData();
     }
@@ -144,7 +144,7 @@ public final class Replication implements Chore, AutoCloseable {
         return settings.primary();
     }
 
-    /** Becomes a replica, keeping the data for as long as the primary's history allows. */
+    /** Becomes a replica. The data stays unless the primary answers with a full sync. */
     public void follow(Address primary) {
         LOG.info("Now a replica of {}", primary);
         upstream.abandon();
@@ -195,7 +195,7 @@ public final class Replication implements Chore, AutoCloseable {
         return upstream.state();
     }
 
-    /** Whether this is a replica that is not following its primary just now. It takes no replicas then. */
+    /** Whether this is a replica whose link is not up. Such a server refuses replicas of its own. */
     public boolean isCutOff() {
         return keyspace.rules().isReplica() && upstream.state() != LinkState.UP;
     }
@@ -216,7 +216,7 @@ public final class Replication implements Chore, AutoCloseable {
         return replicas;
     }
 
-    /** On a replica, what it has applied. */
+    /** The offset of the data: what a primary has written, or what a replica has applied. */
     public long offset() {
         return history.offset();
     }
@@ -227,6 +227,7 @@ public final class Replication implements Chore, AutoCloseable {
         if (primary == null && !history.isRecorded()) {
             return IDLE;
         }
+        checkInvariants(primary != null);
         long nowMs = keyspace.clock().monotonicMs();
         long appliedOffset = history.offset();
         boolean held = primary != null && upstream.advance(primary, nowMs);
@@ -242,6 +243,21 @@ public final class Replication implements Chore, AutoCloseable {
         upstream.abandon();
         replicas.dropAll("this server is stopping");
         history.forget();
+    }
+
+    /** A broken invariant stops the server, before it sends or acknowledges an offset that does not match its data. */
+    private void checkInvariants(boolean isReplica) {
+        history.checkOffsets();
+        if (keyspace.rules().isReplica() != isReplica) {
+            throw new IllegalStateException("replication and expiry disagree about this server's role");
+        }
+        if (!isReplica && !history.isLeading()) {
+            throw new IllegalStateException(
+                    "this primary claims " + history.position() + " but does not count its writes");
+        }
+        if (upstream.state() == LinkState.UP && (history.isLeading() || !history.isRecorded())) {
+            throw new IllegalStateException("this replica applies its primary's stream but does not count its bytes");
+        }
     }
 
     /** Makes incomplete data the start of a new history. No replica may resume from it, since theirs may be complete. */

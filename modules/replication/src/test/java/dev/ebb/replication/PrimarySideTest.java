@@ -279,6 +279,24 @@ class PrimarySideTest {
     }
 
     @Test
+    void aPrimaryWhoseWritesBypassTheBacklogStops() {
+        network.replicaOf(primary);
+        EffectStream effects = primary.data.keyspace.effects();
+        effects.attachLog((bytes, from, length) -> {});
+        effects.attachFeed(null);
+        primary.write("SET k v");
+
+        assertThatThrownBy(network::settle).hasMessageStartingWith("the backlog ends at");
+    }
+
+    @Test
+    void aReplicaThatWouldExpireKeysByItselfStops() {
+        network.replicaOf(primary).data.keyspace.rules().setReplica(false);
+
+        assertThatThrownBy(network::settle).hasMessageContaining("disagree about this server's role");
+    }
+
+    @Test
     void droppingTheBacklogChangesTheId() {
         primary.data.configure("repl-backlog-ttl 10");
         network.replicaOf(primary).replication.promote();

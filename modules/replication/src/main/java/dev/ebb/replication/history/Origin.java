@@ -42,7 +42,7 @@ public final class Origin {
         }
     }
 
-    /** Whether data of the other origin is known not to have grown from this data. */
+    /** Whether data of the other origin is known to have no common past with this data. */
     public boolean isForeign(String other) {
         return !other.equals(UNKNOWN) && !other.equals(name);
     }

@@ -12,11 +12,13 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stream that this server's data follows from.
+ * The id and the offset of the stream that has produced this server's data. A server either <em>leads</em> the stream,
+ * which then consists of its own effects, or takes the stream from a primary.
  *
- * <p>Invariant: two servers at the same id and offset hold the same data. So whoever starts to write a stream that it
- * did not write before, or stops counting its bytes, takes a new id. After a fork the old id stays good up to the fork's offset.
- * The one exception is a replica with {@link SkippedCommands}, which therefore never leads on from its position.
+ * <p>Invariant: two servers at the same id and offset hold the same data. So a server takes a new id when it starts to
+ * lead, and when it stops counting the stream's bytes. It remembers the position at which it left the old id as the
+ * <em>fork</em>, and a replica that has not passed the fork can still resume. The one exception to the invariant is a
+ * replica with {@link SkippedCommands}, so nobody may resume from it once it leads.
  */
 public final class ReplicationHistory {
     private static final int ID_BYTES = 20;
@@ -36,6 +38,7 @@ public final class ReplicationHistory {
     private long offsetShift;
 
     private long leadingSinceOffset;
+    private long lastCheckedOffset;
 
     public ReplicationHistory(
             EffectStream effects, ChunkPool buffers, LocalLog log, RandomGenerator random, LongSupplier capacityBytes) {
@@ -126,7 +129,7 @@ public final class ReplicationHistory {
         recorded = true;
     }
 
-    /** Stops recording this server's own effects. Not for inside a unit, whose effects would go uncounted. */
+    /** Stops recording this server's own effects. It must not be called inside a unit, whose effects would go uncounted. */
     public void stopLeading() {
         effects.attachFeed(null);
         leading = false;
@@ -138,7 +141,7 @@ public final class ReplicationHistory {
         lead();
     }
 
-    /** Goes on under the id that the primary took when it branched. */
+    /** Changes the id at the current offset, which becomes the fork. */
     public void rename(String newId) {
         fork = position();
         id = newId;
@@ -150,13 +153,26 @@ public final class ReplicationHistory {
         id = position.id();
         fork = NO_FORK;
         backlog.restartAt(position.offset());
+        lastCheckedOffset = position.offset();
         recorded = true;
     }
 
-    /** Drops the backlog, and with it every claim about the data. */
+    /** Drops the backlog and takes a new id, so that the next sync in either direction is a full one. */
     public void forget() {
         adopt(new StreamPosition(newId(), offset()));
         recorded = false;
+    }
+
+    /**
+     * Checks, once a turn, that the backlog gets exactly the bytes that the offset counts. It may lack those of the
+     * current turn, which are drained into it before the next.
+     */
+    public void checkOffsets() {
+        if (backlog.end() < lastCheckedOffset || backlog.end() > offset()) {
+            throw new IllegalStateException("the backlog ends at " + backlog.end() + ", while the offset has gone from "
+                    + lastCheckedOffset + " to " + offset());
+        }
+        lastCheckedOffset = offset();
     }
 
     public void report(Report report) {

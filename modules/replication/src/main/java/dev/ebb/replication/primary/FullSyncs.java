@@ -18,9 +18,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets snapshots for the replicas that need one. Those that wait together share a file, and so does one that comes
- * while it is being written, as the backlog still holds the stream from its position on. Redis, Valkey and Ebb get different files,
- * so they never share.
+ * Gets snapshots for the replicas that need one. Replicas that wait at the same time share one file. A replica that
+ * arrives while a file is being written shares it too, since the backlog still holds the stream from the snapshot's
+ * position on. Replicas share only if they read the same {@link SnapshotForm}.
  */
 final class FullSyncs {
     private final ReplicationHistory history;
@@ -137,7 +137,8 @@ final class FullSyncs {
                     replica.drop("its snapshot cannot be written: " + failure);
                 }
             }
-            // The uploads have it open, and it is gone with the last of them.
+            // The uploads have the file open, so they can still read it. Its space is freed when the last one closes
+            // it.
             files.delete(file);
         }
 

@@ -13,7 +13,7 @@ final class Lag {
     /** The stream had grown to this offset at this time. */
     private record Growth(long offset, long timeMs) {}
 
-    /** Of what it has yet to acknowledge, oldest first. */
+    /** The growth that the replica has yet to acknowledge, oldest first. */
     private final Deque<Growth> unacknowledged = new ArrayDeque<>();
 
     private long ackedOffset;
@@ -24,7 +24,7 @@ final class Lag {
         if (offset <= (last == null ? ackedOffset : last.offset)) {
             return;
         }
-        // The ages of later bytes only count once the earlier are acknowledged, and then err on the high side.
+        // When the samples run out, new bytes take the time of the last sample, which can only overstate the lag.
         boolean joinsLast = last != null && (last.timeMs == nowMs || unacknowledged.size() == MAX_SAMPLES);
         unacknowledged.add(new Growth(offset, joinsLast ? unacknowledged.removeLast().timeMs : nowMs));
     }
@@ -37,7 +37,7 @@ final class Lag {
         }
     }
 
-    /** The age of the first byte that it lacked at its last acknowledgement, or lacks now if the next is overdue. */
+    /** How old the first unacknowledged byte was at the last acknowledgement, or is now if the next one is overdue. */
     long millis(long nowMs) {
         long asOfMs = nowMs - ackedMs > ACK_OVERDUE_MS ? nowMs : ackedMs;
         return unacknowledged.isEmpty() ? 0 : Math.max(0, asOfMs - unacknowledged.element().timeMs);

@@ -4,7 +4,7 @@ import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Report;
 
-/** How many replicas must be in touch for a primary to take writes. It bounds what one that is cut off can lose. */
+/** How many replicas must be in touch for a primary to take writes. It bounds what an isolated primary can lose. */
 public final class MinReplicas {
     private final Replicas replicas;
     private final Directive<Integer> minimum;

@@ -164,6 +164,9 @@ public final class Replica {
         if (upload != null) {
             sendSnapshot(upload);
         }
+        if (isOnline() && !backlog.reaches(sentOffset)) {
+            throw new IllegalStateException("replica " + this + " is at " + sentOffset + ", outside the backlog");
+        }
         long from = sentOffset;
         while (isOnline() && sentOffset < backlog.end() && link.hasRoom()) {
             if (sentOffset - from >= maxBytes) {
@@ -194,7 +197,7 @@ public final class Replica {
         return !isGone() && sentOffset < backlog.start();
     }
 
-    /** Whether it is too far behind. What the backlog would keep anyway costs nothing, so that is always allowed. */
+    /** Whether it has passed its output limit. A limit below the backlog's size counts as that size, which is kept anyway. */
     boolean exceeds(BufferLimit limit, long backlogBytes, long nowMs) {
         long behind = backlog.end() - Math.min(backlog.end(), sentOffset);
         boolean overSoft = limit.softBytes() > 0 && behind > Math.max(limit.softBytes(), backlogBytes);

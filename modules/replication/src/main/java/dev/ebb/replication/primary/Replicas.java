@@ -98,13 +98,13 @@ public final class Replicas {
         return replicas.stream().filter(replica -> !replica.isGone()).toList();
     }
 
-    /** How many have acknowledged all that this server wrote up to an offset in its effect stream. */
+    /** How many replicas have acknowledged all that this server wrote up to an offset in its effect stream. */
     public int countHolding(long effectOffset) {
         long offset = history.offsetOf(effectOffset);
         return count(replica -> replica.hasAcknowledged(offset));
     }
 
-    /** How many have synced all that to an AOF. */
+    /** How many replicas have synced to their AOF all that this server wrote up to an offset in its effect stream. */
     public int countSynced(long effectOffset) {
         long offset = history.offsetOf(effectOffset);
         return count(replica -> replica.hasSynced(offset));
@@ -114,7 +114,7 @@ public final class Replicas {
         return count(replica -> replica.wasHeardWithin(seconds));
     }
 
-    /** Asks them all to acknowledge without delay: once in a turn, however many clients wait. */
+    /** Asks every replica to acknowledge its offset now. One GETACK is sent in a turn, however many clients ask. */
     public void requestAcks() {
         wantsAcks = true;
     }
@@ -199,7 +199,7 @@ public final class Replicas {
         history.backlog().retainFrom(oldest);
     }
 
-    /** A replica adds nothing to the stream that it passes on. */
+    /** Adds a GETACK or a PING if one is due, and returns whether it did. A replica passes on its primary's instead. */
     private boolean addMessages(long nowMs) {
         boolean asks = wantsAcks;
         wantsAcks = false;

@@ -5,7 +5,7 @@ import dev.ebb.rdb.codec.Dialect;
 /** The file that a replica can read, as its handshake tells. */
 public enum SnapshotForm {
     REDIS,
-    /** It has its own way to write field deadlines. */
+    /** Valkey writes the deadlines of hash fields in a format of its own. */
     VALKEY,
     /** Redis's file in an LZ4 frame. */
     EBB;

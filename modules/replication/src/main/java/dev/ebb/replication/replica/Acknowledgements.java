@@ -73,7 +73,7 @@ final class Acknowledgements {
         }
     }
 
-    /** A primary that does not read gets no more, so these cannot pile up. */
+    /** Sends nothing while the link is full, so acknowledgements cannot pile up for a primary that does not read. */
     private void write() {
         if (link.hasRoom()) {
             List<String> words = new ArrayList<>(List.of("REPLCONF", "ACK", Long.toString(history.offset())));

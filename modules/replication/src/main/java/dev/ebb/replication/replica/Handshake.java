@@ -58,7 +58,7 @@ final class Handshake {
         Lines.send(link, questions.element());
     }
 
-    /** That of the primary's data. Only Ebb names one. */
+    /** The origin of the primary's data, which is unknown unless the primary is Ebb. */
     String origin() {
         return origin;
     }

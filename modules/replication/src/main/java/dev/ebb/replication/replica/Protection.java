@@ -24,7 +24,7 @@ final class Protection {
         this.settings = settings;
     }
 
-    /** Someone has asked for this primary by name, so its data is wanted. */
+    /** An operator has named this primary in REPLICAOF, which means that its data is wanted. */
     void waiveUntilInSync() {
         waived = true;
         refused = false;

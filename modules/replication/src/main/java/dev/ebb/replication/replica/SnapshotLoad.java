@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * Replaces the data with a snapshot that has arrived whole. The old data goes only once the header has proved readable.
  * If the rest proves unreadable, the server is left empty and its files as they were.
  *
- * <p>It outlives the link: after it, the next link needs only the stream.
+ * <p>A load goes on even if its link breaks, so that the next link can resume with a partial sync.
  */
 final class SnapshotLoad {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotLoad.class);
@@ -70,7 +70,7 @@ final class SnapshotLoad {
         return dataDropped;
     }
 
-    /** Lets the files follow what is in memory again. */
+    /** Gives up the old data for good, so that saves and the AOF may replace the files that hold it. */
     void acceptLoss() {
         if (dataDropped) {
             dataDropped = false;

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica's tie to its primary: one link after another, each going through the {@link LinkState}s in order. */
+/** A replica's connection to its primary. It dials until it has a link, and takes that through the {@link LinkState}s. */
 public final class Upstream {
     private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
     private static final long REDIAL_MS = 1000;
@@ -37,7 +37,7 @@ public final class Upstream {
         /** The id is no longer the one that this server's own replicas know. */
         void historyChanged();
 
-        /** The data no longer follows from this server's earlier effects. */
+        /** A snapshot has replaced the data, so this server's AOF no longer describes it. */
         void dataReplaced();
     }
 
@@ -55,7 +55,7 @@ public final class Upstream {
     private final SnapshotLoad snapshotLoad;
     private final Protection protection;
     private final Counter receivedBytes;
-    private @Nullable Session session;
+    private @Nullable LinkSession session;
     private long nextDialMs = NEVER;
     private long downSinceMs = NEVER;
     private String lastFailure = "";
@@ -144,18 +144,18 @@ public final class Upstream {
     public boolean advance(Address primary, long nowMs) {
         if (session == null && nowMs >= nextDialMs && !files.loader().isLoading() && !hasRefused()) {
             nextDialMs = nowMs + REDIAL_MS;
-            // This cannot be done at REPLICAOF itself: that may stand in a transaction whose writes are yet to be
-            // counted.
+            // A former primary stops counting its own writes only now. REPLICAOF may have run inside a transaction,
+            // whose earlier writes belong to the stream.
             history.stopLeading();
-            session = new Session(primary, nowMs);
+            session = new LinkSession(primary, nowMs);
         }
-        Session current = session;
+        LinkSession current = session;
         return current != null && current.advance(nowMs);
     }
 
     public void report(Report report) {
         long nowMs = clock.monotonicMs();
-        Session current = session;
+        LinkSession current = session;
         boolean up = state() == LinkState.UP;
         long silentSeconds = current == null ? -1 : (nowMs - current.heardMs) / 1000;
         long unapplied = up && current != null ? current.reader.pendingBytes() + follower.heldBytes() : 0;
@@ -174,8 +174,8 @@ public final class Upstream {
         }
     }
 
-    /** One link, from dialing until it ends. After that its state is DOWN, and it ignores all news. */
-    private final class Session implements Dialer.Listener {
+    /** One link, from dialing until it ends. After that its state is DOWN, and it ignores late callbacks. */
+    private final class LinkSession implements Dialer.Listener {
         private final RequestReader reader = new RequestReader();
         private final Address primary;
         private final PrimaryLink link;
@@ -188,7 +188,7 @@ public final class Upstream {
         private long heardMs;
         private long heartbeatMs;
 
-        Session(Address primary, long nowMs) {
+        LinkSession(Address primary, long nowMs) {
             this.primary = primary;
             heardMs = nowMs;
             link = dialer.dial(primary, this);
@@ -198,7 +198,7 @@ public final class Upstream {
         @Override
         public void connected() {
             if (state == LinkState.DIALING) {
-                state = LinkState.HANDSHAKE;
+                moveTo(LinkState.HANDSHAKE);
                 StreamPosition own = history.isRecorded() ? history.position() : null;
                 handshake = new Handshake(link, settings, listeningPort.getAsInt(), own, takeover == Takeover.ASKED);
             }
@@ -237,7 +237,7 @@ public final class Upstream {
                 acknowledgements.advance();
             }
             if (!reading) {
-                // The silence is this server's doing.
+                // This server has stopped reading, so the silence is not the primary's fault.
                 heardMs = nowMs;
             }
             if (nowMs - heardMs > settings.timeoutMs()) {
@@ -258,12 +258,12 @@ public final class Upstream {
             if (state == LinkState.DOWNLOADING) {
                 requireNonNull(download).discard();
             }
-            state = LinkState.DOWN;
+            moveTo(LinkState.DOWN);
             session = null;
             link.close();
         }
 
-        /** Takes the input through as many states as it reaches. */
+        /** Consumes the input. One read can hold the end of the handshake, a whole snapshot and the start of the stream. */
         private void digest() {
             if (isHeld.getAsBoolean()) {
                 setReading(false);
@@ -304,7 +304,7 @@ public final class Upstream {
                 LOG.info("Full sync from the primary {}, at {}", primary, outcome.position());
                 snapshotPosition = outcome.position();
                 download = new Download(files, settings.downloadQueueBytes());
-                state = LinkState.DOWNLOADING;
+                moveTo(LinkState.DOWNLOADING);
                 return;
             }
             if (!outcome.position().id().equals(history.id())) {
@@ -328,7 +328,7 @@ public final class Upstream {
             if (whole && !files.loader().isLoading() && !files.snapshots().isBusy()) {
                 try {
                     snapshotLoad.start(snapshot.path(), requireNonNull(snapshotPosition), this::loaded);
-                    state = LinkState.LOADING;
+                    moveTo(LinkState.LOADING);
                 } catch (IOException e) {
                     throw new SyncException("its snapshot cannot be opened: " + e);
                 }
@@ -348,7 +348,7 @@ public final class Upstream {
         private void comeUp() {
             LOG.info("In sync with the primary {}, from {}", primary, history.position());
             protection.inSyncWith(requireNonNull(handshake).origin());
-            state = LinkState.UP;
+            moveTo(LinkState.UP);
             lastFailure = "";
             acknowledgements.send();
         }
@@ -360,6 +360,13 @@ public final class Upstream {
             } else if (state == LinkState.LOADING || (state == LinkState.DOWNLOADING && !reading)) {
                 link.send("\n");
             }
+        }
+
+        private void moveTo(LinkState next) {
+            if (!state.leadsTo(next)) {
+                throw new IllegalStateException("the link to " + primary + " cannot go from " + state + " to " + next);
+            }
+            state = next;
         }
 
         private void setReading(boolean reads) {

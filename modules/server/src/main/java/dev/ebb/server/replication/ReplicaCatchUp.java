@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The first step of a shutdown: lets the replicas catch up, so that none lacks an acknowledged write. No PING follows,
- * which leaves them exactly at the last save, from where they can go on after a restart.
+ * The first step of a shutdown: lets the replicas catch up, so that none lacks an acknowledged write. PINGs stop
+ * too, so the replicas end exactly at the offset of the last save, and a restart needs only a partial sync.
  */
 final class ReplicaCatchUp implements Shutdown.Step {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaCatchUp.class);
