@@ -200,7 +200,8 @@ public final class DataFolder implements Disk, AutoCloseable {
 
         @Override
         public void sync() throws IOException {
-            file.getFD().sync();
+            // On macOS only this call also empties the drive's own cache, which a plain fsync leaves.
+            file.getChannel().force(true);
         }
 
         @Override

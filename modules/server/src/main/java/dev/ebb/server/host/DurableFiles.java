@@ -27,7 +27,7 @@ public final class DurableFiles {
                 if (exists && mode != null) {
                     mode.setPermissions(Files.getPosixFilePermissions(target));
                 }
-                out.getFD().sync();
+                out.getChannel().force(true);
             }
             Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
