@@ -131,6 +131,22 @@ class RecoveryToolsIT {
     }
 
     @Test
+    void anUnsupportedAofIsNamedByEveryToolAndNeverCut() throws IOException {
+        Server server = processes.ebb(AOF);
+        String commands = "#TS:1\r\n" + resp("SET a 1", "JSON.SET doc $ 1", "SET b 2");
+        Path log = Files.writeString(server.dir().resolve("appendonly.aof"), commands);
+        Path copy = processes.newFolder().resolve("copy");
+
+        assertThat(server.launch().awaitExit()).isOne();
+        assertThat(server.log()).contains("is unsupported", "json.set").doesNotContain("repair");
+        assertThat(inspect(log, 1).getString("status")).isEqualTo("unsupported");
+        assertRefused(ebb("repair", log, "--to", copy), "is unsupported", "json.set");
+        assertRefused(ebb("restore", log, "--until", "1700000000", "--to", copy), "is unsupported", "json.set");
+        assertThat(copy).doesNotExist();
+        assertThat(log).hasContent(commands);
+    }
+
+    @Test
     void theTimeOfAFlushRestoresAllThatCameBeforeItsTransaction() throws IOException {
         Server server = processes.embedded(AOF).start();
         Pipeline sameBatch = server.client().pipelined();

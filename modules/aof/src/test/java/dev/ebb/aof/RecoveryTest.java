@@ -18,16 +18,19 @@ import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.TestKeyspace;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecoveryTest {
     private static final Path SIDE_FILE = FOLDER.resolve("appendonly.aof.1.incr.aof.torn-1");
@@ -157,9 +160,73 @@ class RecoveryTest {
     }
 
     @Test
-    void aCommandThatCannotBeRepeatedStopsTheStart() {
+    void aCommandThatEbbLacksIsUnsupportedAndNoReasonToRepair() {
         MemoryDisk files = withIncrement(encode("SET a 1", "BF.ADD filter x"));
-        assertThatThrownBy(() -> recover(files)).hasMessageContainingAll(INCREMENT.toString(), "byte 27", "BF.ADD");
+        assertThatThrownBy(() -> recover(files))
+                .isInstanceOf(UnsupportedDataException.class)
+                .hasMessageContainingAll(INCREMENT + " is unsupported", "byte 27", "bf.add")
+                .hasMessageNotContaining("repair");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 1", "true, 50", "false, 1", "false, 50"})
+    void mangledLineEndsAreDamage(boolean hasBatchLines, int copies) throws IOException {
+        String log = new String(hasBatchLines ? ebbLog() : encode("SET k 1"), UTF_8).repeat(copies);
+        for (String lineEnd : List.of("\n", "\r", "\r\r\n", "\n\n", " ", "")) {
+            assertDamagedAt(0, bytes(log.replace("\r\n", lineEnd)));
+        }
+        assertDamagedAt(0, bytes("\uFEFF" + log));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "garbage",
+                "\n",
+                "*x",
+                "*-1",
+                "*0\r\n",
+                "*03",
+                "*3x",
+                "*3\rx",
+                "*3\r\n+",
+                "*3\r\n$-",
+                "*3\r\n$3x",
+                "*3\r\n$999\r\n",
+                "*3\r\n$3\r\nS\1",
+                "*3\r\n$3\r\nSETx",
+                "*2\r\n$3\r\nDEL\r\n$99999999999",
+                "#garbage",
+                "#TS:x",
+                "#EBB \1"
+            })
+    void aTailThatStartsNoValidCommandIsDamage(String tail) {
+        assertDamagedAt(27, join(encode("SET a 1"), bytes(tail)));
+    }
+
+    @Test
+    void aLengthThatSwallowsTheRestOfTheFileIsDamage() {
+        String log = new String(encode("SET a 1", "SET b value", "SET c " + "x".repeat(300_000), "SET d 4"), UTF_8);
+        assertDamagedAt(27, bytes(log.replace("$5\r\n", "$500000\r\n")));
+    }
+
+    @Test
+    void aTornValueMayHoldCommands() throws IOException {
+        byte[] value = encode("SET x 1", "SET y 2");
+        byte[] log = join(encode("SET a 1"), join(bytes("*3\r\n$3\r\nSET\r\n$1\r\nb\r\n$99\r\n"), value));
+        assertThat(recover(withIncrement(Arrays.copyOf(log, log.length - 5)))).containsOnlyKeys("a");
+    }
+
+    @Test
+    void aBatchThatLostBytesInItsMiddleIsDamage() throws IOException {
+        String log = new String(ebbLog(), UTF_8);
+        assertDamagedAt(history.lowerKey(log.length()), bytes(log.replace("$1\r\nc\r\n", "$1\r\n")));
+    }
+
+    @Test
+    void aTransactionThatLostItsExecIsDamage() {
+        MemoryDisk files = withIncrement(encode("SET a 1", "MULTI", "SET b 2", "MULTI", "SET c 3", "EXEC"));
+        assertThatThrownBy(() -> recover(files)).hasMessageContainingAll("after byte 27", "lacks its EXEC");
     }
 
     @ParameterizedTest
@@ -181,6 +248,13 @@ class RecoveryTest {
         ebbLog();
         disk.delete(MANIFEST);
         assertThatThrownBy(() -> recover(disk)).hasMessageContaining(MANIFEST + " is missing");
+    }
+
+    private static void assertDamagedAt(int offset, byte[] log) {
+        MemoryDisk files = withIncrement(log);
+        assertThatThrownBy(() -> recover(files))
+                .hasMessageContaining(INCREMENT + " is damaged at byte " + offset + ":");
+        assertThat(files.bytesOf(INCREMENT)).isEqualTo(log);
     }
 
     private byte[] ebbLog() throws IOException {

@@ -1,9 +1,12 @@
 package dev.ebb.keyspace;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Thresholds;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
@@ -23,19 +26,25 @@ import java.util.function.Supplier;
 public final class TestKeyspace implements AutoCloseable {
     public static final long START_MS = 1_800_000_000_000L;
 
-    public final Directives directives = new Directives();
+    public final Directives directives;
     public final Statistics statistics = new Statistics();
     public final Clock clock;
     public final Keyspace keyspace;
 
     private long elapsedNanos;
     private long nanosPerReading;
+    private boolean isOutOfMemory;
 
     public TestKeyspace() {
         this(1);
     }
 
     public TestKeyspace(long seed) {
+        this(seed, Thresholds.USUAL);
+    }
+
+    public TestKeyspace(long seed, Thresholds thresholds) {
+        directives = new Directives(thresholds);
         clock = new Clock(() -> START_MS + elapsedNanos / Clock.NANOS_PER_MILLI, () -> elapsedNanos += nanosPerReading);
         List<ValueType<?>> types = new ArrayList<>(List.of(Chain.TYPE));
         types.addAll(ValueTypes.ALL);
@@ -44,7 +53,7 @@ public final class TestKeyspace implements AutoCloseable {
                 clock,
                 new SplittableRandom(seed),
                 new SplittableRandom(~seed),
-                MemorySource.SYSTEM,
+                this::allocate,
                 directives,
                 statistics);
     }
@@ -67,6 +76,18 @@ public final class TestKeyspace implements AutoCloseable {
     /** Makes work take time: every reading of the monotonic clock moves both clocks, so budgets run out. */
     public void chargePerClockReading(long nanos) {
         nanosPerReading = nanos;
+    }
+
+    /** While it is set, the OS gives no more memory. */
+    public void failAllocations(boolean fail) {
+        isOutOfMemory = fail;
+    }
+
+    private OffHeap allocate(int bytes) {
+        if (isOutOfMemory) {
+            throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");
+        }
+        return MemorySource.SYSTEM.take(bytes);
     }
 
     public void set(String key, String value) {

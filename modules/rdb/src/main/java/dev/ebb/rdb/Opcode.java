@@ -8,6 +8,9 @@ package dev.ebb.rdb;
  * </pre>
  */
 final class Opcode {
+    /** Types of values are numbered up from 0, and opcodes down from 255. Up to here, an unknown byte is a type. */
+    static final int LAST_VALUE_TYPE = 127;
+
     static final int SLOT_INFO = 244;
     static final int FUNCTION = 245;
     static final int MODULE_AUX = 247;

@@ -1,7 +1,5 @@
 package dev.ebb.rdb;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.EvictionPolicy;
@@ -11,15 +9,19 @@ import dev.ebb.keyspace.snapshot.SnapshotSink;
 import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodec;
 import dev.ebb.rdb.codec.ValueCodecs;
+import dev.ebb.rdb.format.BlockOutput;
+import dev.ebb.rdb.format.RdbBlock;
 import dev.ebb.rdb.format.RdbOutput;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a snapshot's values into chunks of an RDB file, on the keyspace's thread.
+ * Turns a snapshot's values into blocks of an RDB file, on the keyspace's thread.
  *
  * <p>Nothing can be put in the middle of a big value, so old values that arrive meanwhile are set aside until it ends.
  */
@@ -36,9 +38,14 @@ final class RdbEncoder implements SnapshotSink {
     private final AccessStamps stamps;
     private final RdbFileWriter file;
     private final SnapshotLimits limits;
-    private final List<RdbOutput> setAside = new ArrayList<>();
-    private RdbOutput chunk;
+    private final BlockOutput main;
+    private final BlockOutput aside;
+    private final Deque<RdbBlock> setAside = new ArrayDeque<>();
+    private boolean isValueOpen;
+
+    /** What the open value's codec has yet to write, or null. The output may still be borrowing from the value. */
     private ValueCodec.@Nullable Remainder remainder;
+
     private long setAsideBytes;
     private int selected = NO_DATABASE;
 
@@ -52,50 +59,52 @@ final class RdbEncoder implements SnapshotSink {
                         new Sizes(database.size(), database.table().deadlines().size())));
         this.file = file;
         this.limits = limits;
-        chunk = file.emptyChunk();
-        chunk.append(dialect.magic());
+        main = new BlockOutput(keyspace.buffers(), limits.sliceBytes(), limits.hugeBytes());
+        aside = new BlockOutput(keyspace.buffers(), limits.sliceBytes(), limits.hugeBytes());
+        main.append(dialect.magic());
         aux.forEach((name, value) -> {
-            chunk.append(Opcode.AUX);
-            chunk.string(name);
-            chunk.string(value);
+            main.append(Opcode.AUX);
+            main.string(name);
+            main.string(value);
         });
     }
 
     @Override
     public void write(int database, Value value) {
-        if (remainder == null) {
-            writeKey(database, value, chunk);
-            codecs.writeWhole(value, chunk);
-            handOverIfFull();
-            return;
+        BlockOutput output = isValueOpen ? aside : main;
+        writeKey(database, value, output);
+        codecs.writeWhole(value, output);
+        // This value may change as soon as the call returns, so nothing of it can stay borrowed.
+        if (hasBlock(output)) {
+            drain(output, isValueOpen ? this::setAside : file::write);
         }
-        if (setAside.isEmpty() || setAside.get(setAside.size() - 1).size() >= limits.blockBytes()) {
-            setAside.add(file.emptyChunk());
-        }
-        RdbOutput aside = setAside.get(setAside.size() - 1);
-        setAsideBytes -= aside.size();
-        writeKey(database, value, aside);
-        codecs.writeWhole(value, aside);
-        setAsideBytes += aside.size();
     }
 
     @Override
     public void begin(int database, Value value) {
-        writeKey(database, value, chunk);
-        remainder = codecs.begin(value, chunk);
+        writeKey(database, value, main);
+        remainder = codecs.begin(value, main);
+        isValueOpen = true;
     }
 
     @Override
     public boolean resume() {
-        if (!requireNonNull(remainder).writeSome(chunk)) {
-            handOverIfFull();
+        if (remainder != null && !main.isBorrowing() && remainder.writeSome(main)) {
+            remainder = null;
+        }
+        if (hasBlock(main)) {
+            file.write(main.takeBlock());
+        }
+        if (remainder != null || main.isBorrowing()) {
             return false;
         }
-        remainder = null;
-        handOver();
-        setAside.forEach(file::write);
-        setAside.clear();
-        setAsideBytes = 0;
+        isValueOpen = false;
+        drain(main, file::write);
+        while (!setAside.isEmpty()) {
+            setAsideBytes -= setAside.element().heldBytes();
+            file.write(setAside.remove());
+        }
+        drain(aside, file::write);
         return true;
     }
 
@@ -123,12 +132,19 @@ final class RdbEncoder implements SnapshotSink {
 
     /** Comes before any value. */
     void writeLibraries(List<Slice> sources) {
-        LibraryFormat.write(sources, chunk);
+        LibraryFormat.write(sources, main);
     }
 
     void end() {
-        chunk.append(Opcode.END);
-        handOver();
+        main.append(Opcode.END);
+        drain(main, file::write);
+    }
+
+    /** Releases what an abandoned snapshot had set aside. */
+    void discard() {
+        setAside.forEach(RdbBlock::release);
+        setAside.clear();
+        setAsideBytes = 0;
     }
 
     private void writeKey(int database, Value value, RdbOutput output) {
@@ -162,14 +178,18 @@ final class RdbEncoder implements SnapshotSink {
         }
     }
 
-    private void handOverIfFull() {
-        if (chunk.size() >= limits.blockBytes()) {
-            handOver();
-        }
+    private boolean hasBlock(BlockOutput output) {
+        return output.size() >= limits.blockBytes() || output.isBorrowing();
     }
 
-    private void handOver() {
-        file.write(chunk);
-        chunk = file.emptyChunk();
+    private void setAside(RdbBlock block) {
+        setAside.add(block);
+        setAsideBytes += block.heldBytes();
+    }
+
+    private static void drain(BlockOutput output, Consumer<RdbBlock> queue) {
+        while (!output.isEmpty() || output.isBorrowing()) {
+            queue.accept(output.takeBlock());
+        }
     }
 }

@@ -10,6 +10,7 @@ import dev.ebb.base.io.WritableFile;
 import dev.ebb.rdb.format.Crc64;
 import dev.ebb.rdb.format.Lz4Frame;
 import dev.ebb.rdb.format.Lzf;
+import dev.ebb.rdb.format.RdbBlock;
 import dev.ebb.rdb.format.RdbOutput;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,12 +20,10 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compresses, sums and writes an RDB file's chunks on a worker. They go to a temporary file, which takes the target's
+ * Compresses, sums and writes an RDB file's blocks on a worker. They go to a temporary file, which takes the target's
  * place only when it is whole.
  */
 final class RdbFileWriter {
-    private static final int MAX_SPARE_CHUNKS = 8;
-
     private final Disk disk;
     private final Worker worker;
     private final SnapshotFile target;
@@ -32,13 +31,13 @@ final class RdbFileWriter {
     private final Compression compression;
 
     // The keyspace's thread owns these.
-    private final Deque<RdbOutput> spareChunks = new ArrayDeque<>();
-    private long submittedBytes;
-    private long writtenBytes;
+    private final Deque<RdbBlock> queue = new ArrayDeque<>();
+    private long queuedBytes;
     private @Nullable IOException failure;
 
     // The worker owns these.
     private final @Nullable Lzf lzf;
+    private final RdbOutput plain = new RdbOutput();
     private final RdbOutput scratch = new RdbOutput();
     private @Nullable WritableFile file;
     private OutputStream output = OutputStream.nullOutputStream();
@@ -54,31 +53,27 @@ final class RdbFileWriter {
         this.compression = compression;
     }
 
-    RdbOutput emptyChunk() {
-        return spareChunks.isEmpty() ? new RdbOutput() : spareChunks.remove();
-    }
-
-    /** The chunk is no longer the caller's. */
-    void write(RdbOutput chunk) {
-        submittedBytes += chunk.size();
-        long end = submittedBytes;
-        submit(() -> append(lzf == null ? chunk : chunk.compressed(lzf, scratch)), () -> {
-            writtenBytes = Math.max(writtenBytes, end);
-            if (spareChunks.size() < MAX_SPARE_CHUNKS) {
-                chunk.reset();
-                spareChunks.add(chunk);
+    /** Takes over the block, and releases it once the worker is done with it. */
+    void write(RdbBlock block) {
+        queue.add(block);
+        queuedBytes += block.heldBytes();
+        submit(() -> append(block), () -> {
+            // It is gone already if this thread has waited for the worker since.
+            if (block.equals(queue.peek())) {
+                releaseFirst();
             }
         });
     }
 
+    /** The memory of the blocks that are not known to have been written. */
     long queuedBytes() {
-        return submittedBytes - writtenBytes;
+        return queuedBytes;
     }
 
     /** Blocks until the worker has emptied the queue. */
     void awaitQueue() {
         worker.awaitTasks();
-        writtenBytes = submittedBytes;
+        releaseAll();
     }
 
     @Nullable
@@ -107,7 +102,22 @@ final class RdbFileWriter {
                 disk.delete(temporary);
             }
         };
-        worker.submit(cleanUp, ignored -> done.run());
+        worker.submit(cleanUp, ignored -> {
+            releaseAll();
+            done.run();
+        });
+    }
+
+    private void releaseAll() {
+        while (!queue.isEmpty()) {
+            releaseFirst();
+        }
+    }
+
+    private void releaseFirst() {
+        RdbBlock block = queue.remove();
+        queuedBytes -= block.heldBytes();
+        block.release();
     }
 
     private void open() throws IOException {
@@ -116,6 +126,11 @@ final class RdbFileWriter {
         if (compression == Compression.LZ4) {
             output = target.durable() ? Lz4Frame.around(output) : Lz4Frame.hastilyAround(output);
         }
+    }
+
+    private void append(RdbBlock block) throws IOException {
+        block.copyTo(plain);
+        append(lzf == null ? plain : plain.compressed(lzf, scratch));
     }
 
     private void append(ByteSink bytes) throws IOException {

@@ -17,9 +17,11 @@ import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodecs;
 import dev.ebb.rdb.format.Lz4Frame;
+import dev.ebb.rdb.format.ModuleRecords;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbSource;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -40,7 +42,11 @@ public final class RdbLoad implements Load {
         SKIP
     }
 
+    /** What Ebb could not load, and the search for the checksum that shows whether the file really holds it. */
+    private record Refusal(long position, String problem, ChecksumSearch search) {}
+
     private static final Pattern MAGIC = Pattern.compile("REDIS00(0[1-9]|1[0-4])|VALKEY080");
+    private static final Pattern ANY_VERSION = Pattern.compile("REDIS(?!0000)\\d{4}|VALKEY\\d{3}");
     private static final List<String> MARKS = List.of("REDIS", "VALKE");
     private static final int MAGIC_BYTES = 9;
     private static final int FIRST_CHECKSUMMED_VERSION = 5;
@@ -68,6 +74,7 @@ public final class RdbLoad implements Load {
     private long skippedKeys;
     private long unclaimedBytes;
     private int warmKeys;
+    private @Nullable Refusal refusal;
 
     // What has been said about the next key.
     private long deadlineMs = Database.NO_DEADLINE;
@@ -82,7 +89,7 @@ public final class RdbLoad implements Load {
         unclaimedBytes = totalBytes;
         prefetcher = new Prefetcher(keyspace);
         warming = prefetcher::add;
-        source = new RdbSource(disk, file);
+        source = new RdbSource(disk, file, keyspace.buffers());
         input = source.input();
         database = keyspace.database(0);
     }
@@ -107,20 +114,19 @@ public final class RdbLoad implements Load {
             if (input.position() == 0) {
                 readMagic();
             }
-            long checkedAt = input.position();
-            while (readItem()) {
-                if (input.position() - checkedAt >= BYTES_PER_CLOCK_READING) {
-                    if (budget.isSpent()) {
-                        return false;
-                    }
-                    checkedAt = input.position();
-                }
+            if (refusal == null) {
+                return readItems(budget);
             }
-            source.finish();
-            return true;
+            if (!refusal.search.advance(budget)) {
+                return false;
+            }
+        } catch (UnsupportedDataException e) {
+            throw UnsupportedDataException.ofFile(name, 0, String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            throw new IOException(name + ", at byte " + source.position() + ": " + e.getMessage(), e);
+            long position = refusal == null ? source.position() : refusal.position;
+            throw new IOException(name + ", at byte " + position + ": " + e.getMessage(), e);
         }
+        throw UnsupportedDataException.ofFile(name, refusal.position, refusal.problem);
     }
 
     @Override
@@ -146,11 +152,37 @@ public final class RdbLoad implements Load {
         source.close();
     }
 
+    private boolean readItems(Budget budget) throws IOException {
+        long checkedAt = input.position();
+        try {
+            while (readItem()) {
+                if (input.position() - checkedAt >= BYTES_PER_CLOCK_READING) {
+                    if (budget.isSpent()) {
+                        return false;
+                    }
+                    checkedAt = input.position();
+                }
+            }
+        } catch (UnsupportedDataException e) {
+            if (version < FIRST_CHECKSUMMED_VERSION) {
+                throw new RdbFormatException(String.valueOf(e.getMessage()));
+            }
+            refusal = new Refusal(source.position(), String.valueOf(e.getMessage()), new ChecksumSearch(input));
+            return false;
+        }
+        source.finish();
+        return true;
+    }
+
     private void readMagic() throws IOException {
         Slice magic = input.bytes(MAGIC_BYTES);
         if (!MAGIC.matcher(magic.toString()).matches()) {
-            throw new RdbFormatException(
-                    "it starts with " + Words.quote(magic) + ", and Ebb reads REDIS0001 to REDIS0014 and VALKEY080");
+            String problem =
+                    "it starts with " + Words.quote(magic) + ", and Ebb reads REDIS0001 to REDIS0014 and VALKEY080";
+            // An unknown version may have another kind of checksum, so its header is taken at its word.
+            throw ANY_VERSION.matcher(magic.toString()).matches()
+                    ? new UnsupportedDataException("its format is of a newer version: " + problem)
+                    : new RdbFormatException(problem);
         }
         version = Integer.parseInt(magic.toString().substring(MAGIC_BYTES - 2));
         codecs = new ValueCodecs(Dialect.ofVersion(version));
@@ -169,9 +201,9 @@ public final class RdbLoad implements Load {
             case Opcode.IDLE -> idleSeconds = input.length();
             case Opcode.FREQ -> frequency = input.unsignedByte();
             case Opcode.FUNCTION -> readLibrary();
-            case Opcode.MODULE_AUX -> throw new RdbFormatException("it holds a module's data, which Ebb cannot load");
+            case Opcode.MODULE_AUX -> ModuleRecords.skipEmptyAux(input);
             case Opcode.END -> readEnd();
-            default -> readKey(opcode);
+            default -> readOther(opcode);
         }
         return opcode != Opcode.END;
     }
@@ -186,12 +218,17 @@ public final class RdbLoad implements Load {
 
     private void readLibrary() throws IOException {
         endHeader();
-        keyspace.libraries().load(input.string());
+        Slice library = input.string();
+        try {
+            keyspace.libraries().load(library);
+        } catch (IOException e) {
+            throw new UnsupportedDataException(String.valueOf(e.getMessage()));
+        }
     }
 
-    private void select(int index) throws RdbFormatException {
+    private void select(int index) throws UnsupportedDataException {
         if (index >= keyspace.databaseCount()) {
-            throw new RdbFormatException("it has keys in database " + index + ", so `databases` must be at least "
+            throw new UnsupportedDataException("it has keys in database " + index + ", so `databases` must be at least "
                     + (index + 1L) + ", not " + keyspace.databaseCount());
         }
         database = keyspace.database(index);
@@ -211,6 +248,13 @@ public final class RdbLoad implements Load {
         for (int i = 0; i < count; i++) {
             input.length();
         }
+    }
+
+    private void readOther(int opcode) throws IOException {
+        if (opcode > Opcode.LAST_VALUE_TYPE) {
+            throw new UnsupportedDataException("it holds a record of type " + opcode + ", which Ebb does not know");
+        }
+        readKey(opcode);
     }
 
     private void readKey(int form) throws IOException {

@@ -130,6 +130,7 @@ public final class Snapshots implements Chore {
         void abandon() {
             abandoned = true;
             snapshot.abandon();
+            encoder.discard();
         }
 
         long advance() {

@@ -8,6 +8,8 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.Value;
+import dev.ebb.rdb.format.Crc64;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -77,6 +79,7 @@ class RdbLoadTest {
             assertThatThrownBy(() -> node.load(damaged))
                     .as("bit %d", bit)
                     .isInstanceOf(IOException.class)
+                    .isNotInstanceOf(UnsupportedDataException.class)
                     .hasMessageStartingWith("dump.rdb, at byte ");
         }
     }
@@ -105,18 +108,44 @@ class RdbLoadTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-        REDIS0015 | ff                         | it starts with "REDIS0015"
-        REDIS0011 | fe10                       | `databases` must be at least 17, not 16
-        REDIS0011 | 07016b                     | key "k" holds a module's value (RDB type 7)
-        REDIS0014 | 1c016b                     | key "k" holds an array (RDB type 28)
-        REDIS0011 | f7                         | a module's data
+        REDIS00x1 | ff                         | it starts with "REDIS00x1"
         REDIS0011 | 00016b 807f000000          | the data ends too early
         REDIS0011 | 00016b 81ffffffffffffffff  | a length of 18446744073709551615 is too large
         REDIS0011 | 00016b c302807f000000 0061 | declares a length that it cannot have
         REDIS0011 | 00016b c4                  | byte 196 starts no length
         """)
-    void whatCannotBeLoadedIsNamed(String magic, String hex, String complaint) {
-        assertThatThrownBy(() -> node.load(file(magic, hex))).hasMessageContaining(complaint);
+    void damageIsNamed(String magic, String hex, String complaint) {
+        assertThatThrownBy(() -> node.load(file(magic, hex)))
+                .isNotInstanceOf(UnsupportedDataException.class)
+                .hasMessageContaining(complaint);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        REDIS0015 | ''                                  | newer version: it starts with "REDIS0015"
+        VALKEY081 | ''                                  | newer version: it starts with "VALKEY081"
+        REDIS0011 | fe10                                | `databases` must be at least 17, not 16
+        REDIS0011 | 07016b 8145e25238df912c03 05017b00  | "k" holds a module's value of type ReJSON-RL
+        REDIS0014 | 1c016b ffffff00                     | key "k" holds an array (RDB type 28)
+        REDIS0014 | f3 0102                             | a record of type 243
+        REDIS0012 | f7 81b1c76dca97b4d001 0201 020100   | a module's data, of type scdtype00
+        REDIS0012 | f7 81b1c76dca97b4d001 0201 05016100 | a module's data, of type scdtype00
+        """)
+    void aSoundFileWithWhatEbbLacksIsUnsupported(String magic, String hex, String cause) {
+        byte[] file = sealed(magic, hex);
+        byte[] unsummed = Arrays.copyOf(Arrays.copyOf(file, file.length - Long.BYTES), file.length);
+        byte[] beforeCommands = Arrays.copyOf(file, file.length + 100);
+        for (byte[] sound : List.of(file, unsummed, beforeCommands)) {
+            assertThatThrownBy(() -> node.load(sound))
+                    .isInstanceOf(UnsupportedDataException.class)
+                    .hasMessageContainingAll("dump.rdb is unsupported", cause);
+        }
+    }
+
+    @Test
+    void moduleRecordsThatHoldNoDataAreSkipped() throws IOException {
+        node.load(sealed("REDIS0012", "f7 81b1c76dca97b4d001 0201 0200 00  00016b0176  f7 81b1c76dca97b4d001 0202 00"));
+        assertThat(node.data.strings()).containsOnlyKeys("0/k");
     }
 
     @Test
@@ -172,6 +201,13 @@ class RdbLoadTest {
     private byte[] saved() throws IOException {
         source.save();
         return source.disk.bytesOf(TestStore.FILE);
+    }
+
+    private static byte[] sealed(String magic, String hex) {
+        ByteSink file = new ByteSink();
+        file.append(file(magic, hex + "ff"));
+        file.appendLittleEndian(Crc64.update(0, file.array(), 0, file.size()), Long.BYTES);
+        return file.toBytes();
     }
 
     private static byte[] file(String magic, String hex) {

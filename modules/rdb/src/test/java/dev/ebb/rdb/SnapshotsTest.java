@@ -7,7 +7,7 @@ import dev.ebb.base.io.Disk;
 import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Workload;
-import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.rdb.format.BlockOutput;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -105,15 +105,13 @@ class SnapshotsTest {
     }
 
     @Test
-    void aChunkLostToAnUncheckedFailureIsNeverPublishedAround() {
-
+    void aBlockLostToAnUncheckedFailureIsNeverPublishedAround() {
         RdbFileWriter file = new RdbFileWriter(
                 node.disk, node.worker, new SnapshotFile(TestStore.FILE, Map.of(), true), Compression.YES);
-        RdbOutput unsound = file.emptyChunk();
-        unsound.string("x".repeat(100));
-        unsound.truncate(0);
-        unsound.trim();
-        file.write(unsound);
+        BlockOutput output = new BlockOutput(node.data.keyspace.buffers(), 1000, 1000);
+        output.string("x".repeat(100));
+        output.truncate(1);
+        file.write(output.takeBlock());
         file.commit(() -> heard.add("done"));
         node.worker.runAll();
         assertThat(heard).containsExactly("done");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.io.ManualWorker;
 import dev.ebb.base.io.MemoryDisk;
+import dev.ebb.base.settings.Thresholds;
 import dev.ebb.base.stats.Section;
 import dev.ebb.keyspace.TestKeyspace;
 import java.io.IOException;
@@ -17,7 +18,7 @@ import java.util.Map;
 final class TestStore implements AutoCloseable {
     static final Path FILE = Path.of("dump.rdb");
 
-    final TestKeyspace data = new TestKeyspace();
+    final TestKeyspace data;
     final ManualWorker worker = new ManualWorker();
     final MemoryDisk disk;
     final Snapshots snapshots;
@@ -30,6 +31,11 @@ final class TestStore implements AutoCloseable {
     }
 
     TestStore(MemoryDisk disk) {
+        this(disk, Thresholds.USUAL);
+    }
+
+    TestStore(MemoryDisk disk, Thresholds thresholds) {
+        data = new TestKeyspace(1, thresholds);
         this.disk = disk;
         snapshots = new Snapshots(data.keyspace, disk, worker, data.directives);
         store = new RdbStore(data.keyspace, disk, snapshots, data.directives, data.statistics);

@@ -5,6 +5,7 @@ import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.io.Worker;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SnapshotTime;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Instant;
@@ -35,6 +36,7 @@ public record Inspection(
     public enum Status {
         OK,
         TORN,
+        UNSUPPORTED,
         DAMAGED
     }
 
@@ -94,6 +96,9 @@ public record Inspection(
     private static Status statusOf(@Nullable IOException fault) {
         if (fault == null) {
             return Status.OK;
+        }
+        if (fault instanceof UnsupportedDataException) {
+            return Status.UNSUPPORTED;
         }
         return fault instanceof BrokenAofException broken && broken.isTornTail() ? Status.TORN : Status.DAMAGED;
     }

@@ -3,6 +3,7 @@ package dev.ebb.tools;
 import dev.ebb.aof.format.AofFolder;
 import dev.ebb.aof.recovery.BrokenAofException;
 import dev.ebb.base.io.Disk;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -38,6 +39,9 @@ public record Repair(@Nullable String problem, long keptBytes, long droppedBytes
             return null;
         } catch (BrokenAofException e) {
             return e;
+        } catch (UnsupportedDataException e) {
+            // A cut would give up sound data, which another server can load.
+            throw e;
         } catch (IOException e) {
             throw new IOException(e.getMessage() + ". No cut mends that, so nothing was written", e);
         }

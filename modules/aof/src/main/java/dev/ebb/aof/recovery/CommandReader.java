@@ -1,11 +1,6 @@
 package dev.ebb.aof.recovery;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import dev.ebb.aof.format.BatchLine;
-import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.base.bytes.Words;
 import dev.ebb.base.io.Disk;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
@@ -15,35 +10,38 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the commands of one file, and gives out none of a batch until all of it has matched its checksum.
+ * Reads the commands of one file, and gives out only those that the {@link LogVerifier} has found sound. That reads the
+ * file separately, so a batch of any size is checked without being held.
  *
- * <p>It ends before whatever is incomplete. Zeros at the file's end count as missing bytes: a power cut leaves them
- * where the size reached the disk and the data did not.
+ * <p>It ends before a torn tail. Zeros at the file's end count as missing bytes: a power cut leaves them where the size
+ * reached the disk and the data did not.
  */
 final class CommandReader implements Closeable {
     private static final int READ_BYTES = 128 * 1024;
 
     private final RequestReader reader = new RequestReader();
-    private final ByteSink buffer = reader.input();
     private final Request request = new Request();
+    private final byte[] piece = new byte[READ_BYTES];
+    private final FileCursor ahead;
+    private final LogVerifier verifier;
     private final InputStream source;
     private final ReplayProgress progress;
     private final long start;
-    private final long contentEnd;
-    private long bufferStart;
     private long position;
-    private long batchStart;
-    private long batchEnd;
+
+    /** Where the batch, command or comment that was verified last starts. */
+    private long itemStart;
 
     CommandReader(Disk disk, Path file, long start, ReplayProgress progress) throws IOException {
         this.start = start;
         this.progress = progress;
-        contentEnd = endBeforeZeros(disk, file, start);
-        bufferStart = start;
         position = start;
+        ahead = new FileCursor(disk, file, start, endBeforeZeros(disk, file, start), READ_BYTES);
+        verifier = new LogVerifier(ahead, progress);
         source = disk.read(file);
         source.skipNBytes(start);
     }
@@ -55,34 +53,23 @@ final class CommandReader implements Closeable {
      */
     @Nullable
     Request next() throws IOException {
-        while (buffer(position + 1)) {
-            byte first = buffer.array()[indexOf(position)];
-            if (first != '*' && first != '#') {
-                throw new IllegalArgumentException(
-                        "no command starts with " + Words.quote(Slice.of(new byte[] {first})));
-            }
-            if (!readItem()) {
-                return null;
-            }
-            long end = start + request.endPosition();
-            if (first == '#' && !checkBatchAfter(end)) {
-                return null;
-            }
-            reader.consume(request);
-            // Buffering a batch sets the reader back to before its line.
-            reader.rewind();
-            position = end;
-            if (first == '*') {
-                if (request.size() == 0) {
-                    throw new IllegalArgumentException("a command has no words");
+        while (true) {
+            boolean startsItem = position == verifier.soundEnd();
+            if (startsItem) {
+                itemStart = position;
+                if (!verifier.advance()) {
+                    return null;
                 }
-                if (position > batchEnd) {
-                    progress.passCommandOutsideBatches();
-                }
+            }
+            readRequest();
+            if (!isComment()) {
                 return request;
             }
+            if (!startsItem) {
+                progress.passComment(
+                        request.from(0).stream().map(Slice::toString).collect(Collectors.joining(" ", "", "\r\n")));
+            }
         }
-        return null;
     }
 
     /** Shows the next requests that are at hand, unchecked, up to a limit. It ends the life of the last command. */
@@ -92,79 +79,45 @@ final class CommandReader implements Closeable {
                 visitor.accept(request);
             }
         } catch (ProtocolException ignored) {
-            // It is reported in its turn.
+            // The verifier reports it when it gets there.
         }
         reader.rewind();
     }
 
     /** Where the file could be cut to keep what has been read: never inside a batch. */
     long boundary() {
-        return position < batchEnd ? batchStart : position;
+        return position < verifier.soundEnd() ? itemStart : position;
     }
 
     @Override
     public void close() throws IOException {
-        source.close();
+        try (ahead) {
+            source.close();
+        }
     }
 
-    private boolean readItem() throws IOException {
+    private void readRequest() throws IOException {
         try {
             while (!reader.next(request)) {
-                if (!buffer(bufferStart + buffer.size() + 1)) {
-                    return false;
+                int count = source.read(piece);
+                if (count < 0) {
+                    throw new IllegalArgumentException("a batch ends inside a command");
                 }
+                reader.input().append(piece, 0, count);
             }
-            return true;
         } catch (ProtocolException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
+        long end = start + request.endPosition();
+        if (end > verifier.soundEnd() || request.size() == 0) {
+            throw new IllegalArgumentException("a batch holds something other than whole commands");
+        }
+        reader.consume(request);
+        position = end;
     }
 
-    /** Takes the comment that was just read, and returns false if it announces more bytes than there are. */
-    private boolean checkBatchAfter(long lineEnd) throws IOException {
-        BatchLine line = BatchLine.parse(buffer.array(), indexOf(position), (int) (lineEnd - position));
-        if (line == null) {
-            progress.passComment(new String(buffer.array(), indexOf(position), (int) (lineEnd - position), ISO_8859_1));
-            return true;
-        }
-        if (line.length() > contentEnd - lineEnd) {
-            return false;
-        }
-        if (line.length() < 0 || line.length() > Integer.MAX_VALUE - 2 * READ_BYTES) {
-            throw new IllegalArgumentException("no batch is " + line.length() + " bytes long");
-        }
-        // The line has its own checksum, so its time holds even if the commands are damaged.
-        progress.passBatch(line);
-        buffer(lineEnd + line.length());
-        if (BatchLine.crcOf(buffer.array(), indexOf(lineEnd), (int) line.length()) != line.crc()) {
-            throw new IllegalArgumentException("a batch does not match its checksum");
-        }
-
-        batchStart = position;
-        batchEnd = lineEnd + line.length();
-        return true;
-    }
-
-    /** Reads on until the buffer reaches the given offset, and returns false if the file doesn't. */
-    private boolean buffer(long end) throws IOException {
-        if (end > contentEnd) {
-            return false;
-        }
-        while (bufferStart + buffer.size() < end) {
-            // This drops what has been consumed.
-            reader.input();
-            bufferStart = start + reader.position();
-            int count = (int) Math.min(READ_BYTES, contentEnd - bufferStart - buffer.size());
-            int at = buffer.claim(count);
-            if (source.readNBytes(buffer.array(), at, count) < count) {
-                throw new IOException("the file shrank while it was being read");
-            }
-        }
-        return true;
-    }
-
-    private int indexOf(long offset) {
-        return (int) (offset - bufferStart);
+    private boolean isComment() {
+        return !request.get(0).isEmpty() && request.get(0).byteAt(0) == '#';
     }
 
     private static long endBeforeZeros(Disk disk, Path file, long start) throws IOException {

@@ -12,14 +12,20 @@ import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Load;
 import dev.ebb.rdb.RdbLoad;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Loads one file of an AOF: a snapshot, commands, or a snapshot followed by commands. */
 final class FileLoad implements Load {
     private static final int COMMANDS_PER_CLOCK_READING = 64;
+    private static final String NO_SUCH_DATABASE = "DB index is out of range";
+
+    /** These carry a value or a library, which may need a newer format, a module or another script engine. */
+    private static final Set<String> COMMANDS_WITH_PAYLOADS = Set.of("restore", "function|load", "function|restore");
 
     private final Keyspace keyspace;
     private final Prefetcher prefetcher;
@@ -126,23 +132,35 @@ final class FileLoad implements Load {
 
     /** Returns false if the command has to wait for a snapshot. */
     private boolean apply(Request command) throws IOException {
+        if (replayer.isInTransaction() && command.get(0).is("multi")) {
+            throw damage(", after byte " + wholeBytes + ": a transaction lacks its EXEC, and another follows it");
+        }
         ReplayResult result = replayer.apply(command);
         if (result == ReplayResult.OUT_OF_MEMORY) {
             // The file is sound, and must not be cut.
             throw new MemoryExhaustedException("at byte " + wholeBytes + " of " + disk.describe(file));
         }
         if (result instanceof ReplayResult.Unsupported unsupported) {
-            throw cannotRepeat(command, unsupported.error());
+            throw unsupported("it uses " + String.join(", ", unsupported.names()) + ", which Ebb lacks");
         }
         if (result instanceof ReplayResult.Failed failed) {
-            throw cannotRepeat(command, failed.error());
+            throw cannotRepeat(failed);
         }
         return result != ReplayResult.MUST_WAIT;
     }
 
-    private BrokenAofException cannotRepeat(Request command, String error) {
-        return damage(", after byte " + wholeBytes + ": cannot repeat " + Words.quoteIfNeeded(command.get(0)) + ": "
-                + Words.quote(Slice.of(error)));
+    private IOException cannotRepeat(ReplayResult.Failed failed) {
+        String problem = "cannot repeat " + failed.command() + ": " + Words.quote(Slice.of(failed.error()));
+        if (failed.error().contains(NO_SUCH_DATABASE)) {
+            return unsupported(problem + ", so `databases` must be more than " + keyspace.databaseCount());
+        }
+        return COMMANDS_WITH_PAYLOADS.contains(failed.command())
+                ? unsupported(problem)
+                : damage(", after byte " + wholeBytes + ": " + problem);
+    }
+
+    private UnsupportedDataException unsupported(String problem) {
+        return UnsupportedDataException.ofFile(disk.describe(file), wholeBytes, problem);
     }
 
     private BrokenAofException damage(String detail) {

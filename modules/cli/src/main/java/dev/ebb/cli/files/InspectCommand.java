@@ -39,7 +39,7 @@ public final class InspectCommand implements Callable<Integer> {
         return switch (worst) {
             case OK -> ExitCode.OK;
             case TORN -> EXIT_TORN;
-            case DAMAGED -> ExitCode.SOFTWARE;
+            case UNSUPPORTED, DAMAGED -> ExitCode.SOFTWARE;
         };
     }
 }

@@ -38,7 +38,6 @@ final class HashCodec implements ValueCodec<HashValue> {
     private static final int EARLY_TIMED_LISTPACK = 23;
     private static final int TIMED = 24;
     private static final int TIMED_LISTPACK = 25;
-    private static final int SLICE_BYTES = 64 * 1024;
     private static final int FIELDS_PER_STEP = 16;
 
     private final Dialect dialect;
@@ -89,7 +88,7 @@ final class HashCodec implements ValueCodec<HashValue> {
                         next.appendLittleEndian(deadlineMs, Long.BYTES);
                     }
                 });
-            } while (cursor[0] != 0 && next.size() - start < SLICE_BYTES);
+            } while (cursor[0] != 0 && next.size() - start < next.sliceBytes());
             return cursor[0] == 0;
         };
     }

@@ -32,7 +32,6 @@ final class ListCodec implements ValueCodec<ListValue> {
 
     private static final int ELEMENT_NODE = 1;
     private static final int LISTPACK_NODE = 2;
-    private static final int SLICE_BYTES = 64 * 1024;
 
     @Override
     public ValueType<ListValue> type() {
@@ -59,7 +58,7 @@ final class ListCodec implements ValueCodec<ListValue> {
         ListCursor cursor = list.cursorAt(0);
         return next -> {
             int start = next.size();
-            while (cursor.hasElement() && next.size() - start < SLICE_BYTES) {
+            while (cursor.hasElement() && next.size() - start < next.sliceBytes()) {
                 next.string(cursor.element());
                 cursor.step(End.RIGHT);
             }

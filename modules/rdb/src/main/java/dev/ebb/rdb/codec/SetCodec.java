@@ -25,7 +25,7 @@ final class SetCodec implements ValueCodec<SetValue> {
     private static final int PLAIN = 2;
     private static final int INTSET = 11;
     private static final int LISTPACK = 20;
-    private static final int MEMBERS_PER_SLICE = 256;
+    private static final int MEMBERS_PER_STEP = 16;
 
     @Override
     public ValueType<SetValue> type() {
@@ -51,7 +51,10 @@ final class SetCodec implements ValueCodec<SetValue> {
         }
         MutableLong cursor = new MutableLong();
         return next -> {
-            cursor.set(set.scan(cursor.get(), MEMBERS_PER_SLICE, next::string));
+            int start = next.size();
+            do {
+                cursor.set(set.scan(cursor.get(), MEMBERS_PER_STEP, next::string));
+            } while (cursor.get() != 0 && next.size() - start < next.sliceBytes());
             return cursor.get() == 0;
         };
     }

@@ -26,8 +26,6 @@ final class SortedSetCodec implements ValueCodec<SortedSetValue> {
     private static final int PLUS_INFINITY = 254;
     private static final int MINUS_INFINITY = 255;
 
-    private static final int SLICE_BYTES = 64 * 1024;
-
     @Override
     public ValueType<SortedSetValue> type() {
         return SortedSetValue.TYPE;
@@ -54,7 +52,7 @@ final class SortedSetCodec implements ValueCodec<SortedSetValue> {
                 next.string(name);
                 next.appendLittleEndian(Double.doubleToRawLongBits(score), Double.BYTES);
                 written.increment();
-                return next.size() - start < SLICE_BYTES;
+                return next.size() - start < next.sliceBytes();
             });
             return written.get() == size;
         };

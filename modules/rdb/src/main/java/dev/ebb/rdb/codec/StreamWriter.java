@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 
 /** Writes a stream in slices, in the form that {@link StreamCodec} draws. */
 final class StreamWriter implements ValueCodec.Remainder {
-    private static final int SLICE_BYTES = 64 * 1024;
 
     /** The lists that have been begun, innermost first. Each step writes one item, or returns false at the end. */
     private final Deque<Predicate<RdbOutput>> steps = new ArrayDeque<>();
@@ -32,7 +31,7 @@ final class StreamWriter implements ValueCodec.Remainder {
     @Override
     public boolean writeSome(RdbOutput output) {
         int start = output.size();
-        while (!steps.isEmpty() && output.size() - start < SLICE_BYTES) {
+        while (!steps.isEmpty() && output.size() - start < output.sliceBytes()) {
             if (!steps.element().test(output)) {
                 steps.pop();
             }

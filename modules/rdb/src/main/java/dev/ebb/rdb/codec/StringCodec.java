@@ -8,10 +8,9 @@ import dev.ebb.rdb.format.RdbOutput;
 import java.io.IOException;
 import java.util.Set;
 
-/** Strings. A big one is written in slices, and so uncompressed: its length has to come first. */
+/** Strings. A big one is written in slices. It is not compressed, because the packed length would have to come first. */
 final class StringCodec implements ValueCodec<StringValue> {
     private static final int STRING = 0;
-    private static final int SLICE_BYTES = 128 * 1024;
 
     @Override
     public ValueType<StringValue> type() {
@@ -37,7 +36,7 @@ final class StringCodec implements ValueCodec<StringValue> {
         output.length(value.length());
         Slice rest = value.bytes().part(0, value.length());
         return next -> {
-            int count = Math.min(SLICE_BYTES, rest.length());
+            int count = Math.min(next.sliceBytes(), rest.length());
             next.append(rest.part(0, count));
             return rest.wrap(rest, count, rest.length() - count).isEmpty();
         };

@@ -13,7 +13,7 @@ public interface ValueCodec<V extends Value> {
     interface Remainder {
         Remainder NONE = output -> true;
 
-        /** Writes some tens of kilobytes, and returns whether that was the last. */
+        /** Writes about {@link RdbOutput#sliceBytes()} more, and returns whether that was the last. */
         boolean writeSome(RdbOutput output);
     }
 

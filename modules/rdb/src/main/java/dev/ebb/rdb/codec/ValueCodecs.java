@@ -5,15 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
-import dev.ebb.rdb.format.RdbFormatException;
+import dev.ebb.rdb.format.ModuleRecords;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The codecs of all data types. */
 public final class ValueCodecs {
+    private static final int EARLY_MODULE = 6;
+    private static final int MODULE = 7;
+    private static final int ARRAY = 28;
+
     private static final List<ValueCodec<?>> ALL =
             List.of(new StringCodec(), new ListCodec(), new SetCodec(), new StreamCodec(), new SortedSetCodec());
 
@@ -44,8 +49,8 @@ public final class ValueCodecs {
     public Value read(int form, RdbInput input, Destination destination) throws IOException {
         ValueCodec<?> codec = byForm[form];
         if (codec == null) {
-            throw new RdbFormatException(
-                    "key " + Words.quote(destination.key()) + " holds " + describe(form) + ", which Ebb cannot load");
+            throw new UnsupportedDataException("key " + Words.quote(destination.key()) + " holds "
+                    + describe(form, input) + ", which Ebb cannot load");
         }
         return codec.read(form, input, destination);
     }
@@ -67,10 +72,10 @@ public final class ValueCodecs {
         return codec.write(codec.type().valueClass().cast(value), output);
     }
 
-    private static String describe(int form) {
+    private static String describe(int form, RdbInput input) throws IOException {
         String name = switch (form) {
-            case 6, 7 -> "a module's value";
-            case 28 -> "an array";
+            case EARLY_MODULE, MODULE -> "a module's value of type " + ModuleRecords.readTypeName(input);
+            case ARRAY -> "an array";
             default -> "a value";
         };
         return name + " (RDB type " + form + ")";

@@ -2,7 +2,7 @@ package dev.ebb.rdb.format;
 
 import java.io.IOException;
 
-/** Bytes that are not a sound RDB file or DUMP payload, or that hold something Ebb can't. */
+/** Bytes that are not a sound RDB file or DUMP payload. */
 public final class RdbFormatException extends IOException {
     private static final long serialVersionUID = 1;
 

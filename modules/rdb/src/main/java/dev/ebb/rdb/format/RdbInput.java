@@ -1,18 +1,27 @@
 package dev.ebb.rdb.format;
 
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Decodes RDB's lengths and strings, and sums what it has read. A declared length allocates nothing by itself. */
+/**
+ * Decodes RDB's lengths and strings, and sums what it has read. A declared length allocates nothing by itself: memory is
+ * taken only as the bytes arrive.
+ */
 public final class RdbInput {
     private static final int READ_BYTES = 128 * 1024;
     private static final int MAX_STRING_BYTES = Integer.MAX_VALUE - 2 * READ_BYTES;
 
+    /** A string that is longer is put together outside the heap. */
+    private static final int HUGE_BYTES = 256 * 1024;
+
     private final InputStream source;
+    private final @Nullable ByteChain hugeString;
     private final long totalBytes;
     private final ByteSink buffer = new ByteSink();
     private final Slice view = new Slice();
@@ -23,13 +32,18 @@ public final class RdbInput {
     private long droppedChecksum;
 
     public RdbInput(InputStream source) {
-        this(source, Long.MAX_VALUE);
+        this(source, Long.MAX_VALUE, null);
     }
 
-    /** Knowing the size, it refuses a damaged length at once, instead of buffering the rest of a large file. */
-    public RdbInput(InputStream source, long totalBytes) {
+    /**
+     * @param totalBytes lets it refuse a damaged length at once, instead of buffering the rest of a large file
+     * @param hugeString holds the last huge string that was read, until the caller clears it. Without one, every string
+     *     is on the heap.
+     */
+    public RdbInput(InputStream source, long totalBytes, @Nullable ByteChain hugeString) {
         this.source = source;
         this.totalBytes = totalBytes;
+        this.hugeString = hugeString;
     }
 
     /** Reads bytes that are all at hand. */
@@ -53,9 +67,8 @@ public final class RdbInput {
         return scout.find(buffer.array(), next, buffer.size(), limit, keys);
     }
 
-    /** The last thing to ask, as it may take a byte from the source. */
-    boolean isAtEnd() throws IOException {
-        return next == buffer.size() && source.read() < 0;
+    public boolean isAtEnd() throws IOException {
+        return next == buffer.size() && !refill(1);
     }
 
     public int unsignedByte() throws IOException {
@@ -98,13 +111,33 @@ public final class RdbInput {
         int first = unsignedByte();
         return switch (first) {
             case Prefix.INT_8, Prefix.INT_16, Prefix.INT_32 -> decimal(signedLittleEndian(1 << (first - Prefix.INT_8)));
-            case Prefix.LZF -> {
-                int packedLength = count();
-                int length = count();
-                yield view.wrap(Lzf.decompress(bytes(packedLength).toBytes(), length), 0, length);
-            }
-            default -> bytes(bounded(lengthAfter(first)));
+            case Prefix.LZF -> compressedString();
+            default -> plainString(bounded(lengthAfter(first)));
         };
+    }
+
+    private Slice plainString(int length) throws IOException {
+        if (hugeString == null || length <= HUGE_BYTES) {
+            return bytes(length);
+        }
+        checkRemaining(length);
+        hugeString.clear();
+        for (int left = length; left > 0; left -= READ_BYTES) {
+            hugeString.append(bytes(Math.min(left, READ_BYTES)));
+        }
+        return hugeString.first(length, view);
+    }
+
+    private Slice compressedString() throws IOException {
+        int packedLength = count();
+        int length = count();
+        if (hugeString == null || length <= HUGE_BYTES) {
+            return view.wrap(Lzf.decompress(bytes(packedLength).toBytes(), length), 0, length);
+        }
+        checkRemaining(packedLength);
+        hugeString.clear();
+        Lzf.decompress(this, packedLength, length, hugeString);
+        return hugeString.first(length, view);
     }
 
     private long lengthAfter(int first) throws IOException {
@@ -134,14 +167,21 @@ public final class RdbInput {
 
     private void require(int count) throws IOException {
         if (buffer.size() - next < count) {
-            refill(count);
+            checkRemaining(count);
+            if (!refill(count)) {
+                throw endsEarly();
+            }
         }
     }
 
-    private void refill(int count) throws IOException {
+    private void checkRemaining(int count) throws RdbFormatException {
         if (count > totalBytes - position()) {
             throw endsEarly();
         }
+    }
+
+    /** Returns false if the source ends before so many bytes are at hand. */
+    private boolean refill(int count) throws IOException {
         droppedChecksum = checksum();
         droppedBytes += next;
         buffer.removeFirst(next);
@@ -151,9 +191,10 @@ public final class RdbInput {
             int read = source.read(buffer.array(), at, READ_BYTES);
             buffer.truncate(at + Math.max(0, read));
             if (read < 0) {
-                throw endsEarly();
+                return false;
             }
         }
+        return true;
     }
 
     private static RdbFormatException endsEarly() {

@@ -3,13 +3,16 @@ package dev.ebb.rdb.format;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
+import java.util.Arrays;
 import org.agrona.collections.IntArrayList;
 
 /**
  * Encodes RDB's lengths and strings. Strings are written plain and only noted, so that compressing them can be left to
  * another thread.
  */
-public final class RdbOutput extends ByteSink {
+public class RdbOutput extends ByteSink {
+    public static final int SLICE_BYTES = 64 * 1024;
+
     /** Below this, LZF saves too little for its time. */
     private static final int MIN_COMPRESSED_BYTES = 64;
 
@@ -17,6 +20,21 @@ public final class RdbOutput extends ByteSink {
 
     /** For each long string: where its length starts, where its bytes start, and where they end. */
     private final IntArrayList longStrings = new IntArrayList();
+
+    private final int sliceBytes;
+
+    public RdbOutput() {
+        this(SLICE_BYTES);
+    }
+
+    RdbOutput(int sliceBytes) {
+        this.sliceBytes = sliceBytes;
+    }
+
+    /** About how much of a big value a codec writes at a time. */
+    public int sliceBytes() {
+        return sliceBytes;
+    }
 
     /** Any 64 bits; a negative number counts as unsigned. */
     public void length(long length) {
@@ -80,6 +98,27 @@ public final class RdbOutput extends ByteSink {
     public void reset() {
         clear();
         longStrings.clear();
+    }
+
+    /** Removes the first bytes, which must not end inside a string, and returns the notes on their long strings. */
+    int[] removeWithLongStrings(int count) {
+        int[] notes = longStrings.toIntArray();
+        int removed = 0;
+        while (removed < notes.length && notes[removed] < count) {
+            removed += 3;
+        }
+        longStrings.clear();
+        for (int i = removed; i < notes.length; i++) {
+            longStrings.addInt(notes[i] - count);
+        }
+        removeFirst(count);
+        return Arrays.copyOf(notes, removed);
+    }
+
+    void noteLongStrings(int[] notes) {
+        for (int note : notes) {
+            longStrings.addInt(note);
+        }
     }
 
     private void integer(int number) {

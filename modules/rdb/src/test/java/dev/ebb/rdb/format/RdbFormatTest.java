@@ -107,7 +107,7 @@ class RdbFormatTest {
     void aLengthPastTheEndOfTheFileIsRefusedWithoutReadingOn() {
         byte[] file = Arrays.copyOf(HexFormat.of().parseHex("807f000000"), 1 << 20);
         ByteArrayInputStream source = new ByteArrayInputStream(file);
-        assertThatThrownBy(new RdbInput(source, file.length)::string).hasMessage("the data ends too early");
+        assertThatThrownBy(new RdbInput(source, file.length, null)::string).hasMessage("the data ends too early");
         assertThat(source.available()).isGreaterThan(file.length / 2);
     }
 
