@@ -26,6 +26,17 @@ class SecurityIT {
     final Processes processes = new Processes();
 
     @Test
+    void aRuleMayAllowAnyOneSubcommandOfDebug() {
+        Jedis client =
+                processes.embedded("--enable-debug-command", "yes").start().client();
+
+        client.aclSetUser("probe", "+debug|object", "+debug|jmap", "+debug|reload");
+
+        assertThat(client.aclDryRun("probe", "DEBUG", "RELOAD")).isEqualTo("OK");
+        assertThat(client.aclDryRun("probe", "DEBUG", "LOADAOF")).contains("no permissions");
+    }
+
+    @Test
     void aReplicaSignsInAsAUserThatMayOnlyReplicate() {
         Server primary = processes
                 .ebb("--requirepass", "secret", "--user", "sync", "on", ">s3", "+psync", "+replconf")

@@ -1,5 +1,6 @@
 package dev.ebb.it;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,12 +12,16 @@ import dev.ebb.it.harness.Server;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.server.tls.TlsContextBuilder;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.util.Map;
+import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
@@ -97,6 +102,25 @@ class TlsIT {
         primary.client().set("code", "1234");
 
         assertThat(replica.awaitSyncWith(primary).client().mget("cart", "code")).containsExactly("full", "1234");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
+    void aClientThatSendsCloseNotifyGetsItsRepliesAndThenTheServersClose(String protocol) throws IOException {
+        withFiles().start("--tls-port", "" + tlsPort, "--tls-auth-clients", "no", "--tls-protocols", protocol);
+        TlsContextBuilder builder = new TlsContextBuilder();
+        builder.trustFile(files.file("ca.crt"));
+
+        // TLS is layered on a socket that it leaves open, so the server sees no FIN.
+        try (Socket tcp = new Socket(Loopback.HOST, tlsPort);
+                SSLSocket tls = (SSLSocket)
+                        builder.build().getSocketFactory().createSocket(tcp, Loopback.HOST, tlsPort, false)) {
+            tls.setSoTimeout((int) Patience.LIMIT.toMillis());
+            tls.getOutputStream().write("SET k v\r\nGET k\r\n".getBytes(US_ASCII));
+            tls.shutdownOutput();
+
+            assertThat(tls.getInputStream().readAllBytes()).asString(US_ASCII).isEqualTo("+OK\r\n$1\r\nv\r\n");
+        }
     }
 
     private Server withFiles() throws IOException {

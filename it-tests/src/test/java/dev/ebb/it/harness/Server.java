@@ -31,6 +31,7 @@ public final class Server {
     private final Path dir;
     private final int port;
     private String javaOptions = "";
+    private List<String> wrapper = List.of();
     private @Nullable Child child;
     private @Nullable InProcess embedded;
     private @Nullable Jedis client;
@@ -89,6 +90,13 @@ public final class Server {
         return this;
     }
 
+    /** From its next start, runs it through a tool that sets up a process and then becomes it, such as {@code prlimit}. */
+    public Server under(String tool, String... arguments) {
+        requireProcess();
+        wrapper = Programs.command(Programs.onPath(tool), arguments);
+        return this;
+    }
+
     /** Starts it with its first directives followed by these, and waits until it has loaded its data. */
     public Server start(String... moreDirectives) {
         if (program == null) {
@@ -111,7 +119,8 @@ public final class Server {
         assertThat(child == null || !child.isAlive())
                 .as("the last run has ended")
                 .isTrue();
-        List<String> command = new ArrayList<>(requireProcess());
+        List<String> command = new ArrayList<>(wrapper);
+        command.addAll(requireProcess());
         command.addAll(arguments(moreDirectives));
         Path log = dir.resolveSibling(dir.getFileName() + ".log");
         ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());

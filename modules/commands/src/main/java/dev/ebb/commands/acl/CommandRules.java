@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,7 @@ final class CommandRules {
             rules.clear();
             set(table.allWithSubcommands(), allows);
         } else if (subject.startsWith("@")) {
-            Category category = Category.named(subject.substring(1)).orElseThrow(() -> new RuleException(UNKNOWN));
-            set(category.commandsIn(table), allows);
+            applyToCategory(subject, allows);
         } else {
             applyToCommand(subject, allows);
         }
@@ -62,10 +62,22 @@ final class CommandRules {
         return List.copyOf(rules);
     }
 
+    private void applyToCategory(String name, boolean allows) {
+        Optional<Category> category = Category.named(name.substring(1));
+        if (category.isPresent()) {
+            set(category.get().commandsIn(table), allows);
+        } else if (!AbsentCommands.contains(name)) {
+            throw new RuleException(UNKNOWN);
+        }
+    }
+
     private void applyToCommand(String name, boolean allows) {
         Command command = find(name);
         if (command != null) {
             set(Stream.concat(Stream.of(command), command.subcommands().stream()), allows);
+            return;
+        }
+        if (AbsentCommands.contains(name)) {
             return;
         }
         int bar = name.lastIndexOf('|');

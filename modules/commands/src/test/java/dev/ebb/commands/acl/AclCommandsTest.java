@@ -29,6 +29,14 @@ class AclCommandsTest {
     }
 
     @Test
+    void aRuleMayNameWhatOnlyRedisHas() {
+        node.expect("ACL SETUSER b +@all -MODULE -memory|malloc-stats -@array +lolwut -> OK");
+
+        assertThat(node.call("ACL GETUSER b")).contains("+@all -module -memory|malloc-stats -@array +lolwut");
+        assertThat(node.call("ACL SETUSER b -modules")).contains("Unknown command or category name");
+    }
+
+    @Test
     void getuserDescribesEachSelector() {
         node.configure("acl-pubsub-default allchannels");
         node.expect("ACL SETUSER b +get ~k (resetchannels +set)");

@@ -1,0 +1,26 @@
+package dev.ebb.commands.acl;
+
+import java.util.Set;
+
+/**
+ * The commands and categories that Redis has and Ebb lacks. An ACL file written for Redis may name them, most often to
+ * forbid them. Such a rule is kept and has no effect, whereas a misspelt name is still refused.
+ */
+final class AbsentCommands {
+    private static final Set<String> NAMES = Set.of("""
+            @array arcount ardel ardelrange arget argetrange argrep arinfo arinsert arlastitems arlen armget armset
+            arnext arop arring arscan arseek arset
+            vadd vcard vdim vemb vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim
+            xackdel xcfgset xdelex xidmprecord xnack
+            hotkeys hotkeys|get hotkeys|help hotkeys|reset hotkeys|start hotkeys|stop
+            module module|help module|list module|load module|loadex module|unload
+            digest increx lolwut memory|malloc-stats pfdebug pfselftest restore-asking script|debug trimslots
+            """.split("\\s+"));
+
+    private AbsentCommands() {}
+
+    /** @param subject what follows a rule's sign, in lower case */
+    static boolean contains(String subject) {
+        return NAMES.contains(subject);
+    }
+}
