@@ -10,6 +10,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.expiry.Deadlines;
 import dev.ebb.keyspace.memory.Memory;
@@ -65,7 +66,7 @@ public final class Executor {
         this.keyspace = keyspace;
         effects = keyspace.effects();
         clock = keyspace.clock();
-        deadlines = new Deadlines(keyspace, directives);
+        deadlines = new Deadlines(keyspace.clock(), keyspace.rules(), keyspace.random(), directives);
         suspensions = new Suspensions(clock, statistics);
         blockedKeys = new BlockedKeys(keyspace, statistics);
         tally = new Tally(table, directives, statistics);
@@ -278,8 +279,6 @@ public final class Executor {
             handle(call, replyStart);
         } finally {
             depth--;
-            keyspace.rules().setWriting(false);
-            keyspace.settle();
         }
         if (keyspace.changes() != changes && !call.statesEffects()) {
             call.effectAsGiven();
@@ -309,17 +308,15 @@ public final class Executor {
 
     private void handle(Call call, int replyStart) {
         long changes = keyspace.changes();
-        try {
+        try (Scope scope = keyspace.openScope(call.command().has(Flag.WRITE))) {
             if (call.command().has(Flag.WRITE)) {
                 reserveMemoryFor(call);
             }
-            keyspace.rules().setWriting(call.command().has(Flag.WRITE));
             call.command().handle(call);
         } catch (CommandException e) {
             fail(call, replyStart, e);
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
             LOG.warn("No memory for {}: {}", call.command().name(), e.getMessage());
-            keyspace.settle();
             if (call.command().has(Flag.WRITE)) {
                 effects.abandonLastEffect();
                 if (keyspace.changes() != changes || call.statesEffects()) {
@@ -328,7 +325,6 @@ public final class Executor {
             }
             fail(call, replyStart, Errors.memoryExhausted());
         } catch (RuntimeException e) {
-            keyspace.settle();
             // After half a change nothing can be trusted. Short of that, one command's fault is no reason to stop.
             if (keyspace.changes() != changes) {
                 throw e;

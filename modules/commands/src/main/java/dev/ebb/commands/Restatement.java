@@ -2,6 +2,7 @@ package dev.ebb.commands;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.hashes.HashValue;
@@ -45,14 +46,15 @@ public final class Restatement {
         }
         DumpPayloads payloads = new DumpPayloads();
         for (Slice key : call.command().keysIn(call.request()).toList()) {
-            Value value = call.database().inspect(key);
-            if (value == null) {
-                call.effect("DEL").word(key);
-            } else {
-                restore(call, value, payloads.writePortable(value));
-                fieldDeadlines(call, value);
+            try (Scope scope = call.keyspace().openScope(true)) {
+                Value value = call.database().inspect(key);
+                if (value == null) {
+                    call.effect("DEL").word(key);
+                } else {
+                    restore(call, value, payloads.writePortable(value));
+                    fieldDeadlines(call, value);
+                }
             }
-            call.keyspace().settle();
         }
     }
 }

@@ -5,6 +5,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.commands.BlockedKeys.AwaitedKey;
 import dev.ebb.commands.BlockedKeys.Waiter;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Scope;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -80,8 +81,10 @@ public final class Wakeups implements Chore {
 
     /** Runs the request again, if the key is as it needs and admission allows. */
     private Outcome offer(AwaitedKey key, Waiter waiter) {
-        boolean isDue = waiter.wait.isEndedBy(key.database().inspect(key.name()));
-        keyspace.settle();
+        boolean isDue;
+        try (Scope scope = keyspace.openScope()) {
+            isDue = waiter.wait.isEndedBy(key.database().inspect(key.name()));
+        }
         if (isDue && waiter.isWaiting()) {
             Verdict verdict = admission.admit(Origin.WOKEN, waiter.session, waiter.command, waiter.request);
             if (verdict instanceof Verdict.WaitUntil) {

@@ -3,16 +3,18 @@ package dev.ebb.keyspace;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.LocalDeadlines;
 import dev.ebb.keyspace.store.Table;
+import java.util.List;
 import java.util.function.Consumer;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One numbered database, as commands use it. Every look-up applies expiry first, and a value can be changed only if it
- * came from {@link #edit}, {@link #create} or {@link #put}, which name the event that listeners will hear.
+ * came from {@link #edit}, {@link #create} or {@link #put}, which name the event that listeners will hear. A value is good
+ * until the innermost {@link Scope} closes.
  */
 public final class Database {
     public static final long NO_DEADLINE = KeyRecord.NO_DEADLINE;
@@ -20,25 +22,40 @@ public final class Database {
     /** For {@link #put}: leave the key whatever deadline it has. */
     public static final long KEEP_DEADLINE = -2;
 
-    /** Room for an effect's name and framing, and for a SELECT, a MULTI and an EXEC around it. */
-    static final long EFFECT_FRAME_BYTES = 128;
-
     private static final Slice EMPTY = new Slice();
-    private static final Slice DEL = Slice.of("DEL");
 
     /** A replica may hold nothing but hidden keys, and RANDOMKEY still has to answer. */
     private static final int RANDOM_TRIES = 100;
 
-    private final Keyspace keyspace;
-    private final OpenEntries entries;
     private final int index;
+    private final Scopes scopes;
+    private final LazyExpiry expiry;
+    private final Deleter deleter;
+    private final Reclaimer reclaimer;
+    private final Changes changes;
+    private final ChangeGuard snapshot;
+    private final KeyUsage usage;
     private Table table;
 
-    Database(Keyspace keyspace, int index, Table table) {
-        this.keyspace = keyspace;
-        this.entries = keyspace.openEntries();
+    Database(
+            int index,
+            Table table,
+            Scopes scopes,
+            LazyExpiry expiry,
+            Deleter deleter,
+            Reclaimer reclaimer,
+            Changes changes,
+            ChangeGuard snapshot,
+            KeyUsage usage) {
         this.index = index;
         this.table = table;
+        this.scopes = scopes;
+        this.expiry = expiry;
+        this.deleter = deleter;
+        this.reclaimer = reclaimer;
+        this.changes = changes;
+        this.snapshot = snapshot;
+        this.usage = usage;
     }
 
     public int index() {
@@ -47,7 +64,7 @@ public final class Database {
 
     /** Counts expired keys that are still stored. */
     public long size() {
-        return table.index().size();
+        return table.size();
     }
 
     /** For expiry, eviction, compaction and snapshots. Commands have no use for it. */
@@ -62,24 +79,24 @@ public final class Database {
 
     /** Looks a key up for reading, which counts as a use. */
     public @Nullable Value find(Slice key) {
-        return use(counted(key, live(stored(key))));
+        return use(counted(key, expiry.live(stored(key))));
     }
 
     /** Looks a key up for its metadata, which doesn't save it from eviction. */
     public @Nullable Value peek(Slice key) {
-        Entry entry = counted(key, live(stored(key)));
+        Entry entry = counted(key, expiry.live(stored(key)));
         return entry == null ? null : entry.value();
     }
 
     /** Looks a key up without leaving a trace in its recency or in the statistics. */
     public @Nullable Value inspect(Slice key) {
-        Entry entry = live(stored(key));
+        Entry entry = expiry.live(stored(key));
         return entry == null ? null : entry.value();
     }
 
     /** Looks a key up in order to change it. Listeners hear of the event only if it does change. */
     public @Nullable Value edit(Slice key, KeyEvent event) {
-        Entry entry = live(stored(key));
+        Entry entry = expiry.live(stored(key));
         if (entry != null) {
             entry.editAs(event);
         }
@@ -93,12 +110,13 @@ public final class Database {
 
     /** Stores a packed value in place of any other. */
     public Value put(Slice key, ValueType<?> type, Slice payload, long deadlineMs, KeyEvent event) {
-        long hash = keyspace.hash(key);
+        long hash = table.hashOf(key);
         Entry old = stored(hash, key);
-        boolean replaces = live(old) != null;
+        boolean replaces = expiry.live(old) != null;
         long keptDeadlineMs = old != null && replaces ? old.record().deadlineMs() : NO_DEADLINE;
         long newDeadlineMs = deadlineMs == KEEP_DEADLINE ? keptDeadlineMs : deadlineMs;
-        if (old != null && replaces && !old.isLinked() && !keyspace.isPinned(old)) {
+        noteDeadline(key, null, deadlineMs);
+        if (old != null && replaces && !old.isLinked() && !snapshot.pins(old)) {
             old.editAs(event);
             old.reshape(payload.length(), 0, newDeadlineMs);
             old.record().kind(type.id());
@@ -106,13 +124,14 @@ public final class Database {
             return requireNonNull(use(old));
         }
         Entry entry = insert(old, hash, key, type.id(), payload, newDeadlineMs);
-        entry.markInserted(event, !replaces);
+        markInserted(entry, event, !replaces);
         return entry.value();
     }
 
     /** Sets or, with {@link #NO_DEADLINE}, clears the deadline of a value from any look-up. */
     public void setDeadline(Value value, long deadlineMs, KeyEvent event) {
         Entry entry = value.entry;
+        noteDeadline(value.key(), null, deadlineMs);
         entry.editAs(event);
         entry.reshape(entry.record().payloadLength(), entry.record().payloadLength(), deadlineMs);
     }
@@ -128,7 +147,7 @@ public final class Database {
     /** Deletes a value from any look-up, which must not be used afterwards. */
     public void delete(Value value, KeyEvent event) {
         value.entry.announce();
-        keyspace.announce(this, value.key(), event, false);
+        announce(value.key(), event, false);
         remove(value.entry);
     }
 
@@ -136,14 +155,15 @@ public final class Database {
     public void move(Value value, KeyEvent leaving, Database target, Slice newKey, KeyEvent arriving) {
         Entry source = value.entry;
         KeyRecord record = source.record();
-        long hash = keyspace.hash(newKey);
+        long hash = table.hashOf(newKey);
         Entry old = target.stored(hash, newKey);
         if (source.equals(old)) {
             return;
         }
         source.announce();
-        keyspace.beforeChange(source);
-        target.live(old);
+        snapshot.beforeChange(source);
+        expiry.live(old);
+        expiry.noteDeadlines(target.table, newKey, source);
 
         long fieldsDueMs = table.fieldsDueMs(record);
         if (fieldsDueMs != NO_DEADLINE) {
@@ -152,120 +172,143 @@ public final class Database {
         Entry moved = target.insert(old, hash, newKey, record.kind(), record.payload(), record.deadlineMs());
         target.table.scheduleFields(moved.record(), fieldsDueMs);
         moved.record().stamp(record.stamp());
-        keyspace.announce(this, record.key(), leaving, false);
+        announce(record.key(), leaving, false);
         table.account().transfer(source.ownedBytes(), target.table.account());
         table.unlink(record);
         table.account().free(record.ref());
         source.detach();
-        moved.markInserted(arriving, true);
+        markInserted(moved, arriving, true);
     }
 
     /**
-     * Visits about so many keys, and applies expiry to each. It closes the command's other values.
+     * Visits about so many keys, each in a scope of its own, and applies expiry to them.
      *
      * @return the cursor to go on from, 0 at the end
      */
     public long scan(long cursor, int count, Consumer<Value> visitor) {
-        entries.settle();
         LongArrayList refs = new LongArrayList();
-        long next = table.index().scan(cursor, count, refs::addLong);
+        long next = table.scan(cursor, count, refs::addLong);
         long[] found = refs.toLongArray();
-        keyspace.memory().touch(found, found.length);
+        table.account().memory().touch(found, found.length);
         for (long ref : found) {
-            Entry entry = live(open(ref));
-            if (entry != null) {
-                visitor.accept(entry.value());
+            try (Scope scope = scopes.open(false)) {
+                Entry entry = expiry.live(open(ref));
+                if (entry != null) {
+                    visitor.accept(entry.value());
+                }
             }
-            entries.settle();
         }
         return next;
     }
 
     public @Nullable Value randomValue() {
-        int tries = 0;
-        while (size() > 0) {
-            Entry entry = open(table.index().random(keyspace.random()));
-            if (live(entry) != null) {
-                return entry.value();
+        int hidden = 0;
+        while (size() > 0 && hidden < RANDOM_TRIES) {
+            long ref = table.randomRef();
+            long sizeBefore = size();
+            if (expireIfDue(ref)) {
+                return open(ref).value();
             }
-            if (entry.isAttached() && ++tries == RANDOM_TRIES) {
-                return null;
-            }
-            entries.settle();
+            hidden += size() == sizeBefore ? 1 : 0;
         }
         return null;
     }
 
-    /** Deletes a record that expiry has chosen, between commands. */
-    public void expire(long ref) {
-        try {
-            retire(open(ref), KeyEvent.EXPIRED);
-        } finally {
-            keyspace.settle();
+    /** Applies expiry to a record as a look-up would, and returns whether a look-up would find it. */
+    public boolean expireIfDue(long ref) {
+        try (Scope scope = scopes.open(false)) {
+            return expiry.live(open(ref)) != null;
         }
     }
 
     /** Deletes a record that eviction has chosen, unless a snapshot still needs it, so that nothing would be freed. */
     public boolean evict(long ref) {
-        try {
+        try (Scope scope = scopes.open(false)) {
             Entry entry = open(ref);
-            if (keyspace.isPinned(entry)) {
+            if (snapshot.pins(entry)) {
                 return false;
             }
-            retire(entry, KeyEvent.EVICTED);
+            deleter.evict(entry);
             return true;
-        } finally {
-            keyspace.settle();
         }
     }
 
-    /** Applies expiry to a record that background work has chosen, between commands, as a look-up would. */
-    public void expireSome(long ref) {
-        try {
-            live(open(ref));
-        } finally {
-            keyspace.settle();
-        }
-    }
-
-    @Nullable
-    Entry stored(Slice key) {
-        return stored(keyspace.hash(key), key);
-    }
-
-    /** Takes a key out of the table, with no word to listeners. A big value that a snapshot needs goes to it. */
-    void remove(Entry entry) {
-        boolean pinned = keyspace.isPinned(entry);
-        if (!pinned) {
-            keyspace.beforeChange(entry);
-        }
-        table.unlink(entry.record());
-        try {
-            if (pinned) {
-                keyspace.handToSnapshot(entry);
-            } else {
-                keyspace.reclaimer().dispose(entry);
+    /** Whether a change to the key should wait for a snapshot to save its big value. The snapshot then saves it next. */
+    public boolean mustWaitForSnapshot(Slice key) {
+        try (Scope scope = scopes.open(false)) {
+            Entry entry = stored(key);
+            if (entry == null || !snapshot.pins(entry)) {
+                return false;
             }
-        } finally {
-            entry.detach();
+            snapshot.hurry(entry);
+            return true;
         }
     }
 
     /**
-     * Deletes a key that no command asked to delete. This is the only place where such a DEL enters the stream, and the
-     * key goes whatever fails after that.
+     * Deletes the key or field that a note names, if it is due. The note is dropped if it is due or stale.
+     *
+     * @return false if that has to wait for a snapshot
      */
-    void emitAndRemove(Entry entry, Runnable announcement) {
-        EffectStream effects = keyspace.effects();
-        effects.reserve(entry.record().key().length() + EFFECT_FRAME_BYTES);
-        effects.beginUnit();
-        effects.add(index).word(DEL).word(entry.record().key());
-        effects.endUnit();
-        try {
-            announcement.run();
-        } finally {
-            remove(entry);
+    public boolean check(LocalDeadlines.Note note, long nowMs) {
+        try (Scope scope = scopes.open(false)) {
+            Entry entry = stored(note.key());
+            Slice field = note.field();
+            if (entry != null && entry.deadlineMs(field) == note.deadlineMs()) {
+                if (note.deadlineMs() >= nowMs) {
+                    return true;
+                } else if (field == null) {
+                    deleter.expire(entry);
+                } else if (mustWaitForSnapshot(note.key())) {
+                    return false;
+                } else {
+                    deleter.expireFields(entry, List.of(field));
+                }
+            }
+            table.localDeadlines().remove(note.key(), field, note.deadlineMs());
+            return true;
         }
+    }
+
+    public void forgetLocalDeadlines() {
+        reclaimer.disposeLocalDeadlines(table);
+    }
+
+    boolean isStaging() {
+        return index == Staging.INDEX;
+    }
+
+    LazyExpiry expiry() {
+        return expiry;
+    }
+
+    @Nullable
+    Entry stored(Slice key) {
+        return stored(table.hashOf(key), key);
+    }
+
+    /** Takes a key out, with no word to listeners. */
+    void remove(Entry entry) {
+        deleter.remove(entry);
+    }
+
+    void beginChange(Entry entry) {
+        snapshot.beforeChange(entry);
+        scopes.noteChanged(entry);
+    }
+
+    void noteMoved(Entry entry, long oldRef) {
+        scopes.noteMoved(entry, oldRef);
+    }
+
+    void noteDeadline(Slice key, @Nullable Slice field, long deadlineMs) {
+        if (!isStaging()) {
+            expiry.noteDeadline(table, key, field, deadlineMs);
+        }
+    }
+
+    void announce(Slice key, KeyEvent event, boolean isNew) {
+        changes.announce(this, key, event, isNew);
     }
 
     Table exchange(Table other) {
@@ -275,14 +318,14 @@ public final class Database {
     }
 
     private @Nullable Entry stored(long hash, Slice key) {
-        Entry spare = entries.spare();
-        return table.find(hash, key, spare.record()) ? entries.open(spare, this) : null;
+        Entry spare = scopes.spare();
+        return table.find(hash, key, spare.record()) ? scopes.keep(spare, this) : null;
     }
 
     private Entry open(long ref) {
-        Entry spare = entries.spare();
+        Entry spare = scopes.spare();
         spare.record().bind(ref);
-        return entries.open(spare, this);
+        return scopes.keep(spare, this);
     }
 
     /** The old value goes only once there is memory for the new. */
@@ -291,39 +334,19 @@ public final class Database {
         if (old != null && old.isAttached()) {
             remove(old);
         }
-        Entry spare = entries.spare();
+        Entry spare = scopes.spare();
         table.insert(ref, hash, key, kind, payload, deadlineMs, spare.record());
-        spare.record().stamp(keyspace.stamps().initial());
-        return entries.open(spare, this);
+        usage.stampNew(spare.record());
+        return scopes.keep(spare, this);
     }
 
-    /** Applies expiry: the entry, unless it is to count as gone. */
-    private @Nullable Entry live(@Nullable Entry entry) {
-        if (entry == null) {
-            return null;
-        }
-        ExpiryPermissions rules = keyspace.rules();
-        if (entry.record().isExpiredAt(keyspace.clock().nowMs()) && rules.hidesExpired()) {
-            if (rules.mayDelete() || rules.mustDeleteHidden()) {
-                retire(entry, KeyEvent.EXPIRED);
-            }
-            return null;
-        }
-        // A later look-up in the same command must leave alone what the first one returned.
-        if (entry.isLinked() && entry.takeFirstLookUp()) {
-            keyspace.fieldReaper().onLookUp(this, entry);
-            return entry.isAttached() ? entry : null;
-        }
-        return entry;
-    }
-
-    private void retire(Entry entry, KeyEvent cause) {
-        emitAndRemove(
-                entry, () -> keyspace.announceRetirement(this, entry.record().key(), cause));
+    private void markInserted(Entry entry, KeyEvent event, boolean isNew) {
+        entry.markInserted(event, isNew);
+        scopes.noteChanged(entry);
     }
 
     private @Nullable Entry counted(Slice key, @Nullable Entry entry) {
-        keyspace.countRead(this, key, entry);
+        usage.countRead(this, key, entry);
         return entry;
     }
 
@@ -331,7 +354,7 @@ public final class Database {
         if (entry == null) {
             return null;
         }
-        keyspace.stamps().touch(entry.record());
+        usage.touch(entry.record());
         return entry.value();
     }
 }

@@ -10,12 +10,12 @@ import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
-import java.util.List;
 import java.util.Objects;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key, open for the running command: the storage behind a {@link Value}.
+ * One key, open in a {@link Scope}: the storage behind a {@link Value}.
  *
  * <p>A small value is <em>packed</em> into the record's payload. A large one is <em>linked</em>: it lives in blocks
  * that it allocates from this entry, and the payload holds only their total and the reference of the first, the root.
@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class Entry implements Allocator {
     private static final int OWNED = 0;
     private static final int ROOT = 8;
-    /** The last four are the table's; see {@link KeyRecord#link}. */
+    /** The length of a linked payload. Its last four bytes belong to the table; see {@link KeyRecord#link}. */
     private static final int LINK_BYTES = 20;
 
-    private final Keyspace keyspace;
+    private final ValueContext context;
     private final KeyRecord record;
     private final @Nullable Value[] views = new Value[ValueType.MAX_TYPES];
     private @Nullable Table table;
@@ -34,13 +34,14 @@ public final class Entry implements Allocator {
     private @Nullable Database database;
     private @Nullable KeyEvent event;
     private long ownedBytes;
+    private int rank;
     private boolean changed;
     private boolean created;
     private boolean lookedUp;
 
-    public Entry(Keyspace keyspace) {
-        this.keyspace = keyspace;
-        this.record = new KeyRecord(keyspace.memory());
+    Entry(ValueContext context) {
+        this.context = context;
+        this.record = new KeyRecord(context.memory);
     }
 
     /** Points at a record for reading, saving or moving it, with no look-up and no right to change it. */
@@ -58,12 +59,26 @@ public final class Entry implements Allocator {
         return requireNonNull(table, "the key is gone");
     }
 
-    public Keyspace keyspace() {
-        return keyspace;
+    public Packing packing() {
+        return context.packing;
+    }
+
+    /** For choices that clients see. */
+    public RandomGenerator random() {
+        return context.random;
+    }
+
+    /** For the salt of an index. Nothing drawn from it may be shown to a client. */
+    public RandomGenerator secrets() {
+        return context.secrets;
+    }
+
+    public long hashOf(Slice bytes) {
+        return context.hasher.of(bytes);
     }
 
     public ValueType<?> type() {
-        return keyspace.type(record.typeId());
+        return context.type(record.typeId());
     }
 
     public Value value() {
@@ -75,7 +90,7 @@ public final class Entry implements Allocator {
         return view;
     }
 
-    /** The hook: a snapshot gets the old value now, and listeners hear of the change when the command ends. */
+    /** The hook: a snapshot gets the old value now, and listeners hear of the change when the scope closes. */
     public void beginChange() {
         if (changed) {
             return;
@@ -83,19 +98,32 @@ public final class Entry implements Allocator {
         if (event == null) {
             throw new IllegalStateException("a key that was opened for reading is being changed");
         }
-        keyspace.beforeChange(this);
+        database().beginChange(this);
         changed = true;
-        keyspace.openEntries().noteChanged(this);
     }
 
-    /** Deletes an expired field that a write has met, and puts that in the stream ahead of the write. */
-    public void expireField(Slice field) {
-        keyspace.fieldReaper().reap(requireNonNull(database), this, List.of(field));
+    /** Fields whose deadline is before this time count as gone. */
+    public long hiddenBeforeMs() {
+        return context.permissions.hidesExpired() ? context.clock.nowMs() : 0;
     }
 
-    /** Deletes all expired fields in the same way, for a write that is about to read the whole value. */
-    public void expireAllFields() {
-        keyspace.fieldReaper().reapAll(requireNonNull(database), this);
+    /** Must be called on meeting a hidden field. For a write it deletes the field, and tells the stream first. */
+    public void meetHiddenField(Slice field) {
+        if (changed || context.permissions.mustDeleteHidden()) {
+            database().expiry().expireField(this, field);
+        }
+    }
+
+    /** Must be called before all fields are read. For a write it deletes the hidden ones in the same way. */
+    public void beforeReadingAllFields() {
+        if (isLinked() && context.permissions.mustDeleteHidden()) {
+            database().expiry().expireAllFields(this);
+        }
+    }
+
+    /** Must be called before a field is given a deadline. */
+    public void beforeFieldDeadline(Slice field, long deadlineMs) {
+        database().noteDeadline(record.key(), field, deadlineMs);
     }
 
     /** A packed value's bytes. The view is reused. */
@@ -170,7 +198,7 @@ public final class Entry implements Allocator {
 
     @Override
     public Memory memory() {
-        return keyspace.memory();
+        return context.memory;
     }
 
     @Override
@@ -196,6 +224,34 @@ public final class Entry implements Allocator {
         return record.blockBytes() + ownedBytes;
     }
 
+    /** The stored deadline of a field or, with null, of the key. One that is not there has none. */
+    long deadlineMs(@Nullable Slice field) {
+        if (field == null) {
+            return record.deadlineMs();
+        }
+        return table().fieldsDueMs(record) == Database.NO_DEADLINE
+                ? Database.NO_DEADLINE
+                : value().expiringFields().deadlineMs(field);
+    }
+
+    boolean isBig() {
+        return memoryBytes() > context.bigValueBytes;
+    }
+
+    Database database() {
+        return requireNonNull(database, "the key was not looked up");
+    }
+
+    /** How many entries were open when this one was opened, which tells its scope. */
+    int rank() {
+        return rank;
+    }
+
+    void openIn(Database owner, int openCount) {
+        attach(owner.table(), owner);
+        rank = openCount;
+    }
+
     long ownedBytes() {
         return ownedBytes;
     }
@@ -205,7 +261,7 @@ public final class Entry implements Allocator {
     }
 
     /** Takes on the record that the view has just been bound to. */
-    void attach(Table owner, @Nullable Database openIn) {
+    private void attach(Table owner, @Nullable Database openIn) {
         table = owner;
         account = owner.account();
         database = openIn;
@@ -216,7 +272,7 @@ public final class Entry implements Allocator {
         ownedBytes = record.isLinked() ? record.buffer().getLong(record.payloadAt() + OWNED) : 0;
     }
 
-    /** True once for each command, so that a later look-up leaves alone what an earlier one returned. */
+    /** True once in a scope, so that a later look-up leaves alone what an earlier one returned. */
     boolean takeFirstLookUp() {
         boolean first = !lookedUp;
         lookedUp = true;
@@ -233,7 +289,6 @@ public final class Entry implements Allocator {
         event = cause;
         created = isNew;
         changed = true;
-        keyspace.openEntries().noteChanged(this);
     }
 
     void reshape(int payloadLength, int keptBytes, long deadlineMs) {
@@ -241,7 +296,7 @@ public final class Entry implements Allocator {
         long oldRef = record.ref();
         table().reshape(record, payloadLength, keptBytes, deadlineMs);
         if (record.ref() != oldRef) {
-            keyspace.openEntries().noteMoved(this, oldRef);
+            database().noteMoved(this, oldRef);
         }
     }
 
@@ -249,22 +304,22 @@ public final class Entry implements Allocator {
     void announce() {
         if (changed) {
             changed = false;
-            keyspace.announce(requireNonNull(database), record.key(), requireNonNull(event), created);
+            database().announce(record.key(), requireNonNull(event), created);
             created = false;
         }
     }
 
-    /** Ends the command's work on a changed key. One that was made but never filled vanishes unannounced. */
-    void settle() {
+    /** Ends the scope's work on a changed key. One that was made but never filled vanishes unannounced. */
+    void finishChange() {
         if (table == null) {
             return;
         }
         boolean spent = value().isSpent();
         if (spent && created) {
             changed = false;
-            requireNonNull(database).remove(this);
+            database().remove(this);
         } else if (spent) {
-            requireNonNull(database).delete(value(), KeyEvent.DEL);
+            database().delete(value(), KeyEvent.DEL);
         } else {
             announce();
         }

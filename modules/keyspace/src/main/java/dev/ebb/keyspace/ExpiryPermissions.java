@@ -42,7 +42,7 @@ public final class ExpiryPermissions {
         return writesPaused;
     }
 
-    /** Set while history is being repeated, from a file or from a primary: every key then counts as alive. */
+    /** Set while a stream is being replayed, from a file or from a primary: every key then counts as alive. */
     public void setApplying(boolean isApplying) {
         applying = isApplying;
     }
@@ -56,14 +56,19 @@ public final class ExpiryPermissions {
         return applying;
     }
 
-    /** Set while the handler of a write command runs. */
-    public void setWriting(boolean isWriting) {
+    /** Set for the scope of a write command. */
+    void setWriting(boolean isWriting) {
         writing = isWriting;
     }
 
     /** Whether keys may be expired and evicted now. A transaction's writes go on after it has begun a pause. */
     public boolean mayDelete() {
         return !replica && (!writesPaused || writing) && !applying && !loading;
+    }
+
+    /** Whether a replica may now expire what its own clients have given a deadline. */
+    public boolean mayDeleteLocal() {
+        return replica && (!writesPaused || writing) && !applying && !loading;
     }
 
     /**
@@ -74,7 +79,7 @@ public final class ExpiryPermissions {
         return writing && hidesExpired();
     }
 
-    /** Whether a read may store what it has worked out, as it may wherever a write could run. */
+    /** Whether a read may cache a result in its key, as PFCOUNT does. It may wherever a write could run. */
     public boolean mayChange() {
         return applying || mayDelete();
     }

@@ -1,13 +1,10 @@
 package dev.ebb.keyspace;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
-import dev.ebb.base.stats.Counter;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
@@ -15,7 +12,6 @@ import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.index.DeadlineHeap;
-import dev.ebb.keyspace.index.SeededHash;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
@@ -26,7 +22,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** All the data of one server. One thread owns it. */
+/** All the data of one server, and the place where the parts that manage it are put together. One thread owns it. */
 public final class Keyspace implements AutoCloseable {
     public static final int MAX_DATABASES = 1 << 16;
 
@@ -36,28 +32,24 @@ public final class Keyspace implements AutoCloseable {
     private final ChunkPool buffers;
     private final EffectStream effects = new EffectStream();
     private final List<Database> databases = new ArrayList<>();
-    private final @Nullable ValueType<?>[] types = new ValueType<?>[ValueType.MAX_TYPES];
+    private final Changes changes = new Changes();
+    private final RunningSnapshot snapshot = new RunningSnapshot();
+    private final Libraries libraries = new Libraries(() -> changes.count(1));
     private final Clock clock;
-    private final RandomGenerator random;
-    private final SeededHash hasher;
     private final ExpiryPermissions rules;
+    private final ValueContext values;
     private final AccessStamps stamps;
-    private final Packing packing;
-    private final OpenEntries openEntries;
     private final Reclaimer reclaimer;
-    private final FieldReaper fieldReaper;
+    private final Scopes scopes;
+    private final Deleter deleter;
+    private final LazyExpiry expiry;
+    private final KeyUsage usage;
     private final Directive<Integer> databaseCount;
-    private final Counter hits;
-    private final Counter misses;
-    private final Counter expiredKeys;
-    private final Counter expiredReads;
-    private final Counter evictedKeys;
-    private final ChangeListeners listener = new ChangeListeners();
-    private @Nullable ChangeGuard guard;
-    private final Libraries libraries = new Libraries(() -> this.changes++);
-    private final int bigValueBytes;
-    private long changes;
 
+    /**
+     * @param random makes the choices that clients see
+     * @param secrets makes the keys of hash functions, and must not be predictable from {@code random}
+     */
     public Keyspace(
             List<ValueType<?>> valueTypes,
             Clock clock,
@@ -66,27 +58,20 @@ public final class Keyspace implements AutoCloseable {
             MemorySource memorySource,
             Directives directives,
             Statistics statistics) {
-        valueTypes.forEach(type -> types[type.id()] = type);
         this.clock = clock;
-        this.random = random;
         memory = new Memory(memorySource);
         buffers = new ChunkPool(memorySource, clock::nanos, directives, statistics);
-        hasher = new SeededHash(secrets);
         rules = new ExpiryPermissions(directives);
         stamps = new AccessStamps(directives, clock, random);
-        packing = new Packing(directives);
-        bigValueBytes = directives.threshold("big-value-bytes", 32, 256 * 1024);
+        values = new ValueContext(valueTypes, memory, clock, rules, random, secrets, directives);
         databaseCount = directives
                 .integer("databases", 16, 1, MAX_DATABASES, "How many numbered databases there are.")
                 .fixedAtStart();
-        expiredKeys = statistics.counter("expired_keys");
-        fieldReaper = new FieldReaper(this, listener, directives, statistics);
-        evictedKeys = statistics.counter("evicted_keys");
-        expiredReads = statistics.counter("expired_reads_served");
-        hits = statistics.counter("keyspace_hits");
-        misses = statistics.counter("keyspace_misses");
-        openEntries = new OpenEntries(this);
-        reclaimer = new Reclaimer(this, directives);
+        reclaimer = new Reclaimer(values, directives);
+        scopes = new Scopes(values, rules, reclaimer);
+        deleter = new Deleter(effects, changes, snapshot, reclaimer, statistics);
+        expiry = new LazyExpiry(clock, rules, snapshot, deleter, directives);
+        usage = new KeyUsage(stamps, changes, clock, rules, statistics);
         statistics.add(Section.KEYSPACE, this::reportDatabases);
         statistics.add(Section.MEMORY, report -> report.field("lazyfree_pending_objects", reclaimer.pendingObjects()));
     }
@@ -97,7 +82,7 @@ public final class Keyspace implements AutoCloseable {
 
     public Database database(int index) {
         while (databases.size() <= Objects.checkIndex(index, databaseCount())) {
-            databases.add(new Database(this, databases.size(), newTable()));
+            databases.add(newDatabase(databases.size()));
         }
         return databases.get(index);
     }
@@ -122,10 +107,10 @@ public final class Keyspace implements AutoCloseable {
     }
 
     public void flush(Database database) {
-        settle();
-        Table empty = newTable();
-        listener.flushing(database);
-        changes += Math.max(1, database.size());
+        scopes.requireNoOpenKeys();
+        Table empty = values.newTable();
+        changes.flushing(database);
+        changes.count(Math.max(1, database.size()));
         reclaimer.dispose(database.exchange(empty));
     }
 
@@ -135,68 +120,78 @@ public final class Keyspace implements AutoCloseable {
     }
 
     public void swap(Database one, Database other) {
-        settle();
+        scopes.requireNoOpenKeys();
         one.exchange(other.exchange(one.table()));
-        changes++;
-        listener.swapped(one, other);
+        changes.count(1);
+        changes.swapped(one, other);
     }
 
-    /**
-     * Ends a command's work on its keys: announces the changes, deletes collections that are now empty, and closes
-     * every value. A command that goes through many keys may call it after each.
-     */
-    public void settle() {
-        openEntries.settle();
-        memory.releaseEmptyRegions();
+    /** Opens a scope in which keys can be looked up. */
+    public Scope openScope() {
+        return scopes.open(false);
+    }
+
+    /** Opens the scope of a command. If it is a write, whatever expired data it meets is deleted and never just hidden. */
+    public Scope openScope(boolean isWrite) {
+        return scopes.open(isWrite);
+    }
+
+    /** A view for reading records with no look-up and no expiry; see {@link Entry#bind}. */
+    public Entry newEntry() {
+        return new Entry(values);
+    }
+
+    public Staging newStaging(Slice key) {
+        return new Staging(newDatabase(Staging.INDEX), key);
+    }
+
+    public Prefetcher newPrefetcher() {
+        return new Prefetcher(memory, values.hasher);
+    }
+
+    /** Whether this is a replica that holds deadlines which its own clients have set. */
+    public boolean hasLocalDeadlines() {
+        return rules.isReplica()
+                && databases.stream()
+                        .anyMatch(database -> !database.table().localDeadlines().isEmpty());
     }
 
     /** How many changes commands have made since the start. Expiry and eviction are not among them. */
     public long changes() {
-        return changes;
+        return changes.count();
     }
 
     /** Adds a listener, unless it is there. */
     public void listen(ChangeListener added) {
-        listener.add(added);
+        changes.addListener(added);
     }
 
     public void stopListening(ChangeListener removed) {
-        listener.remove(removed);
+        changes.removeListener(removed);
     }
 
     /** Sets or removes the running snapshot. */
-    public void guard(@Nullable ChangeGuard snapshot) {
-        guard = snapshot;
+    public void guard(@Nullable ChangeGuard running) {
+        snapshot.set(running);
     }
 
     public boolean isGuarded() {
-        return guard != null;
+        return snapshot.exists();
     }
 
     /** Whether a running snapshot has all the old values that it can buffer. */
     public boolean isCongested() {
-        return guard != null && guard.isCongested();
+        return snapshot.isCongested();
     }
 
-    /** Whether a change to the key should wait, as a snapshot has yet to finish its big value. If so, that comes next. */
+    /** See {@link Database#mustWaitForSnapshot}. */
     public boolean mustWaitFor(Database database, Slice key) {
-        Entry entry = database.stored(key);
-        boolean pinned = false;
-        if (entry != null && guard != null && guard.pins(entry)) {
-            guard.hurry(entry);
-            pinned = true;
-        }
-        settle();
-        return pinned;
+        return database.mustWaitForSnapshot(key);
     }
 
     /** Frees deleted data in slices. */
     public Chore reclaiming() {
         return reclaimer;
-    }
-
-    public long hash(Slice bytes) {
-        return hasher.of(bytes);
     }
 
     public Memory memory() {
@@ -216,7 +211,7 @@ public final class Keyspace implements AutoCloseable {
     }
 
     public RandomGenerator random() {
-        return random;
+        return values.random;
     }
 
     public ExpiryPermissions rules() {
@@ -228,7 +223,7 @@ public final class Keyspace implements AutoCloseable {
     }
 
     public Packing packing() {
-        return packing;
+        return values.packing;
     }
 
     public AccessStamps stamps() {
@@ -242,74 +237,8 @@ public final class Keyspace implements AutoCloseable {
         buffers.close();
     }
 
-    int bigValueBytes() {
-        return bigValueBytes;
-    }
-
-    ValueType<?> type(int id) {
-        return requireNonNull(types[id]);
-    }
-
-    OpenEntries openEntries() {
-        return openEntries;
-    }
-
-    FieldReaper fieldReaper() {
-        return fieldReaper;
-    }
-
-    Reclaimer reclaimer() {
-        return reclaimer;
-    }
-
-    void beforeChange(Entry entry) {
-        if (guard != null) {
-            guard.beforeChange(entry);
-        }
-    }
-
-    /** Lets the snapshot finish with a pinned key that has left its table. */
-    void handToSnapshot(Entry entry) {
-        Entry deleted = reclaimer.takeOver(entry);
-        requireNonNull(guard).adopt(deleted, () -> reclaimer.disposeLater(deleted));
-    }
-
-    boolean isPinned(Entry entry) {
-        return guard != null && guard.pins(entry);
-    }
-
-    void announce(Database database, Slice key, KeyEvent event, boolean isNew) {
-        if (database.index() == Staging.INDEX) {
-            return;
-        }
-        changes++;
-        if (event.category() != KeyEvent.Category.NONE) {
-            if (isNew) {
-                listener.changed(database, key, KeyEvent.NEW);
-            }
-            listener.changed(database, key, event);
-        }
-    }
-
-    void announceRetirement(Database database, Slice key, KeyEvent cause) {
-        (cause.category() == KeyEvent.Category.EVICTED ? evictedKeys : expiredKeys).increment();
-        listener.changed(database, key, cause);
-    }
-
-    void countRead(Database database, Slice key, @Nullable Entry found) {
-        if (found != null) {
-            hits.increment();
-            if (found.record().isExpiredAt(clock.nowMs()) && !rules.isApplying()) {
-                expiredReads.increment();
-            }
-        } else {
-            misses.increment();
-            listener.missed(database, key);
-        }
-    }
-
-    Table newTable() {
-        return new Table(memory, hasher, random);
+    private Database newDatabase(int index) {
+        return new Database(index, values.newTable(), scopes, expiry, deleter, reclaimer, changes, snapshot, usage);
     }
 
     private void reportDatabases(Report report) {

@@ -1,8 +1,9 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.keyspace.index.HashIndex;
+import dev.ebb.keyspace.index.SeededHash;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.store.Table;
 import dev.ebb.resp.Request;
 
 /**
@@ -15,13 +16,15 @@ public final class Prefetcher {
     /** A smaller table is in the cache anyway. */
     private static final long MIN_TABLE_KEYS = 8192;
 
-    private final Keyspace keyspace;
+    private final Memory memory;
+    private final SeededHash hasher;
     private final long[] hashes = new long[MAX_KEYS];
     private final long[] refs = new long[MAX_KEYS];
     private int count;
 
-    public Prefetcher(Keyspace keyspace) {
-        this.keyspace = keyspace;
+    Prefetcher(Memory memory, SeededHash hasher) {
+        this.memory = memory;
+        this.hasher = hasher;
     }
 
     public static boolean paysFor(Database database) {
@@ -31,7 +34,7 @@ public final class Prefetcher {
     /** Keys beyond {@link #MAX_KEYS} are left cold. */
     public void add(Slice key) {
         if (count < MAX_KEYS) {
-            hashes[count++] = keyspace.hash(key);
+            hashes[count++] = hasher.of(key);
         }
     }
 
@@ -44,25 +47,24 @@ public final class Prefetcher {
 
     /** For keys whose records are at hand, or are about to be made. */
     public void warmSlots(Database database) {
-        touchSlots(database.table().index());
+        touchSlots(database.table());
         count = 0;
     }
 
     public void warm(Database database) {
-        HashIndex index = database.table().index();
-        touchSlots(index);
+        Table table = database.table();
+        touchSlots(table);
         for (int i = 0; i < count; i++) {
-            long slot = index.firstSlot(hashes[i]);
-            refs[i] = slot == HashIndex.NONE ? Memory.NULL : index.refAt(slot);
+            refs[i] = table.firstCandidate(hashes[i]);
         }
-        keyspace.memory().touch(refs, count);
+        memory.touch(refs, count);
         count = 0;
     }
 
-    private void touchSlots(HashIndex index) {
+    private void touchSlots(Table table) {
         for (int i = 0; i < count; i++) {
-            refs[i] = index.homeSlot(hashes[i]);
+            refs[i] = table.searchStart(hashes[i]);
         }
-        keyspace.memory().touch(refs, count);
+        memory.touch(refs, count);
     }
 }

@@ -3,21 +3,37 @@ package dev.ebb.keyspace;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.Table;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 
-/** Frees deleted data: what is small at once, and big values and flushed tables in slices. */
+/**
+ * Frees deleted data: what is small at once, and big values and flushed tables piece by piece.
+ *
+ * <p>The pieces are freed in slices between turns. That alone would not bound memory, because a turn can run any number
+ * of commands that each build a big value and discard another. So while anything is waiting, a command that allocates
+ * also frees as much, and the total that is allocated cannot grow. A command that only deletes pays nothing.
+ */
 final class Reclaimer implements Chore {
+    private final ValueContext context;
+    private final Memory memory;
     private final int smallTableBytes;
-
-    private final Keyspace keyspace;
     private final Deque<Entry> values = new ArrayDeque<>();
     private final Deque<Table> tables = new ArrayDeque<>();
 
-    Reclaimer(Keyspace keyspace, Directives directives) {
+    /** Flushed tables that the snapshot has yet to walk. */
+    private final List<Table> heldTables = new ArrayList<>();
+
+    /** What was allocated when the queues were last empty. */
+    private long ceilingBytes;
+
+    Reclaimer(ValueContext context, Directives directives) {
+        this.context = context;
+        memory = context.memory;
         smallTableBytes = directives.threshold("small-table-bytes", 0, 64 * 1024);
-        this.keyspace = keyspace;
     }
 
     /** Takes a key that has been unlinked from its table. */
@@ -32,59 +48,101 @@ final class Reclaimer implements Chore {
         }
     }
 
-    /** Takes an unlinked key out of {@code used_memory}, and returns a view of it that outlives the command. */
+    /** Takes an unlinked key out of {@code used_memory}, and returns a view of it that outlives the scope. */
     Entry takeOver(Entry entry) {
-        Entry doomed = new Entry(keyspace).bind(entry.table(), entry.record().ref());
+        Entry doomed = new Entry(context).bind(entry.table(), entry.record().ref());
         doomed.doom();
         return doomed;
     }
 
     /** Queues what {@link #takeOver} has returned. */
     void disposeLater(Entry doomed) {
-        values.add(doomed);
+        enqueue(values, doomed);
     }
 
     void dispose(Table table) {
+        disposeLocalDeadlines(table);
         table.account().doom();
-        if (table.isInSnapshot() || table.account().bytes() > smallTableBytes) {
-            tables.add(table);
-            return;
+        if (table.isInSnapshot()) {
+            heldTables.add(table);
+        } else if (table.account().bytes() > smallTableBytes) {
+            enqueue(tables, table);
+        } else {
+            boolean gone = false;
+            while (!gone) {
+                gone = disposeSome(table);
+            }
         }
-        boolean gone = false;
-        while (!gone) {
-            gone = disposeSome(table);
+    }
+
+    void disposeLocalDeadlines(Table table) {
+        Table notes = table.localDeadlines().takeAll();
+        if (notes != null) {
+            dispose(notes);
         }
     }
 
     int pendingObjects() {
-        return values.size() + tables.size();
+        return values.size() + tables.size() + heldTables.size();
+    }
+
+    /** Frees as much as has been allocated since the queues were last empty. No value may be open. */
+    void keepPace() {
+        while (hasWork() && memory.allocatedBytes() > ceilingBytes) {
+            disposeNextPiece();
+        }
+        memory.releaseEmptyRegions();
     }
 
     @Override
     public long run() {
+        for (int i = heldTables.size() - 1; i >= 0; i--) {
+            if (!heldTables.get(i).isInSnapshot()) {
+                enqueue(tables, heldTables.remove(i));
+            }
+        }
         if (!hasWork()) {
             return IDLE;
         }
-        Budget budget = keyspace.clock().slice();
+        Budget budget = context.clock.slice();
         do {
-            if (!values.isEmpty()) {
-                if (values.element().disposeSome()) {
-                    values.remove();
-                }
-            } else if (disposeSome(tables.element())) {
-                tables.remove();
-            }
-            keyspace.memory().releaseEmptyRegions();
+            disposeNextPiece();
+            memory.releaseEmptyRegions();
         } while (hasWork() && !budget.isSpent());
         return hasWork() ? AT_ONCE : IDLE;
     }
 
+    private <T> void enqueue(Deque<T> queue, T garbage) {
+        if (!hasWork()) {
+            ceilingBytes = memory.allocatedBytes();
+        }
+        queue.add(garbage);
+    }
+
     private boolean hasWork() {
-        return !values.isEmpty() || (!tables.isEmpty() && !tables.element().isInSnapshot());
+        return !values.isEmpty() || !tables.isEmpty();
+    }
+
+    /** The value or table is out of its queue meanwhile, so that a failure leaks it rather than frees a block twice. */
+    private void disposeNextPiece() {
+        long ceilingBefore = ceilingBytes;
+        if (!values.isEmpty()) {
+            Entry value = values.remove();
+            if (!value.disposeSome()) {
+                values.addFirst(value);
+            }
+        } else {
+            Table table = tables.remove();
+            if (!disposeSome(table)) {
+                tables.addFirst(table);
+            }
+        }
+        // Queueing one of the table's big values may have found the queues empty.
+        ceilingBytes = ceilingBefore;
     }
 
     private boolean disposeSome(Table table) {
-        Entry entry = new Entry(keyspace);
+        Entry entry = new Entry(context);
         return table.disposeSome(ref -> dispose(entry.bind(table, ref)));
     }
 }

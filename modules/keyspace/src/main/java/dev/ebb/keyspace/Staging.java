@@ -14,9 +14,9 @@ public final class Staging implements AutoCloseable {
     private final Database database;
     private final Slice key;
 
-    public Staging(Keyspace keyspace, Slice key) {
+    Staging(Database database, Slice key) {
+        this.database = database;
         this.key = key;
-        database = new Database(keyspace, INDEX, keyspace.newTable());
     }
 
     public Database database() {

@@ -5,7 +5,7 @@ import dev.ebb.base.bytes.Slice;
 /**
  * A key's value, as a command sees it. A subclass per type gives the operations.
  *
- * <p>It is a view with no data of its own, which is reused for other keys: it is good until the command ends, and the
+ * <p>It is a view with no data of its own, which is reused for other keys: it is good until its {@link Scope} closes, and the
  * bytes that it returns until the value changes. Every method that changes it starts with {@link Entry#beginChange()}.
  */
 public abstract class Value {
@@ -68,7 +68,7 @@ public abstract class Value {
 
     /** Whether it is saved and freed in slices. */
     public final boolean isBig() {
-        return memoryBytes() > entry.keyspace().bigValueBytes();
+        return entry.isBig();
     }
 
     /** Reports the changes so far, and names those that follow, for a command that does two things to one key. */

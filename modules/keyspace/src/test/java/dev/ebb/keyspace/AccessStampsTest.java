@@ -55,6 +55,7 @@ class AccessStampsTest {
 
         test.advance(1000);
         test.configure("maxmemory-policy allkeys-lfu");
+        test.endCommand();
         test.keyspace.flushAll();
         test.set("k", "v");
         test.advance(-1000);

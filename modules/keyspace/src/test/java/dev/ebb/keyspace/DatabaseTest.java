@@ -66,7 +66,7 @@ class DatabaseTest {
                 for (int pair = 0; pair < 16; pair++) {
                     test.set(0, key, text, deadlines[pair / 4]);
                     database.setDeadline(database.find(Slice.of(key)), deadlines[pair % 4], SET);
-                    keyspace.settle();
+                    test.endCommand();
                     assertThat(test.strings()).isEqualTo(Map.of("0/" + key, text + "@" + deadlines[pair % 4]));
                 }
                 database.delete(Slice.of(key));
@@ -117,7 +117,7 @@ class DatabaseTest {
         assertThat(database.put(A, StringValue.TYPE, B, Database.KEEP_DEADLINE, SET)
                         .deadlineMs())
                 .isEqualTo(TestKeyspace.START_MS + 5);
-        keyspace.settle();
+        test.endCommand();
         test.advance(6);
         assertThat(database.put(A, StringValue.TYPE, B, Database.KEEP_DEADLINE, SET)
                         .hasDeadline())
@@ -154,7 +154,7 @@ class DatabaseTest {
         Value value = database.put(A, StringValue.TYPE, B, Database.NO_DEADLINE, SET);
         database.setDeadline(value, TestKeyspace.START_MS + 1, KeyEvent.EXPIRE);
         database.move(value, KeyEvent.generic("from"), keyspace.database(1), B, KeyEvent.generic("to"));
-        keyspace.settle();
+        test.endCommand();
         test.advance(2);
         test.set(1, "b", "x", Database.NO_DEADLINE);
         assertThat(events)
@@ -176,17 +176,18 @@ class DatabaseTest {
         events.clear();
         database.edit(A, SET);
         database.create(B, Chain.TYPE, PUSH);
-        keyspace.settle();
+        test.endCommand();
         assertThat(events).isEmpty();
         assertThat(keyspace.changes()).isEqualTo(1);
         assertThat(test.strings()).containsOnlyKeys("0/a");
     }
 
     @Test
-    void aCollectionGoesWithItsLastElementEvenBeforeAScan() {
+    void aCollectionGoesWithItsLastElementWhenItsScopeCloses() {
         database.create(A, Chain.TYPE, PUSH).push("x");
-        keyspace.settle();
+        test.endCommand();
         ((Chain) database.edit(A, KeyEvent.generic("pop"))).pop();
+        test.endCommand();
         database.scan(0, 10, value -> events.add("scanned"));
         assertThat(events).containsExactly("new 0/a", "push 0/a", "pop 0/a", "del 0/a");
         assertThat(keyspace.memory().usedBytes()).isEqualTo(emptyBytes);
@@ -195,7 +196,7 @@ class DatabaseTest {
     @Test
     void aBigValueLeavesUsedMemoryAtOnceAndIsFreedInSlices() {
         database.create(A, Chain.TYPE, PUSH).push("x".repeat(100));
-        keyspace.settle();
+        test.endCommand();
         database.delete(A);
         assertThat(keyspace.memory().usedBytes()).isEqualTo(emptyBytes);
         assertThat(test.info(Section.MEMORY, "lazyfree_pending_objects")).isEqualTo("1");

@@ -31,6 +31,7 @@ public final class TestKeyspace implements AutoCloseable {
     public final Clock clock;
     public final Keyspace keyspace;
 
+    private Scope scope;
     private long elapsedNanos;
     private long nanosPerReading;
     private boolean isOutOfMemory;
@@ -56,6 +57,13 @@ public final class TestKeyspace implements AutoCloseable {
                 this::allocate,
                 directives,
                 statistics);
+        scope = keyspace.openScope();
+    }
+
+    /** Closes the scope that a test's look-ups run in, and opens the next. */
+    public void endCommand() {
+        scope.close();
+        scope = keyspace.openScope();
     }
 
     /** Takes a line as a configuration file would have it. */
@@ -98,7 +106,7 @@ public final class TestKeyspace implements AutoCloseable {
     public void set(int database, String key, String value, long deadlineMs) {
         keyspace.database(database)
                 .put(Slice.of(key), StringValue.TYPE, Slice.of(value), deadlineMs, KeyEvent.generic("set"));
-        keyspace.settle();
+        endCommand();
     }
 
     /** Stores "v" under the prefix followed by each number below the count. */
@@ -111,18 +119,18 @@ public final class TestKeyspace implements AutoCloseable {
     public String get(String key) {
         Value value = keyspace.database(0).find(Slice.of(key));
         String text = value == null ? null : ((StringValue) value).bytes().toString();
-        keyspace.settle();
+        endCommand();
         return text;
     }
 
     /** Every stored string, expired or not, as {@code database/key} to {@code value@deadline}. */
     public Map<String, String> strings() {
         Map<String, String> found = new TreeMap<>();
-        Entry entry = new Entry(keyspace);
+        Entry entry = keyspace.newEntry();
         for (Database database : keyspace.databases()) {
             long cursor = 0;
             do {
-                cursor = database.table().index().scan(cursor, 100, ref -> {
+                cursor = database.table().scan(cursor, 100, ref -> {
                     Value value = entry.bind(database.table(), ref).value();
                     found.put(database.index() + "/" + value.key(), describe(value));
                 });

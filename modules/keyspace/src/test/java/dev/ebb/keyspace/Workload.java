@@ -65,7 +65,7 @@ public final class Workload {
                 last = random.nextInt(3) == 0 ? last : name();
                 change(last);
             }
-            keyspace.settle();
+            test.endCommand();
             test.advance(random.nextInt(3));
         }
     }

@@ -75,7 +75,6 @@ public final class Loader implements Chore {
         } catch (MemoryExhaustedException e) {
             failure = new IOException("the data does not fit in memory: " + e.getMessage(), e);
         } finally {
-            keyspace.settle();
             keyspace.rules().setApplying(false);
         }
         cancel();

@@ -11,6 +11,7 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.rdb.codec.Destination;
@@ -87,7 +88,7 @@ public final class RdbLoad implements Load {
         name = disk.describe(file);
         totalBytes = disk.size(file);
         unclaimedBytes = totalBytes;
-        prefetcher = new Prefetcher(keyspace);
+        prefetcher = keyspace.newPrefetcher();
         warming = prefetcher::add;
         source = new RdbSource(disk, file, keyspace.buffers());
         input = source.input();
@@ -241,7 +242,7 @@ public final class RdbLoad implements Load {
         // A damaged count must not take more memory than the file could fill.
         long credibleKeys = Math.min(keys, unclaimedBytes / BYTES_PER_EXPECTED_KEY);
         unclaimedBytes -= Math.max(0, credibleKeys) * BYTES_PER_EXPECTED_KEY;
-        database.table().index().expect(credibleKeys);
+        database.table().expect(credibleKeys);
     }
 
     private void skipLengths(int count) throws IOException {
@@ -262,16 +263,17 @@ public final class RdbLoad implements Load {
         keyBytes.clear();
         keyBytes.append(input.string());
         key.wrap(keyBytes.array(), 0, keyBytes.size());
-        Value value = codecs.read(form, input, new Destination(database, key, deadlineMs, KeyEvent.QUIET));
-        if (expiredKeys == ExpiredKeys.SKIP
-                && value.hasDeadline()
-                && deadlineMs < keyspace.clock().nowMs()) {
-            skip(value);
-        } else {
-            restoreUsage(value);
-            loadedKeys++;
+        try (Scope scope = keyspace.openScope()) {
+            Value value = codecs.read(form, input, new Destination(database, key, deadlineMs, KeyEvent.QUIET));
+            if (expiredKeys == ExpiredKeys.SKIP
+                    && value.hasDeadline()
+                    && deadlineMs < keyspace.clock().nowMs()) {
+                skip(value);
+            } else {
+                restoreUsage(value);
+                loadedKeys++;
+            }
         }
-        keyspace.settle();
         deadlineMs = Database.NO_DEADLINE;
         idleSeconds = UNSET;
         frequency = UNSET;

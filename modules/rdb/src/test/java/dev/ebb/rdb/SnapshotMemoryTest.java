@@ -51,7 +51,7 @@ class SnapshotMemoryTest {
         for (int i = 0; i < count; i++) {
             list.push(End.RIGHT, element);
         }
-        node.data.keyspace.settle();
+        node.data.endCommand();
         startSave();
 
         node.data.set("list", "replaced");

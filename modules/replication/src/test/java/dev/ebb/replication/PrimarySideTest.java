@@ -147,7 +147,7 @@ class PrimarySideTest {
                 .database(0)
                 .create(Slice.of("h"), HashValue.TYPE, KeyEvent.QUIET)
                 .put(Slice.of("f"), Slice.of("v"), HashValue.MAX_DEADLINE_MS);
-        primary.data.keyspace.settle();
+        primary.data.endCommand();
         MemoryLink redis = new MemoryLink();
         MemoryLink valkey = new MemoryLink();
         replicas.psync(redis, ReplicaCapabilities.from("node"), null);

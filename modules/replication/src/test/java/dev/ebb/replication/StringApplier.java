@@ -4,6 +4,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.types.StringValue;
@@ -61,7 +62,7 @@ final class StringApplier implements Replayer {
     private ReplayResult run(Request request) {
         Database target = keyspace.database(database);
         keyspace.rules().setApplying(true);
-        try {
+        try (Scope scope = keyspace.openScope()) {
             switch (request.get(0).keyword()) {
                 case "select" -> database = Integer.parseInt(request.get(1).toString());
                 case "del" -> target.delete(request.get(1));
@@ -83,7 +84,6 @@ final class StringApplier implements Replayer {
             }
             return ReplayResult.APPLIED;
         } finally {
-            keyspace.settle();
             keyspace.rules().setApplying(false);
         }
     }

@@ -43,7 +43,7 @@ final class FileLoad implements Load {
 
     FileLoad(Keyspace keyspace, Disk disk, Path file, Replayer replayer, ReplayProgress progress) throws IOException {
         this.keyspace = keyspace;
-        prefetcher = new Prefetcher(keyspace);
+        prefetcher = keyspace.newPrefetcher();
         this.progress = progress;
         this.disk = disk;
         this.file = file;

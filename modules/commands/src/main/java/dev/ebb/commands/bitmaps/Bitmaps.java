@@ -26,7 +26,7 @@ final class Bitmaps {
         StringValue value = call.edit(1, StringValue.TYPE, SETBIT);
         if (value == null) {
             // An empty string is a value, so it would stay behind if there were no memory to pad it.
-            try (Staging staging = new Staging(call.keyspace(), call.word(1))) {
+            try (Staging staging = call.keyspace().newStaging(call.word(1))) {
                 staging.database()
                         .create(call.word(1), StringValue.TYPE, KeyEvent.QUIET)
                         .padTo(Bits.bytesFor(bits));

@@ -71,7 +71,7 @@ public final class BitopCommand {
         if (length == 0) {
             call.database().delete(key);
         } else {
-            try (Staging staging = new Staging(call.keyspace(), key)) {
+            try (Staging staging = call.keyspace().newStaging(key)) {
                 StringValue result = staging.database().create(key, StringValue.TYPE, KeyEvent.QUIET);
                 result.padTo(length);
                 combine(operation, sources, result);

@@ -32,7 +32,7 @@ public final class Digests {
 
     public static Digest ofAll(Keyspace keyspace) {
         Digest all = new Digest();
-        Entry entry = new Entry(keyspace);
+        Entry entry = keyspace.newEntry();
         for (Database database : keyspace.databases()) {
             if (database.size() > 0) {
                 all.append(database.index());
@@ -44,8 +44,8 @@ public final class Digests {
 
     /** Leaves the key's name out. */
     public static Digest ofValue(Keyspace keyspace, Database database, Slice key) {
-        Entry entry = new Entry(keyspace);
-        return database.table().find(keyspace.hash(key), key, entry.record())
+        Entry entry = keyspace.newEntry();
+        return database.table().find(key, entry.record())
                 ? appendValue(
                         new Digest(),
                         entry.bind(database.table(), entry.record().ref()).value())
@@ -55,7 +55,7 @@ public final class Digests {
     private static void includeKeys(Digest all, Table table, Entry entry) {
         long cursor = 0;
         do {
-            cursor = table.index().scan(cursor, KEYS_PER_STEP, ref -> {
+            cursor = table.scan(cursor, KEYS_PER_STEP, ref -> {
                 Value value = entry.bind(table, ref).value();
                 all.include(appendValue(all.newPart().append(value.key()), value));
             });

@@ -17,6 +17,7 @@ import dev.ebb.commands.CommandException;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.types.StringValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -104,12 +105,13 @@ public final class HyperLogLogCommands {
         union.clear();
         boolean anyIsDense = false;
         for (int i = 1; i < call.size(); i++) {
-            StringValue sketch = checked(call.find(i, StringValue.TYPE));
-            if (sketch != null) {
-                addToUnion(sketch.bytes());
-                anyIsDense |= Header.isDense(sketch.bytes());
+            try (Scope scope = call.keyspace().openScope()) {
+                StringValue sketch = checked(call.find(i, StringValue.TYPE));
+                if (sketch != null) {
+                    addToUnion(sketch.bytes());
+                    anyIsDense |= Header.isDense(sketch.bytes());
+                }
             }
-            call.keyspace().settle();
         }
         return anyIsDense;
     }

@@ -54,7 +54,7 @@ public final class CopyCommand {
             call.reply().flag(false);
             return;
         }
-        try (Staging staging = new Staging(call.keyspace(), newKey)) {
+        try (Staging staging = call.keyspace().newStaging(newKey)) {
             copier.copy(source, new Destination(staging.database(), newKey, source.deadlineMs(), KeyEvent.QUIET));
             staging.publish(target, COPY_TO);
         }

@@ -60,7 +60,7 @@ public final class DumpCommands {
             throw new CommandException("BUSYKEY Target key name already exists.");
         }
         long deadlineMs = options.deadlineMs(call);
-        try (Staging staging = new Staging(call.keyspace(), key)) {
+        try (Staging staging = call.keyspace().newStaging(key)) {
             decode(call.word(3), staging, new Destination(staging.database(), key, deadlineMs, KeyEvent.QUIET));
             if (deadlineMs == Database.NO_DEADLINE || !call.isPast(deadlineMs)) {
                 Value value = staging.publish(call.database(), RESTORE);

@@ -19,6 +19,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -79,8 +80,9 @@ public final class KeyCommands {
     private static void count(Call call, BiPredicate<Database, Slice> action) {
         int count = 0;
         for (int i = 1; i < call.size(); i++) {
-            count += action.test(call.database(), call.word(i)) ? 1 : 0;
-            call.keyspace().settle();
+            try (Scope scope = call.keyspace().openScope()) {
+                count += action.test(call.database(), call.word(i)) ? 1 : 0;
+            }
         }
         call.reply().integer(count);
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.types.StringValue;
@@ -28,7 +29,7 @@ final class KeyPattern {
         return star >= 0;
     }
 
-    /** A copy of the string or field that this names for an element. It closes the command's values. */
+    /** A copy of the string or field that this names for an element. */
     @Nullable
     Slice lookUp(Call call, Slice element) {
         if (!hasStar()) {
@@ -38,10 +39,10 @@ final class KeyPattern {
         key.append(text.part(0, star));
         key.append(element);
         key.append(text.part(star + 1, arrow - star - 1));
-        Slice found = read(call.database().find(key.view()));
-        Slice copy = found == null ? null : found.copy();
-        call.keyspace().settle();
-        return copy;
+        try (Scope scope = call.keyspace().openScope()) {
+            Slice found = read(call.database().find(key.view()));
+            return found == null ? null : found.copy();
+        }
     }
 
     private @Nullable Slice read(@Nullable Value value) {

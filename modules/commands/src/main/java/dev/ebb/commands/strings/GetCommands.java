@@ -15,6 +15,7 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.options.TtlOption;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.types.StringValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -61,9 +62,11 @@ public final class GetCommands {
     private static void mget(Call call) {
         call.reply().array(call.size() - 1);
         for (int i = 1; i < call.size(); i++) {
-            call.reply()
-                    .bulkOrNil(call.database().find(call.word(i)) instanceof StringValue value ? value.bytes() : null);
-            call.keyspace().settle();
+            try (Scope scope = call.keyspace().openScope()) {
+                call.reply()
+                        .bulkOrNil(
+                                call.database().find(call.word(i)) instanceof StringValue value ? value.bytes() : null);
+            }
         }
     }
 

@@ -17,6 +17,7 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.options.TtlOption;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.expiry.TtlUnit;
@@ -154,8 +155,9 @@ public final class PutCommands {
             }
         }
         for (int i = 2; i < end; i += 2) {
-            store(call, call.word(i), call.word(i + 1), deadlineMs);
-            call.keyspace().settle();
+            try (Scope scope = call.keyspace().openScope()) {
+                store(call, call.word(i), call.word(i + 1), deadlineMs);
+            }
         }
         call.reply().flag(true);
     }
@@ -174,8 +176,9 @@ public final class PutCommands {
 
     private static void putAll(Call call) {
         for (int i = 1; i < call.size(); i += 2) {
-            put(call, i);
-            call.keyspace().settle();
+            try (Scope scope = call.keyspace().openScope()) {
+                put(call, i);
+            }
         }
     }
 

@@ -11,6 +11,7 @@ import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Scope;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -134,9 +135,9 @@ final class WatchedKeys implements ChangeListener {
     }
 
     private boolean exists(Database database, Slice key) {
-        boolean found = database.inspect(key) != null;
-        keyspace.settle();
-        return found;
+        try (Scope scope = keyspace.openScope()) {
+            return database.inspect(key) != null;
+        }
     }
 
     private static boolean isRemoval(KeyEvent event) {

@@ -70,8 +70,8 @@ class HashModelTest {
             table.relocateHeader();
             table.fieldDeadlines().relocate(0);
             for (String key : List.of("h0", "h1", "h2")) {
-                Entry entry = new Entry(keyspace);
-                table.find(keyspace.hash(Slice.of(key)), Slice.of(key), entry.record());
+                Entry entry = keyspace.newEntry();
+                table.find(Slice.of(key), entry.record());
                 long cursor = 0;
                 do {
                     cursor = entry.bind(table, entry.record().ref()).relocateSome(cursor);

@@ -43,7 +43,7 @@ public final class MemberTable {
     }
 
     public MemberTable create(long header) {
-        index.create(header, entry.keyspace().random());
+        index.create(header, entry.secrets());
         return this;
     }
 
@@ -58,9 +58,7 @@ public final class MemberTable {
 
     /** The member, or {@link Memory#NULL}. */
     public long find(Slice name) {
-        for (long slot = index.firstSlot(entry.keyspace().hash(name));
-                slot != HashIndex.NONE;
-                slot = index.nextSlot(slot)) {
+        for (long slot = index.firstSlot(entry.hashOf(name)); slot != HashIndex.NONE; slot = index.nextSlot(slot)) {
             long member = index.refAt(slot);
             if (name(member, probe).equals(name)) {
                 return member;
@@ -92,7 +90,7 @@ public final class MemberTable {
         long member = entry.allocate(sizeOf(name, value));
         write(member, name, value);
         try {
-            index.insert(entry.keyspace().hash(name), member);
+            index.insert(entry.hashOf(name), member);
         } catch (MemoryExhaustedException e) {
             entry.free(member);
             throw e;
@@ -140,7 +138,7 @@ public final class MemberTable {
 
     /** A member chosen evenly, from a table that is not empty. */
     public long random() {
-        return index.random(entry.keyspace().random());
+        return index.random(entry.random());
     }
 
     /** For {@code Value.relocateSome}, whose cursor this takes and returns. */
@@ -164,7 +162,7 @@ public final class MemberTable {
     }
 
     private long hashOf(long member) {
-        return entry.keyspace().hash(name(member, probe));
+        return entry.hashOf(name(member, probe));
     }
 
     private int sizeOf(Slice name, Slice value) {

@@ -16,6 +16,7 @@ import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.Table;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongUnaryOperator;
 import org.agrona.collections.LongArrayList;
@@ -30,7 +31,9 @@ public final class Compactor implements Chore {
 
     private static final long REST_NANOS = 3 * Clock.NANOS_PER_MILLI;
 
-    private final Keyspace keyspace;
+    private final List<Database> databases;
+    private final Clock clock;
+    private final BooleanSupplier snapshotRuns;
     private final Memory memory;
     private final Entry entry;
     private final Counter passes;
@@ -50,9 +53,11 @@ public final class Compactor implements Chore {
     public Compactor(Keyspace keyspace, Directives directives, Statistics statistics) {
         minSlackBytes = directives.threshold("compaction-min-slack-bytes", 1, 16 << 20);
         keysPerStep = directives.threshold("compaction-keys-per-step", 1, 128);
-        this.keyspace = keyspace;
+        databases = keyspace.databases();
+        clock = keyspace.clock();
+        snapshotRuns = keyspace::isGuarded;
         memory = keyspace.memory();
-        entry = new Entry(keyspace);
+        entry = keyspace.newEntry();
         passes = statistics.counter("compaction_passes");
         statistics.add(Section.MEMORY, report -> report.flag("active_defrag_running", !steps.isEmpty()));
     }
@@ -64,14 +69,14 @@ public final class Compactor implements Chore {
 
     @Override
     public long run() {
-        if (keyspace.isGuarded() || (steps.isEmpty() && !beginPass())) {
+        if (snapshotRuns.getAsBoolean() || (steps.isEmpty() && !beginPass())) {
             return IDLE;
         }
-        long restNanos = restUntilNanos - keyspace.clock().nanos();
+        long restNanos = restUntilNanos - clock.nanos();
         if (restNanos > 0) {
             return restNanos;
         }
-        Budget slice = keyspace.clock().slice();
+        Budget slice = clock.slice();
         try {
             do {
                 BooleanSupplier step = steps.element();
@@ -81,20 +86,21 @@ public final class Compactor implements Chore {
                 memory.releaseEmptyRegions();
             } while (!steps.isEmpty() && !slice.isSpent());
         } catch (MemoryExhaustedException e) {
+            // A block moves only once its new place has been allocated, so the pass can stop anywhere.
             steps.clear();
         }
         if (steps.isEmpty()) {
             memory.endEvacuation();
             stubbornBytes = memory.slackBytes() < slackAtStartBytes ? 0 : memory.slackBytes();
         }
-        restUntilNanos = keyspace.clock().nanos() + REST_NANOS;
+        restUntilNanos = clock.nanos() + REST_NANOS;
         return REST_NANOS;
     }
 
     private boolean beginPass() {
         long slack = memory.slackBytes();
         stubbornBytes = Math.min(stubbornBytes, slack);
-        // So much may be slack, and as much again be moving: together a sixth of the data.
+        // A pass starts at a twelfth of the data in slack and moves as much again, so the overhead peaks at a sixth.
         long stepBytes = Math.max(minSlackBytes, memory.usedBytes() / 12);
         boolean isDue = requested || slack - stubbornBytes >= stepBytes;
         if (!isDue || memory.doomedBytes() > 0) {
@@ -107,8 +113,8 @@ public final class Compactor implements Chore {
         }
         passes.increment();
         slackAtStartBytes = slack;
-        restUntilNanos = keyspace.clock().nanos();
-        for (Database database : keyspace.databases()) {
+        restUntilNanos = clock.nanos();
+        for (Database database : databases) {
             steps.add(() -> {
                 database.table().relocateHeader();
                 return true;
@@ -122,9 +128,9 @@ public final class Compactor implements Chore {
 
     private long relocateKeys(Database database, long cursor) {
         Table table = database.table();
-        table.index().relocate(cursor);
+        table.relocateIndex(cursor);
         LongArrayList found = new LongArrayList();
-        long next = table.index().scan(cursor, keysPerStep, found::addLong);
+        long next = table.scan(cursor, keysPerStep, found::addLong);
         long[] refs = found.toLongArray();
         memory.touch(refs, refs.length);
         for (long ref : refs) {
@@ -139,7 +145,7 @@ public final class Compactor implements Chore {
 
     /** Finds the key afresh, as commands have run since the last piece. */
     private long relocateValue(Table table, Slice key, long cursor) {
-        return table.find(keyspace.hash(key), key, entry.record())
+        return table.find(key, entry.record())
                 ? entry.bind(table, entry.record().ref()).relocateSome(cursor)
                 : 0;
     }

@@ -1,5 +1,6 @@
 package dev.ebb.keyspace.eviction;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.settings.Syntaxes;
@@ -8,36 +9,46 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
+import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.EvictionPolicy;
+import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.memory.Memory;
+import java.util.function.BooleanSupplier;
 
 /** Holds {@code used_memory} under {@code maxmemory}: before each command, and between turns while it is behind. */
 public final class Evictor implements Chore {
     private static final long SLICE_NANOS = Clock.NANOS_PER_MILLI / 2;
 
-    private final Keyspace keyspace;
+    private final Memory memory;
+    private final Clock clock;
+    private final ExpiryPermissions permissions;
+    private final AccessStamps stamps;
+    private final BooleanSupplier congested;
     private final VictimFinder victims;
     private final int keysPerBatch;
     private final Directive<Long> limitBytes;
 
     public Evictor(Keyspace keyspace, Directives directives, Statistics statistics) {
-        this.keyspace = keyspace;
+        memory = keyspace.memory();
+        clock = keyspace.clock();
+        permissions = keyspace.rules();
+        stamps = keyspace.stamps();
+        congested = keyspace::isCongested;
         limitBytes = directives.size(
                 "maxmemory", 0, 0, "The limit for `used_memory`: keys, values and their indexes. 0 is no limit.");
         keysPerBatch = directives.threshold("evicted-keys-per-batch", 1, 8);
-        victims = new VictimFinder(keyspace, directives);
+        victims = new VictimFinder(keyspace.databases(), stamps, keyspace.random(), memory, directives);
         statistics.add(
                 Section.MEMORY,
                 report -> report.size("maxmemory", limitBytes.get())
-                        .field(
-                                "maxmemory_policy",
-                                Syntaxes.spell(keyspace.stamps().policy())));
+                        .field("maxmemory_policy", Syntaxes.spell(stamps.policy())));
     }
 
     /**
      * Evicts for a short while, if that is needed. It must not be called inside a transaction or a script.
      *
-     * @return false if memory is over the limit with nothing left to evict; eviction under way is not that
+     * @return false if memory is over the limit and nothing can be evicted; true while eviction is still under way
      */
     public boolean makeRoom() {
         return !isBehind() || (evict() && (!isBehind() || !victims.hasTakenAllOldVictims()));
@@ -45,10 +56,10 @@ public final class Evictor implements Chore {
 
     @Override
     public long run() {
-        if (!isBehind() || !keyspace.rules().mayDelete() || keyspace.isCongested()) {
+        if (!isBehind() || !permissions.mayDelete() || congested.getAsBoolean()) {
             return IDLE;
         }
-        keyspace.clock().tick();
+        clock.tick();
         return evict() && isBehind() ? AT_ONCE : IDLE;
     }
 
@@ -61,23 +72,30 @@ public final class Evictor implements Chore {
         return behind;
     }
 
-    /** A replica's memory is its primary's business. */
+    /** A replica is never over the limit: it evicts nothing, and holds whatever its primary does. */
     private boolean isOverLimit() {
         long limit = limitBytes.get();
-        return limit > 0
-                && keyspace.memory().usedBytes() > limit
-                && !keyspace.rules().isReplica();
+        return limit > 0 && memory.usedBytes() > limit && !permissions.isReplica();
     }
 
     private boolean evict() {
-        if (keyspace.stamps().policy() == EvictionPolicy.NOEVICTION) {
+        if (stamps.policy() == EvictionPolicy.NOEVICTION) {
             return false;
         }
-        if (!keyspace.rules().mayDelete()) {
+        if (!permissions.mayDelete()) {
             return true;
         }
-        Budget slice = keyspace.clock().budget(SLICE_NANOS);
-        for (int tries = 1; isBehind() && !keyspace.isCongested(); tries++) {
+        try {
+            return evictForOneSlice();
+        } catch (MemoryExhaustedException | OutOfMemoryError e) {
+            // The stream has no room for a DEL, so the victim stays. Writes that need memory are refused meanwhile.
+            return false;
+        }
+    }
+
+    private boolean evictForOneSlice() {
+        Budget slice = clock.budget(SLICE_NANOS);
+        for (int tries = 1; isBehind() && !congested.getAsBoolean(); tries++) {
             Candidates.Candidate victim = victims.next();
             if (victim == null && victims.isExhausted()) {
                 return false;

@@ -8,10 +8,11 @@ import dev.ebb.base.settings.ListSyntax;
 import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.EvictionPolicy;
-import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
 import java.util.List;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses keys to evict: by sampling, and by a sweep when samples meet only keys that must stay. */
@@ -22,7 +23,9 @@ final class VictimFinder {
     /** The sweep starts anywhere, so it has seen every key once it has ended twice. */
     private static final int LAPS_TO_SEE_ALL = 2;
 
-    private final Keyspace keyspace;
+    private final List<Database> databases;
+    private final AccessStamps stamps;
+    private final RandomGenerator random;
     private final Candidates candidates = new Candidates();
     private final KeyRecord record;
     private final Directive<Integer> samples;
@@ -33,9 +36,16 @@ final class VictimFinder {
     private long laps;
     private long fruitlessLaps;
 
-    VictimFinder(Keyspace keyspace, Directives directives) {
-        this.keyspace = keyspace;
-        record = new KeyRecord(keyspace.memory());
+    VictimFinder(
+            List<Database> databases,
+            AccessStamps stamps,
+            RandomGenerator random,
+            Memory memory,
+            Directives directives) {
+        this.databases = databases;
+        this.stamps = stamps;
+        this.random = random;
+        record = new KeyRecord(memory);
         samples = directives.integer(
                 "maxmemory-samples", 5, 1, 64, "Keys sampled for each eviction. More is more exact, and slower.");
         protectedPatterns = directives.declare(
@@ -91,25 +101,21 @@ final class VictimFinder {
         long total = totalPopulation();
         int count = policy().order() == EvictionPolicy.Order.ANY ? 1 : samples.get();
         for (int i = 0; total > 0 && i < count; i++) {
-            sampleAt(keyspace.random().nextLong(total));
+            sampleAt(random.nextLong(total));
         }
     }
 
     /** Samples from the database that holds the key of this rank, so that every key has the same chance. */
     private void sampleAt(long rank) {
         long left = rank;
-        for (Database database : keyspace.databases()) {
+        for (Database database : databases) {
             if (left < population(database)) {
                 Table table = database.table();
                 if (policy().order() == EvictionPolicy.Order.SOONEST) {
                     table.tighten(record.bind(table.deadlines().refAt(0)));
                     consider(database, table.deadlines().refAt(0));
                 }
-                consider(
-                        database,
-                        policy().needsDeadline()
-                                ? table.deadlines().refAt((int) left)
-                                : table.index().random(keyspace.random()));
+                consider(database, policy().needsDeadline() ? table.deadlines().refAt((int) left) : table.randomRef());
                 return;
             }
             left -= population(database);
@@ -117,11 +123,11 @@ final class VictimFinder {
     }
 
     private void sweep() {
-        Database database = keyspace.database(sweptDatabase);
+        Database database = databases.get(sweptDatabase);
         sweepCursor = population(database) == 0
                 ? 0
-                : database.table().index().scan(sweepCursor, SWEEP_KEYS, ref -> consider(database, ref));
-        if (sweepCursor == 0 && ++sweptDatabase == keyspace.databases().size()) {
+                : database.table().scan(sweepCursor, SWEEP_KEYS, ref -> consider(database, ref));
+        if (sweepCursor == 0 && ++sweptDatabase == databases.size()) {
             sweptDatabase = 0;
             laps++;
             fruitlessLaps++;
@@ -144,7 +150,7 @@ final class VictimFinder {
     }
 
     private boolean isStillValid(Candidates.Candidate candidate) {
-        return candidate.database().table().index().contains(candidate.hash(), candidate.ref())
+        return candidate.database().table().contains(candidate.hash(), candidate.ref())
                 && mayGo(record.bind(candidate.ref()))
                 && score(record) >= candidate.score();
     }
@@ -160,9 +166,8 @@ final class VictimFinder {
 
     private long score(KeyRecord key) {
         return switch (policy().order()) {
-            case LEAST_RECENT -> keyspace.stamps().idleSeconds(key);
-            case LEAST_FREQUENT ->
-                AccessStamps.MAX_FREQUENCY - keyspace.stamps().frequency(key);
+            case LEAST_RECENT -> stamps.idleSeconds(key);
+            case LEAST_FREQUENT -> AccessStamps.MAX_FREQUENCY - stamps.frequency(key);
             case SOONEST -> -key.deadlineMs();
             case ANY -> 0;
         };
@@ -170,7 +175,7 @@ final class VictimFinder {
 
     private long totalPopulation() {
         long total = 0;
-        for (Database database : keyspace.databases()) {
+        for (Database database : databases) {
             total += population(database);
         }
         return total;
@@ -181,6 +186,6 @@ final class VictimFinder {
     }
 
     private EvictionPolicy policy() {
-        return keyspace.stamps().policy();
+        return stamps.policy();
     }
 }

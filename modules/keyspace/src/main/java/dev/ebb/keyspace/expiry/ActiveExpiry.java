@@ -1,27 +1,47 @@
 package dev.ebb.keyspace.expiry;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.memory.Memory;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 
-/** Deletes expired keys and hash fields that nobody touches, by the chosen strategy and only on a primary. */
+/**
+ * Deletes the expired keys and hash fields that nobody touches. A primary does so by the chosen strategy. A replica
+ * deletes only what its own clients have given a deadline.
+ */
 public final class ActiveExpiry implements Chore {
-    private final Keyspace keyspace;
+    private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
+
+    private final ExpiryPermissions permissions;
+    private final BooleanSupplier congested;
     private final ExpirySettings settings;
     private final PeriodicExpiry periodic;
     private final TimerExpiry timer;
     private final FieldExpiry fields;
+    private final LocalExpiry local;
     private boolean enabled = true;
 
     public ActiveExpiry(Keyspace keyspace, Directives directives, Statistics statistics) {
-        this.keyspace = keyspace;
+        List<Database> databases = keyspace.databases();
+        Clock clock = keyspace.clock();
+        Memory memory = keyspace.memory();
+        permissions = keyspace.rules();
+        congested = keyspace::isCongested;
         settings = new ExpirySettings(directives);
-        periodic = new PeriodicExpiry(keyspace, settings, statistics);
-        timer = new TimerExpiry(keyspace, settings);
-        fields = new FieldExpiry(keyspace, settings);
-        statistics.add(Section.STATS, report -> new Overdue(keyspace).report(report));
+        periodic = new PeriodicExpiry(
+                databases, clock, congested, memory, keyspace.newPrefetcher(), keyspace.random(), settings, statistics);
+        timer = new TimerExpiry(databases, clock, congested, memory, settings);
+        fields = new FieldExpiry(databases, clock, congested, memory, settings);
+        local = new LocalExpiry(databases, clock, congested, settings);
+        statistics.add(Section.STATS, report -> new Overdue(databases, memory, clock.liveMs()).report(report));
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }
 
@@ -32,9 +52,24 @@ public final class ActiveExpiry implements Chore {
 
     @Override
     public long run() {
-        if (!enabled || !keyspace.rules().mayDelete() || keyspace.isCongested()) {
+        if (!permissions.isReplica()) {
+            local.forgetAll();
+        }
+        if (!enabled || congested.getAsBoolean()) {
             return IDLE;
         }
+        try {
+            if (permissions.mayDeleteLocal()) {
+                return local.run();
+            }
+            return permissions.mayDelete() ? runStrategy() : IDLE;
+        } catch (MemoryExhaustedException | OutOfMemoryError e) {
+            // A deletion happens whole or not at all, and draining the effect stream will make room for the next.
+            return RETRY_NANOS;
+        }
+    }
+
+    private long runStrategy() {
         return switch (settings.strategy.get()) {
             case PERIODIC -> Math.min(periodic.run(), fields.runPeriodically());
             case TIMER -> Math.min(timer.run(), fields.run());

@@ -2,18 +2,24 @@ package dev.ebb.keyspace.expiry;
 
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
-import dev.ebb.keyspace.Keyspace;
+import dev.ebb.base.time.Clock;
+import dev.ebb.keyspace.ExpiryPermissions;
+import java.util.random.RandomGenerator;
 
 /** Turns every TTL argument into an absolute deadline. */
 public final class Deadlines {
     /** The deadline doesn't fit 64 bits of milliseconds. */
     public static final long OVERFLOW = Long.MIN_VALUE;
 
-    private final Keyspace keyspace;
+    private final Clock clock;
+    private final ExpiryPermissions permissions;
+    private final RandomGenerator random;
     private final Directive<Integer> jitterPercent;
 
-    public Deadlines(Keyspace keyspace, Directives directives) {
-        this.keyspace = keyspace;
+    public Deadlines(Clock clock, ExpiryPermissions permissions, RandomGenerator random, Directives directives) {
+        this.clock = clock;
+        this.permissions = permissions;
+        this.random = random;
         jitterPercent = directives.integer(
                 "expire-jitter-percent",
                 0,
@@ -30,7 +36,7 @@ public final class Deadlines {
             if (!unit.isRelative()) {
                 return Math.max(0, millis);
             }
-            long deadlineMs = Math.addExact(keyspace.clock().nowMs(), millis);
+            long deadlineMs = Math.addExact(clock.nowMs(), millis);
             return deadlineMs <= 0 ? 0 : deadlineMs + Math.min(jitter(millis), Long.MAX_VALUE - deadlineMs);
         } catch (ArithmeticException e) {
             return OVERFLOW;
@@ -39,13 +45,13 @@ public final class Deadlines {
 
     /** Whether giving a key this deadline deletes it instead. */
     public boolean isPast(long deadlineMs) {
-        return deadlineMs <= keyspace.clock().nowMs() && keyspace.rules().mayDelete();
+        return deadlineMs <= clock.nowMs() && permissions.mayDelete();
     }
 
     private long jitter(long ttlMs) {
-        if (jitterPercent.get() == 0 || ttlMs <= 0 || keyspace.rules().isApplying()) {
+        if (jitterPercent.get() == 0 || ttlMs <= 0 || permissions.isApplying()) {
             return 0;
         }
-        return Math.round(keyspace.random().nextDouble() * ttlMs * jitterPercent.get() / 100);
+        return Math.round(random.nextDouble() * ttlMs * jitterPercent.get() / 100);
     }
 }

@@ -4,10 +4,12 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,16 +19,21 @@ import org.jspecify.annotations.Nullable;
 final class FieldExpiry {
     private static final long SECOND_NANOS = 1000 * Clock.NANOS_PER_MILLI;
 
-    private final Keyspace keyspace;
+    private final List<Database> databases;
+    private final Clock clock;
+    private final BooleanSupplier congested;
     private final ExpirySettings settings;
     private final KeyRecord record;
     private long nextCycleNanos;
 
-    FieldExpiry(Keyspace keyspace, ExpirySettings settings) {
-        this.keyspace = keyspace;
+    FieldExpiry(
+            List<Database> databases, Clock clock, BooleanSupplier congested, Memory memory, ExpirySettings settings) {
+        this.databases = databases;
+        this.clock = clock;
+        this.congested = congested;
         this.settings = settings;
-        record = new KeyRecord(keyspace.memory());
-        nextCycleNanos = keyspace.clock().nanos();
+        record = new KeyRecord(memory);
+        nextCycleNanos = clock.nanos();
     }
 
     /** Looks {@code hz} times a second. While it is behind it rests for three slices after each, and so takes a quarter of the time. */
@@ -35,13 +42,13 @@ final class FieldExpiry {
             return Chore.IDLE;
         }
         long periodNanos = SECOND_NANOS / settings.hz.get();
-        long leftNanos = nextCycleNanos - keyspace.clock().nanos();
+        long leftNanos = nextCycleNanos - clock.nanos();
         if (leftNanos > 0 && leftNanos <= periodNanos) {
             return leftNanos;
         }
         boolean behind = run() <= Clock.NANOS_PER_MILLI;
         long restNanos = behind ? Math.min(3 * settings.sliceNanos(), periodNanos) : periodNanos;
-        nextCycleNanos = keyspace.clock().nanos() + restNanos;
+        nextCycleNanos = clock.nanos() + restNanos;
         return restNanos;
     }
 
@@ -51,7 +58,6 @@ final class FieldExpiry {
         if (database == null) {
             return Chore.IDLE;
         }
-        Clock clock = keyspace.clock();
         clock.tick();
         Budget slice = clock.budget(settings.sliceNanos());
         for (; database != null; database = earliest()) {
@@ -59,11 +65,11 @@ final class FieldExpiry {
             if (hashes.earliestMs() >= clock.nowMs()) {
                 return TimerExpiry.sleepNanos(hashes.earliestMs() - clock.nowMs());
             }
-            if (keyspace.mustWaitFor(database, record.bind(hashes.refAt(0)).key())) {
+            if (database.mustWaitForSnapshot(record.bind(hashes.refAt(0)).key())) {
                 return Clock.NANOS_PER_MILLI;
             }
-            database.expireSome(record.ref());
-            if (slice.isSpent() || keyspace.isCongested()) {
+            database.expireIfDue(record.ref());
+            if (slice.isSpent() || congested.getAsBoolean()) {
                 return Chore.AT_ONCE;
             }
         }
@@ -71,6 +77,6 @@ final class FieldExpiry {
     }
 
     private @Nullable Database earliest() {
-        return TimerExpiry.earliest(keyspace, Table::fieldDeadlines);
+        return TimerExpiry.earliest(databases, Table::fieldDeadlines);
     }
 }

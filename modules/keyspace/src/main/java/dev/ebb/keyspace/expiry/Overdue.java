@@ -1,9 +1,11 @@
 package dev.ebb.keyspace.expiry;
 
 import dev.ebb.base.stats.Report;
-import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -20,11 +22,11 @@ final class Overdue {
     private long keys;
     private long oldestMs;
 
-    Overdue(Keyspace keyspace) {
-        record = new KeyRecord(keyspace.memory());
-        nowMs = keyspace.clock().liveMs();
+    Overdue(List<Database> databases, Memory memory, long nowMs) {
+        record = new KeyRecord(memory);
+        this.nowMs = nowMs;
         oldestMs = nowMs;
-        keyspace.databases().forEach(database -> count(database.table().deadlines()));
+        databases.forEach(database -> count(database.table().deadlines()));
     }
 
     void report(Report report) {

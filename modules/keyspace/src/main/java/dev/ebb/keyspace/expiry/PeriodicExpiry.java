@@ -6,12 +6,14 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntToLongFunction;
+import java.util.random.RandomGenerator;
 
 /**
  * Finds expired keys by sampling, as Redis does.
@@ -28,11 +30,15 @@ final class PeriodicExpiry {
     private static final long FAST_CYCLE_NANOS = Clock.NANOS_PER_MILLI;
     private static final long FAST_PERIOD_NANOS = 2 * FAST_CYCLE_NANOS;
 
-    private final Keyspace keyspace;
+    private final List<Database> databases;
+    private final Clock clock;
+    private final BooleanSupplier congested;
+    private final Memory memory;
+    private final Prefetcher prefetcher;
+    private final RandomGenerator random;
     private final ExpirySettings settings;
     private final Counter timeCapReached;
     private final KeyRecord record;
-    private final Prefetcher prefetcher;
     private int[] places = new int[0];
     private long[] chosen = new long[0];
     private long[] neighbours = new long[0];
@@ -44,19 +50,31 @@ final class PeriodicExpiry {
     private boolean behind;
     private boolean sweeping;
 
-    PeriodicExpiry(Keyspace keyspace, ExpirySettings settings, Statistics statistics) {
-        this.keyspace = keyspace;
+    PeriodicExpiry(
+            List<Database> databases,
+            Clock clock,
+            BooleanSupplier congested,
+            Memory memory,
+            Prefetcher prefetcher,
+            RandomGenerator random,
+            ExpirySettings settings,
+            Statistics statistics) {
+        this.databases = databases;
+        this.clock = clock;
+        this.congested = congested;
+        this.memory = memory;
+        this.prefetcher = prefetcher;
+        this.random = random;
         this.settings = settings;
         timeCapReached = statistics.counter("expired_time_cap_reached_count");
-        record = new KeyRecord(keyspace.memory());
-        prefetcher = new Prefetcher(keyspace);
-        lastSlowNanos = keyspace.clock().nanos();
+        record = new KeyRecord(memory);
+        lastSlowNanos = clock.nanos();
         lastFastNanos = lastSlowNanos;
     }
 
     long run() {
         long periodNanos = SECOND_NANOS / settings.hz.get();
-        long now = keyspace.clock().nanos();
+        long now = clock.nanos();
         if (now - lastSlowNanos >= periodNanos) {
             lastSlowNanos = now;
             beginCycle(periodNanos / 4);
@@ -76,13 +94,11 @@ final class PeriodicExpiry {
 
     private void beginCycle(long nanos) {
         cycleLeftNanos = nanos;
-        databasesLeft = keyspace.databases().size();
+        databasesLeft = databases.size();
     }
 
     /** Returns the time at its end. */
     private long runSlice(long startNanos) {
-        Clock clock = keyspace.clock();
-        List<Database> databases = keyspace.databases();
         Budget slice = clock.budget(Math.min(settings.sliceNanos(), cycleLeftNanos));
         clock.tick();
         do {
@@ -90,7 +106,7 @@ final class PeriodicExpiry {
                 nextDatabase = (nextDatabase + 1) % databases.size();
                 databasesLeft--;
             }
-        } while (databasesLeft > 0 && !slice.isSpent() && !keyspace.isCongested());
+        } while (databasesLeft > 0 && !slice.isSpent() && !congested.getAsBoolean());
         long endNanos = clock.nanos();
         cycleLeftNanos -= endNanos - startNanos;
         if (databasesLeft == 0) {
@@ -106,7 +122,7 @@ final class PeriodicExpiry {
     /** Deletes the expired keys of one round, and returns whether to stay in this database. */
     private boolean isStaleAfterRound(Database database) {
         DeadlineHeap deadlines = database.table().deadlines();
-        if (deadlines.earliestMs() >= keyspace.clock().nowMs()) {
+        if (deadlines.earliestMs() >= clock.nowMs()) {
             sweeping = false;
             return false;
         }
@@ -129,16 +145,16 @@ final class PeriodicExpiry {
     }
 
     private int retireExpired(Database database, int count) {
-        keyspace.memory().touch(chosen, count);
+        memory.touch(chosen, count);
         for (int i = 0; i < count; i++) {
             prefetcher.add(record.bind(chosen[i]).key());
         }
         prefetcher.warmSlots(database);
-        long nowMs = keyspace.clock().nowMs();
+        long nowMs = clock.nowMs();
         int expired = 0;
         for (int i = 0; i < count; i++) {
             if (record.bind(chosen[i]).isExpiredAt(nowMs)) {
-                database.expire(chosen[i]);
+                database.expireIfDue(chosen[i]);
                 expired++;
             }
         }
@@ -156,7 +172,7 @@ final class PeriodicExpiry {
         for (int i = 0; i < count; i++) {
             int from = (int) ((long) deadlines.size() * i / count);
             int to = (int) ((long) deadlines.size() * (i + 1) / count);
-            places[i] = keyspace.random().nextInt(from, to);
+            places[i] = random.nextInt(from, to);
         }
         // Deleting a key misses the cache on its place, on the one above, and on the record that fills the gap.
         warm(count, i -> deadlines.homeOf(places[i]));
@@ -171,6 +187,6 @@ final class PeriodicExpiry {
         for (int i = 0; i < count; i++) {
             neighbours[i] = refs.applyAsLong(i);
         }
-        keyspace.memory().touch(neighbours, count);
+        memory.touch(neighbours, count);
     }
 }

@@ -4,10 +4,12 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,22 +19,26 @@ final class TimerExpiry {
     /** The wall clock may be set forward, so no sleep is longer than this. */
     private static final long MAX_SLEEP_MS = 100;
 
-    private final Keyspace keyspace;
+    private final List<Database> databases;
+    private final Clock clock;
+    private final BooleanSupplier congested;
     private final ExpirySettings settings;
     private final KeyRecord record;
 
-    TimerExpiry(Keyspace keyspace, ExpirySettings settings) {
-        this.keyspace = keyspace;
+    TimerExpiry(
+            List<Database> databases, Clock clock, BooleanSupplier congested, Memory memory, ExpirySettings settings) {
+        this.databases = databases;
+        this.clock = clock;
+        this.congested = congested;
         this.settings = settings;
-        record = new KeyRecord(keyspace.memory());
+        record = new KeyRecord(memory);
     }
 
     long run() {
-        Clock clock = keyspace.clock();
         clock.tick();
         Budget slice = clock.budget(settings.sliceNanos());
         for (int done = 1; ; done++) {
-            Database database = earliest(keyspace, Table::deadlines);
+            Database database = earliest(databases, Table::deadlines);
             if (database == null) {
                 return Chore.IDLE;
             }
@@ -41,7 +47,7 @@ final class TimerExpiry {
                 return sleepNanos(leftMs);
             }
             expireFirst(database);
-            if (done % settings.keysPerBatch == 0 && (slice.isSpent() || keyspace.isCongested())) {
+            if (done % settings.keysPerBatch == 0 && (slice.isSpent() || congested.getAsBoolean())) {
                 return Chore.AT_ONCE;
             }
         }
@@ -53,20 +59,20 @@ final class TimerExpiry {
         if (record.deadlineMs() > deadlines.earliestMs()) {
             database.table().tighten(record);
         } else {
-            database.expire(record.ref());
+            database.expireIfDue(record.ref());
         }
     }
 
     /** How long to sleep when the next deadline is so far off. */
     static long sleepNanos(long leftMs) {
-        return Math.min(leftMs + 1, MAX_SLEEP_MS) * Clock.NANOS_PER_MILLI;
+        return (Math.min(leftMs, MAX_SLEEP_MS - 1) + 1) * Clock.NANOS_PER_MILLI;
     }
 
     /** The database whose heap has the earliest deadline, if any has one. */
-    static @Nullable Database earliest(Keyspace keyspace, Function<Table, DeadlineHeap> heap) {
+    static @Nullable Database earliest(List<Database> databases, Function<Table, DeadlineHeap> heap) {
         Database first = null;
         long firstMs = Long.MAX_VALUE;
-        for (Database database : keyspace.databases()) {
+        for (Database database : databases) {
             long earliestMs = heap.apply(database.table()).earliestMs();
             if (earliestMs < firstMs) {
                 first = database;

@@ -11,6 +11,7 @@ import dev.ebb.keyspace.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 
 /**
  * The fields of a linked hash, found by name and, where they have one, ordered by deadline. A field's deadline is kept
@@ -125,6 +126,20 @@ final class FieldTable implements ExpiringFields {
         List<Slice> names = new ArrayList<>();
         deadlines.visitEarliest(timeMs, limit, place -> names.add(members.name(deadlines.refAt(place), new Slice())));
         return names;
+    }
+
+    @Override
+    public long deadlineMs(Slice name) {
+        long member = members.find(name);
+        return member == Memory.NULL ? Database.NO_DEADLINE : deadlineMs(member);
+    }
+
+    @Override
+    public void forEachDeadline(ObjLongConsumer<Slice> visitor) {
+        Slice name = new Slice();
+        for (int place = 0; place < deadlines.size(); place++) {
+            visitor.accept(members.name(deadlines.refAt(place), name), deadlines.boundAt(place));
+        }
     }
 
     @Override

@@ -6,7 +6,6 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.ExpiringFields;
 import dev.ebb.keyspace.KeyEvent;
-import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
@@ -58,8 +57,8 @@ public final class HashValue extends Value {
     }
 
     public long size() {
-        beforeReadingAll();
-        return storedSize() - (entry.isLinked() ? table.open().deadlines().countBefore(hiddenBeforeMs()) : 0);
+        entry.beforeReadingAllFields();
+        return storedSize() - (entry.isLinked() ? table.open().deadlines().countBefore(entry.hiddenBeforeMs()) : 0);
     }
 
     public long storedSize() {
@@ -114,8 +113,9 @@ public final class HashValue extends Value {
             }
         }
         link();
-        long old = findForChange(name);
+        long old = findLive(name);
         if (deadlineMs >= 0) {
+            entry.beforeFieldDeadline(name, Math.min(deadlineMs, MAX_DEADLINE_MS));
             table.reserveDeadline();
         }
         long member = old == Memory.NULL ? table.add(name, value) : table.setValue(old, value);
@@ -142,6 +142,7 @@ public final class HashValue extends Value {
         entry.beginChange();
         link();
         if (deadlineMs != Database.NO_DEADLINE) {
+            entry.beforeFieldDeadline(name, Math.min(deadlineMs, MAX_DEADLINE_MS));
             table.reserveDeadline();
         }
         table.setDeadline(table.members().find(name), Math.min(deadlineMs, MAX_DEADLINE_MS));
@@ -156,7 +157,7 @@ public final class HashValue extends Value {
     /** Returns whether the field was there. */
     public boolean remove(Slice name) {
         if (entry.isLinked()) {
-            long member = findForChange(name);
+            long member = findLive(name);
             if (member != Memory.NULL) {
                 entry.beginChange();
                 table.open().remove(member);
@@ -171,7 +172,7 @@ public final class HashValue extends Value {
     }
 
     public void forEach(Visitor visitor) {
-        beforeReadingAll();
+        entry.beforeReadingAllFields();
         forEachStored(unlessHidden(visitor));
     }
 
@@ -184,7 +185,7 @@ public final class HashValue extends Value {
 
     /** Visits about so many fields, or all of a packed hash. Returns the cursor to go on from, 0 at the end. */
     public long scan(long cursor, int count, Visitor visitor) {
-        beforeReadingAll();
+        entry.beforeReadingAllFields();
         return scanStored(cursor, count, unlessHidden(visitor));
     }
 
@@ -238,10 +239,7 @@ public final class HashValue extends Value {
     }
 
     private boolean staysPacked(Slice name, Slice value, boolean isNew) {
-        return entry.keyspace()
-                        .packing()
-                        .hash
-                        .allow(isNew ? storedSize() + 1 : 0, Math.max(name.length(), value.length()))
+        return entry.packing().hash.allow(isNew ? storedSize() + 1 : 0, Math.max(name.length(), value.length()))
                 && packed.end() + name.length() + value.length() <= Packing.MAX_BYTES;
     }
 
@@ -252,30 +250,12 @@ public final class HashValue extends Value {
         table.open();
     }
 
-    private void beforeReadingAll() {
-        if (entry.isLinked() && entry.keyspace().rules().mustDeleteHidden()) {
-            entry.expireAllFields();
-        }
-    }
-
     private long findLive(Slice name) {
         long member = table.open().members().find(name);
         if (member == Memory.NULL || !isHidden(member)) {
             return member;
         }
-        if (entry.keyspace().rules().mustDeleteHidden()) {
-            entry.expireField(name);
-        }
-        return Memory.NULL;
-    }
-
-    /** Expires a hidden field first, since whoever repeats the change must find it gone as well. */
-    private long findForChange(Slice name) {
-        long member = table.open().members().find(name);
-        if (member == Memory.NULL || !isHidden(member)) {
-            return member;
-        }
-        entry.expireField(name);
+        entry.meetHiddenField(name);
         return Memory.NULL;
     }
 
@@ -292,12 +272,7 @@ public final class HashValue extends Value {
     }
 
     private boolean hides(long deadlineMs) {
-        return deadlineMs != Database.NO_DEADLINE && deadlineMs < hiddenBeforeMs();
-    }
-
-    private long hiddenBeforeMs() {
-        Keyspace keyspace = entry.keyspace();
-        return keyspace.rules().hidesExpired() ? keyspace.clock().nowMs() : 0;
+        return deadlineMs != Database.NO_DEADLINE && deadlineMs < entry.hiddenBeforeMs();
     }
 
     /** Draws from the hash itself, unless that would mostly find expired fields. */
@@ -317,7 +292,7 @@ public final class HashValue extends Value {
 
         @Override
         public Field random() {
-            RandomGenerator random = entry.keyspace().random();
+            RandomGenerator random = entry.random();
             if (copies != null) {
                 return copies.get(random.nextInt(copies.size()));
             }

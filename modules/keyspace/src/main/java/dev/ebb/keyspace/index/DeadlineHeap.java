@@ -160,11 +160,11 @@ public final class DeadlineHeap {
     public void add(long ref, long deadlineMs) {
         reserve();
         setSize(size + 1);
-        settle(size - 1, ref, clamp(deadlineMs));
+        sift(size - 1, ref, clamp(deadlineMs));
     }
 
     public void reschedule(int place, long deadlineMs) {
-        settle(place, refAt(place), clamp(deadlineMs));
+        sift(place, refAt(place), clamp(deadlineMs));
     }
 
     /** Follows a block that has moved. */
@@ -175,7 +175,7 @@ public final class DeadlineHeap {
     public void remove(int place) {
         setSize(size - 1);
         if (place != size) {
-            settle(place, refAt(size), boundAt(size));
+            sift(place, refAt(size), boundAt(size));
         }
         int neededChunks = size == 0 ? 0 : (size + CHUNK_ENTRIES / 2) / CHUNK_ENTRIES + 1;
         while (chunkCount() > neededChunks) {
@@ -224,7 +224,7 @@ public final class DeadlineHeap {
     }
 
     /** Moves the hole at a place up or down to where the entry belongs. */
-    private void settle(int from, long ref, long bound) {
+    private void sift(int from, long ref, long bound) {
         int hole = from;
         while (hole > 0 && boundAt((hole - 1) / ARITY) > bound) {
             hole = fill(hole, (hole - 1) / ARITY);

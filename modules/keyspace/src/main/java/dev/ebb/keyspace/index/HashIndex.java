@@ -53,7 +53,7 @@ public final class HashIndex {
     }
 
     /** Starts an empty index whose header is at the given place. */
-    public HashIndex create(long headerRef, RandomGenerator random) {
+    public HashIndex create(long headerRef, RandomGenerator secrets) {
         long first = allocator.allocate(Long.BYTES);
         try {
             memory.putLong(first, 0, Segment.build(allocator, 0, new long[0], 0, 0));
@@ -63,7 +63,7 @@ public final class HashIndex {
         }
         memory.zero(headerRef, 0, HEADER_BYTES);
         memory.putLong(headerRef, 0, first);
-        memory.putLong(headerRef, SALT, random.nextLong() | 1);
+        memory.putLong(headerRef, SALT, secrets.nextLong() | 1);
         memory.putInt(headerRef, DEEPEST, 1);
         return open(headerRef);
     }
@@ -231,7 +231,7 @@ public final class HashIndex {
      * @return whether all is freed but the header
      */
     public boolean disposeSome(LongConsumer visitor) {
-        // The size is of no more use, so its complement keeps the place.
+        // Once freeing has begun, the size field holds the next directory entry, complemented to tell it from a size.
         int entry = size() >= 0 ? 0 : (int) ~size();
         long segment = segment(entry);
         long[] refs = slotsOf(segment, Segment.count(segment));

@@ -38,7 +38,7 @@ final class ChunkChain implements Chunks {
     ChunkChain(Entry entry) {
         this.entry = entry;
         memory = entry.memory();
-        limit = entry.keyspace().packing().list;
+        limit = entry.packing().list;
     }
 
     /** Links a packed list, and returns the chunk that now has its elements. */

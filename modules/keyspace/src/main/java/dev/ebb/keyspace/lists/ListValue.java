@@ -194,8 +194,7 @@ public final class ListValue extends Value {
     }
 
     private boolean allows(long chunk, int moreElements, long moreBytes) {
-        return entry.keyspace()
-                .packing()
+        return entry.packing()
                 .list
                 .allows(
                         (long) chunks().count(chunk) + moreElements,

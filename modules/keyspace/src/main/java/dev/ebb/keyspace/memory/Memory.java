@@ -131,6 +131,11 @@ public final class Memory implements AutoCloseable {
         return allocatedBytes - doomedBytes;
     }
 
+    /** Bytes in blocks, whether they hold live data or wait to be freed. */
+    public long allocatedBytes() {
+        return allocatedBytes;
+    }
+
     /** The most that {@link #usedBytes} has been. */
     public long peakBytes() {
         return peakBytes;

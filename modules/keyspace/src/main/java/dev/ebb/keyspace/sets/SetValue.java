@@ -179,7 +179,7 @@ public final class SetValue extends Value implements Sampled<Slice> {
 
     /** Returns false if the set would be too large to stay packed. */
     private boolean addPacked(Slice member) {
-        Packing packing = entry.keyspace().packing();
+        Packing packing = entry.packing();
         long newSize = size() + 1;
         boolean allIntegers = Numbers.isLong(member) && (newSize == 1 ? strings.end() == 0 : integers.isPresent());
         if (allIntegers && packing.allowsIntegerSet(newSize)) {
@@ -238,7 +238,7 @@ public final class SetValue extends Value implements Sampled<Slice> {
     }
 
     private int randomIndex() {
-        return entry.keyspace().random().nextInt((int) size());
+        return entry.random().nextInt((int) size());
     }
 
     private Slice decimal(long number) {

@@ -78,8 +78,8 @@ public final class Snapshot implements ChangeGuard {
         this.sink = sink;
         this.keysPerStep = keysPerStep;
         keysAtCut = keyspace.size();
-        visited = new Entry(keyspace);
-        big = new Entry(keyspace);
+        visited = keyspace.newEntry();
+        big = keyspace.newEntry();
         List<Database> databases = keyspace.databases();
         databases.forEach(database -> tables.add(database.table()));
         // Nothing from here on allocates, so no failure leaves only some of the tables cut.
@@ -215,7 +215,7 @@ public final class Snapshot implements ChangeGuard {
 
     private void step(Table table) {
         found.clear();
-        long next = table.index().scan(cursor, keysPerStep, found::addLong);
+        long next = table.scan(cursor, keysPerStep, found::addLong);
         refs = found.toLongArray(refs.length == found.size() ? refs : new long[found.size()]);
         keyspace.memory().touch(refs, refs.length);
         for (long ref : refs) {
@@ -253,9 +253,7 @@ public final class Snapshot implements ChangeGuard {
         Wanted first = wanted.iterator().next();
         wanted.remove(first);
         Table table = first.table();
-        if (table.isInSnapshot()
-                && table.find(keyspace.hash(first.key()), first.key(), visited.record())
-                && table.isUnsaved(visited.record())) {
+        if (table.isInSnapshot() && table.find(first.key(), visited.record()) && table.isUnsaved(visited.record())) {
             open(table, visited.record().ref());
         }
     }

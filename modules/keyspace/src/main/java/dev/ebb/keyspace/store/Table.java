@@ -13,8 +13,16 @@ import java.util.random.RandomGenerator;
 /**
  * The records of one database, with their indexes. FLUSHDB and SWAPDB exchange whole tables.
  *
- * <p>Invariants: every record is in the index; a record is in the heap exactly if it has a deadline, under a bound no
- * later than that; a hash is in the second heap exactly if a field has one, under the earliest; outside a snapshot every record's mark equals the table's. Memory is taken before anything changes.
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>Every record is in the index, which finds it by its key.
+ *   <li>A record is in the heap of deadlines exactly if it has one, under a bound that is no later.
+ *   <li>A hash is in the heap of field deadlines exactly if a field has one, under the earliest.
+ *   <li>Outside a snapshot, every record's mark equals the table's.
+ * </ul>
+ *
+ * <p>A change takes the memory that it needs before it does anything else, so one that fails leaves no trace.
  */
 public final class Table {
     private static final int NO_SNAPSHOT = -1;
@@ -28,18 +36,26 @@ public final class Table {
     private final HashIndex index;
     private final DeadlineHeap deadlines;
     private final DeadlineHeap fieldDeadlines;
+    private final LocalDeadlines localDeadlines;
+    private final RandomGenerator random;
     private final KeyRecord probe;
     private long header;
     private boolean mark;
     private int snapshotDatabase = NO_SNAPSHOT;
 
-    public Table(Memory memory, SeededHash hasher, RandomGenerator random) {
+    /**
+     * @param secrets gives the index its salt
+     * @param random chooses the samples
+     */
+    public Table(Memory memory, SeededHash hasher, RandomGenerator secrets, RandomGenerator random) {
         this.hasher = hasher;
+        this.random = random;
+        localDeadlines = new LocalDeadlines(memory, () -> new Table(memory, hasher, secrets, random));
         account = new Account(memory);
         probe = new KeyRecord(memory);
         header = account.allocate(HashIndex.HEADER_BYTES + 2 * DeadlineHeap.HEADER_BYTES);
         KeyRecord rehashed = new KeyRecord(memory);
-        index = new HashIndex(account, ref -> hashOf(rehashed.bind(ref))).create(header, random);
+        index = new HashIndex(account, ref -> hashOf(rehashed.bind(ref))).create(header, secrets);
         deadlines = new DeadlineHeap(account, (ref, place) -> KeyRecord.place(memory, ref, place))
                 .create(header + DEADLINES_WORD);
         KeyRecord placed = new KeyRecord(memory);
@@ -52,9 +68,50 @@ public final class Table {
         return account;
     }
 
-    /** For scanning and sampling. Changes go through the table. */
-    public HashIndex index() {
-        return index;
+    /** Counts expired keys too. */
+    public long size() {
+        return index.size();
+    }
+
+    /** Makes room for so many keys, if there are none yet. */
+    public void expect(long keys) {
+        index.expect(keys);
+    }
+
+    /**
+     * Visits about so many records. One that is present throughout a scan is visited at least once.
+     *
+     * @param cursor 0 to start
+     * @param visitor must not insert or remove
+     * @return the cursor to go on from, 0 at the end
+     */
+    public long scan(long cursor, int count, LongConsumer visitor) {
+        return index.scan(cursor, count, visitor);
+    }
+
+    /** A record chosen evenly. The table must not be empty. */
+    public long randomRef() {
+        return index.random(random);
+    }
+
+    /** Whether a reference that was taken earlier is still that of a key with this hash. */
+    public boolean contains(long hash, long ref) {
+        return index.contains(hash, ref);
+    }
+
+    /** The memory that a search for this hash reads first, to warm the cache with. */
+    public long searchStart(long hash) {
+        return index.homeSlot(hash);
+    }
+
+    /** The record that a search for this hash compares first, or {@link Memory#NULL}. */
+    public long firstCandidate(long hash) {
+        long slot = index.firstSlot(hash);
+        return slot == HashIndex.NONE ? Memory.NULL : index.refAt(slot);
+    }
+
+    public LocalDeadlines localDeadlines() {
+        return localDeadlines;
     }
 
     /** For sampling. Changes go through the table. */
@@ -93,7 +150,16 @@ public final class Table {
         return hasher.of(record.key());
     }
 
+    public long hashOf(Slice key) {
+        return hasher.of(key);
+    }
+
     /** Binds the view to the key's record, if there is one. */
+    public boolean find(Slice key, KeyRecord record) {
+        return find(hasher.of(key), key, record);
+    }
+
+    /** The same, for a caller that has the key's hash. */
     public boolean find(long hash, Slice key, KeyRecord record) {
         for (long slot = index.firstSlot(hash); slot != HashIndex.NONE; slot = index.nextSlot(slot)) {
             if (record.bind(index.refAt(slot)).hasKey(key)) {
@@ -105,7 +171,7 @@ public final class Table {
 
     /** Whether the key has a record, expired or not. */
     public boolean contains(Slice key) {
-        return find(hasher.of(key), key, probe);
+        return find(key, probe);
     }
 
     /** Takes the block for a record that {@link #insert} is to make. */
@@ -178,6 +244,11 @@ public final class Table {
         if (account.memory().isEvacuating(record.ref())) {
             move(record, record.payloadLength(), record.payloadLength(), record.deadlineMs());
         }
+    }
+
+    /** Lets compaction move the part of the index that a scan from this cursor reads. */
+    public void relocateIndex(long cursor) {
+        index.relocate(cursor);
     }
 
     public void relocateHeader() {

@@ -134,7 +134,7 @@ final class NamedBlocks {
 
     /** The top bit keeps it from being {@link #NO_HANDLE}. */
     private long firstHandle(Slice name) {
-        return (entry.keyspace().hash(name) | Long.MIN_VALUE) & ~COLLISION_MASK;
+        return (entry.hashOf(name) | Long.MIN_VALUE) & ~COLLISION_MASK;
     }
 
     private static StreamId idOf(long handle) {

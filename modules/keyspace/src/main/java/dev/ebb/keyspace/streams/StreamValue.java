@@ -280,7 +280,7 @@ public final class StreamValue extends Value {
         if (slot == Memory.NULL) {
             return false;
         }
-        Packing packing = entry.keyspace().packing();
+        Packing packing = entry.packing();
         int maxBytes = (int) Math.min(StreamChunk.MAX_BYTES, packing.streamChunkBytes());
         boolean appended = chunkAt(slot).count() < packing.streamChunkEntries() && chunk.append(id, words, maxBytes);
         if (!appended) {

@@ -95,9 +95,7 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
 
     @Override
     public Scored random() {
-        return entry.isLinked()
-                ? indexed.open().random()
-                : at(entry.keyspace().random().nextLong(size()));
+        return entry.isLinked() ? indexed.open().random() : at(entry.random().nextLong(size()));
     }
 
     /** Gives about so many members, or all of a packed set, and returns the cursor to go on from: 0 at the end. */
@@ -139,7 +137,7 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
 
     private boolean hasPackedRoomFor(Slice name) {
         return packed.bytes() + name.length() < Packing.MAX_BYTES
-                && entry.keyspace().packing().sortedSet.allow(packed.size() + 1, name.length());
+                && entry.packing().sortedSet.allow(packed.size() + 1, name.length());
     }
 
     private Members stored() {

@@ -53,8 +53,8 @@ class ActiveExpiryTest {
     @ValueSource(strings = {"periodic", "timer"})
     void aReplicaServesAnExpiredKeyAndExpiresItOncePromoted(String strategy) {
         test.configure("expire-strategy " + strategy);
-        keyspace.rules().setReplica(true);
         test.set(0, "k", "v", NOW);
+        keyspace.rules().setReplica(true);
         runAfter(1000);
         assertThat(test.get("k")).isEqualTo("v");
         test.configure("replica-expired-reads hide");

@@ -13,7 +13,8 @@ class DeadlinesTest {
     private static final long NOW = TestKeyspace.START_MS;
 
     private final TestKeyspace test = new TestKeyspace();
-    private final Deadlines deadlines = new Deadlines(test.keyspace, test.directives);
+    private final Deadlines deadlines =
+            new Deadlines(test.keyspace.clock(), test.keyspace.rules(), test.keyspace.random(), test.directives);
 
     @AfterEach
     void close() {

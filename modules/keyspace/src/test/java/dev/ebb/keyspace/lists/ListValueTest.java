@@ -46,11 +46,11 @@ class ListValueTest {
             change(list, random, step % 1000 < 600);
             assertHoldsTheModel(list);
             encodings.add(list.encoding());
-            test.keyspace.settle();
+            test.endCommand();
         }
         assertThat(encodings).containsExactlyInAnyOrder("listpack", "quicklist");
         database.delete(KEY);
-        test.keyspace.settle();
+        test.endCommand();
         TestKeyspace.finish(test.keyspace.reclaiming());
         assertThat(memory.usedBytes()).isEqualTo(before);
         assertThat(memory.doomedBytes()).isZero();
@@ -84,19 +84,19 @@ class ListValueTest {
             model.add(Slice.of(i));
             edit().push(End.RIGHT, Slice.of(i));
         }
-        test.keyspace.settle();
+        test.endCommand();
         assertThat(memory.beginEvacuation(Long.MAX_VALUE)).isTrue();
-        Entry entry = new Entry(test.keyspace);
+        Entry entry = test.keyspace.newEntry();
         int pieces = 0;
         for (long cursor = 0; cursor != 0 || pieces == 0; pieces++) {
-            database.table().find(test.keyspace.hash(KEY), KEY, entry.record());
+            database.table().find(KEY, entry.record());
             cursor = entry.bind(database.table(), entry.record().ref()).relocateSome(cursor);
             // The chunk that is due next is among those that go.
             int dropped = pieces == 2 ? 120 : 0;
             edit().drop(End.LEFT, dropped);
             model.subList(0, dropped).clear();
             change(edit(), random, true);
-            test.keyspace.settle();
+            test.endCommand();
         }
         assertThat(pieces).isGreaterThan(10);
         assertHoldsTheModel(edit());

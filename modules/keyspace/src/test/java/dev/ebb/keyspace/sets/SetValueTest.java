@@ -50,10 +50,10 @@ class SetValueTest {
                 assertThat(set.size()).isEqualTo(model.size());
                 assertThat(set.members()).hasSameSizeAs(model).allMatch(model::contains);
                 encodings.add(set.encoding());
-                test.keyspace.settle();
+                test.endCommand();
             }
             database.delete(KEY);
-            test.keyspace.settle();
+            test.endCommand();
             assertThat(test.keyspace.memory().usedBytes()).isEqualTo(before);
         }
         assertThat(encodings).containsExactlyInAnyOrder("intset", "listpack", "hashtable");

@@ -42,7 +42,7 @@ class StreamValueTest {
     @AfterEach
     void deletingItGivesAllItsMemoryBack() {
         database.delete(KEY);
-        test.keyspace.settle();
+        test.endCommand();
         TestKeyspace.finish(test.keyspace.reclaiming());
         assertThat(memory.usedBytes()).isEqualTo(emptyBytes);
         assertThat(memory.doomedBytes()).isZero();
@@ -87,7 +87,7 @@ class StreamValueTest {
         assertThat(memory.beginEvacuation(Long.MAX_VALUE)).isTrue();
         long oldBytes = memory.reservedBytes();
         database.table().relocateHeader();
-        database.table().index().relocate(0);
+        database.table().relocateIndex(0);
         long cursor = 0;
         do {
             cursor = relocateSome(cursor);
@@ -100,10 +100,9 @@ class StreamValueTest {
     }
 
     private long relocateSome(long cursor) {
-        test.keyspace.settle();
-        Entry entry = new Entry(test.keyspace);
-        assertThat(database.table().find(test.keyspace.hash(KEY), KEY, entry.record()))
-                .isTrue();
+        test.endCommand();
+        Entry entry = test.keyspace.newEntry();
+        assertThat(database.table().find(KEY, entry.record())).isTrue();
         return entry.bind(database.table(), entry.record().ref()).relocateSome(cursor);
     }
 
@@ -191,7 +190,7 @@ class StreamValueTest {
     }
 
     private StreamValue stream() {
-        test.keyspace.settle();
+        test.endCommand();
         return (StreamValue) database.edit(KEY, KeyEvent.QUIET);
     }
 

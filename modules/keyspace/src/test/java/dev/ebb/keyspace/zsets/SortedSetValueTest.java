@@ -103,7 +103,7 @@ class SortedSetValueTest {
         assertThat(open().memoryBytes() / 20_000).isLessThan(50);
 
         database.delete(KEY);
-        test.keyspace.settle();
+        test.endCommand();
         assertThat(memory.doomedBytes()).isPositive();
         TestKeyspace.finish(test.keyspace.reclaiming());
         assertThat(memory.doomedBytes()).isZero();
@@ -116,18 +116,17 @@ class SortedSetValueTest {
         for (int i = 0; i < 5000; i++) {
             put(Slice.of("m" + i), i % 7);
         }
-        test.keyspace.settle();
+        test.endCommand();
         long reservedBytes = memory.reservedBytes();
         assertThat(memory.beginEvacuation(Long.MAX_VALUE)).isTrue();
         for (Database each : test.keyspace.databases()) {
             each.table().relocateHeader();
-            each.table().index().relocate(0);
+            each.table().relocateIndex(0);
         }
-        Entry entry = new Entry(test.keyspace);
+        Entry entry = test.keyspace.newEntry();
         long cursor = 0;
         do {
-            cursor = entry.bind(database.table(), database.table().index().random(random))
-                    .relocateSome(cursor);
+            cursor = entry.bind(database.table(), database.table().randomRef()).relocateSome(cursor);
             if (cursor > 0) {
                 put(Slice.of("m" + random.nextInt(5000)), random.nextInt(7));
             }
@@ -185,6 +184,6 @@ class SortedSetValueTest {
             Collections.reverse(backwards);
             assertThat(backwards).isEqualTo(run);
         }
-        test.keyspace.settle();
+        test.endCommand();
     }
 }

@@ -77,7 +77,7 @@ class StreamCodecTest {
     }
 
     private StreamValue read(int form, RdbInput input) throws IOException {
-        test.keyspace.settle();
+        test.endCommand();
         return codec.read(
                 form,
                 input,

@@ -51,7 +51,7 @@ final class StreamFollower {
         backlog = history.backlog();
         skippedCommands = history.skippedCommands();
         batch = new Request[readAhead];
-        prefetcher = new Prefetcher(keyspace);
+        prefetcher = keyspace.newPrefetcher();
         errors = statistics.counter("unexpected_error_replies");
         Arrays.setAll(batch, i -> new Request());
     }

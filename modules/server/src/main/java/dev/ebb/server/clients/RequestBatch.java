@@ -23,7 +23,7 @@ final class RequestBatch {
 
     RequestBatch(CommandTable table, Keyspace keyspace) {
         this.table = table;
-        prefetcher = new Prefetcher(keyspace);
+        prefetcher = keyspace.newPrefetcher();
     }
 
     /**

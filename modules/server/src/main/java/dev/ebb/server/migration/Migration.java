@@ -3,6 +3,7 @@ package dev.ebb.server.migration;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.rdb.codec.DumpPayloads;
 import dev.ebb.resp.RespWriter;
@@ -82,13 +83,14 @@ final class Migration {
 
     private void send(MigrationTarget target, List<Slice> keys) throws IOException {
         for (Slice key : keys) {
-            // A hash can go between two look-ups, with the last of its expired fields.
-            Value value = call.database().inspect(key);
-            if (value != null) {
-                requests.bulks(restoreRequest(value));
-                batch.add(key);
+            try (Scope scope = call.keyspace().openScope()) {
+                // A hash can go between two look-ups, with the last of its expired fields.
+                Value value = call.database().inspect(key);
+                if (value != null) {
+                    requests.bulks(restoreRequest(value));
+                    batch.add(key);
+                }
             }
-            call.keyspace().settle();
             if (requests.size() >= BATCH_BYTES) {
                 sendBatch(target);
             }
@@ -132,10 +134,11 @@ final class Migration {
     }
 
     private void delete(Slice key) {
-        Value value = call.database().inspect(key);
-        if (value != null) {
-            call.delete(value);
+        try (Scope scope = call.keyspace().openScope()) {
+            Value value = call.database().inspect(key);
+            if (value != null) {
+                call.delete(value);
+            }
         }
-        call.keyspace().settle();
     }
 }

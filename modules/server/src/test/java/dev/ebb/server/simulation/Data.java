@@ -29,11 +29,11 @@ record Data(Map<String, Item> items) {
 
     static Data of(Keyspace keyspace) {
         Map<String, Item> now = new HashMap<>();
-        Entry entry = new Entry(keyspace);
+        Entry entry = keyspace.newEntry();
         for (Database database : keyspace.databases()) {
             long cursor = 0;
             do {
-                cursor = database.table().index().scan(cursor, SCAN_STEP, ref -> {
+                cursor = database.table().scan(cursor, SCAN_STEP, ref -> {
                     Value value = entry.bind(database.table(), ref).value();
                     now.put(nameOf(database, value.key()), read(keyspace, database, value));
                 });

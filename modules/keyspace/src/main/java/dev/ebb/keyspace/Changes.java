@@ -3,16 +3,39 @@ package dev.ebb.keyspace;
 import dev.ebb.base.bytes.Slice;
 import java.util.stream.Stream;
 
-/** Tells each listener in turn. They come and go with their use, so that most changes are told to no one. */
-final class ChangeListeners implements ChangeListener {
+/** Counts the changes to the data, and tells the listeners. They come and go, so that most changes are told to no one. */
+final class Changes implements ChangeListener {
     private ChangeListener[] all = {};
+    private long count;
 
-    void add(ChangeListener listener) {
+    long count() {
+        return count;
+    }
+
+    void count(long more) {
+        count += more;
+    }
+
+    void addListener(ChangeListener listener) {
         all = Stream.concat(Stream.of(all), Stream.of(listener)).distinct().toArray(ChangeListener[]::new);
     }
 
-    void remove(ChangeListener listener) {
+    void removeListener(ChangeListener listener) {
         all = Stream.of(all).filter(other -> !other.equals(listener)).toArray(ChangeListener[]::new);
+    }
+
+    /** Counts a change that a command has made, and tells of it. */
+    void announce(Database database, Slice key, KeyEvent event, boolean isNew) {
+        if (database.isStaging()) {
+            return;
+        }
+        count++;
+        if (event.category() != KeyEvent.Category.NONE) {
+            if (isNew) {
+                changed(database, key, KeyEvent.NEW);
+            }
+            changed(database, key, event);
+        }
     }
 
     @Override

@@ -1,0 +1,57 @@
+package dev.ebb.keyspace;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.time.Clock;
+import dev.ebb.keyspace.index.SeededHash;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.store.Table;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** What the values and tables of one keyspace are made with. It gives no way to reach a key. */
+final class ValueContext {
+    final Memory memory;
+    final Clock clock;
+    final ExpiryPermissions permissions;
+    final Packing packing;
+    final SeededHash hasher;
+    final int bigValueBytes;
+
+    /** For choices that clients see, such as a random member. Its state can be worked out from them. */
+    final RandomGenerator random;
+
+    /** For the keys of hash functions, and nothing else. */
+    final RandomGenerator secrets;
+
+    private final @Nullable ValueType<?>[] types = new ValueType<?>[ValueType.MAX_TYPES];
+
+    ValueContext(
+            List<ValueType<?>> valueTypes,
+            Memory memory,
+            Clock clock,
+            ExpiryPermissions permissions,
+            RandomGenerator random,
+            RandomGenerator secrets,
+            Directives directives) {
+        valueTypes.forEach(type -> types[type.id()] = type);
+        this.memory = memory;
+        this.clock = clock;
+        this.permissions = permissions;
+        this.random = random;
+        this.secrets = secrets;
+        hasher = new SeededHash(secrets);
+        packing = new Packing(directives);
+        bigValueBytes = directives.threshold("big-value-bytes", 32, 256 * 1024);
+    }
+
+    ValueType<?> type(int id) {
+        return requireNonNull(types[id]);
+    }
+
+    Table newTable() {
+        return new Table(memory, hasher, secrets, random);
+    }
+}
