@@ -13,7 +13,8 @@ import dev.ebb.server.ServerMain;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystemException;
-import java.util.Objects;
+import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -32,8 +33,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
         scope = ScopeType.INHERIT,
         sortOptions = false,
         sortSynopsis = false,
-        subcommands = {
-            EbbCommand.Server.class,
+        footerHeading = "%nExamples:%n",
+        footer = {"  ebb cluster up", "  ebb cli SET greeting hello EX 60", "  ebb server --port 7000 --appendonly yes"
+        })
+public final class EbbCommand {
+    private static final List<Class<?>> SUBCOMMANDS = List.of(
+            Server.class,
             CliCommand.class,
             ClusterCommand.class,
             DrillCommand.class,
@@ -42,36 +47,49 @@ import picocli.CommandLine.UnmatchedArgumentException;
             InspectCommand.class,
             RepairCommand.class,
             RestoreCommand.class,
-            EbbCommand.Completion.class
-        },
-        footerHeading = "%nExamples:%n",
-        footer = {"  ebb cluster up", "  ebb cli SET greeting hello EX 60", "  ebb server --port 7000 --appendonly yes"
-        })
-final class EbbCommand {
+            Completion.class);
+
     @Option(names = "--help", usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
     boolean wantsHelp;
 
     @Option(names = "--version", versionHelp = true, scope = ScopeType.INHERIT, description = "Show the version.")
     boolean wantsVersion;
 
-    static int run(String... arguments) {
-        return parser().execute(arguments);
+    private EbbCommand() {}
+
+    /** Runs any subcommand but {@code server}, and returns its exit status. */
+    public static int run(String... arguments) {
+        // Reading every subcommand's options would take much of a short run, so only the one that is named is read.
+        List<Class<?>> named = SUBCOMMANDS.stream()
+                .filter(type -> arguments.length > 0 && nameOf(type).equals(arguments[0]))
+                .toList();
+        return parserFor(named.isEmpty() ? SUBCOMMANDS : named).execute(arguments);
     }
 
     static CommandLine parser() {
-        var ebb = new CommandLine(new EbbCommand())
-                .setExpandAtFiles(false)
-                .setParameterExceptionHandler((problem, arguments) -> explainUsage(problem))
-                .setExecutionExceptionHandler(EbbCommand::explainFailure);
-        // From a command's name on, words such as -1 belong to that command.
-        subcommand(ebb, "cli").setStopAtPositional(true);
-        // The options that "up" does not know are directives for its nodes.
-        subcommand(subcommand(ebb, "cluster"), "up").setUnmatchedOptionsArePositionalParams(true);
-        return ebb;
+        return parserFor(SUBCOMMANDS);
     }
 
-    private static CommandLine subcommand(CommandLine parent, String name) {
-        return Objects.requireNonNull(parent.getSubcommands().get(name));
+    private static CommandLine parserFor(List<Class<?>> subcommands) {
+        var ebb = new CommandLine(new EbbCommand());
+        subcommands.forEach(ebb::addSubcommand);
+        // From a Redis command's name on, words such as -1 belong to that command.
+        subcommand(ebb, "cli").ifPresent(cli -> cli.setStopAtPositional(true));
+        // The options that "up" does not know are directives for its nodes.
+        subcommand(ebb, "cluster")
+                .flatMap(cluster -> subcommand(cluster, "up"))
+                .ifPresent(up -> up.setUnmatchedOptionsArePositionalParams(true));
+        return ebb.setExpandAtFiles(false)
+                .setParameterExceptionHandler((problem, arguments) -> explainUsage(problem))
+                .setExecutionExceptionHandler(EbbCommand::explainFailure);
+    }
+
+    private static String nameOf(Class<?> subcommand) {
+        return subcommand.getAnnotation(Command.class).name();
+    }
+
+    private static Optional<CommandLine> subcommand(CommandLine parent, String name) {
+        return Optional.ofNullable(parent.getSubcommands().get(name));
     }
 
     private static int explainUsage(ParameterException problem) {
