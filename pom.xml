@@ -43,6 +43,8 @@
     <errorprone.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -Xep:ImmutableEnumChecker:OFF -Xep:StringSplitter:OFF -Xep:InlineMeSuggester:OFF -Xep:AddressSelection:OFF</errorprone.flags>
     <!-- Most test JVMs end before the optimizing compiler could repay its work. -->
     <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
+    <!-- A module whose unit tests take long shares them out among more JVMs. They then need no care for each other. -->
+    <test.jvms>1</test.jvms>
     <test.excluded.tags>soak</test.excluded.tags>
     <ebb.soak>false</ebb.soak>
     <test.jvm.flags>${test.jit.flags} -XX:+UseSerialGC -XX:-UsePerfData -Debb.soak=${ebb.soak} -Dsun.misc.unsafe.memory.access=allow --enable-native-access=ALL-UNNAMED</test.jvm.flags>
@@ -158,6 +160,11 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-clean-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -179,6 +186,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <forkCount>${test.jvms}</forkCount>
             <argLine>${test.jvm.flags}</argLine>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <additionalClasspathElements>
@@ -276,6 +284,7 @@
       </activation>
       <modules>
         <module>it-tests</module>
+        <module>style-pom.xml</module>
       </modules>
       <dependencies>
         <dependency>
@@ -301,51 +310,6 @@
       </dependencies>
       <build>
         <plugins>
-          <plugin>
-            <groupId>com.diffplug.spotless</groupId>
-            <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.11.0</version>
-            <configuration>
-              <java>
-                <palantirJavaFormat>
-                  <version>${palantir.version}</version>
-                </palantirJavaFormat>
-              </java>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>validate</phase>
-                <goals>
-                  <goal>check</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-checkstyle-plugin</artifactId>
-            <version>3.6.0</version>
-            <dependencies>
-              <dependency>
-                <groupId>com.puppycrawl.tools</groupId>
-                <artifactId>checkstyle</artifactId>
-                <version>${checkstyle.version}</version>
-              </dependency>
-            </dependencies>
-            <configuration>
-              <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-              <includeTestSourceDirectory>true</includeTestSourceDirectory>
-              <includeResources>false</includeResources>
-              <includeTestResources>false</includeTestResources>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>validate</phase>
-                <goals>
-                  <goal>check</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <executions>

@@ -13,6 +13,10 @@
   <artifactId>ebb-commands</artifactId>
   <description>The command families.</description>
 
+  <properties>
+    <test.jvms>2</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

@@ -13,6 +13,10 @@
   <artifactId>ebb-keyspace</artifactId>
   <description>Memory, value types, expiry, eviction, the snapshot cursor and effects.</description>
 
+  <properties>
+    <test.jvms>2</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>

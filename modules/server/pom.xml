@@ -14,9 +14,9 @@
   <description>Network, clients and configuration; wires the other modules together.</description>
 
   <properties>
-    <!-- The simulation runs for long enough to gain from the optimizing compiler, and keeps one JVM to itself. -->
+    <!-- The simulation runs for long enough to gain from the optimizing compiler. -->
     <test.jit.flags/>
-    <forkCount>2</forkCount>
+    <test.jvms>2</test.jvms>
   </properties>
 
   <dependencies>

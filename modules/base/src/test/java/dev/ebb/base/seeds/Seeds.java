@@ -30,7 +30,7 @@ public final class Seeds {
         }
         // The fuzzer takes only 32 bits, and takes 0 to mean that it may choose.
         long fresh = new SplittableRandom().nextInt(2, Integer.MAX_VALUE);
-        System.out.println("Fresh seed " + fresh + ": -Debb.seed=" + fresh + " replays this module's tests.");
+        System.out.println("Fresh seed " + fresh + ": -Debb.seed=" + fresh + " replays the tests that follow.");
         return fresh;
     }
 }
