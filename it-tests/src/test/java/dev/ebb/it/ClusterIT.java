@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -56,6 +57,7 @@ class ClusterIT {
         assertThat(cluster.call(2, "GET", "cart")).isEqualTo(Reply.bulk("full"));
     }
 
+    @Tag("soak")
     @Test
     void aClusterWithAPasswordReplicatesAndAsksForIt() throws IOException {
         cluster.run("up", "--requirepass", "secret");
@@ -79,6 +81,7 @@ class ClusterIT {
         cluster.assertNothingRuns();
     }
 
+    @Tag("soak")
     @Test
     void aSecondUpLeavesTheFirstClusterAlone() throws IOException {
         startWithOneReplica();
@@ -102,6 +105,7 @@ class ClusterIT {
         cluster.assertNothingRuns();
     }
 
+    @Tag("soak")
     @Test
     void aReplicaThatCannotStartTakesTheOtherNodesDown() throws IOException {
         Files.createDirectories(folder);
@@ -111,6 +115,7 @@ class ClusterIT {
         cluster.assertNothingRuns();
     }
 
+    @Tag("soak")
     @Test
     void anInterruptedUpLeavesNothingRunning() throws IOException {
         // The nodes listen where "up" does not look, so it keeps waiting.

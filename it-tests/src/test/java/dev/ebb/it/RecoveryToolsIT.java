@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Words;
+import dev.ebb.it.harness.EmbeddedTool;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
-import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
 import dev.ebb.resp.RespWriter;
 import java.io.IOException;
@@ -238,9 +238,8 @@ class RecoveryToolsIT {
         assertThat(copy).doesNotExist();
     }
 
-    private Outcome ebb(Object... arguments) {
-        return processes.run(
-                Programs.ebb(Stream.of(arguments).map(Object::toString).toArray(String[]::new)));
+    private static Outcome ebb(Object... arguments) {
+        return EmbeddedTool.run(Stream.of(arguments).map(Object::toString).toArray(String[]::new));
     }
 
     private JSONObject inspect(Path path, int status) {

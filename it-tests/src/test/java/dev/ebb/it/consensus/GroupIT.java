@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,6 +144,7 @@ class GroupIT {
         assertThat(removed.log()).contains("removed from the group");
     }
 
+    @Tag("soak")
     @Test
     void withTlsTheRaftPortTakesOnlyNodesWithACertificate() throws Exception {
         Certificates certificates = new Certificates(processes).issue("node");

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -20,6 +21,9 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** {@code ebb cluster} with a folder and ports of its own. Register it after {@link Processes}, to end before it. */
 public final class LocalCluster implements AfterEachCallback {
     private static final int PORTS = 6;
+
+    /** These start no process, so they can run in the test's JVM. */
+    private static final Set<String> READING_SUBCOMMANDS = Set.of("status", "logs");
 
     private final Processes processes;
     private final Path folder;
@@ -41,16 +45,13 @@ public final class LocalCluster implements AfterEachCallback {
     }
 
     public List<String> command(String subcommand, String... arguments) {
-        List<String> command = new ArrayList<>(Programs.ebb("cluster", subcommand, "--dir", folder.toString()));
-        command.addAll(List.of(arguments));
-        if (subcommand.equals("up")) {
-            command.addAll(List.of("--port", Integer.toString(firstPort)));
-        }
-        return command;
+        return Programs.ebb(words(subcommand, arguments));
     }
 
     public Outcome attempt(String subcommand, String... arguments) {
-        return processes.run(command(subcommand, arguments));
+        return READING_SUBCOMMANDS.contains(subcommand)
+                ? EmbeddedTool.run(words(subcommand, arguments))
+                : processes.run(command(subcommand, arguments));
     }
 
     /** Runs a subcommand that has to succeed, and returns its output. */
@@ -101,7 +102,7 @@ public final class LocalCluster implements AfterEachCallback {
         assertThat(outcome.status()).isOne();
     }
 
-    /** Behind the cluster's back. */
+    /** Kills a member without {@code ebb cluster}, so the cluster's files do not record it. */
     public static void kill(ClusterProcess member) {
         member.handle().ifPresent(ProcessHandle::destroyForcibly);
         Patience.await(member.name() + " to end").until(() -> !member.isRunning());
@@ -110,5 +111,14 @@ public final class LocalCluster implements AfterEachCallback {
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
         roster().members().forEach(LocalCluster::kill);
+    }
+
+    private String[] words(String subcommand, String... arguments) {
+        List<String> words = new ArrayList<>(List.of("cluster", subcommand, "--dir", folder.toString()));
+        words.addAll(List.of(arguments));
+        if (subcommand.equals("up")) {
+            words.addAll(List.of("--port", Integer.toString(firstPort)));
+        }
+        return words.toArray(String[]::new);
     }
 }
