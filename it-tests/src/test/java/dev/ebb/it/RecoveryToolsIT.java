@@ -269,8 +269,8 @@ class RecoveryToolsIT {
     }
 
     private static String resp(String... commands) {
-        RespWriter bytes = new RespWriter();
+        RespWriter bytes = RespWriter.standalone();
         Stream.of(commands).forEach(command -> bytes.strings(Words.split(command)));
-        return bytes.view().toString();
+        return bytes.bytes().toString();
     }
 }

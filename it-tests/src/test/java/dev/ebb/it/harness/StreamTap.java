@@ -13,7 +13,7 @@ import java.net.Socket;
 
 /** Poses as a replica, to show what a primary puts on the wire. */
 public final class StreamTap implements AutoCloseable {
-    private final RequestReader reader = new RequestReader();
+    private final RequestReader reader = RequestReader.standalone();
     private final Socket socket;
     private final InputStream input;
 

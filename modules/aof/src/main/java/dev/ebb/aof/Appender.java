@@ -9,7 +9,6 @@ import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.time.Clock;
-import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.rdb.SavedPosition;
 import java.io.IOException;
@@ -37,7 +36,7 @@ final class Appender {
     private static final long RETRY_PERIOD_MS = 100;
 
     private final AofBatch batch = new AofBatch();
-    private final EffectSink increments = this::append;
+    private final AofBatch.Writer increments = this::append;
     private final EffectStream effects;
     private final Clock clock;
     private final Worker worker;

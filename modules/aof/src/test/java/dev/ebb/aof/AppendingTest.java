@@ -85,7 +85,7 @@ class AppendingTest {
     @Test
     void aMessageForReplicasWaitsForNoFsync() throws IOException {
         try (TestServer server = started(disk)) {
-            server.effects.attachFeed((bytes, from, length) -> {});
+            server.effects.attachFeed(piece -> {});
             server.effects.addMessage(Request.of("PING"));
             server.turn();
 

@@ -78,9 +78,9 @@ final class TestServer implements AutoCloseable {
     }
 
     static byte[] encode(String... commands) {
-        RespWriter bytes = new RespWriter();
+        RespWriter bytes = RespWriter.standalone();
         Stream.of(commands).forEach(command -> bytes.strings(Words.split(command)));
-        return bytes.toBytes();
+        return bytes.bytes().toBytes();
     }
 
     TestServer start() throws IOException {

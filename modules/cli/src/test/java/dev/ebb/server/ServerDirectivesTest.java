@@ -74,7 +74,6 @@ class ServerDirectivesTest {
     requirepas secret          | unknown directive 'requirepas' (did you mean 'requirepass'?)
     rename-command FLUSHALL "" | Ebb lacks 'rename-command', and ignoring it would not be safe
     Cluster-Enabled yes        | Ebb has no sharding
-    maxmemory-clients 10%      | use client-output-buffer-limit
     appendfsync sometimes      | one of the following: always, everysec, no
     maxmemory 1.5gb            | b, k, kb, m, mb, g or gb
     """)

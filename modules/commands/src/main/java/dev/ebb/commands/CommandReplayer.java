@@ -27,6 +27,8 @@ public final class CommandReplayer implements Replayer {
         this.wakeups = wakeups;
         keyspace = executor.keyspace();
         session = executor.newSession();
+        // Nobody reads its replies, so none is built.
+        session.replies().close();
     }
 
     @Override
@@ -99,7 +101,6 @@ public final class CommandReplayer implements Replayer {
         } else if (!command.accepts(request.size())) {
             failures.addWrongArity(command, request);
         } else {
-            session.replies().clear();
             executor.run(session, command, request);
             CommandException error = executor.lastCall().failure();
             if (error != null) {

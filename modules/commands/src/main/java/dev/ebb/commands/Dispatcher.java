@@ -62,7 +62,7 @@ public final class Dispatcher {
 
     private void queue(Session session, Transaction transaction, Command command, Request request) {
         transaction.queue(command, request);
-        int replyStart = session.replies().size();
+        long replyStart = session.replies().size();
         session.replies().status("QUEUED");
         session.finishReply(replyStart);
     }

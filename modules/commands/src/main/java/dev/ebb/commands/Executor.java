@@ -15,6 +15,7 @@ import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.expiry.Deadlines;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.resp.Request;
+import dev.ebb.resp.RespWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,7 +49,7 @@ public final class Executor {
     private final Suspensions suspensions;
     private final BlockedKeys blockedKeys;
     private final Tally tally;
-    private final Pushes pushes = new Pushes();
+    private final Pushes pushes;
     private final Map<Long, Session> clients = new LinkedHashMap<>();
     private final List<CallObserver> observers = new ArrayList<>();
     private final Directive<Long> maxStringBytes;
@@ -66,6 +67,7 @@ public final class Executor {
         this.keyspace = keyspace;
         effects = keyspace.effects();
         clock = keyspace.clock();
+        pushes = new Pushes(keyspace.buffers());
         deadlines = new Deadlines(keyspace.clock(), keyspace.rules(), keyspace.random(), directives);
         suspensions = new Suspensions(clock, statistics);
         blockedKeys = new BlockedKeys(keyspace, statistics);
@@ -79,11 +81,11 @@ public final class Executor {
 
     /** A session for the server's own use, which is not among the clients. */
     public Session newSession() {
-        return new Session(0, Peer.NONE, keyspace.database(0), clock.nowMs());
+        return new Session(0, Peer.NONE, keyspace.database(0), clock.nowMs(), keyspace.buffers());
     }
 
     public Session newClient(Peer peer) {
-        Session session = new Session(++lastSessionId, peer, keyspace.database(0), clock.liveMs());
+        Session session = new Session(++lastSessionId, peer, keyspace.database(0), clock.liveMs(), keyspace.buffers());
         clients.put(session.id(), session);
         session.onClose(() -> clients.remove(session.id()));
         return session;
@@ -132,7 +134,7 @@ public final class Executor {
         long changes = keyspace.changes();
         try {
             call(session, command, request);
-        } catch (OutOfMemoryError e) {
+        } catch (MemoryExhaustedException | OutOfMemoryError e) {
             // It has struck outside the handler, so the stream may lack a change that was made.
             if (keyspace.changes() != changes) {
                 throw new IllegalStateException("no memory to record what " + command.name() + " has changed", e);
@@ -154,7 +156,7 @@ public final class Executor {
 
     /** Replies with an error in place of running the command. */
     public void reject(Session session, @Nullable Command command, String error) {
-        int start = session.replies().size();
+        long start = session.replies().size();
         session.replies().error(error);
         tally.countIfError(session.replies(), start);
         session.finishReply(start);
@@ -266,7 +268,7 @@ public final class Executor {
             callsByDepth.add(new Call(this, session, command, request));
         }
         Call call = callsByDepth.get(depth).begin(session, command, request);
-        int replyStart = session.replies().size();
+        long replyStart = session.replies().size();
         long changes = keyspace.changes();
         long startNanos = lastReadingNanos;
         session.noteCommand(command);
@@ -306,13 +308,17 @@ public final class Executor {
         }
     }
 
-    private void handle(Call call, int replyStart) {
+    private void handle(Call call, long replyStart) {
         long changes = keyspace.changes();
         try (Scope scope = keyspace.openScope(call.command().has(Flag.WRITE))) {
             if (call.command().has(Flag.WRITE)) {
                 reserveMemoryFor(call);
             }
+            boolean wasWhole = call.reply().isWhole();
             call.command().handle(call);
+            if (!call.reply().isWhole() && wasWhole) {
+                refuseReadThatDoesNotFit(call, replyStart);
+            }
         } catch (CommandException e) {
             fail(call, replyStart, e);
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
@@ -349,7 +355,16 @@ public final class Executor {
         }
     }
 
-    private static void fail(Call call, int replyStart, CommandException error) {
+    /** A read has changed nothing, so an error can stand for it. Any other command's client loses its connection. */
+    private static void refuseReadThatDoesNotFit(Call call, long replyStart) {
+        if (call.reply().state() == RespWriter.State.OUT_OF_MEMORY
+                && call.command().has(Flag.READONLY)) {
+            call.reply().recoverAt(replyStart);
+            throw new MemoryExhaustedException("its reply does not fit");
+        }
+    }
+
+    private static void fail(Call call, long replyStart, CommandException error) {
         call.reply().truncate(replyStart);
         call.reply().error(error.reply());
         call.noteFailure(error);

@@ -10,6 +10,11 @@ public interface Peer {
     /** Something has happened outside its own commands: there are replies to send, or its wait is over. */
     default void wake() {}
 
+    /** Whether its replies may grow by so many bytes. If not, they are cut short, and it has to be closed. */
+    default boolean admitsReplyBytes(long count) {
+        return true;
+    }
+
     /** Takes no more requests, and closes once the replies so far have been sent. */
     default void closeAfterReplies() {}
 

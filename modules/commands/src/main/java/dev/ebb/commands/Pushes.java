@@ -1,5 +1,8 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.resp.RespWriter;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +18,13 @@ public final class Pushes {
     /** A client that pushes itself more than this in one command is closed after its reply. */
     private static final int MAX_HELD_BYTES = 64 << 20;
 
-    private final RespWriter held = new RespWriter();
+    private final RespWriter held;
     private @Nullable Session caller;
-    private boolean overflowed;
+
+    Pushes(ChunkPool buffers) {
+        ByteChain bytes = new ByteChain(buffers, Purpose.REPLIES);
+        held = new RespWriter(bytes, count -> bytes.size() <= MAX_HELD_BYTES);
+    }
 
     /** The session of the outermost running command, such as the client that called a script; null between commands. */
     public @Nullable Session caller() {
@@ -27,8 +34,6 @@ public final class Pushes {
     public void send(Session session, Consumer<RespWriter> push) {
         if (!session.equals(caller)) {
             session.send(push);
-        } else if (held.size() > MAX_HELD_BYTES) {
-            overflowed = true;
         } else {
             held.protocol(session.replies().protocol());
             push.accept(held);
@@ -41,14 +46,12 @@ public final class Pushes {
 
     void endReply(Session session) {
         caller = null;
-        if (overflowed) {
-            LOG.warn("Closing client {}: one command pushed it more than {} bytes", session.id(), MAX_HELD_BYTES);
-            overflowed = false;
+        if (!held.isWhole()) {
+            LOG.warn("Closing client {}: one command pushed it more than can be held", session.id());
             held.clear();
             session.peer().closeAfterReplies();
         } else if (!held.isEmpty()) {
-            session.send(replies -> replies.append(held.view()));
-            held.clear();
+            session.send(replies -> replies.takeFrom(held));
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.keyspace.Database;
 import dev.ebb.resp.RespWriter;
 import java.util.ArrayList;
@@ -12,7 +15,7 @@ public final class Session {
     private final long id;
     private final long createdMs;
     private final Peer peer;
-    private final RespWriter replies = new RespWriter();
+    private final RespWriter replies;
     private final List<Runnable> closeListeners = new ArrayList<>(0);
     private final List<SessionState> states = new ArrayList<>(0);
     private Database database;
@@ -23,10 +26,12 @@ public final class Session {
     private ReplyMode replyMode = ReplyMode.ON;
     private boolean touchesKeys = true;
     private boolean hasEffects = true;
+    private boolean evictable = true;
     private boolean showsData;
     private boolean subscribed;
 
-    Session(long id, Peer peer, Database database, long createdMs) {
+    Session(long id, Peer peer, Database database, long createdMs, ChunkPool buffers) {
+        replies = new RespWriter(new ByteChain(buffers, Purpose.REPLIES), peer::admitsReplyBytes);
         this.createdMs = createdMs;
         this.id = id;
         this.peer = peer;
@@ -124,6 +129,15 @@ public final class Session {
         touchesKeys = touches;
     }
 
+    /** Whether {@code maxmemory-clients} may close it. */
+    public boolean isEvictable() {
+        return evictable;
+    }
+
+    public void setEvictable(boolean isEvictable) {
+        evictable = isEvictable;
+    }
+
     /** Set while a command has yet to reply. The session's further requests wait until then. */
     public @Nullable Suspension suspension() {
         return suspension;
@@ -187,6 +201,7 @@ public final class Session {
         }
         states().forEach(this::detach);
         closeListeners.forEach(Runnable::run);
+        replies.close();
     }
 
     void suspension(@Nullable Suspension current) {
@@ -201,7 +216,7 @@ public final class Session {
     }
 
     /** Ends a request, whose reply starts at this place and is dropped unless the client wants it. */
-    void finishReply(int start) {
+    void finishReply(long start) {
         if (replyMode != ReplyMode.ON) {
             replies.truncate(start);
             replyMode = suspension == null ? replyMode.forNextRequest() : replyMode;

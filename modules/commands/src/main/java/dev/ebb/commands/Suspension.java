@@ -41,7 +41,7 @@ public final class Suspension {
         if (!ended) {
             end();
             session.send(replies -> {
-                int start = replies.size();
+                long start = replies.size();
                 reply.accept(replies);
                 session.finishReply(start);
             });

@@ -73,13 +73,14 @@ final class Tally {
     }
 
     /** Counts the reply that starts at this place if it is an error, and returns whether it is. */
-    boolean countIfError(RespWriter replies, int start) {
-        if (replies.size() <= start || replies.array()[start] != '-') {
+    boolean countIfError(RespWriter replies, long start) {
+        if (!replies.hasErrorAt(start)) {
             return false;
         }
         errors.increment();
-        String head =
-                new String(replies.array(), start + 1, Math.min(MAX_CODE_BYTES, replies.size() - start - 1), UTF_8);
+        byte[] bytes = new byte[(int) Math.min(MAX_CODE_BYTES, replies.size() - start - 1)];
+        replies.bytes().copyTo(start + 1, bytes, 0, bytes.length);
+        String head = new String(bytes, UTF_8);
         String code = head.split("[ \r]", 2)[0];
         if (errorsByCode.size() < MAX_ERROR_CODES || errorsByCode.containsKey(code)) {
             errorsByCode.merge(code, 1L, Long::sum);

@@ -78,7 +78,7 @@ public final class TestClient {
     }
 
     public List<Reply> replies() {
-        var input = new ByteArrayInputStream(session.replies().toBytes());
+        var input = new ByteArrayInputStream(session.replies().bytes().toBytes());
         session.replies().clear();
         List<Reply> replies = new ArrayList<>();
         try {

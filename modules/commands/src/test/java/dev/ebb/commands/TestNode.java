@@ -33,7 +33,7 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
     public final ManualWorker worker = new ManualWorker();
     public final TestEngine engine;
     private final TestClient client;
-    private final RequestReader stream = new RequestReader();
+    private final RequestReader stream = RequestReader.standalone();
     private long elapsedMs;
 
     public TestNode() {
@@ -47,9 +47,7 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
                 worker,
                 directives,
                 statistics);
-        engine.keyspace()
-                .effects()
-                .attachLog((bytes, from, length) -> stream.input().append(bytes, from, length));
+        engine.keyspace().effects().attachLog(piece -> stream.input().append(piece));
         configure("save \"\"");
         client = connect();
     }

@@ -30,7 +30,7 @@ public final class Keyspace implements AutoCloseable {
 
     private final Memory memory;
     private final ChunkPool buffers;
-    private final EffectStream effects = new EffectStream();
+    private final EffectStream effects;
     private final List<Database> databases = new ArrayList<>();
     private final Changes changes = new Changes();
     private final RunningSnapshot snapshot = new RunningSnapshot();
@@ -61,6 +61,7 @@ public final class Keyspace implements AutoCloseable {
         this.clock = clock;
         memory = new Memory(memorySource);
         buffers = new ChunkPool(memorySource, clock::nanos, directives, statistics);
+        effects = new EffectStream(buffers);
         rules = new ExpiryPermissions(directives);
         stamps = new AccessStamps(directives, clock, random);
         values = new ValueContext(valueTypes, memory, clock, rules, random, secrets, directives);

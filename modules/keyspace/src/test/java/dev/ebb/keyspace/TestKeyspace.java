@@ -146,8 +146,8 @@ public final class TestKeyspace implements AutoCloseable {
 
     /** Starts recording the effect stream. The supplier gives the commands since it was last asked. */
     public Supplier<List<String>> recordEffects() {
-        RequestReader reader = new RequestReader();
-        keyspace.effects().attachLog((bytes, from, length) -> reader.input().append(bytes, from, length));
+        RequestReader reader = RequestReader.standalone();
+        keyspace.effects().attachLog(piece -> reader.input().append(piece));
         return () -> {
             keyspace.effects().drain();
             List<String> commands = new ArrayList<>();

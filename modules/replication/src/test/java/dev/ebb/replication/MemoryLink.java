@@ -2,6 +2,7 @@ package dev.ebb.replication;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.replication.link.PrimaryLink;
@@ -44,7 +45,7 @@ final class MemoryLink implements PrimaryLink, ReplicaLink {
     }
 
     /** Moves at most so many bytes, and returns how many. */
-    int deliver(ByteSink target, int maxBytes) {
+    int deliver(ByteChain target, int maxBytes) {
         int count = Math.min(maxBytes, inFlight.size());
         target.append(inFlight.array(), 0, count);
         inFlight.removeFirst(count);

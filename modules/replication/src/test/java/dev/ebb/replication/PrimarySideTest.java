@@ -56,7 +56,7 @@ class PrimarySideTest {
 
         TestServer replica = network.start();
         EffectStream theirEffects = replica.data.keyspace.effects();
-        theirEffects.attachLog((bytes, from, length) -> {});
+        theirEffects.attachLog(piece -> {});
         replica.log.syncedOffset = 0;
         replica.follow(primary);
         network.replicaOf(primary);
@@ -282,7 +282,7 @@ class PrimarySideTest {
     void aPrimaryWhoseWritesBypassTheBacklogStops() {
         network.replicaOf(primary);
         EffectStream effects = primary.data.keyspace.effects();
-        effects.attachLog((bytes, from, length) -> {});
+        effects.attachLog(piece -> {});
         effects.attachFeed(null);
         primary.write("SET k v");
 

@@ -186,7 +186,7 @@ class ReplicaSideTest {
     }
 
     private List<String> sent() {
-        RequestReader reader = new RequestReader();
+        RequestReader reader = RequestReader.standalone();
         network.wires.get(0).replicaEnd.deliver(reader.input(), Integer.MAX_VALUE);
         List<String> commands = new ArrayList<>();
         for (Request request = new Request(); reader.next(request); ) {

@@ -16,7 +16,7 @@ final class Wire {
     int allowance = Integer.MAX_VALUE;
 
     private final Dialer.Listener listener;
-    private final RequestReader requests = new RequestReader();
+    private final RequestReader requests = RequestReader.standalone();
     private ReplicaCapabilities capabilities = ReplicaCapabilities.from("node");
     private Replica replica;
     private boolean connected;

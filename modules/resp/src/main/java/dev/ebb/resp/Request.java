@@ -1,5 +1,6 @@
 package dev.ebb.resp;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import java.util.Arrays;
@@ -47,6 +48,30 @@ public final class Request {
         return of(from(0).stream().map(Slice::copy).toList());
     }
 
+    /** The most bytes that {@link #writeTo} needs. */
+    public long maxEncodedBytes() {
+        if (!encoded.isEmpty()) {
+            return encoded.length();
+        }
+        long bytes = RespWriter.BULK_FRAME_BYTES;
+        for (int i = 0; i < size; i++) {
+            bytes += words[i].length() + (long) RespWriter.BULK_FRAME_BYTES;
+        }
+        return bytes;
+    }
+
+    /** Its encoding on the heap, for a short request that is sent by itself. */
+    public byte[] toBytes() {
+        ByteSink bytes = new ByteSink();
+        bytes.append("*" + size + "\r\n");
+        for (Slice word : from(0)) {
+            bytes.append("$" + word.length() + "\r\n");
+            bytes.append(word);
+            bytes.append("\r\n");
+        }
+        return bytes.toBytes();
+    }
+
     public void writeTo(RespWriter writer) {
         if (encoded.isEmpty()) {
             writer.bulks(from(0));
@@ -65,7 +90,7 @@ public final class Request {
         return endPosition;
     }
 
-    /** Lets go of the buffer, which may be huge. */
+    /** Lets go of its views, of which there may be millions. */
     public void release() {
         words = new Slice[USUAL_WORDS];
         size = 0;

@@ -9,8 +9,9 @@ public record RequestLimits(int maxWords, long maxBulkBytes, String prefix) {
     public static final RequestLimits NONE = new RequestLimits(Integer.MAX_VALUE, Integer.MAX_VALUE, "invalid");
     public static final RequestLimits UNAUTHENTICATED = new RequestLimits(10, 16 * 1024, "unauthenticated");
 
-    /** A word takes far more of the heap than of the wire, so their number needs a limit of its own. */
-    private static final int MAX_WORDS = 1 << 25;
+    /** Each word needs a view on the Java heap, and its handler may need more, so their number has a limit too. */
+    private static final int MAX_WORDS =
+            (int) Math.min(1 << 25, Runtime.getRuntime().maxMemory() / 100);
 
     public static RequestLimits ofBulk(long maxBulkBytes) {
         return new RequestLimits(MAX_WORDS, maxBulkBytes, "invalid");

@@ -1,54 +1,90 @@
 package dev.ebb.resp;
 
-import dev.ebb.base.bytes.ByteSink;
-import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream of bytes into requests, without copying them.
+ * Cuts a stream of bytes into requests, whose words are views of the chain that they arrived in.
  *
  * <p>Its owner may read ahead with {@link #next}, {@link #consume} the requests that it ran, and {@link #rewind} to
- * meet the others again. A declared length allocates nothing: the buffer grows only as bytes arrive.
+ * meet the others again. Appending to the chain disturbs no request.
+ *
+ * <p>Most requests are well formed and lie in one chunk, and are split where they lie. Any other is first checked by a
+ * {@link RequestScanner} as it arrives, and gathered into one chunk when it is complete. So a declared length
+ * allocates nothing: memory is taken only for bytes that have arrived.
  */
 public final class RequestReader {
-    private static final int MAX_LINE_BYTES = 64 * 1024;
-    private static final int INCOMPLETE = -1;
+    private static final int UNUSUAL = -1;
+    private static final int MAX_DIGITS = 10;
+    private static final long LINE_END = '\r' | '\n' << Byte.SIZE;
 
-    private final ByteSink buffer = new ByteSink();
+    // The bytes of a header's mark and line end, in the eight that are read at once.
+    private static final long ONE_DIGIT_FRAME = 0xffff_00ffL;
+    private static final long TWO_DIGIT_FRAME = 0xff_ff00_00ffL;
+
+    private final ByteChain input;
+    private final RequestScanner scanner;
     private RequestLimits limits = RequestLimits.NONE;
 
-    /** The stream position of the buffer's first byte. */
+    /** Contiguous bytes of the input, from {@link #windowStart} on. */
+    private final Slice window = new Slice();
+
+    private long windowStart;
+    private long windowEnd;
+
+    /** The stream position of the input's first byte. The other places count from that byte. */
     private long base;
 
-    private int consumed;
-    private int cursor;
+    private long consumed;
+    private long cursor;
     private long number;
 
-    // How far an unfinished request has been checked, so that a long one isn't scanned anew at every read.
-    private long partialStart = -1;
-    private int partialBytes;
-    private long partialWordsLeft;
+    public RequestReader(ByteChain input) {
+        this.input = input;
+        scanner = new RequestScanner(input);
+    }
+
+    /** A reader with a pool of its own, for a tool or a test. */
+    public static RequestReader standalone() {
+        return new RequestReader(new ByteChain(ChunkPool.standalone(), Purpose.REQUESTS));
+    }
 
     public void limits(RequestLimits newLimits) {
         limits = newLimits;
     }
 
     /** Where new bytes are appended. Calling this ends the life of every request read so far. */
-    public ByteSink input() {
+    public ByteChain input() {
+        discardConsumed();
+        return input;
+    }
+
+    /** Gives back the memory of what has been consumed, and rewinds. It ends the life of every request read so far. */
+    public void discardConsumed() {
         if (consumed > 0) {
-            buffer.removeFirst(consumed);
+            input.removeFirst(consumed);
             base += consumed;
             consumed = 0;
         }
         cursor = 0;
-        return buffer;
+        windowEnd = 0;
+    }
+
+    /** Drops all input, and gives back its memory. */
+    public void clear() {
+        consumed = input.size();
+        discardConsumed();
+        input.clear();
+        scanner.reset();
     }
 
     /** Bytes received and not yet consumed. */
-    public int pendingBytes() {
-        return buffer.size() - consumed;
+    public long pendingBytes() {
+        return input.size() - consumed;
     }
 
     /** How many bytes have been consumed in all. */
@@ -60,27 +96,21 @@ public final class RequestReader {
      * Reads the next request, if all of it has arrived. A blank line gives a request of no words.
      *
      * @throws ProtocolException again at each call, as the reader stays before the bad bytes
+     * @throws MemoryExhaustedException if the request lies in several chunks, and there is no memory to gather it
      */
     public boolean next(Request request) {
-        if (cursor == buffer.size()) {
+        if (cursor == input.size()) {
             return false;
         }
-        request.clear();
-        byte[] bytes = buffer.array();
-        boolean inline = bytes[cursor] != '*';
-        int end = inline ? readInline(bytes, request) : readArray(bytes, request);
-        if (end == INCOMPLETE) {
-            return false;
+        if (cursor < windowStart || cursor >= windowEnd) {
+            moveWindow(input.piece(cursor, Integer.MAX_VALUE, window));
         }
-        request.encoded().wrap(bytes, cursor, inline ? 0 : end - cursor);
-        request.end(base + end);
-        cursor = end;
-        return true;
+        return (!scanner.hasBegun(base + cursor) && split(request)) || scanAndSplit(request);
     }
 
     /** Marks this request, and all before it, as done with. */
     public void consume(Request request) {
-        consumed = (int) (request.endPosition() - base);
+        consumed = request.endPosition() - base;
     }
 
     /** Goes back to the first request that has not been consumed. */
@@ -88,117 +118,102 @@ public final class RequestReader {
         cursor = consumed;
     }
 
-    private int readArray(byte[] bytes, Request request) {
-        if (partialStart == base + cursor
-                && readWords(bytes, cursor + partialBytes, partialWordsLeft, null) == INCOMPLETE) {
-            return INCOMPLETE;
+    private boolean scanAndSplit(Request request) {
+        int length = scanner.scan(cursor, base + cursor, limits);
+        if (length == RequestScanner.INCOMPLETE) {
+            return false;
         }
-        int at = readNumber(bytes, cursor + 1, "mbulk");
-        if (at == INCOMPLETE) {
-            return INCOMPLETE;
+        moveWindow(input.join(cursor, length, window));
+        if (!split(request)) {
+            request.clear();
+            // An array that has passed the scanner and can't be split has a negative count, which means no words.
+            if (window.byteAt(0) != '*') {
+                splitInline(request);
+            }
+            request.encoded().wrap(window, 0, 0);
+            pass(request, length);
         }
-        if (number == Long.MIN_VALUE || number > Integer.MAX_VALUE) {
-            throw new ProtocolException("invalid multibulk length");
-        }
-        if (number > limits.maxWords()) {
-            throw new ProtocolException(limits.prefix() + " multibulk length");
-        }
-        return readWords(bytes, at, number, request);
+        return true;
     }
 
-    private int readWords(byte[] bytes, int from, long count, @Nullable Request request) {
-        int at = from;
-        int size = buffer.size();
-        for (long left = count; left > 0; left--) {
-            int start = at == size ? INCOMPLETE : readBulkHeader(bytes, at);
-            if (start == INCOMPLETE || number > size - start - 2) {
-                partialStart = base + cursor;
-                partialBytes = at - cursor;
-                partialWordsLeft = left;
-                return INCOMPLETE;
-            }
-            int end = start + (int) number;
-            if (bytes[end] != '\r' || bytes[end + 1] != '\n') {
-                throw new ProtocolException("invalid CRLF in request");
-            }
-            if (request != null) {
-                request.nextWord().wrap(bytes, start, end - start);
-            }
-            at = end + 2;
-        }
-        return at;
+    private void moveWindow(Slice fromCursor) {
+        windowStart = cursor;
+        windowEnd = cursor + fromCursor.length();
     }
 
-    private int readBulkHeader(byte[] bytes, int at) {
-        if (bytes[at] != '$') {
-            throw new ProtocolException("expected '$', got '" + (char) (bytes[at] & 0xff) + "'");
+    /** Returns false unless the window has a whole, well-formed array at the cursor, within the limits. */
+    private boolean split(Request request) {
+        int start = (int) (cursor - windowStart);
+        int at = readHeader(start, '*');
+        if (at == UNUSUAL || number > limits.maxWords()) {
+            return false;
         }
-        int start = readNumber(bytes, at + 1, "bulk");
-        if (start != INCOMPLETE && (number < 0 || number > limits.maxBulkBytes())) {
-            throw new ProtocolException((number < 0 ? "invalid" : limits.prefix()) + " bulk length");
-        }
-        return start;
-    }
-
-    /** Sets {@link #number} from a header's line, and returns where the next line starts. */
-    private int readNumber(byte[] bytes, int from, String what) {
-        if (from + 3 < buffer.size()) {
-            int first = bytes[from] - '0';
-            int second = bytes[from + 1] - '0';
-            if (first > 0 && first <= 9) {
-                if (isLineEnd(bytes, from + 1)) {
-                    number = first;
-                    return from + 3;
-                }
-                if (second >= 0 && second <= 9 && isLineEnd(bytes, from + 2)) {
-                    number = first * 10L + second;
-                    return from + 4;
-                }
+        request.clear();
+        long maxBulkBytes = limits.maxBulkBytes();
+        for (long left = number; left > 0; left--) {
+            at = readHeader(at, '$');
+            if (at == UNUSUAL || number > maxBulkBytes || !isLineEnd(at + number)) {
+                return false;
             }
+            request.nextWord().wrap(window, at, (int) number);
+            at += (int) number + 2;
         }
-        return readLongNumber(bytes, from, what);
+        request.encoded().wrap(window, start, at - start);
+        pass(request, at - start);
+        return true;
     }
 
-    private int readLongNumber(byte[] bytes, int from, String what) {
-        int end = find(bytes, from, '\r');
-        if (end == INCOMPLETE && buffer.size() - from > MAX_LINE_BYTES) {
-            throw new ProtocolException("too big " + what + " count string");
-        }
-        if (end == INCOMPLETE || end + 1 == buffer.size()) {
-            return INCOMPLETE;
-        }
-        number = isLineEnd(bytes, end) ? Numbers.parseOrMin(new Slice().wrap(bytes, from, end - from)) : Long.MIN_VALUE;
-        return end + 2;
-    }
-
-    private int readInline(byte[] bytes, Request request) {
-        int end = find(bytes, cursor, '\n');
-        if (end == INCOMPLETE) {
-            if (buffer.size() - cursor > MAX_LINE_BYTES) {
-                throw new ProtocolException("too big inline request");
-            }
-            return INCOMPLETE;
-        }
+    private void splitInline(Request request) {
         try {
-            Words.split(new Slice().wrap(bytes, cursor, end - cursor)).forEach(request::add);
+            Words.split(window.part(0, window.length() - 1)).forEach(request::add);
         } catch (IllegalArgumentException e) {
             throw new ProtocolException("unbalanced quotes in request");
         }
-        return end + 1;
     }
 
-    /** Looks no further than a line may reach, so that the limit doesn't depend on how the bytes arrived. */
-    private int find(byte[] bytes, int from, char wanted) {
-        int end = from + Math.min(buffer.size() - from, MAX_LINE_BYTES + 1);
-        for (int at = from; at < end; at++) {
-            if (bytes[at] == wanted) {
-                return at;
+    private void pass(Request request, int length) {
+        cursor += length;
+        request.end(base + cursor);
+    }
+
+    /** Sets {@link #number} from a line such as {@code $12}, and returns where the next line starts. */
+    private int readHeader(int at, char mark) {
+        if (at <= window.length() - Long.BYTES) {
+            long bytes = window.longAt(at);
+            int first = (int) (bytes >>> 8 & 0xff) - '0';
+            int second = (int) (bytes >>> 16 & 0xff) - '0';
+            if (first > 0 && first <= 9) {
+                if ((bytes & ONE_DIGIT_FRAME) == (mark | LINE_END << 16)) {
+                    number = first;
+                    return at + 4;
+                }
+                if ((bytes & TWO_DIGIT_FRAME) == (mark | LINE_END << 24) && second >= 0 && second <= 9) {
+                    number = first * 10L + second;
+                    return at + 5;
+                }
             }
         }
-        return INCOMPLETE;
+        return readAnyHeader(at, mark);
     }
 
-    private static boolean isLineEnd(byte[] bytes, int at) {
-        return bytes[at] == '\r' && bytes[at + 1] == '\n';
+    private int readAnyHeader(int start, char mark) {
+        if (start >= window.length() || window.byteAt(start) != mark) {
+            return UNUSUAL;
+        }
+        int first = start + 1;
+        int at = first;
+        for (number = 0; at < window.length() && at - first < MAX_DIGITS; at++) {
+            int digit = window.byteAt(at) - '0';
+            boolean followsLeadingZero = at > first && number == 0;
+            if (digit < 0 || digit > 9 || followsLeadingZero) {
+                break;
+            }
+            number = 10 * number + digit;
+        }
+        return at > first && isLineEnd(at) ? at + 2 : UNUSUAL;
+    }
+
+    private boolean isLineEnd(long at) {
+        return at <= window.length() - 2 && window.byteAt((int) at) == '\r' && window.byteAt((int) at + 1) == '\n';
     }
 }

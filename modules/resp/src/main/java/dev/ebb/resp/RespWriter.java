@@ -1,21 +1,129 @@
 package dev.ebb.resp;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Doubles;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import java.util.Collection;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes replies and commands. A RESP3 shape falls back to its RESP2 form until {@link #protocol(int)} says 3. */
-public final class RespWriter extends ByteSink {
-    private static final byte[] OK = "+OK\r\n".getBytes(US_ASCII);
+/**
+ * Encodes replies and commands. A RESP3 shape falls back to its RESP2 form until {@link #protocol(int)} says 3.
+ *
+ * <p>Writing never throws, because a handler may be halfway through a change when it replies. A writer that reaches
+ * its limit, or gets no more memory, stops growing and says so in {@link #state()}. Its bytes then have a gap, and
+ * must not be sent.
+ */
+public final class RespWriter {
+    /** The most that a bulk string adds to its content: a mark, ten digits and two line ends. */
+    public static final int BULK_FRAME_BYTES = 15;
 
+    private static final Slice OK = Slice.of("+OK\r\n");
     private static final int FORMAT_BYTES = 3;
+    private static final long LINE_END = '\r' | '\n' << Byte.SIZE;
+    private static final int MAX_HEADER_BYTES = 23;
 
+    /** A header for a number below this fits the eight bytes of one store. */
+    private static final int SHORT_NUMBERS = 100_000;
+
+    public enum State {
+        WHOLE,
+        PAST_LIMIT,
+        OUT_OF_MEMORY,
+        CLOSED
+    }
+
+    private final ByteChain bytes;
+    private final LongPredicate mayGrowBy;
+    private final byte[] digits = new byte[MAX_HEADER_BYTES];
+    private final Slice header = new Slice();
+    private State state = State.WHOLE;
     private boolean resp3;
+
+    /** @param mayGrowBy is asked, with the bytes to be added, whenever the chain needs another chunk */
+    public RespWriter(ByteChain bytes, LongPredicate mayGrowBy) {
+        this.bytes = bytes;
+        this.mayGrowBy = mayGrowBy;
+    }
+
+    /** A writer that only its pool limits. */
+    public RespWriter(ByteChain bytes) {
+        this(bytes, count -> true);
+    }
+
+    /** A writer with a pool of its own, for a tool or a test. It is costly to make, so it should be reused. */
+    public static RespWriter standalone() {
+        return new RespWriter(new ByteChain(ChunkPool.standalone(), Purpose.REPLIES));
+    }
+
+    /** What has been written. The owner removes from its start what has been sent. */
+    public ByteChain bytes() {
+        return bytes;
+    }
+
+    public long size() {
+        return bytes.size();
+    }
+
+    public boolean isEmpty() {
+        return bytes.isEmpty();
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public boolean isWhole() {
+        return state == State.WHOLE;
+    }
+
+    /** Whether an error starts at this place. */
+    public boolean hasErrorAt(long start) {
+        return start < bytes.size() && bytes.byteAt(start) == '-';
+    }
+
+    /** Takes back what was written since {@link #size()} was {@code start}. */
+    public void truncate(long start) {
+        bytes.truncate(Math.min(start, bytes.size()));
+    }
+
+    /** Takes back a reply that did not fit, and is whole again. It must have been whole at {@code start}. */
+    public void recoverAt(long start) {
+        truncate(start);
+        state = state == State.CLOSED ? state : State.WHOLE;
+    }
+
+    public void clear() {
+        bytes.clear();
+        recoverAt(0);
+    }
+
+    /** Gives back its memory, and ignores all further writes. That is safe even in the middle of a reply. */
+    public void close() {
+        bytes.clear();
+        state = State.CLOSED;
+    }
+
+    /** Adds bytes that are encoded already. */
+    public void append(Slice encoded) {
+        if (hasRoomFor(encoded.length())) {
+            bytes.append(encoded);
+        }
+    }
+
+    /** Moves another writer's bytes to the end of these, and with them its gap, if it has one. */
+    public void takeFrom(RespWriter other) {
+        if (isWhole() && !other.isWhole()) {
+            state = other.state;
+        } else if (isWhole()) {
+            other.bytes.moveTo(bytes);
+        }
+        other.clear();
+    }
 
     public void protocol(int version) {
         resp3 = version == 3;
@@ -59,10 +167,12 @@ public final class RespWriter extends ByteSink {
         }
     }
 
-    public void bulk(Slice bytes) {
-        header('$', bytes.length());
-        append(bytes);
-        endLine();
+    public void bulk(Slice content) {
+        if (hasRoomFor((long) content.length() + BULK_FRAME_BYTES)) {
+            putHeader('$', content.length());
+            bytes.append(content);
+            bytes.appendLittleEndian(LINE_END, 2);
+        }
     }
 
     public void bulk(String text) {
@@ -70,16 +180,19 @@ public final class RespWriter extends ByteSink {
     }
 
     public void bulk(long number) {
-        header('$', Numbers.width(number));
-        appendDecimal(number);
-        endLine();
+        int width = Numbers.width(number);
+        if (hasRoomFor(width + BULK_FRAME_BYTES)) {
+            putHeader('$', width);
+            Slice line = spell('$', number);
+            bytes.append(line.wrap(line, 1, width + 2));
+        }
     }
 
-    public void bulkOrNil(@Nullable Slice bytes) {
-        if (bytes == null) {
+    public void bulkOrNil(@Nullable Slice content) {
+        if (content == null) {
             nil();
         } else {
-            bulk(bytes);
+            bulk(content);
         }
     }
 
@@ -110,9 +223,9 @@ public final class RespWriter extends ByteSink {
         }
         header('=', FORMAT_BYTES + 1L + text.length());
         for (int i = 0; i < FORMAT_BYTES; i++) {
-            append(i < format.length() ? format.byteAt(i) : ' ');
+            appendShort(i < format.length() ? format.unsignedAt(i) : ' ', 1);
         }
-        append(':');
+        appendShort(':', 1);
         append(text);
         endLine();
     }
@@ -161,42 +274,68 @@ public final class RespWriter extends ByteSink {
     }
 
     /** Makes an array of the elements written since {@link #size()} was {@code start}. */
-    public void arrayFrom(int start, long count) {
+    public void arrayFrom(long start, long count) {
         insertHeader(start, '*', count);
     }
 
-    public void mapFrom(int start, long pairs) {
+    public void mapFrom(long start, long pairs) {
         insertHeader(start, resp3 ? '%' : '*', resp3 ? pairs : 2 * pairs);
     }
 
-    private void insertHeader(int start, char mark, long count) {
-        insert(start, (mark + Long.toString(count) + "\r\n").getBytes(US_ASCII));
+    private void insertHeader(long start, char mark, long count) {
+        if (isWhole()) {
+            try {
+                bytes.insert(start, spell(mark, count));
+            } catch (MemoryExhaustedException e) {
+                state = State.OUT_OF_MEMORY;
+            }
+        }
     }
 
     private void nil(char resp2Mark) {
         if (resp3) {
-            append('_');
-            endLine();
+            appendShort('_' | LINE_END << Byte.SIZE, 3);
         } else {
             header(resp2Mark, -1);
         }
     }
 
     private void header(char mark, long number) {
-        int width = Numbers.width(number);
-        int at = claim(width + 3);
-        byte[] bytes = array();
-        int end = at + 1 + width;
-        bytes[at] = (byte) mark;
-        Numbers.write(number, bytes, end);
-        bytes[end] = '\r';
-        bytes[end + 1] = '\n';
+        if (hasRoomFor(number >= 0 && number < SHORT_NUMBERS ? Long.BYTES : Numbers.width(number) + 3)) {
+            putHeader(mark, number);
+        }
+    }
+
+    private void putHeader(char mark, long number) {
+        if (number < 0 || number >= SHORT_NUMBERS) {
+            bytes.append(spell(mark, number));
+            return;
+        }
+        long line = LINE_END;
+        int length = 3;
+        int rest = (int) number;
+        do {
+            line = line << Byte.SIZE | ('0' + rest % 10);
+            rest /= 10;
+            length++;
+        } while (rest > 0);
+        bytes.appendLittleEndian(line << Byte.SIZE | mark, length);
+    }
+
+    /** The line of a mark and a number, in a view that is reused. */
+    private Slice spell(char mark, long number) {
+        int end = digits.length - 2;
+        digits[end] = '\r';
+        digits[end + 1] = '\n';
+        int start = Numbers.write(number, digits, end) - 1;
+        digits[start] = (byte) mark;
+        return header.wrap(digits, start, digits.length - start);
     }
 
     /** Text may quote a client's words, and a line break in them would forge a second reply. */
     private void line(char mark, String text) {
-        append(mark);
-        append(oneLine(text));
+        appendShort(mark, 1);
+        append(Slice.of(oneLine(text)));
         endLine();
     }
 
@@ -205,9 +344,31 @@ public final class RespWriter extends ByteSink {
     }
 
     private void endLine() {
-        int at = claim(2);
-        byte[] bytes = array();
-        bytes[at] = '\r';
-        bytes[at + 1] = '\n';
+        appendShort(LINE_END, 2);
+    }
+
+    private void appendShort(long littleEndian, int count) {
+        if (hasRoomFor(count)) {
+            bytes.appendLittleEndian(littleEndian, count);
+        }
+    }
+
+    private boolean hasRoomFor(long count) {
+        return count <= bytes.room() || grow(count);
+    }
+
+    private boolean grow(long count) {
+        // Asking may close this writer, when its owner is the client that is evicted.
+        if (isWhole() && !mayGrowBy.test(count) && isWhole()) {
+            state = State.PAST_LIMIT;
+        }
+        if (isWhole()) {
+            try {
+                bytes.reserve(count);
+            } catch (MemoryExhaustedException e) {
+                state = State.OUT_OF_MEMORY;
+            }
+        }
+        return isWhole();
     }
 }

@@ -3,6 +3,12 @@ package dev.ebb.resp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -24,7 +30,11 @@ class RequestReaderTest {
             "x".repeat(100),
             "y y y y y y y y y y");
 
-    private final RequestReader reader = new RequestReader();
+    /** Its chunks are tiny, so that requests straddle them. */
+    private final ChunkPool pool = new ChunkPool(
+            MemorySource.SYSTEM, () -> 0, new Directives((name, least, usual) -> least), new Statistics());
+
+    private final RequestReader reader = new RequestReader(new ByteChain(pool, Purpose.REQUESTS));
 
     @Test
     void everySplitIntoThreeReadsGivesTheSameRequests() {
@@ -63,9 +73,9 @@ class RequestReaderTest {
         Request request = new Request();
         reader.input().append(bytes);
         reader.next(request);
-        RespWriter writer = new RespWriter();
+        RespWriter writer = RespWriter.standalone();
         request.writeTo(writer);
-        assertThat(writer.view()).hasToString("*2\r\n$3\r\nGET\r\n$1\r\nk\r\n");
+        assertThat(writer.bytes()).hasToString("*2\r\n$3\r\nGET\r\n$1\r\nk\r\n");
 
         Request copy = request.copy();
         reader.consume(request);
@@ -118,7 +128,41 @@ class RequestReaderTest {
     @Test
     void declaredLengthsAllocateNothing() {
         assertThat(read("*2147483647\r\n$2147483647\r\n", "abc")).isEmpty();
-        assertThat(reader.input().array().length).isLessThan(1024);
+        assertThat(reader.input().heldBytes()).isLessThan(1024);
+    }
+
+    @Test
+    void requestsReadAheadStayGoodWhileLaterOnesAreGathered() {
+        String stream = STREAM.repeat(50);
+        stream.chars().forEach(reader.input()::append);
+        List<Request> requests = new ArrayList<>();
+        for (Request request = new Request(); reader.next(request); request = new Request()) {
+            requests.add(request);
+        }
+        for (int i = 0; i < 50 * REQUESTS.size(); i++) {
+            assertThat(requests.get(i)).hasToString(REQUESTS.get(i % REQUESTS.size()));
+        }
+        reader.consume(requests.get(requests.size() - 1));
+        reader.discardConsumed();
+        assertThat(pool.usedBytes()).isZero();
+    }
+
+    @Test
+    void aQueueGivesBackItsRequestsAsOftenAsItIsAsked() {
+        RequestQueue queue = new RequestQueue(new ByteChain(pool, Purpose.REQUESTS));
+        reader.input().append(STREAM + "*1\r\n$9000\r\n" + "z".repeat(9000) + "\r\n");
+        for (Request request = new Request(); reader.next(request); ) {
+            queue.add(request);
+        }
+        reader.clear();
+
+        for (int round = 0; round < 2; round++) {
+            List<String> requests = new ArrayList<>();
+            queue.forEach(request -> requests.add(request.toString()));
+            assertThat(requests).startsWith(REQUESTS.toArray(String[]::new)).endsWith("z".repeat(9000));
+        }
+        queue.clear();
+        assertThat(pool.usedBytes()).isZero();
     }
 
     private List<String> read(String... reads) {

@@ -2,8 +2,12 @@ package dev.ebb.resp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RespWriterTest {
@@ -33,7 +37,7 @@ class RespWriterTest {
         assertWrites(
                 writer -> {
                     writer.ok();
-                    int start = writer.size();
+                    long start = writer.size();
                     writer.integer(1);
                     writer.integer(2);
                     writer.mapFrom(start, 1);
@@ -48,16 +52,54 @@ class RespWriterTest {
         assertWrites(writer -> writer.error("ERR no 'a\r\n+OK'"), "-ERR no 'a  +OK';");
     }
 
+    @Test
+    void numbersOfEveryWidthAreSpelledRight() {
+        for (long number = 1; number > 0 && number < Long.MAX_VALUE / 10; number *= 10) {
+            for (long near : List.of(number - 1, number, -number)) {
+                assertWrites(writer -> writer.integer(near), ":" + near + ";");
+                assertWrites(
+                        writer -> writer.bulk(near), "$" + Long.toString(near).length() + ";" + near + ";");
+            }
+        }
+    }
+
+    @Test
+    void aWriterPastItsLimitStopsGrowingAndCanGoBackToWhereItWasWhole() {
+        ByteChain bytes = new ByteChain(ChunkPool.standalone(), Purpose.REPLIES);
+        RespWriter writer = new RespWriter(bytes, count -> bytes.size() + count < 100_000);
+        writer.ok();
+        IntStream.range(0, 1000).forEach(i -> writer.bulk("x".repeat(10_000)));
+        assertThat(writer.state()).isEqualTo(RespWriter.State.PAST_LIMIT);
+        assertThat(bytes.heldBytes()).isLessThan(400_000);
+
+        writer.recoverAt("+OK\r\n".length());
+        writer.integer(1);
+        assertThat(writer.isWhole()).isTrue();
+        assertThat(bytes).hasToString("+OK\r\n:1\r\n");
+    }
+
+    @Test
+    void aWriterThatIsClosedInTheMiddleOfAReplyIgnoresTheRest() {
+        RespWriter writer = RespWriter.standalone();
+        writer.ok();
+        long start = writer.size();
+        writer.close();
+        writer.integer(1);
+        writer.arrayFrom(start, 1);
+        writer.truncate(start);
+        assertThat(writer.bytes().heldBytes()).isZero();
+    }
+
     private static void assertWrites(Consumer<RespWriter> reply, String both) {
         assertWrites(reply, both, both);
     }
 
     private static void assertWrites(Consumer<RespWriter> reply, String resp2, String resp3) {
         for (int protocol = 2; protocol <= 3; protocol++) {
-            RespWriter writer = new RespWriter();
+            RespWriter writer = RespWriter.standalone();
             writer.protocol(protocol);
             reply.accept(writer);
-            assertThat(writer.view()).hasToString((protocol == 2 ? resp2 : resp3).replace(";", "\r\n"));
+            assertThat(writer.bytes()).hasToString((protocol == 2 ? resp2 : resp3).replace(";", "\r\n"));
         }
     }
 }

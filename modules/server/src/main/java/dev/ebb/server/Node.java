@@ -69,7 +69,13 @@ public final class Node implements AutoCloseable {
                 directives,
                 statistics);
         clients = new Clients(
-                engine.table(), engine.dispatcher(), engine.executor(), engine.access(), directives, statistics);
+                engine.table(),
+                engine.dispatcher(),
+                engine.executor(),
+                engine.access(),
+                engine.evictor()::limitBytes,
+                directives,
+                statistics);
         AofStorage storage = new AofStorage(
                 host.disk(),
                 engine.snapshots(),

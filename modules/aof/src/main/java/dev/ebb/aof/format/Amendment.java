@@ -2,6 +2,7 @@ package dev.ebb.aof.format;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.ebb.base.bytes.Slice;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,6 @@ public record Amendment(String field, String value) {
 
     public void writeTo(AofBatch batch) {
         byte[] line = ("#SET " + field + " " + value + "\r\n").getBytes(US_ASCII);
-        batch.accept(line, 0, line.length);
+        batch.accept(Slice.of(line));
     }
 }

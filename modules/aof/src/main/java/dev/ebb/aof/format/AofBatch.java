@@ -1,6 +1,7 @@
 package dev.ebb.aof.format;
 
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.rdb.SavedPosition;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,11 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class AofBatch implements EffectSink {
+    /** Takes a sealed batch. */
+    public interface Writer {
+        void accept(byte[] bytes, int from, int length);
+    }
+
     private static final int COMMANDS = BatchLine.MAX_BYTES;
 
     private final ByteSink buffer = new ByteSink();
@@ -21,11 +27,11 @@ public final class AofBatch implements EffectSink {
     private @Nullable SavedPosition sealedAt;
 
     @Override
-    public void accept(byte[] bytes, int from, int length) {
+    public void accept(Slice piece) {
         if (isEmpty()) {
             buffer.claim(COMMANDS);
         }
-        buffer.append(bytes, from, length);
+        buffer.append(piece);
     }
 
     public boolean isEmpty() {
@@ -41,7 +47,7 @@ public final class AofBatch implements EffectSink {
      * Hands over the line and the commands in one piece, and starts afresh. With no commands it hands over the line
      * alone, if the position has moved.
      */
-    public void seal(@Nullable SavedPosition position, long timeMs, EffectSink sink) {
+    public void seal(@Nullable SavedPosition position, long timeMs, Writer sink) {
         if (isEmpty()) {
             if (position == null || position.equals(sealedAt)) {
                 return;

@@ -1,5 +1,8 @@
 package dev.ebb.aof.recovery;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.io.Disk;
 import dev.ebb.resp.ProtocolException;
@@ -23,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class CommandReader implements Closeable {
     private static final int READ_BYTES = 128 * 1024;
 
-    private final RequestReader reader = new RequestReader();
+    private final ChunkPool buffers = ChunkPool.standalone();
+    private final RequestReader reader = new RequestReader(new ByteChain(buffers, Purpose.AOF));
     private final Request request = new Request();
     private final byte[] piece = new byte[READ_BYTES];
     private final FileCursor ahead;
@@ -91,6 +95,8 @@ final class CommandReader implements Closeable {
 
     @Override
     public void close() throws IOException {
+        reader.clear();
+        buffers.close();
         try (ahead) {
             source.close();
         }

@@ -24,6 +24,9 @@ public final class ByteChain {
     /** The most that can be inserted at once: two such runs fit any chunk. */
     public static final int MAX_INSERTED_BYTES = ChunkPool.LEAST_CHUNK_BYTES / 2;
 
+    /** A byte's chunk, and its index in that chunk's buffer. */
+    private record Place(Chunk chunk, int index) {}
+
     private final ChunkPool pool;
     private final Purpose purpose;
     private final Slice source = new Slice();
@@ -56,6 +59,14 @@ public final class ByteChain {
         return heldBytes;
     }
 
+    public int chunkCount() {
+        int count = 0;
+        for (Chunk chunk = head; !chunk.isNone(); chunk = chunk.next) {
+            count++;
+        }
+        return count;
+    }
+
     /** How many bytes can be appended with no further chunk. */
     public long room() {
         return tail.room() + reservedBytes;
@@ -65,6 +76,19 @@ public final class ByteChain {
     public void reserve(long count) {
         if (count > room()) {
             grow(count - room());
+        }
+    }
+
+    /** Takes a chunk now if need be, so that the next so many bytes will lie in one piece. */
+    public void reserveWhole(int count) {
+        if (count > tail.room()) {
+            if (isEmpty()) {
+                clear();
+            }
+            releaseReserved();
+            Chunk chunk = takeWhole((int) Math.max(count, Math.min(size, pool.largestChunkBytes())));
+            linkAfter(tail, chunk, chunk);
+            tail = chunk;
         }
     }
 
@@ -166,12 +190,9 @@ public final class ByteChain {
             append(bytes);
             return;
         }
-        Chunk chunk = tail;
-        long chunkStart = size - chunk.size();
-        for (Objects.checkIndex(position, size); chunkStart > position; chunkStart -= chunk.size()) {
-            chunk = chunk.previous;
-        }
-        int at = chunk.start + (int) (position - chunkStart);
+        Place place = seek(position);
+        Chunk chunk = place.chunk;
+        int at = place.index;
         if (chunk.room() < count) {
             Chunk spill = spill(chunk, Math.min(count, chunk.end - at));
             if (chunk.room() < count) {
@@ -192,23 +213,16 @@ public final class ByteChain {
                 : piece(position, 1, new Slice()).byteAt(0);
     }
 
+    /** Overwrites one byte. */
+    public void set(long position, int oneByte) {
+        Place place = seek(position);
+        place.chunk.bytes.put(place.index, (byte) oneByte);
+    }
+
     /** Points the view at the bytes from a position on, as far as their chunk goes and at most so many. */
     public Slice piece(long position, long maxBytes, Slice view) {
-        Chunk chunk;
-        long chunkStart;
-        if (Objects.checkIndex(position, size) < size / 2) {
-            chunk = head;
-            for (chunkStart = 0; chunkStart + chunk.size() <= position; chunk = chunk.next) {
-                chunkStart += chunk.size();
-            }
-        } else {
-            chunk = tail;
-            for (chunkStart = size - chunk.size(); chunkStart > position; chunkStart -= chunk.size()) {
-                chunk = chunk.previous;
-            }
-        }
-        int at = chunk.start + (int) (position - chunkStart);
-        return view.wrap(chunk.bytes, at, (int) Math.min(maxBytes, chunk.end - at));
+        Place place = seek(position);
+        return view.wrap(place.chunk.bytes, place.index, (int) Math.min(maxBytes, place.chunk.end - place.index));
     }
 
     /** Shows all bytes in order. Each view is good only during the call, which must not change this chain. */
@@ -221,13 +235,33 @@ public final class ByteChain {
         }
     }
 
+    /** Shows a range of the bytes in order. Each view is good only during the call, which must not change this chain. */
+    public void forEachPiece(long position, long count, Consumer<Slice> visitor) {
+        Objects.checkFromIndexSize(position, count, size);
+        Slice view = new Slice();
+        for (long done = 0; done < count; done += view.length()) {
+            visitor.accept(piece(position + done, count - done, view));
+        }
+    }
+
     /** Points the view at the first so many bytes, after gathering them in one chunk if they are in several. */
     public Slice first(int count, Slice view) {
-        Objects.checkFromIndexSize(0, count, size);
-        if (head.size() < count) {
-            gather(count);
+        return join(0, count, view);
+    }
+
+    /**
+     * Points the view at a range of the bytes, after gathering them in one chunk if they are in several. The bytes
+     * before and after the range stay where they are, so views of them remain good.
+     */
+    public Slice join(long position, int count, Slice view) {
+        Objects.checkFromIndexSize(position, count, size);
+        if (count == 0) {
+            return view.wrap(OffHeap.EMPTY, 0, 0);
         }
-        return view.wrap(head.bytes, head.start, count);
+        if (piece(position, count, view).length() < count) {
+            gather(position, count);
+        }
+        return piece(position, count, view);
     }
 
     public void copyTo(long position, byte[] target, int at, int count) {
@@ -371,19 +405,58 @@ public final class ByteChain {
         return spill;
     }
 
-    private void gather(int count) {
-        checkLimit(count);
-        Chunk whole = pool.takeWhole(count, purpose);
-        heldBytes += whole.capacity;
-        Slice view = new Slice();
+    /** The range must start in one chunk and end in a later one. */
+    private void gather(long position, int count) {
+        Chunk whole = takeWhole(count);
+        Place place = seek(position);
+        Chunk chunk = place.chunk;
+        int from = place.index;
+        whole.end = chunk.end - from;
+        whole.bytes.put(0, chunk.bytes, from, whole.end);
+        chunk.end = from;
+        linkAfter(chunk, whole, whole);
+        removeIfEmpty(chunk);
         while (whole.end < count) {
-            piece(0, count - whole.end, view).copyTo(whole.bytes, whole.end);
-            whole.end += view.length();
-            removeFirst(view.length());
+            chunk = whole.next;
+            int taken = Math.min(chunk.size(), count - whole.end);
+            whole.bytes.put(whole.end, chunk.bytes, chunk.start, taken);
+            whole.end += taken;
+            chunk.start += taken;
+            removeIfEmpty(chunk);
         }
-        linkAfter(Chunk.NONE, whole, whole);
-        tail = tail.isNone() ? whole : tail;
-        size += count;
+    }
+
+    private void removeIfEmpty(Chunk chunk) {
+        if (chunk.size() > 0) {
+            return;
+        }
+        if (chunk.previous.isNone()) {
+            head = chunk.next;
+        } else {
+            chunk.previous.next = chunk.next;
+        }
+        if (!chunk.next.isNone()) {
+            chunk.next.previous = chunk.previous;
+        }
+        tail = chunk.equals(tail) ? chunk.previous : tail;
+        release(chunk);
+    }
+
+    /** Finds the chunk of a position, from the nearer end. */
+    private Place seek(long position) {
+        Chunk chunk = tail;
+        long chunkStart = size - chunk.size();
+        if (Objects.checkIndex(position, size) < Math.min(chunkStart, size / 2)) {
+            chunk = head;
+            for (chunkStart = 0; chunkStart + chunk.size() <= position; chunk = chunk.next) {
+                chunkStart += chunk.size();
+            }
+        }
+        while (chunkStart > position) {
+            chunk = chunk.previous;
+            chunkStart -= chunk.size();
+        }
+        return new Place(chunk, chunk.start + (int) (position - chunkStart));
     }
 
     /** Links a run of chunks in after another, or after {@link Chunk#NONE} to put it first. */
@@ -409,6 +482,13 @@ public final class ByteChain {
 
     private Chunk take(long wantedBytes) {
         Chunk chunk = pool.take(wantedBytes, purpose);
+        heldBytes += chunk.capacity;
+        return chunk;
+    }
+
+    private Chunk takeWhole(int bytes) {
+        checkLimit(bytes);
+        Chunk chunk = pool.takeWhole(bytes, purpose);
         heldBytes += chunk.capacity;
         return chunk;
     }

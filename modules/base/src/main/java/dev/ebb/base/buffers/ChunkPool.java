@@ -178,6 +178,10 @@ public final class ChunkPool implements Chore, AutoCloseable {
         }
     }
 
+    int largestChunkBytes() {
+        return shelves[shelves.length - 1].chunkBytes;
+    }
+
     void transfer(long bytes, Purpose from, Purpose to) {
         bytesByPurpose[from.ordinal()] -= bytes;
         bytesByPurpose[to.ordinal()] += bytes;

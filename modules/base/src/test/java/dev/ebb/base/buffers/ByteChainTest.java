@@ -90,7 +90,7 @@ class ByteChainTest {
     private void change(ByteChain chain, StringBuilder model, Random random) {
         String text = letters(random, random.nextInt(random.nextInt(10) == 0 ? 9000 : 90));
         int position = random.nextInt(model.length() + 1);
-        switch (random.nextInt(11)) {
+        switch (random.nextInt(12)) {
             case 0 -> {
                 chain.append(text);
                 model.append(text);
@@ -118,7 +118,20 @@ class ByteChainTest {
                 model.delete(0, position);
             }
             case 7 -> chain.reserve(text.length());
-            case 8 -> assertThat(chain.first(position, new Slice())).hasToString(model.substring(0, position));
+            case 8 -> {
+                int count = random.nextInt(model.length() - position + 1);
+                Slice before = position == 0 ? new Slice() : chain.piece(position - 1, 1, new Slice());
+                assertThat(chain.join(position, count, new Slice()))
+                        .hasToString(model.substring(position, position + count));
+                assertThat(before).hasToString(model.substring(position - before.length(), position));
+            }
+            case 10 -> {
+                chain.reserveWhole(text.length() + 1);
+                chain.append(text + "!");
+                assertThat(chain.piece(model.length(), Long.MAX_VALUE, new Slice()))
+                        .hasToString(text + "!");
+                model.append(text).append('!');
+            }
             case 9 -> {
                 ByteChain other = new ByteChain(pool, Purpose.AOF);
                 other.append(text);

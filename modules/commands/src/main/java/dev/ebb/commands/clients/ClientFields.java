@@ -6,67 +6,30 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.SessionState;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** A client as CLIENT LIST shows it. Figures that Ebb has no counterpart for are left out. */
+/** A client as CLIENT LIST shows it. It has every field that Redis 7 has, as libraries parse them by name. */
 public final class ClientFields {
-    private static final List<String> ORDER = List.of(
-            "id",
-            "addr",
-            "laddr",
-            "name",
-            "age",
-            "idle",
-            "flags",
-            "db",
-            "sub",
-            "psub",
-            "ssub",
-            "multi",
-            "watch",
-            "qbuf",
-            "omem",
-            "tot-mem",
-            "cmd",
-            "user",
-            "redir",
-            "resp",
-            "lib-name",
-            "lib-ver");
-
-    /** What a client that uses none of these features has. */
-    private static final Map<String, String> PLAIN = Map.of(
-            "sub",
-            "0",
-            "psub",
-            "0",
-            "ssub",
-            "0",
-            "multi",
-            "-1",
-            "watch",
-            "0",
-            "user",
-            "default",
-            "redir",
-            "-1",
-            "lib-name",
-            "",
-            "lib-ver",
-            "");
+    /** The fields in order, each with its value for a client that doesn't use the feature, or where Ebb has no such buffer. */
+    private static final List<String> PLAIN = List.of("""
+            id= addr= laddr= fd=-1 name= age= idle=0 flags= db= sub=0 psub=0 ssub=0 multi=-1 watch=0 qbuf=0 \
+            qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 oll=0 omem=0 tot-mem=0 events=r cmd= user=default \
+            redir=-1 resp= lib-name= lib-ver=""".split(" "));
 
     private final Session session;
-    private final Map<String, String> fields = new HashMap<>(PLAIN);
+    private final Map<String, String> fields = new LinkedHashMap<>();
 
     public ClientFields(Session session, long nowMs) {
         this.session = session;
+        PLAIN.stream().map(field -> field.split("=", 2)).forEach(field -> fields.put(field[0], field[1]));
         Command last = session.lastCommand();
         String flags = session.states().stream().map(SessionState::flags).collect(Collectors.joining())
                 + (session.suspension() == null ? "" : "b")
+                + (session.isEvictable() ? "" : "e")
                 + (session.touchesKeys() ? "" : "T");
         fields.put("id", Long.toString(session.id()));
         fields.put("addr", session.peer().address());
@@ -106,10 +69,7 @@ public final class ClientFields {
     }
 
     public String line() {
-        return ORDER.stream()
-                .filter(fields::containsKey)
-                .map(name -> name + "=" + get(name))
-                .collect(Collectors.joining(" ", "", "\n"));
+        return fields.keySet().stream().map(name -> name + "=" + get(name)).collect(Collectors.joining(" ", "", "\n"));
     }
 
     private String type() {

@@ -57,7 +57,7 @@ public final class OwnClientCommands {
                         "NO-TOUCH <ON | OFF>",
                         "Keeps this connection's reads from counting as uses of keys.",
                         OwnClientCommands::noTouch),
-                own("NO-EVICT <ON | OFF>", "Changes nothing, as Ebb never evicts a client.", OwnClientCommands::noEvict)
+                own("NO-EVICT <ON | OFF>", "Exempts this client from maxmemory-clients.", OwnClientCommands::noEvict)
                         .flags(ADMIN));
     }
 
@@ -112,7 +112,7 @@ public final class OwnClientCommands {
     }
 
     private static void noEvict(Call call) {
-        isOn(call);
+        call.session().setEvictable(!isOn(call));
         call.reply().ok();
     }
 

@@ -62,7 +62,7 @@ public final class ScanCommands {
     private static void keys(Call call) {
         Glob pattern = Glob.of(call.word(1));
         boolean wantsAll = call.is(1, "*");
-        int start = call.reply().size();
+        long start = call.reply().size();
         MutableLong count = new MutableLong();
         long cursor = 0;
         do {

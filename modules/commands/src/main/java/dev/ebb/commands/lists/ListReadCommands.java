@@ -81,7 +81,7 @@ public final class ListReadCommands {
         }
         ListValue list = call.find(1, ListValue.TYPE);
         long wanted = count == NO_COUNT ? 1 : orUnlimited(count);
-        int start = call.reply().size();
+        long start = call.reply().size();
         long found = list == null ? 0 : replyWithMatches(call, list, rank, wanted, orUnlimited(maxLength));
         if (count != NO_COUNT) {
             call.reply().arrayFrom(start, found);

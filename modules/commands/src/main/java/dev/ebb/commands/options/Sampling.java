@@ -30,7 +30,7 @@ public final class Sampling {
             throw Errors.of("value is out of range");
         }
         call.reply().array(-count * elementsEach);
-        for (long i = 0; i < -count; i++) {
+        for (long i = 0; i < -count && call.reply().isWhole(); i++) {
             writer.accept(collection.random());
         }
     }

@@ -84,14 +84,11 @@ public final class Broker {
         if (sessions.isEmpty()) {
             return 0;
         }
-        // Only the header depends on the subscriber's protocol.
-        RespWriter encoded = new RespWriter();
-        for (Slice word : words) {
-            encoded.bulk(word);
-        }
         Consumer<RespWriter> message = out -> {
             out.push(words.length);
-            out.append(encoded.array(), 0, encoded.size());
+            for (Slice word : words) {
+                out.bulk(word);
+            }
         };
         sessions.forEach(session -> pushes.send(session, message));
         return sessions.size();

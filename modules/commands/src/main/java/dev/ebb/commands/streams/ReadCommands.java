@@ -48,7 +48,7 @@ public final class ReadCommands {
     private static void xread(Call call) {
         ReadOptions options = new ReadOptions(call, false);
         StreamId[] positions = new StreamId[options.streamCount()];
-        int start = call.reply().size();
+        long start = call.reply().size();
         int served = 0;
         for (int i = 0; i < positions.length; i++) {
             StreamValue stream = call.find(options.keyAt(i), StreamValue.TYPE);
@@ -104,7 +104,7 @@ public final class ReadCommands {
                     stream, call.word(options.keyAt(i)), options.group(), " in XREADGROUP with GROUP option");
             positions[i] = groupPosition(call.word(options.idAt(i)));
         }
-        int start = call.reply().size();
+        long start = call.reply().size();
         int served = 0;
         for (int i = 0; i < groups.length; i++) {
             ConsumerGroup group = groups[i];
@@ -138,7 +138,7 @@ public final class ReadCommands {
 
     private static void deliverNew(Call call, ConsumerGroup group, Delivery delivery, ReadOptions options) {
         EntryCursor entries = group.stream().range(group.lastDeliveredId().next(), StreamId.MAX);
-        int start = call.reply().size();
+        long start = call.reply().size();
         long count = 0;
         try {
             for (; count < options.count() && entries.next(); count++) {
@@ -172,7 +172,7 @@ public final class ReadCommands {
         call.reply().bulk(call.word(keyAt));
     }
 
-    private static void endStreams(Call call, int start, int count) {
+    private static void endStreams(Call call, long start, int count) {
         if (count == 0) {
             call.reply().nilArray();
         } else if (call.reply().isResp3()) {

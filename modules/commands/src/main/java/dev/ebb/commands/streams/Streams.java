@@ -109,7 +109,7 @@ final class Streams {
     }
 
     static void replyEntries(RespWriter reply, EntryCursor entries, long limit) {
-        int start = reply.size();
+        long start = reply.size();
         long count = 0;
         for (; count < limit && entries.next(); count++) {
             replyEntry(reply, entries);
@@ -119,7 +119,7 @@ final class Streams {
 
     /** Replies with an array that has one element for each item. */
     static <T> void replyEach(RespWriter reply, Stream<T> items, Consumer<T> element) {
-        int start = reply.size();
+        long start = reply.size();
         long count = 0;
         for (Iterator<T> rest = items.iterator(); rest.hasNext(); count++) {
             element.accept(rest.next());

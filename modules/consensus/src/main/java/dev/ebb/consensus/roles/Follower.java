@@ -1,5 +1,7 @@
 package dev.ebb.consensus.roles;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.io.Disk;
@@ -40,7 +42,7 @@ public final class Follower {
     private final SharedLog log;
     private final Replayer replayer;
     private final Counter errors;
-    private RequestReader reader = new RequestReader();
+    private final RequestReader reader;
     private Order order = new Order(0, 0);
 
     /** The end of the last batch that was read whole. */
@@ -70,6 +72,7 @@ public final class Follower {
         this.disk = disk;
         this.log = log;
         this.keyspace = keyspace;
+        reader = new RequestReader(new ByteChain(keyspace.buffers(), Purpose.EFFECTS));
         this.replayer = replayer;
         errors = statistics.counter("unexpected_error_replies");
     }
@@ -143,7 +146,7 @@ public final class Follower {
         keyspace.flushAll();
         keyspace.libraries().clear();
         replayer.reset(0);
-        reader = new RequestReader();
+        reader.clear();
         isApplying = false;
         needsRebuild = false;
         replayedIndex = log.lastIndex();
@@ -195,7 +198,7 @@ public final class Follower {
         readIndex++;
         if (slot.term() != readTerm) {
             // The rest of a batch that an earlier leader had begun will never come.
-            reader = new RequestReader();
+            reader.clear();
             readTerm = slot.term();
         }
         if (slot.entry() != null) {
@@ -207,9 +210,7 @@ public final class Follower {
     private void take(LogEntry entry) throws IOException {
         order.take(entry, readTerm);
         readBytes += entry.bytes();
-        int length = entry.effects().remaining();
-        int at = reader.input().claim(length);
-        entry.effects().duplicate().get(reader.input().array(), at, length);
+        reader.input().append(entry.effects());
         if (!entry.hasMore()) {
             mark = new Mark(entry.term(), entry.sequence(), readIndex);
             isApplying = true;

@@ -1,51 +1,59 @@
 package dev.ebb.keyspace.effects;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.RespWriter;
 
-/** A command on its way into the stream. It ends when the next begins; with no consumer it ignores its words. */
+/**
+ * A command on its way into the stream. It ends when the next begins; with no consumer it ignores its words.
+ *
+ * <p>If there is no memory for a word, the whole effect is taken back, and {@link MemoryExhaustedException} is thrown.
+ */
 public final class Effect {
-    private static final byte[] HEADER = "*0\r\n".getBytes(US_ASCII);
-    private static final int CLOSED = -1;
+    /** The room that {@link #open} needs. */
+    static final int HEADER_BYTES = 8;
 
-    private final RespWriter bytes;
-    private int start = CLOSED;
+    private static final long CLOSED = -1;
+
+    private final RespWriter writer;
+    private final Runnable abandoning;
+    private long start = CLOSED;
     private int words;
 
-    Effect(RespWriter bytes) {
-        this.bytes = bytes;
+    Effect(RespWriter writer, Runnable abandoning) {
+        this.writer = writer;
+        this.abandoning = abandoning;
     }
 
     public Effect word(Slice word) {
-        if (start != CLOSED) {
-            bytes.bulk(word);
-            words++;
+        if (isOpen()) {
+            writer.bulk(word);
+            countWord();
         }
         return this;
     }
 
     public Effect word(String word) {
-        return start == CLOSED ? this : word(Slice.of(word));
+        return isOpen() ? word(Slice.of(word)) : this;
     }
 
     public Effect word(long number) {
-        if (start != CLOSED) {
-            bytes.bulk(number);
-            words++;
+        if (isOpen()) {
+            writer.bulk(number);
+            countWord();
         }
         return this;
     }
 
     void open() {
-        start = bytes.size();
+        start = writer.size();
         words = 0;
-        bytes.append(HEADER);
+        writer.array(0);
     }
 
     void abandon() {
-        bytes.truncate(start);
+        writer.recoverAt(start);
         start = CLOSED;
     }
 
@@ -53,14 +61,32 @@ public final class Effect {
         return start != CLOSED;
     }
 
-    void close() {
-        if (start == CLOSED) {
-            return;
-        }
-        bytes.array()[start + 1] = (byte) ('0' + words % 10);
-        if (words >= 10) {
-            bytes.insert(start + 1, Slice.of(words / 10).toBytes());
-        }
+    /**
+     * Fills in the word count of an open effect, for which one digit was left. Returns how many more digits it has.
+     *
+     * @param drainedBytes how many bytes came before the writer's first
+     */
+    int close(Splices splices, long drainedBytes) {
+        long digitAt = start + 1;
         start = CLOSED;
+        writer.bytes().set(digitAt, '0' + words % 10);
+        if (words < 10) {
+            return 0;
+        }
+        splices.add(drainedBytes + digitAt, words / 10);
+        return Numbers.width(words / 10);
+    }
+
+    /** The writer's first so many bytes have been removed. */
+    void shift(long removedBytes) {
+        start = isOpen() ? start - removedBytes : CLOSED;
+    }
+
+    private void countWord() {
+        if (!writer.isWhole()) {
+            abandoning.run();
+            throw new MemoryExhaustedException("cannot record an effect");
+        }
+        words++;
     }
 }

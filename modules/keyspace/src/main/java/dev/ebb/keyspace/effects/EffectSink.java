@@ -1,6 +1,8 @@
 package dev.ebb.keyspace.effects;
 
-/** Takes the stream's bytes in order. They are good only during the call. */
+import dev.ebb.base.bytes.Slice;
+
+/** Takes the stream's bytes in order, in pieces that may end anywhere. A piece is good only during the call. */
 public interface EffectSink {
-    void accept(byte[] bytes, int from, int length);
+    void accept(Slice piece);
 }

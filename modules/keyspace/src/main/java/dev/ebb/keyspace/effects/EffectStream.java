@@ -1,11 +1,13 @@
 package dev.ebb.keyspace.effects;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
 import java.util.List;
-import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,29 +18,43 @@ import org.jspecify.annotations.Nullable;
  * backlog) take the same bytes, but for messages that change no data, which only the feed gets.
  */
 public final class EffectStream {
-    private static final byte[] MULTI = "*1\r\n$5\r\nMULTI\r\n".getBytes(US_ASCII);
-    private static final byte[] EXEC = "*1\r\n$4\r\nEXEC\r\n".getBytes(US_ASCII);
+    private static final Slice MULTI = Slice.of("*1\r\n$5\r\nMULTI\r\n");
+    private static final Slice EXEC = Slice.of("*1\r\n$4\r\nEXEC\r\n");
     private static final int NO_DATABASE = -1;
+    private static final int MAX_SELECT_BYTES = 64;
 
-    /** The log and the feed each copy a turn's effects, on the same heap. */
-    private static final long MAX_PENDING_BYTES = Runtime.getRuntime().maxMemory() / 10;
-
-    private final RespWriter bytes = new RespWriter();
-    private final Effect effect = new Effect(bytes);
-
-    /** The starts and ends of messages, which the log skips. */
-    private final IntArrayList messageBounds = new IntArrayList();
+    private final ChunkPool pool;
+    private final ByteChain bytes;
+    private final RespWriter writer;
+    private final Effect effect;
+    private final Splices splices = new Splices();
+    private final Slice piece = new Slice();
 
     private @Nullable EffectSink log;
     private @Nullable EffectSink feed;
     private int selected = NO_DATABASE;
     private int selectedAtPosition;
     private int nesting;
-    private int unitStart;
     private int unitEffects;
-    private int drainedBytes;
-    private int completeBytes;
     private long position;
+
+    // Places count the bytes that were ever put in the chain, so that draining moves none of them.
+    private long drainedBytes;
+    private long completeBytes;
+    private long unitStart;
+
+    private int drainedSplices;
+    private int completeSplices;
+
+    /** What splices add to the open unit. */
+    private long splicedBytes;
+
+    public EffectStream(ChunkPool pool) {
+        this.pool = pool;
+        bytes = new ByteChain(pool, Purpose.EFFECTS);
+        writer = new RespWriter(bytes);
+        effect = new Effect(writer, this::abandonLastEffect);
+    }
 
     /** Sets or removes the consumer of changes, from the next unit on. */
     public void attachLog(@Nullable EffectSink sink) {
@@ -76,16 +92,18 @@ public final class EffectStream {
     }
 
     public void endUnit() {
-        effect.close();
-        if (--nesting > 0 || unitEffects == 0) {
+        closeEffect();
+        if (--nesting > 0 || end() == completeBytes) {
             return;
         }
         if (unitEffects > 1) {
             wrapUnit();
         }
         unitEffects = 0;
-        position += bytes.size() - completeBytes;
-        completeBytes = bytes.size();
+        position += end() - completeBytes + splicedBytes;
+        splicedBytes = 0;
+        completeBytes = end();
+        completeSplices = splices.size();
         selectedAtPosition = Math.max(0, selected);
     }
 
@@ -101,7 +119,7 @@ public final class EffectStream {
     /** Starts an effect inside a unit; its words follow. */
     public Effect add(int database) {
         if (hasConsumer()) {
-            beginEffect(database);
+            beginEffect(database, Effect.HEADER_BYTES);
             effect.open();
         }
         return effect;
@@ -110,13 +128,13 @@ public final class EffectStream {
     /**
      * Makes room for an effect, before its change is made.
      *
-     * @throws OutOfMemoryError if there is none
+     * @throws MemoryExhaustedException if there is none, or the effects of this turn would pass the limit of buffers
      */
     public void reserve(long count) {
-        effect.close();
-        if (hasConsumer()) {
-            if (bytes.size() + count > MAX_PENDING_BYTES) {
-                throw new OutOfMemoryError("the writes of one turn would pass " + MAX_PENDING_BYTES + " bytes");
+        closeEffect();
+        if (hasConsumer() && count > bytes.room()) {
+            if (!pool.allows(bytes.heldBytes(), count)) {
+                throw new MemoryExhaustedException("the writes of one turn would pass maxmemory-buffers");
             }
             bytes.reserve(count);
         }
@@ -132,47 +150,55 @@ public final class EffectStream {
 
     /** Starts an effect that goes nowhere. */
     public Effect ignore() {
-        effect.close();
+        closeEffect();
         return effect;
     }
 
     /** Adds a request as it is, inside a unit. */
     public void add(int database, Request request) {
         if (hasConsumer()) {
-            beginEffect(database);
-            request.writeTo(bytes);
+            beginEffect(database, request.maxEncodedBytes());
+            request.writeTo(writer);
         }
     }
 
-    /** Adds a request that changes no data, such as PING or PUBLISH, for the feed alone. */
+    /**
+     * Adds a request that changes no data, such as PING or PUBLISH, for the feed alone.
+     *
+     * @throws MemoryExhaustedException with nothing added
+     */
     public void addMessage(Request request) {
         if (feed != null) {
             beginUnit();
-            beginEffect(selected);
-            messageBounds.addInt(bytes.size());
-            request.writeTo(bytes);
-            messageBounds.addInt(bytes.size());
-            endUnit();
+            try {
+                beginEffect(selected, request.maxEncodedBytes());
+                splices.add(end(), Splices.MESSAGE_START);
+                request.writeTo(writer);
+                splices.add(end(), Splices.MESSAGE_END);
+            } finally {
+                endUnit();
+            }
         }
     }
 
-    /** Hands all whole units to the log, and then to the feed. */
+    /** Hands all whole units to the log and the feed. Their memory is given back piece by piece. */
     public void drain() {
-        if (completeBytes == drainedBytes) {
-            return;
+        for (; drainedSplices < completeSplices; drainedSplices++) {
+            long note = splices.note(drainedSplices);
+            drainTo(splices.place(drainedSplices), note == Splices.MESSAGE_END);
+            if (note == Splices.MULTI || note == Splices.EXEC) {
+                handOver(note == Splices.MULTI ? MULTI : EXEC, false);
+            } else if (note > 0) {
+                handOver(Slice.of(note), false);
+            }
         }
-        int from = drainedBytes;
-        int to = completeBytes;
-        drainedBytes = to;
-        drainToLog(from, to);
-        if (feed != null) {
-            feed.accept(bytes.array(), from, to - from);
-        }
-        if (drainedBytes == bytes.size()) {
+        drainTo(completeBytes, false);
+        if (!isInUnit()) {
+            // A write that was refused may have left room reserved.
             bytes.clear();
-            messageBounds.clear();
-            drainedBytes = 0;
-            completeBytes = 0;
+            splices.clear();
+            drainedSplices = 0;
+            completeSplices = 0;
         }
     }
 
@@ -182,43 +208,54 @@ public final class EffectStream {
         selected = NO_DATABASE;
     }
 
-    private void drainToLog(int from, int to) {
-        int next = from;
-        for (int i = 0; i < messageBounds.size(); i += 2) {
-            if (messageBounds.getInt(i) >= from && messageBounds.getInt(i) < to) {
-                toLog(next, messageBounds.getInt(i));
-                next = messageBounds.getInt(i + 1);
-            }
-        }
-        toLog(next, to);
-    }
-
-    private void toLog(int from, int to) {
-        if (log != null && to > from) {
-            log.accept(bytes.array(), from, to - from);
+    private void drainTo(long place, boolean isMessage) {
+        while (drainedBytes < place) {
+            int length = bytes.piece(0, place - drainedBytes, piece).length();
+            handOver(piece, isMessage);
+            bytes.removeFirst(length);
+            effect.shift(length);
+            drainedBytes += length;
         }
     }
 
-    private void beginEffect(int database) {
+    private void handOver(Slice part, boolean isMessage) {
+        if (log != null && !isMessage) {
+            log.accept(part);
+        }
+        if (feed != null) {
+            feed.accept(part);
+        }
+    }
+
+    /** Once this has returned, so many bytes can be written without fail. */
+    private void beginEffect(int database, long count) {
         if (nesting == 0) {
             throw new IllegalStateException("an effect outside a unit");
         }
-        effect.close();
+        closeEffect();
+        bytes.reserve(database == selected ? count : count + MAX_SELECT_BYTES);
         if (database != selected) {
             selected = database;
-            bytes.strings(List.of("SELECT", Integer.toString(database)));
+            writer.strings(List.of("SELECT", Integer.toString(database)));
         }
         if (unitEffects++ == 0) {
-            unitStart = bytes.size();
+            unitStart = end();
+        }
+    }
+
+    private void closeEffect() {
+        if (effect.isOpen()) {
+            splicedBytes += effect.close(splices, drainedBytes);
         }
     }
 
     private void wrapUnit() {
-        bytes.insert(unitStart, MULTI);
-        bytes.append(EXEC);
-        for (int i = messageBounds.size() - 2; i >= 0 && messageBounds.getInt(i) >= unitStart; i -= 2) {
-            messageBounds.setInt(i, messageBounds.getInt(i) + MULTI.length);
-            messageBounds.setInt(i + 1, messageBounds.getInt(i + 1) + MULTI.length);
-        }
+        splices.insert(completeSplices, unitStart, Splices.MULTI);
+        splices.add(end(), Splices.EXEC);
+        splicedBytes += MULTI.length() + EXEC.length();
+    }
+
+    private long end() {
+        return drainedBytes + bytes.size();
     }
 }

@@ -54,6 +54,10 @@ public final class Evictor implements Chore {
         return !isBehind() || (evict() && (!isBehind() || !victims.hasTakenAllOldVictims()));
     }
 
+    public long limitBytes() {
+        return limitBytes.get();
+    }
+
     @Override
     public long run() {
         if (!isBehind() || !permissions.mayDelete() || congested.getAsBoolean()) {

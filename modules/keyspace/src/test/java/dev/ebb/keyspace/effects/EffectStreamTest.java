@@ -3,6 +3,7 @@ package dev.ebb.keyspace.effects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EffectStreamTest {
-    private final EffectStream effects = new EffectStream();
+    private final EffectStream effects = new EffectStream(ChunkPool.standalone());
     private final ByteSink log = new ByteSink();
     private final ByteSink feed = new ByteSink();
 
@@ -105,7 +106,7 @@ class EffectStreamTest {
 
     private List<String> drained(ByteSink consumer) {
         effects.drain();
-        RequestReader reader = new RequestReader();
+        RequestReader reader = RequestReader.standalone();
         reader.input().append(consumer.view());
         List<String> commands = new ArrayList<>();
         for (Request request = new Request(); reader.next(request); reader.consume(request)) {

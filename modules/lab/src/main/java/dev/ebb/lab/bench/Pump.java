@@ -17,7 +17,7 @@ import java.util.function.BooleanSupplier;
 /** Keeps a batch of requests in flight on each of many connections, from one thread, and checks every reply. */
 final class Pump implements Closeable {
     private final List<Client> clients = new ArrayList<>();
-    private final RespWriter requests = new RespWriter();
+    private final RespWriter requests = RespWriter.standalone();
     private final Connector server;
     private final Slice value;
 
@@ -60,12 +60,12 @@ final class Pump implements Closeable {
     }
 
     private int send(Client client, Workload workload, int pipeline, PrimitiveIterator.OfInt keys) throws IOException {
-        requests.truncate(0);
+        requests.clear();
         int count = 0;
         for (; count < pipeline && keys.hasNext(); count++) {
             workload.write(requests, keys.nextInt(), value);
         }
-        client.sendEncoded(requests);
+        client.sendEncoded(requests.bytes().toBytes());
         return count;
     }
 

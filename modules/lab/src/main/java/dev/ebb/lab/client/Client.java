@@ -4,7 +4,7 @@ import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.ReplyReader;
-import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Request;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -48,13 +48,11 @@ public final class Client implements Closeable {
     }
 
     public void send(List<Slice> command) throws IOException {
-        var request = new RespWriter();
-        request.bulks(command);
-        sendEncoded(request);
+        sendEncoded(Request.of(command).toBytes());
     }
 
-    public void sendEncoded(ByteSink requests) throws IOException {
-        socket.getOutputStream().write(requests.array(), 0, requests.size());
+    public void sendEncoded(byte[] requests) throws IOException {
+        socket.getOutputStream().write(requests);
     }
 
     /** The next reply or pushed message. An error reply is returned like any other. */
@@ -86,9 +84,10 @@ public final class Client implements Closeable {
 
     /** Sends commands in one write, and returns their replies, errors too. The replies must fit the server's buffer. */
     public List<Reply> askAll(List<List<String>> commands) throws IOException {
-        var request = new RespWriter();
-        commands.forEach(request::strings);
-        sendEncoded(request);
+        var requests = new ByteSink();
+        commands.forEach(command ->
+                requests.append(Request.of(command.toArray(String[]::new)).toBytes()));
+        sendEncoded(requests.toBytes());
         List<Reply> answers = new ArrayList<>();
         while (answers.size() < commands.size()) {
             answers.add(read());

@@ -1,7 +1,6 @@
 package dev.ebb.replication.history;
 
 import dev.ebb.base.buffers.ChunkPool;
-import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.stats.Report;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.setup.LocalLog;
@@ -122,7 +121,7 @@ public final class ReplicationHistory {
 
     /** Records this server's own effects from now on. */
     public void lead() {
-        effects.attachFeed((bytes, from, length) -> backlog.append(new Slice().wrap(bytes, from, length)));
+        effects.attachFeed(backlog::append);
         offsetShift = backlog.end() - effects.position();
         leadingSinceOffset = backlog.end();
         leading = true;

@@ -1,6 +1,6 @@
 package dev.ebb.replication.link;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
 
 /** Opens links. */
 public interface Dialer {
@@ -9,7 +9,7 @@ public interface Dialer {
         void connected();
 
         /** Where arriving bytes are to be appended, just before {@link #received}. */
-        ByteSink input();
+        ByteChain input();
 
         void received(int bytes);
 

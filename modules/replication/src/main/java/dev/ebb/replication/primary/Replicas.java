@@ -1,5 +1,6 @@
 package dev.ebb.replication.primary;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.stats.Counter;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.stats.Statistics;
@@ -211,7 +212,12 @@ public final class Replicas {
             return false;
         }
         pingedMs = nowMs;
-        keyspace.effects().addMessage(asks ? GET_ACK : PING);
+        try {
+            keyspace.effects().addMessage(asks ? GET_ACK : PING);
+        } catch (MemoryExhaustedException e) {
+            // Replicas acknowledge once a second by themselves, and the next ping is tried in its time.
+            return false;
+        }
         return true;
     }
 }

@@ -2,8 +2,7 @@ package dev.ebb.replication.replica;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.base.bytes.ByteSink;
-import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.stats.Report;
@@ -52,7 +51,7 @@ final class Download {
     }
 
     /** Takes the snapshot's bytes from the input, leaving any that follow, and returns whether the file is whole. */
-    boolean advance(ByteSink input) throws SyncException {
+    boolean advance(ByteChain input) throws SyncException {
         if (failure != null) {
             throw new SyncException(
                     "its snapshot cannot be written to " + files.disk().describe(path) + ": " + failure);
@@ -84,7 +83,7 @@ final class Download {
                 .decimal("master_sync_perc", known ? 100.0 * receivedBytes / totalBytes : 0);
     }
 
-    private boolean readFraming(ByteSink input) throws SyncException {
+    private boolean readFraming(ByteChain input) throws SyncException {
         String line = Lines.take(input);
         if (line == null) {
             return false;
@@ -99,23 +98,24 @@ final class Download {
         return true;
     }
 
-    private boolean takeCounted(ByteSink input) {
+    private boolean takeCounted(ByteChain input) {
         write(input, (int) Math.min(input.size(), totalBytes - receivedBytes));
         return receivedBytes == totalBytes;
     }
 
-    private boolean takeMarked(ByteSink input, byte[] end) {
-        write(input, input.size() - MARK_BYTES);
-        if (!input.view().equals(Slice.of(end))) {
+    private boolean takeMarked(ByteChain input, byte[] end) {
+        write(input, (int) input.size() - MARK_BYTES);
+        if (!Arrays.equals(input.toBytes(), end)) {
             return false;
         }
         input.clear();
         return true;
     }
 
-    private void write(ByteSink input, int count) {
+    private void write(ByteChain input, int count) {
         if (count > 0) {
-            byte[] bytes = Arrays.copyOf(input.array(), count);
+            byte[] bytes = new byte[count];
+            input.copyTo(0, bytes, 0, count);
             input.removeFirst(count);
             receivedBytes += count;
             queuedBytes += count;

@@ -1,6 +1,6 @@
 package dev.ebb.replication.replica;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.replication.history.Origin;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Link;
@@ -65,7 +65,7 @@ final class Handshake {
 
     /** Takes the answers that have come, and returns null until the last one has. */
     @Nullable
-    Outcome advance(ByteSink input) throws SyncException {
+    Outcome advance(ByteChain input) throws SyncException {
         for (String answer = Lines.take(input); answer != null; answer = Lines.take(input)) {
             String question = questions.remove().get(0);
             if (questions.isEmpty()) {

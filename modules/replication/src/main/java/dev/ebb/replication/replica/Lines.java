@@ -2,11 +2,11 @@ package dev.ebb.replication.replica;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.replication.link.Link;
-import dev.ebb.resp.RespWriter;
+import dev.ebb.resp.Request;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +17,16 @@ final class Lines {
     private Lines() {}
 
     /** Removes the first line, or returns null if it has yet to end. Blank lines only keep the link alive. */
-    static @Nullable String take(ByteSink input) throws SyncException {
+    static @Nullable String take(ByteChain input) throws SyncException {
         int start = 0;
         for (int at = 0; at < input.size(); at++) {
             if (at - start > MAX_LINE_BYTES) {
                 throw new SyncException("it sent a line of over " + MAX_LINE_BYTES + " bytes");
             }
-            if (input.array()[at] == '\n') {
-                String line = new String(input.array(), start, at - start, ISO_8859_1).strip();
+            if (input.byteAt(at) == '\n') {
+                byte[] bytes = new byte[at - start];
+                input.copyTo(start, bytes, 0, bytes.length);
+                String line = new String(bytes, ISO_8859_1).strip();
                 start = at + 1;
                 if (!line.isEmpty()) {
                     input.removeFirst(start);
@@ -41,8 +43,6 @@ final class Lines {
     }
 
     static void send(Link link, List<String> command) {
-        RespWriter writer = new RespWriter();
-        writer.strings(command);
-        link.send(Slice.of(writer.toBytes()));
+        link.send(Slice.of(Request.of(command.toArray(String[]::new)).toBytes()));
     }
 }

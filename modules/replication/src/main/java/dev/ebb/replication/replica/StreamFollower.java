@@ -1,6 +1,7 @@
 package dev.ebb.replication.replica;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.stats.Counter;
@@ -33,7 +34,7 @@ final class StreamFollower {
     private static final int MAX_LOGGED_BYTES = 200;
 
     private final Request[] batch;
-    private final ByteSink openTransaction = new ByteSink();
+    private final ByteChain openTransaction;
     private final Keyspace keyspace;
     private final Replayer replayer;
     private final Backlog backlog;
@@ -50,6 +51,7 @@ final class StreamFollower {
         this.replayer = replayer;
         backlog = history.backlog();
         skippedCommands = history.skippedCommands();
+        openTransaction = new ByteChain(keyspace.buffers(), Purpose.REPLICATION);
         batch = new Request[readAhead];
         prefetcher = keyspace.newPrefetcher();
         errors = statistics.counter("unexpected_error_replies");
@@ -61,7 +63,7 @@ final class StreamFollower {
         if (keyspace.effects().isInUnit() || keyspace.rules().areWritesPaused()) {
             return false;
         }
-        ByteSink input = reader.input();
+        ByteChain input = reader.input();
         long start = reader.position();
         wholeOffset = start;
         replayer.beginBatch();
@@ -76,7 +78,8 @@ final class StreamFollower {
             throw new SyncException(
                     "its stream is malformed: " + Words.quote(Slice.of(String.valueOf(e.getMessage()))));
         } finally {
-            record(input.array(), (int) (wholeOffset - start), (int) (reader.position() - start));
+            record(input, wholeOffset - start, reader.position() - start);
+            reader.discardConsumed();
         }
     }
 
@@ -87,7 +90,7 @@ final class StreamFollower {
         return requested;
     }
 
-    int heldBytes() {
+    long heldBytes() {
         return openTransaction.size();
     }
 
@@ -157,13 +160,13 @@ final class StreamFollower {
         return request.size() == 0 || request.get(0).is("ping");
     }
 
-    private void record(byte[] bytes, int wholeBytes, int takenBytes) {
+    private void record(ByteChain input, long wholeBytes, long takenBytes) {
         if (wholeBytes > 0) {
-            backlog.append(openTransaction.view());
+            openTransaction.forEachPiece(backlog::append);
             openTransaction.clear();
-            backlog.append(new Slice().wrap(bytes, 0, wholeBytes));
+            input.forEachPiece(0, wholeBytes, backlog::append);
         }
-        openTransaction.append(bytes, wholeBytes, takenBytes - wholeBytes);
+        input.forEachPiece(wholeBytes, takenBytes - wholeBytes, openTransaction::append);
     }
 
     private void noteSkipped(List<String> names, String error) {

@@ -2,7 +2,10 @@ package dev.ebb.replication.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.stats.Counter;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.stats.Statistics;
@@ -43,6 +46,7 @@ public final class Upstream {
 
     private final Clock clock;
     private final EffectStream effects;
+    private final ChunkPool buffers;
     private final ReplicationHistory history;
     private final SyncFiles files;
     private final ReplicationSettings settings;
@@ -79,6 +83,7 @@ public final class Upstream {
         this.observer = observer;
         clock = keyspace.clock();
         effects = keyspace.effects();
+        buffers = keyspace.buffers();
         dialer = context.dialer();
         listeningPort = context.listeningPort();
         follower = new StreamFollower(keyspace, context.replayer(), history, settings.readAhead(), statistics);
@@ -176,7 +181,7 @@ public final class Upstream {
 
     /** One link, from dialing until it ends. After that its state is DOWN, and it ignores late callbacks. */
     private final class LinkSession implements Dialer.Listener {
-        private final RequestReader reader = new RequestReader();
+        private final RequestReader reader = new RequestReader(new ByteChain(buffers, Purpose.REPLICATION));
         private final Address primary;
         private final PrimaryLink link;
         private final Acknowledgements acknowledgements;
@@ -205,7 +210,7 @@ public final class Upstream {
         }
 
         @Override
-        public ByteSink input() {
+        public ByteChain input() {
             return reader.input();
         }
 
@@ -260,6 +265,7 @@ public final class Upstream {
             }
             moveTo(LinkState.DOWN);
             session = null;
+            reader.clear();
             link.close();
         }
 
@@ -286,6 +292,8 @@ public final class Upstream {
                 observer.historyChanged();
                 history.forget();
                 closed(String.valueOf(e.getMessage()));
+            } catch (MemoryExhaustedException e) {
+                closed("there is no memory for its stream: " + e.getMessage());
             } catch (SyncException e) {
                 settleTakeover(Takeover.REFUSED);
                 closed(String.valueOf(e.getMessage()));

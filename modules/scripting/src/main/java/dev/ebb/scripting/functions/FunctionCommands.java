@@ -184,7 +184,7 @@ public final class FunctionCommands {
                 pattern = Glob.ignoringCase(call.word(next++));
             }
         }
-        int start = call.reply().size();
+        long start = call.reply().size();
         int count = 0;
         for (Library library : registry.libraries()) {
             if (pattern == null || pattern.matches(Slice.of(library.name()))) {

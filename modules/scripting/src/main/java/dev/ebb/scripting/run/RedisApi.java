@@ -126,7 +126,7 @@ final class RedisApi {
         } else {
             execute(run, command, request);
         }
-        boolean failed = session.replies().array()[0] == '-';
+        boolean failed = session.replies().hasErrorAt(0);
         LuaValue result = replies.take();
         if (failed) {
             run.lastError = result;

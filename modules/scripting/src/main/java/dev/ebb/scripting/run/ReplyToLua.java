@@ -1,5 +1,6 @@
 package dev.ebb.scripting.run;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Doubles;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
@@ -19,6 +20,8 @@ final class ReplyToLua {
     private final Meter meter;
     private final RespWriter reply;
     private final Slice line = new Slice();
+    private final ByteSink text = new ByteSink();
+    private final Slice piece = new Slice();
     private int at;
 
     ReplyToLua(Meter meter, RespWriter reply) {
@@ -28,8 +31,12 @@ final class ReplyToLua {
 
     /** Empties the reply. */
     LuaValue take() {
-        at = 0;
         try {
+            if (!reply.isWhole()) {
+                throw ScriptError.of("there is no memory for a command's reply");
+            }
+            at = 0;
+            piece.wrap(piece, 0, 0);
             return read();
         } finally {
             reply.clear();
@@ -57,14 +64,28 @@ final class ReplyToLua {
     }
 
     private byte readLine() {
-        byte[] bytes = reply.array();
-        int start = at;
-        while (bytes[at] != '\r') {
-            at++;
+        byte type = readByte();
+        text.clear();
+        for (byte next = readByte(); next != '\r'; next = readByte()) {
+            text.append(next);
         }
-        line.wrap(bytes, start + 1, at - start - 1);
-        at += 2;
-        return bytes[start];
+        readByte();
+        line.wrap(text.array(), 0, text.size());
+        return type;
+    }
+
+    private byte readByte() {
+        if (at == piece.length()) {
+            nextPiece();
+        }
+        return piece.byteAt(at++);
+    }
+
+    /** What has been read is given back on the way, so a long reply is never held twice. */
+    private void nextPiece() {
+        reply.bytes().removeFirst(at);
+        reply.bytes().piece(0, Integer.MAX_VALUE, piece);
+        at = 0;
     }
 
     private int count() {
@@ -73,9 +94,17 @@ final class ReplyToLua {
 
     private LuaString bulk(int length) {
         meter.hold(length);
-        LuaString string = Strings.of(line.wrap(reply.array(), at, length));
-        at += length + 2;
-        return string;
+        byte[] bytes = new byte[length];
+        for (int done = 0; done < length; done += line.length()) {
+            if (at == piece.length()) {
+                nextPiece();
+            }
+            line.wrap(piece, at, Math.min(length - done, piece.length() - at)).copyTo(bytes, done);
+            at += line.length();
+        }
+        readByte();
+        readByte();
+        return LuaString.valueUsing(bytes);
     }
 
     private LuaTable array(int count) {

@@ -1,5 +1,6 @@
 package dev.ebb.server.clients;
 
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Counter;
 import dev.ebb.base.stats.Section;
@@ -13,12 +14,11 @@ import dev.ebb.commands.Session;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.resp.RequestLimits;
 import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** All connections, and which of them have something to do this turn. */
@@ -32,12 +32,6 @@ public final class Clients implements Chore {
                     + " the same machine are accepted. Set a password with requirepass or ACL SETUSER. If every machine"
                     + " that can reach this port is trusted, you may set protected-mode to no instead.";
 
-    /** Requests wait on the Java heap, where their buffers double and their effects are copied. */
-    private static final long MAX_QUERY_BYTES = Runtime.getRuntime().maxMemory() / 10;
-
-    /** Received from all clients, and not yet run. */
-    long queryBytes;
-
     final Counter bytesIn;
     final Counter bytesOut;
     final Counter queryLimitCloses;
@@ -50,17 +44,20 @@ public final class Clients implements Chore {
     private final ClientSettings settings;
     private final ReplyGate gate = new ReplyGate();
     private final RequestBatch batch;
-    /** For while a script holds the other. */
+    /** Other clients use this one while a slow script runs, as its words are views in the first. */
     private final RequestBatch spareBatch;
 
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Deque<Connection> toServe = new ArrayDeque<>();
     private final Deque<Connection> withScripts = new ArrayDeque<>();
     private final Deque<Connection> toFlush = new ArrayDeque<>();
+    private final ChunkPool buffers;
+    private final ClientEviction eviction;
     private final Counter accepted;
     private final Counter rejected;
     private RequestLimits requestLimits = RequestLimits.NONE;
     private boolean anyReady;
+    private boolean hurried;
     private boolean interrupting;
     private long nextInspectionNanos;
 
@@ -69,6 +66,7 @@ public final class Clients implements Chore {
             Dispatcher dispatcher,
             Executor executor,
             AccessControl access,
+            LongSupplier maxMemory,
             Directives directives,
             Statistics statistics) {
         this.dispatcher = dispatcher;
@@ -78,6 +76,8 @@ public final class Clients implements Chore {
         settings = new ClientSettings(directives);
         batch = new RequestBatch(table, executor.keyspace());
         spareBatch = new RequestBatch(table, executor.keyspace());
+        buffers = executor.keyspace().buffers();
+        eviction = new ClientEviction(connections, buffers, maxMemory, directives, statistics);
         nextInspectionNanos = clock.nanos();
         accepted = statistics.counter("total_connections_received");
         rejected = statistics.counter("rejected_connections");
@@ -97,7 +97,7 @@ public final class Clients implements Chore {
 
     /** A client that is not welcome gets a connection that only tells it why. */
     public Connection accept(Transport transport) {
-        Connection connection = new Connection(this, transport);
+        Connection connection = new Connection(this, transport, buffers);
         String refusal = refusal(transport);
         if (refusal == null) {
             accepted.increment();
@@ -171,8 +171,13 @@ public final class Clients implements Chore {
     /** Ends a turn: sends the replies that the gate lets through, and returns the nanoseconds until the next is due. */
     public long flush() {
 
+        eviction.makeRoom(null, 0);
+        hurried = false;
         for (int left = toFlush.size(); left > 0; left--) {
             toFlush.remove().flush(gate.rule());
+        }
+        if (hurried) {
+            return AT_ONCE;
         }
         if (toServe.isEmpty()) {
             return IDLE;
@@ -232,12 +237,13 @@ public final class Clients implements Chore {
         toFlush.add(connection);
     }
 
-    void enforceQueryTotal() {
-        if (queryBytes > MAX_QUERY_BYTES && !connections.isEmpty()) {
-            queryLimitCloses.increment();
-            Collections.max(connections, Comparator.comparingLong(Connection::bytesNotRun))
-                    .drop("all clients' waiting requests have passed a tenth of the Java heap, and its are the most");
-        }
+    /** Asks for the next turn to come at once, as some connection has more to do. */
+    void hurry() {
+        hurried = true;
+    }
+
+    ClientEviction eviction() {
+        return eviction;
     }
 
     void remove(Connection connection) {

@@ -1,6 +1,9 @@
 package dev.ebb.server.clients;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
@@ -11,52 +14,74 @@ import dev.ebb.commands.declaration.Group;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One client: it runs the requests as they arrive, and sends the replies at the end of the turn. */
+/**
+ * One client: it runs the requests as they arrive, and sends the replies at the end of the turn.
+ *
+ * <pre>
+ * OPEN --QUIT, a protocol error, the end of its input--&gt; FINISHING --all replies are sent--&gt; CLOSED
+ * OPEN or FINISHING --a limit--&gt; DROPPED --the end of the turn--&gt; CLOSED
+ * any --the socket closes, CLIENT KILL, a time-out--&gt; CLOSED
+ * </pre>
+ *
+ * <p>Only an open connection runs requests. A limit can strike anywhere, such as inside another client's PUBLISH,
+ * where closing would change the very list of subscribers that is being walked. So a dropped connection gives back its
+ * buffers at once, and leaves its channels, waits and transaction at the end of the turn.
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>Requests run in order, and one is consumed only when it has run. One that has to wait is read again later.
+ *   <li>While it is serving, its input only grows, as the running request's words are views of it.
+ *   <li>Replies leave only between its commands, and never once one of them has a gap.
+ *   <li>When it is closed and no longer serving, it holds no chunk.
+ * </ul>
+ */
 public final class Connection implements Peer {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-    /** With this much to send, a client lets the turn end before it runs more. */
+
+    /** With this many new bytes to send, a client lets the turn end before it runs more. */
     private static final int MAX_TURN_REPLY_BYTES = 256 * 1024;
 
     /** So that a client with no password can't fill the memory with errors that it never reads. */
     private static final int MAX_UNAUTHENTICATED_REPLY_BYTES = 1 << 20;
 
-    private static final long TRIM_AFTER_MS = 2000;
-
     private enum State {
         OPEN,
         FINISHING,
+        DROPPED,
         CLOSED
     }
 
     private final Clients clients;
     private final Transport transport;
     private final Session session;
-    private final RequestReader reader = new RequestReader();
-    /** What arrives during its own script, whose words are views of the reader's buffer. */
-    private final ByteSink arrivals = new ByteSink();
-
+    private final ByteChain input;
+    private final RequestReader reader;
     private final Outbox outbox;
     private State state = State.OPEN;
     private @Nullable Consumer<Request> diversion;
+    private boolean serving;
     private boolean inputEnded;
+    private long lastActiveMs;
+
+    // Whether it is in the queues of its Clients, which must hold it only once.
     private boolean awaitsTurn;
     private boolean awaitsFlush;
-    private boolean flooded;
-    private boolean serving;
-    private long lastActiveMs;
-    private long countedQueryBytes;
 
-    Connection(Clients clients, Transport transport) {
+    Connection(Clients clients, Transport transport, ChunkPool buffers) {
         this.clients = clients;
         this.transport = transport;
+        input = new ByteChain(buffers, Purpose.REQUESTS);
+        reader = new RequestReader(input);
         session = clients.executor().newClient(this);
-        outbox = new Outbox(transport);
+        outbox = new Outbox(session.replies().bytes(), transport);
         lastActiveMs = clients.nowMs();
     }
 
@@ -68,22 +93,30 @@ public final class Connection implements Peer {
         return transport;
     }
 
-    /** Where arriving bytes are to be appended, just before {@link #received}. */
-    public ByteSink input() {
-        return serving ? arrivals : reader.input();
-    }
-
-    public void received(int bytes) {
-        clients.bytesIn.add(bytes);
+    /** Takes a copy of bytes that have arrived, and runs the requests that they complete. */
+    public void receive(ByteBuffer bytes) {
+        clients.bytesIn.add(bytes.remaining());
         lastActiveMs = clients.nowMs();
-        if (bytesNotRun() > clients.settings().maxQueryBytes.get()) {
+        if (state != State.OPEN) {
+            return;
+        }
+        if (bytesNotRun() + bytes.remaining() > clients.settings().maxQueryBytes.get()) {
             clients.queryLimitCloses.increment();
             drop("it has passed client-query-buffer-limit");
+            return;
+        }
+        try {
+            input.append(bytes);
+        } catch (MemoryExhaustedException e) {
+            dropForInput(e);
+            return;
+        }
+        if (serving) {
+            serveLater(true);
         } else {
             serve(false);
-            countQueryBytes();
-            clients.enforceQueryTotal();
         }
+        clients.eviction().makeRoom(this, 0);
     }
 
     /** Hands it to an owner, which takes its further requests, writes to its transport, and applies its own limits. */
@@ -96,7 +129,7 @@ public final class Connection implements Peer {
     }
 
     public boolean hasUnsentReplies() {
-        return !session.replies().isEmpty() || outbox.isHolding();
+        return !session.replies().isEmpty();
     }
 
     /** The client will send no more, but may still be reading. */
@@ -105,14 +138,34 @@ public final class Connection implements Peer {
         flushLater();
     }
 
+    /** The transport has sent all that it had taken. */
+    public void drained() {
+        if (hasUnsentReplies()) {
+            flushLater();
+            clients.hurry();
+        }
+    }
+
     @Override
     public void wake() {
-        discardFlood();
+        if (session.isSubscribed() && outputLimit().isPassedBy(outbox.bytes())) {
+            dropForOutput();
+        }
         lastActiveMs = clients.nowMs();
         flushLater();
         if (reader.pendingBytes() > 0) {
             serveLater(true);
         }
+    }
+
+    @Override
+    public boolean admitsReplyBytes(long count) {
+        if (outputLimit().isPassedBy(outbox.bytes() + count)) {
+            dropForOutput();
+        } else {
+            clients.eviction().makeRoom(this, count);
+        }
+        return isAlive();
     }
 
     @Override
@@ -127,7 +180,7 @@ public final class Connection implements Peer {
     public void close() {
         if (serving && clients.isInterrupting()) {
             // Its script goes on, and needs the session and its rights until it ends.
-            closeAfterReplies();
+            discard();
             transport.close();
         } else {
             end(transport::close);
@@ -151,17 +204,19 @@ public final class Connection implements Peer {
 
     @Override
     public void describe(Map<String, String> fields) {
-        long unsentBytes = outbox.bytes() + session.replies().size();
+        fields.put("fd", Integer.toString(transport.descriptor()));
         fields.put("idle", Long.toString((clients.nowMs() - lastActiveMs) / 1000));
-        fields.put("qbuf", Integer.toString(reader.pendingBytes()));
-        fields.put("omem", Long.toString(unsentBytes));
-        fields.put("tot-mem", Long.toString(reader.pendingBytes() + unsentBytes));
+        fields.put("qbuf", Long.toString(reader.pendingBytes()));
+        fields.put("qbuf-free", Long.toString(input.room()));
+        fields.put("oll", Integer.toString(session.replies().bytes().chunkCount()));
+        fields.put("omem", Long.toString(outbox.bytes()));
+        fields.put("tot-mem", Long.toString(memoryBytes()));
+        fields.put("events", transport.unsentBytes() > 0 ? "rw" : "r");
     }
 
     void takeTurn() {
         awaitsTurn = false;
         serve(true);
-        countQueryBytes();
     }
 
     void flush(ReplyGate.Rule gate) {
@@ -173,16 +228,49 @@ public final class Connection implements Peer {
             flushLater();
             return;
         }
-        clients.bytesOut.add(session.replies().size());
-        outbox.post(session.replies(), session.takeShowsData() ? gate.ticket() : 0, gate.safeTicket());
+        if (!session.replies().isWhole()) {
+            drop("there is no memory for its replies");
+        }
+        if (isAlive()) {
+            send(gate);
+        }
+        if (state == State.DROPPED) {
+            end(transport::close);
+        } else if (state == State.FINISHING && !hasUnsentReplies()) {
+            end(transport::finish);
+        }
+    }
+
+    private void send(ReplyGate.Rule gate) {
+        clients.bytesOut.add(outbox.unpostedBytes());
+        outbox.post(session.takeShowsData() ? gate.ticket() : 0, gate.safeTicket());
+        if (outbox.send()) {
+            flushLater();
+            clients.hurry();
+        } else if (outbox.isHolding()) {
+            flushLater();
+        }
         if (inputEnded && hasNothingComing()) {
             closeAfterReplies();
         }
         checkOutputLimit();
-        if (outbox.isHolding()) {
-            flushLater();
-        } else if (state == State.FINISHING) {
-            end(transport::finish);
+    }
+
+    /** Whether it has neither been dropped nor closed. */
+    boolean isAlive() {
+        return state == State.OPEN || state == State.FINISHING;
+    }
+
+    /** What its requests, its transaction and its replies hold. */
+    long memoryBytes() {
+        return input.heldBytes() + queuedBytes() + session.replies().bytes().heldBytes();
+    }
+
+    /** Logs why it has to go, unless it is going already. */
+    void drop(String reason) {
+        if (isAlive()) {
+            LOG.warn("Closing client {} at {}: {}", session.id(), address(), reason);
+            discard();
         }
     }
 
@@ -196,10 +284,6 @@ public final class Connection implements Peer {
             lastActiveMs = clients.nowMs();
         }
         long idleMs = clients.nowMs() - lastActiveMs;
-        if (idleMs > TRIM_AFTER_MS) {
-            reader.input().trim();
-            session.replies().trim();
-        }
         long limitMs = clients.settings().idleSeconds.get() * 1000L;
         if (limitMs > 0 && idleMs > limitMs && !isWaiting()) {
             close();
@@ -221,18 +305,26 @@ public final class Connection implements Peer {
             do {
                 // A batch ends before a request that is past the limits, and an AUTH in it may have lifted them.
                 reader.limits(clients.requestLimits(session));
-                count = batch.fill(reader, session.database());
+                count = readAhead(batch);
             } while (count > 0 && run(batch, count, mayRunScripts));
         } catch (ProtocolException e) {
             clients.executor().reject(session, null, "ERR " + e.getMessage());
             closeAfterReplies();
         }
-        reader.rewind();
         serving = false;
-        if (!arrivals.isEmpty()) {
-            reader.input().append(arrivals.view());
-            arrivals.clear();
-            serveLater(true);
+        if (state == State.OPEN) {
+            reader.discardConsumed();
+        } else {
+            reader.clear();
+        }
+    }
+
+    private int readAhead(RequestBatch batch) {
+        try {
+            return batch.fill(reader, session.database());
+        } catch (MemoryExhaustedException e) {
+            dropForInput(e);
+            return 0;
         }
     }
 
@@ -243,7 +335,7 @@ public final class Connection implements Peer {
                 serveAfterReading();
                 return false;
             }
-            if (session.replies().size() > MAX_TURN_REPLY_BYTES) {
+            if (outbox.unpostedBytes() > MAX_TURN_REPLY_BYTES) {
                 serveLater(true);
                 return false;
             }
@@ -283,15 +375,13 @@ public final class Connection implements Peer {
         return transaction != null && transaction.hasScript();
     }
 
-    private void countQueryBytes() {
-        long bytes = state == State.CLOSED ? 0 : bytesNotRun();
-        clients.queryBytes += bytes - countedQueryBytes;
-        countedQueryBytes = bytes;
+    private long bytesNotRun() {
+        return reader.pendingBytes() + queuedBytes();
     }
 
-    long bytesNotRun() {
+    private long queuedBytes() {
         Transaction transaction = session.state(Transaction.class);
-        return (long) reader.pendingBytes() + arrivals.size() + (transaction == null ? 0 : transaction.bytes());
+        return transaction == null ? 0 : transaction.bytes();
     }
 
     /** Silence is to be expected of a client that waits for something. */
@@ -304,7 +394,7 @@ public final class Connection implements Peer {
     }
 
     private boolean mayRun() {
-        return state == State.OPEN && !flooded && session.suspension() == null;
+        return state == State.OPEN && session.replies().isWhole() && session.suspension() == null;
     }
 
     /** A client that has stopped sending is taken to have left a wait that may never end. */
@@ -313,27 +403,15 @@ public final class Connection implements Peer {
         return suspension == null ? !awaitsTurn : suspension.isOpenEnded();
     }
 
-    /** One script can publish without end, so this cannot wait for the end of the turn, though the closing must. */
-    private void discardFlood() {
-        long limitBytes = session.isSubscribed() ? outputLimit().hardBytes() : 0;
-        flooded |= limitBytes > 0 && session.replies().size() >= limitBytes;
-        if (flooded) {
-            session.replies().clear();
-        }
-    }
-
     private OutputLimit outputLimit() {
         return clients.settings()
                 .outputLimit(session.isSubscribed() ? OutputLimit.ClientClass.PUBSUB : OutputLimit.ClientClass.NORMAL);
     }
 
     private void checkOutputLimit() {
-        if (state != State.CLOSED && !isDiverted() && (flooded || outbox.exceeds(outputLimit(), clients.nowMs()))) {
-            clients.outputLimitCloses.increment();
-            drop("it has passed client-output-buffer-limit");
-        } else if (state != State.CLOSED
-                && !clients.access().isAuthenticated(session)
-                && outbox.bytes() > MAX_UNAUTHENTICATED_REPLY_BYTES) {
+        if (!isDiverted() && outbox.exceeds(outputLimit(), clients.nowMs())) {
+            dropForOutput();
+        } else if (!clients.access().isAuthenticated(session) && outbox.bytes() > MAX_UNAUTHENTICATED_REPLY_BYTES) {
             drop("it has not authenticated, and does not read its replies");
         }
     }
@@ -359,18 +437,42 @@ public final class Connection implements Peer {
         }
     }
 
-    void drop(String reason) {
-        LOG.warn("Closing client {} at {}: {}", session.id(), address(), reason);
-        close();
+    private void dropForInput(MemoryExhaustedException shortage) {
+        clients.queryLimitCloses.increment();
+        drop("there is no memory for its request: " + shortage.getMessage());
+    }
+
+    private void dropForOutput() {
+        if (isAlive()) {
+            clients.outputLimitCloses.increment();
+            drop("it has passed client-output-buffer-limit");
+        }
+    }
+
+    private void discard() {
+        if (isAlive()) {
+            state = State.DROPPED;
+            releaseBuffers();
+            flushLater();
+            clients.hurry();
+        }
     }
 
     private void end(Runnable closing) {
         if (state != State.CLOSED) {
             state = State.CLOSED;
             clients.remove(this);
-            countQueryBytes();
             session.closed();
+            releaseBuffers();
             closing.run();
+        }
+    }
+
+    private void releaseBuffers() {
+        session.replies().close();
+        outbox.clear();
+        if (!serving) {
+            reader.clear();
         }
     }
 }

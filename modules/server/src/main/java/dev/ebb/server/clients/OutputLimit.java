@@ -24,6 +24,10 @@ public record OutputLimit(long hardBytes, long softBytes, long softSeconds) {
         PUBSUB
     }
 
+    boolean isPassedBy(long bytes) {
+        return hardBytes > 0 && bytes >= hardBytes;
+    }
+
     /** Each class is set apart from the others. */
     static final class ByClass implements Syntax<Map<ClientClass, OutputLimit>> {
         private static final int WORDS = 4;

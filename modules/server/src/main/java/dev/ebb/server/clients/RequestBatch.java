@@ -1,5 +1,6 @@
 package dev.ebb.server.clients;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.keyspace.Database;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** A run of one client's requests, read ahead so that the cache misses on their keys overlap. Clients share it. */
 final class RequestBatch {
     private static final int MAX_REQUESTS = Prefetcher.MAX_KEYS;
+
+    /** A batch ends once it has so many words, as each takes a view on the heap. */
+    private static final int MAX_WORDS = 4096;
 
     private final Request[] requests =
             Stream.generate(Request::new).limit(MAX_REQUESTS).toArray(Request[]::new);
@@ -30,15 +34,17 @@ final class RequestBatch {
      * Returns how many requests it has read.
      *
      * @throws ProtocolException only for the first, as those before a bad one still have to run
+     * @throws MemoryExhaustedException likewise
      */
     int fill(RequestReader reader, Database database) {
         int count = 0;
         try {
-            while (count < MAX_REQUESTS && reader.next(requests[count])) {
+            for (int words = 0; count < MAX_REQUESTS && words < MAX_WORDS && reader.next(requests[count]); ) {
+                words += requests[count].size();
                 commands[count] = requests[count].size() == 0 ? null : table.find(requests[count]);
                 count++;
             }
-        } catch (ProtocolException e) {
+        } catch (ProtocolException | MemoryExhaustedException e) {
             if (count == 0) {
                 throw e;
             }
@@ -58,7 +64,7 @@ final class RequestBatch {
         return commands[index];
     }
 
-    /** Lets go of the clients' buffers, which may be huge. */
+    /** Lets go of the requests' views, of which there may be millions. */
     void release() {
         Stream.of(requests).forEach(Request::release);
     }

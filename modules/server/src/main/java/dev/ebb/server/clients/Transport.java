@@ -1,9 +1,17 @@
 package dev.ebb.server.clients;
 
+import dev.ebb.base.bytes.Slice;
+
 /** A client's socket. */
 public interface Transport {
-    /** Copies the bytes and starts sending them. */
-    void send(byte[] bytes, int from, int length);
+    /** Copies all the bytes and starts sending them. The caller bounds {@link #unsentBytes()}. */
+    void send(Slice bytes);
+
+    /**
+     * Sends as many of the first bytes as the socket has room for, and returns their number. After returning 0, it
+     * calls {@link Connection#drained()} when there is room again.
+     */
+    int offer(Slice bytes);
 
     /** Bytes that the OS has not taken yet. */
     long unsentBytes();
@@ -12,6 +20,11 @@ public interface Transport {
     void finish();
 
     void close();
+
+    /** Its file descriptor, or -1 if that is not known. */
+    default int descriptor() {
+        return -1;
+    }
 
     /** As {@code host:port}. */
     String remoteAddress();

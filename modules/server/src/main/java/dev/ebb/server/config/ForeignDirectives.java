@@ -47,7 +47,6 @@ final class ForeignDirectives {
             new Promise("cluster-enabled", "no", "Ebb has no sharding"),
             new Promise("import-mode", "no", "keys would expire during the import. Use replicaof"),
             new Promise("loadmodule", null, "Ebb has no modules"),
-            new Promise("maxmemory-clients", "0", "use client-output-buffer-limit and client-query-buffer-limit"),
             new Promise(
                     "propagation-error-behavior",
                     "ignore",

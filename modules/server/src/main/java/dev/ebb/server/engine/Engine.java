@@ -56,6 +56,7 @@ public final class Engine implements AutoCloseable {
     private final Pauses pauses;
     private final Admission admission;
     private final Wakeups wakeups;
+    private final Evictor evictor;
     private final Dispatcher dispatcher;
     private final AccessControl access;
     private final Snapshots snapshots;
@@ -75,7 +76,7 @@ public final class Engine implements AutoCloseable {
             Directives directives,
             Statistics statistics) {
         keyspace = new Keyspace(ValueTypes.ALL, clock, random, secrets, memory, directives, statistics);
-        Evictor evictor = new Evictor(keyspace, directives, statistics);
+        evictor = new Evictor(keyspace, directives, statistics);
         expiry = new ActiveExpiry(keyspace, directives, statistics);
         executor = new Executor(keyspace, table, directives, statistics);
         access = new AccessControl(table, executor, directives, statistics);
@@ -141,6 +142,10 @@ public final class Engine implements AutoCloseable {
 
     public Executor executor() {
         return executor;
+    }
+
+    public Evictor evictor() {
+        return evictor;
     }
 
     public Dispatcher dispatcher() {

@@ -1,5 +1,7 @@
 package dev.ebb.server.migration;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
@@ -21,7 +23,7 @@ final class Migration {
     private final Call call;
     private final MigrateOptions options;
     private final DumpPayloads payloads;
-    private final RespWriter requests = new RespWriter();
+    private final RespWriter requests;
     private final List<Slice> batch = new ArrayList<>();
     private final List<Slice> stored = new ArrayList<>();
     private @Nullable String refusal;
@@ -31,6 +33,7 @@ final class Migration {
         this.call = call;
         this.options = options;
         this.payloads = payloads;
+        requests = new RespWriter(new ByteChain(call.keyspace().buffers(), Purpose.REQUESTS));
     }
 
     /** Sends keys that exist, and replies. */
@@ -57,6 +60,7 @@ final class Migration {
         } catch (IOException e) {
             call.reply().error("IOERR error or timeout " + step + ": " + e.getMessage());
         } finally {
+            requests.clear();
             if (target != null) {
                 target.close();
             }
@@ -120,7 +124,10 @@ final class Migration {
 
     private void flush(MigrationTarget target) throws IOException {
         step = "writing to target instance";
-        target.send(requests);
+        if (!requests.isWhole()) {
+            throw new IOException("there is no memory for the request");
+        }
+        target.send(requests.bytes());
         requests.clear();
     }
 

@@ -2,7 +2,9 @@ package dev.ebb.server.migration;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -80,11 +82,12 @@ final class MigrationTarget {
         }
     }
 
-    void send(ByteSink bytes) throws IOException {
-        int sent = 0;
-        while (sent < bytes.size()) {
+    /** Empties the chain as it goes. */
+    void send(ByteChain bytes) throws IOException {
+        while (!bytes.isEmpty()) {
             await(SelectionKey.OP_WRITE);
-            sent += channel().write(ByteBuffer.wrap(bytes.array(), sent, Math.min(WRITE_BYTES, bytes.size() - sent)));
+            bytes.removeFirst(
+                    channel().write(bytes.piece(0, WRITE_BYTES, new Slice()).asByteBuffer()));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.ebb.server.net;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.bytes.Slice;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 
@@ -12,24 +13,25 @@ public final class Buffers {
     private Buffers() {}
 
     /** Releases the buffer, and returns how many bytes it held. */
-    public static int moveTo(ByteSink target, ByteBuf bytes) {
+    public static int moveTo(ByteChain target, ByteBuf bytes) {
         try {
-            int count = bytes.readableBytes();
-            int at = target.claim(count);
-            bytes.readBytes(target.array(), at, count);
-            return count;
+            target.append(bytes.nioBuffer());
+            return bytes.readableBytes();
         } finally {
             bytes.release();
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failed write arrives at exceptionCaught.
-    public static void send(Channel channel, byte[] bytes, int from, int length) {
-        for (int sent = 0; sent < length; sent += PIECE_BYTES) {
-            int count = Math.min(PIECE_BYTES, length - sent);
-            channel.write(
-                    channel.alloc().directBuffer(count).writeBytes(bytes, from + sent, count), channel.voidPromise());
+    public static void send(Channel channel, Slice bytes) {
+        for (int sent = 0; sent < bytes.length(); sent += PIECE_BYTES) {
+            int count = Math.min(PIECE_BYTES, bytes.length() - sent);
+            channel.write(copyOf(channel, bytes.part(sent, count)), channel.voidPromise());
         }
         channel.flush();
+    }
+
+    static ByteBuf copyOf(Channel channel, Slice bytes) {
+        return channel.alloc().directBuffer(bytes.length()).writeBytes(bytes.asByteBuffer());
     }
 }

@@ -1,5 +1,6 @@
 package dev.ebb.server.net;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.Transport;
@@ -7,12 +8,15 @@ import dev.ebb.server.tls.Tls;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.unix.UnixChannel;
 import io.netty.util.NetUtil;
+import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.slf4j.Logger;
@@ -22,6 +26,12 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write arrives at exceptionCaught.
 public final class ClientChannel extends ChannelInboundHandlerAdapter implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(ClientChannel.class);
+
+    /** When a socket is full, this much goes to Netty's queue, whose write then tells when there is room again. */
+    private static final int PROBE_BYTES = 4096;
+
+    /** Under TLS, or without epoll, every byte passes through that queue. */
+    private static final int MAX_QUEUED_BYTES = 64 * 1024;
 
     private final Reactor reactor;
     private final Channel channel;
@@ -41,7 +51,12 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-        connection.received(Buffers.moveTo(connection.input(), (ByteBuf) message));
+        ByteBuf bytes = (ByteBuf) message;
+        try {
+            connection.receive(bytes.nioBuffer());
+        } finally {
+            bytes.release();
+        }
     }
 
     @Override
@@ -67,11 +82,54 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
     }
 
     @Override
-    public void send(byte[] bytes, int from, int length) {
-        int sent = isPlain && unsentBytes() == 0 ? reactor.directIo().trySend(channel, bytes, from, length) : 0;
-        if (sent < length) {
-            Buffers.send(channel, bytes, from + sent, length - sent);
+    public void send(Slice bytes) {
+        int sent = unsentBytes() == 0 ? sendDirectly(bytes) : 0;
+        if (sent < bytes.length()) {
+            Buffers.send(channel, bytes.part(sent, bytes.length() - sent));
         }
+    }
+
+    @Override
+    public int offer(Slice bytes) {
+        if (unsentBytes() > 0 || !channel.isActive()) {
+            return 0;
+        }
+        int sent = sendDirectly(bytes);
+        if (sent == bytes.length()) {
+            return sent;
+        }
+        int queued = Math.min(bytes.length() - sent, sendsDirectly() ? PROBE_BYTES : MAX_QUEUED_BYTES);
+        try {
+            ChannelFuture write = channel.writeAndFlush(Buffers.copyOf(channel, bytes.part(sent, queued)));
+            if (!write.isSuccess()) {
+                write.addListener(this::written);
+            }
+        } catch (OutOfMemoryError e) {
+            LOG.warn("Closing the client at {}: there is no memory to send its replies", remoteAddress());
+            connection.close();
+        }
+        return sent + queued;
+    }
+
+    private void written(Future<?> write) {
+        if (write.isSuccess()) {
+            connection.drained();
+        } else {
+            channel.close();
+        }
+    }
+
+    private boolean sendsDirectly() {
+        return isPlain && channel instanceof UnixChannel;
+    }
+
+    private int sendDirectly(Slice bytes) {
+        return sendsDirectly() ? reactor.directIo().trySend(channel, bytes) : 0;
+    }
+
+    @Override
+    public int descriptor() {
+        return channel instanceof UnixChannel unix ? unix.fd().intValue() : -1;
     }
 
     @Override

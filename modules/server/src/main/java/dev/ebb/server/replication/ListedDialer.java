@@ -1,6 +1,6 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Peer;
@@ -57,7 +57,7 @@ public final class ListedDialer implements Dialer {
         }
 
         @Override
-        public ByteSink input() {
+        public ByteChain input() {
             return listener.input();
         }
 

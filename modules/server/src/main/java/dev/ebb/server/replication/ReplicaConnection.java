@@ -39,7 +39,7 @@ final class ReplicaConnection implements ReplicaLink {
     @Override
     public void send(Slice bytes) {
         if (!closed) {
-            connection.transport().send(bytes.toBytes(), 0, bytes.length());
+            connection.transport().send(bytes);
         }
     }
 

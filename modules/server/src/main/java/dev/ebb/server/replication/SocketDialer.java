@@ -2,6 +2,7 @@ package dev.ebb.server.replication;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.io.Worker;
 import dev.ebb.replication.link.Address;
@@ -112,7 +113,10 @@ public final class SocketDialer implements Dialer {
 
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-            if (!(Tls.isRefusal(failure) || failure instanceof IOException || failure instanceof OutOfMemoryError)) {
+            if (!(Tls.isRefusal(failure)
+                    || failure instanceof IOException
+                    || failure instanceof OutOfMemoryError
+                    || failure instanceof MemoryExhaustedException)) {
                 reactor.fail(failure);
             }
             if (!closed) {
@@ -123,7 +127,7 @@ public final class SocketDialer implements Dialer {
 
         @Override
         public void send(Slice bytes) {
-            Buffers.send(requireNonNull(channel), bytes.toBytes(), 0, bytes.length());
+            Buffers.send(requireNonNull(channel), bytes);
         }
 
         @Override

@@ -3,13 +3,17 @@ package dev.ebb.server.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.TestNode;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConnectionTest {
     @RegisterExtension
@@ -20,6 +24,7 @@ class ConnectionTest {
             node.engine.dispatcher(),
             node.engine.executor(),
             node.engine.access(),
+            () -> 10 << 20,
             node.directives,
             node.statistics);
     private long safePosition;
@@ -255,6 +260,92 @@ class ConnectionTest {
         assertThat(List.of(onB.closed, deleter.closed)).containsOnly(true);
     }
 
+    @Test
+    void theOutputLimitStopsAReplyWhileItIsBuilt() {
+        node.configure("client-output-buffer-limit normal 1mb 0 0");
+        node.expect("SETRANGE big 99999 x");
+        Wire wire = new Wire().type("MGET" + " big".repeat(1000) + "\r\n");
+
+        assertThat(wire.closed).isTrue();
+        assertThat(wire.take()).isEmpty();
+        assertThat(figure(Section.MEMORY, "mem_buffers_peak")).isLessThan(2 << 20);
+        assertThat(figure(Section.MEMORY, "mem_clients_normal")).isZero();
+    }
+
+    @Test
+    void aReadThatWouldPassTheLimitOfBuffersGetsAnErrorAndItsClientGoesOn() {
+        node.expect("SETRANGE big 99999 x");
+        node.configure("maxmemory-buffers 4mb");
+        Wire wire = new Wire().type("PING\r\nMGET" + " big".repeat(1000) + "\r\nPING\r\n");
+
+        assertThat(wire.take()).matches("\\+PONG\r\n-OOM .*\r\n\\+PONG\r\n");
+        assertThat(figure(Section.MEMORY, "mem_buffers_peak")).isLessThan(5 << 20);
+    }
+
+    @Test
+    void aRequestThatWouldPassTheLimitOfBuffersClosesItsClient() {
+        node.configure("maxmemory-buffers 4mb");
+        Wire wire = new Wire().type("*2\r\n$4\r\nECHO\r\n$9000000\r\n");
+        IntStream.range(0, 80).forEach(i -> wire.type("x".repeat(100_000)));
+
+        assertThat(wire.closed).isTrue();
+        assertThat(figure(Section.MEMORY, "mem_clients_normal")).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"maxmemory-clients 2mb", "maxmemory-clients 20%", "maxmemory-buffers 2mb"})
+    void oneMessageToManyStalledSubscribersStaysWithinTheLimit(String limit) {
+        List<Wire> subscribers = Stream.generate(() -> new Wire().type("SUBSCRIBE news\r\n"))
+                .limit(200)
+                .toList();
+        subscribers.forEach(subscriber -> subscriber.isStalled = true);
+        node.configure(limit);
+        new Wire().type("PUBLISH news " + "x".repeat(30_000) + "\r\n");
+
+        long closed =
+                subscribers.stream().filter(subscriber -> subscriber.closed).count();
+        assertThat(closed).isBetween(130L, 150L).isEqualTo(figure(Section.STATS, "evicted_clients"));
+        assertThat(figure(Section.MEMORY, "mem_buffers_peak")).isLessThan(2_500_000);
+    }
+
+    @Test
+    void theClientThatHoldsMostIsEvictedUnlessItIsExempt() {
+        node.expect("SETRANGE big 999999 x");
+        node.configure("maxmemory-clients 4mb");
+        List<Wire> wires = List.of(new Wire().type("CLIENT NO-EVICT ON\r\n"), new Wire(), new Wire());
+        wires.forEach(wire -> wire.isStalled = true);
+        wires.get(0).type("MGET big big big big big\r\n");
+        wires.get(1).type("MGET big big big\r\n");
+        assertThat(wires).noneMatch(wire -> wire.closed);
+
+        wires.get(2).type("MGET big big\r\n");
+        assertThat(wires).extracting(wire -> wire.closed).containsExactly(false, true, false);
+    }
+
+    @Test
+    void repliesWaitForAStalledSocketAndTheConnectionClosesOnlyAfterThem() {
+        Wire wire = new Wire();
+        wire.isStalled = true;
+        wire.type("ECHO one\r\nQUIT\r\n");
+        assertThat(wire.closed).isFalse();
+
+        wire.isStalled = false;
+        wire.connection.drained();
+        assertThat(wire.take()).isEqualTo("$3\r\none\r\n+OK\r\n");
+        assertThat(wire.closed).isTrue();
+    }
+
+    @Test
+    void clientInfoHasTheFieldsThatLibrariesParse() {
+        assertThat(new Wire().type("CLIENT INFO\r\n").take())
+                .containsPattern(
+                        " fd=-?\\d+ .* qbuf=\\d+ qbuf-free=\\d+ argv-mem=\\d+ multi-mem=0 .* obl=0 oll=0 omem=0 ");
+    }
+
+    private long figure(Section section, String field) {
+        return Long.parseLong(node.info(section, field));
+    }
+
     private void turn() {
         clients.serveScripts();
         clients.run();
@@ -265,10 +356,10 @@ class ConnectionTest {
         final ByteSink sent = new ByteSink();
         final Connection connection = clients.accept(this);
         boolean closed;
+        boolean isStalled;
 
         Wire type(String text) {
-            connection.input().append(text);
-            connection.received(text.length());
+            connection.receive(Slice.of(text).asByteBuffer());
             turn();
             return this;
         }
@@ -281,8 +372,15 @@ class ConnectionTest {
         }
 
         @Override
-        public void send(byte[] bytes, int from, int length) {
-            sent.append(bytes, from, length);
+        public void send(Slice bytes) {
+            sent.append(bytes);
+        }
+
+        @Override
+        public int offer(Slice bytes) {
+            int count = isStalled ? 0 : bytes.length();
+            sent.append(bytes.part(0, count));
+            return count;
         }
 
         @Override

@@ -45,7 +45,7 @@ class FuzzTest {
         AofBatch batch = new AofBatch();
         ByteSink log = new ByteSink();
         byte[] transaction = utf8("*1\r\n$5\r\nMULTI\r\n*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n*1\r\n$4\r\nEXEC\r\n");
-        batch.accept(transaction, 0, transaction.length);
+        batch.accept(Slice.of(transaction));
         batch.seal(new SavedPosition("stream", 7, 0), TestNode.START_MS, log::append);
         log.append("#TS:1\r\n");
         log.append(transaction);

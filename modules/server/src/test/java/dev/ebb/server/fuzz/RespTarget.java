@@ -17,7 +17,7 @@ public final class RespTarget {
     }
 
     private static List<String> read(byte[] bytes, int step) {
-        RequestReader reader = new RequestReader();
+        RequestReader reader = RequestReader.standalone();
         List<String> seen = new ArrayList<>();
         Request request = new Request();
         try {

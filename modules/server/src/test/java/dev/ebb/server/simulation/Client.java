@@ -2,6 +2,7 @@ package dev.ebb.server.simulation;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.RespWriter;
 import java.util.List;
 
@@ -29,16 +30,16 @@ final class Client extends Socket {
     static void send(Timeline time, Life server, List<List<String>> commands) {
         Client client = new Client(time, server);
         time.note(server, () -> client.mark + " sends " + abridged(commands.toString()));
-        RespWriter requests = new RespWriter();
+        RespWriter requests = RespWriter.standalone();
         commands.forEach(requests::strings);
         requests.strings(List.of("GET", client.mark));
         requests.strings(List.of("ECHO", LAST_REPLY));
-        client.inbound.send(requests.array(), 0, requests.size());
+        client.inbound.send(requests.bytes().toBytes(), 0, (int) requests.size());
     }
 
     @Override
-    public void send(byte[] bytes, int from, int length) {
-        replies.append(new String(bytes, from, length, ISO_8859_1));
+    public void send(Slice bytes) {
+        replies.append(new String(bytes.toBytes(), ISO_8859_1));
         if (replies.indexOf(LAST_REPLY) < 0) {
             return;
         }

@@ -1,7 +1,9 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.Transport;
+import java.nio.ByteBuffer;
 
 /** A server's end of a connection that it has accepted. */
 abstract class Socket implements Transport {
@@ -13,6 +15,12 @@ abstract class Socket implements Transport {
     Socket(Timeline time, Life server) {
         connection = server.node().clients().accept(this);
         inbound = new Pipe(time, server, this::receive, connection::close);
+    }
+
+    @Override
+    public int offer(Slice bytes) {
+        send(bytes);
+        return bytes.length();
     }
 
     @Override
@@ -31,7 +39,6 @@ abstract class Socket implements Transport {
     }
 
     private void receive(byte[] bytes) {
-        connection.input().append(bytes);
-        connection.received(bytes.length);
+        connection.receive(ByteBuffer.wrap(bytes));
     }
 }

@@ -108,8 +108,8 @@ final class Wire implements PrimaryLink {
         }
 
         @Override
-        public void send(byte[] bytes, int from, int length) {
-            down.send(bytes, from, length);
+        public void send(Slice bytes) {
+            down.send(bytes.toBytes(), 0, bytes.length());
         }
 
         @Override

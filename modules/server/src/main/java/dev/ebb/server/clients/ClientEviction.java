@@ -1,0 +1,104 @@
+package dev.ebb.server.clients;
+
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.settings.Directive;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Section;
+import dev.ebb.base.stats.Statistics;
+import java.util.Collection;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops the clients that hold the most when all of them together hold too much: more than {@code maxmemory-clients},
+ * or more than the other buffers leave of {@code maxmemory-buffers}. Replicas have limits of their own.
+ */
+final class ClientEviction {
+    /** A lower limit would drop clients that merely send a request. Redis has the same floor. */
+    private static final long LEAST_LIMIT_BYTES = 128 * 1024;
+
+    /** Clients may always hold this fraction of the buffers, so that they don't pay for a slow replica or disk. */
+    private static final int GUARANTEED_FRACTION = 4;
+
+    private final Collection<Connection> connections;
+    private final ChunkPool pool;
+    private final LongSupplier maxMemory;
+    private final Directive<MemoryShare> limit;
+    private final Counter evicted;
+
+    ClientEviction(
+            Collection<Connection> connections,
+            ChunkPool pool,
+            LongSupplier maxMemory,
+            Directives directives,
+            Statistics statistics) {
+        this.connections = connections;
+        this.pool = pool;
+        this.maxMemory = maxMemory;
+        limit = directives.declare(
+                "maxmemory-clients",
+                MemoryShare.SYNTAX,
+                MemoryShare.NONE,
+                "Closes the clients that hold the most when all clients' requests and replies together pass this. 0 is no limit.");
+        evicted = statistics.counter("evicted_clients");
+        statistics.add(Section.MEMORY, report -> report.field("mem_clients_normal", pooledBytes()));
+    }
+
+    /** Keeps within both limits, counting so many more bytes for a client that is about to take them. */
+    void makeRoom(@Nullable Connection asker, long moreBytes) {
+        long limitBytes = limit.get().bytesOf(maxMemory.getAsLong());
+        if (limitBytes > 0 && pooledBytes() + moreBytes > limitBytes) {
+            evictDownTo(
+                    Math.max(limitBytes, LEAST_LIMIT_BYTES),
+                    asker,
+                    moreBytes,
+                    connection -> connection.session().isEvictable(),
+                    "maxmemory-clients");
+        }
+        // The pool itself refuses a large reply, which costs a read only an error. This is for many small ones.
+        if (pool.isOverLimit() && (asker == null || pool.allows(asker.memoryBytes(), moreBytes))) {
+            long leftBytes = pool.limitBytes() - (pool.usedBytes() - pooledBytes());
+            evictDownTo(
+                    Math.max(leftBytes, pool.limitBytes() / GUARANTEED_FRACTION),
+                    null,
+                    0,
+                    connection -> true,
+                    "maxmemory-buffers");
+        }
+    }
+
+    private void evictDownTo(
+            long limitBytes,
+            @Nullable Connection asker,
+            long moreBytes,
+            Predicate<Connection> mayEvict,
+            String directive) {
+        while (pooledBytes() + moreBytes > limitBytes) {
+            long totalBytes = 0;
+            long mostBytes = 0;
+            Connection largest = null;
+            for (Connection connection : connections) {
+                if (connection.isAlive() && !connection.isDiverted() && mayEvict.test(connection)) {
+                    long bytes = connection.memoryBytes() + (connection.equals(asker) ? moreBytes : 0);
+                    totalBytes += bytes;
+                    largest = bytes > mostBytes ? connection : largest;
+                    mostBytes = Math.max(mostBytes, bytes);
+                }
+            }
+            // Nobody is evicted for what exempt clients hold, or those that are going already.
+            if (largest == null || totalBytes <= limitBytes) {
+                return;
+            }
+            evicted.increment();
+            largest.drop(
+                    "the clients together have passed " + directive + ", and its " + mostBytes + " bytes are the most");
+        }
+    }
+
+    private long pooledBytes() {
+        return pool.usedBytes(Purpose.REQUESTS) + pool.usedBytes(Purpose.REPLIES);
+    }
+}
