@@ -54,7 +54,7 @@ public final class AccessControl implements Rights {
         return isOpen() || session.state(Login.class) != null;
     }
 
-    /** Makes the caller the named user. A failure leaves it who it was. */
+    /** Signs the caller in as the named user. After a failure it remains the user that it was. */
     public void authenticate(Call call, String name, Slice password) {
         // Hashing comes first, so that the time taken doesn't tell which users exist.
         String hash = Passwords.hash(password);
@@ -138,7 +138,7 @@ public final class AccessControl implements Rights {
     private void reviewClients(User formerDefault) {
         for (Session session : List.copyOf(executor.clients().values())) {
             if (session.state(Login.class) == null && formerDefault.isOpen() && !isOpen()) {
-                // A new password doesn't put out those who are in already.
+                // Clients that connected while no password was needed stay signed in when one is set.
                 session.attach(new Login(formerDefault));
             }
             Login login = session.state(Login.class);
@@ -162,7 +162,7 @@ public final class AccessControl implements Rights {
                                 .allMatch(name -> user.mayListenTo(name, topic == Topic.PATTERN)));
     }
 
-    /** The client that made the change still gets its reply. */
+    /** Closes a session. If it is the one that changed the users, it gets its reply first. */
     private void disconnect(Session session) {
         if (executor.running().filter(call -> call.session().equals(session)).isPresent()) {
             session.peer().closeAfterReplies();

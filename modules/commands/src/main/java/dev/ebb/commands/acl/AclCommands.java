@@ -17,7 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** ACL's subcommands, short of those for its file. */
+/** ACL's subcommands, except LOAD and SAVE, which need the server's files. */
 final class AclCommands {
     private static final int USUAL_PASSWORD_BITS = 256;
     private static final int MAX_PASSWORD_BITS = 4096;
@@ -151,7 +151,7 @@ final class AclCommands {
             throw Errors.of("ACL GENPASS argument must be the number of bits for the output password, a positive"
                     + " number up to " + MAX_PASSWORD_BITS);
         }
-        // The server's own generator can be predicted from what it has given out.
+        // The keyspace's generator will not do for a password: its next output can be predicted from earlier ones.
         byte[] random = new byte[MAX_PASSWORD_BITS / Byte.SIZE];
         new SecureRandom().nextBytes(random);
         call.reply().bulk(HexFormat.of().formatHex(random).substring(0, (int) (bits + 3) / 4));
@@ -189,7 +189,7 @@ final class AclCommands {
         }
     }
 
-    /** For a subcommand that takes one at most. */
+    /** Whether a subcommand was given its one optional argument. A second argument is an error. */
     private static boolean hasArgument(Call call) {
         if (call.size() > 3) {
             throw Errors.of(

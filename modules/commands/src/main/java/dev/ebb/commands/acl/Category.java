@@ -75,7 +75,7 @@ public enum Category {
                 .findFirst();
     }
 
-    /** The commands named here are those that Redis documents under one subject and files under another. */
+    /** A command's category mostly follows from its group. The cases here are those where Redis departs from that. */
     private static List<Category> bySubject(Command command) {
         return switch (command.usage().firstWord()) {
             case "command", "asking", "readonly", "readwrite", "wait", "waitaof" -> List.of(CONNECTION);

@@ -91,7 +91,7 @@ final class CommandRules {
         if (name.endsWith("|")) {
             throw new RuleException(RuleException.SYNTAX);
         }
-        // To Redis, what follows DEBUG is only an argument, so its files may name one that Ebb has no subcommand for.
+        // Redis treats the word after DEBUG as a mere argument, so a rule written for it may name any word there.
         if (!owner.subcommands().isEmpty() && !owner.name().equals("debug")) {
             throw new RuleException(UNKNOWN);
         }

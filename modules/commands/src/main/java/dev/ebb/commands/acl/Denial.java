@@ -6,11 +6,11 @@ import java.util.Comparator;
 /**
  * Why a user may not do something.
  *
- * @param object the command, key or channel
- * @param index where that is among the request's words
+ * @param object the command, key or channel that was refused
+ * @param index the position of that word in the request
  */
 record Denial(Reason reason, String object, int index) {
-    /** Of several selectors' denials, the one that got furthest is reported. */
+    /** When every selector refuses a request, the denial reported is that of the one which allowed the most of it. */
     static final Comparator<Denial> BY_PROGRESS =
             Comparator.comparing(Denial::reason).thenComparingInt(Denial::index);
 
@@ -31,13 +31,15 @@ record Denial(Reason reason, String object, int index) {
         }
     }
 
-    /** For an administrator. */
+    /** The full wording, which names the key or channel, for an administrator. */
     String explanation(String user) {
         return "User " + user + " has no permissions to " + (reason == Reason.COMMAND ? "run" : "access") + " the '"
                 + object + "' " + Syntaxes.spell(reason);
     }
 
-    /** For the client. It names no key or channel, as a script may have taken those from data. */
+    /**
+     * The error for the client. It names no key or channel, because a script may have read those names from the data.
+     */
     String reply(String user) {
         return "NOPERM "
                 + (reason == Reason.COMMAND

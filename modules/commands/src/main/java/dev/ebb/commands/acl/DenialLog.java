@@ -14,11 +14,14 @@ import java.util.Deque;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** The latest refusals, newest first, and the counts of all. One that repeats within a minute adds to its entry. */
+/**
+ * The latest refusals, newest first, and a count of each kind. A refusal that is repeated within a minute increments
+ * its entry instead of adding one.
+ */
 final class DenialLog {
     private static final long GROUPING_MS = 60_000;
     private static final int GROUPED_ENTRIES = 10;
-    /** A client that has given no password chooses some of the text. */
+    /** Entries are cut to this length, because even an unauthenticated client chooses part of their text. */
     private static final int MAX_TEXT_CHARS = 1024;
 
     private record Event(Denial.Reason reason, String context, String object, String user) {}

@@ -3,7 +3,10 @@ package dev.ebb.commands.acl;
 import dev.ebb.commands.SessionState;
 import java.util.Map;
 
-/** Who a session has shown itself to be. One without this is the default user, if anyone may be. */
+/**
+ * The user that a session has authenticated as. A session without a login acts as the default user, provided that this
+ * user needs no password.
+ */
 final class Login implements SessionState {
     private User user;
     private boolean revoked;

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a request needs of a user, where its command's declaration doesn't tell. */
+/** The rights that a request needs, in the cases where its command's declaration does not give them. */
 final class Needs {
     private Needs() {}
 
@@ -48,7 +48,9 @@ final class Needs {
         return command.name().equals("psubscribe");
     }
 
-    /** SORT's BY or GET, if it reads keys whose names come from the data, and so could be any. */
+    /**
+     * Returns SORT's BY or GET option if it builds key names from the data, and so might read any key. Otherwise null.
+     */
     static @Nullable String optionReadingAnyKey(Command command, Request request) {
         if (!command.name().equals("sort") && !command.name().equals("sort_ro")) {
             return null;

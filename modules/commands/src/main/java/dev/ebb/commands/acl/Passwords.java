@@ -43,7 +43,7 @@ final class Passwords {
         return acceptsAny;
     }
 
-    /** The time taken tells nothing of how near a guess was. */
+    /** Compares in constant time, so that timing does not reveal how close a guess was. */
     boolean accepts(String givenHash) {
         boolean found = acceptsAny;
         for (String hash : hashes) {

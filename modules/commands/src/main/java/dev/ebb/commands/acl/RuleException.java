@@ -18,7 +18,7 @@ public final class RuleException extends IllegalArgumentException {
         reply = "Error in ACL SETUSER modifier '" + rule + "': " + cause.reply;
     }
 
-    /** For the client that sent the rule. */
+    /** The error for the client that sent the rule. Unlike the message, it may quote the rule. */
     String reply() {
         return reply;
     }

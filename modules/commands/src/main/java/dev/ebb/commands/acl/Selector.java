@@ -72,7 +72,7 @@ final class Selector {
         return channels;
     }
 
-    /** They give the same selector whatever {@code acl-pubsub-default} is. */
+    /** The rules that rebuild this selector, whatever the value of {@code acl-pubsub-default}. */
     List<String> rules() {
         List<String> rules = new ArrayList<>(keys.rules());
         if (!channels.allowsAll()) {

@@ -29,7 +29,7 @@ public final class User {
         allowsAll = selectors.stream().anyMatch(Selector::allowsAll);
     }
 
-    /** Names and patterns are written unquoted, with spaces between them. */
+    /** A name or a pattern has to be one word, because the ACL file separates words by spaces and has no quoting. */
     static boolean isOneWord(String text) {
         return !text.matches("(?s).*[\\s\\x00].*");
     }
@@ -38,12 +38,12 @@ public final class User {
         return name;
     }
 
-    /** As ACL LIST and the ACL file have it. */
+    /** The user's line in ACL LIST and in the ACL file. */
     public String line() {
         return "user " + name + " " + String.join(" ", rules());
     }
 
-    /** Those that make this user from a new one. */
+    /** The rules that turn a new user into this one. */
     List<String> rules() {
         List<String> rules = new ArrayList<>(flags);
         passwords.hashes().forEach(hash -> rules.add("#" + hash));
@@ -68,7 +68,7 @@ public final class User {
         return enabled;
     }
 
-    /** Whether anyone may be this user. */
+    /** Whether this user can be signed in as with no password. */
     boolean isOpen() {
         return enabled && passwords.acceptsAny();
     }

@@ -14,7 +14,7 @@ final class UserDraft {
     private final Passwords passwords = new Passwords();
     private final List<Selector> selectors = new ArrayList<>();
     private boolean enabled;
-    /** Kept only to be shown again: RESTORE checks every user's payloads. */
+    /** The {@code sanitize-payload} flag is kept only to be listed again. RESTORE checks the payloads of every user. */
     private String payloadFlag = "";
 
     UserDraft(Slice name, Supplier<Selector> newSelector) {
@@ -78,7 +78,7 @@ final class UserDraft {
 
     private void addSelector(String rules) {
         if (rules.endsWith(")") || rules.contains(") ")) {
-            // In the ACL file it would be taken for the selector's end.
+            // When the ACL file is read back, the bracket would be taken for the end of the selector.
             throw new RuleException("A pattern in a selector can't end with ')'. Write '[)]' instead");
         }
         Selector selector = newSelector.get();
@@ -114,7 +114,7 @@ final class UserDraft {
         return Slice.of(selector.toString());
     }
 
-    /** Other bytes would be saved as some other name or pattern. */
+    /** Refuses what is not text, which would be saved as a different name or pattern. */
     private static String textOf(Slice word) {
         String text = word.toString();
         if (!Slice.of(text).equals(word)) {

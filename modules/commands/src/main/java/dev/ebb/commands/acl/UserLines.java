@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 final class UserLines implements Syntax<Map<String, List<String>>> {
     private final Consumer<List<String>> check;
 
-    /** @param check throws for a name and rules that make no user */
+    /** @param check throws if a name and its rules do not define a valid user */
     UserLines(Consumer<List<String>> check) {
         this.check = check;
     }

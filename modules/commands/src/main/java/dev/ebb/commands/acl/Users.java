@@ -29,7 +29,7 @@ public final class Users {
     private final Map<String, User> byName = new TreeMap<>();
     private final Directive<String> password;
     private final Directive<NewChannels> newChannels;
-    /** Follows every change, so that CONFIG REWRITE writes them. */
+    /** The {@code user} directive. It is updated at every change, so that CONFIG REWRITE writes the current users. */
     private final Directive<Map<String, List<String>>> lines;
 
     private User defaultUser;
@@ -65,7 +65,9 @@ public final class Users {
                 .toList());
     }
 
-    /** From now on they are kept out of the configuration. Returns false if it defines some already. */
+    /**
+     * Keeps the users out of the configuration from now on. Returns false if the configuration already defines some.
+     */
     public boolean keepInFile() {
         keptInFile = true;
         return lines.get().isEmpty();
@@ -80,7 +82,7 @@ public final class Users {
         return draft(words.get(0)).apply(words.subList(1, words.size())).finish();
     }
 
-    /** If {@code default} is not among them, it is the one that {@code requirepass} gives. */
+    /** Replaces every user. If {@code default} is not among the new ones, it is made from {@code requirepass}. */
     public void replaceAll(Collection<User> users) {
         byName.clear();
         byName.put(User.DEFAULT, standardDefault());

@@ -11,7 +11,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The clients that track by prefix. Each gets one message a prefix for all that a command or transaction changed. */
+/**
+ * The clients that track by prefix. For each of its prefixes, a client gets one message that lists all the keys which a
+ * command or a transaction changed.
+ */
 final class Broadcasts {
     private record Audience(Slice prefix, Tracker tracker) {}
 

@@ -12,7 +12,10 @@ final class Prefixes {
         return prefix.length() <= text.length() && text.part(0, prefix.length()).equals(prefix);
     }
 
-    /** A member that begins the prefix or begins with it. No two members overlap, so only its neighbours can. */
+    /**
+     * Returns a member of the set that starts with the prefix, or with which the prefix starts. The members do not
+     * overlap each other, so only the prefix's two neighbours in sorted order need checking.
+     */
     static @Nullable Slice overlapping(NavigableSet<Slice> disjoint, Slice prefix) {
         Slice before = disjoint.floor(prefix);
         if (before != null && begins(prefix, before)) {

@@ -9,13 +9,16 @@ import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 
 /**
- * Which clients have read each key since it last changed, by name alone: a client's cache knows no databases. A client
- * that stops tracking is not searched for. Its id stays until the key changes or gets another reader.
+ * Which clients have read each key since it last changed. Keys are held by name alone, because an invalidation names no
+ * database. When a client stops tracking, the table is not searched for it: its id stays until the key changes or gets
+ * another reader.
  */
 final class ReadKeys {
     private static final long[] NOBODY = {};
 
-    /** Sorted ids, which take a fraction of the memory of a set. The key that was first read longest ago is first. */
+    /**
+     * Readers' ids are in sorted arrays, which are far smaller than sets. Keys are in the order of their first reading.
+     */
     private final Map<Slice, long[]> readersByKey = new LinkedHashMap<>();
 
     private final LongPredicate isTracking;

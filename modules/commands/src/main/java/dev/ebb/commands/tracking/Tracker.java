@@ -135,7 +135,10 @@ final class Tracker implements SessionState {
         send(RespWriter::nil);
     }
 
-    /** RESP2 has no pushes, so there the news can only go to another connection, as a message to a subscriber. */
+    /**
+     * RESP2 has no push messages, so under it an invalidation can only be redirected to a connection that has
+     * subscribed.
+     */
     private void send(Consumer<RespWriter> keys) {
         Session target = redirectId == 0 ? session : executor.clients().get(redirectId);
         if (target == null) {

@@ -23,7 +23,10 @@ import java.util.Map;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Notes what tracking clients read, and tells them when it changes. With no such client, it sees nothing. */
+/**
+ * Notes which keys tracking clients read, and tells those clients when the keys change. While no client is tracking, it
+ * is not registered as a listener, and so costs nothing.
+ */
 public final class Tracking implements ChangeListener, CallObserver, Chore {
     /** After the limit has been lowered, the table shrinks by this many keys at a time. */
     private static final int KEYS_PER_SLICE = 1000;
@@ -72,7 +75,9 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
         }
     }
 
-    /** The change that woke the command has used up the note of its first reading. */
+    /**
+     * Tracks a blocked command's keys again. The change that woke it has invalidated them, which ended their tracking.
+     */
     @Override
     public void retried(Call call) {
         Tracker tracker = call.session().state(Tracker.class);

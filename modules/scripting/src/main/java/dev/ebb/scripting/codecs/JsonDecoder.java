@@ -24,7 +24,7 @@ final class JsonDecoder {
             Pattern.CASE_INSENSITIVE);
     private static final int UNICODE_ESCAPE_LENGTH = 6;
 
-    /** Errors quote these names. */
+    /** Error messages quote these names, so they are spelt as in Redis's messages. */
     private enum Token {
         OBJ_BEGIN,
         OBJ_END,

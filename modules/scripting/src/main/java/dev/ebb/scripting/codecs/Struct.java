@@ -24,7 +24,7 @@ public final class Struct {
     private boolean isBigEndian;
     private int alignment = 1;
 
-    // The field at hand.
+    // The field of the format that is being packed or unpacked.
     private char type;
     private int size;
 

@@ -30,7 +30,7 @@ public final class BaseFunctions {
     private final LuaTable globals;
     private final LuaValue stringMetatable;
 
-    /** @param globals are those of code that a script loads */
+    /** @param globals the globals of code that a script compiles with {@code load} or {@code loadstring} */
     public BaseFunctions(Machine machine, LuaTable globals) {
         this.machine = machine;
         this.globals = globals;
@@ -69,14 +69,14 @@ public final class BaseFunctions {
                 .define("_VERSION", Strings.of("Lua 5.1"));
     }
 
-    /** As {@code tostring} gives it, metamethods aside. */
+    /** The text that {@code tostring} gives for a value that has no {@code __tostring}. */
     public static LuaString plainText(LuaValue value) {
         LuaString text = Strings.coerce(value);
         if (text != null) {
             return text;
         }
         if (value.isuserdata()) {
-            // The only one is cjson.null, which some scripts recognize by this text.
+            // The only userdata is cjson.null, which some scripts recognize by this text.
             return Strings.of("userdata: (nil)");
         }
         return Strings.of(
@@ -92,7 +92,7 @@ public final class BaseFunctions {
         return args.values();
     }
 
-    /** Collecting is the JVM's business, so only counting does anything. */
+    /** The JVM collects Lua's garbage when it sees fit, so only the option {@code count} has any effect. */
     private Varargs collectGarbage(LuaArguments args) {
         String option = args.has(1) ? args.text(1) : "collect";
         return switch (option) {
@@ -137,7 +137,7 @@ public final class BaseFunctions {
     }
 
     private Varargs compile(LuaString source, String name) {
-        // Code takes several times the room of its text.
+        // Compiled code takes several times the memory of its source.
         machine.meter().hold((long) Long.BYTES * source.length());
         try {
             return machine.compile(Strings.view(source), chunkName(name), globals);

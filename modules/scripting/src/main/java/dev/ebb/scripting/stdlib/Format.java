@@ -22,7 +22,7 @@ final class Format {
     private final Output output;
     private int argument = 1;
 
-    // The directive at hand.
+    // The parts of the conversion that is being formatted, such as %-5.2f.
     private String flags = "";
     private int width;
     private int precision;

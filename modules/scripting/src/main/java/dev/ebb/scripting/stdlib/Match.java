@@ -12,7 +12,7 @@ final class Match {
     private static final int FAILED = -1;
     private static final int MAX_CAPTURES = 32;
     private static final int MAX_DEPTH = 200;
-    // In place of a capture's end.
+    // Markers that are stored in place of a capture's end position.
     private static final int OPEN = -1;
     private static final int POSITION = -2;
 
@@ -47,7 +47,7 @@ final class Match {
         return false;
     }
 
-    /** Goes on after the last match, and one further if that was empty. */
+    /** Searches on from the end of the last match. After an empty match it skips a byte, so that it makes progress. */
     boolean findNext() {
         boolean found = find(resumeAt);
         resumeAt = found && !isAnchored ? Math.max(end, start + 1) : Integer.MAX_VALUE;
@@ -87,7 +87,10 @@ final class Match {
         return subject.substring(captureStarts[index], captureEnds[index]);
     }
 
-    /** Where the subject's match ends, if the pattern from an item on matches it from a place on. */
+    /**
+     * Matches the pattern from index {@code item} against the subject from index {@code at}, and returns where the
+     * match ends.
+     */
     private int attempt(int at, int item) {
         if (++depth > MAX_DEPTH) {
             throw ScriptError.of("pattern too complex");
@@ -226,7 +229,7 @@ final class Match {
             return item + (symbol(item) == '%' ? 2 : 1);
         }
         int at = symbol(item + 1) == '^' ? item + 2 : item + 1;
-        // The first member may be a bracket.
+        // A "]" that comes first in a set is a member of it, and does not close it.
         do {
             meter.step();
             if (at >= pattern.length()) {

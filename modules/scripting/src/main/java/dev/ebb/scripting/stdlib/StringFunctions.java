@@ -18,7 +18,7 @@ import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
 import org.luaj.vm2.compiler.DumpState;
 
-/** The {@code string} library. Letters are ASCII's. */
+/** The {@code string} library. Only ASCII bytes count as letters. */
 public final class StringFunctions {
     private static final int MAX_BYTE_RESULTS = 8000;
 
@@ -76,7 +76,7 @@ public final class StringFunctions {
         return LuaValue.varargsOf(codes);
     }
 
-    /** The bytecode is LuaJ's, and nothing will load it. */
+    /** Returns LuaJ's bytecode. Scripts cannot load it again, as {@code load} accepts only source. */
     private static Varargs dump(LuaArguments args) {
         if (!(args.callback(1) instanceof LuaClosure closure)) {
             throw ScriptError.of("unable to dump given function");

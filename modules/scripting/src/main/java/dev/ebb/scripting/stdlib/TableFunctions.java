@@ -129,7 +129,7 @@ public final class TableFunctions {
         return LuaValue.NONE;
     }
 
-    /** The JDK's sort throws on an inconsistent order, such as {@code <=}, which scripts get away with in Lua. */
+    /** Lua often tolerates an inconsistent comparison such as {@code <=}, at which the JDK's sort would throw. */
     private void mergeSort(
             LuaValue[] source, LuaValue[] target, int from, int to, BiPredicate<LuaValue, LuaValue> isLess) {
         if (to - from < 2) {

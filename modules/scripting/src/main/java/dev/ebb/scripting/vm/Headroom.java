@@ -1,11 +1,12 @@
 package dev.ebb.scripting.vm;
 
 /**
- * A script may overflow the thread's stack, which only ends the script. A command that did so would be left half done.
- * So before the server's own code runs below a script, this uses the room that it will need.
+ * Checks that the thread's stack has room for a command. A stack overflow in Lua only ends the script, but one inside a
+ * command would leave the command half done. So before a nested Lua function runs a command, this recurses through as
+ * much stack as a command needs, and any overflow happens here.
  */
 public final class Headroom {
-    /** Each keeps eight numbers on the stack, so this is at least 32 KiB. */
+    /** Each level of recursion keeps eight numbers on the stack, so together they take at least 32 KiB. */
     private static final int LEVELS = 512;
 
     private Headroom() {}

@@ -127,7 +127,10 @@ final class Hook extends DebugLib {
         }
     }
 
-    /** LuaJ orders bytes as signed. Where that is wrong, one side becomes a string that it orders rightly. */
+    /**
+     * LuaJ compares bytes as signed, and Lua as unsigned. Where the results differ, one operand is replaced for this
+     * instruction by a string for which LuaJ's result is the right one.
+     */
     private void compare(Frame frame, int first, int second) {
         if (frame.operand(first) instanceof LuaString left && frame.operand(second) instanceof LuaString right) {
             boolean isLess = Strings.view(left).compareTo(Strings.view(right)) < 0;
@@ -141,7 +144,10 @@ final class Hook extends DebugLib {
         }
     }
 
-    /** The operands are always copies, so nothing needs repair. A metamethod gets numbers as they are. */
+    /**
+     * Prepares a concatenation by turning numbers into text as Lua 5.1 does, except those that a metamethod will get.
+     * The operands are in temporary registers, so they need not be restored.
+     */
     private void join(LuaValue[] registers, int first, int last) {
         long bytes = Meter.SLOT_BYTES;
         for (int i = first; i <= last; i++) {
@@ -154,7 +160,10 @@ final class Hook extends DebugLib {
         meter.charge(bytes);
     }
 
-    /** An error in {@code return redis.call(...)} has to find its line. A return follows every tail call. */
+    /**
+     * Turns a tail call of a built-in function into a plain call, so that the caller's frame survives and an error in
+     * {@code return redis.call(...)} can name its line. The compiler emits a return after every tail call anyway.
+     */
     private static void keepFrameForBuiltin(Frame frame, int instruction) {
         if (!frame.registers[Lua.GETARG_A(instruction)].isclosure()) {
             frame.code[frame.pc] = (instruction & Lua.MASK_NOT_OP) | Lua.OP_CALL;

@@ -34,7 +34,7 @@ final class ImplicitArg {
                     "\\)"),
             Pattern.DOTALL);
 
-    /** It compiles to one instruction, which the compiler never merges with the next, as it would one that loads nil. */
+    /** This compiles to exactly one instruction. Loading nil instead could be merged with the instruction after it. */
     private static final String DECLARATION = " local arg = false;";
 
     private static final int JUMP_TO_NEXT = Lua.OP_JMP | (Lua.MAXARG_sBx << Lua.POS_Bx);

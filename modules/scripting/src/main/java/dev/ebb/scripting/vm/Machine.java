@@ -38,7 +38,7 @@ public final class Machine {
         meter = new Meter(frames, pulse);
         hook = new Hook(frames, meter, stringMethods);
         host.debuglib = hook;
-        // Until one of these has been made, LuaJ only approximates x^y.
+        // Constructing this registers it with LuaJ, which otherwise only approximates x^y.
         new JseMathLib();
     }
 
@@ -46,7 +46,7 @@ public final class Machine {
         return meter;
     }
 
-    /** What indexing a string looks in. */
+    /** The table in which {@code s:upper()} and the like look up their method. */
     public ReadOnlyTable stringMethods() {
         return stringMethods;
     }
@@ -58,7 +58,7 @@ public final class Machine {
             setGlobals(chunk, globals);
             return chunk;
         } catch (IOException | RuntimeException e) {
-            // The compiler meets some bad input, such as a malformed number, with whatever exception comes.
+            // For some bad input, such as a malformed number, LuaJ's compiler throws something other than a LuaError.
             String message = String.valueOf(e.getMessage()).replaceFirst("(?s)(unexpected symbol) \\d+ .*", "$1");
             throw new Failure(Strings.of(e instanceof LuaError ? message : name.substring(1) + ": " + message), "");
         }
@@ -118,14 +118,14 @@ public final class Machine {
         }
     }
 
-    /** Comes before a command. A script's outermost function always has room. */
+    /** Checks that the stack has room for a command. A script's outermost function always leaves enough. */
     public void checkHeadroom() {
         if (frames.depth() > 1 || callbackDepth > 1) {
             Headroom.check();
         }
     }
 
-    /** How a message starts that blames the Lua function so many levels up. */
+    /** The start of an error message, such as {@code user_script:3: }, for the Lua function so many levels up. */
     public String position(int level) {
         return level < 1 || level > frames.depth() ? "" : frames.at(level).position();
     }

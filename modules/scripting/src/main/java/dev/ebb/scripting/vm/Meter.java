@@ -7,8 +7,9 @@ import org.luaj.vm2.Varargs;
 /**
  * Counts a script's work and its memory.
  *
- * <p>Whatever may allocate is charged an estimate. Only when the charges could have filled the limit is it measured how
- * much the script can still reach, so garbage is free, and a short script never pays for a measurement.
+ * <p>Every operation that may allocate is charged an estimate. When the charges add up to what was free, the meter
+ * measures how much memory the script can still reach. So garbage does not count against the limit, and a short script
+ * never pays for a measurement.
  */
 public final class Meter {
     public static final int TABLE_BYTES = 96;
@@ -17,7 +18,7 @@ public final class Meter {
 
     private static final int STEPS_PER_PULSE = 1000;
     private static final int BYTES_PER_STEP = 64;
-    /** Close to the limit, measuring waits for this fraction of it, or a script would do nothing else. */
+    /** At least the limit divided by this is charged between measurements, or a script near it would do little else. */
     private static final int SLACK = 8;
 
     private final Frames frames;

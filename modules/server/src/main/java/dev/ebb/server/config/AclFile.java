@@ -31,7 +31,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The file that holds the users, where they are not in the configuration. As in Redis, its words take no quotes. */
+/**
+ * The file that {@code aclfile} names, which holds the users in place of the configuration. As in Redis, quotes mean
+ * nothing in it.
+ */
 public final class AclFile {
     private static final Logger LOG = LoggerFactory.getLogger(AclFile.class);
 

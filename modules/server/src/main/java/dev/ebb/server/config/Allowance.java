@@ -2,7 +2,7 @@ package dev.ebb.server.config;
 
 import dev.ebb.commands.Peer;
 
-/** Who may do something that is too dangerous for just any administrator. */
+/** Which connections may use a feature, such as DEBUG, that is dangerous even in an administrator's hands. */
 public enum Allowance {
     NO,
     YES,

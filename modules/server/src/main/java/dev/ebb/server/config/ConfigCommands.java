@@ -73,7 +73,8 @@ public final class ConfigCommands {
             for (Directive<?> directive : directives.all()) {
                 for (String name : directive.names()) {
                     if (!directive.isUnlisted() && glob.matches(Slice.of(name))) {
-                        // A client looks a name up in the reply as it spelt it.
+                        // Clients look a directive up in the reply by the spelling that they sent, so that spelling is
+                        // echoed.
                         found.put(pattern.is(name) ? pattern.toString() : name, directive);
                     }
                 }

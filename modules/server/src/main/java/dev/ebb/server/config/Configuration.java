@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Where one server's directives get their values at start, and where CONFIG REWRITE keeps them. */
+/** Gives a server's directives their values at start, and writes them back to its file for CONFIG REWRITE. */
 public final class Configuration {
     private final Directives directives;
     private final Set<String> ignored = new TreeSet<>();
@@ -68,7 +68,7 @@ public final class Configuration {
         return Optional.ofNullable(file);
     }
 
-    /** Makes the {@link #file} give the values in force. */
+    /** Edits the {@link #file} so that it yields the values that the server is running with. */
     void rewrite() throws ConfigException {
         Path target = file().orElseThrow();
         try {

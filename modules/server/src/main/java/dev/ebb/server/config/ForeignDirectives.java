@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The directives of Redis and Valkey that Ebb lacks. Most can be ignored; some promise what Ebb would not keep. */
+/**
+ * The directives of Redis and Valkey that Ebb lacks. Most can be ignored. Some ask for a guarantee that Ebb would not
+ * give, so they refuse the start.
+ */
 final class ForeignDirectives {
     /** Tuning for machinery that Ebb doesn't have, and switches for what it always or never does. */
     private static final String MEANINGLESS = """
@@ -39,7 +42,7 @@ final class ForeignDirectives {
     syslog-ident tls-cluster tls-dh-params-file tls-session-cache-size tls-session-cache-timeout tls-session-caching
     vset-force-single-threaded-execution""";
 
-    /** @param harmless the value that asks for nothing, or null if every value does */
+    /** @param harmless the value that asks for no guarantee, or null if no value is safe to ignore */
     private record Promise(String name, @Nullable String harmless, String advice) {}
 
     private static final List<Promise> PROMISES = List.of(
@@ -76,9 +79,9 @@ final class ForeignDirectives {
     }
 
     /**
-     * Whether the setting is one of them.
+     * Whether the setting is for a directive that Ebb lacks and can ignore.
      *
-     * @throws ConfigException if it is not safe to ignore
+     * @throws ConfigException if Ebb lacks it and it is not safe to ignore
      */
     static boolean mayIgnore(Setting setting) throws ConfigException {
         for (Promise promise : PROMISES) {

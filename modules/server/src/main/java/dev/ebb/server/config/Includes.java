@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Puts the settings of included files in the place of each {@code include}. It must see all settings, in order. */
+/**
+ * Replaces each {@code include} with the settings of the files that it names. It has to be shown every setting, in
+ * order, because a {@code dir} changes where later relative paths lead.
+ */
 final class Includes {
     private static final int MAX_DEPTH = 16;
 
@@ -73,7 +76,7 @@ final class Includes {
         }
     }
 
-    /** As a shell does, it leaves out hidden files, such as an editor's. */
+    /** Like a shell's wildcard, the pattern skips hidden files, such as an editor's swap files. */
     private static List<Path> matching(Path pattern) throws IOException {
         Path parent = requireNonNull(pattern.getParent());
         if (Files.notExists(parent)) {

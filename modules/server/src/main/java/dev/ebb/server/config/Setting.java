@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A directive's name and words, as a person gave them.
+ * A directive's name and value, as written in a file or on the command line.
  *
- * @param origin where they stand, for messages
+ * @param origin where the setting was written, for error messages
  */
 record Setting(String origin, String name, List<String> words) {
     /** The setting that gives a directive the value it has now. */
     static Setting of(Directive<?> directive) {
-        // A list's only word is split when it is read, so it needs quotes of its own.
+        // A list that is given as one word is split when it is read, so a single item needs its own quotes.
         boolean isOneWord = directive.words().size() <= 1;
         return new Setting(
                 "CONFIG REWRITE", directive.name(), isOneWord ? List.of(Values.of(directive)) : directive.words());

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** Guesses what a misspelt name was meant to be. */
 final class Spelling {
-    /** No name is this long, and the rest of a longer word changes no guess. */
+    /** A longer word is cut to this length, which bounds the work. No directive's name comes near it. */
     private static final int MAX_LETTERS = 64;
 
     private Spelling() {}

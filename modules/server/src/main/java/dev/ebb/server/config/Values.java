@@ -27,7 +27,7 @@ final class Values {
         return Words.quoteIfNeeded(Slice.of(word));
     }
 
-    /** Refuses bytes that would otherwise become some other password or path. */
+    /** Refuses invalid UTF-8, which decoding would silently turn into a different password or path. */
     static String decode(Slice word) {
         try {
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(word.toBytes())).toString();

@@ -9,7 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Map;
 
-/** Words for the commonest file errors, whose messages in the JDK hold a path and no cause. */
+/** Adds the cause to the commonest file errors, for which the JDK's message is only a path. */
 public final class FileErrors {
     private static final Map<Class<?>, String> REASONS = Map.of(
             NoSuchFileException.class, "No such file or directory",

@@ -5,11 +5,11 @@ import java.util.TimerTask;
 import java.util.function.LongSupplier;
 
 /**
- * Gives back the heap that large requests have grown. Only a full collection shrinks it, and ordinary traffic leaves
- * too little garbage ever to cause one. For a JVM that runs nothing but the server.
+ * Returns to the OS the heap that large requests have grown. Only a full collection shrinks the heap, and ordinary
+ * traffic leaves too little garbage ever to cause one. An embedded server has no trimmer, as the JVM is not its own.
  */
 public final class HeapTrimmer {
-    /** Less is not worth the pause of a full collection. */
+    /** Smaller growth is not worth the pause of a full collection. */
     private static final long MIN_GROWTH_BYTES = 64L << 20;
 
     private static final long PERIOD_MS = 2000;
@@ -36,7 +36,10 @@ public final class HeapTrimmer {
         new Timer("heap-trimmer", true).schedule(task, PERIOD_MS, PERIOD_MS);
     }
 
-    /** Collects once the heap has grown and then stood still. What that leaves is in use, and is not tried again. */
+    /**
+     * Collects if the heap has grown and has kept its size since the last look. The size that remains becomes the new
+     * baseline, so memory that is really in use causes no further collections.
+     */
     void look() {
         long bytes = heapBytes.getAsLong();
         if (bytes == lastBytes && bytes - restingBytes >= MIN_GROWTH_BYTES) {

@@ -62,7 +62,7 @@ public final class Logging {
         return file.get().isPresent();
     }
 
-    /** For a configuration that is refused: tells the log file, if the lines before the faulty one have named it. */
+    /** Logs why a configuration was refused, provided that {@code logfile} was set before the faulty line. */
     public void noteRefusedStart(DataFolder folder, Exception refusal) {
         if (goesToFile()) {
             Output output = new Output(folder.locate(file.get().get()));
@@ -70,7 +70,7 @@ public final class Logging {
                 output.write(
                         new LogFormat().format(new LogRecord(Level.SEVERE, "Cannot start: " + refusal.getMessage())));
             } catch (IOException e) {
-                // The file may be the very thing that is refused. Standard error has the reason.
+                // The log file may itself be the reason for the refusal, which standard error has already reported.
             }
         }
     }

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A file that holds the process id while the server runs. As in Redis, the server goes on without it if it must. */
+/**
+ * A file that holds the process id while the server runs. As in Redis, a failure to write it does not stop the server.
+ */
 public final class PidFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PidFile.class);
 
@@ -29,7 +31,10 @@ public final class PidFile implements AutoCloseable {
                 .fixedAtStart();
     }
 
-    /** Comes after the port is taken, so that a second start by mistake leaves the first server's file alone. */
+    /**
+     * Call this after the port is bound, so that a second server started by mistake fails before it overwrites the
+     * file.
+     */
     public void write() {
         file.get().map(folder::locate).ifPresent(path -> {
             try {

@@ -5,7 +5,7 @@ import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.Optional;
 
-/** Asks Linux's files where they exist, since loading the JDK's management classes would slow every start. */
+/** Reads {@code /proc} on Linux, because the JDK's management classes, which serve elsewhere, are slow to load. */
 final class ProcessDescriptors implements Descriptors {
     @Override
     public long limit() {

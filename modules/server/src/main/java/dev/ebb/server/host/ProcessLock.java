@@ -18,13 +18,13 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock that the OS drops when its process ends, however that happens, so none is ever stale.
+ * A file lock, which the OS releases when its process ends for any reason, so that it is never stale.
  *
- * <p>Its file is empty, so taking it needs no room and changes nothing. The holder locks as many bytes as its process
- * id, which is how others learn who it is.
+ * <p>The file stays empty, so the lock can be taken on a full disk. The length of the locked range is the holder's
+ * process id: another process finds that length by probing, and can then name the holder.
  */
 final class ProcessLock implements Closeable {
-    /** The lock is taken. */
+    /** Another server holds the lock. */
     static final class HeldException extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -67,8 +67,9 @@ final class ProcessLock implements Closeable {
     }
 
     /**
-     * Closing any channel to a file drops the whole process's locks on it, so a second server in this JVM must not even
-     * open it. The JVM refuses overlapping locks of its own, and one byte of the folder stands for the file's name.
+     * Keeps out other servers in this JVM. They must not even open the file, because closing any channel to a file
+     * releases all of the process's locks on it. So each first locks one byte of the folder, at a position hashed from
+     * the file's name, and the JVM refuses a lock that overlaps one of its own.
      */
     private void excludeThisProcess() throws IOException {
         byte[] name = String.valueOf(file.getFileName()).getBytes(UTF_8);
@@ -98,7 +99,7 @@ final class ProcessLock implements Closeable {
                     throw e;
                 }
             }
-            // A holder that was stopping has removed the file meanwhile.
+            // The previous holder removed the file while it was being opened here, so try again with a new one.
             if (channel != null) {
                 channel.close();
             }

@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
 final class ProcessUsage {
     private static final double TICKS_PER_SECOND = 100;
 
-    /** After the name in brackets come eleven fields, then user and system time. */
+    /**
+     * In {@code /proc/self/stat}, user and system time follow the program's name in brackets and eleven other fields.
+     */
     private static final Pattern CPU_TICKS = Pattern.compile("(?s).*\\)(?: \\S+){11} (\\d+) (\\d+)");
 
     private static final Pattern RESIDENT_KIB = Pattern.compile("VmRSS:\\s*(\\d+)");

@@ -4,18 +4,24 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The process's signals. The JDK exports {@code sun.misc.Signal}, but javac's warning on naming it cannot be silenced. */
+/**
+ * The process's signals. It calls {@code sun.misc.Signal} by reflection, because javac's warning about that class
+ * cannot be silenced.
+ */
 public final class Signals {
     private Signals() {}
 
-    /** Tells the action of each SIGTERM or SIGINT by name, on another thread. Unlike a shutdown hook, it can decline to exit. */
+    /**
+     * Passes the name of each SIGTERM or SIGINT to the action, on another thread. Unlike a shutdown hook, the action
+     * can keep the process running, as it must when the last save fails.
+     */
     public static void onTermination(Consumer<String> action) {
         for (String name : List.of("TERM", "INT")) {
             handle(name, () -> action.accept("SIG" + name));
         }
     }
 
-    /** The JVM would exit, with no save, when its terminal closes or a log rotator signals it. It ignores SIGPIPE already. */
+    /** By default the JVM exits at SIGHUP, with no save. A closing terminal or a log rotator may send one. */
     public static void ignoreHangUps() {
         handle("HUP", () -> {});
     }

@@ -20,7 +20,7 @@ public final class ThreadWorker implements Worker, AutoCloseable {
     private final ExecutorService thread;
     private final Executor loop;
 
-    /** @param loop runs on the keyspace's thread */
+    /** @param loop runs each task's callback on the keyspace's thread */
     public ThreadWorker(String threadName, Executor loop) {
         this.loop = loop;
         thread = Executors.newSingleThreadExecutor(work -> {

@@ -33,7 +33,7 @@ public final class Shutdown {
     private final Pauses pauses;
     private final List<Step> steps = new ArrayList<>();
     private final List<Runnable> failureListeners = new ArrayList<>();
-    /** Tells the steps of the attempt that is under way from those of an abandoned one. */
+    /** Numbers the attempts, so that a step of an abandoned attempt is ignored when it finishes late. */
     private int attempt;
 
     private boolean underWay;
@@ -79,13 +79,17 @@ public final class Shutdown {
         return true;
     }
 
-    /** Stops at the end of this turn with no step, as the server cannot go on. */
+    /**
+     * Stops the server at the end of this turn, because it cannot go on. The steps are skipped, so nothing is saved.
+     */
     public void fail(String reason) {
         LOG.error("Stopping: {}", reason);
         exitStatus = OptionalInt.of(1);
     }
 
-    /** Stops with no step, as a script holds the thread that they need. */
+    /**
+     * Stops the server in the middle of a script. The steps are skipped, as they need the thread that the script holds.
+     */
     public void halt(String cause) {
         LOG.warn("Shutting down on {}, in the middle of a script, whose writes are dropped", cause);
         exitStatus = OptionalInt.of(0);

@@ -65,7 +65,10 @@ public final class ShutdownCommand {
                 () -> stopping.resume(reply -> reply.error("ERR Errors trying to SHUTDOWN. Check logs."))));
     }
 
-    /** As {@code SHUTDOWN NOSAVE from id=7 addr=127.0.0.1:50000 name=deploy user=default}. */
+    /**
+     * Describes the request for the log, for example {@code SHUTDOWN NOSAVE from id=7 addr=127.0.0.1:50000
+     * name=deploy}.
+     */
     private static String describe(Call call, Set<Shutdown.Option> options) {
         String client = new ClientFields(call.session(), call.keyspace().clock().nowMs()).line();
         return options.stream().map(option -> " " + option).collect(joining("", "SHUTDOWN", " from "))

@@ -39,7 +39,7 @@ public final class Listeners {
     private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
     private static final int MAX_PORT = 65_535;
 
-    /** So that one busy client doesn't keep the others waiting. */
+    /** Reads from one socket are limited in each turn, so that a busy client doesn't keep the others waiting. */
     private static final int READS_PER_TURN = 2;
 
     private static final int KEEPALIVE_PROBES = 3;
@@ -94,12 +94,12 @@ public final class Listeners {
                         .field("multiplexing_api", reactor.usesEpoll() ? "epoll" : "nio"));
     }
 
-    /** The plain one, or else the one for TLS. */
+    /** The port for plain TCP, or the one for TLS if there is no other. */
     public int port() {
         return port.get() == 0 ? tls.port() : port.get();
     }
 
-    /** Takes the addresses. Clients queue until {@link #accept}. */
+    /** Binds the addresses. Clients wait in the OS's queue until {@link #accept}. */
     public void open() throws IOException {
         if (port() != 0) {
             addresses = BindAddresses.resolve(hosts.get());

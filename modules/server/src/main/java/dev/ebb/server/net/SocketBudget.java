@@ -69,7 +69,7 @@ final class SocketBudget {
 
     private void checkMaxClients() {
         long limit = descriptors.limit();
-        // What was granted once stays valid, so that a refused change can always be undone.
+        // A value that was granted before stays valid, so that CONFIG SET can always roll back to it.
         if (maxClients.get() > Math.max(roomForClients(limit), grantedClients)) {
             throw new IllegalArgumentException(
                     "The operating system is not able to handle the specified number of clients, try with "

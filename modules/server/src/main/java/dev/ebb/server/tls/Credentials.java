@@ -3,5 +3,5 @@ package dev.ebb.server.tls;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.TrustManager;
 
-/** What one end of a TLS connection shows, and whom it trusts. */
+/** The certificate that one end of a TLS connection presents, and the authorities that it trusts. */
 public record Credentials(KeyManager own, TrustManager trusted) {}

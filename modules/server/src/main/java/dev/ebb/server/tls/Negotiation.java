@@ -46,7 +46,7 @@ final class Negotiation {
 
     SSLParameters parameters(SSLContext context) throws IOException {
         SSLParameters parameters = context.getDefaultSSLParameters();
-        // Only the names from before TLS 1.3 hold a key exchange, and so this word.
+        // A suite for TLS 1.2 has "_WITH_" in its name, after the key exchange. One for TLS 1.3 does not.
         Map<Boolean, List<String>> byAge = Stream.of(parameters.getCipherSuites())
                 .collect(Collectors.partitioningBy(suite -> suite.contains("_WITH_")));
         List<String> allowed = new ArrayList<>(choose(suites, requireNonNull(byAge.get(false)), name -> name));

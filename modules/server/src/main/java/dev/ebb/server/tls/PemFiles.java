@@ -109,8 +109,7 @@ final class PemFiles {
         } catch (NoSuchAlgorithmException e) {
             throw new IOException(file + " is encrypted in an unknown way: convert it with `openssl pkcs8 -topk8`", e);
         } catch (IOException | RuntimeException e) {
-            // A wrong passphrase yields random bytes, at which the padding check or the parser fails in any number of
-            // ways.
+            // A wrong passphrase yields random bytes, at which the padding check or the parser may fail in any way.
             throw new IOException("the passphrase is wrong for " + file, e);
         }
     }

@@ -22,7 +22,9 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
-/** Encrypts the connections that come to {@code tls-port}, and a replica's link. A change applies to new ones. */
+/**
+ * Encrypts the connections to {@code tls-port}, and a replica's link. Changed settings apply to new connections only.
+ */
 public final class Tls {
     private static final int MAX_PORT = 65_535;
 
@@ -88,12 +90,12 @@ public final class Tls {
                 .forEach(directive -> directive.onEverySet(reload));
     }
 
-    /** Whether a channel's exception comes of what the other end sent, rather than of a fault here. */
+    /** Whether a channel's exception was caused by what the peer sent, rather than by a fault in this server. */
     public static boolean isRefusal(Throwable failure) {
         return failure instanceof DecoderException || failure instanceof SSLException;
     }
 
-    /** For a {@linkplain #isRefusal refusal}. */
+    /** Describes a {@linkplain #isRefusal refusal} for the log. */
     public static String reason(Throwable failure) {
         Throwable cause =
                 failure instanceof DecoderException ? requireNonNullElse(failure.getCause(), failure) : failure;
@@ -144,7 +146,7 @@ public final class Tls {
         return requireNonNull(client).newHandler(true);
     }
 
-    /** For links between nodes that prove who they are to each other, or null if this server uses no TLS. */
+    /** The credentials for links on which nodes authenticate each other, or null if this server uses no TLS. */
     public @Nullable Credentials credentials() throws IOException {
         if (port() == 0 && !isForReplication()) {
             return null;

@@ -85,7 +85,7 @@ public final class TlsContextBuilder {
         }
     }
 
-    /** Unlike PKCS#12, this kind takes a chain in any order, as openssl does. */
+    /** A JKS store accepts a chain's certificates in any order, as openssl does. A PKCS#12 store would not. */
     private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
         KeyStore store = KeyStore.getInstance("JKS");
         store.load(null, null);
