@@ -147,6 +147,14 @@ public final class Server {
         return this;
     }
 
+    /** Sends SHUTDOWN, and waits until it has stopped. An embedded server can do this too. */
+    public Server shutDown() {
+        client().shutdown();
+        Patience.await("the server on port " + port + " to stop")
+                .until(() -> embedded == null ? !child().isAlive() : !embedded.isRunning());
+        return this;
+    }
+
     /** A clean stop, then {@link #start}. */
     public Server restart(String... moreDirectives) {
         assertThat(terminate()).as("exit status after SIGTERM").isZero();

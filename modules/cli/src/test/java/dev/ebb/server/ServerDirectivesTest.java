@@ -72,7 +72,8 @@ class ServerDirectivesTest {
     maxmemroy 1gb              | unknown directive 'maxmemroy' (did you mean 'maxmemory'?)
     APPEND_ONLY yes            | (did you mean 'appendonly'?)
     requirepas secret          | unknown directive 'requirepas' (did you mean 'requirepass'?)
-    rename-command FLUSHALL "" | Ebb lacks 'rename-command', and ignoring it would not be safe
+    loadmodule json.so         | Ebb lacks 'loadmodule', and ignoring it would not be safe
+    rename-command FLUSHALL    | expected a command, and then a new name
     Cluster-Enabled yes        | Ebb has no sharding
     appendfsync sometimes      | one of the following: always, everysec, no
     maxmemory 1.5gb            | b, k, kb, m, mb, g or gb

@@ -101,7 +101,7 @@ public final class Admission {
                 && origin.undergoes(Check.SNAPSHOT)
                 && (transaction == null
                         ? outrunsSnapshot(session.database(), command, request)
-                        : outrunsSnapshot(session.database(), transaction))) {
+                        : outrunsSnapshot(origin, session.database(), transaction))) {
             return WaitUntil.SNAPSHOT_ADVANCES;
         }
         return Verdict.RUN;
@@ -166,10 +166,10 @@ public final class Admission {
         return sum;
     }
 
-    private boolean outrunsSnapshot(Database first, Transaction transaction) {
+    private boolean outrunsSnapshot(Origin origin, Database first, Transaction transaction) {
         Database database = first;
         for (Request queued : transaction) {
-            Command command = table.find(queued);
+            Command command = origin == Origin.REPLAY ? table.findInStream(queued) : table.find(queued);
             if (command == null || !command.accepts(queued.size())) {
                 continue;
             }

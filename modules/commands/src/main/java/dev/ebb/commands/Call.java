@@ -249,8 +249,13 @@ public final class Call {
     public void effectAsGiven() {
         statesEffects = true;
         if (session.hasEffects()) {
-            keyspace.effects().add(database().index(), request);
+            keyspace.effects().add(database().index(), command.underTrueName(request));
         }
+    }
+
+    /** Sends the request to the replicas but not to the AOF, as for a published message. */
+    public void messageAsGiven() {
+        keyspace.effects().addMessage(command.underTrueName(request));
     }
 
     /** Replies with an error and counts as failed, for a handler that cannot throw because it may have made changes. */

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -37,6 +38,8 @@ public final class Command {
     private Consumer<Call> handler;
     private final NameIndex subcommands = new NameIndex();
     private final CommandFigures figures = new CommandFigures();
+
+    private boolean renamed;
 
     private Command(Declaration declaration, Group group) {
         this.group = group;
@@ -107,6 +110,20 @@ public final class Command {
 
     public CommandFigures figures() {
         return figures;
+    }
+
+    void markRenamed() {
+        renamed = true;
+    }
+
+    /** The request with the true name as its first word, so that a server with other renames can replay it. */
+    Request underTrueName(Request request) {
+        if (!renamed) {
+            return request;
+        }
+        List<Slice> words = new ArrayList<>(request.from(0));
+        words.set(0, Slice.of(usage.firstWord().toUpperCase(Locale.ROOT)));
+        return Request.of(words);
     }
 
     NameIndex subcommandIndex() {

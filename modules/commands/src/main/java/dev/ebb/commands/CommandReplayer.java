@@ -40,7 +40,7 @@ public final class CommandReplayer implements Replayer {
             transaction = new Transaction();
             return ReplayResult.HELD;
         }
-        Command command = table.find(request);
+        Command command = table.findInStream(request);
         if (transaction != null && !request.get(0).is("exec")) {
             transaction.queue(command, request);
             return ReplayResult.HELD;
@@ -84,7 +84,7 @@ public final class CommandReplayer implements Replayer {
             if (transaction == null) {
                 run(command, request);
             } else {
-                transaction.forEach(queued -> run(table.find(queued), queued));
+                transaction.forEach(queued -> run(table.findInStream(queued), queued));
             }
         } finally {
             transaction = null;

@@ -14,17 +14,48 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every command of one server. A command with subcommands, and its HELP, come into being with the first of them. */
+/**
+ * Every command of one server. A command with subcommands, and its HELP, come into being with the first of them.
+ *
+ * <p>A command has a true name, which the stream, ACL rules and statistics use. Clients and their scripts call it by
+ * that name too, unless it has been {@linkplain #rename renamed}.
+ */
 public final class CommandTable {
     private static final int QUOTED_BYTES = 128;
 
-    private final NameIndex commands = new NameIndex();
+    private final NameIndex byTrueName = new NameIndex();
+    private final NameIndex byClientName = new NameIndex();
 
     public void add(Group group, List<Command.Declaration> declarations) {
         for (Command.Declaration declaration : declarations) {
             Command command = declaration.build(group);
-            (command.usage().isSubcommand() ? parentOf(command).subcommandIndex() : commands).add(command);
+            if (command.usage().isSubcommand()) {
+                parentOf(command).subcommandIndex().add(command.usage().lastWord(), command);
+            } else {
+                addTopLevel(command);
+            }
         }
+    }
+
+    /**
+     * Changes the name by which clients call a command. Both names are in lower case.
+     *
+     * @param to empty to put the command out of clients' reach
+     * @throws IllegalArgumentException if there is no such command, or the new name is taken
+     */
+    public void rename(String from, String to) {
+        Command command = byClientName.find(Slice.of(from));
+        if (command == null) {
+            throw new IllegalArgumentException("there is no such command");
+        }
+        if (!to.equals(from) && byClientName.find(Slice.of(to)) != null) {
+            throw new IllegalArgumentException("another command has the new name");
+        }
+        byClientName.remove(from);
+        if (!to.isEmpty()) {
+            byClientName.add(to, command);
+        }
+        withSubcommands(command).forEach(Command::markRenamed);
     }
 
     /** Gives a command, or a {@code command|subcommand}, another handler, made from the one that it has. */
@@ -36,35 +67,46 @@ public final class CommandTable {
                 .wrapHandler(wrapping);
     }
 
-    /** The commands that a request can start with. */
+    /** The commands that a client's request can start with. */
     public List<Command> all() {
-        return commands.all();
+        return byClientName.all();
     }
 
+    /** Every command and subcommand, those that clients cannot reach included. */
     public Stream<Command> allWithSubcommands() {
-        return all().stream().flatMap(command -> Stream.concat(Stream.of(command), command.subcommands().stream()));
+        return byTrueName.all().stream().flatMap(CommandTable::withSubcommands);
     }
 
-    /** The command or subcommand that a request names. */
+    /** The commands and subcommands that clients can reach. */
+    public Stream<Command> allReachable() {
+        return all().stream().flatMap(CommandTable::withSubcommands);
+    }
+
+    /** The command or subcommand that a client's request names. */
     public @Nullable Command find(Request request) {
-        Command command = commands.find(request.get(0));
-        if (command == null || command.subcommandIndex().isEmpty() || request.size() == 1) {
-            return command;
-        }
-        return command.subcommandIndex().find(request.get(1));
+        return narrow(byClientName.find(request.get(0)), request);
+    }
+
+    /**
+     * The command or subcommand that a request in the stream names. Ebb writes true names there. Redis writes what the
+     * client typed, so this server's own renames are tried next.
+     */
+    public @Nullable Command findInStream(Request request) {
+        Command command = byTrueName.find(request.get(0));
+        return command == null ? find(request) : narrow(command, request);
     }
 
     /** Whether a request that names no command starts with the name of one that has subcommands. */
     boolean lacksOnlySubcommand(Request request) {
-        return commands.find(request.get(0)) != null;
+        return byTrueName.find(request.get(0)) != null;
     }
 
     /** The error for a request that names no command. */
     public String describeUnknown(Request request) {
-        Command parent = commands.find(request.get(0));
+        Command parent = byClientName.find(request.get(0));
         if (parent != null) {
             return "ERR unknown subcommand '" + head(request.get(1), QUOTED_BYTES) + "'. Try "
-                    + upperCase(parent.name()) + " HELP.";
+                    + upperCase(request.get(0).toString()) + " HELP.";
         }
         StringBuilder quoted = new StringBuilder();
         for (int i = 1; i < request.size() && quoted.length() < QUOTED_BYTES; i++) {
@@ -75,9 +117,26 @@ public final class CommandTable {
                 + (request.size() == 1 ? "" : ", with args beginning with: " + quoted);
     }
 
+    private void addTopLevel(Command command) {
+        byTrueName.add(command.name(), command);
+        byClientName.add(command.name(), command);
+    }
+
+    private static Stream<Command> withSubcommands(Command command) {
+        return Stream.concat(Stream.of(command), command.subcommands().stream());
+    }
+
+    /** Goes from the command that the first word names to the subcommand that the second does, if it has any. */
+    private static @Nullable Command narrow(@Nullable Command command, Request request) {
+        if (command == null || command.subcommandIndex().isEmpty() || request.size() == 1) {
+            return command;
+        }
+        return command.subcommandIndex().find(request.get(1));
+    }
+
     private Command parentOf(Command subcommand) {
         String name = subcommand.usage().firstWord();
-        Command parent = commands.find(Slice.of(name));
+        Command parent = byTrueName.find(Slice.of(name));
         if (parent == null) {
             parent = Command.of(name + " subcommand [argument ...]")
                     .summary("Holds the " + upperCase(name) + " subcommands.")
@@ -85,10 +144,10 @@ public final class CommandTable {
                         throw Errors.wrongArity(call.command());
                     })
                     .build(subcommand.group());
-            commands.add(parent);
+            addTopLevel(parent);
         }
         if (parent.subcommandIndex().isEmpty()) {
-            parent.subcommandIndex().add(helpFor(parent));
+            parent.subcommandIndex().add("help", helpFor(parent));
         }
         return parent;
     }

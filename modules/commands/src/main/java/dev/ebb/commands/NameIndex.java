@@ -1,29 +1,34 @@
 package dev.ebb.commands;
 
 import dev.ebb.base.bytes.Slice;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Commands by one word in any letter case, found without making a string of it. */
 final class NameIndex {
-    private final List<Command> commands = new ArrayList<>();
+    private static final int SLOTS_PER_COMMAND = 4;
+
+    private final Map<String, Command> byWord = new LinkedHashMap<>();
     private @Nullable Command[] slots = new Command[1];
     private String[] words = new String[1];
 
-    void add(Command command) {
-        if (find(Slice.of(command.usage().lastWord())) != null) {
+    /** @param word in lower case */
+    void add(String word, Command command) {
+        if (byWord.putIfAbsent(word, command) != null) {
             throw new IllegalStateException(command.name() + " is declared twice");
         }
-        commands.add(command);
-        if (4 * commands.size() <= slots.length) {
-            place(command);
-            return;
+        if (SLOTS_PER_COMMAND * byWord.size() <= slots.length) {
+            place(word, command);
+        } else {
+            rebuild(SLOTS_PER_COMMAND * slots.length);
         }
-        slots = new Command[4 * slots.length];
-        words = new String[slots.length];
-        commands.forEach(this::place);
+    }
+
+    void remove(String word) {
+        byWord.remove(word);
+        rebuild(slots.length);
     }
 
     @Nullable
@@ -32,15 +37,20 @@ final class NameIndex {
     }
 
     boolean isEmpty() {
-        return commands.isEmpty();
+        return byWord.isEmpty();
     }
 
     List<Command> all() {
-        return Collections.unmodifiableList(commands);
+        return List.copyOf(byWord.values());
     }
 
-    private void place(Command command) {
-        String word = command.usage().lastWord();
+    private void rebuild(int slotCount) {
+        slots = new Command[slotCount];
+        words = new String[slotCount];
+        byWord.forEach(this::place);
+    }
+
+    private void place(String word, Command command) {
         int slot = slotOf(Slice.of(word));
         slots[slot] = command;
         words[slot] = word;

@@ -6,6 +6,7 @@ import dev.ebb.base.io.Worker;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
+import dev.ebb.commands.admin.CommandRenames;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.Replication;
@@ -51,6 +52,7 @@ public final class Node implements AutoCloseable {
     private final Aof aof;
     private final AofWiring aofWiring;
     private final Shutdown shutdown;
+    private final CommandRenames renames;
     private final List<Chore> chores = new ArrayList<>();
     private @Nullable Durability durability;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -112,6 +114,7 @@ public final class Node implements AutoCloseable {
         engine.table().add(Group.SERVER, new ShutdownCommand(shutdown, engine.restrictions()).all());
         engine.table().add(Group.SERVER, new DebugCommands(engine, aof, shutdown, directives).all());
         new Scripting(engine.commandAccess(), this::interruptScript, directives, statistics);
+        renames = new CommandRenames(engine.table(), directives);
         configuration = new Configuration(directives);
         engine.table().add(Group.SERVER, new ConfigCommands(configuration, directives, statistics).all());
         chores.addAll(engine.chores());
@@ -159,6 +162,7 @@ public final class Node implements AutoCloseable {
 
     /** Begins to load the data, which goes on in the turns that follow. */
     public void start() throws IOException {
+        renames.apply();
         if (durability != null) {
             return;
         }

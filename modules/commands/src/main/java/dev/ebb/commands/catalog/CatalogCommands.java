@@ -83,15 +83,16 @@ public final class CatalogCommands {
                 call.reply());
     }
 
+    /** By the name that clients use, such as {@code get} or {@code config|get}. */
     private Optional<Command> named(Slice name) {
-        return table.allWithSubcommands()
-                .filter(command -> name.is(command.name()))
-                .findFirst();
+        String[] words = name.toString().split("\\|", 2);
+        return Optional.ofNullable(table.find(Request.of(words)))
+                .filter(command -> command.usage().isSubcommand() == (words.length == 2));
     }
 
     private void list(Call call) {
         call.reply()
-                .strings(table.allWithSubcommands()
+                .strings(table.allReachable()
                         .filter(call.size() == 2 ? command -> true : filter(call))
                         .map(Command::name)
                         .toList());

@@ -113,7 +113,7 @@ public final class PubSubCommands {
     /** A replica's stream is its primary's, byte for byte, so what is published on a replica stays there. */
     private static void published(Call call, int deliveries) {
         if (!call.keyspace().rules().isReplica()) {
-            call.keyspace().effects().addMessage(call.request());
+            call.messageAsGiven();
         }
         call.reply().integer(deliveries);
     }

@@ -6,6 +6,7 @@ import dev.ebb.base.bytes.Doubles;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Executor;
+import dev.ebb.commands.Origin;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Verdict;
 import dev.ebb.commands.connection.ConnectionCommands;
@@ -118,7 +119,7 @@ final class RedisApi {
         machine.checkHeadroom();
         Run run = run();
         Request request = request(args);
-        Command command = request == null ? null : commands.table().find(request);
+        Command command = request == null ? null : find(run, request);
         if (request == null) {
             executor.reject(session, null, malformed(args));
         } else if (command == null) {
@@ -132,6 +133,12 @@ final class RedisApi {
             run.lastError = result;
         }
         return result;
+    }
+
+    private @Nullable Command find(Run run, Request request) {
+        return run.origin() == Origin.REPLAYED_SCRIPT
+                ? commands.table().findInStream(request)
+                : commands.table().find(request);
     }
 
     private void execute(Run run, Command command, Request request) {

@@ -54,10 +54,6 @@ final class ForeignDirectives {
                     "propagation-error-behavior",
                     "ignore",
                     "Ebb logs such an error, counts it in unexpected_error_replies, and goes on"),
-            new Promise(
-                    "rename-command",
-                    null,
-                    "the command would stay open under its own name. Deny it in an ACL rule, as in: user default on >password ~* &* +@all -flushall"),
             new Promise("replica-ignore-maxmemory", "yes", "a replica never evicts"),
             new Promise("sentinel", null, "Ebb is no Sentinel. Run redis-sentinel with this file"),
             new Promise("shutdown-on-sigint", "default", "a signal acts as a plain SHUTDOWN"),
