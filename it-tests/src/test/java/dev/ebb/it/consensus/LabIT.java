@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.it.harness.LocalCluster;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
-import dev.ebb.lab.drill.Result;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillResult;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.drills.failures.WriteLossDrill;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Violation;
-import dev.ebb.lab.rig.Program;
+import dev.ebb.lab.rig.ServerProgram;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -55,9 +55,10 @@ class LabIT {
     @Tag("soak")
     @Test
     void aRecordedHistoryIsLinearizableUntilAStaleReadIsPlantedInIt() throws IOException {
-        Program ebb = new Program(Programs.ebb("server"), true);
-        Settings settings = new Settings(ebb, Duration.ofMillis(50), Optional.empty(), 2, 1, 20, 1, Optional.empty());
-        Trial trial = Result.run(new WriteLossDrill(), settings, "consensus"::equals, line -> {})
+        ServerProgram ebb = new ServerProgram(Programs.ebb("server"), true);
+        DrillSettings settings =
+                new DrillSettings(ebb, Duration.ofMillis(50), Optional.empty(), 2, 1, 20, 1, Optional.empty());
+        Trial trial = DrillResult.run(new WriteLossDrill(), settings, "consensus"::equals, line -> {})
                 .trials()
                 .get(0);
         assertThat(trial.verdict()).isEqualTo("safe");

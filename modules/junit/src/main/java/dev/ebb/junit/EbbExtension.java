@@ -7,7 +7,11 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.platform.commons.support.AnnotationSupport;
 
-/** What {@link WithEbb} does. A test's store also shows what its class's holds, which is how a class shares. */
+/**
+ * The JUnit extension behind {@link WithEbb}. It keeps each {@link EmbeddedEbb} in the store of the test or class that
+ * first asked for it. A test's store falls back on that of its class, so the tests share one that {@code @BeforeAll}
+ * made.
+ */
 final class EbbExtension implements ParameterResolver, AfterEachCallback, AfterAllCallback {
     private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(EbbExtension.class);
 
@@ -27,7 +31,7 @@ final class EbbExtension implements ParameterResolver, AfterEachCallback, AfterA
         return ebb;
     }
 
-    /** So that a constructor's parameter belongs to its test, not to the class. */
+    /** With this scope, a constructor's parameter belongs to its test and not to the class. */
     @Override
     public ExtensionContextScope getTestInstantiationExtensionContextScope(ExtensionContext root) {
         return ExtensionContextScope.TEST_METHOD;

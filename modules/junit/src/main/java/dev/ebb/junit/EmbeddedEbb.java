@@ -1,6 +1,6 @@
 package dev.ebb.junit;
 
-import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.links.LinkEnds;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -67,26 +67,28 @@ public final class EmbeddedEbb implements AutoCloseable {
         topology.awaitReplication();
     }
 
-    /** Moves every node's time of day forward, which deadlines follow. Time-outs, as of BLPOP, keep to real time. */
+    /**
+     * Moves every node's wall clock forward, so that keys expire. Time-outs, such as BLPOP's, still follow real time.
+     */
     public void advanceClock(Duration time) {
         topology.advanceClock(checked(time));
     }
 
     /** Silences the link between two nodes, as a partition does. Clients still reach both. */
     public void cut(EbbNode one, EbbNode other) {
-        Set<Pair> link = link(one, other);
+        Set<LinkEnds> link = link(one, other);
         topology.changeFaults(faults -> faults.cutting(link));
     }
 
     /** Delays the link between two nodes by so much real time, in each direction. */
     public void delay(EbbNode one, EbbNode other, Duration time) {
-        Set<Pair> link = link(one, other);
+        Set<LinkEnds> link = link(one, other);
         topology.changeFaults(faults -> faults.delaying(link, checked(time)));
     }
 
     /** Ends the cut and the delay between two nodes. */
     public void heal(EbbNode one, EbbNode other) {
-        Set<Pair> link = link(one, other);
+        Set<LinkEnds> link = link(one, other);
         topology.changeFaults(faults -> faults.healing(link));
     }
 
@@ -96,12 +98,12 @@ public final class EmbeddedEbb implements AutoCloseable {
         topology.close();
     }
 
-    private Set<Pair> link(EbbNode one, EbbNode other) {
+    private Set<LinkEnds> link(EbbNode one, EbbNode other) {
         if (one.equals(other) || !nodes.contains(one) || !nodes.contains(other)) {
             throw new IllegalArgumentException(
                     "a link joins two nodes of this EmbeddedEbb, unlike " + one + " and " + other);
         }
-        return Set.of(new Pair(one.name(), other.name()));
+        return Set.of(new LinkEnds(one.name(), other.name()));
     }
 
     private static Duration checked(Duration time) {

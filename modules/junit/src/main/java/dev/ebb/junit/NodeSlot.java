@@ -20,12 +20,16 @@ import java.util.function.Function;
 import org.agrona.concurrent.EpochClock;
 import org.jspecify.annotations.Nullable;
 
-/** A node's place, and the server that fills it just now. Only its {@link Topology} starts and stops it. */
+/**
+ * A node's ports and folder, and the server that runs on them, if any. Only its {@link Topology} starts and stops it.
+ */
 final class NodeSlot {
     private static final Set<String> RESERVED =
             Set.of("bind", "port", "dir", "replicaof", "slaveof", "replica-announce-port", "slave-announce-port");
 
-    /** So that what a crash loses does not depend on the clock, and so that no replica waits for others. */
+    /**
+     * Without timed saves, what a crash loses does not depend on the clock. Without the delay, a sync starts at once.
+     */
     private static final List<String> DEFAULTS = List.of("--save", "", "--repl-diskless-sync-delay", "0");
 
     private final Route route;
@@ -37,7 +41,7 @@ final class NodeSlot {
         this.folder = folder;
     }
 
-    /** The user's lines, as a server's arguments. */
+    /** Turns the user's lines of configuration into a server's arguments. */
     static List<String> argumentsFor(String... directives) {
         List<String> arguments = new ArrayList<>(DEFAULTS);
         for (String line : directives) {

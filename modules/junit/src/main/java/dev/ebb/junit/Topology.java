@@ -2,9 +2,9 @@ package dev.ebb.junit;
 
 import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
-import dev.ebb.lab.links.Links;
-import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.links.LinkProxy;
 import dev.ebb.lab.links.Route;
 import dev.ebb.replication.Replication;
 import dev.ebb.server.EmbeddedServer;
@@ -19,7 +19,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** The nodes of an {@link EmbeddedEbb}: which is the primary, what is wrong between them, and their clock. */
+/**
+ * The nodes of an {@link EmbeddedEbb}: which one is the primary, the faults on their links, and the clock that they
+ * share.
+ */
 final class Topology {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final long POLL_NANOS = 500_000;
@@ -30,7 +33,7 @@ final class Topology {
     private final List<NodeSlot> members;
     private final List<String> arguments;
     private final Path folder;
-    private final Links links;
+    private final LinkProxy links;
     private NodeSlot primary;
     private LinkFaults faults = LinkFaults.NONE;
     private boolean closed;
@@ -43,7 +46,7 @@ final class Topology {
                 .toList();
         folder = Files.createTempDirectory("ebb-embedded-");
         try {
-            links = Links.open(routes);
+            links = LinkProxy.open(routes);
         } catch (IOException e) {
             Files.delete(folder);
             throw e;
@@ -147,9 +150,9 @@ final class Topology {
     }
 
     private synchronized boolean lags(NodeSlot member, long offset) {
-        // The primary takes a new id when its first replica comes.
+        // The id is read each time, because the primary takes a new one when its first replica connects.
         String history = primaryProgress().history;
-        return !faults.cuts().contains(new Pair(member.name(), primary.name()))
+        return !faults.cuts().contains(new LinkEnds(member.name(), primary.name()))
                 && member.ask(replica -> replica.primary() != null
                                 && (replica.isCutOff() || !replica.id().equals(history) || replica.offset() < offset))
                         .orElse(false);

@@ -3,7 +3,7 @@ package dev.ebb.cli.bench;
 import dev.ebb.cli.client.LoginOptions;
 import dev.ebb.cli.options.Ranges;
 import dev.ebb.lab.bench.Bench;
-import dev.ebb.lab.bench.Plan;
+import dev.ebb.lab.bench.BenchPlan;
 import dev.ebb.lab.bench.Scores;
 import dev.ebb.lab.bench.Workload;
 import java.io.IOException;
@@ -44,7 +44,7 @@ public final class BenchCommand implements Callable<Integer> {
             names = "--workload",
             paramLabel = "NAME",
             split = ",",
-            description = "Some of ${COMPLETION-CANDIDATES} (default: all).")
+            description = "The workloads to run, from ${COMPLETION-CANDIDATES} (default: all).")
     List<Workload> workloads = List.of(Workload.values());
 
     @Option(
@@ -54,7 +54,10 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Requests in flight on a connection (default: 32,1).")
     List<Integer> pipelines = List.of(32, 1);
 
-    @Option(names = "--keys", paramLabel = "N", description = "Keys of each workload (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--keys",
+            paramLabel = "N",
+            description = "How many keys each workload uses (default: ${DEFAULT-VALUE}).")
     int keys = 1_000_000;
 
     @Option(
@@ -78,7 +81,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Rounds after the one that warms up (default: ${DEFAULT-VALUE}).")
+            description = "How many rounds are measured, after one that warms up (default: ${DEFAULT-VALUE}).")
     int rounds = 3;
 
     @Option(names = "--json", description = "Print one JSON object.")
@@ -89,15 +92,15 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Scores scores = Bench.run(login.dialers(servers, REPLY_TIMEOUT), plan(), System.err::println);
+        Scores scores = Bench.run(login.connectors(servers, REPLY_TIMEOUT), plan(), System.err::println);
         System.out.print(wantsJson ? scores.toJson() + "\n" : scores.toText());
         return ExitCode.OK;
     }
 
-    private Plan plan() {
+    private BenchPlan plan() {
         Ranges ranges = new Ranges(spec);
         pipelines.forEach(pipeline -> ranges.check("--pipeline", pipeline, 1, 10_000));
-        return new Plan(
+        return new BenchPlan(
                 workloads,
                 pipelines,
                 ranges.check("--keys", keys, 1, Workload.MAX_KEYS),

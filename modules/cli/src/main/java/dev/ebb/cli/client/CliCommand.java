@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
             "  ebb cli < commands.txt"
         })
 public final class CliCommand implements Callable<Integer> {
-    /** What the JVM makes of an argument's bytes that are not UTF-8. */
+    /** The JVM puts this character in place of an argument's bytes that are not UTF-8. */
     private static final char UNDECODABLE = 0xFFFD;
 
     @Option(names = "-h", paramLabel = "HOST", description = "The server's host (default: ${DEFAULT-VALUE}).")
@@ -46,11 +46,13 @@ public final class CliCommand implements Callable<Integer> {
     @Option(
             names = "--raw",
             negatable = true,
-            description = "Print bare values, without quotes or types (default: unless on a terminal).")
+            description = "Print bare values, without quotes or types (default: on, except on a terminal).")
     @Nullable
     Boolean isRaw;
 
-    @Parameters(paramLabel = "COMMAND", description = "A command and its arguments. Without one, reads lines.")
+    @Parameters(
+            paramLabel = "COMMAND",
+            description = "A command and its arguments. Without one, commands are read from standard input.")
     List<String> command = List.of();
 
     @Override

@@ -30,15 +30,15 @@ public final class LoginOptions {
     TlsOptions tls = new TlsOptions();
 
     /** @param addresses each {@code host:port}, or a port of this machine */
-    public List<Connector> dialers(List<String> addresses, Duration replyTimeout) throws IOException {
-        List<Connector> dialers = new ArrayList<>();
+    public List<Connector> connectors(List<String> addresses, Duration replyTimeout) throws IOException {
+        List<Connector> connectors = new ArrayList<>();
         for (String address : addresses) {
-            dialers.add(dialer(address, replyTimeout));
+            connectors.add(connector(address, replyTimeout));
         }
-        return dialers;
+        return connectors;
     }
 
-    private Connector dialer(String address, Duration replyTimeout) throws IOException {
+    private Connector connector(String address, Duration replyTimeout) throws IOException {
         Matcher parts = ADDRESS.matcher(address);
         if (!parts.matches()) {
             throw new IOException("a server is HOST:PORT or PORT, and '" + address + "' is neither");

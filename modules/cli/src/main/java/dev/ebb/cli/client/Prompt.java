@@ -20,7 +20,7 @@ final class Prompt {
         this.isInteractive = isInteractive;
     }
 
-    /** Says whether all went well. A person has seen each error already, so only piped input can fail. */
+    /** Returns false if a piped command failed. At a terminal, the user has seen each error, so it returns true. */
     boolean run(InputStream input) throws IOException {
         // This character set turns any bytes into characters and back unchanged.
         var lines = new BufferedReader(new InputStreamReader(input, ISO_8859_1));

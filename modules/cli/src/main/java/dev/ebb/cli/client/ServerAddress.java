@@ -7,7 +7,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
 
-/** Where a session connects, and what it says first. */
+/** The server that a session connects to, and the AUTH, HELLO and SELECT that it sends first. */
 record ServerAddress(String host, int port, int database, LoginOptions login, boolean isResp3, Duration replyTimeout)
         implements Connector {
     ServerAddress withDatabase(int selected) {

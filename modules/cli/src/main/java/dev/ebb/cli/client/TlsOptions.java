@@ -17,7 +17,7 @@ final class TlsOptions {
     @Option(
             names = "--cacert",
             paramLabel = "FILE",
-            description = "The authority that vouches for the server (default: Java's, and the name must match).")
+            description = "The CA certificate to trust (default: Java's CAs, and the host name must then match).")
     @Nullable
     Path authority;
 
@@ -25,7 +25,10 @@ final class TlsOptions {
     @Nullable
     Path certificate;
 
-    @Option(names = "--key", paramLabel = "FILE", description = "Its private key (default: in the same file).")
+    @Option(
+            names = "--key",
+            paramLabel = "FILE",
+            description = "The private key of --cert (default: the one in that file).")
     @Nullable
     Path key;
 
@@ -48,7 +51,7 @@ final class TlsOptions {
         }
         SSLSocket socket = (SSLSocket) builder.build().getSocketFactory().createSocket();
         if (authority == null) {
-            // Public authorities vouch for everyone, so only the name tells this server from another.
+            // A public CA signs certificates for anyone, so the host name must be checked as well.
             SSLParameters parameters = socket.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
             socket.setSSLParameters(parameters);

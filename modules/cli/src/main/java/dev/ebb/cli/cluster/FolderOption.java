@@ -14,7 +14,7 @@ public final class FolderOption {
             names = "--dir",
             paramLabel = "FOLDER",
             description =
-                    "The cluster's data and logs (default: data/cluster in a checkout, or else ~/.local/share/ebb/cluster).")
+                    "The folder of the cluster's data and logs (default: data/cluster in a checkout, or else ~/.local/share/ebb/cluster).")
     @Nullable
     Path folder;
 

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The script that started this JVM, as it describes itself in system properties. */
+/** The launcher script that started this JVM. It passes its own path and the data folder as system properties. */
 public final class Launcher {
     private Launcher() {}
 

@@ -30,10 +30,16 @@ final class LinkCommands {
             description = "Slow down the links between nodes.",
             footer = {"  ebb cluster delay 200", "  ebb cluster delay 1500 node-3"})
     static final class Delay extends ClusterAction {
-        @Parameters(index = "0", paramLabel = "MS", description = "Milliseconds in each direction. 0 ends a delay.")
+        @Parameters(
+                index = "0",
+                paramLabel = "MS",
+                description = "The delay in each direction, in milliseconds. 0 ends a delay.")
         int delayMs;
 
-        @Parameters(index = "1..*", paramLabel = "NODE", description = "Whose links (default: every node's).")
+        @Parameters(
+                index = "1..*",
+                paramLabel = "NODE",
+                description = "The nodes whose links are delayed (default: all).")
         List<String> names = List.of();
 
         @Override
@@ -50,7 +56,10 @@ final class LinkCommands {
         }
     }
 
-    @Command(name = "proxy", hidden = true, description = "Carry a cluster's links. \"up\" starts it.")
+    @Command(
+            name = "proxy",
+            hidden = true,
+            description = "Forward the traffic between a cluster's nodes. \"up\" starts it.")
     static final class Proxy extends ClusterAction {
         @Override
         void applyTo(Cluster cluster) throws IOException {

@@ -17,7 +17,8 @@ final class LogsCommand extends ClusterAction {
     @Parameters(
             paramLabel = "NODE",
             arity = "0..1",
-            description = "Such as node-2, 2, sentinel-1 or proxy (default: all, each line after its name).")
+            description =
+                    "Whose log to print, such as node-2, 2, sentinel-1 or proxy (default: all, with a name on each line).")
     @Nullable
     String name;
 

@@ -8,7 +8,7 @@ import picocli.CommandLine.Parameters;
 
 /** The subcommands that act on a cluster's processes. */
 final class MemberCommands {
-    private static final String MEMBER = "Such as node-2, 2 or sentinel-1.";
+    private static final String MEMBER = "A node or a Sentinel, such as node-2, 2 or sentinel-1.";
 
     private MemberCommands() {}
 
@@ -61,10 +61,10 @@ final class MemberCommands {
 
     @Command(
             name = "promote",
-            description = "Make a node the primary of all that can reach it.",
+            description = "Make a node the primary, and the nodes that can reach it its replicas.",
             footer = "  ebb cluster promote node-2")
     static final class Promote extends ClusterAction {
-        @Parameters(paramLabel = "NODE", description = "Such as node-2 or 2.")
+        @Parameters(paramLabel = "NODE", description = "The node to promote, such as node-2 or 2.")
         String name = "";
 
         @Override

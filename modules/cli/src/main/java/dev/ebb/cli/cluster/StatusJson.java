@@ -5,8 +5,8 @@ import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.NodeStatus;
 import dev.ebb.lab.cluster.Roster;
+import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
-import dev.ebb.lab.links.Pair;
 import dev.ebb.lab.text.JsonObject;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ final class StatusJson {
         return Stream.concat(cuts, delays).toList();
     }
 
-    private static JsonObject fault(String kind, Pair link) {
+    private static JsonObject fault(String kind, LinkEnds link) {
         return new JsonObject().text("kind", kind).texts("between", List.of(link.one(), link.other()));
     }
 

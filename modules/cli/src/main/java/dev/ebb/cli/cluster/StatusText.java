@@ -3,8 +3,8 @@ package dev.ebb.cli.cluster;
 import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.NodeStatus;
+import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
-import dev.ebb.lab.links.Pair;
 import dev.ebb.lab.text.TextTable;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -60,10 +60,10 @@ final class StatusText {
         return table.toString();
     }
 
-    private static void addLinks(TextTable table, String fault, Stream<Pair> links) {
+    private static void addLinks(TextTable table, String fault, Stream<LinkEnds> links) {
         links.sorted(StatusWords.LINK_ORDER)
                 .collect(Collectors.groupingBy(
-                        Pair::one, TreeMap::new, Collectors.mapping(Pair::other, Collectors.joining(", "))))
+                        LinkEnds::one, TreeMap::new, Collectors.mapping(LinkEnds::other, Collectors.joining(", "))))
                 .forEach((one, others) -> table.row(fault, one, others));
     }
 

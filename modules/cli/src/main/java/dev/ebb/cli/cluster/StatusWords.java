@@ -2,14 +2,15 @@ package dev.ebb.cli.cluster;
 
 import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.NodeStatus;
-import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.links.LinkEnds;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.OptionalLong;
 
-/** What the two forms of a status have in common. */
+/** The words and the order that the text and the JSON form of a status share. */
 final class StatusWords {
-    static final Comparator<Pair> LINK_ORDER = Comparator.comparing(Pair::one).thenComparing(Pair::other);
+    static final Comparator<LinkEnds> LINK_ORDER =
+            Comparator.comparing(LinkEnds::one).thenComparing(LinkEnds::other);
 
     private StatusWords() {}
 

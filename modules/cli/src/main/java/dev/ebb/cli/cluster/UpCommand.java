@@ -37,7 +37,7 @@ final class UpCommand implements Callable<Integer> {
     @Option(
             names = "--port",
             paramLabel = "PORT",
-            description = "node-1's port; the others take the next ones (default: ${DEFAULT-VALUE}).")
+            description = "The port of node-1. The other nodes take the ports after it (default: ${DEFAULT-VALUE}).")
     int port = DEFAULT_PORT;
 
     @Option(names = "--sentinel", description = "Add three Sentinels. Needs Redis or Valkey on PATH.")

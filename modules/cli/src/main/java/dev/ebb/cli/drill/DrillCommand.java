@@ -2,8 +2,8 @@ package dev.ebb.cli.drill;
 
 import dev.ebb.cli.cluster.Launcher;
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Result;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillResult;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.drills.Drills;
 import dev.ebb.lab.report.HtmlReport;
@@ -28,7 +28,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "drill",
-        description = "Run an experiment that sets a hazard beside its remedies. With no name, list them.",
+        description = "Run an experiment that shows a hazard and its remedies. With no name, list the drills.",
         footer = {
             "  ebb drill",
             "  ebb drill lock-failover --report locks.html",
@@ -42,7 +42,7 @@ public final class DrillCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec = CommandSpec.create();
 
-    @Parameters(arity = "0..1", paramLabel = "NAME", description = "A drill, or all.")
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "The name of a drill, or all to run every drill.")
     @Nullable
     String name;
 
@@ -67,21 +67,21 @@ public final class DrillCommand implements Callable<Integer> {
             System.out.println(list + "\nRun one with: " + Launcher.commandLine(List.of("drill", "NAME")));
             return ExitCode.OK;
         }
-        Settings settings = options.settings(spec);
+        DrillSettings settings = options.settings(spec);
         List<Drill> drills = chosenDrills(settings);
-        List<Result> results = new ArrayList<>();
-        // At once, so that a path that cannot be written costs no wait.
+        List<DrillResult> results = new ArrayList<>();
+        // Writing the empty report first shows a bad path before any drill has run.
         writeReport(results);
         for (Drill drill : drills) {
-            Result result = Result.run(drill, settings, this::isWanted, System.err::println);
+            DrillResult result = DrillResult.run(drill, settings, this::isWanted, System.err::println);
             System.out.println(wantsJson ? JsonReport.of(result) : TextReport.of(result));
             results.add(result);
             writeReport(results);
         }
-        return results.stream().allMatch(Result::isAsExpected) ? ExitCode.OK : ExitCode.SOFTWARE;
+        return results.stream().allMatch(DrillResult::isAsExpected) ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
-    private List<Drill> chosenDrills(Settings settings) {
+    private List<Drill> chosenDrills(DrillSettings settings) {
         List<Drill> named = Drills.all().stream()
                 .filter(drill -> ALL.equals(name) || drill.name().equals(name))
                 .toList();
@@ -111,7 +111,7 @@ public final class DrillCommand implements Callable<Integer> {
         return variants.isEmpty() || variants.contains(variant);
     }
 
-    private void writeReport(List<Result> results) throws IOException {
+    private void writeReport(List<DrillResult> results) throws IOException {
         if (report != null) {
             Files.writeString(report, HtmlReport.of(results));
         }

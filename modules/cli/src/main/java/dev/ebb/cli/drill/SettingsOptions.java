@@ -2,8 +2,8 @@ package dev.ebb.cli.drill;
 
 import dev.ebb.cli.cluster.Launcher;
 import dev.ebb.cli.options.Ranges;
-import dev.ebb.lab.drill.Settings;
-import dev.ebb.lab.rig.Program;
+import dev.ebb.lab.drill.DrillSettings;
+import dev.ebb.lab.rig.ServerProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,54 +20,63 @@ final class SettingsOptions {
     @Option(
             names = "--delay",
             paramLabel = "MS",
-            description = "Of the links between nodes, each way (default: ${DEFAULT-VALUE}).")
+            description = "How long the links between nodes delay each direction (default: ${DEFAULT-VALUE}).")
     int delayMs = 50;
 
-    @Option(names = "--ttl", paramLabel = "MS", description = "Of keys and locks (default: the drill's own).")
+    @Option(
+            names = "--ttl",
+            paramLabel = "MS",
+            description = "The lifetime of keys and the lease of locks (default: the drill's own).")
     @Nullable
     Integer ttlMs;
 
-    @Option(names = "--clients", paramLabel = "N", description = "How many clients (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--clients",
+            paramLabel = "N",
+            description = "How many clients run at once (default: ${DEFAULT-VALUE}).")
     int clients = 4;
 
     @Option(
             names = "--seed",
             paramLabel = "N",
-            description = "Decides the clients' choices and pauses (default: ${DEFAULT-VALUE}).")
+            description = "The seed of the clients' random choices and pauses (default: ${DEFAULT-VALUE}).")
     long seed = 1;
 
     @Option(
             names = "--size",
             paramLabel = "PERCENT",
-            description = "Scales keys and durations (default: ${DEFAULT-VALUE}).")
+            description = "Scales the number of keys and the length of each phase (default: ${DEFAULT-VALUE}).")
     int sizePercent = 100;
 
     @Option(
             names = "--server-command",
             paramLabel = "PROGRAM",
-            description = "Run on this, such as redis-server, instead of Ebb.")
+            description = "A server to run instead of Ebb, such as redis-server.")
     @Nullable
     String serverCommand;
 
     @Option(
             names = "--failures",
             paramLabel = "N",
-            description = "How many leaders a consensus variant strikes (default: ${DEFAULT-VALUE}).")
+            description = "How many times a consensus variant makes its leader fail (default: ${DEFAULT-VALUE}).")
     int failures = 3;
 
-    @Option(names = "--from", paramLabel = "FOLDER", description = "For recovery: rehearse on a copy of these files.")
+    @Option(
+            names = "--from",
+            paramLabel = "FOLDER",
+            description = "A data folder. The recovery drill then runs on a copy of its files.")
     @Nullable
     Path from;
 
-    Settings settings(CommandSpec command) throws IOException {
+    DrillSettings settings(CommandSpec command) throws IOException {
         Ranges ranges = new Ranges(command);
         if (from != null && !Files.isDirectory(from)) {
             throw new ParameterException(command.commandLine(), from + " is not a folder");
         }
-        Program program = serverCommand == null
-                ? new Program(Launcher.serverCommand(), true)
-                : Program.identify(List.of(serverCommand));
-        return new Settings(
+        ServerProgram program = serverCommand == null
+                ? new ServerProgram(Launcher.serverCommand(), true)
+                : ServerProgram.identify(List.of(serverCommand));
+        return new DrillSettings(
                 program,
                 Duration.ofMillis(ranges.check("--delay", delayMs, 0, 2000)),
                 Optional.ofNullable(ttlMs).map(given -> Duration.ofMillis(ranges.check("--ttl", given, 100, 60_000))),

@@ -18,7 +18,7 @@ final class Moments implements ITypeConverter<Instant> {
     private static final DateTimeFormatter UTC =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
-    /** With more digits it would be seconds only from the year 5138, and is milliseconds from 1973. */
+    /** A number this short is in seconds. A longer one would be after the year 5138, so it is in milliseconds. */
     private static final Pattern SECONDS = Pattern.compile("\\d{1,11}(\\.\\d+)?");
 
     private static final Pattern MILLISECONDS = Pattern.compile("\\d{12,18}");

@@ -3,7 +3,7 @@ package dev.ebb.cli.options;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
-/** Refuses a number that is out of range as any other mistake in a command line. */
+/** Checks the ranges of options, and reports a number outside its range as a usage error. */
 public record Ranges(CommandSpec command) {
     public int check(String option, int value, long min, long max) {
         if (value < min || value > max) {

@@ -54,7 +54,7 @@ public final class TopCommand implements Callable<Integer> {
         Ranges ranges = new Ranges(spec);
         ranges.check("--interval", intervalMs, 10, 3_600_000);
         ranges.check("--count", count, 1, Integer.MAX_VALUE);
-        Top top = new Top(login.dialers(servers.isEmpty() ? localServers() : servers, REPLY_TIMEOUT));
+        Top top = new Top(login.connectors(servers.isEmpty() ? localServers() : servers, REPLY_TIMEOUT));
         top.nextFrame();
         for (int frame = 0; frame < count && !System.out.checkError(); frame++) {
             Thread.sleep(intervalMs);

@@ -7,26 +7,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Measures servers in turns, so that a slow spell of the machine falls on all alike. */
+/** Measures the servers in alternating rounds, so that a slow spell of the machine affects them all alike. */
 public final class Bench {
     private Bench() {}
 
-    public static Scores run(List<? extends Connector> servers, Plan plan, Consumer<String> progress)
+    public static Scores run(List<? extends Connector> servers, BenchPlan plan, Consumer<String> progress)
             throws IOException {
         Scores scores = new Scores(servers.stream().map(Connector::address).toList());
-        List<Subject> subjects = new ArrayList<>();
-        try (Closeable cleanUp = () -> subjects.forEach(subject -> close(subject, progress))) {
+        List<BenchTarget> targets = new ArrayList<>();
+        try (Closeable cleanUp = () -> targets.forEach(target -> close(target, progress))) {
             for (Connector server : servers) {
-                Subject subject = new Subject(server, plan, scores);
-                subjects.add(subject);
+                BenchTarget target = new BenchTarget(server, plan, scores);
+                targets.add(target);
                 progress.accept("Filling " + server.address());
-                subject.fill();
+                target.fill();
             }
             for (int round = 0; round <= plan.rounds(); round++) {
                 progress.accept(round == 0 ? "Warming up" : "Round " + round + " of " + plan.rounds());
-                for (Subject subject : subjects) {
-                    for (Plan.Case test : plan.cases()) {
-                        subject.run(test, round);
+                for (BenchTarget target : targets) {
+                    for (BenchPlan.Case test : plan.cases()) {
+                        target.run(test, round);
                     }
                 }
             }
@@ -34,9 +34,9 @@ public final class Bench {
         return scores;
     }
 
-    private static void close(Subject subject, Consumer<String> progress) {
+    private static void close(BenchTarget target, Consumer<String> progress) {
         try {
-            subject.close();
+            target.close();
         } catch (IOException e) {
             progress.accept("Keys named bench:* may be left: " + e.getMessage());
         }

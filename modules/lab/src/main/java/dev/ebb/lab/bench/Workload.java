@@ -28,13 +28,13 @@ public enum Workload {
         this.options = Stream.of(options).map(Slice::of).toList();
     }
 
-    /** As it is typed and printed. */
+    /** The name on the command line and in the results. */
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** The one that makes its keys. */
+    /** The workload that writes the keys which this one needs. */
     Workload filler() {
         return this == GET ? SET : this;
     }

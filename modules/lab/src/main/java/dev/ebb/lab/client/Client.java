@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** One blocking connection to a server, for one thread. */
 public final class Client implements Closeable {
-    /** As a reply time-out: wait for as long as it takes. */
+    /** The reply time-out that means to wait without limit. */
     public static final Duration NO_TIMEOUT = Duration.ZERO;
 
     private static final int CONNECT_TIMEOUT_MS = 10_000;

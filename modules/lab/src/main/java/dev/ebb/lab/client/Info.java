@@ -42,7 +42,7 @@ public final class Info {
         return fields.keySet().stream().filter(name -> name.matches(regex));
     }
 
-    /** What the server's process has used, in all its threads. */
+    /** The CPU time that the server's process has used, in all its threads. */
     public double cpuSeconds() {
         return Double.parseDouble(text("used_cpu_sys")) + Double.parseDouble(text("used_cpu_user"));
     }

@@ -19,7 +19,7 @@ public final class Cluster {
     private final ClusterFolder folder;
     private final Consumer<String> progress;
     private final Supervisor supervisor;
-    private final Roles roles;
+    private final RoleChanges roleChanges;
 
     private interface Step<T> {
         void take(T subject) throws IOException;
@@ -30,7 +30,7 @@ public final class Cluster {
         this.folder = new ClusterFolder(folder);
         this.progress = progress;
         this.supervisor = new Supervisor(this.folder, progress);
-        this.roles = new Roles(this.folder, progress);
+        this.roleChanges = new RoleChanges(this.folder, progress);
     }
 
     public Path folder() {
@@ -94,12 +94,12 @@ public final class Cluster {
 
     /** Stops a member if it runs, and starts it as {@link #up} did: as a replica, unless it is the primary now. */
     public void restart(String name) throws IOException {
-        change(roster -> roles.restart(name));
+        change(roster -> roleChanges.restart(name));
     }
 
     /** Makes a node the primary at once, and the nodes that can reach it its replicas. */
     public void promote(String name) throws IOException {
-        change(roster -> roles.promote(name));
+        change(roster -> roleChanges.promote(name));
     }
 
     /** Puts these nodes on one side and all else on the other, in place of any earlier partition. */
@@ -154,8 +154,8 @@ public final class Cluster {
                     throw new ClusterException(member.name() + " is not running. Start it with 'cluster restart'.");
                 }
             }
-            // This may be the last chance to learn that one of them has become the primary.
-            roles.observe();
+            // One of them may have become the primary, and cannot be asked once it is killed or paused.
+            roleChanges.observe();
             for (ClusterProcess member : members) {
                 signal.take(member);
                 progress.accept(member.name() + " " + outcome);
@@ -169,7 +169,7 @@ public final class Cluster {
     }
 
     private void change(Step<Roster> change) throws IOException {
-        // Before the lock too, which would create a folder whose name is mistyped.
+        // Taking the lock creates the folder, so a mistyped folder has to be refused before that.
         checkUp();
         try (Closeable lock = folder.lock()) {
             checkUp();

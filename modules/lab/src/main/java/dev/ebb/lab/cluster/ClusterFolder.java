@@ -51,8 +51,9 @@ final class ClusterFolder {
         return new PropertiesFile<>(path.resolve("faults.properties"), new FaultsFormat(), LinkFaults.NONE);
     }
 
-    PropertiesFile<Succession> succession() {
-        return new PropertiesFile<>(path.resolve("primary.properties"), new Succession.Format(), Succession.FIRST);
+    PropertiesFile<PrimaryHistory> primaryHistory() {
+        return new PropertiesFile<>(
+                path.resolve("primary.properties"), new PrimaryHistory.Format(), PrimaryHistory.FIRST);
     }
 
     Closeable lock() throws IOException {

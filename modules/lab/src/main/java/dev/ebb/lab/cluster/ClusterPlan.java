@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.links.Mesh;
+import dev.ebb.lab.links.RaftLinks;
 import dev.ebb.lab.links.Route;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ public record ClusterPlan(
             "--slave-announce-port");
 
     /**
-     * What runs the members.
+     * The command lines that start each kind of member.
      *
      * @param server takes redis-server's arguments
      * @param proxy takes {@code --dir FOLDER}, and calls {@link Cluster#serveLinks}
@@ -74,17 +74,17 @@ public record ClusterPlan(
     /** Chooses the proxy's ports, and spells out every command line. */
     Roster roster(ClusterFolder folder) {
         int nodes = 1 + replicas;
-        int controlPort = freePortsForProxy(1 + nodes + (isConsensus ? Mesh.portsFor(nodes) : 0));
+        int controlPort = freePortsForProxy(1 + nodes + (isConsensus ? RaftLinks.portsFor(nodes) : 0));
         List<Route> toNodes = IntStream.range(0, nodes)
                 .mapToObj(index ->
                         Route.to(ClusterProcess.nodeName(index + 1), firstPort + index, controlPort + 1 + index))
                 .toList();
-        Mesh mesh = new Mesh(toNodes, controlPort + 1 + nodes);
+        RaftLinks raftLinks = new RaftLinks(toNodes, controlPort + 1 + nodes);
         List<ClusterProcess> members = new ArrayList<>();
         for (int index = 0; index < nodes; index++) {
-            members.add(node(toNodes.get(index), isConsensus ? mesh.directives(index) : REPLICATION, folder));
+            members.add(node(toNodes.get(index), isConsensus ? raftLinks.directives(index) : REPLICATION, folder));
         }
-        List<Route> routes = Stream.concat(toNodes.stream(), isConsensus ? mesh.routes().stream() : Stream.empty())
+        List<Route> routes = Stream.concat(toNodes.stream(), isConsensus ? raftLinks.routes().stream() : Stream.empty())
                 .toList();
         Path sentinel = programs.sentinel();
         if (sentinel != null) {

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of a cluster's programs, running or not.
  *
- * @param command all that starts it, but for {@code --replicaof}, which depends on the moment
+ * @param command its command line without {@code --replicaof}, which depends on who is the primary at each start
  * @param password empty for none, as in {@code requirepass}
- * @param process the latest to run it, or null if none has
+ * @param process the process of its latest start, or null if it was never started
  * @param pauseSent whether the last signal that the cluster sent to that process was SIGSTOP
  */
 public record ClusterProcess(
@@ -51,7 +51,10 @@ public record ClusterProcess(
         return Loopback.HOST + ":" + port;
     }
 
-    /** The process, unless it has ended. Signals go nowhere else, so none reaches a stranger with the same pid. */
+    /**
+     * The process, unless it has ended. Every signal goes through this handle, so none reaches an unrelated process
+     * that has reused the pid.
+     */
     public Optional<ProcessHandle> handle() {
         return Optional.ofNullable(process).flatMap(ProcessId::find);
     }
@@ -64,7 +67,7 @@ public record ClusterProcess(
         return pauseSent && isRunning();
     }
 
-    /** Its INFO, unless it is silent, or what answers on its port is some other server. */
+    /** Its INFO. Empty if it does not answer, or if another server answers on its port. */
     public Optional<Info> info() {
         if (process == null || pauseSent || !isRunning()) {
             return Optional.empty();

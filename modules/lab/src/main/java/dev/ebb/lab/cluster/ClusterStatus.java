@@ -1,7 +1,7 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
-import dev.ebb.lab.links.Pair;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +12,7 @@ public final class ClusterStatus {
     private final Roster roster;
     private final List<NodeStatus> nodes;
     private final LinkFaults faults;
-    private final Succession succession;
+    private final PrimaryHistory primaryHistory;
 
     /** Asks the nodes, and changes nothing. */
     ClusterStatus(ClusterFolder folder) throws IOException {
@@ -21,9 +21,9 @@ public final class ClusterStatus {
         nodes = NodeStatus.of(roster);
         Map<String, String> followed = new HashMap<>();
         nodes.forEach(node -> node.follows().ifPresent(leader -> followed.put(node.name(), leader)));
-        Succession known = folder.succession().read();
-        succession = roster.isConsensus()
-                ? followed.values().stream().findFirst().map(Succession::of).orElse(known)
+        PrimaryHistory known = folder.primaryHistory().read();
+        primaryHistory = roster.isConsensus()
+                ? followed.values().stream().findFirst().map(PrimaryHistory::of).orElse(known)
                 : known.seeing(claimants(), followed, new Sentinels(folder).latestElection(roster));
     }
 
@@ -42,10 +42,10 @@ public final class ClusterStatus {
 
     /** The node that became the primary last. It may be down. */
     public String primary() {
-        return succession.primary();
+        return primaryHistory.primary();
     }
 
-    /** Those that call themselves a primary, though another has taken over. */
+    /** The nodes that still report themselves as the primary, though another has replaced them. */
     public List<String> formerPrimaries() {
         return claimants().stream().filter(node -> !node.equals(primary())).toList();
     }
@@ -58,8 +58,8 @@ public final class ClusterStatus {
                 && faults.cuts().isEmpty();
     }
 
-    Succession succession() {
-        return succession;
+    PrimaryHistory primaryHistory() {
+        return primaryHistory;
     }
 
     NodeStatus node(String name) {
@@ -67,7 +67,7 @@ public final class ClusterStatus {
     }
 
     boolean isCut(String one, String other) {
-        return faults.cuts().contains(new Pair(one, other));
+        return faults.cuts().contains(new LinkEnds(one, other));
     }
 
     private List<String> claimants() {

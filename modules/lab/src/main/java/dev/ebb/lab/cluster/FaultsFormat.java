@@ -1,7 +1,7 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
-import dev.ebb.lab.links.Pair;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,14 +27,14 @@ final class FaultsFormat implements PropertiesFile.Format<LinkFaults> {
 
     @Override
     public LinkFaults decode(Properties saved) {
-        Set<Pair> cuts = new HashSet<>();
-        Map<Pair, Duration> delays = new HashMap<>();
+        Set<LinkEnds> cuts = new HashSet<>();
+        Map<LinkEnds, Duration> delays = new HashMap<>();
         for (String key : saved.stringPropertyNames()) {
             Matcher parts = KEY.matcher(key);
             if (!parts.matches()) {
                 throw new IllegalArgumentException(key + " is not a fault");
             }
-            var pair = new Pair(parts.group(2), parts.group(3));
+            var pair = new LinkEnds(parts.group(2), parts.group(3));
             if (parts.group(1).equals(CUT)) {
                 cuts.add(pair);
             } else {
@@ -44,7 +44,7 @@ final class FaultsFormat implements PropertiesFile.Format<LinkFaults> {
         return new LinkFaults(cuts, delays);
     }
 
-    private static String key(String fault, Pair pair) {
+    private static String key(String fault, LinkEnds pair) {
         return String.join("/", fault, pair.one(), pair.other());
     }
 }

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** Whole folders, which the JDK has no call for. */
+/** Operations on a folder and all that it holds, which the JDK lacks. */
 public final class Folders {
     private Folders() {}
 

@@ -21,7 +21,7 @@ record Launch(ClusterProcess member, Process process, Path log, long logStart) {
     static Launch of(ClusterProcess member, ClusterFolder folder) throws IOException {
         List<String> command = folder.roster()
                 .read()
-                .command(member, folder.succession().read().primary());
+                .command(member, folder.primaryHistory().read().primary());
         if (member.kind() == ClusterProcess.Kind.NODE) {
             Files.createDirectories(folder.dataOf(member.name()));
         }
@@ -70,7 +70,7 @@ record Launch(ClusterProcess member, Process process, Path log, long logStart) {
     }
 
     private void await(BooleanSupplier isReady, Consumer<String> progress) throws IOException {
-        // A large data set takes as long as it takes; only a member that does nothing runs out of time.
+        // A member that is still loading has no time limit, because a large data set may take long.
         while (!Polling.until(() -> !process.isAlive() || isReady.getAsBoolean(), READY_PATIENCE)) {
             if (member.info().filter(Launch::isLoading).isEmpty()) {
                 throw failure("was not ready after " + READY_PATIENCE.toSeconds() + " seconds");

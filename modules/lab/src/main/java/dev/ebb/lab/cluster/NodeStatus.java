@@ -82,7 +82,10 @@ public record NodeStatus(
             return own.says("master_link_status", "up") ? State.REPLICA : State.UNLINKED;
         }
 
-        /** Offsets compare only within one history. A replica that was asked later may seem ahead. */
+        /**
+         * Offsets are comparable only under the same replication id. The nodes are asked one after another, so a
+         * replica may seem to be ahead; its lag is then 0.
+         */
         private static OptionalLong lag(Info replica, List<Info> primaries) {
             return primaries.stream()
                     .filter(primary -> primary.says("master_replid", replica.text("master_replid")))

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Names one process for good. A pid alone does not: the OS hands it out again once its process has ended. */
+/** Identifies a process by its pid and its start time. A pid alone is not enough, because the OS reuses it. */
 public record ProcessId(long pid, Instant started) {
     // Linux derives a start time from the time of boot, in whole seconds, which moves when the clock is corrected.
     private static final Duration CLOCK_DRIFT = Duration.ofSeconds(1);
@@ -20,7 +20,7 @@ public record ProcessId(long pid, Instant started) {
     }
 
     private boolean isThis(ProcessHandle.Info process) {
-        // A zombie, which lingers where nothing reaps orphans, as in many containers, has no command.
+        // A zombie has no command. Zombies linger where nothing reaps orphans, as in many containers.
         return process.command().isPresent()
                 && process.startInstant()
                         .filter(start -> Duration.between(start, started).abs().compareTo(CLOCK_DRIFT) <= 0)

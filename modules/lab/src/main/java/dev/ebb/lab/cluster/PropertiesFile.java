@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 
 /** A value that is kept as a file of properties. A reader sees all of a write, or none of it. */
 final class PropertiesFile<T> {
-    /** How the value maps to properties. Decoding throws {@link IllegalArgumentException} at nonsense. */
+    /**
+     * How the value maps to properties. Decoding throws {@link IllegalArgumentException} if the properties are not
+     * valid.
+     */
     interface Format<T> {
         Properties encode(T value);
 
@@ -61,7 +64,7 @@ final class PropertiesFile<T> {
     }
 
     void write(T value) throws IOException {
-        // A temporary file is readable by its owner alone, which a password needs.
+        // The value may hold a password, and a temporary file is readable only by its owner.
         Path draft = Files.createTempFile(path.getParent(), "draft", ".tmp");
         try (Writer writer = Files.newBufferedWriter(draft, StandardOpenOption.WRITE, StandardOpenOption.SYNC)) {
             format.encode(value).store(writer, "Written by ebb cluster");

@@ -2,7 +2,7 @@ package dev.ebb.lab.cluster;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.ebb.lab.links.Links;
+import dev.ebb.lab.links.LinkProxy;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -17,13 +17,14 @@ import java.util.Optional;
 final class ProxyProcess {
     private ProxyProcess() {}
 
-    /** Is the proxy, until a signal ends this process. */
+    /** Runs the proxy in this process, until a signal ends it. */
     static void serve(ClusterFolder folder) throws IOException {
         Roster roster = folder.roster().read();
         var address = new InetSocketAddress(
                 Loopback.HOST, roster.member(ClusterProcess.PROXY_NAME).port());
         try (var control = new ServerSocket();
-                Links links = Links.open(roster.routes(), folder.faults().read())) {
+                LinkProxy links =
+                        LinkProxy.open(roster.routes(), folder.faults().read())) {
             control.bind(address);
             roster.routes()
                     .forEach(route -> System.out.println(

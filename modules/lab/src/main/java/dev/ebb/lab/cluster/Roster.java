@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.links.Links;
+import dev.ebb.lab.links.LinkProxy;
 import dev.ebb.lab.links.Route;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,14 +54,14 @@ public record Roster(List<ClusterProcess> members, List<Route> routes) {
                 .findFirst();
     }
 
-    /** All that a link can join. */
+    /** The names that can be an end of a link: each node, and the Sentinels as one. */
     List<String> parties() {
-        Stream<String> sentinels = sentinels().isEmpty() ? Stream.empty() : Stream.of(Links.SENTINELS);
+        Stream<String> sentinels = sentinels().isEmpty() ? Stream.empty() : Stream.of(LinkProxy.SENTINELS);
         return Stream.concat(nodes().stream().map(ClusterProcess::name), sentinels)
                 .toList();
     }
 
-    /** What starts this member while that node is the primary. */
+    /** The command line that starts this member, given which node is the primary. */
     List<String> command(ClusterProcess member, String primary) {
         List<String> command = new ArrayList<>(member.command());
         if (member.kind() == ClusterProcess.Kind.NODE && !member.name().equals(primary) && !isConsensus()) {

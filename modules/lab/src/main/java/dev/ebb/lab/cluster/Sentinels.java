@@ -61,7 +61,10 @@ public final class Sentinels {
         return sentinels;
     }
 
-    /** Gives each a fresh file, which names the whole group: it can fail over at once. None may be running. */
+    /**
+     * Writes each Sentinel a new configuration. It lists the whole group, so that they can fail over without first
+     * discovering it. No Sentinel may be running.
+     */
     void configure(Roster roster, String primary) throws IOException {
         for (ClusterProcess sentinel : roster.sentinels()) {
             // The folder guards the password, because a Sentinel replaces its file with one that all can read.
@@ -71,8 +74,8 @@ public final class Sentinels {
         }
     }
 
-    /** They keep it in their files, so it is known even when none runs. */
-    Optional<Succession.Election> latestElection(Roster roster) throws IOException {
+    /** The Sentinels record an election in their configuration files, so it can be read even when none is running. */
+    Optional<PrimaryHistory.Election> latestElection(Roster roster) throws IOException {
         List<String> files = new ArrayList<>();
         for (ClusterProcess sentinel : roster.sentinels()) {
             if (Files.exists(fileOf(sentinel.name()))) {
@@ -82,7 +85,7 @@ public final class Sentinels {
         return files.stream()
                 .max(Comparator.comparingLong(file -> number(EPOCH, file)))
                 .flatMap(file -> roster.nodeAt(number(MONITORED, file))
-                        .map(primary -> new Succession.Election(primary, number(EPOCH, file))));
+                        .map(primary -> new PrimaryHistory.Election(primary, number(EPOCH, file))));
     }
 
     private List<String> directives(ClusterProcess sentinel, Roster roster, ClusterProcess primary) {

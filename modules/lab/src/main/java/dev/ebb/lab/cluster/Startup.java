@@ -35,7 +35,7 @@ final class Startup {
     }
 
     void run() throws IOException {
-        String primary = folder.succession().read().primary();
+        String primary = folder.primaryHistory().read().primary();
         check(primary);
         var onInterrupt = new Thread(this::interrupt);
         Runtime.getRuntime().addShutdownHook(onInterrupt);
@@ -51,7 +51,7 @@ final class Startup {
             }
             commit();
         } catch (ClusterException e) {
-            // After an interrupt, a member's exit is no news.
+            // An interrupt stops the members, so it is reported instead of their exit.
             checkNotInterrupted();
             throw e;
         } finally {
@@ -61,7 +61,8 @@ final class Startup {
     }
 
     private void startReplication(String primary) throws IOException {
-        // Replicas come later, so that a bad directive fails once, and they connect at their first try.
+        // The replicas start after the primary. A bad directive then fails only once, and they connect at their first
+        // try.
         for (Launch launch : launch(List.of(roster.node(primary), roster.member(ClusterProcess.PROXY_NAME)))) {
             launch.awaitServing(progress);
         }
@@ -72,7 +73,7 @@ final class Startup {
         }
     }
 
-    /** None is in sync without the others, so a node that exits has to be noticed first. */
+    /** No node can be in sync without the others, so it first waits for each to serve, which notices one that exits. */
     private void startGroup() throws IOException {
         List<Launch> launches = launch(roster.members());
         for (Launch launch : launches) {
@@ -102,7 +103,7 @@ final class Startup {
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException e) {
-            // The JVM is shutting down, and the hook has the last word.
+            // The JVM is shutting down, and the hook will clean up.
         }
     }
 
@@ -110,7 +111,7 @@ final class Startup {
         checkNotInterrupted();
         folder.roster().write(roster);
         folder.faults().delete();
-        folder.succession().write(Succession.of(primary));
+        folder.primaryHistory().write(PrimaryHistory.of(primary));
         new Sentinels(folder).configure(roster, primary);
     }
 

@@ -30,7 +30,10 @@ final class Supervisor {
         return launch.member();
     }
 
-    /** Sends SIGTERM, on which a server saves its data. Never more: one that stays has not managed to save. */
+    /**
+     * Sends SIGTERM, on which a server saves its data. It never escalates to SIGKILL, because a server that keeps
+     * running has failed to save.
+     */
     void stop(ClusterProcess member) throws IOException {
         resume(member);
         member.handle().ifPresent(ProcessHandle::destroy);

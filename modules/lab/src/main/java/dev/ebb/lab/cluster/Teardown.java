@@ -8,27 +8,28 @@ import java.util.function.Consumer;
 final class Teardown {
     private final ClusterFolder folder;
     private final Supervisor supervisor;
-    private final Roles roles;
+    private final RoleChanges roleChanges;
 
     Teardown(ClusterFolder folder, Consumer<String> progress) {
         this.folder = folder;
         this.supervisor = new Supervisor(folder, progress);
-        this.roles = new Roles(folder, progress);
+        this.roleChanges = new RoleChanges(folder, progress);
     }
 
     /** The caller holds the folder's lock. */
     void run() throws IOException {
         Roster roster = folder.roster().read();
-        // First, or they would replace the primary as it stops.
+        // The Sentinels go first, or they would replace the primary as it stops.
         roster.sentinels().forEach(supervisor::kill);
         for (ClusterProcess member : roster.members()) {
             supervisor.resume(member);
         }
-        // A primary waits for its replicas before it exits. If the proxy is dead, it has none.
+        // A primary waits for its replicas before it exits, so the links are healed. If the proxy is dead, no replica
+        // is connected and nothing waits.
         folder.faults().delete();
         roster.all(ClusterProcess.Kind.PROXY).forEach(ProxyProcess::reload);
 
-        ClusterStatus status = roles.observe();
+        ClusterStatus status = roleChanges.observe();
         // The primary goes first, so that its replicas receive its last writes.
         Comparator<ClusterProcess> primaryFirst =
                 Comparator.comparing(node -> !node.name().equals(status.primary()));

@@ -2,15 +2,15 @@ package dev.ebb.lab.drill;
 
 import java.util.List;
 
-/** An experiment that sets a hazard beside its remedies. */
+/** An experiment that provokes a hazard, and then repeats the same steps with each of its remedies. */
 public interface Drill {
     String name();
 
     /** What it shows, in a line. */
     String summary();
 
-    /** What to learn from it and what it cannot show, for under its table. */
+    /** What to learn from it and what it cannot show. Reports print it under the table. */
     String lesson();
 
-    List<Variant> variants(Settings settings);
+    List<Variant> variants(DrillSettings settings);
 }

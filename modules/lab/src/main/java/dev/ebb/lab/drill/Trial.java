@@ -4,8 +4,8 @@ import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.InconclusiveException;
 import dev.ebb.lab.history.Violation;
-import dev.ebb.lab.rig.Program;
 import dev.ebb.lab.rig.Rig;
+import dev.ebb.lab.rig.ServerProgram;
 import java.io.IOException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ public record Trial(
         History history,
         Findings findings,
         @Nullable String problem) {
-    public static Trial run(Variant variant, Program program) throws IOException {
+    public static Trial run(Variant variant, ServerProgram program) throws IOException {
         try (Rig rig = new Rig(program)) {
             try {
                 variant.script().run(rig);

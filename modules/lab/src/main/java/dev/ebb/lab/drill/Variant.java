@@ -7,9 +7,9 @@ import java.io.IOException;
 /**
  * One run of a drill, on a rig of its own.
  *
- * @param story what is done, in a line
+ * @param description what is done, in a line
  */
-public record Variant(String name, String story, Role role, boolean needsEbb, Script script, Check check) {
+public record Variant(String name, String description, Role role, boolean needsEbb, Script script, Check check) {
     public enum Role {
         /** It must show a violation. */
         HAZARD,
@@ -24,19 +24,19 @@ public record Variant(String name, String story, Role role, boolean needsEbb, Sc
         void run(Rig rig) throws IOException;
     }
 
-    public static Variant hazard(String name, String story, Script script, Check check) {
-        return new Variant(name, story, Role.HAZARD, false, script, check);
+    public static Variant hazard(String name, String description, Script script, Check check) {
+        return new Variant(name, description, Role.HAZARD, false, script, check);
     }
 
-    public static Variant remedy(String name, String story, Script script, Check check) {
-        return new Variant(name, story, Role.REMEDY, false, script, check);
+    public static Variant remedy(String name, String description, Script script, Check check) {
+        return new Variant(name, description, Role.REMEDY, false, script, check);
     }
 
-    public static Variant measurement(String name, String story, Script script, Check check) {
-        return new Variant(name, story, Role.MEASUREMENT, false, script, check);
+    public static Variant measurement(String name, String description, Script script, Check check) {
+        return new Variant(name, description, Role.MEASUREMENT, false, script, check);
     }
 
     public Variant onEbbOnly() {
-        return new Variant(name, story, role, true, script, check);
+        return new Variant(name, description, role, true, script, check);
     }
 }

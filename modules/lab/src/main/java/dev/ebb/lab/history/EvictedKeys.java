@@ -3,7 +3,8 @@ package dev.ebb.lab.history;
 import java.util.List;
 
 /**
- * Counts the keys with no deadline that reads, one for each, no longer find, and the writes that a full cache refused.
+ * Counts the keys with no deadline that were evicted, and the writes that a full cache refused. The history must hold
+ * one read of each such key.
  *
  * @param isForbidden whether the policy promises to keep such keys
  */

@@ -2,14 +2,16 @@ package dev.ebb.lab.history;
 
 import java.util.List;
 
-/** Measures what a mass expiry costs, from the deadline of the one lifetime that stands for all its keys. */
+/**
+ * Measures what a mass expiry costs after its deadline. The history has one lifetime, which stands for all the keys.
+ */
 public final class ExpiryCost implements Check {
     /** The subjects of its samples. */
     public static final String KEYS = "expiring_keys";
 
     public static final String MEMORY = "used_memory_kb";
 
-    /** Of one core, since the sample before. */
+    /** The CPU time since the previous sample, as a percentage of one core. */
     public static final String CPU = "cpu_percent";
 
     @Override

@@ -1,6 +1,6 @@
 package dev.ebb.lab.history;
 
-/** A history holds nothing that could have gone wrong, so finding nothing wrong would mean nothing. */
+/** Thrown when a history lacks the events that a check judges, so that finding no violation would prove nothing. */
 public final class InconclusiveException extends RuntimeException {
     public InconclusiveException(String lack) {
         super(lack);

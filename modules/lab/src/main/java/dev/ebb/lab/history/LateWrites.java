@@ -2,7 +2,9 @@ package dev.ebb.lab.history;
 
 import java.util.List;
 
-/** Once a resource has taken a write with one fencing token, which is the write's value, it may take none with a lower. */
+/**
+ * Once a resource has accepted a write, it must accept none with a lower fencing token. A write's value is its token.
+ */
 public record LateWrites(String resource) implements Check {
     @Override
     public Findings judge(History history) {

@@ -6,7 +6,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Every acknowledged write, each of a value of its own, must be found at the end, and no value that none wrote. */
+/**
+ * Every acknowledged write must be found at the end, and nothing may be found that no client wrote. Each write has a
+ * unique value.
+ */
 public final class LostWrites implements Check {
     private final Duration excusedAfterFault;
 

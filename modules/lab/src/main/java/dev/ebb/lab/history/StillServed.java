@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Counts the keys that their last read still found, for which a stale time is only a lower bound. */
+/** Counts the keys that were still served when the drill ended. For these, the stale time is only a lower bound. */
 public final class StillServed implements Check {
     @Override
     public Findings judge(History history) {

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A try for a lock, which is a write, may be refused only during a lease that was granted, which is a lifetime. */
+/**
+ * A lock may be refused only while someone's lease runs. The history records each try as a write, and each lease as a
+ * lifetime.
+ */
 public final class StuckLock implements Check {
     @Override
     public Findings judge(History history) {

@@ -1,4 +1,4 @@
 package dev.ebb.lab.history;
 
-/** @param what says it in plain words, as in "an acknowledged write was lost" */
+/** @param what the violation in plain words, as in "an acknowledged write was lost" */
 public record Violation(Event event, String what) {}

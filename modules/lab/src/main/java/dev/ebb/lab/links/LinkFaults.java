@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
  *
  * @param delays for each direction, so a round trip takes twice as long
  */
-public record LinkFaults(Set<Pair> cuts, Map<Pair, Duration> delays) {
+public record LinkFaults(Set<LinkEnds> cuts, Map<LinkEnds, Duration> delays) {
     public static final LinkFaults NONE = new LinkFaults(Set.of(), Map.of());
 
     public LinkFaults {
@@ -22,29 +22,29 @@ public record LinkFaults(Set<Pair> cuts, Map<Pair, Duration> delays) {
     }
 
     /** Every pair with one party from each side. */
-    public static Set<Pair> between(Collection<String> side, Collection<String> otherSide) {
+    public static Set<LinkEnds> between(Collection<String> side, Collection<String> otherSide) {
         return side.stream()
                 .flatMap(one ->
-                        otherSide.stream().filter(other -> !other.equals(one)).map(other -> new Pair(one, other)))
+                        otherSide.stream().filter(other -> !other.equals(one)).map(other -> new LinkEnds(one, other)))
                 .collect(Collectors.toSet());
     }
 
-    public LinkFaults cutting(Set<Pair> pairs) {
-        Set<Pair> all = new HashSet<>(cuts);
+    public LinkFaults cutting(Set<LinkEnds> pairs) {
+        Set<LinkEnds> all = new HashSet<>(cuts);
         all.addAll(pairs);
         return new LinkFaults(all, delays);
     }
 
-    public LinkFaults delaying(Set<Pair> pairs, Duration delay) {
-        Map<Pair, Duration> all = new HashMap<>(delays);
+    public LinkFaults delaying(Set<LinkEnds> pairs, Duration delay) {
+        Map<LinkEnds, Duration> all = new HashMap<>(delays);
         pairs.forEach(pair -> all.put(pair, delay));
         all.values().removeIf(Duration::isZero);
         return new LinkFaults(cuts, all);
     }
 
     /** Neither cuts nor delays these. */
-    public LinkFaults healing(Set<Pair> pairs) {
-        Set<Pair> remaining = new HashSet<>(cuts);
+    public LinkFaults healing(Set<LinkEnds> pairs) {
+        Set<LinkEnds> remaining = new HashSet<>(cuts);
         remaining.removeAll(pairs);
         return new LinkFaults(remaining, delays).delaying(pairs, Duration.ZERO);
     }

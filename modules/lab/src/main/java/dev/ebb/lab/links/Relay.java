@@ -12,8 +12,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * One direction of one connection. A cut is silence, as in a real partition: bytes wait, and so does the news that
- * their sender has closed. What a sender that closes meanwhile had under way is lost.
+ * One direction of one connection. As in a real partition, a cut reports no error: bytes are held back, and so is the
+ * sender's close. If the sender closes during a cut, the bytes that are held are lost.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes its channel.
 final class Relay extends ChannelInboundHandlerAdapter {
@@ -55,7 +55,7 @@ final class Relay extends ChannelInboundHandlerAdapter {
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
-        // Not channelInactive, which comes later, when the cut may have healed.
+        // The close future is used because channelInactive fires later, when the cut may have healed.
         from.closeFuture().addListener(closed -> {
             ended = true;
             forward();
@@ -104,7 +104,7 @@ final class Relay extends ChannelInboundHandlerAdapter {
     private void forwardAfter(long nanos) {
         if (!scheduled) {
             scheduled = true;
-            // Never long, so that a delay that is shortened takes effect.
+            // The wait is capped, so that shortening a delay takes effect on the bytes that are already held.
             from.eventLoop()
                     .schedule(
                             () -> {

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A port of the proxy, and the node behind it.
  *
- * @param source the only party that is told this port, or null if callers name themselves
+ * @param source the only node that connects to this port, or null if {@link CallerIdentity} has to find out who calls
  */
 public record Route(
         int port, String target, int targetPort, @Nullable String source) {

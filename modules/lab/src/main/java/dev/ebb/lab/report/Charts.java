@@ -54,7 +54,7 @@ final class Charts {
                     y + 2,
                     width,
                     BAR - 4,
-                    trial.variant().story());
+                    trial.variant().description());
             svg.text("", BAR_LEFT + width + 5, y + 13, Svg.label(valueOf(trial, figure)));
             y += BAR;
         }

@@ -4,8 +4,8 @@ import static dev.ebb.lab.report.Svg.escape;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.lab.drill.Result;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillResult;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.drill.Variant;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class HtmlReport {
 
     private HtmlReport() {}
 
-    public static String of(List<Result> results) throws IOException {
+    public static String of(List<DrillResult> results) throws IOException {
         try (InputStream style = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
             return "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
                     + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>Ebb drills</title>\n<style>\n"
@@ -33,8 +33,8 @@ public final class HtmlReport {
         }
     }
 
-    private static String section(Result result) {
-        Settings settings = result.settings();
+    private static String section(DrillResult result) {
+        DrillSettings settings = result.settings();
         StringBuilder html = new StringBuilder()
                 .append(tag("h1", "", result.drill().name()))
                 .append(tag("p", "", result.drill().summary()))
@@ -59,7 +59,7 @@ public final class HtmlReport {
             html.append(tag(
                             "h2",
                             "",
-                            trial.variant().name() + ": " + trial.variant().story()))
+                            trial.variant().name() + ": " + trial.variant().description()))
                     .append(tag(
                             "p",
                             trial.isAsExpected()
@@ -72,7 +72,7 @@ public final class HtmlReport {
         return html.toString();
     }
 
-    private static String table(Result result) {
+    private static String table(DrillResult result) {
         StringBuilder html = new StringBuilder("<table>");
         String cell = "th";
         for (List<String> row : TextReport.rows(result)) {

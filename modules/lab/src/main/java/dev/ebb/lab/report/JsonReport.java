@@ -1,6 +1,6 @@
 package dev.ebb.lab.report;
 
-import dev.ebb.lab.drill.Result;
+import dev.ebb.lab.drill.DrillResult;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.text.JsonObject;
 import java.util.Locale;
@@ -9,7 +9,7 @@ import java.util.Locale;
 public final class JsonReport {
     private JsonReport() {}
 
-    public static JsonObject of(Result result) {
+    public static JsonObject of(DrillResult result) {
         return new JsonObject()
                 .text("drill", result.drill().name())
                 .flag("as_expected", result.isAsExpected())

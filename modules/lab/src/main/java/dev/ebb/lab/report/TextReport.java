@@ -1,6 +1,6 @@
 package dev.ebb.lab.report;
 
-import dev.ebb.lab.drill.Result;
+import dev.ebb.lab.drill.DrillResult;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.text.TextTable;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class TextReport {
     private TextReport() {}
 
-    public static String of(Result result) {
+    public static String of(DrillResult result) {
         TextTable figures = new TextTable();
         rows(result).forEach(row -> figures.row(row.toArray(String[]::new)));
         TextTable verdicts = new TextTable();
@@ -25,7 +25,7 @@ public final class TextReport {
     }
 
     /** The headings, and then the figures of each variant. */
-    static List<List<String>> rows(Result result) {
+    static List<List<String>> rows(DrillResult result) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(Stream.concat(Stream.of("variant", "violations"), result.figureNames().stream())
                 .map(name -> name.replace('_', ' '))

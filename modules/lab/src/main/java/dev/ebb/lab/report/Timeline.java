@@ -68,7 +68,7 @@ final class Timeline {
             svg.box("shade", x(fault.startUs()), TOP, width(fault), bottom - TOP, tip(fault));
         }
         lanes.forEach(lane -> svg.text("end", Svg.LEFT - 8, y(lane) + BAR - 3, lane));
-        // Thousands of writes share a few hundred pixels, and violations go on top.
+        // Thousands of writes share a few hundred pixels, so each box is drawn once. Violations are drawn last, on top.
         Set<String> drawn = new HashSet<>();
         events.stream()
                 .sorted(Comparator.comparing(violations::containsKey))

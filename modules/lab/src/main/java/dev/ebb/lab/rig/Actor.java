@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Actor implements Closeable {
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(20);
 
-    /** An error, other than one of these, may come after a change. */
+    /** These errors mean that a command did not run. After any other error, it may have changed something. */
     private static final Pattern REFUSAL =
             Pattern.compile("(READONLY|NOREPLICAS|LOADING|MASTERDOWN|MISCONF|TRYAGAIN) .*");
 
@@ -74,7 +74,7 @@ public final class Actor implements Closeable {
             }
             outcome = REFUSAL.matcher(reply.text()).matches() ? Event.Outcome.REFUSED : outcome;
         } catch (IOException e) {
-            // The outcome says how far it got.
+            // The outcome already tells whether the command was sent.
         }
         Answer failure = new Answer(outcome, Reply.nil(), startUs, recorder.nowUs());
         close();
@@ -103,7 +103,7 @@ public final class Actor implements Closeable {
     public Answer setExpiring(String key, Duration ttl) {
         Answer answer = ask("SET", key, "1", "PX", Long.toString(ttl.toMillis()));
         if (answer.isOk()) {
-            // Servers count in whole milliseconds, and keep a key through its last.
+            // Servers count in whole milliseconds, and keep a key until the end of its last millisecond.
             long deadlineUs = answer.endUs + (ttl.toMillis() + 2) * 1000;
             recorder.add(
                     new Event(name, Event.Kind.LIFETIME, key, Event.NONE, answer.startUs, deadlineUs, answer.outcome));
@@ -111,7 +111,7 @@ public final class Actor implements Closeable {
         return answer;
     }
 
-    /** Reads a key that holds a number, on the record. */
+    /** Reads a key that holds a number, and records the read in the history. */
     public Answer read(String key) {
         Answer answer = ask("GET", key);
         note(answer, Event.Kind.READ, key, answer.value());

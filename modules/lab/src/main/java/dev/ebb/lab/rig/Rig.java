@@ -7,10 +7,10 @@ import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Recorder;
+import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
-import dev.ebb.lab.links.Links;
-import dev.ebb.lab.links.Mesh;
-import dev.ebb.lab.links.Pair;
+import dev.ebb.lab.links.LinkProxy;
+import dev.ebb.lab.links.RaftLinks;
 import dev.ebb.lab.links.Route;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
@@ -40,19 +40,19 @@ public final class Rig implements Closeable {
     private final List<RigNode> servers = new ArrayList<>();
     private final Thread onInterrupt = new Thread(this::cleanUp);
     private final Path folder;
-    private final Mesh mesh;
-    private final Links links;
+    private final RaftLinks raftLinks;
+    private final LinkProxy links;
     private final Set<RigNode> isolated = new HashSet<>();
     private LinkFaults delays = LinkFaults.NONE;
 
-    public Rig(Program program) throws IOException {
-        int firstPort = Loopback.freePorts(2 * MAX_SERVERS + Mesh.portsFor(GROUP_SIZE));
+    public Rig(ServerProgram program) throws IOException {
+        int firstPort = Loopback.freePorts(2 * MAX_SERVERS + RaftLinks.portsFor(GROUP_SIZE));
         List<Route> routes = IntStream.range(0, MAX_SERVERS)
                 .mapToObj(i -> Route.to("node-" + (i + 1), firstPort + i, firstPort + MAX_SERVERS + i))
                 .toList();
-        mesh = new Mesh(routes.subList(0, GROUP_SIZE), firstPort + 2 * MAX_SERVERS);
-        links = Links.open(
-                Stream.concat(routes.stream(), mesh.routes().stream()).toList());
+        raftLinks = new RaftLinks(routes.subList(0, GROUP_SIZE), firstPort + 2 * MAX_SERVERS);
+        links = LinkProxy.open(
+                Stream.concat(routes.stream(), raftLinks.routes().stream()).toList());
         folder = Files.createTempDirectory("ebb-drill-");
         routes.forEach(route -> servers.add(new RigNode(route, folder.resolve(route.target()), program, recorder)));
         Runtime.getRuntime().addShutdownHook(onInterrupt);
@@ -72,7 +72,7 @@ public final class Rig implements Closeable {
         return IntStream.range(0, GROUP_SIZE)
                 .mapToObj(i -> servers.get(i)
                         .withQuickCompilerOnly()
-                        .with(mesh.directives(i).toArray(String[]::new)))
+                        .with(raftLinks.directives(i).toArray(String[]::new)))
                 .toList();
     }
 
@@ -83,7 +83,7 @@ public final class Rig implements Closeable {
         }
         for (RigNode node : nodes) {
             if (!node.awaitServing()) {
-                throw new IOException(node.name() + " does not start: " + node.lastWords());
+                throw new IOException(node.name() + " does not start: " + node.logTail());
             }
         }
         for (RigNode node : nodes) {
@@ -100,7 +100,10 @@ public final class Rig implements Closeable {
         node.beginFault("cut off");
     }
 
-    /** A node's machine dies. Unlike after a mere kill, what it had under way is lost, and nobody is told. */
+    /**
+     * Simulates the death of a node's machine. Unlike after a kill, the bytes that it had sent are lost, and its peers
+     * see no close.
+     */
     public void crash(RigNode node) {
         isolated.add(node);
         applyFaults();
@@ -143,7 +146,7 @@ public final class Rig implements Closeable {
         }
     }
 
-    /** A drill is about what real time does, so it lets some pass. */
+    /** Sleeps. A drill shows what happens in real time, so it cannot move a clock instead. */
     public static void pass(Duration time) {
         long endNanos = System.nanoTime() + time.toNanos();
         for (long left = time.toNanos(); left > 0; left = endNanos - System.nanoTime()) {
@@ -176,7 +179,7 @@ public final class Rig implements Closeable {
         }
     }
 
-    private Set<Pair> linksOf(RigNode node) {
+    private Set<LinkEnds> linksOf(RigNode node) {
         return LinkFaults.between(
                 List.of(node.name()), servers.stream().map(RigNode::name).toList());
     }

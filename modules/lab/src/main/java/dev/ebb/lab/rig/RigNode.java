@@ -33,7 +33,7 @@ public final class RigNode {
     private final String name;
     private final Route route;
     private final Path folder;
-    private final Program program;
+    private final ServerProgram program;
     private final Recorder recorder;
     private List<String> directives = List.of();
     private String javaOptions = "";
@@ -41,7 +41,7 @@ public final class RigNode {
     private @Nullable Event fault;
     private boolean retired;
 
-    RigNode(Route route, Path folder, Program program, Recorder recorder) {
+    RigNode(Route route, Path folder, ServerProgram program, Recorder recorder) {
         this.route = route;
         this.folder = folder;
         this.program = program;
@@ -107,10 +107,10 @@ public final class RigNode {
 
     /** Waits until it has loaded its data, and returns false if it exits instead. */
     public boolean awaitServing() throws IOException {
-        // A large data set takes as long as it takes.
+        // Loading has no time limit, because a large data set may take long.
         while (!Polling.until(() -> !isRunning() || says("loading", "0"), Rig.PATIENCE)) {
             if (!says("loading", "1")) {
-                throw new IOException(name + " does not answer: " + lastWords());
+                throw new IOException(name + " does not answer: " + logTail());
             }
         }
         endFault();
@@ -123,7 +123,7 @@ public final class RigNode {
         long startUs = recorder.nowUs();
         launch();
         if (!awaitServing()) {
-            throw new IOException(name + " does not start again: " + lastWords());
+            throw new IOException(name + " does not start again: " + logTail());
         }
         recorder.addSince(startUs, name, Event.Kind.REPAIR, TimeToServe.RESTART, Event.NONE);
     }
@@ -148,14 +148,17 @@ public final class RigNode {
         return Client.connect(Loopback.HOST, port(), REPLY_TIMEOUT);
     }
 
-    /** Runs a command that has to succeed, off the record. */
+    /** Runs a command that has to succeed, and leaves it out of the history. */
     public Reply call(String... command) throws IOException {
         try (Client client = connect()) {
             return client.call(command);
         }
     }
 
-    /** Runs a command for each number below a count, in pipelines and off the record. All have to succeed. */
+    /**
+     * Runs a command for each number below a count, in pipelines, and leaves them out of the history. All have to
+     * succeed.
+     */
     public void callMany(int count, IntFunction<List<String>> command) throws IOException {
         try (Client client = connect()) {
             for (int first = 0; first < count; first += PIPELINE) {
@@ -184,7 +187,7 @@ public final class RigNode {
     }
 
     /** The end of its log, on one line. */
-    public String lastWords() throws IOException {
+    public String logTail() throws IOException {
         List<String> lines =
                 new String(Files.readAllBytes(log()), UTF_8).lines().toList();
         return String.join(" | ", lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size()));

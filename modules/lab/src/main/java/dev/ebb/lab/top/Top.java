@@ -6,19 +6,19 @@ import java.util.List;
 
 /** A table with a row for each server. Its rates cover the time since the frame before. */
 public final class Top {
-    private final List<Watch> watches;
+    private final List<ServerRow> rows;
 
     public Top(List<Connector> servers) {
-        watches = servers.stream().map(Watch::new).toList();
+        rows = servers.stream().map(ServerRow::new).toList();
     }
 
     public String nextFrame() {
-        TextTable table = new TextTable().row(Watch.HEADINGS.toArray(String[]::new));
-        watches.forEach(watch -> table.row(watch.nextRow()));
+        TextTable table = new TextTable().row(ServerRow.HEADINGS.toArray(String[]::new));
+        rows.forEach(row -> table.row(row.nextRow()));
         return table.toString();
     }
 
     public boolean areAllAnswering() {
-        return watches.stream().allMatch(Watch::isAnswering);
+        return rows.stream().allMatch(ServerRow::isAnswering);
     }
 }

@@ -54,7 +54,7 @@ class ExpiryCostTest {
         assertThatThrownBy(() -> judge(STORM.replace("0 100", "0 900"))).isInstanceOf(InconclusiveException.class);
     }
 
-    private static Findings judge(String story) {
-        return new ExpiryCost().judge(Stories.of(story));
+    private static Findings judge(String description) {
+        return new ExpiryCost().judge(Stories.of(description));
     }
 }

@@ -33,7 +33,7 @@ class LateWritesTest {
                 .isInstanceOf(InconclusiveException.class);
     }
 
-    private static List<String> judge(String story) {
-        return Stories.violations(new LateWrites("file").judge(Stories.of(story)));
+    private static List<String> judge(String description) {
+        return Stories.violations(new LateWrites("file").judge(Stories.of(description)));
     }
 }

@@ -89,7 +89,7 @@ class LinearizabilityTest {
                                 left.stream().filter(other -> other != next).toList(), next.value()));
     }
 
-    private static List<String> judge(String story) {
-        return Stories.violations(new Linearizability().judge(Stories.of(story)));
+    private static List<String> judge(String description) {
+        return Stories.violations(new Linearizability().judge(Stories.of(description)));
     }
 }

@@ -41,7 +41,7 @@ class LockSafetyTest {
         assertThatThrownBy(() -> judge("")).isInstanceOf(InconclusiveException.class);
     }
 
-    private static List<String> judge(String story) {
-        return Stories.violations(new LockSafety().judge(Stories.of(story)));
+    private static List<String> judge(String description) {
+        return Stories.violations(new LockSafety().judge(Stories.of(description)));
     }
 }

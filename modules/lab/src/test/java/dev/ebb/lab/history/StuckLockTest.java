@@ -44,7 +44,7 @@ class StuckLockTest {
                 .isInstanceOf(InconclusiveException.class);
     }
 
-    private static Findings judge(String story) {
-        return new StuckLock().judge(Stories.of(story));
+    private static Findings judge(String description) {
+        return new StuckLock().judge(Stories.of(description));
     }
 }

@@ -2,15 +2,15 @@ package dev.ebb.lab.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.lab.drill.Result;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillResult;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.drills.failures.WriteLossDrill;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.History;
-import dev.ebb.lab.rig.Program;
+import dev.ebb.lab.rig.ServerProgram;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +35,7 @@ class ReportsTest {
         "MEASUREMENT, true, false"
     })
     void aHazardMustAppearAndNothingElseMay(Variant.Role role, boolean violated, boolean expected) {
-        Result result = resultOf(role, violated, null);
+        DrillResult result = resultOf(role, violated, null);
 
         assertThat(result.isAsExpected()).isEqualTo(expected);
         assertThat(TextReport.of(result).contains("Not as expected: trial.")).isNotEqualTo(expected);
@@ -43,7 +43,7 @@ class ReportsTest {
 
     @Test
     void aVariantThatCouldNotRunIsNoSuccess() {
-        Result result = resultOf(Variant.Role.REMEDY, false, "node-1 does not start");
+        DrillResult result = resultOf(Variant.Role.REMEDY, false, "node-1 does not start");
 
         assertThat(result.isAsExpected()).isFalse();
         assertThat(TextReport.of(result)).contains("NO VERDICT: node-1 does not start");
@@ -64,15 +64,22 @@ class ReportsTest {
                 .doesNotContain("<script", "http");
     }
 
-    private static Result resultOf(Variant.Role role, boolean violated, @Nullable String problem) {
+    private static DrillResult resultOf(Variant.Role role, boolean violated, @Nullable String problem) {
         Findings findings = new Findings().figure("acknowledged", 1);
         if (violated) {
             findings.violation(LOST, "lost");
         }
         Variant variant = new Variant("trial", HOSTILE, role, false, rig -> {}, history -> findings);
-        Settings settings = new Settings(
-                new Program(List.of(HOSTILE), false), Duration.ZERO, Optional.empty(), 1, 7, 100, 3, Optional.empty());
-        return new Result(
+        DrillSettings settings = new DrillSettings(
+                new ServerProgram(List.of(HOSTILE), false),
+                Duration.ZERO,
+                Optional.empty(),
+                1,
+                7,
+                100,
+                3,
+                Optional.empty());
+        return new DrillResult(
                 new WriteLossDrill(),
                 settings,
                 List.of(new Trial(variant, new History(List.of(LOST, FAULT)), findings, problem)),

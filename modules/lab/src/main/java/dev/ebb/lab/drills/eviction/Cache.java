@@ -17,7 +17,7 @@ final class Cache implements Closeable {
     /** What an entry takes, roughly, with its key and its deadline. */
     private static final int ENTRY_BYTES = 580;
 
-    /** Short, as a key that a batch has twice misses twice. */
+    /** A batch is short, because a key that appears twice in one batch misses twice. */
     private static final int BATCH = 25;
 
     private final Client client;

@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.eviction;
 
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.EvictedKeys;
@@ -62,7 +62,7 @@ public final class EvictionDrill implements Drill {
     }
 
     @Override
-    public List<Variant> variants(Settings settings) {
+    public List<Variant> variants(DrillSettings settings) {
         return POLICIES.stream()
                 .map(policy -> Variant.measurement(
                         policy,
@@ -73,7 +73,7 @@ public final class EvictionDrill implements Drill {
     }
 
     /** Two servers get the same requests side by side, and one of them the scans as well, whose misses don't count. */
-    private static void play(Rig rig, Settings settings, String policy) throws IOException {
+    private static void play(Rig rig, DrillSettings settings, String policy) throws IOException {
         RigNode calm = rig.node(1).with("--save", "", "--maxmemory-policy", policy);
         RigNode scanned = rig.node(2).with("--save", "", "--maxmemory-policy", policy);
         rig.start(calm, scanned);
@@ -100,7 +100,7 @@ public final class EvictionDrill implements Drill {
         }
     }
 
-    private static Cache cacheOn(RigNode server, Settings settings) throws IOException {
+    private static Cache cacheOn(RigNode server, DrillSettings settings) throws IOException {
         server.callMany(LASTING_KEYS, i -> List.of("SET", lastingKey(i), "1"));
         return new Cache(server, CAPACITY, settings.ttl().orElse(TTL));
     }

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** Draws ranks from 0, each as likely as 1 / (rank + 1) to some power. */
+/** Draws ranks from a Zipf distribution: rank r, counted from 0, has the weight 1 / (r + 1)^exponent. */
 final class Zipf {
     private final double[] cumulative;
     private final SplittableRandom random;

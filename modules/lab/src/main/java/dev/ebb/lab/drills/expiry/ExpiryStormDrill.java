@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.expiry;
 
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.ExpiryCost;
 import java.util.List;
@@ -28,8 +28,8 @@ public final class ExpiryStormDrill implements Drill {
     }
 
     @Override
-    public List<Variant> variants(Settings settings) {
-        // Redis's and Valkey's only way.
+    public List<Variant> variants(DrillSettings settings) {
+        // Redis and Valkey never slice a cycle, and have no directive for it.
         String[] unsliced =
                 settings.program().isEbb() ? new String[] {"--active-expire-slice-us", "25000"} : new String[0];
         return Stream.of(
@@ -52,14 +52,17 @@ public final class ExpiryStormDrill implements Drill {
     }
 
     private static Stream<Variant> withAndWithoutJitter(
-            Settings settings, String name, String story, String... directives) {
+            DrillSettings settings, String name, String description, String... directives) {
         return Stream.of(
                 Variant.measurement(
-                        name, story, rig -> new Storm(rig, settings, directives).run(false), new ExpiryCost()),
+                        name,
+                        description,
+                        rig -> new ExpiryStorm(rig, settings, directives).run(false),
+                        new ExpiryCost()),
                 Variant.measurement(
                         name + "-jitter",
                         "the same, with the deadlines spread out",
-                        rig -> new Storm(rig, settings, directives).run(true),
+                        rig -> new ExpiryStorm(rig, settings, directives).run(true),
                         new ExpiryCost()));
     }
 }

@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.expiry;
 
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.ExpiredReads;
@@ -16,7 +16,7 @@ import java.util.List;
 public final class StaleReadDrill implements Drill {
     private static final Duration TTL = Duration.ofMillis(500);
 
-    /** The keys have to reach the replica, and the link be cut, within it. */
+    /** This TTL is longer, because the keys must reach the replica and the link must be cut before they expire. */
     private static final Duration TTL_BEFORE_CUT = Duration.ofMillis(1200);
 
     private static final Duration WATCH = Duration.ofMillis(800);
@@ -43,9 +43,9 @@ public final class StaleReadDrill implements Drill {
     }
 
     @Override
-    public List<Variant> variants(Settings given) {
-        Settings settings = given.withDefaultTtl(TTL);
-        Settings beforeCut = given.withDefaultTtl(TTL_BEFORE_CUT);
+    public List<Variant> variants(DrillSettings given) {
+        DrillSettings settings = given.withDefaultTtl(TTL);
+        DrillSettings beforeCut = given.withDefaultTtl(TTL_BEFORE_CUT);
         Duration delay = settings.delay();
         Check stale = new ExpiredReads().and(new StillServed());
         return List.of(
@@ -93,38 +93,38 @@ public final class StaleReadDrill implements Drill {
                 Variant.remedy("primary", "clients read from the primary", rig -> onPrimary(rig, settings), stale));
     }
 
-    private static void behindDelay(Rig rig, Settings settings, String strategy, Duration delay, int sessions)
+    private static void behindDelay(Rig rig, DrillSettings settings, String strategy, Duration delay, int sessions)
             throws IOException {
         RigNode primary = rig.node(1).with("--expire-strategy", strategy);
         RigNode replica = startPair(rig);
         primary.callMany(sessions, i -> List.of("SET", "drill:session:" + i, "1", "EX", "3600"));
         rig.awaitReplicas(primary, 1);
         rig.delay(replica, delay);
-        try (Codes codes = new Codes(rig, settings, replica)) {
-            codes.issue(primary);
-            codes.watchBeyondDeadlines(delay.plus(watch(settings)));
+        try (ShortLivedKeys keys = new ShortLivedKeys(rig, settings, replica)) {
+            keys.issue(primary);
+            keys.watchBeyondDeadlines(delay.plus(watch(settings)));
         }
     }
 
-    private static void behindCut(Rig rig, Settings settings, String expiredReads) throws IOException {
+    private static void behindCut(Rig rig, DrillSettings settings, String expiredReads) throws IOException {
         if (settings.program().isEbb()) {
             rig.node(2).with("--replica-expired-reads", expiredReads);
         }
         RigNode replica = startPair(rig);
-        try (Codes codes = new Codes(rig, settings, replica)) {
-            codes.issue(rig.node(1));
+        try (ShortLivedKeys keys = new ShortLivedKeys(rig, settings, replica)) {
+            keys.issue(rig.node(1));
             rig.awaitReplicas(rig.node(1), 1);
             rig.isolate(replica);
-            codes.watchBeyondDeadlines(watch(settings));
+            keys.watchBeyondDeadlines(watch(settings));
         }
     }
 
-    private static void onPrimary(Rig rig, Settings settings) throws IOException {
+    private static void onPrimary(Rig rig, DrillSettings settings) throws IOException {
         RigNode primary = rig.node(1).with("--save", "");
         rig.start(primary);
-        try (Codes codes = new Codes(rig, settings, primary)) {
-            codes.issue(primary);
-            codes.watchBeyondDeadlines(watch(settings));
+        try (ShortLivedKeys keys = new ShortLivedKeys(rig, settings, primary)) {
+            keys.issue(primary);
+            keys.watchBeyondDeadlines(watch(settings));
         }
     }
 
@@ -137,7 +137,7 @@ public final class StaleReadDrill implements Drill {
         return replica;
     }
 
-    private static Duration watch(Settings settings) {
+    private static Duration watch(DrillSettings settings) {
         return Collections.max(List.of(SHORTEST_WATCH, settings.scaled(WATCH)));
     }
 }

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A consensus group of three, and what clients take its leader to be. */
+/** A consensus group of three, and the node that clients currently treat as its leader. */
 final class ConsensusGroup {
     /** A fault that is in force. */
     interface Strike {
@@ -59,7 +59,7 @@ final class ConsensusGroup {
         return strike;
     }
 
-    /** The leader is the one sure to have every write, so its disk is the worst to lose. */
+    /** Only the leader is sure to have every write, so its disk is the worst one to lose. */
     void restartAllAndWipeLeader() throws IOException {
         nodes.forEach(RigNode::kill);
         Folders.delete(leader.folder());

@@ -28,7 +28,7 @@ final class Contender {
         random = new SplittableRandom(seed);
     }
 
-    /** One try, with a short piece of work if it succeeds, and a rest. Returns whether it did. */
+    /** One try, with a short piece of work if it succeeds, and a rest. Returns whether it got the lock. */
     boolean takeTurn() {
         String owner = name + "/" + ++attempts;
         Actor.Answer grant = lock.acquire(owner);
@@ -54,7 +54,10 @@ final class Contender {
         return !(grant.reply() instanceof Reply.Nil);
     }
 
-    /** The lease counts from the request, less a hundredth and a little for the clocks' rates and their rounding. */
+    /**
+     * Records the hold. The client trusts its lease from the time of the request, less 1% for clock drift and 2 ms for
+     * rounding.
+     */
     private void noteHold(Actor.Answer grant, long doneUs) {
         long endUs = Math.min(doneUs, grant.startUs() + lease.toMillis() * 990 - 2000);
         if (endUs > grant.endUs()) {

@@ -20,7 +20,7 @@ record FencedLock(Actor actor, Duration lease, int replicas) implements Lock {
                 actor.ask("EVAL", ACQUIRE, "2", KEY, "drill:token", owner, Long.toString(lease.toMillis()));
         Actor.Answer grant = answer.reply() instanceof Reply.Nil ? answer : actor.confirm(answer, replicas);
         if (grant.outcome() == Event.Outcome.UNKNOWN) {
-            // It may hold a lock that it must not use.
+            // The server may have granted the lock, which this client will not use, so it is released.
             release(owner);
         }
         return grant;

@@ -2,7 +2,7 @@ package dev.ebb.lab.drills.failures;
 
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.LockSafety;
@@ -35,7 +35,7 @@ public final class LockFailoverDrill implements Drill {
     }
 
     @Override
-    public List<Variant> variants(Settings settings) {
+    public List<Variant> variants(DrillSettings settings) {
         Check safety = new LockSafety();
         return List.of(
                 Variant.hazard(
@@ -68,8 +68,8 @@ public final class LockFailoverDrill implements Drill {
                         .onEbbOnly());
     }
 
-    /** The heir is the replica behind the slow link, whose last news is lost with the primary. */
-    private static void failOver(Rig rig, Settings settings, int replicas, int waitedReplicas) throws IOException {
+    /** The replica that is promoted is the one that was cut off, so the primary's last writes never reach it. */
+    private static void failOver(Rig rig, DrillSettings settings, int replicas, int waitedReplicas) throws IOException {
         RigNode old = rig.node(1).with("--save", "");
         List<RigNode> followers = IntStream.rangeClosed(2, 1 + replicas)
                 .mapToObj(i -> rig.node(i).with("--save", "").replicaOf(old))
@@ -78,7 +78,7 @@ public final class LockFailoverDrill implements Drill {
         rig.start(Stream.concat(Stream.of(old), followers.stream()).toArray(RigNode[]::new));
         rig.delay(heir, settings.delay());
         AtomicReference<RigNode> primary = new AtomicReference<>(old);
-        try (Contest contest = Contest.onPrimary(rig, settings, primary::get, waitedReplicas)) {
+        try (LockContest contest = LockContest.onPrimary(rig, settings, primary::get, waitedReplicas)) {
             rig.awaitReplicas(old, replicas);
             contest.playRound();
             rig.awaitReplicas(old, replicas);
@@ -102,10 +102,10 @@ public final class LockFailoverDrill implements Drill {
     }
 
     /** The lease outlasts an election, so a new leader that lacked the lock would grant it again. */
-    private static void consensus(Rig rig, Settings settings) throws IOException {
+    private static void consensus(Rig rig, DrillSettings settings) throws IOException {
         ConsensusGroup group = new ConsensusGroup(rig);
-        try (Contest contest =
-                Contest.onPrimary(rig, settings.withDefaultTtl(Duration.ofSeconds(3)), group::leader, 0)) {
+        try (LockContest contest =
+                LockContest.onPrimary(rig, settings.withDefaultTtl(Duration.ofSeconds(3)), group::leader, 0)) {
             contest.playRound();
             for (int i = 0; i < settings.failures(); i++) {
                 Rig.await("the first client to get the lock", contest.first()::takeWholeLease);
@@ -117,8 +117,8 @@ public final class LockFailoverDrill implements Drill {
         }
     }
 
-    private static void redlock(Rig rig, Settings settings) throws IOException {
-        try (Contest contest = Contest.byRedlock(rig, settings, startPrimaries(rig))) {
+    private static void redlock(Rig rig, DrillSettings settings) throws IOException {
+        try (LockContest contest = LockContest.byRedlock(rig, settings, startPrimaries(rig))) {
             contest.playRound();
             contest.first().takeWholeLease();
             rig.node(1).kill();
@@ -127,9 +127,9 @@ public final class LockFailoverDrill implements Drill {
     }
 
     /** The third is down while the first client takes the lock, so that its majority rests on the second. */
-    private static void redlockWithAmnesia(Rig rig, Settings settings) throws IOException {
-        Settings longLease = settings.withDefaultTtl(Duration.ofSeconds(15));
-        try (Contest contest = Contest.byRedlock(rig, longLease, startPrimaries(rig))) {
+    private static void redlockWithAmnesia(Rig rig, DrillSettings settings) throws IOException {
+        DrillSettings longLease = settings.withDefaultTtl(Duration.ofSeconds(15));
+        try (LockContest contest = LockContest.byRedlock(rig, longLease, startPrimaries(rig))) {
             contest.playRound();
             rig.node(3).kill();
             contest.first().takeWholeLease();

@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.failures;
 
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.Event;
@@ -39,15 +39,15 @@ public final class RecoveryDrill implements Drill {
     }
 
     @Override
-    public List<Variant> variants(Settings settings) {
+    public List<Variant> variants(DrillSettings settings) {
         Check lost = new LostWrites().and(new TimeToServe());
         if (settings.from().isPresent()) {
-            OwnFiles files = new OwnFiles(settings.from().get());
+            RecoveryRehearsal files = new RecoveryRehearsal(settings.from().get());
             return List.of(Variant.remedy(
                     "your-files",
                     "a copy of your files is loaded, written to, killed and loaded again",
                     rig -> files.rehearse(rig, settings),
-                    lost.and(OwnFiles::countKeys)));
+                    lost.and(RecoveryRehearsal::countKeys)));
         }
         return List.of(
                 Variant.hazard(
@@ -110,7 +110,7 @@ public final class RecoveryDrill implements Drill {
                         .onEbbOnly());
     }
 
-    private static void killWithSnapshot(Rig rig, Settings settings) throws IOException {
+    private static void killWithSnapshot(Rig rig, DrillSettings settings) throws IOException {
         RigNode server = rig.node(1);
         rig.start(server);
         try (Writers writers = new Writers(rig, settings, () -> server, 0)) {
@@ -123,14 +123,15 @@ public final class RecoveryDrill implements Drill {
         Writers.survey(rig, server);
     }
 
-    private static void kill(Rig rig, Settings settings, String fsync, UnaryOperator<String> edit) throws IOException {
+    private static void kill(Rig rig, DrillSettings settings, String fsync, UnaryOperator<String> edit)
+            throws IOException {
         RigNode server = killUnderLoad(rig, settings, fsync);
         AofEdits.apply(server.folder(), edit);
         server.restart();
         Writers.survey(rig, server);
     }
 
-    private static void damage(Rig rig, Settings settings) throws IOException {
+    private static void damage(Rig rig, DrillSettings settings) throws IOException {
         RigNode server = killUnderLoad(rig, settings, "always");
         String backup = AofEdits.apply(server.folder(), AofEdits::changeDigit);
         server.launch();
@@ -142,7 +143,7 @@ public final class RecoveryDrill implements Drill {
         Writers.survey(rig, server);
     }
 
-    private static RigNode killUnderLoad(Rig rig, Settings settings, String fsync) throws IOException {
+    private static RigNode killUnderLoad(Rig rig, DrillSettings settings, String fsync) throws IOException {
         RigNode server = rig.node(1).with("--appendonly", "yes", "--appendfsync", fsync);
         rig.start(server);
         try (Writers writers = new Writers(rig, settings, () -> server, 0)) {
@@ -152,7 +153,7 @@ public final class RecoveryDrill implements Drill {
         return server;
     }
 
-    private static void expire(Rig rig, Settings settings) throws IOException {
+    private static void expire(Rig rig, DrillSettings settings) throws IOException {
         RigNode server = rig.node(1).with("--appendonly", "yes");
         Duration ttl = settings.ttl().orElse(TTL);
         List<String> keys = IntStream.range(0, EXPIRING_KEYS)
@@ -169,7 +170,7 @@ public final class RecoveryDrill implements Drill {
         }
     }
 
-    private static void restartGroup(Rig rig, Settings settings) throws IOException {
+    private static void restartGroup(Rig rig, DrillSettings settings) throws IOException {
         ConsensusGroup group = new ConsensusGroup(rig);
         try (Writers writers = new Writers(rig, settings, group::leader, 0)) {
             writers.runFor(settings.scaled(LOAD));
@@ -179,8 +180,8 @@ public final class RecoveryDrill implements Drill {
         Writers.survey(rig, group.leader());
     }
 
-    private static void restartEmpty(Rig rig, Settings settings) throws IOException {
-        Couple nodes = new Couple(rig, settings);
+    private static void restartEmpty(Rig rig, DrillSettings settings) throws IOException {
+        ReplicatedPair nodes = new ReplicatedPair(rig, settings);
         try (Writers writers = new Writers(rig, settings, nodes::primary, 0)) {
             writers.runFor(settings.scaled(LOAD));
         }

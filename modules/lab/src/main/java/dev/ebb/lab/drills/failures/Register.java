@@ -1,10 +1,10 @@
 package dev.ebb.lab.drills.failures;
 
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Recorder;
 import dev.ebb.lab.rig.Actor;
-import dev.ebb.lab.rig.Crowd;
+import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import java.time.Duration;
@@ -22,17 +22,17 @@ final class Register implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(3);
 
     private final List<Actor> actors = new ArrayList<>();
-    private final Crowd crowd = new Crowd();
+    private final ClientThreads threads = new ClientThreads();
     private final AtomicLong nextValue = new AtomicLong();
     private final Recorder recorder;
 
-    Register(Rig rig, Settings settings, Supplier<RigNode> primary) {
+    Register(Rig rig, DrillSettings settings, Supplier<RigNode> primary) {
         recorder = rig.recorder();
         for (int i = 1; i <= CLIENTS; i++) {
             Actor actor = new Actor("register-" + i, recorder, primary, settings.replyTimeout()).onPrimaryOnly();
             SplittableRandom random = new SplittableRandom(settings.seed() - i);
             actors.add(actor);
-            crowd.add(() -> step(actor, random.nextBoolean()));
+            threads.add(() -> step(actor, random.nextBoolean()));
         }
     }
 
@@ -45,7 +45,7 @@ final class Register implements AutoCloseable {
 
     @Override
     public void close() {
-        crowd.close();
+        threads.close();
         actors.forEach(Actor::close);
     }
 

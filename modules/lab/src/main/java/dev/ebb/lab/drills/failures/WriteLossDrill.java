@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.failures;
 
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.Linearizability;
@@ -38,7 +38,7 @@ public final class WriteLossDrill implements Drill {
     }
 
     @Override
-    public List<Variant> variants(Settings settings) {
+    public List<Variant> variants(DrillSettings settings) {
         Check lost = new LostWrites();
         return List.of(
                 Variant.hazard(
@@ -76,8 +76,8 @@ public final class WriteLossDrill implements Drill {
                         .onEbbOnly());
     }
 
-    private static void crash(Rig rig, Settings settings, int waitedReplicas) throws IOException {
-        Couple nodes = new Couple(rig, settings);
+    private static void crash(Rig rig, DrillSettings settings, int waitedReplicas) throws IOException {
+        ReplicatedPair nodes = new ReplicatedPair(rig, settings);
         try (Writers writers = new Writers(rig, settings, nodes::primary, waitedReplicas)) {
             writers.runFor(settings.scaled(CALM));
             rig.crash(nodes.old);
@@ -89,8 +89,9 @@ public final class WriteLossDrill implements Drill {
         Writers.survey(rig, nodes.heir);
     }
 
-    private static void partition(Rig rig, Settings settings, int waitedReplicas, Duration length) throws IOException {
-        Couple nodes = new Couple(rig, settings);
+    private static void partition(Rig rig, DrillSettings settings, int waitedReplicas, Duration length)
+            throws IOException {
+        ReplicatedPair nodes = new ReplicatedPair(rig, settings);
 
         try (Writers writers = new Writers(rig, settings, nodes::primary, waitedReplicas)) {
             writers.runFor(settings.scaled(CALM));
@@ -103,7 +104,7 @@ public final class WriteLossDrill implements Drill {
         Writers.survey(rig, nodes.heir);
     }
 
-    private static void consensus(Rig rig, Settings settings) throws IOException {
+    private static void consensus(Rig rig, DrillSettings settings) throws IOException {
         ConsensusGroup group = new ConsensusGroup(rig);
         try (Writers writers = new Writers(rig, settings, group::leader, 0);
                 Register register = new Register(rig, settings, group::leader)) {
@@ -125,8 +126,8 @@ public final class WriteLossDrill implements Drill {
         Writers.survey(rig, group.leader());
     }
 
-    private static void handOver(Rig rig, Settings settings) throws IOException {
-        Couple nodes = new Couple(rig, settings);
+    private static void handOver(Rig rig, DrillSettings settings) throws IOException {
+        ReplicatedPair nodes = new ReplicatedPair(rig, settings);
         try (Writers writers = new Writers(rig, settings, nodes::primary, 0)) {
             writers.runFor(settings.scaled(CALM));
             nodes.handOver();

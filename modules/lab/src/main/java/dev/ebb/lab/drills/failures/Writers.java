@@ -1,9 +1,9 @@
 package dev.ebb.lab.drills.failures;
 
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.Actor;
-import dev.ebb.lab.rig.Crowd;
+import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import dev.ebb.resp.Reply;
@@ -19,23 +19,23 @@ import java.util.function.Supplier;
 final class Writers implements AutoCloseable {
     static final String KEY = "drill:written";
 
-    /** Eight digits, so that one can be found in a file. */
+    /** Every value has eight digits, so that {@link AofEdits} can find one in a file. */
     static final long FIRST_VALUE = 10_000_000;
 
     private static final int LONGEST_PAUSE_US = 4000;
 
     private final List<Actor> actors = new ArrayList<>();
-    private final Crowd crowd = new Crowd();
+    private final ClientThreads threads = new ClientThreads();
     private final AtomicLong nextValue = new AtomicLong(FIRST_VALUE);
     private final AtomicLong acknowledged = new AtomicLong();
 
     /** @param replicas how many each write waits for */
-    Writers(Rig rig, Settings settings, Supplier<RigNode> primary, int replicas) {
+    Writers(Rig rig, DrillSettings settings, Supplier<RigNode> primary, int replicas) {
         for (int i = 1; i <= settings.clients(); i++) {
             Actor actor = new Actor("client-" + i, rig.recorder(), primary, settings.replyTimeout());
             SplittableRandom random = new SplittableRandom(settings.seed() + i);
             actors.add(actor);
-            crowd.add(() -> {
+            threads.add(() -> {
                 write(actor, replicas);
                 Rig.pass(Duration.ofNanos(1000L * random.nextInt(LONGEST_PAUSE_US)));
             });
@@ -49,7 +49,7 @@ final class Writers implements AutoCloseable {
         Rig.pass(time);
     }
 
-    /** Records what a server has kept. */
+    /** Records each value that the server still has, for the check on lost writes. */
     static void survey(Rig rig, RigNode server) throws IOException {
         for (Reply member : server.call("SMEMBERS", KEY).items()) {
             rig.recorder().addNow(server.name(), Event.Kind.FOUND, KEY, Long.parseLong(member.text()));
@@ -58,7 +58,7 @@ final class Writers implements AutoCloseable {
 
     @Override
     public void close() {
-        crowd.close();
+        threads.close();
         actors.forEach(Actor::close);
     }
 

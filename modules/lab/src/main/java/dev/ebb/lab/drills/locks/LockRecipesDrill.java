@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.locks;
 
 import dev.ebb.lab.drill.Drill;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.drills.failures.Lock;
 import dev.ebb.lab.history.Check;
@@ -9,7 +9,7 @@ import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.LateWrites;
 import dev.ebb.lab.history.LockSafety;
 import dev.ebb.lab.history.StuckLock;
-import dev.ebb.lab.rig.Crowd;
+import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
@@ -20,10 +20,10 @@ import java.util.function.Consumer;
 public final class LockRecipesDrill implements Drill {
     private static final Duration LEASE = Duration.ofMillis(500);
 
-    /** A watchdog has two thirds of it to spare, which must be enough on a busy machine. */
+    /** A watchdog renews after a third of this lease. The rest must cover its delays on a busy machine. */
     private static final Duration WATCHED_LEASE = Duration.ofSeconds(1);
 
-    /** For a holder whose lease is not the point, and must not end. */
+    /** A lease that outlasts the drill, for the variants that are not about a lease's end. */
     private static final Duration LONG_LEASE = Duration.ofMinutes(10);
 
     private static final Duration ROUND = Duration.ofMillis(300);
@@ -31,7 +31,9 @@ public final class LockRecipesDrill implements Drill {
     private static final int CACHE_BYTES = 256 * 1024;
     private static final int ENTRY_BYTES = 1024;
 
-    /** Eviction samples, so the cache is filled many times over before the lock is sure to have come up. */
+    /**
+     * Eviction picks its keys by sampling, so the cache is filled many times over to be sure that it picks the lock.
+     */
     private static final int FILLINGS = 30;
 
     @Override
@@ -51,12 +53,12 @@ public final class LockRecipesDrill implements Drill {
     }
 
     @Override
-    public List<Variant> variants(Settings given) {
-        Settings settings = given.withDefaultTtl(LEASE);
-        Settings watched = given.withDefaultTtl(WATCHED_LEASE);
+    public List<Variant> variants(DrillSettings given) {
+        DrillSettings settings = given.withDefaultTtl(LEASE);
+        DrillSettings watched = given.withDefaultTtl(WATCHED_LEASE);
         Check free = new StuckLock();
         Check safe = new LockSafety();
-        Check fenced = new LateWrites(Locker.RESOURCE);
+        Check fenced = new LateWrites(LockClient.RESOURCE);
         return List.of(
                 Variant.hazard(
                         "setnx-expire",
@@ -76,12 +78,12 @@ public final class LockRecipesDrill implements Drill {
                 Variant.hazard(
                         "late-del",
                         "a holder that has outlived its lease releases with DEL",
-                        rig -> releaseLate(rig, settings, Locker::delete),
+                        rig -> releaseLate(rig, settings, LockClient::delete),
                         safe),
                 Variant.remedy(
                         "compare-and-delete",
                         "the same, with a script that deletes only the caller's lock",
-                        rig -> releaseLate(rig, settings, Locker::release),
+                        rig -> releaseLate(rig, settings, LockClient::release),
                         safe),
                 Variant.hazard(
                         "slow-holder",
@@ -91,7 +93,7 @@ public final class LockRecipesDrill implements Drill {
                 Variant.remedy(
                         "watchdog",
                         "the same, with a renewal every third of the lease",
-                        rig -> workSlowly(rig, watched, Locker::renew),
+                        rig -> workSlowly(rig, watched, LockClient::renew),
                         safe),
                 Variant.hazard(
                         "paused-holder",
@@ -119,35 +121,35 @@ public final class LockRecipesDrill implements Drill {
                         .onEbbOnly());
     }
 
-    private static void holderDies(Rig rig, Settings settings, Recipe holders, Recipe rivals) throws IOException {
+    private static void holderDies(Rig rig, DrillSettings settings, Recipe holders, Recipe rivals) throws IOException {
         Duration lease = settings.ttl().orElseThrow();
-        try (Scene scene = new Scene(rig, settings)) {
-            scene.client(1).lock(holders, lease);
-            scene.client(1).die();
-            scene.contend(2, rivals, lease, lease.plus(ROUND).plus(settings.scaled(ROUND)));
+        try (LockScenario scenario = new LockScenario(rig, settings)) {
+            scenario.client(1).lock(holders, lease);
+            scenario.client(1).die();
+            scenario.contend(2, rivals, lease, lease.plus(ROUND).plus(settings.scaled(ROUND)));
         }
     }
 
-    private static void releaseLate(Rig rig, Settings settings, Consumer<Locker> release) throws IOException {
+    private static void releaseLate(Rig rig, DrillSettings settings, Consumer<LockClient> release) throws IOException {
         Duration lease = settings.ttl().orElseThrow();
-        try (Scene scene = new Scene(rig, settings)) {
-            scene.client(1).lock(Recipe.SET_NX_PX, lease);
-            scene.client(1).stall();
-            scene.client(2).lock(Recipe.SET_NX_PX, LONG_LEASE);
-            scene.client(1).wake();
-            release.accept(scene.client(1));
-            scene.contend(3, Recipe.SET_NX_PX, lease, settings.scaled(ROUND));
-            scene.client(2).stop();
-            scene.client(2).release();
+        try (LockScenario scenario = new LockScenario(rig, settings)) {
+            scenario.client(1).lock(Recipe.SET_NX_PX, lease);
+            scenario.client(1).stall();
+            scenario.client(2).lock(Recipe.SET_NX_PX, LONG_LEASE);
+            scenario.client(1).wake();
+            release.accept(scenario.client(1));
+            scenario.contend(3, Recipe.SET_NX_PX, lease, settings.scaled(ROUND));
+            scenario.client(2).stop();
+            scenario.client(2).release();
         }
     }
 
-    private static void workSlowly(Rig rig, Settings settings, Consumer<Locker> watchdog) throws IOException {
+    private static void workSlowly(Rig rig, DrillSettings settings, Consumer<LockClient> watchdog) throws IOException {
         Duration lease = settings.ttl().orElseThrow();
-        try (Scene scene = new Scene(rig, settings)) {
-            Locker holder = scene.client(1);
+        try (LockScenario scenario = new LockScenario(rig, settings)) {
+            LockClient holder = scenario.client(1);
             holder.lock(Recipe.SET_NX_PX, lease);
-            try (Crowd rivals = scene.rivalsFrom(2, Recipe.SET_NX_PX, lease)) {
+            try (ClientThreads rivals = scenario.rivalsFrom(2, Recipe.SET_NX_PX, lease)) {
                 for (int i = 0; i < RENEWALS_PER_LEASE + 2; i++) {
                     Rig.pass(lease.dividedBy(RENEWALS_PER_LEASE));
                     watchdog.accept(holder);
@@ -159,11 +161,11 @@ public final class LockRecipesDrill implements Drill {
         }
     }
 
-    private static void writeLate(Rig rig, Settings settings, boolean isFenced) throws IOException {
+    private static void writeLate(Rig rig, DrillSettings settings, boolean isFenced) throws IOException {
         Duration lease = settings.ttl().orElseThrow();
-        try (Scene scene = new Scene(rig, settings)) {
-            Locker paused = scene.client(1);
-            Locker successor = scene.client(2);
+        try (LockScenario scenario = new LockScenario(rig, settings)) {
+            LockClient paused = scenario.client(1);
+            LockClient successor = scenario.client(2);
             paused.lock(Recipe.FENCED, lease);
             paused.stall();
             successor.lock(Recipe.FENCED, lease);
@@ -179,11 +181,11 @@ public final class LockRecipesDrill implements Drill {
         }
     }
 
-    private static void fillCache(Rig rig, Settings settings) throws IOException {
+    private static void fillCache(Rig rig, DrillSettings settings) throws IOException {
         RigNode server = rig.node(1).with("--maxmemory-policy", "volatile-lru");
         String entry = "x".repeat(ENTRY_BYTES);
-        try (Scene scene = new Scene(rig, settings)) {
-            scene.client(1).lock(Recipe.SET_NX_PX, LONG_LEASE);
+        try (LockScenario scenario = new LockScenario(rig, settings)) {
+            scenario.client(1).lock(Recipe.SET_NX_PX, LONG_LEASE);
             long startUs = rig.recorder().nowUs();
             server.call(
                     "CONFIG", "SET", "maxmemory", Long.toString(server.info().number("used_memory") + CACHE_BYTES));
@@ -192,12 +194,12 @@ public final class LockRecipesDrill implements Drill {
             if (server.info().number("evicted_keys") == 0) {
                 throw new IOException(server.name() + " has evicted nothing");
             }
-            // Room for the rivals' connections, which Redis counts.
+            // The limit is lifted, because Redis counts the rivals' connections against it.
             server.call("CONFIG", "SET", "maxmemory", "0");
             rig.recorder().addSince(startUs, server.name(), Event.Kind.FAULT, "full", Event.NONE);
-            scene.contend(2, Recipe.SET_NX_PX, settings.ttl().orElseThrow(), settings.scaled(ROUND));
-            scene.client(1).stop();
-            scene.client(1).release();
+            scenario.contend(2, Recipe.SET_NX_PX, settings.ttl().orElseThrow(), settings.scaled(ROUND));
+            scenario.client(1).stop();
+            scenario.client(1).release();
         }
     }
 }

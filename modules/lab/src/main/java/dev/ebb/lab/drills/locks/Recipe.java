@@ -45,7 +45,7 @@ enum Recipe {
         return won ? OptionalLong.of(token) : OptionalLong.empty();
     }
 
-    /** Nils if it fails. */
+    /** Runs the two commands in a transaction. If that fails, both replies are nil. */
     private static List<Reply> transact(Actor actor, String[] first, String[] second) {
         actor.ask("MULTI");
         actor.ask(first);

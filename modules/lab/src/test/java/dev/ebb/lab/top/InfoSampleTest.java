@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.lab.client.Info;
 import org.junit.jupiter.api.Test;
 
-class ReadingTest {
-    private final Reading first =
+class InfoSampleTest {
+    private final InfoSample first =
             reading(0, "expired_keys:10", "cmdstat_get:calls=10,usec=100", "cmdstat_info:calls=1,usec=900");
 
     @Test
     void ratesCoverTheTimeBetweenTwoReadings() {
-        Reading second = reading(
+        InfoSample second = reading(
                 2,
                 "expired_keys:50",
                 "cmdstat_get:calls=13,usec=106",
@@ -24,7 +24,7 @@ class ReadingTest {
 
     @Test
     void aRestartGivesNoNegativeRate() {
-        Reading second = reading(1, "expired_keys:0");
+        InfoSample second = reading(1, "expired_keys:0");
 
         assertThat(second.perSecond("expired_keys", first)).isZero();
         assertThat(second.microsPerCommand(first)).isZero();
@@ -38,7 +38,7 @@ class ReadingTest {
         assertThat(reading(0, "master_link_status:down").lag()).isEqualTo("link down");
     }
 
-    private static Reading reading(int second, String... fields) {
-        return new Reading(Info.parse(String.join("\r\n", fields)), second * 1_000_000_000L, 0);
+    private static InfoSample reading(int second, String... fields) {
+        return new InfoSample(Info.parse(String.join("\r\n", fields)), second * 1_000_000_000L, 0);
     }
 }

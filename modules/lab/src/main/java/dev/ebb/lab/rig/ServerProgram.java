@@ -9,13 +9,13 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * What starts a server.
+ * The program that a drill starts as its servers.
  *
  * @param command takes redis-server's arguments
  */
-public record Program(List<String> command, boolean isEbb) {
-    /** Asks the program what it is. */
-    public static Program identify(List<String> command) throws IOException {
+public record ServerProgram(List<String> command, boolean isEbb) {
+    /** Runs the program with {@code --version} to learn whether it is Ebb. */
+    public static ServerProgram identify(List<String> command) throws IOException {
         List<String> query = new ArrayList<>(command);
         query.add("--version");
         Process process = new ProcessBuilder(query).redirectErrorStream(true).start();
@@ -24,6 +24,6 @@ public record Program(List<String> command, boolean isEbb) {
         if (Stream.of("ebb ", "redis server", "valkey server").noneMatch(answer::contains)) {
             throw new IOException(command.get(0) + " does not say, given --version, that it is Ebb, Redis or Valkey");
         }
-        return new Program(command, answer.startsWith("ebb "));
+        return new ServerProgram(command, answer.startsWith("ebb "));
     }
 }

@@ -8,10 +8,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class SuccessionTest {
-    private static final Optional<Succession.Election> NO_SENTINELS = Optional.empty();
+class PrimaryHistoryTest {
+    private static final Optional<PrimaryHistory.Election> NO_SENTINELS = Optional.empty();
 
-    private final Succession first = Succession.of("a");
+    private final PrimaryHistory first = PrimaryHistory.of("a");
 
     @Test
     void aPrimaryThatIsDownStaysThePrimary() {
@@ -20,7 +20,7 @@ class SuccessionTest {
 
     @Test
     void aNodeThatWasPromotedByHandTakesOverForGood() {
-        Succession split = first.seeing(List.of("a", "b"), Map.of(), NO_SENTINELS);
+        PrimaryHistory split = first.seeing(List.of("a", "b"), Map.of(), NO_SENTINELS);
 
         assertThat(split.primary()).isEqualTo("b");
         assertThat(split.seeing(List.of("a", "b"), Map.of(), NO_SENTINELS)).isEqualTo(split);
@@ -29,12 +29,12 @@ class SuccessionTest {
 
     @Test
     void aPrimaryThatHasSteppedDownNamesItsHeir() {
-        assertThat(first.seeing(List.of(), Map.of("a", "b"), NO_SENTINELS)).isEqualTo(Succession.of("b"));
+        assertThat(first.seeing(List.of(), Map.of("a", "b"), NO_SENTINELS)).isEqualTo(PrimaryHistory.of("b"));
     }
 
     @Test
     void aFormerPrimaryCanReturnOnceItHasBeenAReplica() {
-        Succession rejoined = first.passedTo("b", 0).seeing(List.of("b"), Map.of("a", "b"), NO_SENTINELS);
+        PrimaryHistory rejoined = first.passedTo("b", 0).seeing(List.of("b"), Map.of("a", "b"), NO_SENTINELS);
 
         assertThat(rejoined.seeing(List.of("a"), Map.of(), NO_SENTINELS).primary())
                 .isEqualTo("a");
@@ -42,11 +42,11 @@ class SuccessionTest {
 
     @Test
     void anElectionDecidesAmongClaimantsButCountsOnlyOnce() {
-        var election = Optional.of(new Succession.Election("c", 2));
+        var election = Optional.of(new PrimaryHistory.Election("c", 2));
 
-        Succession elected = first.seeing(List.of("a", "b", "c"), Map.of(), election);
+        PrimaryHistory elected = first.seeing(List.of("a", "b", "c"), Map.of(), election);
 
-        assertThat(elected).isEqualTo(new Succession("c", Set.of("a", "b"), 2));
+        assertThat(elected).isEqualTo(new PrimaryHistory("c", Set.of("a", "b"), 2));
         assertThat(elected.seeing(List.of("a", "b", "d"), Map.of(), election).primary())
                 .isEqualTo("d");
     }

@@ -1,8 +1,8 @@
 package dev.ebb.lab.links;
 
-/** Two parties, in either order. */
-public record Pair(String one, String other) {
-    public Pair {
+/** The two ends of a link. Their order does not matter, so they are kept sorted. */
+public record LinkEnds(String one, String other) {
+    public LinkEnds {
         if (one.compareTo(other) > 0) {
             String first = other;
             other = one;

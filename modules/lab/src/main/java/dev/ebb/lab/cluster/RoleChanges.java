@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.links.Links;
+import dev.ebb.lab.links.LinkProxy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,15 +9,15 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The changes that decide who follows whom. The caller holds the folder's lock. */
-final class Roles {
+/** Restarts and promotions, which change who replicates from whom. The caller holds the folder's lock. */
+final class RoleChanges {
     private static final Duration LINK_PATIENCE = Duration.ofSeconds(10);
 
     private final ClusterFolder folder;
     private final Supervisor supervisor;
     private final Consumer<String> progress;
 
-    Roles(ClusterFolder folder, Consumer<String> progress) {
+    RoleChanges(ClusterFolder folder, Consumer<String> progress) {
         this.folder = folder;
         this.supervisor = new Supervisor(folder, progress);
         this.progress = progress;
@@ -26,7 +26,7 @@ final class Roles {
     /** Asks the nodes, and notes which is the primary. */
     ClusterStatus observe() throws IOException {
         var status = new ClusterStatus(folder);
-        folder.succession().write(status.succession());
+        folder.primaryHistory().write(status.primaryHistory());
         return status;
     }
 
@@ -37,9 +37,9 @@ final class Roles {
         if (member.kind() != ClusterProcess.Kind.PROXY) {
             supervisor.enforceFaults();
         }
-        // Again, because Sentinels may have replaced it while it stopped.
+        // The nodes are asked again, because the Sentinels may have replaced this one while it stopped.
         ClusterStatus status = observe();
-        folder.succession().write(status.succession().rejoinedBy(Set.of(member.name())));
+        folder.primaryHistory().write(status.primaryHistory().rejoinedBy(Set.of(member.name())));
         ClusterProcess started = supervisor.start(member);
         String primary = status.primary();
         if (member.kind() != ClusterProcess.Kind.NODE) {
@@ -75,7 +75,7 @@ final class Roles {
         try {
             heir.node().call("REPLICAOF", "NO", "ONE");
             new Sentinels(folder).configure(status.roster(), heir.name());
-            folder.succession().write(status.succession().passedTo(heir.name(), 0));
+            folder.primaryHistory().write(status.primaryHistory().passedTo(heir.name(), 0));
             progress.accept(heir.name() + " is the primary");
             gather(heir.name(), status);
         } finally {
@@ -116,7 +116,7 @@ final class Roles {
             throw new ClusterException(heir.name() + " cannot be promoted: it is "
                     + heir.state().name().toLowerCase(Locale.ROOT) + ".");
         }
-        if (status.isCut(heir.name(), Links.SENTINELS)) {
+        if (status.isCut(heir.name(), LinkProxy.SENTINELS)) {
             throw new ClusterException(
                     heir.name() + " is cut off from the Sentinels, which would replace it. Heal the partition first.");
         }
@@ -140,7 +140,10 @@ final class Roles {
         replicas.forEach(replica -> awaitLink(replica, primary));
     }
 
-    /** A slow link or a large data set is no failure. */
+    /**
+     * Waits a while for the sync, and reports how far it got. A slow link or a large data set may take longer, which is
+     * not an error.
+     */
     private void awaitLink(ClusterProcess replica, String primary) {
         boolean isLinked =
                 Polling.until(() -> replica.info().filter(Launch::isInSync).isPresent(), LINK_PATIENCE);

@@ -18,20 +18,20 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class LinksTest {
+class LinkProxyTest {
     private static final String GREETING = "*3\r\n$8\r\nREPLCONF\r\n$14\r\nlistening-port\r\n$5\r\n%d\r\n";
-    private static final Set<Pair> LINK = Set.of(new Pair("replica", "primary"));
+    private static final Set<LinkEnds> LINK = Set.of(new LinkEnds("replica", "primary"));
 
     private final int port = Loopback.freePorts(2);
     private final List<Closeable> sockets = new ArrayList<>();
     private ServerSocket primary;
-    private Links links;
+    private LinkProxy links;
 
     @BeforeEach
     void open() throws IOException {
         primary = new ServerSocket(0, 5, InetAddress.getByName(Loopback.HOST));
         sockets.add(primary);
-        links = Links.open(List.of(
+        links = LinkProxy.open(List.of(
                 Route.to("primary", primary.getLocalPort(), port),
                 Route.to("replica", primary.getLocalPort(), port + 1)));
     }
@@ -77,7 +77,8 @@ class LinksTest {
         Ends sentinel = connect("*3\r\n$6\r\nCLIENT\r\n$7\r\nSETNAME\r\n$17\r\nsentinel-1234-cmd\r\n");
         Ends client = connect("*2\r\n$3\r\nGET\r\n$12\r\nsentinel-key\r\n");
 
-        links.apply(LinkFaults.NONE.delaying(Set.of(new Pair(Links.SENTINELS, "primary")), Duration.ofHours(1)));
+        links.apply(
+                LinkFaults.NONE.delaying(Set.of(new LinkEnds(LinkProxy.SENTINELS, "primary")), Duration.ofHours(1)));
         sentinel.calling.getOutputStream().write('a');
         client.calling.getOutputStream().write('b');
         assertThat(client.called.getInputStream().read()).isEqualTo('b');
@@ -89,7 +90,7 @@ class LinksTest {
 
     @Test
     void aTakenPortIsNamed() {
-        assertThatThrownBy(() -> Links.open(List.of(Route.to("other", port + 1, port))))
+        assertThatThrownBy(() -> LinkProxy.open(List.of(Route.to("other", port + 1, port))))
                 .hasMessageContaining("port " + port);
     }
 

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** One server's row. It keeps its connection, and dials again after a failure. */
-final class Watch {
+/** One server's row in {@link Top}. It keeps its connection, and dials again after a failure. */
+final class ServerRow {
     static final List<String> HEADINGS = List.of(
             "SERVER",
             "ROLE",
@@ -30,9 +30,9 @@ final class Watch {
 
     private final Connector server;
     private @Nullable Client client;
-    private @Nullable Reading last;
+    private @Nullable InfoSample last;
 
-    Watch(Connector server) {
+    ServerRow(Connector server) {
         this.server = server;
     }
 
@@ -42,8 +42,8 @@ final class Watch {
 
     String[] nextRow() {
         try {
-            Reading now = read();
-            Reading earlier = requireNonNullElse(last, now);
+            InfoSample now = read();
+            InfoSample earlier = requireNonNullElse(last, now);
             last = now;
             return row(now, earlier);
         } catch (IOException e) {
@@ -52,17 +52,17 @@ final class Watch {
         }
     }
 
-    private Reading read() throws IOException {
+    private InfoSample read() throws IOException {
         if (client == null) {
             client = server.connect();
         }
         long startNanos = System.nanoTime();
         client.ask("PING");
         long roundTripNanos = System.nanoTime() - startNanos;
-        return new Reading(client.info("all"), System.nanoTime(), roundTripNanos);
+        return new InfoSample(client.info("all"), System.nanoTime(), roundTripNanos);
     }
 
-    private String[] row(Reading now, Reading earlier) {
+    private String[] row(InfoSample now, InfoSample earlier) {
         Info info = now.info();
         return new String[] {
             server.address(),

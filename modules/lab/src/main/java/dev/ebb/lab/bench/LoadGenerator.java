@@ -15,13 +15,13 @@ import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 
 /** Keeps a batch of requests in flight on each of many connections, from one thread, and checks every reply. */
-final class Pump implements Closeable {
+final class LoadGenerator implements Closeable {
     private final List<Client> clients = new ArrayList<>();
     private final RespWriter requests = RespWriter.standalone();
     private final Connector server;
     private final Slice value;
 
-    Pump(Connector server, int valueBytes) {
+    LoadGenerator(Connector server, int valueBytes) {
         this.server = server;
         byte[] bytes = new byte[valueBytes];
         new SplittableRandom(valueBytes).nextBytes(bytes);

@@ -9,10 +9,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out who has connected, from what it says first. A replica gives the port that it announces, and a Sentinel its
- * name. Any other caller is a client, which no fault touches.
+ * Works out who has connected to the proxy, from the first bytes that they send. A replica gives the port that it
+ * announces, and a Sentinel its name. Any other caller is a client, which no fault touches.
  */
-final class Caller {
+final class CallerIdentity {
     private static final int MAX_GREETING_CHARS = 2048;
     private static final Pattern GREETING =
             Pattern.compile("listening-port\r\n\\$\\d+\r\n(\\d{1,5})\r\n|SETNAME\r\n\\$\\d+\r\nsentinel-");
@@ -21,7 +21,7 @@ final class Caller {
     private final List<Route> routes;
     private @Nullable String name;
 
-    Caller(Route route, List<Route> routes) {
+    CallerIdentity(Route route, List<Route> routes) {
         this.routes = routes;
         name = route.source();
     }
@@ -39,7 +39,7 @@ final class Caller {
         greeting.append(bytes.toString(bytes.readerIndex(), Math.min(room, bytes.readableBytes()), ISO_8859_1));
         Matcher said = GREETING.matcher(greeting);
         if (said.find()) {
-            name = said.group(1) == null ? Links.SENTINELS : nodeAt(Integer.parseInt(said.group(1)));
+            name = said.group(1) == null ? LinkProxy.SENTINELS : nodeAt(Integer.parseInt(said.group(1)));
         }
     }
 

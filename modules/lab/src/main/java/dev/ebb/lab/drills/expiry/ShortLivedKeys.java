@@ -1,6 +1,6 @@
 package dev.ebb.lab.drills.expiry;
 
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
@@ -10,18 +10,18 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** A few short-lived keys, and clients that keep asking one server for them. */
-final class Codes implements AutoCloseable {
+final class ShortLivedKeys implements AutoCloseable {
     private static final List<String> KEYS =
             IntStream.range(0, 10).mapToObj(i -> "drill:code:" + i).toList();
 
-    /** So that the deadlines fall all over a period of expiry. */
+    /** Random gaps between the writes spread the deadlines over the whole period of the expiry cycle. */
     private static final int LONGEST_GAP_MS = 60;
 
     private final Rig rig;
-    private final Settings settings;
+    private final DrillSettings settings;
     private final Readers readers;
 
-    Codes(Rig rig, Settings settings, RigNode readFrom) {
+    ShortLivedKeys(Rig rig, DrillSettings settings, RigNode readFrom) {
         this.rig = rig;
         this.settings = settings;
         readers = new Readers(rig, settings, readFrom, KEYS);

@@ -5,13 +5,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The Raft links of a consensus group. Raft's traffic does not say whose it is, so each node gets a port of the proxy
- * of its own for each other node.
+ * The Raft links of a consensus group. The proxy cannot tell the sender from Raft's bytes, so each direction between
+ * two nodes has its own port.
  *
  * @param nodes give the members' names and their ports for clients
- * @param firstPort of as many free ones as {@link #portsFor} says
+ * @param firstPort the first of {@link #portsFor} consecutive free ports
  */
-public record Mesh(List<Route> nodes, int firstPort) {
+public record RaftLinks(List<Route> nodes, int firstPort) {
     public static int portsFor(int size) {
         return size * size;
     }
@@ -28,7 +28,7 @@ public record Mesh(List<Route> nodes, int firstPort) {
                 .toList();
     }
 
-    /** What makes a node a member, with its links through the proxy. */
+    /** The directives that make a node a member, and send its Raft traffic through the proxy. */
     public List<String> directives(int node) {
         return List.of(
                 "--consensus-peers",
@@ -37,7 +37,7 @@ public record Mesh(List<Route> nodes, int firstPort) {
                                 .collect(Collectors.joining(",")),
                 "--consensus-routes",
                         others(node)
-                                .mapToObj(peer -> address(peer) + "=" + Links.HOST + ":" + port(node, peer))
+                                .mapToObj(peer -> address(peer) + "=" + LinkProxy.HOST + ":" + port(node, peer))
                                 .collect(Collectors.joining(",")));
     }
 
@@ -51,6 +51,6 @@ public record Mesh(List<Route> nodes, int firstPort) {
     }
 
     private String address(int node) {
-        return Links.HOST + ":" + nodes.get(node).targetPort();
+        return LinkProxy.HOST + ":" + nodes.get(node).targetPort();
     }
 }

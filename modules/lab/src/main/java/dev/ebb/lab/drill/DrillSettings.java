@@ -1,6 +1,6 @@
 package dev.ebb.lab.drill;
 
-import dev.ebb.lab.rig.Program;
+import dev.ebb.lab.rig.ServerProgram;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -8,14 +8,14 @@ import java.util.Optional;
 /**
  * What the user may choose. A drill that has no use for one ignores it.
  *
- * @param delay of the links between nodes, each way
- * @param ttl of keys and locks, or empty for the drill's own
+ * @param delay how long the links between nodes delay each direction
+ * @param ttl the lifetime of keys and the lease of locks, or empty for the drill's own
  * @param sizePercent scales a drill's keys and durations
- * @param failures how many leaders a consensus variant strikes
+ * @param failures how many times a consensus variant makes its leader fail
  * @param from a folder of the user's own files
  */
-public record Settings(
-        Program program,
+public record DrillSettings(
+        ServerProgram program,
         Duration delay,
         Optional<Duration> ttl,
         int clients,
@@ -31,8 +31,9 @@ public record Settings(
         return usual.multipliedBy(sizePercent).dividedBy(100);
     }
 
-    public Settings withDefaultTtl(Duration usual) {
-        return new Settings(program, delay, Optional.of(ttl.orElse(usual)), clients, seed, sizePercent, failures, from);
+    public DrillSettings withDefaultTtl(Duration usual) {
+        return new DrillSettings(
+                program, delay, Optional.of(ttl.orElse(usual)), clients, seed, sizePercent, failures, from);
     }
 
     /** Long enough for a round trip over a delayed link, on a busy machine. */

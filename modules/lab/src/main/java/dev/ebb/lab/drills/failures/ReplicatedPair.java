@@ -1,14 +1,14 @@
 package dev.ebb.lab.drills.failures;
 
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
 
-/** A primary with one replica behind a slow link, and what clients take the primary to be. */
-final class Couple {
+/** A primary with one replica behind a slow link, and the node that clients currently treat as the primary. */
+final class ReplicatedPair {
     final RigNode old;
     final RigNode heir;
 
@@ -16,7 +16,7 @@ final class Couple {
     private volatile RigNode primary;
 
     /** Starts them. */
-    Couple(Rig rig, Settings settings) throws IOException {
+    ReplicatedPair(Rig rig, DrillSettings settings) throws IOException {
         this.rig = rig;
         old = rig.node(1).with("--save", "");
         heir = rig.node(2).with("--save", "").replicaOf(old);

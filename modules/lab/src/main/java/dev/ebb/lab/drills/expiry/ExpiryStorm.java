@@ -2,7 +2,7 @@ package dev.ebb.lab.drills.expiry;
 
 import dev.ebb.lab.client.Client;
 import dev.ebb.lab.client.Info;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.ExpiryCost;
 import dev.ebb.lab.rig.Rig;
@@ -15,7 +15,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 
 /** Many keys that reach their deadline together, while clients read another and the server's figures are sampled. */
-final class Storm {
+final class ExpiryStorm {
     private static final int KEYS = 200_000;
     private static final String VALUE = "x".repeat(32);
     private static final String LASTING_KEY = "drill:lasting";
@@ -27,12 +27,12 @@ final class Storm {
     private static final Duration CALM = Duration.ofMillis(300);
 
     private final Rig rig;
-    private final Settings settings;
+    private final DrillSettings settings;
     private final RigNode server;
     private final Duration ttl;
     private final int keys;
 
-    Storm(Rig rig, Settings settings, String... directives) {
+    ExpiryStorm(Rig rig, DrillSettings settings, String... directives) {
         this.rig = rig;
         this.settings = settings;
         server = rig.node(1).with("--save", "").with(directives);
@@ -40,7 +40,7 @@ final class Storm {
         keys = settings.scaled(KEYS);
     }
 
-    /** @param hasJitter whether each key lives for up to its TTL again */
+    /** @param hasJitter whether each deadline is put off by a random time of up to the TTL */
     void run(boolean hasJitter) throws IOException {
         rig.start(server);
         server.call("SET", LASTING_KEY, "1");

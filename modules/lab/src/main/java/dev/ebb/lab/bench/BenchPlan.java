@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** What a benchmark runs on each server: every workload at every pipeline depth, once to warm up and once a round. */
-public record Plan(
+public record BenchPlan(
         List<Workload> workloads,
         List<Integer> pipelines,
         int keys,

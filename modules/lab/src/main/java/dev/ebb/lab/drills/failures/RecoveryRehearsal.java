@@ -2,7 +2,7 @@ package dev.ebb.lab.drills.failures;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.History;
@@ -19,19 +19,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A rehearsal on a copy of a user's data folder, which itself is only read. */
-record OwnFiles(Path folder) {
+record RecoveryRehearsal(Path folder) {
     private static final String KEYS = "keys";
     private static final String MANIFEST = ".manifest";
     private static final Duration LOAD = Duration.ofMillis(500);
 
-    void rehearse(Rig rig, Settings settings) throws IOException {
+    void rehearse(Rig rig, DrillSettings settings) throws IOException {
         RigNode server = rig.node(1);
         boolean hasAof = copyTo(server);
         server.restart();
         rig.recorder()
                 .addNow(server.name(), Event.Kind.SAMPLE, KEYS, server.info().keys());
         if (!hasAof) {
-            // Not at the start, where Redis would ignore the RDB file.
+            // The AOF is switched on only now, because at the start it would make Redis ignore the RDB file.
             server.call("CONFIG", "SET", "appendonly", "yes");
             while (!server.says("aof_rewrite_scheduled", "0") || !server.says("aof_rewrite_in_progress", "0")) {
                 server.call("PING");
@@ -45,7 +45,7 @@ record OwnFiles(Path folder) {
         }
         server.restart();
         Writers.survey(rig, server);
-        // Less the drill's own.
+        // The count leaves out the one key that the drill has written.
         rig.recorder()
                 .addNow(server.name(), Event.Kind.SAMPLE, KEYS, server.info().keys() - 1);
     }

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.OptionalLong;
 
 /** A client of the lock. It records each try as a write, each lease as a lifetime, and its work as a hold. */
-final class Locker implements AutoCloseable {
+final class LockClient implements AutoCloseable {
     /** What the lock guards. */
     static final String RESOURCE = "drill:resource";
 
@@ -21,7 +21,7 @@ final class Locker implements AutoCloseable {
             "if tonumber(ARGV[1]) < tonumber(redis.call('GET', KEYS[1]) or 0) then return 0 end"
                     + " redis.call('SET', KEYS[1], ARGV[1]) return 1";
 
-    /** Servers count in whole milliseconds, and keep a key through its last. */
+    /** Servers count in whole milliseconds, and keep a key until the end of its last millisecond. */
     private static final long ROUNDING_US = 2000;
 
     private final Actor actor;
@@ -33,7 +33,7 @@ final class Locker implements AutoCloseable {
     private long renewedUs;
     private long stalledUs;
 
-    Locker(Actor actor, Recorder recorder) {
+    LockClient(Actor actor, Recorder recorder) {
         this.actor = actor;
         this.recorder = recorder;
     }
@@ -66,7 +66,7 @@ final class Locker implements AutoCloseable {
         }
     }
 
-    /** Writes its token to the resource, which takes any, or if it is fenced none lower than it has. */
+    /** Writes its token to the resource. A fenced resource refuses a token that is lower than the one it holds. */
     void write(boolean isFenced) {
         String text = Long.toString(token);
         Actor.Answer answer =
@@ -78,12 +78,12 @@ final class Locker implements AutoCloseable {
         }
     }
 
-    /** Ends its work, of which it did none beyond the earliest that its lease could end. */
+    /** Ends its work, as a careful client that stops by the earliest time at which its lease could end. */
     void stopWithinLease() {
         noteHold(Math.min(recorder.nowUs(), askedUs + lease.toMillis() * 1000 - ROUNDING_US));
     }
 
-    /** Ends its work, during which it never looked at the time. */
+    /** Ends its work, as a careless client that went on working whether or not its lease had ended. */
     void stop() {
         noteHold(recorder.nowUs());
     }
@@ -109,7 +109,7 @@ final class Locker implements AutoCloseable {
         recorder.addSince(stalledUs, actor.name(), Event.Kind.FAULT, "paused", Event.NONE);
     }
 
-    /** Leaves the lock to its lease. */
+    /** Crashes without releasing the lock, which stays taken until its lease ends. */
     void die() {
         stopWithinLease();
         actor.close();

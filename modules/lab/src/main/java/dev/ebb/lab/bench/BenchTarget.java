@@ -12,37 +12,37 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One server under measurement. It has to be empty, and is left so. */
-final class Subject implements Closeable {
+final class BenchTarget implements Closeable {
     private static final int FILL_BYTES = 16 * 1024;
     private static final int KEYS_PER_DELETE = 1000;
 
     private final List<Workload> filled = new ArrayList<>();
     private final Connector server;
-    private final Plan plan;
+    private final BenchPlan plan;
     private final Scores scores;
     private final Client control;
-    private final Pump pump;
+    private final LoadGenerator load;
 
-    Subject(Connector server, Plan plan, Scores scores) throws IOException {
+    BenchTarget(Connector server, BenchPlan plan, Scores scores) throws IOException {
         this.server = server;
         this.plan = plan;
         this.scores = scores;
         control = server.connect();
-        pump = new Pump(server, plan.valueBytes());
+        load = new LoadGenerator(server, plan.valueBytes());
     }
 
-    /** Writes the keys. The first workload's show what a key costs. */
+    /** Writes every workload's keys. The growth of memory during the first workload gives the bytes per key. */
     void fill() throws IOException {
         long keys = control.info().keys();
         if (keys > 0) {
             throw new IOException(server.address() + " holds " + keys
                     + " keys. A benchmark could overwrite or evict them, so it needs an empty server");
         }
-        pump.connect(plan.connections());
+        load.connect(plan.connections());
         for (Workload workload : plan.fillers()) {
             Info before = control.info();
             filled.add(workload);
-            pump.run(
+            load.run(
                     workload,
                     1 + FILL_BYTES / (plan.valueBytes() + 64),
                     IntStream.range(0, plan.keys()).iterator(),
@@ -58,10 +58,10 @@ final class Subject implements Closeable {
     }
 
     /** @param round 0 to warm up */
-    void run(Plan.Case test, int round) throws IOException {
+    void run(BenchPlan.Case test, int round) throws IOException {
         Info before = control.info("cpu");
         long startNanos = System.nanoTime();
-        long commands = pump.run(
+        long commands = load.run(
                 test.workload(),
                 test.pipeline(),
                 new SplittableRandom(round).ints(0, plan.keys()).iterator(),
@@ -81,7 +81,7 @@ final class Subject implements Closeable {
     @Override
     public void close() throws IOException {
         try (control;
-                pump) {
+                load) {
             for (Workload workload : filled) {
                 for (int first = 0; first < plan.keys(); first += KEYS_PER_DELETE) {
                     Stream<String> keys = IntStream.range(first, Math.min(plan.keys(), first + KEYS_PER_DELETE))

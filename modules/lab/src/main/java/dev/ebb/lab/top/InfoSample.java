@@ -3,25 +3,25 @@ package dev.ebb.lab.top;
 import dev.ebb.lab.client.Info;
 import java.util.OptionalLong;
 
-/** One look at a server, and the rates since an earlier one. */
-record Reading(Info info, long atNanos, long roundTripNanos) {
-    /** Zero if it has restarted or been reset meanwhile. */
-    double perSecond(String counter, Reading earlier) {
+/** One reply to INFO, with the rates since an earlier one. */
+record InfoSample(Info info, long atNanos, long roundTripNanos) {
+    /** How fast a counter has grown. Zero if the server has restarted or reset its counters meanwhile. */
+    double perSecond(String counter, InfoSample earlier) {
         return Math.max(0, number(counter) - earlier.number(counter)) * 1e9 / Math.max(1, atNanos - earlier.atNanos);
     }
 
-    /** The mean time that its commands have run for, leaving out INFO, as that is the view's own. */
-    double microsPerCommand(Reading earlier) {
+    /** The mean time that its commands have run for, leaving out INFO, which {@code ebb top} itself sends. */
+    double microsPerCommand(InfoSample earlier) {
         long calls = commandTotal("calls") - earlier.commandTotal("calls");
         return calls <= 0 ? 0 : (double) (commandTotal("usec") - earlier.commandTotal("usec")) / calls;
     }
 
-    /** A field that not every server has. */
+    /** Zero if the field is missing, because not every server has every field. */
     long number(String field) {
         return info.has(field) ? info.number(field) : 0;
     }
 
-    /** For a primary, that of its slowest replica. */
+    /** The replication lag. For a primary, it is that of its slowest replica. */
     String lag() {
         if (info.has("master_link_status")) {
             return info.says("master_link_status", "up") ? "-" : "link down";

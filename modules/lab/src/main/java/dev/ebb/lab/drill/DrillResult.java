@@ -11,9 +11,10 @@ import java.util.function.Predicate;
  *
  * @param skipped the variants that the server lacks
  */
-public record Result(Drill drill, Settings settings, List<Trial> trials, List<String> skipped) {
+public record DrillResult(Drill drill, DrillSettings settings, List<Trial> trials, List<String> skipped) {
     /** Runs the variants one after another. */
-    public static Result run(Drill drill, Settings settings, Predicate<String> isWanted, Consumer<String> progress)
+    public static DrillResult run(
+            Drill drill, DrillSettings settings, Predicate<String> isWanted, Consumer<String> progress)
             throws IOException {
         List<Trial> trials = new ArrayList<>();
         List<String> skipped = new ArrayList<>();
@@ -23,11 +24,11 @@ public record Result(Drill drill, Settings settings, List<Trial> trials, List<St
             if (variant.needsEbb() && !settings.program().isEbb()) {
                 skipped.add(variant.name());
             } else {
-                progress.accept(drill.name() + ", " + variant.name() + ": " + variant.story());
+                progress.accept(drill.name() + ", " + variant.name() + ": " + variant.description());
                 trials.add(Trial.run(variant, settings.program()));
             }
         }
-        return new Result(drill, settings, trials, skipped);
+        return new DrillResult(drill, settings, trials, skipped);
     }
 
     public boolean isAsExpected() {
@@ -51,7 +52,7 @@ public record Result(Drill drill, Settings settings, List<Trial> trials, List<St
                 : "Every hazard appeared, and every remedy held.";
     }
 
-    /** Those of all its trials, in the order that they first come. */
+    /** The names of the figures of all trials, in the order that they first appear. */
     public List<String> figureNames() {
         return trials.stream()
                 .flatMap(trial -> trial.findings().figures().keySet().stream())

@@ -8,43 +8,43 @@ import java.util.Properties;
 import java.util.Set;
 
 /**
- * Which node became the primary last. Sentinels and users change roles behind the cluster's back, so a command looks
- * at the nodes before it acts, and before it silences one.
+ * Which node became the primary last, and which ones it replaced. Sentinels and users can change roles without {@code
+ * ebb cluster}, so a command asks the nodes before it acts, and before it kills or pauses one.
  *
- * @param deposed earlier primaries that may not know yet. Their claim to the role is no news.
- * @param epoch that of the Sentinels' latest election that has been taken in. They count from 0 when configured.
+ * @param deposed earlier primaries that may still report that role. Such a report does not make one the primary again.
+ * @param epoch the epoch of the latest Sentinel election that is accounted for. New Sentinels count from 0.
  */
-record Succession(String primary, Set<String> deposed, long epoch) {
-    static final Succession FIRST = of(ClusterProcess.nodeName(1));
+record PrimaryHistory(String primary, Set<String> deposed, long epoch) {
+    static final PrimaryHistory FIRST = of(ClusterProcess.nodeName(1));
 
     /** The primary that Sentinels chose. */
     record Election(String primary, long epoch) {}
 
-    static Succession of(String primary) {
-        return new Succession(primary, Set.of(), 0);
+    static PrimaryHistory of(String primary) {
+        return new PrimaryHistory(primary, Set.of(), 0);
     }
 
-    Succession passedTo(String heir, long newEpoch) {
+    PrimaryHistory passedTo(String heir, long newEpoch) {
         Set<String> earlier = new HashSet<>(deposed);
         earlier.add(primary);
         earlier.remove(heir);
-        return new Succession(heir, earlier, newEpoch);
+        return new PrimaryHistory(heir, earlier, newEpoch);
     }
 
     /** Notes that these nodes no longer take themselves for the primary. */
-    Succession rejoinedBy(Set<String> replicas) {
+    PrimaryHistory rejoinedBy(Set<String> replicas) {
         Set<String> remaining = new HashSet<>(deposed);
         remaining.removeAll(replicas);
-        return new Succession(primary, remaining, epoch);
+        return new PrimaryHistory(primary, remaining, epoch);
     }
 
     /**
-     * Takes in what the Sentinels, and the nodes that answer, say.
+     * This history, updated with what the Sentinels and the nodes that answer report.
      *
      * @param claimants the nodes that call themselves a primary
      * @param followed for each replica, the node that it follows
      */
-    Succession seeing(List<String> claimants, Map<String, String> followed, Optional<Election> latest) {
+    PrimaryHistory seeing(List<String> claimants, Map<String, String> followed, Optional<Election> latest) {
         Optional<Election> news = latest.filter(election -> election.epoch > epoch);
         String heir = news.map(Election::primary)
                 .or(() -> claimants.stream()
@@ -53,24 +53,24 @@ record Succession(String primary, Set<String> deposed, long epoch) {
                 .orElse(followed.getOrDefault(primary, primary));
         Set<String> earlier = new HashSet<>(deposed);
         earlier.addAll(claimants);
-        return new Succession(primary, earlier, epoch)
+        return new PrimaryHistory(primary, earlier, epoch)
                 .passedTo(heir, news.map(Election::epoch).orElse(epoch))
                 .rejoinedBy(followed.keySet());
     }
 
-    static final class Format implements PropertiesFile.Format<Succession> {
+    static final class Format implements PropertiesFile.Format<PrimaryHistory> {
         @Override
-        public Properties encode(Succession succession) {
+        public Properties encode(PrimaryHistory primaryHistory) {
             var saved = new Properties();
-            saved.setProperty("primary", succession.primary);
-            saved.setProperty("deposed", String.join(" ", succession.deposed));
-            saved.setProperty("epoch", Long.toString(succession.epoch));
+            saved.setProperty("primary", primaryHistory.primary);
+            saved.setProperty("deposed", String.join(" ", primaryHistory.deposed));
+            saved.setProperty("epoch", Long.toString(primaryHistory.epoch));
             return saved;
         }
 
         @Override
-        public Succession decode(Properties saved) {
-            return new Succession(
+        public PrimaryHistory decode(Properties saved) {
+            return new PrimaryHistory(
                     PropertiesFile.required(saved, "primary"),
                     Set.copyOf(PropertiesFile.words(saved, "deposed")),
                     Long.parseLong(PropertiesFile.required(saved, "epoch")));

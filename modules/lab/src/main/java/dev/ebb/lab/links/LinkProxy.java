@@ -22,9 +22,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** The proxy. It listens on loopback only, and has one thread. Any thread may call it. */
+/**
+ * The proxy that carries the traffic between nodes, and applies {@link LinkFaults} to it. It listens on loopback only,
+ * and has one thread. Any thread may call it.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
-public final class Links implements AutoCloseable {
+public final class LinkProxy implements AutoCloseable {
     /** The party that stands for all Sentinels. */
     public static final String SENTINELS = "sentinels";
 
@@ -38,18 +41,18 @@ public final class Links implements AutoCloseable {
     private final List<Route> routes;
     private LinkFaults faults;
 
-    private Links(List<Route> routes, LinkFaults faults) {
+    private LinkProxy(List<Route> routes, LinkFaults faults) {
         this.faults = faults;
         this.routes = List.copyOf(routes);
     }
 
-    public static Links open(List<Route> routes) throws IOException {
+    public static LinkProxy open(List<Route> routes) throws IOException {
         return open(routes, LinkFaults.NONE);
     }
 
     /** The faults are in force from the first connection on. */
-    public static Links open(List<Route> routes, LinkFaults faults) throws IOException {
-        Links links = new Links(routes, faults);
+    public static LinkProxy open(List<Route> routes, LinkFaults faults) throws IOException {
+        LinkProxy links = new LinkProxy(routes, faults);
         for (Route route : routes) {
             ChannelFuture bound = links.listen(route).awaitUninterruptibly();
             if (!bound.isSuccess()) {
@@ -110,7 +113,7 @@ public final class Links implements AutoCloseable {
     }
 
     private void join(Route route, Channel calling, Channel called) {
-        Caller caller = new Caller(route, routes);
+        CallerIdentity caller = new CallerIdentity(route, routes);
         Relay.Condition condition = new LinkCondition(caller, route.target());
         Relay up = new Relay(calling, called, condition, caller::hear);
         Relay down = new Relay(called, calling, condition, bytes -> {});
@@ -124,10 +127,10 @@ public final class Links implements AutoCloseable {
     }
 
     private final class LinkCondition implements Relay.Condition {
-        private final Caller caller;
+        private final CallerIdentity caller;
         private final String target;
 
-        LinkCondition(Caller caller, String target) {
+        LinkCondition(CallerIdentity caller, String target) {
             this.caller = caller;
             this.target = target;
         }
@@ -135,7 +138,7 @@ public final class Links implements AutoCloseable {
         @Override
         public boolean isCut() {
             String source = caller.name();
-            return source != null && faults.cuts().contains(new Pair(source, target));
+            return source != null && faults.cuts().contains(new LinkEnds(source, target));
         }
 
         @Override
@@ -144,7 +147,7 @@ public final class Links implements AutoCloseable {
             return source == null
                     ? 0
                     : faults.delays()
-                            .getOrDefault(new Pair(source, target), Duration.ZERO)
+                            .getOrDefault(new LinkEnds(source, target), Duration.ZERO)
                             .toNanos();
         }
     }

@@ -1,9 +1,9 @@
 package dev.ebb.lab.drills.failures;
 
 import dev.ebb.lab.cluster.Polling;
-import dev.ebb.lab.drill.Settings;
+import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.rig.Actor;
-import dev.ebb.lab.rig.Crowd;
+import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
@@ -15,33 +15,33 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The clients of a lock drill. The first can take a long lease, and the others take short turns. */
-final class Contest implements AutoCloseable {
+final class LockContest implements AutoCloseable {
     private static final Duration LEASE = Duration.ofSeconds(2);
     private static final Duration ROUND = Duration.ofMillis(500);
 
     private final List<Actor> connections = new ArrayList<>();
     private final List<Contender> contenders = new ArrayList<>();
     private final Rig rig;
-    private final Settings settings;
+    private final DrillSettings settings;
     private final Duration lease;
 
     interface Step {
         void run() throws IOException;
     }
 
-    private Contest(Rig rig, Settings settings) {
+    private LockContest(Rig rig, DrillSettings settings) {
         this.rig = rig;
         this.settings = settings;
         lease = settings.ttl().orElse(LEASE);
     }
 
-    static Contest onPrimary(Rig rig, Settings settings, Supplier<RigNode> primary, int waitedReplicas) {
-        Contest contest = new Contest(rig, settings);
+    static LockContest onPrimary(Rig rig, DrillSettings settings, Supplier<RigNode> primary, int waitedReplicas) {
+        LockContest contest = new LockContest(rig, settings);
         return contest.enter(name -> new FencedLock(contest.connect(name, primary), contest.lease, waitedReplicas));
     }
 
-    static Contest byRedlock(Rig rig, Settings settings, List<RigNode> primaries) {
-        Contest contest = new Contest(rig, settings);
+    static LockContest byRedlock(Rig rig, DrillSettings settings, List<RigNode> primaries) {
+        LockContest contest = new LockContest(rig, settings);
         return contest.enter(name -> new Redlock(
                 primaries.stream()
                         .map(node -> contest.connect(name, () -> node))
@@ -58,12 +58,12 @@ final class Contest implements AutoCloseable {
         playRoundAfter(() -> {});
     }
 
-    /** Likewise, but they start while this is still under way. */
+    /** Like {@link #playRound}, but the clients already contend while the step runs. */
     void playRoundAfter(Step step) throws IOException {
         AtomicBoolean granted = new AtomicBoolean();
-        try (Crowd crowd = new Crowd()) {
+        try (ClientThreads threads = new ClientThreads()) {
             for (Contender contender : contenders.subList(1, contenders.size())) {
-                crowd.add(() -> granted.compareAndSet(false, contender.takeTurn()));
+                threads.add(() -> granted.compareAndSet(false, contender.takeTurn()));
             }
             step.run();
             if (!Polling.until(granted::get, lease.plus(Rig.PATIENCE))) {
@@ -78,7 +78,7 @@ final class Contest implements AutoCloseable {
         connections.forEach(Actor::close);
     }
 
-    private Contest enter(Function<String, Lock> locks) {
+    private LockContest enter(Function<String, Lock> locks) {
         for (int i = 1; i <= Math.max(2, settings.clients()); i++) {
             String name = "client-" + i;
             contenders.add(new Contender(name, locks.apply(name), lease, rig.recorder(), settings.seed() + i));

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Clients that each repeat a step, on threads of their own, until the crowd is closed. */
-public final class Crowd implements AutoCloseable {
+/** Clients that each repeat a step, on threads of their own, until this is closed. */
+public final class ClientThreads implements AutoCloseable {
     private final List<CompletableFuture<Void>> members = new ArrayList<>();
     private volatile boolean stopping;
 
