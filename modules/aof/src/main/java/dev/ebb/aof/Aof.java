@@ -47,7 +47,7 @@ public final class Aof implements Chore, AutoCloseable {
     /** Until the data has loaded whole, nothing may be written over the files that it comes from. */
     private boolean started;
 
-    /** Follows {@code appendonly}, between transactions. */
+    /** The value of {@code appendonly} that is in effect. It is updated only between transactions. */
     private boolean on;
 
     /** @param position gives the position in the replication stream that each batch records */
@@ -60,7 +60,8 @@ public final class Aof implements Chore, AutoCloseable {
         this.keyspace = keyspace;
         this.storage = storage;
         settings = new AofSettings(directives);
-        appender = new Appender(keyspace.effects(), keyspace.clock(), storage.syncer(), settings, position);
+        appender = new Appender(
+                keyspace.effects(), keyspace.buffers(), keyspace.clock(), storage.syncer(), settings, position);
         rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
         settings.enabled.onChange(this::switched);
         statistics.add(Section.PERSISTENCE, this::report);
@@ -80,7 +81,7 @@ public final class Aof implements Chore, AutoCloseable {
                 && (folder.readManifest() != null || storage.disk().exists(folder.singleFile()));
     }
 
-    /** Loads the AOF in slices, and goes on with it. The listener gets its base's header, with the last position. */
+    /** Loads the AOF in slices, and goes on with it. The listener gets the base's header, updated to the last position in the log. */
     public void load(
             Replayer replayer, Consumer<Map<String, String>> headerListener, Consumer<@Nullable IOException> done)
             throws IOException {
@@ -154,7 +155,7 @@ public final class Aof implements Chore, AutoCloseable {
         }
     }
 
-    /** False for a rewrite that waits for another snapshot. */
+    /** Whether a rewrite is running. One that still waits for another snapshot does not count. */
     public boolean isRewriting() {
         return rewrites.isInProgress();
     }
@@ -165,7 +166,7 @@ public final class Aof implements Chore, AutoCloseable {
     }
 
     /**
-     * Hands the turn's effects to the OS, in one write.
+     * Hands the turn's effects to the OS, as one batch.
      *
      * @return false if the log has just failed: replies that wait, this turn's included, must never be sent
      */
@@ -238,7 +239,7 @@ public final class Aof implements Chore, AutoCloseable {
         return on ? TICK_NANOS : IDLE;
     }
 
-    /** For when the workers have stopped. It syncs nothing: see {@link #flush}. */
+    /** Closes the files, after the workers have stopped. It syncs nothing, so call {@link #flush} before. */
     @Override
     public void close() {
         try {

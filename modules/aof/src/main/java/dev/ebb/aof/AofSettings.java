@@ -1,6 +1,7 @@
 package dev.ebb.aof;
 
 import dev.ebb.aof.format.AofFolder;
+import dev.ebb.aof.format.BatchLine;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.settings.Syntaxes;
@@ -22,10 +23,15 @@ final class AofSettings {
     final Directive<Boolean> loadsTruncated;
     final Directive<Boolean> sparesSnapshots;
 
+    /** The most that an increment keeps for a retry while its writes fail. */
     final int maxUnwrittenBytes;
+
+    /** The most that one system call writes. A longer batch takes several. */
+    final int writeBytes;
 
     AofSettings(Directives directives) {
         maxUnwrittenBytes = directives.threshold("aof-unwritten-bytes", 0, 32 << 20);
+        writeBytes = directives.threshold("aof-write-bytes", BatchLine.MAX_BYTES, 256 << 10);
         enabled = directives.yesNo("appendonly", false, "Logs every change to the AOF, and loads that at start.");
         fsync = directives.choice(
                 "appendfsync",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.aof.AofSettings.FsyncPolicy;
 import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.AofBatch;
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.stats.Report;
@@ -24,36 +25,82 @@ import org.slf4j.LoggerFactory;
 /**
  * Writes the effect stream once a turn, has it synced, and knows how far replies may go.
  *
- * <p>Batches go to the <em>live</em> increment, which the manifest lists, and during a rewrite also to its
- * <em>successor</em>. Either set of files is then complete on its own, so it doesn't matter which manifest a crash
- * leaves, and the switch needs no fsync on this thread.
+ * <p><b>Positions.</b> Three positions in the effect stream follow each other: {@code synced <= written <= encoded}.
+ * Writing happens on the keyspace's thread, before the turn's replies leave, so a killed process loses nothing that it
+ * acknowledged. Syncing happens on a worker, and starts only when that is idle. What is written meanwhile shares the
+ * next sync, which is the group commit. Nothing queues up in memory behind a slow disk: a slow write stalls the turn,
+ * and a slow sync delays only the replies that wait for it.
  *
- * <p>A sync starts only when the worker is idle. What is written meanwhile shares the next: that is the group commit.
+ * <p><b>States.</b> The <em>live</em> increment is the last file that the manifest lists.
+ *
+ * <pre>
+ * OFF -- a log is expected --> AWAITING_LOG -- commit --> APPENDING <-- retry succeeds --+
+ *                                   |                      ^  |  +---- write fails --> RETRYING
+ *                             rewrite fails           commit  sync fails                 |
+ *                                   |                      |  v                      a batch is
+ *                                   +--------------------> BROKEN <-------------------- dropped
+ * </pre>
+ *
+ * A failed write can be retried, because the file's contents are known once it has been cut back. A failed sync cannot:
+ * the OS may have dropped the dirty pages, and would call a second sync a success. So only a new set of files leads out
+ * of {@code BROKEN}. On the way into either failed state, the replies that are waiting are lost, since their writes may
+ * or may not last. From then on writes are refused, and reads wait for nothing.
+ *
+ * <p><b>Rewrites.</b> During a rewrite each batch also goes to the live increment's <em>successor</em>. Either set of
+ * files is then complete on its own, so it does not matter which manifest a crash leaves, and the switch needs no sync
+ * on this thread. Until the commit begins, a failure of the successor costs only the rewrite. After that the successor
+ * may be the AOF at any moment, so its failures count as the live increment's do.
+ *
+ * <p>{@link #checkInvariants()} holds all this in every turn, and stops the server before a reply can rely on a broken
+ * promise.
  */
 final class Appender {
+    private enum State {
+        /** No log is wanted, and none is live. */
+        OFF,
+        /** A log is wanted, and its first rewrite has yet to commit. Changes are not durable until then. */
+        AWAITING_LOG,
+        /** The live increment holds every batch. */
+        APPENDING,
+        /** A write has failed, and its batch and the later ones are kept in memory. */
+        RETRYING,
+        /** There is no log to trust, and no live increment. */
+        BROKEN
+    }
+
+    private enum Successor {
+        NONE,
+        /** It takes every batch, while its base is being written. */
+        FOLLOWING,
+        /** The worker may list it in the manifest at any moment. */
+        COMMITTING
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(Appender.class);
     private static final long SYNC_PERIOD_MS = 1000;
     private static final long RETRY_PERIOD_MS = 100;
 
-    private final AofBatch batch = new AofBatch();
-    private final AofBatch.Writer increments = this::append;
+    private final AofBatch batch;
+    private final ChunkPool pool;
     private final EffectStream effects;
     private final Clock clock;
     private final Worker worker;
     private final AofSettings settings;
     private final Supplier<@Nullable SavedPosition> position;
+    private State state = State.OFF;
     private @Nullable Increment live;
+    private Successor successorState = Successor.NONE;
     private @Nullable Increment successor;
-    private boolean committing;
-    /** While a log is expected and none is live, changes move the stream, and are not durable until a commit. */
     private boolean logExpected;
 
-    /** Why there is no log to trust. Only a commit clears this: the OS could call a second fsync a success. */
+    /** Why the state is {@code BROKEN}. */
     private @Nullable IOException logFailure;
 
-    private boolean writesFailing;
     private boolean repliesLost;
+
+    /** Whether commands have been written since the last sync started. */
     private boolean dirty;
+
     private int pendingSyncs;
 
     /** How many of the pending syncs the worker has completed without an error. Their callbacks have yet to run. */
@@ -61,6 +108,10 @@ final class Appender {
 
     private long writtenPosition;
     private long syncedPosition;
+
+    /** The synced position at the last check. It never goes back. */
+    private long checkedPosition;
+
     private long lastSyncMs;
     private long syncedMs;
     /** When all that had been written was last known to be on disk. */
@@ -71,6 +122,7 @@ final class Appender {
 
     Appender(
             EffectStream effects,
+            ChunkPool pool,
             Clock clock,
             Worker worker,
             AofSettings settings,
@@ -80,16 +132,18 @@ final class Appender {
         this.position = position;
         this.effects = effects;
         this.clock = clock;
+        this.pool = pool;
+        batch = new AofBatch(pool);
     }
 
     Increment newIncrement(WritableFile file, long sizeBytes) {
-        return new Increment(file, sizeBytes, settings.maxUnwrittenBytes);
+        return new Increment(file, sizeBytes, pool, settings);
     }
 
     void expectLog(boolean expected) {
         if (logExpected != expected) {
             logExpected = expected;
-            attach();
+            refresh();
         }
     }
 
@@ -99,22 +153,23 @@ final class Appender {
         live = increment;
         lastSyncMs = clock.monotonicMs();
         syncedMs = lastSyncMs;
-        attach();
+        refresh();
     }
 
     /** Sends what comes from now on to a second file too. */
     void addSuccessor(Increment increment) {
         write();
         successor = increment;
+        successorState = Successor.FOLLOWING;
         batch.startAt(position.get());
-        attach();
+        refresh();
     }
 
     void dropSuccessor() {
         release(successor);
         successor = null;
-        committing = false;
-        attach();
+        successorState = Successor.NONE;
+        refresh();
     }
 
     /** Syncs the successor, runs the task that lists it in the manifest, and goes on with it alone. */
@@ -124,18 +179,14 @@ final class Appender {
             done.accept(candidate.failure());
             return;
         }
-        committing = true;
+        successorState = Successor.COMMITTING;
         Worker.Task task = () -> {
             candidate.file().sync();
             publish.run();
         };
         sync(task, failure -> {
             if (failure == null && candidate.equals(successor)) {
-                release(live);
-                live = candidate;
-                successor = null;
-                committing = false;
-                logFailure = null;
+                promote(candidate);
             }
             done.accept(failure);
         });
@@ -148,46 +199,44 @@ final class Appender {
         release(live);
         live = null;
         logFailure = null;
+        state = soundState();
         dropSuccessor();
     }
 
     /** Gives up the live increment, if there is one, and fails until the next commit. */
     void abandonLive(IOException failure) {
         LOG.error("Writes are refused until the AOF has been rewritten: {}", failure.toString());
-        // No reply has waited since an earlier failure, and reads must go on.
-        repliesLost |= logFailure == null && !writesFailing;
+        fail(State.BROKEN);
         logFailure = failure;
         release(live);
         live = null;
-        attach();
+        refresh();
     }
 
-    /** With no file to take it, it is dropped: the next base has the value. */
+    /** An amendment is dropped if there is no file to take it, because the next base's header will have the value. */
     void amend(Amendment amendment) {
         if (live != null || successor != null) {
             amendment.writeTo(batch);
         }
     }
 
+    /** Hands all whole units to the OS, as one batch. */
     void write() {
         effects.drain();
-        if (!batch.isEmpty() || live != null || successor != null) {
-            // A position alone is worth no fsync: losing it costs a full sync, and no data.
-            if (!batch.isEmpty() && isClean()) {
-                cleanMs = clock.monotonicMs();
-            }
-            dirty |= !batch.isEmpty();
-            batch.seal(position.get(), clock.liveMs(), increments);
+        if (batch.failure() != null) {
+            dropBatch(batch.failure());
+        } else if (!batch.isEmpty() || live != null || successor != null) {
+            appendBatch();
         }
-        if (writeFailure() != null || writesFailing) {
-            handleWriteFailure();
-        }
-        if (!writesFailing) {
+        batch.clear();
+        followWriteFailure();
+        if (writeFailure() == null) {
             writtenPosition = effects.position();
         }
         if (pendingSyncs == 0 && (live == null ? !logExpected : !dirty)) {
             syncedPosition = writtenPosition;
         }
+        checkInvariants();
     }
 
     void syncIfDue(boolean isUrgent, boolean isSnapshotRunning) {
@@ -223,7 +272,7 @@ final class Appender {
         return live != null;
     }
 
-    /** It leaves out what a failed write holds back, since none of that was acknowledged. */
+    /** Whether all up to a position is synced, but for what a failed write holds back, which was never acknowledged. */
     boolean hasSynced(long position) {
         return syncedPosition >= Math.min(position, writtenPosition);
     }
@@ -249,6 +298,8 @@ final class Appender {
 
     /** Closes the files at once, when no worker will run again. */
     void close() throws IOException {
+        batch.clear();
+        Stream.of(live, successor).filter(Objects::nonNull).forEach(Increment::dropUnwritten);
         if (live != null) {
             live.file().close();
         }
@@ -271,45 +322,114 @@ final class Appender {
         };
     }
 
-    private void append(byte[] bytes, int from, int length) {
-        if (live != null) {
-            live.append(bytes, from, length);
+    private void appendBatch() {
+        // A line without commands is worth no sync: losing its position costs a full resync, but no data.
+        if (!batch.isEmpty()) {
+            cleanMs = isClean() ? clock.monotonicMs() : cleanMs;
+            dirty = true;
         }
-        if (successor != null) {
-            successor.append(bytes, from, length);
+        if (batch.seal(position.get(), clock.liveMs())) {
+            if (live != null) {
+                live.append(batch);
+            }
+            if (successor != null) {
+                successor.append(batch);
+            }
         }
     }
 
-    /** Once its commit has begun the successor may be the AOF, so its failures count. */
+    private void dropBatch(IOException cause) {
+        Stream.of(live, successor).filter(Objects::nonNull).forEach(increment -> increment.leaveGap(cause));
+    }
+
+    /** Why a file that is or may be the AOF lacks a batch, or null. */
     private @Nullable IOException writeFailure() {
         if (live != null && live.failure() != null) {
             return live.failure();
         }
-        return committing ? requireNonNull(successor).failure() : null;
+        return successorState == Successor.COMMITTING
+                ? requireNonNull(successor).failure()
+                : null;
     }
 
-    private void handleWriteFailure() {
-        long nowMs = clock.monotonicMs();
-        if (!writesFailing) {
+    /** Moves into and out of {@code RETRYING}. */
+    private void followWriteFailure() {
+        if (state == State.RETRYING) {
+            retryIfDue();
+        } else if (state != State.BROKEN && writeFailure() != null) {
             LOG.error("Cannot write to the AOF, so writes are refused for now: {}", String.valueOf(writeFailure()));
-            repliesLost |= logFailure == null;
-            lastRetryMs = nowMs;
-        } else if (live != null && nowMs - lastRetryMs >= RETRY_PERIOD_MS) {
-            lastRetryMs = nowMs;
+            fail(State.RETRYING);
+            lastRetryMs = clock.monotonicMs();
+        }
+        if (live != null && live.hasGap()) {
+            abandonLive(requireNonNull(live.failure()));
+        }
+    }
+
+    private void retryIfDue() {
+        if (live != null && clock.monotonicMs() - lastRetryMs >= RETRY_PERIOD_MS) {
+            lastRetryMs = clock.monotonicMs();
             live.retry();
             dirty = true;
         }
-        if (live != null && live.hasOverflowed()) {
-            abandonLive(requireNonNull(live.failure()));
-        }
-        writesFailing = writeFailure() != null;
-        if (live != null && !writesFailing) {
-            LOG.info("The AOF takes writes again");
+        if (writeFailure() == null) {
+            state = soundState();
+            if (state == State.APPENDING) {
+                LOG.info("The AOF takes writes again");
+            }
         }
     }
 
+    private void fail(State failed) {
+        // In a failed state no reply waits, so a second failure loses none, and must not close the readers'
+        // connections.
+        repliesLost |= !hasFailed();
+        state = failed;
+    }
+
+    private boolean hasFailed() {
+        return state == State.RETRYING || state == State.BROKEN;
+    }
+
+    private State soundState() {
+        if (live != null) {
+            return State.APPENDING;
+        }
+        return logExpected ? State.AWAITING_LOG : State.OFF;
+    }
+
+    private void promote(Increment committed) {
+        release(live);
+        live = committed;
+        successor = null;
+        successorState = Successor.NONE;
+        logFailure = null;
+        state = committed.failure() == null ? State.APPENDING : State.RETRYING;
+    }
+
+    private void checkInvariants() {
+        boolean hasRightFiles = switch (state) {
+            case OFF, AWAITING_LOG -> state == soundState() && failure() == null;
+            case APPENDING -> live != null && live.unwrittenBytes() == 0 && failure() == null;
+            case RETRYING -> logFailure == null && writeFailure() != null;
+            case BROKEN -> logFailure != null && live == null;
+        };
+        if (!hasRightFiles || (successor == null) != (successorState == Successor.NONE)) {
+            throw new IllegalStateException("the AOF's files do not match its state " + state + ", with successor "
+                    + successorState + " and failure " + failure());
+        }
+        if (syncedPosition < checkedPosition
+                || syncedPosition > writtenPosition
+                || writtenPosition > effects.position()) {
+            throw new IllegalStateException(
+                    "the AOF's positions are out of order: synced " + checkedPosition + " and then " + syncedPosition
+                            + ", written " + writtenPosition + ", encoded " + effects.position());
+        }
+        checkedPosition = syncedPosition;
+    }
+
     private void syncAllFiles() {
-        Stream.of(live, committing ? successor : null)
+        Stream.of(live, successorState == Successor.COMMITTING ? successor : null)
                 .filter(Objects::nonNull)
                 .forEach(increment -> sync(increment.file()::sync, failure -> {}));
     }
@@ -343,9 +463,10 @@ final class Appender {
         });
     }
 
-    /** The worker closes it, behind any sync that it has yet to run. */
+    /** Gives up an increment. The worker closes its file, after any sync of it that is still queued. */
     private void release(@Nullable Increment increment) {
         if (increment != null) {
+            increment.dropUnwritten();
             worker.submit(increment.file()::close, failure -> {
                 if (failure != null) {
                     LOG.warn("Cannot close a file of the AOF: {}", failure.toString());
@@ -354,7 +475,9 @@ final class Appender {
         }
     }
 
-    private void attach() {
+    /** Follows a change of the files, or of whether a log is expected. */
+    private void refresh() {
+        state = hasFailed() ? state : soundState();
         effects.attachLog(logExpected || live != null || successor != null ? batch : null);
     }
 }

@@ -88,7 +88,7 @@ final class Rewrite implements SnapshotJob {
         return baseBytes;
     }
 
-    /** Its owner hears no more, and must stop the appender. A commit that has begun runs to its end. */
+    /** Gives up without calling back, so the owner must stop the appender. A commit that has begun still completes. */
     void cancel() {
         cancelled = true;
         storage.snapshots().cancel(this);

@@ -33,10 +33,10 @@ final class Rewrites {
     private long count;
     private long consecutiveFailures;
 
-    /** Of all the files but the live increment. */
+    /** The size of all the files but the live increment. */
     private long closedBytes;
 
-    /** What growth is measured against. */
+    /** The size that {@code auto-aof-rewrite-percentage} measures growth from. */
     private long baselineBytes;
 
     Rewrites(
@@ -91,7 +91,7 @@ final class Rewrites {
         return running != null && (running.hasBegun() || !queuedBehindOthers);
     }
 
-    /** After failures it pauses, for longer each time, so as not to keep a sick disk busy. */
+    /** Whether automatic rewrites are backing off. The pause doubles with each failure, to spare a failing disk. */
     boolean isPausing() {
         return consecutiveFailures > 0
                 && clock.monotonicMs() - endedMs < FIRST_PAUSE_MS << Math.min(consecutiveFailures - 1, MAX_DOUBLINGS);

@@ -6,6 +6,7 @@ import static dev.ebb.aof.TestServer.started;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.resp.Request;
 import java.io.IOException;
@@ -184,6 +185,41 @@ class AppendingTest {
             assertThat(server.aof.failure()).isNull();
         }
         assertThat(recover(disk)).isEqualTo(Map.of("big", "small"));
+    }
+
+    @Test
+    void aLongBatchThatFailsMidwayIsCutBackAndRetriedWhole() throws IOException {
+        String value = "x".repeat(1 << 20);
+        try (TestServer server = started(disk)) {
+            disk.leaveRoomFor(600_000);
+            server.set("big", value);
+            server.turn();
+            assertThat(disk.bytesOf(INCREMENT)).isEmpty();
+            assertThat(server.data.keyspace.buffers().usedBytes(Purpose.AOF)).isGreaterThan(value.length());
+
+            disk.leaveRoomFor(Long.MAX_VALUE);
+            server.pass(100);
+            assertThat(server.aof.failure()).isNull();
+            assertThat(server.data.keyspace.buffers().usedBytes(Purpose.AOF)).isZero();
+        }
+        assertThat(value.equals(recover(disk).get("big"))).isTrue();
+    }
+
+    @Test
+    void aChangeThatFindsNoMemoryInTheBatchIsNotAcknowledgedAndARewriteSavesIt() throws IOException {
+        try (TestServer server = started(disk)) {
+            server.set("big", "x".repeat(1 << 20));
+            server.data.failAllocations(true);
+            server.effects.drain();
+            server.data.failAllocations(false);
+            server.turn();
+            assertThat(server.timesRepliesWereLost).isOne();
+            assertThat(server.aof.failure()).hasMessageContaining("no memory to log a change");
+
+            server.settle();
+            assertThat(server.aof.failure()).isNull();
+        }
+        assertThat(recover(disk)).containsOnlyKeys("big");
     }
 
     @Test

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class Loader implements Chore {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
 
-    /** No client can be served anyway, so longer slices cost nothing. */
+    /** This is longer than other chores take, because clients get only LOADING meanwhile. */
     private static final long SLICE_NANOS = 5 * Clock.NANOS_PER_MILLI;
 
     private static final long PROGRESS_PERIOD_MS = 2000;

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** Loads an RDB file of Ebb, Redis or Valkey into the keyspace. It stops at the checksum, whatever follows. */
 public final class RdbLoad implements Load {
     public enum ExpiredKeys {
-        /** For a replica and an AOF's base: history that follows may still need them. */
+        /** For a replica and an AOF's base, because the commands that follow may still use those keys. */
         KEEP,
         /** For a primary, which puts a DEL in its stream for each. */
         SKIP
@@ -77,7 +77,7 @@ public final class RdbLoad implements Load {
     private int warmKeys;
     private @Nullable Refusal refusal;
 
-    // What has been said about the next key.
+    // The opcodes before a key set these, and reading the key resets them.
     private long deadlineMs = Database.NO_DEADLINE;
     private long idleSeconds = UNSET;
     private int frequency = UNSET;

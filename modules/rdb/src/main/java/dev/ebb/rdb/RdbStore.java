@@ -36,7 +36,7 @@ public final class RdbStore implements Chore {
     private final Directive<String> fileName;
     private final Directive<Boolean> stopsWrites;
 
-    /** At most two: one that is past its cut, and one that will hold what has changed since. */
+    /** There are at most two saves: one that has made its cut, and one that waits to save what has changed since. */
     private final Deque<Save> saves = new ArrayDeque<>();
 
     private long savedChanges;

@@ -12,12 +12,12 @@ public interface SnapshotJob {
      */
     SnapshotFile begin() throws IOException;
 
-    /** What to write if any hash field has a deadline. */
+    /** The dialect to write. It is asked only if some hash field has a deadline. */
     default Dialect dialect(Dialect configured) {
         return configured;
     }
 
-    /** Only a job that knows its reader may have a frame, which Redis cannot read. */
+    /** Redis cannot read an LZ4 frame, so a job gets one only if it knows its reader and overrides this. */
     default Compression compression(Compression configured) {
         return configured == Compression.LZ4 ? Compression.YES : configured;
     }

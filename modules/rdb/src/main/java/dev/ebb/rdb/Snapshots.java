@@ -55,7 +55,7 @@ public final class Snapshots implements Chore {
         waiting.add(job);
     }
 
-    /** The job hears no more. Its file is not published, unless that is already under way. */
+    /** Drops a job without calling it back. Its file is not published, unless that is already under way. */
     public void cancel(SnapshotJob job) {
         waiting.remove(job);
         if (running != null && job.equals(running.job)) {

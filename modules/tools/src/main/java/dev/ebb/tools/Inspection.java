@@ -85,7 +85,7 @@ public record Inspection(
             loading.run();
             return null;
         } catch (IOException e) {
-            // These say nothing about what the files hold.
+            // An unreadable file or a shortage of memory is no verdict on the data.
             if (e instanceof FileNotFoundException || e.getCause() instanceof MemoryExhaustedException) {
                 throw e;
             }

@@ -61,7 +61,7 @@ public record Repair(@Nullable String problem, long keptBytes, long droppedBytes
             folder.copy(disk, file, bytes);
             keptBytes += bytes;
         }
-        // It comes last, since a server refuses parts that have no manifest.
+        // The manifest comes last: a server refuses parts without one, so it never loads an unfinished copy.
         if (aof.hasManifest()) {
             folder.copy(disk, aof.entry(), disk.size(aof.entry()));
         }

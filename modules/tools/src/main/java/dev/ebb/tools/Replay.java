@@ -30,7 +30,7 @@ final class Replay implements Replayer {
     private boolean stoppedAtFlush;
     private long flushCount;
 
-    /** Unlike the replayer's, it follows a SELECT that still waits for its EXEC. */
+    /** The selected database. Unlike the replayer's, it changes at once with a SELECT inside a transaction. */
     private int selected;
 
     /** @param until the last millisecond to repeat. A flush in that very millisecond ends the replay before it. */
@@ -41,19 +41,19 @@ final class Replay implements Replayer {
         load = new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false);
     }
 
-    /** What lies beyond the moment may be damaged, and makes no difference. */
+    /** Replays up to the moment. Damage after the moment is ignored. */
     void run() throws IOException {
         store.load(load, () -> stopped);
     }
 
-    /** That of the base, or of the first command that has one. */
+    /** When the log begins: the time of the base's cut, or else that of the first command that has a time. */
     @Nullable
     Instant startTime() {
         Instant baseTime = SnapshotTime.read(load.header());
         return baseTime != null ? baseTime : firstTime;
     }
 
-    /** When the data came to be as it now is, or null if the log doesn't say. */
+    /** When the replayed data last changed, or null if the log doesn't say. */
     @Nullable
     Instant dataTime() {
         return hasApplied ? lastTime : startTime();

@@ -9,7 +9,7 @@ import java.time.Instant;
  * The data of an AOF as of a moment, written as an RDB file. That file names no replication stream, so no replica can
  * go on from the history that was given up.
  *
- * @param dataTime that of the last change it holds
+ * @param dataTime the time of the last change that it holds
  * @param endsBeforeFlush whether the moment was that of a flush, which it leaves out
  */
 public record Restore(Path file, long keys, Instant dataTime, boolean endsBeforeFlush) {

@@ -21,7 +21,7 @@ public final class Sources {
 
     private Sources() {}
 
-    /** At least one. A server's folder may have several. */
+    /** Returns at least one data set. A server's folder may have several. */
     public static List<Source> at(Path given) throws IOException {
         try {
             Path path = given.toRealPath();
@@ -116,7 +116,7 @@ public final class Sources {
                 names.stream().map(entry::resolveSibling).toList());
     }
 
-    /** Each of an AOF's parts could pass for sound on its own. */
+    /** Refuses an AOF's parts without their manifest, since each would look like a whole data set. */
     private static void requireManifest(Path folder) throws IOException {
         List<Path> entries = entriesOf(folder);
         if (entries.stream().anyMatch(entry -> isNamed(entry, ".incr" + AOF))
@@ -125,7 +125,7 @@ public final class Sources {
         }
     }
 
-    /** It leaves out what a running or a killed server has not finished. */
+    /** Lists a folder, without the temporary files of a running or a killed server. */
     private static List<Path> entriesOf(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.filter(entry -> !String.valueOf(entry.getFileName()).startsWith("temp-"))

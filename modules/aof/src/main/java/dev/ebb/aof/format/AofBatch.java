@@ -1,41 +1,53 @@
 package dev.ebb.aof.format;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.effects.EffectSink;
 import dev.ebb.rdb.SavedPosition;
+import java.io.IOException;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commands of one turn. Room is kept before them for their line, so that both go out in one write.
- *
- * <pre>
- * | unused | line | commands ...
- * 0        start  MAX_BYTES
- * </pre>
+ * The commands of one turn, and the {@link BatchLine} that goes before them. It is filled, sealed, written and cleared
+ * in every turn, so it holds nothing between turns, however slow the disk is.
  */
 public final class AofBatch implements EffectSink {
-    /** Takes a sealed batch. */
-    public interface Writer {
-        void accept(byte[] bytes, int from, int length);
+    private final ByteChain commands;
+    private final ByteSink line = new ByteSink();
+    private final CRC32C checksum = new CRC32C();
+    private @Nullable SavedPosition sealedAt;
+    private @Nullable IOException failure;
+
+    public AofBatch(ChunkPool pool) {
+        commands = new ByteChain(pool, Purpose.AOF);
     }
 
-    private static final int COMMANDS = BatchLine.MAX_BYTES;
-
-    private final ByteSink buffer = new ByteSink();
-    private final ByteSink line = new ByteSink();
-    private @Nullable SavedPosition sealedAt;
-
+    /** It throws nothing, because the change has been made and replicas must still get it. See {@link #failure()}. */
     @Override
     public void accept(Slice piece) {
-        if (isEmpty()) {
-            buffer.claim(COMMANDS);
+        if (failure != null) {
+            return;
         }
-        buffer.append(piece);
+        try {
+            commands.append(piece);
+        } catch (MemoryExhaustedException e) {
+            commands.clear();
+            failure = new IOException("there is no memory to log a change: " + e.getMessage(), e);
+        }
     }
 
     public boolean isEmpty() {
-        return buffer.isEmpty();
+        return commands.isEmpty();
+    }
+
+    /** Why this turn's commands were dropped, or null. */
+    public @Nullable IOException failure() {
+        return failure;
     }
 
     /** Notes where the files stand before the first batch. */
@@ -43,24 +55,30 @@ public final class AofBatch implements EffectSink {
         sealedAt = position;
     }
 
-    /**
-     * Hands over the line and the commands in one piece, and starts afresh. With no commands it hands over the line
-     * alone, if the position has moved.
-     */
-    public void seal(@Nullable SavedPosition position, long timeMs, Writer sink) {
-        if (isEmpty()) {
-            if (position == null || position.equals(sealedAt)) {
-                return;
-            }
-            buffer.claim(COMMANDS);
+    /** Makes the line, and returns whether there is anything to write: commands, or a position that has moved. */
+    public boolean seal(@Nullable SavedPosition position, long timeMs) {
+        if (isEmpty() && (position == null || position.equals(sealedAt))) {
+            return false;
         }
-        int length = buffer.size() - COMMANDS;
-        long crc = BatchLine.crcOf(buffer.array(), COMMANDS, length);
-        new BatchLine(length, crc, timeMs, position, sealedAt == null ? 0 : sealedAt.offset()).writeTo(line);
+        checksum.reset();
+        commands.forEachPiece(piece -> checksum.update(piece.asByteBuffer()));
+        long previousOffset = sealedAt == null ? 0 : sealedAt.offset();
+        new BatchLine(commands.size(), checksum.getValue(), timeMs, position, previousOffset).writeTo(line);
         sealedAt = position;
-        int start = COMMANDS - line.size();
-        System.arraycopy(line.array(), 0, buffer.array(), start, line.size());
-        sink.accept(buffer.array(), start, buffer.size() - start);
-        buffer.clear();
+        return true;
+    }
+
+    /** The line of a sealed batch. */
+    public Slice line() {
+        return line.view();
+    }
+
+    public ByteChain commands() {
+        return commands;
+    }
+
+    public void clear() {
+        commands.clear();
+        failure = null;
     }
 }

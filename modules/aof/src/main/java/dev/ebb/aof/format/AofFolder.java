@@ -64,7 +64,7 @@ public final class AofFolder {
         return Manifest.read(disk, manifest());
     }
 
-    /** Zero if there is none. */
+    /** The highest number among the files, committed or not. It is zero if there are none. */
     public long highestGeneration() throws IOException {
         return files().stream().mapToLong(this::generationOf).reduce(0, Math::max);
     }
@@ -109,7 +109,7 @@ public final class AofFolder {
         Manifest current = readManifest();
         for (Path file : files()) {
             long generation = generationOf(file);
-            // Redis may have used the number since.
+            // If Redis has run here since, it may have committed files under the same number. They must stay.
             if (current != null && current.files().stream().anyMatch(n -> generationOf(Path.of(n)) == generation)) {
                 disk.delete(proposal(generation));
             } else {
@@ -127,7 +127,7 @@ public final class AofFolder {
         }
     }
 
-    /** Starting empty beside files whose manifest has gone missing would lose them at the next rewrite. */
+    /** Refuses files that have lost their manifest. A server that ignored them would delete them at its next rewrite. */
     private void requireNoOrphan() throws IOException {
         for (Path file : files()) {
             long generation = generationOf(file);

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public record BatchLine(
         long length, long crc, long timeMs, @Nullable SavedPosition position, long previousOffset) {
     /** No line that {@link #writeTo} makes is longer. */
-    static final int MAX_BYTES = 256;
+    public static final int MAX_BYTES = 256;
 
     private static final String MARK = "#EBB";
     private static final String LENGTH = " length=";

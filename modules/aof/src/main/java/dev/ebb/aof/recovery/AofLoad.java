@@ -69,7 +69,7 @@ public final class AofLoad implements Load {
         return true;
     }
 
-    /** The fields of the base's header, with the position that holds for all that was loaded, if any. */
+    /** The fields of the base's header. Any replication position in them is the one after the last loaded command. */
     public Map<String, String> header() {
         return progress.header();
     }

@@ -26,8 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class CommandReader implements Closeable {
     private static final int READ_BYTES = 128 * 1024;
 
-    private final ChunkPool buffers = ChunkPool.standalone();
-    private final RequestReader reader = new RequestReader(new ByteChain(buffers, Purpose.AOF));
+    private final RequestReader reader;
     private final Request request = new Request();
     private final byte[] piece = new byte[READ_BYTES];
     private final FileCursor ahead;
@@ -40,7 +39,8 @@ final class CommandReader implements Closeable {
     /** Where the batch, command or comment that was verified last starts. */
     private long itemStart;
 
-    CommandReader(Disk disk, Path file, long start, ReplayProgress progress) throws IOException {
+    CommandReader(Disk disk, Path file, long start, ChunkPool pool, ReplayProgress progress) throws IOException {
+        reader = new RequestReader(new ByteChain(pool, Purpose.AOF));
         this.start = start;
         this.progress = progress;
         position = start;
@@ -96,7 +96,6 @@ final class CommandReader implements Closeable {
     @Override
     public void close() throws IOException {
         reader.clear();
-        buffers.close();
         try (ahead) {
             source.close();
         }

@@ -38,7 +38,7 @@ final class FileLoad implements Load {
     private @Nullable CommandReader commands;
     private long wholeBytes;
 
-    /** A command that has been read, and waits for a snapshot. */
+    /** A command that has been read, and cannot run until a running snapshot has saved its keys. */
     private @Nullable Request waiting;
 
     FileLoad(Keyspace keyspace, Disk disk, Path file, Replayer replayer, ReplayProgress progress) throws IOException {
@@ -65,12 +65,12 @@ final class FileLoad implements Load {
                 }
             }
             replayer.reset(0);
-            commands = new CommandReader(disk, file, wholeBytes, progress);
+            commands = new CommandReader(disk, file, wholeBytes, keyspace.buffers(), progress);
         }
         return replay(commands, budget);
     }
 
-    /** Up to the last whole batch, transaction or command. At the end, any bytes beyond are a torn tail. */
+    /** Where the last whole batch, transaction or command ends. Once the load is done, any later bytes are a torn tail. */
     @Override
     public long loadedBytes() {
         return wholeBytes;

@@ -11,8 +11,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the times and positions of an AOF as it is read. The last position holds for the data only if nothing has been
- * added or taken out by hand, even before its stream began: a replica would go on from data that differs from its own.
+ * Follows the times and positions of an AOF as it is read. The last position describes the loaded data only if nobody
+ * has added or removed a command by hand, anywhere in the log. After such an edit the position is dropped, or a replica
+ * would resume from data that differs from its own.
  */
 final class ReplayProgress {
     /** What Redis writes under {@code aof-timestamp-enabled}, at most once a second. */

@@ -4,8 +4,8 @@ import dev.ebb.base.bytes.Slice;
 import java.util.function.Consumer;
 
 /**
- * Reads ahead in an RDB file for the names of keys, so that the cache can be warmed for them. It knows only short
- * strings, stops at anything else, and decides nothing: a wrong guess costs only the touch.
+ * Reads ahead in an RDB file for the names of keys, so that the cache can be warmed for them. It understands only
+ * keys that hold short strings, and stops at anything else. A wrong guess is harmless: it warms the wrong memory.
  */
 final class KeyScout {
     private static final int DEADLINE = 0xfc;

@@ -124,7 +124,7 @@ public final class Listpack {
         return Slice.of(input.signedLittleEndian(INTEGER_BYTES[header - LONG_STRING - 1]));
     }
 
-    /** Past the first, the format takes each further byte one length earlier than it would have to. */
+    /** Each byte holds seven bits. From two bytes on, Redis adds a byte at one less than a power of 128, and so must Ebb. */
     private static int backLengthBytes(long length) {
         return length < 0x80 ? 1 : (Long.SIZE + 6 - Long.numberOfLeadingZeros(length + 1)) / 7;
     }

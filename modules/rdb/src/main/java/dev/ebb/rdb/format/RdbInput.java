@@ -57,7 +57,7 @@ public final class RdbInput {
         return droppedBytes + next;
     }
 
-    /** Of all the bytes decoded so far. */
+    /** The CRC-64 of all the bytes decoded so far. */
     public long checksum() {
         return Crc64.update(droppedChecksum, buffer.array(), 0, next);
     }
@@ -89,7 +89,7 @@ public final class RdbInput {
         return Long.reverseBytes(littleEndian(count)) >>> (8 * (Long.BYTES - count));
     }
 
-    /** Any 64 bits, so it may come out negative. */
+    /** A length may use all 64 bits, so the result can be negative. */
     public long length() throws IOException {
         return lengthAfter(unsignedByte());
     }

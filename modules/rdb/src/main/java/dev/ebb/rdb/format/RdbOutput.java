@@ -36,7 +36,7 @@ public class RdbOutput extends ByteSink {
         return sliceBytes;
     }
 
-    /** Any 64 bits; a negative number counts as unsigned. */
+    /** Writes a length of up to 64 bits. A negative number counts as unsigned. */
     public void length(long length) {
         if (length >>> 6 == 0) {
             append((int) length);
@@ -71,7 +71,7 @@ public class RdbOutput extends ByteSink {
         string(Slice.of(text));
     }
 
-    /** These bytes with their long strings compressed: in the scratch output, or in this one if it has none. */
+    /** Compresses the long strings into the scratch output, and returns that. With no long strings it returns this one. */
     public RdbOutput compressed(Lzf lzf, RdbOutput scratch) {
         if (longStrings.isEmpty()) {
             return this;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.aof.format.AofBatch;
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.seeds.Seeds;
@@ -42,11 +43,13 @@ class FuzzTest {
 
     @Test
     void logs() throws Exception {
-        AofBatch batch = new AofBatch();
+        AofBatch batch = new AofBatch(ChunkPool.standalone());
         ByteSink log = new ByteSink();
         byte[] transaction = utf8("*1\r\n$5\r\nMULTI\r\n*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n*1\r\n$4\r\nEXEC\r\n");
         batch.accept(Slice.of(transaction));
-        batch.seal(new SavedPosition("stream", 7, 0), TestNode.START_MS, log::append);
+        batch.seal(new SavedPosition("stream", 7, 0), TestNode.START_MS);
+        log.append(batch.line());
+        log.append(transaction);
         log.append("#TS:1\r\n");
         log.append(transaction);
 
