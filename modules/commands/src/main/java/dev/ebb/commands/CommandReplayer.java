@@ -1,5 +1,7 @@
 package dev.ebb.commands;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
@@ -37,13 +39,18 @@ public final class CommandReplayer implements Replayer {
             return transaction == null ? ReplayResult.APPLIED : ReplayResult.HELD;
         }
         if (request.get(0).is("multi")) {
-            transaction = new Transaction();
+            dropTransaction();
+            // These changes have been made elsewhere already, so the limit on buffers must not refuse them.
+            transaction = new Transaction(new ByteChain(keyspace.buffers(), Purpose.EFFECTS));
             return ReplayResult.HELD;
         }
         Command command = table.findInStream(request);
         if (transaction != null && !request.get(0).is("exec")) {
-            transaction.queue(command, request);
-            return ReplayResult.HELD;
+            return transaction.queue(command, request) ? ReplayResult.HELD : ReplayResult.OUT_OF_MEMORY;
+        }
+        if (transaction != null && transaction.isDoomed()) {
+            dropTransaction();
+            return ReplayResult.OUT_OF_MEMORY;
         }
         if (command != null
                 && admission.admit(Origin.REPLAY, session, command, request, transaction)
@@ -71,8 +78,15 @@ public final class CommandReplayer implements Replayer {
 
     @Override
     public void reset(int database) {
-        transaction = null;
+        dropTransaction();
         session.select(keyspace.database(database));
+    }
+
+    private void dropTransaction() {
+        if (transaction != null) {
+            transaction.release();
+            transaction = null;
+        }
     }
 
     /** Runs the open transaction if there is one, and else the request. */
@@ -84,7 +98,7 @@ public final class CommandReplayer implements Replayer {
             if (transaction == null) {
                 run(command, request);
             } else {
-                transaction.forEach(queued -> run(table.findInStream(queued), queued));
+                transaction.run(queued -> run(table.findInStream(queued), queued));
             }
         } finally {
             transaction = null;

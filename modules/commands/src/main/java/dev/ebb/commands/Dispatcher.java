@@ -61,7 +61,10 @@ public final class Dispatcher {
     }
 
     private void queue(Session session, Transaction transaction, Command command, Request request) {
-        transaction.queue(command, request);
+        if (!transaction.queue(command, request)) {
+            refuse(session, command, Errors.memoryExhausted().reply());
+            return;
+        }
         long replyStart = session.replies().size();
         session.replies().status("QUEUED");
         session.finishReply(replyStart);

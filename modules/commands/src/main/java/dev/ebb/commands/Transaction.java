@@ -1,28 +1,46 @@
 package dev.ebb.commands;
 
-import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.resp.Request;
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.ebb.resp.RequestQueue;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that a client has queued since MULTI. It stays attached while EXEC runs them. */
+/**
+ * The commands that have been queued since MULTI, in pooled chunks. It stays attached to its session while EXEC runs
+ * them. Its owner must {@link #release()} it, which a session does for its states.
+ *
+ * <p>The requests that it yields are views of those chunks, and each is good only until the next.
+ */
 public final class Transaction implements SessionState, Iterable<Request> {
-    /** What the heap spends on a kept word besides its bytes. */
-    private static final int WORD_OVERHEAD_BYTES = 64;
-
-    private final List<Request> requests = new ArrayList<>();
-    private long bytes;
+    private final RequestQueue requests;
+    private long encodedBytes;
     private boolean hasScript;
     private boolean doomed;
+    private boolean running;
+
+    public Transaction(ByteChain storage) {
+        requests = new RequestQueue(storage);
+    }
 
     @Override
     public Iterator<Request> iterator() {
-        return Collections.unmodifiableList(requests).iterator();
+        return requests.iterator();
+    }
+
+    /** Hands over each request in turn, and then releases them all. */
+    public void run(Consumer<Request> runner) {
+        running = true;
+        try {
+            requests.forEach(runner);
+        } finally {
+            running = false;
+            release();
+        }
     }
 
     public int size() {
@@ -33,9 +51,14 @@ public final class Transaction implements SessionState, Iterable<Request> {
         return hasScript;
     }
 
-    /** The memory that the queue takes, which counts towards its client's limit on input. */
-    public long bytes() {
-        return bytes;
+    /** The length of its requests, which counts towards {@code client-query-buffer-limit}. */
+    public long encodedBytes() {
+        return encodedBytes;
+    }
+
+    /** The memory of its chunks. */
+    public long heldBytes() {
+        return requests.heldBytes();
     }
 
     /** Whether a command was refused instead of queued, so that none may run. */
@@ -46,6 +69,16 @@ public final class Transaction implements SessionState, Iterable<Request> {
     @Override
     public void commandRefused() {
         doomed = true;
+        release();
+    }
+
+    /** One of its own commands may close its client. The rest still run, so their chunks have to stay until then. */
+    @Override
+    public void release() {
+        if (!running) {
+            requests.clear();
+            encodedBytes = 0;
+        }
     }
 
     @Override
@@ -61,18 +94,26 @@ public final class Transaction implements SessionState, Iterable<Request> {
     @Override
     public void describe(Map<String, String> fields) {
         fields.put("multi", Integer.toString(requests.size()));
-        fields.put("multi-mem", Long.toString(bytes));
+        fields.put("multi-mem", Long.toString(heldBytes()));
     }
 
-    /** @param command null for one that this server lacks, which only the replayer queues */
-    void queue(@Nullable Command command, Request request) {
+    /**
+     * Returns false, and dooms the transaction, if there is no memory for the request.
+     *
+     * @param command null for one that this server lacks, which only the replayer queues
+     */
+    boolean queue(@Nullable Command command, Request request) {
         if (doomed) {
-            return;
+            return true;
         }
+        try {
+            requests.add(request);
+        } catch (MemoryExhaustedException e) {
+            commandRefused();
+            return false;
+        }
+        encodedBytes += request.maxEncodedBytes();
         hasScript |= command != null && command.group() == Group.SCRIPTING;
-        requests.add(request.copy());
-        for (Slice word : request.from(0)) {
-            bytes += WORD_OVERHEAD_BYTES + word.length();
-        }
+        return true;
     }
 }

@@ -83,6 +83,8 @@ final class FileLoad implements Load {
 
     @Override
     public void close() throws IOException {
+        // A load that ends early may leave a transaction open.
+        replayer.reset(0);
         if (snapshot != null) {
             snapshot.close();
         }

@@ -11,6 +11,8 @@ import static dev.ebb.commands.declaration.Flag.UNQUEUED;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Admission;
 import dev.ebb.commands.Call;
@@ -24,7 +26,6 @@ import dev.ebb.commands.Session;
 import dev.ebb.commands.Transaction;
 import dev.ebb.commands.Verdict;
 import dev.ebb.commands.declaration.Keys;
-import dev.ebb.resp.Request;
 import java.util.List;
 import java.util.Locale;
 
@@ -71,7 +72,7 @@ public final class TransactionCommands {
         if (call.session().state(Transaction.class) != null) {
             throw Errors.of("MULTI calls can not be nested");
         }
-        call.session().attach(new Transaction());
+        call.session().attach(new Transaction(new ByteChain(call.keyspace().buffers(), Purpose.REQUESTS)));
         call.reply().ok();
     }
 
@@ -95,7 +96,7 @@ public final class TransactionCommands {
 
     private void run(Session session, Transaction transaction) {
         session.replies().array(transaction.size());
-        for (Request request : transaction) {
+        transaction.run(request -> {
             Command command = requireNonNull(table.find(request));
             Verdict verdict = admission.admit(Origin.TRANSACTION, session, command, request);
             if (verdict instanceof Verdict.Refuse refusal) {
@@ -103,7 +104,7 @@ public final class TransactionCommands {
             } else {
                 executor.run(session, command, request);
             }
-        }
+        });
     }
 
     private void discard(Call call) {

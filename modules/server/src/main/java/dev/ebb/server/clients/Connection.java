@@ -17,6 +17,7 @@ import dev.ebb.resp.RequestReader;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -263,7 +264,9 @@ public final class Connection implements Peer {
 
     /** What its requests, its transaction and its replies hold. */
     long memoryBytes() {
-        return input.heldBytes() + queuedBytes() + session.replies().bytes().heldBytes();
+        return input.heldBytes()
+                + queuedBytes(Transaction::heldBytes)
+                + session.replies().bytes().heldBytes();
     }
 
     /** Logs why it has to go, unless it is going already. */
@@ -376,12 +379,12 @@ public final class Connection implements Peer {
     }
 
     private long bytesNotRun() {
-        return reader.pendingBytes() + queuedBytes();
+        return reader.pendingBytes() + queuedBytes(Transaction::encodedBytes);
     }
 
-    private long queuedBytes() {
+    private long queuedBytes(ToLongFunction<Transaction> measure) {
         Transaction transaction = session.state(Transaction.class);
-        return transaction == null ? 0 : transaction.bytes();
+        return transaction == null ? 0 : measure.applyAsLong(transaction);
     }
 
     /** Silence is to be expected of a client that waits for something. */
