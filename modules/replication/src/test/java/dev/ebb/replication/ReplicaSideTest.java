@@ -150,6 +150,45 @@ class ReplicaSideTest {
     }
 
     @Test
+    void aWriteThatRunsOutOfMemoryHalfwayIsNotAskedForAgain() {
+        send(FULL_SYNC + counted(snapshot));
+        replica.replayer.runsOutAfterApplying = true;
+
+        send("APPEND k v\r\n");
+        network.passSeconds(1);
+        send(GREETINGS);
+
+        assertThat(sent()).endsWith("PSYNC ? -1");
+    }
+
+    @Test
+    void aTransactionLargerThanTheBuffersIsAppliedAndCounted() {
+        send(FULL_SYNC + counted(snapshot));
+        replica.data.configure("maxmemory-buffers 2mb");
+        network.packetBytes = 20_000;
+        String stream =
+                "MULTI\r\n" + ("APPEND k x\r\nSET filler " + "x".repeat(10_000) + "\r\n").repeat(300) + "EXEC\r\n";
+
+        send(stream);
+
+        assertThat(replica.data.get("k")).hasSize(300);
+        assertThat(replica.replication.offset()).isEqualTo(100 + stream.length());
+    }
+
+    @Test
+    void aDownloadThatBreaksOffGivesBackItsBuffers() {
+        send(FULL_SYNC + "$1000000\r\n");
+        network.wires.get(0).primaryEnd.send("x".repeat(100_000));
+        network.wires.get(0).carry(null, Integer.MAX_VALUE);
+        assertThat(replica.info("mem_buffers_replication")).isNotEqualTo("0");
+
+        network.cutAll();
+        network.settle();
+
+        assertThat(replica.info("mem_buffers_replication")).isEqualTo("0");
+    }
+
+    @Test
     void whileASnapshotHoldsWritesBackThePrimaryIsNotRead() {
         send(FULL_SYNC + counted(snapshot));
         replica.replayer.holdsBack = true;

@@ -1,5 +1,6 @@
 package dev.ebb.replication;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
@@ -19,6 +20,7 @@ final class StringApplier implements Replayer {
     private int database;
     boolean holdsBack;
     boolean lacksMemory;
+    boolean runsOutAfterApplying;
 
     StringApplier(Keyspace keyspace) {
         this.keyspace = keyspace;
@@ -37,6 +39,9 @@ final class StringApplier implements Replayer {
             transaction = null;
         } else if (transaction != null) {
             transaction.add(request.copy());
+        } else if (runsOutAfterApplying) {
+            run(request);
+            throw new MemoryExhaustedException("the test says so");
         } else {
             return run(request);
         }

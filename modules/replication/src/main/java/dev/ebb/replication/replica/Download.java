@@ -3,6 +3,7 @@ package dev.ebb.replication.replica;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.stats.Report;
@@ -36,7 +37,8 @@ final class Download {
     private boolean arrived;
     private boolean stored;
     private @Nullable IOException failure;
-    /** The worker owns it. */
+    // Only the worker uses these two.
+    private final byte[] transfer = new byte[SyncFiles.TRANSFER_BYTES];
     private @Nullable WritableFile file;
 
     Download(SyncFiles files, int maxQueuedBytes) {
@@ -65,7 +67,7 @@ final class Download {
         return stored;
     }
 
-    /** Whether the link should be read. If not, the disk is what it waits for. */
+    /** Whether the link should be read. While it should not, the download is waiting for the disk. */
     boolean wantsBytes() {
         return !arrived && queuedBytes < maxQueuedBytes;
     }
@@ -114,12 +116,24 @@ final class Download {
 
     private void write(ByteChain input, int count) {
         if (count > 0) {
-            byte[] bytes = new byte[count];
-            input.copyTo(0, bytes, 0, count);
+            ByteChain queued = new ByteChain(files.buffers(), Purpose.REPLICATION);
+            queued.reserve(count);
+            input.forEachPiece(0, count, queued::append);
             input.removeFirst(count);
             receivedBytes += count;
-            queuedBytes += count;
-            submit(() -> openFile().write(bytes, 0, count), () -> queuedBytes -= count);
+            queuedBytes += queued.heldBytes();
+            submit(() -> store(queued), () -> {
+                queuedBytes -= queued.heldBytes();
+                queued.clear();
+            });
+        }
+    }
+
+    private void store(ByteChain bytes) throws IOException {
+        for (long done = 0; done < bytes.size(); done += transfer.length) {
+            int count = (int) Math.min(transfer.length, bytes.size() - done);
+            bytes.copyTo(done, transfer, 0, count);
+            openFile().write(transfer, 0, count);
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.ebb.replication.replica;
 
 import dev.ebb.base.buffers.ByteChain;
-import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.stats.Counter;
@@ -34,7 +34,7 @@ final class StreamFollower {
     private static final int MAX_LOGGED_BYTES = 200;
 
     private final Request[] batch;
-    private final ByteChain openTransaction;
+    private final OpenTransaction openTransaction;
     private final Keyspace keyspace;
     private final Replayer replayer;
     private final Backlog backlog;
@@ -42,7 +42,7 @@ final class StreamFollower {
     private final Prefetcher prefetcher;
     private final Counter errors;
     private boolean ackRequested;
-    /** The reader's position after the last request that left no transaction open. */
+    /** How many bytes the reader had consumed after the last request that left no transaction open. */
     private long wholeOffset;
 
     StreamFollower(
@@ -51,7 +51,7 @@ final class StreamFollower {
         this.replayer = replayer;
         backlog = history.backlog();
         skippedCommands = history.skippedCommands();
-        openTransaction = new ByteChain(keyspace.buffers(), Purpose.REPLICATION);
+        openTransaction = new OpenTransaction(keyspace.buffers(), backlog);
         batch = new Request[readAhead];
         prefetcher = keyspace.newPrefetcher();
         errors = statistics.counter("unexpected_error_replies");
@@ -104,7 +104,7 @@ final class StreamFollower {
         openTransaction.clear();
     }
 
-    /** Lets go of the buffer that the last requests were in, which may be huge. */
+    /** Lets go of the last requests' words, of which there may be millions. */
     void release() {
         for (Request request : batch) {
             request.release();
@@ -130,7 +130,7 @@ final class StreamFollower {
         for (int i = 0; i < count; i++) {
             Request request = batch[i];
             if (!takeAsMessage(request)) {
-                ReplayResult result = replayer.apply(request);
+                ReplayResult result = replay(request);
                 if (result == ReplayResult.MUST_WAIT) {
                     return false;
                 }
@@ -151,6 +151,19 @@ final class StreamFollower {
         return true;
     }
 
+    private ReplayResult replay(Request request) {
+        try {
+            return replayer.apply(request);
+        } catch (MemoryExhaustedException e) {
+            if (replayer.isInTransaction()) {
+                // Nothing of an open transaction has been applied, so the next link can resume at its MULTI.
+                throw e;
+            }
+            // Any part of it may have been applied, so it must not be received a second time.
+            return ReplayResult.OUT_OF_MEMORY;
+        }
+    }
+
     /** Whether the request is about the link, and not about the data. */
     private boolean takeAsMessage(Request request) {
         if (request.size() > 1 && request.get(0).is("replconf")) {
@@ -160,10 +173,10 @@ final class StreamFollower {
         return request.size() == 0 || request.get(0).is("ping");
     }
 
+    /** Moves the bytes that were applied to the backlog, and holds those of a transaction that is still open. */
     private void record(ByteChain input, long wholeBytes, long takenBytes) {
         if (wholeBytes > 0) {
-            openTransaction.forEachPiece(backlog::append);
-            openTransaction.clear();
+            openTransaction.commit();
             input.forEachPiece(0, wholeBytes, backlog::append);
         }
         input.forEachPiece(wholeBytes, takenBytes - wholeBytes, openTransaction::append);

@@ -24,11 +24,16 @@ public final class Buffers {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A failed write arrives at exceptionCaught.
     public static void send(Channel channel, Slice bytes) {
-        for (int sent = 0; sent < bytes.length(); sent += PIECE_BYTES) {
-            int count = Math.min(PIECE_BYTES, bytes.length() - sent);
-            channel.write(copyOf(channel, bytes.part(sent, count)), channel.voidPromise());
+        try {
+            for (int sent = 0; sent < bytes.length(); sent += PIECE_BYTES) {
+                int count = Math.min(PIECE_BYTES, bytes.length() - sent);
+                channel.write(copyOf(channel, bytes.part(sent, count)), channel.voidPromise());
+            }
+            channel.flush();
+        } catch (OutOfMemoryError e) {
+            // The shortage costs this connection, and not the server.
+            channel.pipeline().fireExceptionCaught(e);
         }
-        channel.flush();
     }
 
     static ByteBuf copyOf(Channel channel, Slice bytes) {
