@@ -8,17 +8,22 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
+import dev.ebb.lab.client.Info;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 
-/** A server in a JVM with little heap. */
+/** Each limit in the manual, passed on a server with little heap, which lives. */
 class MemoryLimitsIT {
     private static final int MEGABYTE = 1 << 20;
 
@@ -30,13 +35,13 @@ class MemoryLimitsIT {
     @BeforeEach
     void start() {
         server = processes
-                .ebb("--appendonly", "yes", "--save", "")
-                .withJavaOptions("-Xmx200m")
+                .ebb("--appendonly", "yes", "--save", "", "--maxmemory-buffers", "64mb")
+                .withJavaOptions("-Xmx48m")
                 .start();
     }
 
     @Test
-    void requestsThatWouldFillTheHeapTogetherCostOnlyTheirConnections() throws IOException {
+    void requestsThatWouldFillTheBuffersTogetherCostOnlyTheirConnections() throws IOException {
         List<Socket> sockets = new ArrayList<>();
         for (int i = 0; i < 30; i++) {
             Socket socket = new Socket(Loopback.HOST, server.port());
@@ -45,8 +50,8 @@ class MemoryLimitsIT {
             catchThrowable(() -> socket.getOutputStream().write(new byte[8 * MEGABYTE]));
         }
 
-        Patience.await("the refusals")
-                .until(() -> server.info().number("client_query_buffer_limit_disconnections") >= 28);
+        Patience.await("the refusals").until(() -> server.info().number("connected_clients") <= 1 + 64 / 8);
+        assertThat(server.info().number("mem_buffers_peak")).isLessThan(70 * MEGABYTE);
         assertThat(server.client().set("k", "v")).isEqualTo("OK");
         for (Socket socket : sockets) {
             socket.close();
@@ -54,7 +59,7 @@ class MemoryLimitsIT {
     }
 
     @Test
-    void aScriptThatWritesMoreThanTheHeapIsStoppedAndItsLogMatchesTheData() {
+    void aScriptThatWritesMoreThanTheBuffersHoldIsStoppedAndItsLogMatchesTheData() {
         String script = "local text = string.rep('x', 1000000) for i = 1, 1000 do redis.call('SET', i, text) end";
 
         assertThatThrownBy(() -> server.client().eval(script)).hasMessageStartingWith("OOM");
@@ -71,5 +76,93 @@ class MemoryLimitsIT {
                         () -> server.client().mget(Collections.nCopies(40, "k").toArray(String[]::new)))
                 .hasMessageStartingWith("OOM");
         assertThat(server.client().strlen("k")).isEqualTo(10 * MEGABYTE + 1);
+    }
+
+    @Test
+    void aRequestPastALimitIsRefusedBeforeItsBytesArrive() throws IOException {
+        assertThat(answerTo("*2\r\n$4\r\nECHO\r\n$536870913\r\n")).contains("invalid bulk length");
+        assertThat(answerTo("*600000\r\n")).contains("invalid multibulk length");
+        assertThat(answerTo("x".repeat(64 * 1024 + 1))).contains("too big inline request");
+        assertThatThrownBy(() -> server.client().setrange("k", 512 * MEGABYTE, "x"))
+                .hasMessageContaining("maximum allowed size");
+
+        server.client().configSet("requirepass", "secret");
+        assertThat(answerTo("*11\r\n")).contains("unauthenticated multibulk length");
+        server.client().configSet("maxclients", "1");
+        assertThat(answerTo("")).contains("max number of clients");
+        assertThat(server.client().ping()).isEqualTo("PONG");
+    }
+
+    @Test
+    void theMostWordsThatARequestMayHaveFitTheHeap() {
+        String[] keys = Collections.nCopies(450_000, "k").toArray(String[]::new);
+        assertThat(server.client().exists(keys)).isZero();
+    }
+
+    @Test
+    void clientsPastTheirLimitsAreClosed() {
+        server.client().setrange("k", MEGABYTE, "x");
+        String[] keys = Collections.nCopies(400, "k").toArray(String[]::new);
+        for (String limit : List.of("client-output-buffer-limit=normal 4mb 0 0", "maxmemory-clients=2mb")) {
+            server.client().configSet(limit.split("=")[0], limit.split("=")[1]);
+            assertThatThrownBy(() -> server.connect().mget(keys)).isInstanceOf(JedisConnectionException.class);
+        }
+        server.client().configSet("client-query-buffer-limit", "1mb");
+        assertThatThrownBy(() -> server.connect().set("k", "x".repeat(9 * MEGABYTE)))
+                .isInstanceOf(JedisConnectionException.class);
+
+        Info info = server.info();
+        assertThat(info.number("client_output_buffer_limit_disconnections")).isOne();
+        assertThat(info.number("evicted_clients")).isOne();
+        assertThat(info.number("client_query_buffer_limit_disconnections")).isOne();
+        assertThat(info.number("mem_buffers_peak")).isLessThan(6 * MEGABYTE);
+    }
+
+    @Test
+    void aScriptCannotAskForAReplyThatItCouldNotHold() {
+        server.client().configSet("lua-memory-limit", "4mb");
+        server.client().setrange("k", MEGABYTE, "x");
+        String script = "local keys = {} for i = 1, 400 do keys[i] = 'k' end return redis.call('MGET', unpack(keys))";
+
+        assertThatThrownBy(() -> server.client().eval(script)).hasMessageContaining("lua-memory-limit");
+        assertThat(server.info().number("mem_buffers_peak")).isLessThan(6 * MEGABYTE);
+    }
+
+    @Test
+    void aValueLargerThanTheHeapIsHeldTwiceAtMostOnItsWayInAndOut() {
+        server.client().configSet("maxmemory-buffers", "0");
+        byte[] value = new byte[60 * MEGABYTE];
+        new Random(1).nextBytes(value);
+        server.client().set(new byte[1], value);
+
+        assertThat(Arrays.equals(server.client().get(new byte[1]), value)).isTrue();
+        assertThat(server.info().number("mem_buffers_peak")).isLessThan(2L * value.length + 2 * MEGABYTE);
+        assertThat(Arrays.equals(server.kill().start().client().get(new byte[1]), value))
+                .isTrue();
+    }
+
+    @Test
+    void aPopLargerThanTheHeapRunsOrIsRefusedWhole() {
+        for (int batch = 0; batch < 60; batch++) {
+            String prefix = batch + "x".repeat(1000);
+            server.client()
+                    .sadd(
+                            "set",
+                            IntStream.range(0, 1000).mapToObj(i -> prefix + i).toArray(String[]::new));
+        }
+        server.client().configSet("maxmemory-buffers", "32mb");
+        assertThatThrownBy(() -> server.client().spop("set", 55_000)).hasMessageStartingWith("OOM");
+        assertThat(server.client().scard("set")).isEqualTo(60_000);
+
+        server.client().configSet("maxmemory-buffers", "0");
+        assertThat(server.client().spop("set", 55_000)).hasSize(55_000);
+        assertThat(server.kill().start().client().scard("set")).isEqualTo(5000);
+    }
+
+    private String answerTo(String request) throws IOException {
+        try (Socket socket = new Socket(Loopback.HOST, server.port())) {
+            socket.getOutputStream().write(request.getBytes(US_ASCII));
+            return new String(socket.getInputStream().readAllBytes(), US_ASCII);
+        }
     }
 }

@@ -28,7 +28,7 @@ public final class CommandReplayer implements Replayer {
         this.executor = executor;
         this.wakeups = wakeups;
         keyspace = executor.keyspace();
-        session = executor.newSession();
+        session = executor.newSession(Peer.NONE);
         // Nobody reads its replies, so none is built.
         session.replies().close();
     }

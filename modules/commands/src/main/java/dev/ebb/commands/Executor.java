@@ -80,8 +80,8 @@ public final class Executor {
     }
 
     /** A session for the server's own use, which is not among the clients. */
-    public Session newSession() {
-        return new Session(0, Peer.NONE, keyspace.database(0), clock.nowMs(), keyspace.buffers());
+    public Session newSession(Peer peer) {
+        return new Session(0, peer, keyspace.database(0), clock.nowMs(), keyspace.buffers());
     }
 
     public Session newClient(Peer peer) {

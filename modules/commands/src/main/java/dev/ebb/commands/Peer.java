@@ -4,7 +4,7 @@ import java.util.Map;
 
 /** Whatever is at the other end of a session. */
 public interface Peer {
-    /** The peer of a session that repeats history, or runs a script. */
+    /** The peer of a session that repeats history. */
     Peer NONE = new Peer() {};
 
     /** Something has happened outside its own commands: there are replies to send, or its wait is over. */

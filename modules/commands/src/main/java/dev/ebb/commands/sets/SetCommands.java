@@ -20,6 +20,7 @@ import dev.ebb.commands.options.ScanOptions;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.Effect;
 import dev.ebb.keyspace.sets.SetValue;
+import dev.ebb.resp.RespWriter;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -140,6 +141,10 @@ public final class SetCommands {
     }
 
     private static void popAtRandom(Call call, SetValue set, long count) {
+        // The members outweigh the request, so their effects get room now, while a shortage still costs nothing.
+        if (count > 1) {
+            call.keyspace().effects().reserve(count * (set.memoryBytes() / set.size() + RespWriter.BULK_FRAME_BYTES));
+        }
         for (long left = count; left > 0; left -= MEMBERS_PER_EFFECT) {
             Effect srem = call.effect("SREM").word(call.word(1));
             for (long i = Math.min(left, MEMBERS_PER_EFFECT); i > 0; i--) {

@@ -1,5 +1,6 @@
 package dev.ebb.scripting.run;
 
+import dev.ebb.commands.Peer;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Doubles;
@@ -58,8 +59,18 @@ final class RedisApi {
         this.machine = machine;
         meter = machine.meter();
         executor = commands.executor();
-        session = executor.newSession();
+        session = executor.newSession(new Peer() {
+            @Override
+            public boolean admitsReplyBytes(long count) {
+                return isWithinLimit(count);
+            }
+        });
         replies = new ReplyToLua(meter, session.replies());
+    }
+
+    /** A reply that Lua could not hold is stopped while it is built. */
+    private boolean isWithinLimit(long moreBytes) {
+        return session.replies().size() + moreBytes <= meter.limitBytes();
     }
 
     /** What a library may use while it is being loaded. */

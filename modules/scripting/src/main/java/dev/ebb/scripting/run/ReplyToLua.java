@@ -5,6 +5,7 @@ import dev.ebb.base.bytes.Doubles;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ScriptError;
 import dev.ebb.scripting.vm.Strings;
@@ -33,7 +34,10 @@ final class ReplyToLua {
     LuaValue take() {
         try {
             if (!reply.isWhole()) {
-                throw ScriptError.of("there is no memory for a command's reply");
+                throw new Abort(
+                        reply.state() == RespWriter.State.PAST_LIMIT
+                                ? "OOM the script needs more memory than lua-memory-limit allows"
+                                : "OOM there is no memory for the reply of a script's command");
             }
             at = 0;
             piece.wrap(piece, 0, 0);

@@ -80,6 +80,10 @@ public final class Meter {
         held = bytes;
     }
 
+    public long limitBytes() {
+        return limit;
+    }
+
     void begin(long limitBytes) {
         held = 0;
         // The allowance carries over, as a library's variables can grow a little in each call.
