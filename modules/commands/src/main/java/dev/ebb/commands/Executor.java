@@ -349,7 +349,7 @@ public final class Executor {
             requestBytes += length + WORD_FRAME_BYTES;
             smallBytes += Memory.isSmall(length) ? 2L * length + ELEMENT_INDEX_BYTES : 0;
         }
-        effects.reserve(requestBytes + EFFECT_SLACK_BYTES);
+        effects.promise(requestBytes + EFFECT_SLACK_BYTES);
         if (call.command().has(Flag.DENYOOM)) {
             keyspace.memory().reserve(smallBytes);
         }

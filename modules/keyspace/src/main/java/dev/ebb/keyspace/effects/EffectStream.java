@@ -37,6 +37,7 @@ public final class EffectStream {
     private int nesting;
     private int unitEffects;
     private long position;
+    private long promisedBytes;
 
     // Places count the bytes that were ever put in the chain, so that draining moves none of them.
     private long drainedBytes;
@@ -93,7 +94,11 @@ public final class EffectStream {
 
     public void endUnit() {
         closeEffect();
-        if (--nesting > 0 || end() == completeBytes) {
+        if (--nesting > 0) {
+            return;
+        }
+        promisedBytes = 0;
+        if (end() == completeBytes) {
             return;
         }
         if (unitEffects > 1) {
@@ -132,12 +137,23 @@ public final class EffectStream {
      */
     public void reserve(long count) {
         closeEffect();
-        if (hasConsumer() && count > bytes.room()) {
-            if (!pool.allows(bytes.heldBytes(), count)) {
+        long needed = promisedBytes + count;
+        if (hasConsumer() && needed > bytes.room()) {
+            if (!pool.allows(bytes.heldBytes(), needed - bytes.room())) {
                 throw new MemoryExhaustedException("the writes of one turn would pass maxmemory-buffers");
             }
-            bytes.reserve(count);
+            bytes.reserve(needed);
         }
+    }
+
+    /**
+     * Makes room for the effect of a command that is about to run, and keeps it until the next promise. Whatever else is
+     * reserved meanwhile, such as the DEL of an expired key that the command meets, comes on top.
+     */
+    public void promise(long count) {
+        promisedBytes = 0;
+        reserve(count);
+        promisedBytes = count;
     }
 
     /** Takes back the effect that was begun since {@link #reserve}, if any, which may lack words. */

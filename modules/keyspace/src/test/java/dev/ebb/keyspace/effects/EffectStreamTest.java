@@ -5,10 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -102,6 +108,37 @@ class EffectStreamTest {
         effects.beginUnit();
         effects.add(database).word("DEL").word(key);
         effects.endUnit();
+    }
+
+    @Test
+    void aPromisedEffectNeedsNoMemoryWhateverCameBetween() {
+        AtomicBoolean isShort = new AtomicBoolean();
+        MemorySource source = bytes -> {
+            if (isShort.get()) {
+                throw new MemoryExhaustedException("none is left");
+            }
+            return new OffHeap(bytes);
+        };
+        Directives tiny = new Directives((name, least, usual) -> least);
+        EffectStream stream = new EffectStream(new ChunkPool(source, () -> 0, tiny, new Statistics()));
+        stream.attachLog(log::append);
+        String key = "k".repeat(20_000);
+
+        stream.beginUnit();
+        stream.promise(key.length() + 1000);
+        stream.reserve(key.length() + 100);
+        stream.add(0).word("DEL").word(key);
+        isShort.set(true);
+        Effect sadd = stream.add(0).word("SADD").word(key);
+        IntStream.range(0, 100).forEach(member -> sadd.word(member));
+        assertThatThrownBy(() -> stream.add(0).word("DEL").word(key)).isInstanceOf(MemoryExhaustedException.class);
+        stream.endUnit();
+        stream.drain();
+
+        assertThat(stream.position()).isEqualTo(log.size());
+        assertThat(drained(log))
+                .map(request -> request.replace(key, "k").replaceAll(" 0 1 .* 99", " members"))
+                .containsExactly("SELECT 0", "MULTI", "DEL k", "SADD k members", "EXEC");
     }
 
     private List<String> drained(ByteSink consumer) {

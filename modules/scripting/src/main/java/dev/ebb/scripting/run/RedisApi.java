@@ -1,6 +1,5 @@
 package dev.ebb.scripting.run;
 
-import dev.ebb.commands.Peer;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Doubles;
@@ -8,6 +7,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Origin;
+import dev.ebb.commands.Peer;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Verdict;
 import dev.ebb.commands.connection.ConnectionCommands;
