@@ -65,15 +65,19 @@ final class Delivery {
         }
     }
 
-    /** States how far the group has read. A count that has overflowed would be refused, so it goes as unknown. */
+    /** States how far the group has read. */
     void statePosition() {
+        statePosition(call, key, group);
+    }
+
+    static void statePosition(Call call, Slice key, ConsumerGroup group) {
         call.effect("XGROUP")
                 .word("SETID")
                 .word(key)
                 .word(group.name())
                 .word(group.lastDeliveredId().toString())
                 .word("ENTRIESREAD")
-                .word(Math.max(StreamValue.UNKNOWN, group.entriesRead()));
+                .word(group.entriesRead());
     }
 
     private GroupConsumer create(Slice name) {

@@ -1,5 +1,6 @@
 package dev.ebb.commands.streams;
 
+import dev.ebb.keyspace.streams.ConsumerGroup;
 import static dev.ebb.commands.declaration.Flag.DENYOOM;
 import static dev.ebb.commands.declaration.Flag.FAST;
 import static dev.ebb.commands.declaration.Flag.READONLY;
@@ -168,10 +169,12 @@ public final class EntryCommands {
         refuseIf(
                 entriesAdded != StreamValue.UNKNOWN && entriesAdded < stream.length(),
                 "The entries_added specified in XSETID is smaller than the target stream length");
-        stream.setHistory(
-                lastId,
-                entriesAdded == StreamValue.UNKNOWN ? stream.entriesAdded() : entriesAdded,
-                maxDeletedId.equals(StreamId.MIN) ? stream.maxDeletedId() : maxDeletedId);
+        long added = entriesAdded == StreamValue.UNKNOWN ? stream.entriesAdded() : entriesAdded;
+        List<ConsumerGroup> recounted = stream.groups().filter(group -> group.entriesRead() > added).toList();
+        stream.setHistory(lastId, added, maxDeletedId.equals(StreamId.MIN) ? stream.maxDeletedId() : maxDeletedId);
+        call.effectAsGiven();
+        // Redis would leave these groups' counts as they were.
+        recounted.forEach(group -> Delivery.statePosition(call, stream.key(), group));
         call.reply().ok();
     }
 

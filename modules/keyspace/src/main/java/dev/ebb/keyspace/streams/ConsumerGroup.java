@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Invariant: an id is pending here exactly if one consumer, the one that its entry names, holds it too. Only loading
- * breaks that, for a moment.
+ * breaks that, for a moment. A group has never read more entries than its stream has had.
  */
 public final class ConsumerGroup {
     private static final int LAST_DELIVERED_ID = 0;
@@ -79,10 +79,12 @@ public final class ConsumerGroup {
         return read == StreamValue.UNKNOWN ? OptionalLong.empty() : OptionalLong.of(stream.entriesAdded() - read);
     }
 
+    /** A count that the stream's own count rules out is replaced by an estimate, so that the lag is never negative. */
     public void moveTo(StreamId lastDeliveredId, long entriesRead) {
         entry.beginChange();
+        boolean possible = entriesRead >= StreamValue.UNKNOWN && entriesRead <= stream.entriesAdded();
         lastDeliveredId.write(memory, block, LAST_DELIVERED_ID);
-        memory.putLong(block, ENTRIES_READ, entriesRead);
+        memory.putLong(block, ENTRIES_READ, possible ? entriesRead : stream.entriesAddedUpTo(lastDeliveredId));
     }
 
     /** Passes the stream's next entry. */

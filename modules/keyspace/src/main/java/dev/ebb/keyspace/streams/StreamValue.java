@@ -137,14 +137,20 @@ public final class StreamValue extends Value {
             }
         }
         addToLength(1);
-        setHistory(id, entriesAdded() + 1, maxDeletedId());
+        // XSETID can set the count to its greatest value, where it then stays.
+        setHistory(id, entriesAdded() == Long.MAX_VALUE ? Long.MAX_VALUE : entriesAdded() + 1, maxDeletedId());
     }
 
+    /** A count of entries added that is below the length, as Redis's is once it has overflowed, is raised to that. */
     public void setHistory(StreamId lastId, long entriesAdded, StreamId maxDeletedId) {
         entry.beginChange();
+        boolean countFalls = entriesAdded < entriesAdded();
         lastId.write(memory, entry.root(), LAST_ID);
-        memory.putLong(entry.root(), ENTRIES_ADDED, entriesAdded);
+        memory.putLong(entry.root(), ENTRIES_ADDED, Math.max(entriesAdded, length()));
         maxDeletedId.write(memory, entry.root(), MAX_DELETED_ID);
+        if (countFalls) {
+            groups().forEach(group -> group.moveTo(group.lastDeliveredId(), group.entriesRead()));
+        }
     }
 
     /** Removes an entry, and remembers the gap. Returns whether it was there. */
