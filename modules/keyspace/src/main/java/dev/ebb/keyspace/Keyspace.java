@@ -152,9 +152,12 @@ public final class Keyspace implements AutoCloseable {
 
     /** Whether this is a replica that holds deadlines which its own clients have set. */
     public boolean hasLocalDeadlines() {
-        return rules.isReplica()
-                && databases.stream()
-                        .anyMatch(database -> !database.table().localDeadlines().isEmpty());
+        for (int i = 0; rules.isReplica() && i < databases.size(); i++) {
+            if (!databases.get(i).table().localDeadlines().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** How many changes commands have made since the start. Expiry and eviction are not among them. */

@@ -36,6 +36,9 @@ import org.slf4j.LoggerFactory;
  * writes the AOF between the drain and the call, so no replica gets a change before the AOF does.
  */
 public final class Replication implements Chore, AutoCloseable {
+    /** Marks a snapshot that is no {@linkplain #restartPosition place to restart from}. */
+    private static final String LOCAL_DEADLINES_FIELD = "ebb-local-deadlines";
+
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
     /** Replication's timers count in seconds, so this is often enough for them. */
     private static final long TICK_NANOS = 100 * Clock.NANOS_PER_MILLI;
@@ -83,6 +86,7 @@ public final class Replication implements Chore, AutoCloseable {
         history.readFrom(header);
         SavedPosition position = SavedPosition.read(header);
         if (position == null
+                || header.containsKey(LOCAL_DEADLINES_FIELD)
                 || !StreamPosition.isId(position.id())
                 || position.database() >= keyspace.databaseCount()) {
             return;
@@ -114,6 +118,14 @@ public final class Replication implements Chore, AutoCloseable {
         }
         int database = history.isLeading() ? keyspace.effects().database() : upstream.database();
         return new SavedPosition(history.id(), history.offset(), database);
+    }
+
+    /**
+     * The position that a restart may go on from. There is none while clients of this replica have keys that are to
+     * expire here: files do not say which keys those are, so only a full sync gets rid of them.
+     */
+    public @Nullable SavedPosition restartPosition() {
+        return keyspace.hasLocalDeadlines() ? null : position();
     }
 
     /** Whether a full sync has dropped the data and failed to replace it. The files still hold it, so nothing may be saved. */
@@ -276,6 +288,9 @@ public final class Replication implements Chore, AutoCloseable {
         SavedPosition position = position();
         if (position != null) {
             position.writeTo(header);
+        }
+        if (keyspace.hasLocalDeadlines()) {
+            header.put(LOCAL_DEADLINES_FIELD, "1");
         }
     }
 

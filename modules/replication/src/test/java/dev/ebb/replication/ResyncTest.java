@@ -140,6 +140,20 @@ class ResyncTest {
     }
 
     @Test
+    void aReplicaThatSavedAKeyWhichOnlyItWouldExpireSyncsInFullAfterARestart() {
+        TestServer replica = network.replicaOf(primary);
+        replica.data.set(0, "scratch", "1", TestKeyspace.START_MS + 60_000);
+        assertThat(replica.replication.restartPosition()).isNull();
+        replica.save();
+
+        replica = network.restart(replica, "replicaof node " + primary.port);
+        network.settle();
+
+        replica.assertMirrors(primary);
+        assertThat(primary.syncs()).isEqualTo("2 full, 0 partial");
+    }
+
+    @Test
     void aPrimaryThatSkipsAnExpiredKeyInItsRdbSendsItsDel() {
         TestServer replica = network.replicaOf(primary);
         primary.write("SET brief 1 PXAT " + (TestKeyspace.START_MS + 500), "SET lasting 1");

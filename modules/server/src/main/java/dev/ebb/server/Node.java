@@ -84,7 +84,7 @@ public final class Node implements AutoCloseable {
                 engine.loader(),
                 snapshotWorker,
                 host.workers().apply("fsync"));
-        aof = new Aof(engine.keyspace(), storage, () -> replication().position(), directives, statistics);
+        aof = new Aof(engine.keyspace(), storage, () -> replication().restartPosition(), directives, statistics);
         shutdown = new Shutdown(engine.pauses());
         // A replica stops at a shutdown: what it took after its last save began would be acknowledged, and then lost.
         replication = new Replication(
