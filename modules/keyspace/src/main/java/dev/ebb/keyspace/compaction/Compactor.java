@@ -69,6 +69,17 @@ public final class Compactor implements Chore {
 
     @Override
     public long run() {
+        try {
+            return runSlice();
+        } catch (MemoryExhaustedException | OutOfMemoryError e) {
+            // A block moves only once its new place has been allocated, so the pass can stop anywhere.
+            steps.clear();
+            endPass();
+            return IDLE;
+        }
+    }
+
+    private long runSlice() {
         if (snapshotRuns.getAsBoolean() || (steps.isEmpty() && !beginPass())) {
             return IDLE;
         }
@@ -77,25 +88,24 @@ public final class Compactor implements Chore {
             return restNanos;
         }
         Budget slice = clock.slice();
-        try {
-            do {
+do {
                 BooleanSupplier step = steps.element();
                 if (step.getAsBoolean()) {
                     steps.remove(step);
                 }
                 memory.releaseEmptyRegions();
             } while (!steps.isEmpty() && !slice.isSpent());
-        } catch (MemoryExhaustedException e) {
-            // A block moves only once its new place has been allocated, so the pass can stop anywhere.
-            steps.clear();
-        }
         if (steps.isEmpty()) {
-            memory.endEvacuation();
-            stubbornBytes = memory.slackBytes() < slackAtStartBytes ? 0 : memory.slackBytes();
+endPass();
         }
         restUntilNanos = clock.nanos() + REST_NANOS;
         return REST_NANOS;
     }
+
+    private void endPass() {
+            memory.endEvacuation();
+            stubbornBytes = memory.slackBytes() < slackAtStartBytes ? 0 : memory.slackBytes();
+}
 
     private boolean beginPass() {
         long slack = memory.slackBytes();

@@ -1,0 +1,124 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.keyspace.expiry.ActiveExpiry;
+import org.junit.jupiter.api.AfterEach;
+import dev.ebb.base.time.Chore;
+import dev.ebb.keyspace.compaction.Compactor;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.ebb.keyspace.eviction.Evictor;
+import dev.ebb.keyspace.hashes.HashValue;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.ebb.base.bytes.Slice;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+/** Background work that finds no memory changes nothing, and goes on once there is some. */
+class FailedAllocationTest {
+    private final TestKeyspace test = new TestKeyspace();
+    private final Keyspace keyspace = test.keyspace;
+    private final Supplier<List<String>> effects = test.recordEffects();
+
+    @AfterEach
+    void close() {
+        test.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"periodic, DEL key", "timer, DEL key", "periodic, HDEL key field", "timer, HDEL key field"})
+    void expiryWaitsForRoomInTheStream(String strategy, String deletion) {
+        ActiveExpiry expiry = new ActiveExpiry(keyspace, test.directives, test.statistics);
+        test.configure("expire-strategy " + strategy);
+        if (deletion.startsWith("DEL")) {
+            test.set(0, "key", "v", TestKeyspace.START_MS);
+        } else {
+            keyspace.database(0)
+                    .create(Slice.of("key"), HashValue.TYPE, KeyEvent.QUIET)
+                    .put(Slice.of("field"), Slice.of("v"), TestKeyspace.START_MS);
+            test.endCommand();
+        }
+
+        test.failAllocations(true);
+        test.advance(1000);
+        assertThat(expiry.run()).isNotEqualTo(Chore.IDLE);
+        assertNothingWasDeleted();
+
+        test.failAllocations(false);
+        test.advance(1000);
+        expiry.run();
+        assertThat(effects.get()).containsExactly("SELECT 0", deletion);
+        assertThat(keyspace.size()).isZero();
+    }
+
+    @Test
+    void evictionReportsFullMemoryAndKeepsItsVictim() {
+        Evictor evictor = new Evictor(keyspace, test.directives, test.statistics);
+        test.set("key", "v");
+        test.configure("maxmemory-policy allkeys-lru");
+        test.configure("maxmemory 1");
+
+        test.failAllocations(true);
+        assertThat(evictor.makeRoom()).isFalse();
+        assertNothingWasDeleted();
+
+        test.failAllocations(false);
+        evictor.run();
+        assertThat(effects.get()).containsExactly("SELECT 0", "DEL key");
+    }
+
+    @Test
+    void aKeyWhoseDelIsInTheStreamGoesThoughAListenerFails() {
+        test.set(0, "key", "v", TestKeyspace.START_MS);
+        test.advance(1);
+        keyspace.listen(new ChangeListener() {
+            @Override
+            public void changed(Database database, Slice key, KeyEvent event) {
+                throw new MemoryExhaustedException("no room for a notification");
+            }
+        });
+
+        assertThatThrownBy(() -> test.get("key")).isInstanceOf(MemoryExhaustedException.class);
+
+        assertThat(effects.get()).containsExactly("SELECT 0", "DEL key");
+        assertThat(keyspace.size()).isZero();
+    }
+
+    @Test
+    void compactionGivesUpItsPass() {
+        Compactor compactor = new Compactor(keyspace, test.directives, test.statistics);
+        for (int i = 0; i < 3000; i++) {
+            test.set("k" + i, "x".repeat(3000));
+        }
+        for (int i = 0; i < 3000; i += 2) {
+            test.set("k" + i, "small");
+        }
+        Map<String, String> before = test.strings();
+        long slackBytes = keyspace.memory().slackBytes();
+
+        test.failAllocations(true);
+        runPass(compactor);
+        assertThat(test.strings()).isEqualTo(before);
+        assertThat(keyspace.memory().slackBytes()).isEqualTo(slackBytes);
+
+        test.failAllocations(false);
+        runPass(compactor);
+        assertThat(test.strings()).isEqualTo(before);
+        assertThat(keyspace.memory().slackBytes()).isLessThan(slackBytes);
+    }
+
+    private void runPass(Compactor compactor) {
+        compactor.requestPass();
+        for (long waitNanos = compactor.run(); waitNanos != Chore.IDLE; waitNanos = compactor.run()) {
+            test.advanceNanos(waitNanos);
+        }
+    }
+
+    private void assertNothingWasDeleted() {
+        assertThat(keyspace.size()).isOne();
+        assertThat(keyspace.effects().isInUnit()).isFalse();
+        assertThat(effects.get()).isEmpty();
+    }
+}
