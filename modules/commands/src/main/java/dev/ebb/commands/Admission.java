@@ -202,11 +202,11 @@ public final class Admission {
 
     private boolean namesPinnedKey(Database database, Keys.Place place, Request request) {
         if (!(place instanceof Keys.Range range)) {
-            return place.in(request).anyMatch(index -> keyspace.mustWaitFor(database, request.get(index)));
+            return place.in(request).anyMatch(index -> database.mustWaitForSnapshot(request.get(index)));
         }
         // Most writes come this way, and a stream would allocate for each of them.
         for (int index = range.first(); index <= range.lastIn(request); index += range.step()) {
-            if (keyspace.mustWaitFor(database, request.get(index))) {
+            if (database.mustWaitForSnapshot(request.get(index))) {
                 return true;
             }
         }

@@ -1,6 +1,6 @@
 package dev.ebb.keyspace;
 
-/** A running snapshot, as changes meet it. */
+/** What the keyspace asks of a running snapshot before it changes or deletes a key. */
 public interface ChangeGuard {
     /** Saves the entry as it is now, unless that has been done. */
     void beforeChange(Entry entry);

@@ -24,7 +24,7 @@ public final class Database {
 
     private static final Slice EMPTY = new Slice();
 
-    /** A replica may hold nothing but hidden keys, and RANDOMKEY still has to answer. */
+    /** How many hidden keys RANDOMKEY draws before it gives up, since a replica may hold no others. */
     private static final int RANDOM_TRIES = 100;
 
     private final int index;

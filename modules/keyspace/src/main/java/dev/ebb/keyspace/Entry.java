@@ -90,7 +90,7 @@ public final class Entry implements Allocator {
         return view;
     }
 
-    /** The hook: a snapshot gets the old value now, and listeners hear of the change when the scope closes. */
+    /** Every change starts here. A snapshot gets the old value now, and listeners hear of the change when the scope closes. */
     public void beginChange() {
         if (changed) {
             return;

@@ -188,11 +188,6 @@ public final class Keyspace implements AutoCloseable {
         return snapshot.isCongested();
     }
 
-    /** See {@link Database#mustWaitForSnapshot}. */
-    public boolean mustWaitFor(Database database, Slice key) {
-        return database.mustWaitForSnapshot(key);
-    }
-
     /** Frees deleted data in slices. */
     public Chore reclaiming() {
         return reclaimer;

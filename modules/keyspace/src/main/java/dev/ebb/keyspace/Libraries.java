@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Function libraries are part of the data set: files and replicas get them. Whoever can run them holds them. */
+/**
+ * The function libraries, which are part of the data set: files and replicas get them. The scripting module stores them,
+ * because it has to compile them, and this class lets the modules below it save and load them.
+ */
 public final class Libraries {
     /** Keeps libraries, each of which is its source code. */
     public interface Holder {
@@ -39,7 +42,7 @@ public final class Libraries {
         holder.load(source);
     }
 
-    /** For when the whole data set is replaced. FLUSHALL leaves them. */
+    /** Drops every library, when the whole data set is replaced. FLUSHALL does not call this. */
     public void clear() {
         if (holder != null) {
             holder.clear();

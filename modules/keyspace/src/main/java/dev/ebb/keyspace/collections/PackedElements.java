@@ -17,7 +17,7 @@ public final class PackedElements {
     public static final int FIRST = 0;
     public static final int ABSENT = -1;
 
-    /** By then the processor has noticed the direction, and loads ahead by itself. */
+    /** How much of a payload is warmed before a search. Past that, the processor has noticed the pattern and prefetches. */
     private static final int MAX_TOUCHED_BYTES = 2048;
 
     private final Entry entry;
@@ -33,7 +33,7 @@ public final class PackedElements {
         return record.payloadLength();
     }
 
-    /** Walks them all. */
+    /** The number of elements. It is not stored, so this walks them all. */
     public int count() {
         int count = 0;
         for (int place = FIRST, end = end(); place < end; place = next(place)) {

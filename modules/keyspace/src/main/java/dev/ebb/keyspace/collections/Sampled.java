@@ -30,7 +30,7 @@ public interface Sampled<M> {
             }
             return drawn;
         }
-        // Drawing would mostly repeat itself, so this shuffles the front instead.
+        // For so large a share, random draws would mostly be repeats. A partial Fisher-Yates shuffle has none.
         List<M> all = new ArrayList<>(members());
         for (int i = 0; i < count; i++) {
             Collections.swap(all, i, random.nextInt(i, all.size()));

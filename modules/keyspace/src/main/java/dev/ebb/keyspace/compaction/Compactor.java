@@ -47,7 +47,7 @@ public final class Compactor implements Chore {
     private long restUntilNanos;
     private long slackAtStartBytes;
 
-    /** Slack that the last pass could not win back, and so is no reason for another. */
+    /** Slack that the last pass could not win back. It does not count towards starting another pass. */
     private long stubbornBytes;
 
     public Compactor(Keyspace keyspace, Directives directives, Statistics statistics) {

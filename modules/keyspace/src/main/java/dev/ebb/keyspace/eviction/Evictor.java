@@ -67,7 +67,7 @@ public final class Evictor implements Chore {
         return evict() && isBehind() ? AT_ONCE : IDLE;
     }
 
-    /** Whether there is evicting to do. When there is none, the search for victims is over. */
+    /** Whether there is evicting to do. If there is none, it also resets the search for victims. */
     private boolean isBehind() {
         boolean behind = isOverLimit();
         if (!behind) {

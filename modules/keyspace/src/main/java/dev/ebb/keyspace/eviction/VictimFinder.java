@@ -64,7 +64,7 @@ final class VictimFinder {
     /** The next key to evict, or null if a bounded search found none. */
     Candidates.@Nullable Candidate next() {
         if (searchPolicy != policy()) {
-            // Neither the scores nor the failures of another policy say anything about this one.
+            // Scores and fruitless laps from the previous policy say nothing about the new one.
             searchPolicy = policy();
             candidates.clear();
             forgetLaps();
@@ -91,7 +91,7 @@ final class VictimFinder {
         return laps >= LAPS_TO_SEE_ALL;
     }
 
-    /** The next search is a new one: what this one didn't find may be there by then. */
+    /** Starts the count of laps again, because keys that can be evicted may have been written since the last search. */
     void forgetLaps() {
         laps = 0;
         fruitlessLaps = 0;

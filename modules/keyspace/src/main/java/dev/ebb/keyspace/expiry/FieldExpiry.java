@@ -36,7 +36,10 @@ final class FieldExpiry {
         nextCycleNanos = clock.nanos();
     }
 
-    /** Looks {@code hz} times a second. While it is behind it rests for three slices after each, and so takes a quarter of the time. */
+    /**
+     * Runs {@code hz} times a second. While fields are still due, it rests for three slices after each slice of work, and
+     * so takes a quarter of the thread's time.
+     */
     long runPeriodically() {
         if (earliest() == null) {
             return Chore.IDLE;

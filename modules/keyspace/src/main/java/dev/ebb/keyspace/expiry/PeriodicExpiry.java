@@ -23,7 +23,8 @@ import java.util.random.RandomGenerator;
  * of 1 ms follow, 2 ms apart, until one gets through every database. Either kind works in slices.
  *
  * <p>Once a whole sample has expired, keys are taken from the end of the deadline heap for as long as most of those have
- * expired too. Deleting them moves nothing else. Only a sample can end a database's turn.
+ * expired too. That is cheaper, since removing the last entry of a heap moves no other. Sampling then resumes, and
+ * decides when to go on to the next database.
  */
 final class PeriodicExpiry {
     private static final long SECOND_NANOS = 1000 * Clock.NANOS_PER_MILLI;

@@ -15,7 +15,8 @@ import java.util.function.ObjLongConsumer;
 
 /**
  * The fields of a linked hash, found by name and, where they have one, ordered by deadline. A field's deadline is kept
- * in the heap alone, so one without costs four bytes. It knows nothing of the time.
+ * in the heap alone, so one without costs four bytes. Hiding expired fields is
+ * left to {@link HashValue}.
  *
  * <pre>
  * root    | member table's header | deadline heap's header |
@@ -165,7 +166,7 @@ final class FieldTable implements ExpiringFields {
         return true;
     }
 
-    /** The cursor's top bit, which a scan never sets, says that the members are done and the rest is a heap chunk. */
+    /** Moves the members and then the heap. A scan never sets a cursor's top bit, so that bit marks a chunk of the heap. */
     long relocateSome(long cursor) {
         entry.root(entry.relocate(entry.root()));
         open();

@@ -23,7 +23,7 @@ import java.util.function.IntConsumer;
  * </pre>
  */
 public final class DeadlineHeap {
-    /** Is told where each entry is, in order to name it later. */
+    /** Hears of each entry's new place, so that the owner can reschedule or remove the entry later. */
     public interface Places {
         void moved(long ref, int place);
     }
@@ -130,7 +130,7 @@ public final class DeadlineHeap {
         return chunkOf(place) + offsetOf(place) / Long.BYTES;
     }
 
-    /** Likewise the entry that removing this one compares first. */
+    /** Where the entry's parent is stored, which a removal reads first. */
     public long homeAbove(int place) {
         return homeOf(Math.max(0, place - 1) / ARITY);
     }
@@ -211,7 +211,7 @@ public final class DeadlineHeap {
         return count;
     }
 
-    /** The directory goes with the only chunk. */
+    /** Frees the directory too, if no chunk is left. */
     private void freeLastChunk() {
         if (capacity > 0) {
             allocator.free(chunk(chunkCount() - 1));

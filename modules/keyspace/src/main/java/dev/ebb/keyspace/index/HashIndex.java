@@ -290,7 +290,7 @@ public final class HashIndex {
             lowCount += Segment.tag(slots[i]) >>> (Segment.TAG_BITS - 1) ^ 1;
             slots[i] &= Memory.REF_MASK;
         }
-        // The tags move on by a bit, which only the keys themselves can supply.
+        // A deeper segment needs one more bit of each hash than its tags hold, so the keys are hashed again.
         memory.touch(slots, count);
         for (int i = 0; i < count; i++) {
             long position = hashOfRef.applyAsLong(slots[i]) * salt;
@@ -315,7 +315,7 @@ public final class HashIndex {
         allocator.free(Segment.block(old));
     }
 
-    /** Only slots that shared a tag can be out of order. */
+    /** One step of an insertion sort. It is cheap, because only slots that shared a tag can be out of order. */
     private static void sortLast(long[] slots, int first, int last) {
         for (int i = last; i > first && Segment.tag(slots[i - 1]) > Segment.tag(slots[i]); i--) {
             long later = slots[i];

@@ -154,7 +154,7 @@ final class Segment {
         for (int i = from; i < to; i++) {
             end = Math.max(end, homeAmong(homes, tag(slots[i]))) + 1;
         }
-        // Entries that crowd the last homes get the longer tail that they need, so building never fails.
+        // Entries whose homes are near the end can run past it. The block is made long enough for them, so all fit.
         int bytes = SizeClasses.round(Math.max(capacity, end + overflow(end)) * Long.BYTES);
         long block = allocator.allocate(bytes);
         allocator.memory().zero(block, 0, bytes);

@@ -61,7 +61,7 @@ final class ChunkChain implements Chunks {
         return chunk;
     }
 
-    /** Packs a list that has shrunk to half of what may be packed, so that one at the limit doesn't go to and fro. */
+    /** Packs a list that has shrunk to half of what may be packed, so that one at the limit isn't converted back and forth. */
     void packIfSmall() {
         long root = entry.root();
         long chunk = outermost(End.LEFT);
@@ -153,7 +153,7 @@ final class ChunkChain implements Chunks {
                 resize(chunk, HEADER_BYTES + length(chunk));
             }
         } catch (MemoryExhaustedException e) {
-            // The list is whole, only roomier than it need be.
+            // Shrinking is optional: without it the list is still whole, and only takes more room.
         }
     }
 
@@ -169,7 +169,10 @@ final class ChunkChain implements Chunks {
         return false;
     }
 
-    /** Moves the next few chunks, and returns whether any remain. The root keeps the place, as chunks come and go. */
+    /**
+     * Lets compaction move the next few chunks, and returns whether any remain. The next chunk is stored in the root,
+     * where removing that chunk can correct it, which it could not do to a cursor.
+     */
     boolean relocateSome(boolean restart) {
         entry.root(entry.relocate(entry.root()));
         long chunk = restart ? outermost(End.LEFT) : memory.getLong(entry.root(), BOOKMARK);
@@ -263,7 +266,7 @@ final class ChunkChain implements Chunks {
         return chunk;
     }
 
-    /** Points all that pointed at a chunk at its copy. */
+    /** Redirects every reference to a chunk to its copy. */
     private long follow(long old, long moved) {
         passBookmark(old, moved);
         return attach(moved, beside(moved, End.LEFT), End.RIGHT, beside(moved, End.RIGHT));

@@ -76,7 +76,7 @@ final class PackedChunk implements Chunks {
 
     @Override
     public void drop(long chunk) {
-        // The record is about to go, so it keeps its size.
+        // The key is deleted with its last element, so shrinking its record would be wasted work.
         setCount(0);
     }
 

@@ -23,7 +23,10 @@ public final class Memory implements AutoCloseable {
     public static final long REF_MASK = (1L << REF_BITS) - 1;
 
     private static final int CACHE_LINE_BYTES = 64;
-    /** Eviction leaves its holes evenly, so all regions reach this together. A page's own waste stays short of it. */
+    /**
+     * A region with less than this share in use is worth emptying. The share is high because eviction leaves holes in all
+     * regions evenly, and yet low enough that a region of full pages never counts as sparse.
+     */
     private static final double SPARSE_SHARE = 0.92;
 
     private static final int WORD_BITS = 18;

@@ -16,7 +16,7 @@ final class Region {
     /** With malloc's header this maps exactly 2 MiB, which Linux aligns and backs with one huge page. */
     static final int BYTES = (UNITS << UNIT_SHIFT) - 64;
 
-    /** The last unit is short by that header, so only small blocks use it. */
+    /** The last unit lacks the bytes of malloc's header, so only pages of small blocks are put there. */
     private static final int WHOLE_UNITS = -1 >>> 1;
 
     final int id;

@@ -18,7 +18,7 @@ public final class SizeClasses {
         if (bytes <= 1 << LINEAR_SHIFT) {
             return Math.max(Long.BYTES, (bytes + 7) & -Long.BYTES);
         }
-        // Steps remain among the largest blocks, though finer, so that appending to one rarely copies it.
+        // Large blocks are rounded up too, by finer steps, so that appending to one rarely has to copy it.
         int step = 1 << (log2(bytes - 1) - (bytes <= MAX_POOLED_BYTES ? STEP_BITS : STEP_BITS + 1));
         return (int) Math.min((bytes + step - 1L) & -step, Integer.MAX_VALUE - 7);
     }

@@ -10,7 +10,8 @@ import dev.ebb.keyspace.store.KeyRecord;
  * | mark: 2 | width: 1 | number: 2, 4 or 8 ... |
  * </pre>
  *
- * <p>The mark is a zero padded to two bytes, which no varint is, so it tells these from packed strings.
+ * <p>The mark is the varint for zero, padded to two bytes. Packed strings never start with a padded varint, so the mark
+ * tells the two forms apart.
  */
 final class PackedIntegers {
     private static final short MARK = 0x0080;

@@ -91,14 +91,14 @@ public final class SetValue extends Value implements Sampled<Slice> {
         return true;
     }
 
-    /** Hands a member to another set. It arrives before it leaves, though listeners hear of this set first. */
+    /** Moves a member to another set. It is added first, so a failed allocation loses nothing. Listeners hear of this set first. */
     public void move(Slice member, Supplier<SetValue> target) {
         entry.beginChange();
         target.get().add(member);
         remove(member);
     }
 
-    /** Has listeners hear of the edit, for a command that takes every member by deleting the key. */
+    /** Marks the set as changed, so that listeners hear of a command that removes every member by deleting the key. */
     public void markChanged() {
         entry.beginChange();
     }
@@ -201,7 +201,7 @@ public final class SetValue extends Value implements Sampled<Slice> {
     private void spellOutIntegers() {
         ByteSink spelled = new ByteSink();
         forEach(number -> {
-            // A length this short is its own varint.
+            // The length is below 128, so its varint is that one byte.
             spelled.append(number.length());
             spelled.append(number);
         });

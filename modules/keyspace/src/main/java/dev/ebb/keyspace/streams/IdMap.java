@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * node    | count: 4 | height: 4 | id | value | id | value | ...
  * </pre>
  *
- * <p>Above the leaves, a value is a child, and its id is after all ids to the left and after none in that child. Full
+ * <p>In a branch, each value is a child. Its id is greater than all ids to the left, and no greater than any in the child. Full
  * nodes are split on the way down, so the tree is whole whenever memory runs out.
  */
 final class IdMap {

@@ -132,7 +132,7 @@ final class NamedBlocks {
         return memory.getLong(slot, 0);
     }
 
-    /** The top bit keeps it from being {@link #NO_HANDLE}. */
+    /** The first handle to try for a name. Its top bit is set, so that it cannot equal {@link #NO_HANDLE}. */
     private long firstHandle(Slice name) {
         return (entry.hashOf(name) | Long.MIN_VALUE) & ~COLLISION_MASK;
     }

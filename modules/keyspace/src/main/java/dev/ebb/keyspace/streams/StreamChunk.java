@@ -21,7 +21,7 @@ import java.util.List;
  * starts of the entries run backwards from the end of the block, for searching and for walking either way.
  */
 final class StreamChunk {
-    /** A start has two bytes, so no entry is added to a chunk of this size. */
+    /** An entry's offset is stored in two bytes, so a chunk that has reached this size takes no more entries. */
     static final int MAX_BYTES = 1 << 16;
 
     private static final int BASE = 0;

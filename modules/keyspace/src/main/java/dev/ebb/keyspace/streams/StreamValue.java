@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class StreamValue extends Value {
     public static final ValueType<StreamValue> TYPE = new ValueType<>(5, "stream", StreamValue.class, StreamValue::new);
 
-    /** For a count of entries that deletions have made unknowable. */
+    /** Stands for a count of entries that cannot be worked out, because some were deleted from the middle. */
     public static final long UNKNOWN = -1;
 
     private static final int MAX_ENTRY_BYTES = 1 << 30;
@@ -257,7 +257,7 @@ public final class StreamValue extends Value {
         return emptied;
     }
 
-    /** A place among so many maps doesn't fit a cursor, so each map remembers its own. */
+    /** A stream has too many maps for one cursor to say how far compaction has got, so each map stores its own progress. */
     @Override
     protected long relocateSome(long cursor) {
         if (cursor == 0) {

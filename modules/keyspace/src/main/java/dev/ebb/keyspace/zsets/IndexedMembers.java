@@ -125,7 +125,7 @@ final class IndexedMembers implements Members {
         return copyOf(table.random());
     }
 
-    /** The table goes first, with its own cursors. The tree follows, with the complement of a rank. */
+    /** Moves the table and then the tree. A cursor that is negative is the complement of a rank in the tree. */
     long relocateSome(long cursor) {
         entry.root(entry.relocate(root));
         open();
@@ -144,7 +144,7 @@ final class IndexedMembers implements Members {
         return gone;
     }
 
-    /** Makes the root and the table. The tree has no node yet, which is how a disposed one looks. */
+    /** Makes the root and the table. The tree has no node yet, so disposing of it after a failure frees nothing. */
     private void create() {
         root = entry.allocate(ScoreTree.HEADER_BYTES + MemberTable.HEADER_BYTES);
         entry.memory().zero(root, 0, ScoreTree.HEADER_BYTES);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.base.bytes.Slice;
 import org.jspecify.annotations.Nullable;
 
-/** A place between the members of a sorted set, by score, by name or by both. It is re-aimed instead of allocated. */
+/** A place between the members of a sorted set, by score, by name or by both. It is mutable, so that a search allocates nothing. */
 final class RangeBound {
     private double score;
     private @Nullable Slice name;
@@ -15,7 +15,7 @@ final class RangeBound {
         return aim(wanted, null, past);
     }
 
-    /** NaN is neither above nor below any score, so the name alone decides. */
+    /** Places the bound by name alone. Its score is NaN, which ties with every score. */
     RangeBound atName(Slice wanted, boolean past) {
         return aim(Double.NaN, wanted, past);
     }

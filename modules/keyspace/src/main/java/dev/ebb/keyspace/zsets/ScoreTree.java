@@ -262,12 +262,12 @@ final class ScoreTree {
         return slot;
     }
 
-    /** The last slot before the cut, or the first of all. */
+    /** The last slot that is before the bound, or the first slot if none is. */
     private int childSlot(long node, RangeBound cut, long knownMember) {
         return Math.max(0, slotsBefore(node, cut, knownMember) - 1);
     }
 
-    /** @param knownMember the one that the cut comes just after, if any; its block is not read */
+    /** @param knownMember the member that the bound comes just after, if any; its block is not read */
     private int slotsBefore(long node, RangeBound cut, long knownMember) {
         int low = nodes.slotsUnder(node, cut.score());
         int high = nodes.count(node);

@@ -118,7 +118,7 @@ final class TreeNodes {
         summarize(branch, slot, weight(branch, slot) + difference);
     }
 
-    /** Brings a slot up to date with a child of which nothing is known. */
+    /** Brings a slot up to date with its child by counting the members below it again. */
     void recount(long branch, int slot) {
         long child = child(branch, slot);
         summarize(branch, slot, weightBefore(child, count(child)));

@@ -148,9 +148,9 @@ class SnapshotTest {
         test.fill(0, "k", 100, Database.NO_DEADLINE);
         test.set(1, "big", BIG_TEXT, Database.NO_DEADLINE);
         Snapshot snapshot = new Snapshot(keyspace, sink, 64);
-        assertThat(keyspace.mustWaitFor(keyspace.database(0), Slice.of("k1"))).isFalse();
+        assertThat(keyspace.database(0).mustWaitForSnapshot(Slice.of("k1"))).isFalse();
         int turns = 0;
-        for (; keyspace.mustWaitFor(keyspace.database(1), BIG); turns++) {
+        for (; keyspace.database(1).mustWaitForSnapshot(BIG); turns++) {
             snapshot.advance(test.clock.budget(0));
         }
         assertThat(turns).isEqualTo(4);
