@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.time.Chore;
+import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.types.StringValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -180,6 +182,17 @@ class DatabaseTest {
         assertThat(events).isEmpty();
         assertThat(keyspace.changes()).isEqualTo(1);
         assertThat(test.strings()).containsOnlyKeys("0/a");
+    }
+
+    @Test
+    void noHashSeedComesFromTheGeneratorWhoseOutputClientsSee() {
+        try (TestKeyspace seeded = new TestKeyspace(7)) {
+            HashValue indexed = seeded.keyspace.database(3).create(A, HashValue.TYPE, SET);
+            indexed.put(A, B, Long.MAX_VALUE);
+
+            assertThat(indexed.encoding()).isEqualTo("hashtable");
+            assertThat(seeded.keyspace.random().nextLong()).isEqualTo(new SplittableRandom(7).nextLong());
+        }
     }
 
     @Test

@@ -1,29 +1,35 @@
 package dev.ebb.keyspace;
 
-import dev.ebb.keyspace.expiry.ActiveExpiry;
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.compaction.Compactor;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.ebb.keyspace.eviction.Evictor;
+import dev.ebb.keyspace.expiry.ActiveExpiry;
 import dev.ebb.keyspace.hashes.HashValue;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.base.bytes.MemoryExhaustedException;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ebb.base.bytes.Slice;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Background work that finds no memory changes nothing, and goes on once there is some. */
 class FailedAllocationTest {
     private final TestKeyspace test = new TestKeyspace();
     private final Keyspace keyspace = test.keyspace;
     private final Supplier<List<String>> effects = test.recordEffects();
+    private final ByteChain hog = new ByteChain(keyspace.buffers(), Purpose.EFFECTS);
 
     @AfterEach
     void close() {
+        hog.clear();
         test.close();
     }
 
@@ -41,7 +47,7 @@ class FailedAllocationTest {
             test.endCommand();
         }
 
-        test.failAllocations(true);
+        exhaustMemory();
         test.advance(1000);
         assertThat(expiry.run()).isNotEqualTo(Chore.IDLE);
         assertNothingWasDeleted();
@@ -60,7 +66,7 @@ class FailedAllocationTest {
         test.configure("maxmemory-policy allkeys-lru");
         test.configure("maxmemory 1");
 
-        test.failAllocations(true);
+        exhaustMemory();
         assertThat(evictor.makeRoom()).isFalse();
         assertNothingWasDeleted();
 
@@ -98,7 +104,7 @@ class FailedAllocationTest {
         Map<String, String> before = test.strings();
         long slackBytes = keyspace.memory().slackBytes();
 
-        test.failAllocations(true);
+        exhaustMemory();
         runPass(compactor);
         assertThat(test.strings()).isEqualTo(before);
         assertThat(keyspace.memory().slackBytes()).isEqualTo(slackBytes);
@@ -107,6 +113,17 @@ class FailedAllocationTest {
         runPass(compactor);
         assertThat(test.strings()).isEqualTo(before);
         assertThat(keyspace.memory().slackBytes()).isLessThan(slackBytes);
+    }
+
+    /** The pool of buffers keeps some chunks in reserve, so those have to be taken too. */
+    private void exhaustMemory() {
+        test.failAllocations(true);
+        assertThatThrownBy(() -> {
+                    for (int i = 0; i < 1000; i++) {
+                        hog.append(new byte[4096], 0, 4096);
+                    }
+                })
+                .isInstanceOf(MemoryExhaustedException.class);
     }
 
     private void runPass(Compactor compactor) {

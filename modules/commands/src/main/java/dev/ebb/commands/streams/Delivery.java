@@ -7,7 +7,6 @@ import dev.ebb.keyspace.streams.ConsumerGroup;
 import dev.ebb.keyspace.streams.GroupConsumer;
 import dev.ebb.keyspace.streams.PendingEntry;
 import dev.ebb.keyspace.streams.StreamId;
-import dev.ebb.keyspace.streams.StreamValue;
 
 /**
  * One consumer's turn within a command. What it is given depends on the clock, so each change is stated as a command

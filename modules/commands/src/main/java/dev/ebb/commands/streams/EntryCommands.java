@@ -1,6 +1,5 @@
 package dev.ebb.commands.streams;
 
-import dev.ebb.keyspace.streams.ConsumerGroup;
 import static dev.ebb.commands.declaration.Flag.DENYOOM;
 import static dev.ebb.commands.declaration.Flag.FAST;
 import static dev.ebb.commands.declaration.Flag.READONLY;
@@ -18,6 +17,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.Effect;
+import dev.ebb.keyspace.streams.ConsumerGroup;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import java.util.List;
@@ -170,7 +170,8 @@ public final class EntryCommands {
                 entriesAdded != StreamValue.UNKNOWN && entriesAdded < stream.length(),
                 "The entries_added specified in XSETID is smaller than the target stream length");
         long added = entriesAdded == StreamValue.UNKNOWN ? stream.entriesAdded() : entriesAdded;
-        List<ConsumerGroup> recounted = stream.groups().filter(group -> group.entriesRead() > added).toList();
+        List<ConsumerGroup> recounted =
+                stream.groups().filter(group -> group.entriesRead() > added).toList();
         stream.setHistory(lastId, added, maxDeletedId.equals(StreamId.MIN) ? stream.maxDeletedId() : maxDeletedId);
         call.effectAsGiven();
         // Redis would leave these groups' counts as they were.

@@ -1,13 +1,15 @@
 package dev.ebb.commands.streams;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import dev.ebb.commands.TestNode;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.commands.TestNode;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class GroupLagTest {
     @RegisterExtension
     private final TestNode node = new TestNode();
@@ -25,9 +27,7 @@ class GroupLagTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
                     XTRIM q MAXLEN 3; XSETID q 8-0 ENTRIESADDED 3 | 3 | 0
                     XTRIM q MAXLEN 3; XSETID q 8-0 ENTRIESADDED 3; XADD q 9 f 1 | 3 | 1
                     XGROUP SETID q g 6 ENTRIESREAD 6; XTRIM q MAXLEN 3; XSETID q 8-0 ENTRIESADDED 3 | 1 | 2

@@ -88,24 +88,24 @@ public final class Compactor implements Chore {
             return restNanos;
         }
         Budget slice = clock.slice();
-do {
-                BooleanSupplier step = steps.element();
-                if (step.getAsBoolean()) {
-                    steps.remove(step);
-                }
-                memory.releaseEmptyRegions();
-            } while (!steps.isEmpty() && !slice.isSpent());
+        do {
+            BooleanSupplier step = steps.element();
+            if (step.getAsBoolean()) {
+                steps.remove(step);
+            }
+            memory.releaseEmptyRegions();
+        } while (!steps.isEmpty() && !slice.isSpent());
         if (steps.isEmpty()) {
-endPass();
+            endPass();
         }
         restUntilNanos = clock.nanos() + REST_NANOS;
         return REST_NANOS;
     }
 
     private void endPass() {
-            memory.endEvacuation();
-            stubbornBytes = memory.slackBytes() < slackAtStartBytes ? 0 : memory.slackBytes();
-}
+        memory.endEvacuation();
+        stubbornBytes = memory.slackBytes() < slackAtStartBytes ? 0 : memory.slackBytes();
+    }
 
     private boolean beginPass() {
         long slack = memory.slackBytes();
