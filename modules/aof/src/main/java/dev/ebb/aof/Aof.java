@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A server's append-only file. The server starts it with {@link #load} or {@link #start}. In each turn it runs it as a
- * chore, calls {@link #write()}, and only then sends replies, up to {@link #releasedPosition()}.
+ * chore, calls {@link #write()}, and only then sends replies, up to {@link #releasedOffset()}.
  */
 public final class Aof implements Chore, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Aof.class);
@@ -42,7 +42,7 @@ public final class Aof implements Chore, AutoCloseable {
     private final Appender appender;
     private final Rewrites rewrites;
     private @Nullable FirstRewrite firstRewrite;
-    private long flushPosition;
+    private long flushOffset;
 
     /** Until the data has loaded whole, nothing may be written over the files that it comes from. */
     private boolean started;
@@ -173,15 +173,15 @@ public final class Aof implements Chore, AutoCloseable {
     public boolean write() {
         appender.write();
         appender.syncIfDue(!flushListeners.isEmpty(), storage.snapshots().isBusy());
-        if (!flushListeners.isEmpty() && !lacksLog() && appender.hasSynced(flushPosition)) {
+        if (!flushListeners.isEmpty() && !lacksLog() && appender.hasSynced(flushOffset)) {
             finishFlush(null);
         }
         return !appender.takeRepliesLost();
     }
 
-    /** The position in the effect stream up to which replies may leave, as of the last {@link #write()}. */
-    public long releasedPosition() {
-        return appender.releasedPosition();
+    /** The offset in the effect stream up to which replies may leave, as of the last {@link #write()}. */
+    public long releasedOffset() {
+        return appender.releasedOffset();
     }
 
     /**
@@ -190,7 +190,7 @@ public final class Aof implements Chore, AutoCloseable {
      */
     public boolean writeNow() {
         appender.write();
-        return failure() == null && (releasedPosition() >= keyspace.effects().position() || appender.syncNow());
+        return failure() == null && (releasedOffset() >= keyspace.effects().offset() || appender.syncNow());
     }
 
     public boolean syncsEveryWrite() {
@@ -201,15 +201,15 @@ public final class Aof implements Chore, AutoCloseable {
         return settings.enabled.get();
     }
 
-    /** The position in the effect stream up to which a restart would find every change. -1 without a whole AOF. */
-    public long syncedPosition() {
-        return isEnabled() && appender.isLive() ? appender.syncedPosition() : -1;
+    /** The offset in the effect stream up to which a restart would find every change. -1 without a whole AOF. */
+    public long syncedOffset() {
+        return isEnabled() && appender.isLive() ? appender.syncedOffset() : -1;
     }
 
     /** Makes all that has happened durable over the next turns, whatever the policy. If that takes a rewrite, it waits for one. */
     public void flush(Consumer<@Nullable IOException> done) {
         flushListeners.add(done);
-        flushPosition = keyspace.effects().position();
+        flushOffset = keyspace.effects().offset();
         if (lacksLog() && isDataWhole()) {
             rewrite();
         }

@@ -106,11 +106,11 @@ final class Appender {
     /** How many of the pending syncs the worker has completed without an error. Their callbacks have yet to run. */
     private final AtomicInteger succeededSyncs = new AtomicInteger();
 
-    private long writtenPosition;
-    private long syncedPosition;
+    private long writtenOffset;
+    private long syncedOffset;
 
-    /** The synced position at the last check. It never goes back. */
-    private long checkedPosition;
+    /** The synced offset at the last check. It never goes back. */
+    private long checkedOffset;
 
     private long lastSyncMs;
     private long syncedMs;
@@ -231,10 +231,10 @@ final class Appender {
         batch.clear();
         followWriteFailure();
         if (writeFailure() == null) {
-            writtenPosition = effects.position();
+            writtenOffset = effects.offset();
         }
         if (pendingSyncs == 0 && (live == null ? !logExpected : !dirty)) {
-            syncedPosition = writtenPosition;
+            syncedOffset = writtenOffset;
         }
         checkInvariants();
     }
@@ -252,13 +252,13 @@ final class Appender {
         return live != null && succeededSyncs.get() == pendingSyncs;
     }
 
-    long syncedPosition() {
-        return syncedPosition;
+    long syncedOffset() {
+        return syncedOffset;
     }
 
-    long releasedPosition() {
+    long releasedOffset() {
         boolean waits = settings.fsync.get() == FsyncPolicy.ALWAYS && failure() == null;
-        return waits ? syncedPosition : effects.position();
+        return waits ? syncedOffset : effects.offset();
     }
 
     /** Whether a failure has struck since the last call. The replies that were waiting then can never be sent. */
@@ -272,9 +272,9 @@ final class Appender {
         return live != null;
     }
 
-    /** Whether all up to a position is synced, but for what a failed write holds back, which was never acknowledged. */
-    boolean hasSynced(long position) {
-        return syncedPosition >= Math.min(position, writtenPosition);
+    /** Whether all up to an offset is synced, but for what a failed write holds back, which was never acknowledged. */
+    boolean hasSynced(long offset) {
+        return syncedOffset >= Math.min(offset, writtenOffset);
     }
 
     @Nullable
@@ -418,14 +418,11 @@ final class Appender {
             throw new IllegalStateException("the AOF's files do not match its state " + state + ", with successor "
                     + successorState + " and failure " + failure());
         }
-        if (syncedPosition < checkedPosition
-                || syncedPosition > writtenPosition
-                || writtenPosition > effects.position()) {
-            throw new IllegalStateException(
-                    "the AOF's positions are out of order: synced " + checkedPosition + " and then " + syncedPosition
-                            + ", written " + writtenPosition + ", encoded " + effects.position());
+        if (syncedOffset < checkedOffset || syncedOffset > writtenOffset || writtenOffset > effects.offset()) {
+            throw new IllegalStateException("the AOF's offsets are out of order: synced " + checkedOffset + " and then "
+                    + syncedOffset + ", written " + writtenOffset + ", encoded " + effects.offset());
         }
-        checkedPosition = syncedPosition;
+        checkedOffset = syncedOffset;
     }
 
     private void syncAllFiles() {
@@ -435,7 +432,7 @@ final class Appender {
     }
 
     private void sync(Worker.Task task, Consumer<@Nullable IOException> done) {
-        long position = writtenPosition;
+        long offset = writtenOffset;
         long startedMs = clock.monotonicMs();
         lastSyncMs = startedMs;
         dirty = false;
@@ -455,7 +452,7 @@ final class Appender {
             if (failure != null) {
                 abandonLive(failure);
             } else if (pendingSyncs == 0) {
-                syncedPosition = position;
+                syncedOffset = offset;
                 syncedMs = clock.monotonicMs();
                 cleanMs = startedMs;
             }

@@ -90,7 +90,7 @@ class AppendingTest {
             server.effects.addMessage(Request.of("PING"));
             server.turn();
 
-            assertThat(server.aof.releasedPosition()).isPositive().isEqualTo(server.effects.position());
+            assertThat(server.aof.releasedOffset()).isPositive().isEqualTo(server.effects.offset());
             assertThat(disk.bytesOf(INCREMENT)).isEmpty();
         }
     }

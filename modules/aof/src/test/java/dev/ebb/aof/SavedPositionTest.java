@@ -28,7 +28,7 @@ class SavedPositionTest {
             }
             server.streamOnlyBytes = 14;
             server.settle();
-            lastOffset = server.effects.position() + 14;
+            lastOffset = server.effects.offset() + 14;
         }
     }
 

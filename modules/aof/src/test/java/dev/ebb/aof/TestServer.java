@@ -51,7 +51,7 @@ final class TestServer implements AutoCloseable {
                 data.keyspace,
                 storage,
                 () -> replicates
-                        ? new SavedPosition("stream", effects.position() + streamOnlyBytes, effects.database())
+                        ? new SavedPosition("stream", effects.offset() + streamOnlyBytes, effects.database())
                         : null,
                 data.directives,
                 data.statistics);
@@ -107,7 +107,7 @@ final class TestServer implements AutoCloseable {
             effects.add(0).word("SET").word(keysAndValues[i]).word(keysAndValues[i + 1]);
         }
         effects.endUnit();
-        return effects.position();
+        return effects.offset();
     }
 
     /** Returns whether a chore wants another turn at once. */
@@ -139,7 +139,7 @@ final class TestServer implements AutoCloseable {
     }
 
     boolean isReleased(long position) {
-        return aof.releasedPosition() >= position;
+        return aof.releasedOffset() >= position;
     }
 
     String info(String field) {

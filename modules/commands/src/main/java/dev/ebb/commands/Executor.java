@@ -126,7 +126,7 @@ public final class Executor {
     }
 
     private void runInUnit(Session session, Command command, Request request) {
-        long position = effects.position();
+        long offset = effects.offset();
         if (depth == 0) {
             pushes.beginReply(session);
         }
@@ -149,8 +149,8 @@ public final class Executor {
         if (!command.has(Flag.UNGATED)) {
             session.noteShowsData();
         }
-        if (effects.position() != position) {
-            session.noteWrite(effects.position());
+        if (effects.offset() != offset) {
+            session.noteWrite(effects.offset());
         }
     }
 

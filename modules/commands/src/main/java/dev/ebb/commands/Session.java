@@ -21,7 +21,7 @@ public final class Session {
     private Database database;
     private String name = "";
     private @Nullable Suspension suspension;
-    private long lastWritePosition;
+    private long lastWriteOffset;
     private @Nullable Command lastCommand;
     private ReplyMode replyMode = ReplyMode.ON;
     private boolean touchesKeys = true;
@@ -144,8 +144,8 @@ public final class Session {
     }
 
     /** Where the effect stream stood after this session's last write. */
-    public long lastWritePosition() {
-        return lastWritePosition;
+    public long lastWriteOffset() {
+        return lastWriteOffset;
     }
 
     public <S extends SessionState> @Nullable S state(Class<S> type) {
@@ -223,8 +223,8 @@ public final class Session {
         }
     }
 
-    void noteWrite(long position) {
-        lastWritePosition = position;
+    void noteWrite(long offset) {
+        lastWriteOffset = offset;
     }
 
     void noteShowsData() {

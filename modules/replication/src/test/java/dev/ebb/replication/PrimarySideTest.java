@@ -32,7 +32,7 @@ class PrimarySideTest {
     void nothingIsEncodedBeforeTheFirstReplica() {
         primary.write("SET k v");
 
-        assertThat(primary.data.keyspace.effects().position()).isZero();
+        assertThat(primary.data.keyspace.effects().offset()).isZero();
         assertThat(primary.info("repl_backlog_active")).isEqualTo("0");
     }
 
@@ -42,7 +42,7 @@ class PrimarySideTest {
         network.replicaOf(primary);
         network.wires.get(1).allowance = 0;
         primary.write("SET k v");
-        long written = primary.data.keyspace.effects().position();
+        long written = primary.data.keyspace.effects().offset();
         network.settle();
         assertThat(replicas.countHolding(written)).isZero();
 
@@ -64,11 +64,11 @@ class PrimarySideTest {
         long[] logged = new long[2];
         for (int i = 0; i < 2; i++) {
             primary.write("SET k v");
-            written[i] = primary.data.keyspace.effects().position();
+            written[i] = primary.data.keyspace.effects().offset();
             replicas.requestAcks();
             // The test's replayer leaves no effects of its own.
             replica.write("SET k v");
-            logged[i] = theirEffects.position();
+            logged[i] = theirEffects.offset();
             network.settle();
         }
         assertThat(replicas.countHolding(written[1])).isEqualTo(2);
@@ -115,7 +115,7 @@ class PrimarySideTest {
         primary.write("SET k v");
         network.settle();
 
-        assertThat(replicas.countHolding(primary.data.keyspace.effects().position()))
+        assertThat(replicas.countHolding(primary.data.keyspace.effects().offset()))
                 .isZero();
         assertThat(link.closed).isTrue();
     }
@@ -127,7 +127,7 @@ class PrimarySideTest {
         primary.write("SET k v");
         replica.hear(Request.of("REPLCONF", "ACK", "0", "FACK", "1000000"));
 
-        assertThat(replicas.countSynced(primary.data.keyspace.effects().position()))
+        assertThat(replicas.countSynced(primary.data.keyspace.effects().offset()))
                 .isZero();
     }
 

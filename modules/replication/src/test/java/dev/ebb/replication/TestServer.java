@@ -30,7 +30,7 @@ final class TestServer implements AutoCloseable {
     final int port;
     final TestKeyspace data;
     final MemoryDisk disk;
-    final StringApplier replayer;
+    final StringReplayer replayer;
     final Replication replication;
     final Failover failover;
     final RecordingClients clients = new RecordingClients();
@@ -47,7 +47,7 @@ final class TestServer implements AutoCloseable {
         this.disk = disk;
         data = new TestKeyspace(seed);
         Keyspace keyspace = data.keyspace;
-        replayer = new StringApplier(keyspace);
+        replayer = new StringReplayer(keyspace);
         snapshots = new Snapshots(keyspace, disk, worker, data.directives);
         loader = new Loader(keyspace, data.statistics);
         store = new RdbStore(keyspace, disk, snapshots, data.directives, data.statistics);
@@ -98,7 +98,7 @@ final class TestServer implements AutoCloseable {
 
     /** Runs commands as one unit. */
     void write(int database, String... commands) {
-        StringApplier client = new StringApplier(data.keyspace);
+        StringReplayer client = new StringReplayer(data.keyspace);
         client.reset(database);
         EffectStream effects = data.keyspace.effects();
         effects.beginUnit();

@@ -33,10 +33,10 @@ public final class EffectStream {
     private @Nullable EffectSink log;
     private @Nullable EffectSink feed;
     private int selected = NO_DATABASE;
-    private int selectedAtPosition;
+    private int selectedAtOffset;
     private int nesting;
     private int unitEffects;
-    private long position;
+    private long offset;
     private long promisedBytes;
 
     // Places count the bytes that were ever put in the chain, so that draining moves none of them.
@@ -78,13 +78,13 @@ public final class EffectStream {
     }
 
     /** How many bytes of whole units this server has encoded since it started. The feed gets every one of them. */
-    public long position() {
-        return position;
+    public long offset() {
+        return offset;
     }
 
-    /** The database that the stream has selected at {@link #position()}. */
+    /** The database that the stream has selected at {@link #offset()}. */
     public int database() {
-        return selectedAtPosition;
+        return selectedAtOffset;
     }
 
     /** Units nest, and the outermost counts. */
@@ -105,18 +105,18 @@ public final class EffectStream {
             wrapUnit();
         }
         unitEffects = 0;
-        position += end() - completeBytes + splicedBytes;
+        offset += end() - completeBytes + splicedBytes;
         splicedBytes = 0;
         completeBytes = end();
         completeSplices = splices.size();
-        selectedAtPosition = Math.max(0, selected);
+        selectedAtOffset = Math.max(0, selected);
     }
 
     public boolean isInUnit() {
         return nesting > 0;
     }
 
-    /** Whether the open unit has effects. No consumer has seen them, and the position does not count them yet. */
+    /** Whether the open unit has effects. No consumer has seen them, and the offset does not count them yet. */
     public boolean hasUnfinishedEffects() {
         return unitEffects > 0;
     }

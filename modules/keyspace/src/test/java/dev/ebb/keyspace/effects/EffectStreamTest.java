@@ -42,7 +42,7 @@ class EffectStreamTest {
         assertThat(drained(log))
                 .containsExactly("SELECT 0", "DEL a", "DEL b", "SELECT 2", "DEL c", "SELECT 2", "DEL d");
         assertThat(feed.view()).isEqualTo(log.view());
-        assertThat(effects.position()).isEqualTo(feed.size());
+        assertThat(effects.offset()).isEqualTo(feed.size());
     }
 
     @Test
@@ -68,7 +68,7 @@ class EffectStreamTest {
         assertThat(drained(feed))
                 .containsExactly("PING", "MULTI", "PUBLISH c 1", "SELECT 0", "DEL k", "PUBLISH c 2", "EXEC");
         assertThat(drained(log)).containsExactly("MULTI", "SELECT 0", "DEL k", "EXEC");
-        assertThat(effects.position()).isEqualTo(feed.size());
+        assertThat(effects.offset()).isEqualTo(feed.size());
     }
 
     @ParameterizedTest
@@ -96,7 +96,7 @@ class EffectStreamTest {
         effects.attachFeed(null);
         delete(0, "k");
         effects.addMessage(Request.of("PING"));
-        assertThat(effects.position()).isZero();
+        assertThat(effects.offset()).isZero();
     }
 
     @Test
@@ -135,7 +135,7 @@ class EffectStreamTest {
         stream.endUnit();
         stream.drain();
 
-        assertThat(stream.position()).isEqualTo(log.size());
+        assertThat(stream.offset()).isEqualTo(log.size());
         assertThat(drained(log))
                 .map(request -> request.replace(key, "k").replaceAll(" 0 1 .* 99", " members"))
                 .containsExactly("SELECT 0", "MULTI", "DEL k", "SADD k members", "EXEC");

@@ -23,7 +23,7 @@ public final class ReplicationHistory {
     private static final int ID_BYTES = 20;
     private static final StreamPosition NO_FORK = new StreamPosition("0".repeat(2 * ID_BYTES), -2);
 
-    private final Origin origin;
+    private final DataOrigin origin;
     private final SkippedCommands skippedCommands;
     private final EffectStream effects;
     private final RandomGenerator random;
@@ -41,7 +41,7 @@ public final class ReplicationHistory {
 
     public ReplicationHistory(
             EffectStream effects, ChunkPool buffers, LocalLog log, RandomGenerator random, LongSupplier capacityBytes) {
-        origin = new Origin(log);
+        origin = new DataOrigin(log);
         skippedCommands = new SkippedCommands(log);
         this.effects = effects;
         this.random = random;
@@ -55,7 +55,7 @@ public final class ReplicationHistory {
     }
 
     public long offset() {
-        return leading ? offsetOf(effects.position()) : backlog.end();
+        return leading ? offsetOf(effects.offset()) : backlog.end();
     }
 
     /** Translates an offset in this server's effect stream. Effects from before it began to lead count as ending there. */
@@ -77,7 +77,7 @@ public final class ReplicationHistory {
         return leading;
     }
 
-    public Origin origin() {
+    public DataOrigin origin() {
         return origin;
     }
 
@@ -122,7 +122,7 @@ public final class ReplicationHistory {
     /** Records this server's own effects from now on. */
     public void lead() {
         effects.attachFeed(backlog::append);
-        offsetShift = backlog.end() - effects.position();
+        offsetShift = backlog.end() - effects.offset();
         leadingSinceOffset = backlog.end();
         leading = true;
         recorded = true;

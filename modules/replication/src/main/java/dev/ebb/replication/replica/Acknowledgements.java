@@ -64,10 +64,10 @@ final class Acknowledgements {
             return;
         }
         OffsetPair last = unsynced.peekLast();
-        if (last != null && (last.effectOffset == effects.position() || unsynced.size() == MAX_PAIRS)) {
+        if (last != null && (last.effectOffset == effects.offset() || unsynced.size() == MAX_PAIRS)) {
             unsynced.removeLast();
         }
-        unsynced.add(new OffsetPair(effects.position(), history.offset()));
+        unsynced.add(new OffsetPair(effects.offset(), history.offset()));
         while (!unsynced.isEmpty() && unsynced.element().effectOffset <= synced) {
             syncedOffset = unsynced.remove().offset;
         }

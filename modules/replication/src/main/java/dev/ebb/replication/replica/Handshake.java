@@ -1,7 +1,7 @@
 package dev.ebb.replication.replica;
 
 import dev.ebb.base.buffers.ByteChain;
-import dev.ebb.replication.history.Origin;
+import dev.ebb.replication.history.DataOrigin;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Link;
 import dev.ebb.replication.setup.ReplicationSettings;
@@ -24,7 +24,7 @@ final class Handshake {
     private final Deque<List<String>> questions = new ArrayDeque<>();
     private final Link link;
     private final @Nullable StreamPosition own;
-    private String origin = Origin.UNKNOWN;
+    private String origin = DataOrigin.UNKNOWN;
 
     /** @param own where this server's data stands, if it knows */
     Handshake(

@@ -57,7 +57,7 @@ public final class Upstream {
     private final Observer observer;
     private final StreamFollower follower;
     private final SnapshotLoad snapshotLoad;
-    private final Protection protection;
+    private final DataProtection protection;
     private final Counter receivedBytes;
     private @Nullable LinkSession session;
     private long nextDialMs = NEVER;
@@ -88,7 +88,7 @@ public final class Upstream {
         listeningPort = context.listeningPort();
         follower = new StreamFollower(keyspace, context.replayer(), history, settings.readAhead(), statistics);
         snapshotLoad = new SnapshotLoad(keyspace, history, files, follower, observer);
-        protection = new Protection(keyspace, history.origin(), settings);
+        protection = new DataProtection(keyspace, history.origin(), settings);
         receivedBytes = statistics.counter("total_net_repl_input_bytes");
     }
 

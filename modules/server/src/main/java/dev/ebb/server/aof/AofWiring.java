@@ -15,7 +15,7 @@ public final class AofWiring implements ReplyGate.Rule {
     private final EffectStream effects;
     private final Aof aof;
     private final Clients clients;
-    private long safePosition;
+    private long safeOffset;
 
     public AofWiring(Aof aof, Engine engine, Clients clients) {
         this.aof = aof;
@@ -26,15 +26,15 @@ public final class AofWiring implements ReplyGate.Rule {
         clients.gate().follow(this);
     }
 
-    /** A ticket is a position in the effect stream. */
+    /** A ticket is an offset in the effect stream. */
     @Override
     public long ticket() {
-        return effects.position();
+        return effects.offset();
     }
 
     @Override
     public long safeTicket() {
-        return safePosition;
+        return safeOffset;
     }
 
     /** An fsync cannot be given a time-out. */
@@ -55,7 +55,7 @@ public final class AofWiring implements ReplyGate.Rule {
             clients.flush();
             clients.closeThoseAtGate();
         }
-        safePosition = aof.releasedPosition();
+        safeOffset = aof.releasedOffset();
     }
 
     private String refusal() {

@@ -7,7 +7,7 @@ import dev.ebb.replication.setup.LocalLog;
 public record AofLog(Aof aof) implements LocalLog {
     @Override
     public long syncedOffset() {
-        return aof.syncedPosition();
+        return aof.syncedOffset();
     }
 
     @Override

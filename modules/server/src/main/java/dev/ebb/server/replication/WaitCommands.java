@@ -50,8 +50,8 @@ final class WaitCommands {
 
     /** Runs every turn, after the AOF's write. */
     void followAof() {
-        if (reviewedOffset != aof.syncedPosition() || !aof.isEnabled()) {
-            reviewedOffset = aof.syncedPosition();
+        if (reviewedOffset != aof.syncedOffset() || !aof.isEnabled()) {
+            reviewedOffset = aof.syncedOffset();
             review();
         }
     }
@@ -119,12 +119,12 @@ final class WaitCommands {
         EffectStream effects = call.keyspace().effects();
         // The writes of the transaction or script around this call are not in the stream yet, so nobody can have them.
         return effects.hasUnfinishedEffects()
-                ? effects.position() + 1
-                : call.client().lastWritePosition();
+                ? effects.offset() + 1
+                : call.client().lastWriteOffset();
     }
 
     private int syncedHere(long offset) {
-        return aof.syncedPosition() >= offset ? 1 : 0;
+        return aof.syncedOffset() >= offset ? 1 : 0;
     }
 
     private void await(Call call, long timeoutMs, Demand demand) {

@@ -27,7 +27,7 @@ class ConnectionTest {
             () -> 10 << 20,
             node.directives,
             node.statistics);
-    private long safePosition;
+    private long safeOffset;
     private boolean peersAreLocal = true;
 
     @Test
@@ -63,12 +63,12 @@ class ConnectionTest {
         clients.gate().follow(new ReplyGate.Rule() {
             @Override
             public long ticket() {
-                return node.engine.keyspace().effects().position();
+                return node.engine.keyspace().effects().offset();
             }
 
             @Override
             public long safeTicket() {
-                return safePosition;
+                return safeOffset;
             }
         });
         Wire writer = new Wire().type("SET k v\r\n").type("PING\r\n");
@@ -77,7 +77,7 @@ class ConnectionTest {
         assertThat(new Wire().type("PING\r\n").take()).isEqualTo("+PONG\r\n");
         assertThat(writer.take() + reader.take()).isEmpty();
 
-        safePosition = node.engine.keyspace().effects().position();
+        safeOffset = node.engine.keyspace().effects().offset();
         assertThat(writer.take()).isEqualTo("+OK\r\n+PONG\r\n");
         assertThat(reader.take()).isEqualTo("$1\r\nv\r\n");
     }

@@ -6,7 +6,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class ProtectionTest {
+class DataProtectionTest {
     private static final String PROTECT = "replica-protect-data yes";
 
     @AutoClose

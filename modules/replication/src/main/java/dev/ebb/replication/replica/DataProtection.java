@@ -2,23 +2,23 @@ package dev.ebb.replication.replica;
 
 import dev.ebb.base.stats.Report;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.replication.history.Origin;
+import dev.ebb.replication.history.DataOrigin;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.setup.ReplicationSettings;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** {@code replica-protect-data}: decides whether a full sync may replace this replica's data. */
-final class Protection {
-    private static final Logger LOG = LoggerFactory.getLogger(Protection.class);
+final class DataProtection {
+    private static final Logger LOG = LoggerFactory.getLogger(DataProtection.class);
 
     private final Keyspace keyspace;
-    private final Origin origin;
+    private final DataOrigin origin;
     private final ReplicationSettings settings;
     private boolean waived;
     private boolean refused;
 
-    Protection(Keyspace keyspace, Origin origin, ReplicationSettings settings) {
+    DataProtection(Keyspace keyspace, DataOrigin origin, ReplicationSettings settings) {
         this.keyspace = keyspace;
         this.origin = origin;
         this.settings = settings;
@@ -51,7 +51,7 @@ final class Protection {
                     + " keys here from being replaced. To replace them, send REPLICAOF " + primary.host() + " "
                     + primary.port() + "; to keep them, REPLICAOF NO ONE");
         }
-        if (primaryOrigin.equals(Origin.UNKNOWN)) {
+        if (primaryOrigin.equals(DataOrigin.UNKNOWN)) {
             LOG.warn("replica-protect-data cannot tell whether {} started with no data, and takes its sync", primary);
         }
     }

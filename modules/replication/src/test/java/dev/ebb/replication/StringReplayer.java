@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Applies SELECT, MULTI, EXEC, DEL, APPEND and {@code SET key value [PXAT ms]}. */
-final class StringApplier implements Replayer {
+final class StringReplayer implements Replayer {
     private final Keyspace keyspace;
     private List<Request> transaction;
     private int database;
@@ -22,7 +22,7 @@ final class StringApplier implements Replayer {
     boolean lacksMemory;
     boolean runsOutAfterApplying;
 
-    StringApplier(Keyspace keyspace) {
+    StringReplayer(Keyspace keyspace) {
         this.keyspace = keyspace;
     }
 

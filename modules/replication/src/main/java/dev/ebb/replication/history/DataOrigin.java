@@ -8,7 +8,7 @@ import java.util.Map;
  * and its AOF record that, and its replicas inherit it. So a primary that has lost all its data has another origin than
  * its replicas, whatever it has written or saved since.
  */
-public final class Origin {
+public final class DataOrigin {
     /** The origin of data that came from Redis or Valkey, which have no such thing. */
     public static final String UNKNOWN = "unknown";
 
@@ -17,7 +17,7 @@ public final class Origin {
     private final LocalLog log;
     private String name = UNKNOWN;
 
-    Origin(LocalLog log) {
+    DataOrigin(LocalLog log) {
         this.log = log;
     }
 
