@@ -340,6 +340,11 @@ public final class Executor {
         }
     }
 
+    /** The most by which the room that is reserved for a request's effect exceeds the request's encoding. */
+    static long effectSlackBytes(Request request) {
+        return (long) WORD_FRAME_BYTES * request.size() + EFFECT_SLACK_BYTES;
+    }
+
     /** So that a shortage shows before anything has changed. */
     private void reserveMemoryFor(Call call) {
         long requestBytes = 0;

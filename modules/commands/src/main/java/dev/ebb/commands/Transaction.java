@@ -1,5 +1,6 @@
 package dev.ebb.commands;
 
+import dev.ebb.commands.declaration.Flag;
 import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.declaration.Group;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction implements SessionState, Iterable<Request> {
     private final RequestQueue requests;
     private long encodedBytes;
+    private long writeBytes;
+    private long effectSlackBytes;
     private boolean hasScript;
     private boolean doomed;
     private boolean running;
@@ -54,6 +57,11 @@ public final class Transaction implements SessionState, Iterable<Request> {
     /** The length of its requests, which counts towards {@code client-query-buffer-limit}. */
     public long encodedBytes() {
         return encodedBytes;
+    }
+
+    /** The room that its writes need in the effect stream, if each enters it as it came. */
+    public long effectBytes() {
+        return writeBytes + effectSlackBytes;
     }
 
     /** The memory of its chunks. */
@@ -113,6 +121,10 @@ public final class Transaction implements SessionState, Iterable<Request> {
             return false;
         }
         encodedBytes += request.maxEncodedBytes();
+        if (command != null && command.has(Flag.WRITE)) {
+            writeBytes += request.maxEncodedBytes();
+            effectSlackBytes = Math.max(effectSlackBytes, Executor.effectSlackBytes(request));
+        }
         hasScript |= command != null && command.group() == Group.SCRIPTING;
         return true;
     }

@@ -87,6 +87,8 @@ public final class TransactionCommands {
                 call.reply().nilArray();
             } else {
                 watchedKeys.unwatch(call.session());
+                // A shortage now refuses all of it. Later it would refuse only the last commands.
+                call.keyspace().effects().reserve(transaction.effectBytes());
                 run(call.session(), transaction);
             }
         } finally {

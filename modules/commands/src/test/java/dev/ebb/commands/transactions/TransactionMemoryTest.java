@@ -81,6 +81,18 @@ class TransactionMemoryTest {
     }
 
     @Test
+    void aTransactionWhoseEffectsDoNotFitBesideItsQueueRunsNoneOfItsCommands() {
+        node.configure("maxmemory-buffers 2mb");
+        client.expect("MULTI");
+        for (int i = 0; i < 12; i++) {
+            client.expect("RPUSH list " + VALUE + " -> QUEUED");
+        }
+
+        client.expect("EXEC -> -OOM... \n EXISTS list -> 0");
+        assertThat(buffers.usedBytes(Purpose.REQUESTS)).isZero();
+    }
+
+    @Test
     void aReplayedTransactionIsAppliedWhateverTheLimit() {
         node.configure("maxmemory-buffers 2mb");
         node.engine.keyspace().effects().attachLog(null);
@@ -92,6 +104,7 @@ class TransactionMemoryTest {
 
         assertThat(replayer.apply(Request.of("EXEC"))).isEqualTo(ReplayResult.APPLIED);
         node.expect("LLEN list -> 30");
+        node.engine.keyspace().effects().drain();
         assertThat(buffers.usedBytes(Purpose.EFFECTS)).isZero();
     }
 
