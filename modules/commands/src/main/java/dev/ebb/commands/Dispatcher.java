@@ -10,12 +10,15 @@ public final class Dispatcher {
     private final Admission admission;
     private final Executor executor;
     private final Wakeups wakeups;
+    private final Postponements postponements;
 
-    public Dispatcher(CommandTable table, Admission admission, Executor executor, Wakeups wakeups) {
+    public Dispatcher(
+            CommandTable table, Admission admission, Executor executor, Wakeups wakeups, Postponements postponements) {
         this.table = table;
         this.admission = admission;
         this.executor = executor;
         this.wakeups = wakeups;
+        this.postponements = postponements;
     }
 
     /** Comes before each run of requests. */
@@ -24,7 +27,7 @@ public final class Dispatcher {
         admission.refresh();
     }
 
-    /** Returns false, having done nothing, if the request has to be offered again in a later turn. */
+    /** Returns false if the request has to wait. It is to be offered again when the session's peer is woken. */
     public boolean dispatch(Session session, @Nullable Command command, Request request) {
         if (command == null) {
             refuse(session, null, table.describeUnknown(request));
@@ -38,10 +41,11 @@ public final class Dispatcher {
                 command,
                 request,
                 transaction != null && isExec(command) ? transaction : null);
-        executor.suspensions().setPaused(session, verdict == Verdict.WaitUntil.PAUSE_ENDS);
-        if (verdict instanceof Verdict.WaitUntil) {
+        if (verdict instanceof Verdict.WaitUntil event) {
+            postponements.add(session, event);
             return false;
         }
+        postponements.remove(session);
         if (verdict instanceof Verdict.Refuse refusal) {
             refuse(session, command, refusal.error());
         } else if (transaction != null && queues) {

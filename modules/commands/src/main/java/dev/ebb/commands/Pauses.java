@@ -18,6 +18,7 @@ public final class Pauses {
     private final Map<Object, Scope> byHolder = new HashMap<>();
     private final ExpiryPermissions rules;
     private Scope scope = Scope.NONE;
+    private long changes;
 
     public Pauses(ExpiryPermissions rules) {
         this.rules = rules;
@@ -26,12 +27,19 @@ public final class Pauses {
     /** Replaces what this holder has asked for; {@link Scope#NONE} lets go. */
     public void set(Object holder, Scope wanted) {
         byHolder.put(holder, wanted);
-        scope = Collections.max(byHolder.values());
+        Scope widest = Collections.max(byHolder.values());
+        changes += widest == scope ? 0 : 1;
+        scope = widest;
         rules.setWritesPaused(scope != Scope.NONE);
     }
 
     public Scope scope() {
         return scope;
+    }
+
+    /** How often the scope has changed. */
+    long changes() {
+        return changes;
     }
 
     boolean isAnyInForce() {

@@ -13,19 +13,6 @@ public final class Suspensions implements Chore {
     /** About 70 years: as good as never, and safe to add to the monotonic clock. */
     private static final long MAX_TIMEOUT_MS = Long.MAX_VALUE / 4 / Clock.NANOS_PER_MILLI;
 
-    /** Marks a session whose next request is held by a pause. */
-    private final class Paused implements SessionState {
-        @Override
-        public void release() {
-            pausedCount--;
-        }
-
-        @Override
-        public String flags() {
-            return "b";
-        }
-    }
-
     private final NavigableSet<Suspension> timed =
             new TreeSet<>(Comparator.comparingLong(Suspension::deadlineNanos).thenComparingLong(Suspension::sessionId));
     private final Clock clock;
@@ -59,13 +46,8 @@ public final class Suspensions implements Chore {
         return suspension;
     }
 
-    void setPaused(Session session, boolean isPaused) {
-        if (isPaused && session.state(Paused.class) == null) {
-            session.attach(new Paused());
-            pausedCount++;
-        } else if (!isPaused && pausedCount > 0) {
-            session.detach(Paused.class);
-        }
+    void countPaused(int change) {
+        pausedCount += change;
     }
 
     long deadlineAfter(long timeoutMs) {

@@ -1,8 +1,8 @@
 package dev.ebb.commands;
 
-import dev.ebb.commands.declaration.Flag;
 import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestQueue;

@@ -1,7 +1,6 @@
 package dev.ebb.commands;
 
 import dev.ebb.base.time.Chore;
-import dev.ebb.base.time.Clock;
 import dev.ebb.commands.BlockedKeys.AwaitedKey;
 import dev.ebb.commands.BlockedKeys.Waiter;
 import dev.ebb.keyspace.Keyspace;
@@ -17,9 +16,6 @@ import java.util.Set;
  * which keeps their order, and the key is tried again in each later turn.
  */
 public final class Wakeups implements Chore {
-    /** Whatever ends a wait normally causes a turn; this is for what happens late in one. */
-    private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
-
     private enum Outcome {
         ENDED,
         STILL_BLOCKED,
@@ -48,7 +44,7 @@ public final class Wakeups implements Chore {
             executor.tick();
             serveReady();
         }
-        return heldBack.isEmpty() ? IDLE : RETRY_NANOS;
+        return heldBack.isEmpty() ? IDLE : Postponements.RECHECK_NANOS;
     }
 
     /** Does nothing inside a unit: a client that is served during a slow script must not wake others. */

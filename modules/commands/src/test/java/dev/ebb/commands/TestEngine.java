@@ -72,7 +72,8 @@ public final class TestEngine implements AutoCloseable {
         pauses = new Pauses(keyspace.rules());
         admission = new Admission(table, keyspace, evictor, access, restrictions, pauses);
         wakeups = new Wakeups(admission, executor);
-        dispatcher = new Dispatcher(table, admission, executor, wakeups);
+        Postponements postponements = new Postponements(pauses, keyspace::isCongested, executor.suspensions());
+        dispatcher = new Dispatcher(table, admission, executor, wakeups, postponements);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
@@ -93,6 +94,7 @@ public final class TestEngine implements AutoCloseable {
                 unlessLoading(rdb),
                 spikes.timed("snapshot", snapshots),
                 wakeups,
+                postponements,
                 spikes.timed("lazy-free", keyspace.reclaiming()),
                 unlessLoading(compactor),
                 keyspace.buffers());

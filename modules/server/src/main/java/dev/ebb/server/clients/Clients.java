@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** All connections, and which of them have something to do this turn. */
 public final class Clients implements Chore {
     private static final long INSPECTION_NANOS = 1000 * Clock.NANOS_PER_MILLI;
-    /** Whatever ends a pause normally causes a turn; this is for what happens late in one. */
-    private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
-
     private static final String PROTECTED =
             "DENIED Redis is running in protected mode: the default user has no password, so only connections from"
                     + " the same machine are accepted. Set a password with requirepass or ACL SETUSER. If every machine"
@@ -56,7 +53,6 @@ public final class Clients implements Chore {
     private final Counter accepted;
     private final Counter rejected;
     private RequestLimits requestLimits = RequestLimits.NONE;
-    private boolean anyReady;
     private boolean hurried;
     private boolean interrupting;
     private long nextInspectionNanos;
@@ -156,7 +152,6 @@ public final class Clients implements Chore {
     /** Serves the clients whose requests had to wait. */
     @Override
     public long run() {
-        anyReady = false;
         serveWaiting();
         long nowNanos = clock.nanos();
         if (nowNanos - nextInspectionNanos >= 0) {
@@ -176,13 +171,7 @@ public final class Clients implements Chore {
         for (int left = toFlush.size(); left > 0; left--) {
             toFlush.remove().flush(gate.rule());
         }
-        if (hurried) {
-            return AT_ONCE;
-        }
-        if (toServe.isEmpty()) {
-            return IDLE;
-        }
-        return anyReady ? AT_ONCE : RETRY_NANOS;
+        return hurried || !toServe.isEmpty() ? AT_ONCE : IDLE;
     }
 
     /** For when what the held replies have seen will never be safe: they must not leave. */
@@ -228,9 +217,8 @@ public final class Clients implements Chore {
         return requestLimits;
     }
 
-    void serveLater(Connection connection, boolean isReady) {
+    void serveLater(Connection connection) {
         toServe.add(connection);
-        anyReady |= isReady;
     }
 
     void flushLater(Connection connection) {

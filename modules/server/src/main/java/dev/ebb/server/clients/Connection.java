@@ -6,6 +6,7 @@ import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Peer;
+import dev.ebb.commands.Postponements;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.SessionState;
 import dev.ebb.commands.Suspension;
@@ -38,7 +39,7 @@ import org.slf4j.LoggerFactory;
  * <p>Invariants:
  *
  * <ul>
- *   <li>Requests run in order, and one is consumed only when it has run. One that has to wait is read again later.
+ *   <li>Requests run in order, and one is consumed only when it has run. One that has to wait is read again on waking.
  *   <li>While it is serving, its input only grows, as the running request's words are views of it.
  *   <li>Replies leave only between its commands, and never once one of them has a gap.
  *   <li>When it is closed and no longer serving, it holds no chunk.
@@ -113,7 +114,7 @@ public final class Connection implements Peer {
             return;
         }
         if (serving) {
-            serveLater(true);
+            serveLater();
         } else {
             serve(false);
         }
@@ -155,7 +156,7 @@ public final class Connection implements Peer {
         lastActiveMs = clients.nowMs();
         flushLater();
         if (reader.pendingBytes() > 0) {
-            serveLater(true);
+            serveLater();
         }
     }
 
@@ -339,11 +340,10 @@ public final class Connection implements Peer {
                 return false;
             }
             if (outbox.unpostedBytes() > MAX_TURN_REPLY_BYTES) {
-                serveLater(true);
+                serveLater();
                 return false;
             }
             if (!run(batch.command(i), batch.request(i))) {
-                serveLater(false);
                 return false;
             }
             reader.consume(batch.request(i));
@@ -392,6 +392,7 @@ public final class Connection implements Peer {
         return session.suspension() != null
                 || session.isSubscribed()
                 || awaitsTurn
+                || Postponements.holds(session)
                 || isDiverted()
                 || session.states().stream().anyMatch(SessionState::excusesSilence);
     }
@@ -403,7 +404,7 @@ public final class Connection implements Peer {
     /** A client that has stopped sending is taken to have left a wait that may never end. */
     private boolean hasNothingComing() {
         Suspension suspension = session.suspension();
-        return suspension == null ? !awaitsTurn : suspension.isOpenEnded();
+        return suspension == null ? !awaitsTurn && !Postponements.holds(session) : suspension.isOpenEnded();
     }
 
     private OutputLimit outputLimit() {
@@ -419,10 +420,10 @@ public final class Connection implements Peer {
         }
     }
 
-    private void serveLater(boolean isReady) {
+    private void serveLater() {
         if (!awaitsTurn) {
             awaitsTurn = true;
-            clients.serveLater(this, isReady);
+            clients.serveLater(this);
         }
     }
 

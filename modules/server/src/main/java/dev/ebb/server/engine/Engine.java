@@ -13,6 +13,7 @@ import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Dispatcher;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Pauses;
+import dev.ebb.commands.Postponements;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.Wakeups;
 import dev.ebb.commands.acl.AccessControl;
@@ -83,7 +84,8 @@ public final class Engine implements AutoCloseable {
         pauses = new Pauses(keyspace.rules());
         admission = new Admission(table, keyspace, evictor, access, restrictions, pauses);
         wakeups = new Wakeups(admission, executor);
-        dispatcher = new Dispatcher(table, admission, executor, wakeups);
+        Postponements postponements = new Postponements(pauses, keyspace::isCongested, executor.suspensions());
+        dispatcher = new Dispatcher(table, admission, executor, wakeups, postponements);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
@@ -104,6 +106,7 @@ public final class Engine implements AutoCloseable {
                 unlessLoading(rdb),
                 spikes.timed("snapshot", snapshots),
                 wakeups,
+                postponements,
                 spikes.timed("lazy-free", keyspace.reclaiming()),
                 unlessLoading(compactor),
                 keyspace.buffers());

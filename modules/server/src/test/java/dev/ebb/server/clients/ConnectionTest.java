@@ -6,6 +6,7 @@ import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Pauses;
+import dev.ebb.commands.SlowSnapshot;
 import dev.ebb.commands.TestNode;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -101,8 +102,38 @@ class ConnectionTest {
         assertThat(wire.take()).isEqualTo("$-1\r\n");
 
         node.engine.pauses().set(this, Pauses.Scope.NONE);
+        node.runChores();
 
         assertThat(wire.take()).isEqualTo(":1\r\n$1\r\n1\r\n");
+    }
+
+    @Test
+    void aPostponedClientIsNeitherIdleNorDoneWhenItsInputEnds() {
+        node.configure("timeout 1");
+        node.expect("CLIENT PAUSE 5000 WRITE");
+        Wire wire = new Wire().type("INCR k\r\n");
+        wire.connection.inputEnded();
+        node.advance(3000);
+        node.runChores();
+        assertThat(wire.take()).isEmpty();
+        assertThat(wire.closed).isFalse();
+
+        node.advance(2000);
+        node.runChores();
+
+        assertThat(wire.take()).isEqualTo(":1\r\n");
+    }
+
+    @Test
+    void aRequestThatWaitsForASnapshotRunsOnceItsValueIsWritten() {
+        SlowSnapshot.addBigList(node, "big");
+        SlowSnapshot.start(node);
+        Wire wire = new Wire().type("RPUSH big x\r\n");
+        assertThat(wire.take()).isEmpty();
+
+        node.runChores();
+
+        assertThat(wire.take()).isEqualTo(":11\r\n");
     }
 
     @Test
