@@ -79,18 +79,18 @@ public final class Database {
 
     /** Looks a key up for reading, which counts as a use. */
     public @Nullable Value find(Slice key) {
-        return use(counted(key, expiry.live(stored(key))));
+        return use(counted(key, expiry.liveOrHidden(stored(key))));
     }
 
     /** Looks a key up for its metadata, which doesn't save it from eviction. */
     public @Nullable Value peek(Slice key) {
-        Entry entry = counted(key, expiry.live(stored(key)));
+        Entry entry = counted(key, expiry.liveOrHidden(stored(key)));
         return entry == null ? null : entry.value();
     }
 
     /** Looks a key up without leaving a trace in its recency or in the statistics. */
     public @Nullable Value inspect(Slice key) {
-        Entry entry = expiry.live(stored(key));
+        Entry entry = expiry.liveOrHidden(stored(key));
         return entry == null ? null : entry.value();
     }
 
@@ -192,7 +192,7 @@ public final class Database {
         table.account().memory().touch(found, found.length);
         for (long ref : found) {
             try (Scope scope = scopes.open(false)) {
-                Entry entry = expiry.live(open(ref));
+                Entry entry = expiry.liveOrHidden(open(ref));
                 if (entry != null) {
                     visitor.accept(entry.value());
                 }
@@ -250,7 +250,7 @@ public final class Database {
      *
      * @return false if that has to wait for a snapshot
      */
-    public boolean check(LocalDeadlines.Note note, long nowMs) {
+    public boolean expireIfDue(LocalDeadlines.Note note, long nowMs) {
         try (Scope scope = scopes.open(false)) {
             Entry entry = stored(note.key());
             Slice field = note.field();

@@ -1,5 +1,6 @@
 package dev.ebb.keyspace;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Clock;
@@ -51,6 +52,22 @@ final class LazyExpiry {
             return entry.isAttached() ? entry : null;
         }
         return entry;
+    }
+
+    /** Like {@link #live}, but if the stream has no room for a deletion, a read goes on with the data hidden. */
+    @Nullable
+    Entry liveOrHidden(@Nullable Entry entry) {
+        if (entry == null) {
+            return null;
+        }
+        try {
+            return live(entry);
+        } catch (MemoryExhaustedException e) {
+            if (permissions.mustDeleteHidden() || !entry.isAttached()) {
+                throw e;
+            }
+            return entry.record().isExpiredAt(clock.nowMs()) ? null : entry;
+        }
     }
 
     /** Deletes an expired field that a write has met. */

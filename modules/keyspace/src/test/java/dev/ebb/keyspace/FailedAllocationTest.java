@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Background work that finds no memory changes nothing, and goes on once there is some. */
+/** Expiry, eviction or compaction that finds no memory changes nothing, and goes on once there is some. */
 class FailedAllocationTest {
     private final TestKeyspace test = new TestKeyspace();
     private final Keyspace keyspace = test.keyspace;
@@ -57,6 +57,21 @@ class FailedAllocationTest {
         expiry.run();
         assertThat(effects.get()).containsExactly("SELECT 0", deletion);
         assertThat(keyspace.size()).isZero();
+    }
+
+    @Test
+    void aReadHidesWhatCannotBeDeletedAndAWriteFails() {
+        test.set(0, "key", "v", TestKeyspace.START_MS);
+        test.advance(1);
+        exhaustMemory();
+
+        assertThat(test.get("key")).isNull();
+        try (Scope write = keyspace.openScope(true)) {
+            assertThatThrownBy(() -> keyspace.database(0).find(Slice.of("key")))
+                    .isInstanceOf(MemoryExhaustedException.class);
+        }
+
+        assertNothingWasDeleted();
     }
 
     @Test

@@ -47,7 +47,7 @@ final class LocalExpiry {
         for (LocalDeadlines.Note note = local.nextToCheck(clock.nowMs());
                 note != null;
                 note = local.nextToCheck(clock.nowMs())) {
-            if (!database.check(note, clock.nowMs())) {
+            if (!database.expireIfDue(note, clock.nowMs())) {
                 return Clock.NANOS_PER_MILLI;
             }
             if (slice.isSpent() || congested.getAsBoolean()) {
