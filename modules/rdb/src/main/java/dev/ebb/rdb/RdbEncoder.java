@@ -188,7 +188,7 @@ final class RdbEncoder implements SnapshotSink {
     }
 
     private static void drain(BlockOutput output, Consumer<RdbBlock> queue) {
-        while (!output.isEmpty() || output.isBorrowing()) {
+        while (output.hasBytes()) {
             queue.accept(output.takeBlock());
         }
     }

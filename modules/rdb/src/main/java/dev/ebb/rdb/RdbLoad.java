@@ -2,7 +2,6 @@ package dev.ebb.rdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.io.Disk;
@@ -57,8 +56,6 @@ public final class RdbLoad implements Load {
     private static final int UNSET = -1;
 
     private final Map<String, String> aux = new LinkedHashMap<>();
-    private final ByteSink keyBytes = new ByteSink();
-    private final Slice key = new Slice();
     private final Keyspace keyspace;
     private final String name;
     private final long totalBytes;
@@ -260,15 +257,13 @@ public final class RdbLoad implements Load {
 
     private void readKey(int form) throws IOException {
         endHeader();
-        keyBytes.clear();
-        keyBytes.append(input.string());
-        key.wrap(keyBytes.array(), 0, keyBytes.size());
+        Slice key = input.string(RdbInput.Role.KEY);
         try (Scope scope = keyspace.openScope()) {
             Value value = codecs.read(form, input, new Destination(database, key, deadlineMs, KeyEvent.QUIET));
             if (expiredKeys == ExpiredKeys.SKIP
                     && value.hasDeadline()
                     && deadlineMs < keyspace.clock().nowMs()) {
-                skip(value);
+                skip(key, value);
             } else {
                 restoreUsage(value);
                 loadedKeys++;
@@ -283,7 +278,7 @@ public final class RdbLoad implements Load {
         }
     }
 
-    private void skip(Value value) {
+    private void skip(Slice key, Value value) {
         database.delete(value, KeyEvent.QUIET);
         EffectStream effects = keyspace.effects();
         effects.beginUnit();

@@ -12,9 +12,14 @@ import dev.ebb.base.settings.Thresholds;
 import dev.ebb.base.stats.Section;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Workload;
+import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.lists.End;
 import dev.ebb.keyspace.lists.ListValue;
+import dev.ebb.keyspace.streams.EntryCursor;
+import dev.ebb.keyspace.streams.StreamId;
+import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.format.Lzf;
 import dev.ebb.rdb.format.RdbOutput;
@@ -129,6 +134,34 @@ class SnapshotMemoryTest {
     }
 
     @Test
+    void hugeKeysFieldsAndStreamEntriesPassThroughASmallQueueAndComeBack() throws IOException {
+        Slice key = Slice.of("k".repeat(5 * MIB));
+        Slice name = Slice.of("n".repeat(5 * MIB));
+        Slice value = Slice.of("v".repeat(5 * MIB));
+        List<Slice> words = List.of(Slice.of("a"), value, Slice.of("b"), name);
+        try (Scope scope = node.data.keyspace.openScope()) {
+            destination(key).create(HashValue.TYPE).addStored(name, value, Database.NO_DEADLINE);
+            destination(LIST).create(StreamValue.TYPE).initialize().append(new StreamId(1, 1), words);
+        }
+
+        node.save();
+
+        assertThat(peakBufferBytes()).isLessThan(3L * MIB);
+        try (TestStore restarted = new TestStore(node.disk)) {
+            restarted.load();
+            List<Boolean> matches = new ArrayList<>();
+            ((HashValue) database(restarted).inspect(key))
+                    .scanStored(
+                            0, 10, (field, held, deadlineMs) -> matches.add(field.equals(name) && held.equals(value)));
+            EntryCursor entry = ((StreamValue) database(restarted).inspect(LIST)).range(StreamId.MIN, StreamId.MAX);
+            matches.add(entry.next());
+            words.forEach(word -> matches.add(entry.nextWord().equals(word)));
+            assertThat(matches).hasSize(6).containsOnly(true);
+            assertThat(queuedBytes(restarted)).isZero();
+        }
+    }
+
+    @Test
     void aHugeCompressedStringIsUnpackedOutsideTheHeap() throws IOException {
         String value = new SplittableRandom(1)
                         .ints(200_000, 0, 300)
@@ -149,6 +182,10 @@ class SnapshotMemoryTest {
         assertThat(value.equals(node.data.get("k"))).isTrue();
         assertThat(peakBufferBytes()).isGreaterThanOrEqualTo(value.length());
         assertThat(queuedBytes(node)).isZero();
+    }
+
+    private Destination destination(Slice key) {
+        return new Destination(database(node), key, Database.NO_DEADLINE, KeyEvent.QUIET);
     }
 
     private void startSave() {

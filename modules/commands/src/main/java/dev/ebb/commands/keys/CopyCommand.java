@@ -55,7 +55,10 @@ public final class CopyCommand {
             return;
         }
         try (Staging staging = call.keyspace().newStaging(newKey)) {
-            copier.copy(source, new Destination(staging.database(), newKey, source.deadlineMs(), KeyEvent.QUIET));
+            copier.copy(
+                    source,
+                    new Destination(staging.database(), newKey, source.deadlineMs(), KeyEvent.QUIET),
+                    call.keyspace().buffers());
             staging.publish(target, COPY_TO);
         }
         call.reply().flag(true);

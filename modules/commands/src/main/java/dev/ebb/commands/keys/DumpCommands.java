@@ -61,7 +61,7 @@ public final class DumpCommands {
         }
         long deadlineMs = options.deadlineMs(call);
         try (Staging staging = call.keyspace().newStaging(key)) {
-            decode(call.word(3), staging, new Destination(staging.database(), key, deadlineMs, KeyEvent.QUIET));
+            decode(call, staging, new Destination(staging.database(), key, deadlineMs, KeyEvent.QUIET));
             if (deadlineMs == Database.NO_DEADLINE || !call.isPast(deadlineMs)) {
                 Value value = staging.publish(call.database(), RESTORE);
                 options.restoreUsage(call.keyspace().stamps(), value, stateEffect(call, value));
@@ -73,12 +73,13 @@ public final class DumpCommands {
         call.reply().ok();
     }
 
-    private void decode(Slice payload, Staging staging, Destination destination) {
+    private void decode(Call call, Staging staging, Destination destination) {
+        Slice payload = call.word(3);
         if (!DumpPayloads.isIntact(payload)) {
             throw Errors.of("DUMP payload version or checksum are wrong");
         }
         try {
-            payloads.read(payload, destination);
+            payloads.read(payload, destination, call.keyspace().buffers());
         } catch (IOException e) {
             throw Errors.of(MALFORMED);
         }

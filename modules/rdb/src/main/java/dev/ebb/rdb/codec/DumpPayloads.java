@@ -1,5 +1,6 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
 import dev.ebb.rdb.format.Crc64;
@@ -67,7 +68,7 @@ public final class DumpPayloads {
         }
         int summed = payload.length() - Long.BYTES;
         long checksum = payload.longAt(summed);
-        return checksum == 0 || checksum == Crc64.update(0, payload.toBytes(), 0, summed);
+        return checksum == 0 || checksum == Crc64.of(payload.part(0, summed));
     }
 
     /** Whether both Redis and Valkey take an intact payload as it is. */
@@ -78,10 +79,14 @@ public final class DumpPayloads {
     }
 
     /** Decodes an intact payload, which may still be malformed. */
-    public void read(Slice payload, Destination destination) throws IOException {
-        RdbInput input = new RdbInput(body(payload));
+    public void read(Slice payload, Destination destination, ChunkPool pool) throws IOException {
         ValueCodecs readers = Dialect.ofVersion(version(payload)) == Dialect.VALKEY ? valkeyCodecs : redisCodecs;
-        readers.read(input.unsignedByte(), input, destination);
+        RdbInput input = RdbInput.of(body(payload), pool);
+        try {
+            readers.read(input.unsignedByte(), input, destination);
+        } finally {
+            input.release();
+        }
     }
 
     private static int version(Slice payload) {

@@ -111,10 +111,10 @@ final class HashCodec implements ValueCodec<HashValue> {
         for (int left = input.count(); left > 0; left--) {
             long offset = timed && dialect != Dialect.VALKEY ? input.length() : 0;
             long deadlineMs = offset == 0 ? Database.NO_DEADLINE : checked(checked(earliestMs) + checked(offset) - 1);
-            Slice name = input.string().copy();
-            Slice value = input.string();
-            if (timed && dialect == Dialect.VALKEY) {
-                value = value.copy();
+            Slice name = input.string(RdbInput.Role.NAME);
+            boolean deadlineFollows = timed && dialect == Dialect.VALKEY;
+            Slice value = deadlineFollows ? input.string(RdbInput.Role.VALUE) : input.string();
+            if (deadlineFollows) {
                 long stated = input.littleEndian(Long.BYTES);
                 deadlineMs = stated == -1 ? Database.NO_DEADLINE : checked(stated);
             }

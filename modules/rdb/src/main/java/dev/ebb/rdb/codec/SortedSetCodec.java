@@ -68,7 +68,7 @@ final class SortedSetCodec implements ValueCodec<SortedSetValue> {
         int count = input.count();
         SortedSetValue value = destination.create(SortedSetValue.TYPE);
         for (int i = 0; i < count; i++) {
-            Slice name = input.string().copy();
+            Slice name = input.string(RdbInput.Role.NAME);
             add(value, name, form == TEXT_SCORES ? textScore(input) : binaryScore(input));
         }
         return value;

@@ -57,7 +57,7 @@ final class StreamNodes {
         }
         output.length(ID_BYTES);
         writeRawId(base, output);
-        output.string(node.encode());
+        node.writeTo(output);
     }
 
     /** Appends a node's entries to a stream. */

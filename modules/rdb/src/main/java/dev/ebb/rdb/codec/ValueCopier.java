@@ -1,7 +1,10 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.rdb.format.BlockOutput;
+import dev.ebb.rdb.format.RdbBlock;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
 import java.io.IOException;
@@ -12,36 +15,41 @@ import java.io.UncheckedIOException;
 public final class ValueCopier {
     private final ValueCodecs codecs = new ValueCodecs(Dialect.REDIS);
 
-    public void copy(Value value, Destination destination) {
+    public void copy(Value value, Destination destination, ChunkPool pool) {
         if (value instanceof StringValue string) {
             destination.put(StringValue.TYPE, string.bytes());
             return;
         }
+        RdbInput input = encode(value, pool);
         try {
-            codecs.read(codecs.form(value), encode(value), destination);
+            codecs.read(codecs.form(value), input, destination);
         } catch (IOException e) {
             throw new UncheckedIOException("a codec cannot read what it wrote", e);
+        } finally {
+            input.release();
         }
     }
 
-    private RdbInput encode(Value value) {
-        RdbOutput output = new RdbOutput();
+    private RdbInput encode(Value value, ChunkPool pool) {
         if (value.isBig()) {
-            return new RdbInput(new Pieces(output, codecs.begin(value, output)));
+            BlockOutput output = new BlockOutput(pool, RdbOutput.SLICE_BYTES, RdbOutput.SLICE_BYTES);
+            return new RdbInput(new Pieces(output, codecs.begin(value, output)), Long.MAX_VALUE, pool);
         }
+        RdbOutput output = new RdbOutput();
         codecs.writeWhole(value, output);
         return new RdbInput(output.view());
     }
 
     /** Encodes the next piece whenever the last has been read. */
     private static final class Pieces extends InputStream {
-        private final RdbOutput piece;
+        private final RdbOutput piece = new RdbOutput();
+        private final BlockOutput encoded;
         private final ValueCodec.Remainder remainder;
         private int next;
         private boolean isLast;
 
-        Pieces(RdbOutput first, ValueCodec.Remainder remainder) {
-            piece = first;
+        Pieces(BlockOutput encoded, ValueCodec.Remainder remainder) {
+            this.encoded = encoded;
             this.remainder = remainder;
         }
 
@@ -62,10 +70,15 @@ public final class ValueCopier {
         }
 
         private boolean hasMore() {
-            while (next == piece.size() && !isLast) {
-                piece.reset();
-                next = 0;
-                isLast = remainder.writeSome(piece);
+            while (next == piece.size() && (encoded.hasBytes() || !isLast)) {
+                if (encoded.hasBytes()) {
+                    RdbBlock block = encoded.takeBlock();
+                    block.copyTo(piece);
+                    block.release();
+                    next = 0;
+                } else {
+                    isLast = remainder.writeSome(encoded);
+                }
             }
             return next < piece.size();
         }

@@ -32,17 +32,30 @@ public final class BlockOutput extends RdbOutput {
 
     @Override
     public void string(Slice bytes) {
-        // A string on the heap is in a codec's scratch space, which is about to be reused.
-        if (bytes.length() > hugeBytes && bytes.address() != 0) {
+        if (canBorrow(bytes)) {
             length(bytes.length());
-            borrowed.add(new Borrowed(takenBytes + size(), bytes.part(0, bytes.length())));
+            bytes(bytes);
         } else {
             super.string(bytes);
         }
     }
 
+    @Override
+    public void bytes(Slice part) {
+        if (canBorrow(part)) {
+            borrowed.add(new Borrowed(takenBytes + size(), part.part(0, part.length())));
+        } else {
+            super.bytes(part);
+        }
+    }
+
     public boolean isBorrowing() {
         return !borrowed.isEmpty();
+    }
+
+    /** Whether there is a block to take. */
+    public boolean hasBytes() {
+        return !isEmpty() || isBorrowing();
     }
 
     /** Removes the bytes up to the next borrowed string, or else the next piece of that string. */
@@ -62,5 +75,10 @@ public final class BlockOutput extends RdbOutput {
         bytes.append(array(), 0, count);
         takenBytes += count;
         return new RdbBlock(bytes, removeWithLongStrings(count));
+    }
+
+    /** Bytes on the heap are in a codec's scratch space, which is about to be reused. */
+    private boolean canBorrow(Slice bytes) {
+        return bytes.length() > hugeBytes && bytes.address() != 0;
     }
 }

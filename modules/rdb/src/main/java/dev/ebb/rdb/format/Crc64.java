@@ -1,17 +1,30 @@
 package dev.ebb.rdb.format;
 
 import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 
 /** The checksum of RDB files: CRC-64 with Jones's polynomial, reflected, sixteen bytes a step. */
 public final class Crc64 {
     private static final long POLYNOMIAL = Long.reverse(0xad93d23594c935a9L);
 
+    private static final int PIECE_BYTES = 64 * 1024;
     private static final int STEP = 2 * Long.BYTES;
 
     /** Entry {@code 256 * n + b} is the checksum of byte {@code b} followed by {@code n} zeros. */
     private static final long[] TABLE = buildTable();
 
     private Crc64() {}
+
+    public static long of(Slice bytes) {
+        byte[] piece = new byte[Math.min(bytes.length(), PIECE_BYTES)];
+        long checksum = 0;
+        for (int from = 0, count; from < bytes.length(); from += count) {
+            count = Math.min(piece.length, bytes.length() - from);
+            bytes.part(from, count).copyTo(piece, 0);
+            checksum = update(checksum, piece, 0, count);
+        }
+        return checksum;
+    }
 
     /** Extends a checksum, which starts at 0. */
     public static long update(long checksum, byte[] bytes, int from, int length) {

@@ -3,7 +3,6 @@ package dev.ebb.rdb.format;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,31 +18,25 @@ import java.util.List;
  */
 public final class Listpack {
     private static final int HEADER_BYTES = 6;
-    private static final int UNCOUNTED = 0xffff;
-    private static final int END = 0xff;
-    private static final int LONG_STRING = 0xf0;
-    private static final int[] INTEGER_BYTES = {2, 3, 4, 8};
+    static final int UNCOUNTED = 0xffff;
+    static final int END = 0xff;
+    static final int LONG_STRING = 0xf0;
+    static final List<Integer> INTEGER_BYTES = List.of(2, 3, 4, 8);
+
+    /** An element that is longer is not copied in. It must stay unchanged until the listpack has been written. */
+    private static final int HUGE_BYTES = 256 * 1024;
+
+    /** @param position how many bytes of {@link #elements} come before it */
+    private record Huge(int position, Slice bytes) {}
 
     private final ByteSink elements = new ByteSink();
+    private final List<Huge> huge = new ArrayList<>();
+    private long hugeBytes;
     private int count;
 
-    /** Copies of the elements, with integers in decimal. */
-    public static List<Slice> decode(Slice bytes) throws IOException {
-        RdbInput input = new RdbInput(bytes);
-        long totalBytes = input.littleEndian(4);
-        long count = input.littleEndian(2);
-        List<Slice> decoded = new ArrayList<>();
-        for (int header = input.unsignedByte(); header != END; header = input.unsignedByte()) {
-            long start = input.position() - 1;
-            decoded.add(readElement(header, input));
-            input.bytes(backLengthBytes(input.position() - start));
-        }
-        if (totalBytes != bytes.length()
-                || input.position() != totalBytes
-                || (count != UNCOUNTED && count != decoded.size())) {
-            throw new RdbFormatException("a listpack does not match its header");
-        }
-        return decoded;
+    /** The elements, with integers in decimal. The others are views, which are good for as long as the given bytes. */
+    public static List<Slice> decode(Slice bytes) throws RdbFormatException {
+        return new ListpackReader(bytes).readAll();
     }
 
     public Listpack add(long number) {
@@ -54,14 +47,14 @@ public final class Listpack {
             elements.appendBigEndian(0xc000 | (number & 0x1fff), 2);
         } else {
             int size = 0;
-            while (size < INTEGER_BYTES.length - 1
-                    && number >> (8 * INTEGER_BYTES[size] - 1) != number >> (Long.SIZE - 1)) {
+            while (size < INTEGER_BYTES.size() - 1
+                    && number >> (8 * INTEGER_BYTES.get(size) - 1) != number >> (Long.SIZE - 1)) {
                 size++;
             }
             elements.append(LONG_STRING + 1 + size);
-            elements.appendLittleEndian(number, INTEGER_BYTES[size]);
+            elements.appendLittleEndian(number, INTEGER_BYTES.get(size));
         }
-        return endElement(start);
+        return endElement(elements.size() - start);
     }
 
     public Listpack add(Slice text) {
@@ -77,21 +70,49 @@ public final class Listpack {
             elements.append(LONG_STRING);
             elements.appendLittleEndian(text.length(), 4);
         }
-        elements.append(text);
-        return endElement(start);
+        if (text.length() <= HUGE_BYTES) {
+            elements.append(text);
+            return endElement(elements.size() - start);
+        }
+        huge.add(new Huge(elements.size(), text.part(0, text.length())));
+        hugeBytes += text.length();
+        return endElement(elements.size() - start + text.length());
     }
 
     public Slice encode() {
-        ByteSink whole = new ByteSink();
-        whole.appendLittleEndian(HEADER_BYTES + elements.size() + 1L, 4);
-        whole.appendLittleEndian(Math.min(count, UNCOUNTED), 2);
-        whole.append(elements.view());
-        whole.append(END);
+        RdbOutput whole = new RdbOutput();
+        writeBytes(whole);
         return whole.view();
     }
 
-    private Listpack endElement(int start) {
-        int length = elements.size() - start;
+    /** Writes it as one RDB string. With a huge element it goes in pieces, and so uncompressed. */
+    public void writeTo(RdbOutput output) {
+        if (huge.isEmpty()) {
+            output.string(encode());
+        } else {
+            output.length(totalBytes());
+            writeBytes(output);
+        }
+    }
+
+    private long totalBytes() {
+        return HEADER_BYTES + hugeBytes + elements.size() + 1;
+    }
+
+    private void writeBytes(RdbOutput output) {
+        output.appendLittleEndian(totalBytes(), 4);
+        output.appendLittleEndian(Math.min(count, UNCOUNTED), 2);
+        int written = 0;
+        for (Huge element : huge) {
+            output.append(elements.array(), written, element.position - written);
+            output.bytes(element.bytes);
+            written = element.position;
+        }
+        output.append(elements.array(), written, elements.size() - written);
+        output.append(END);
+    }
+
+    private Listpack endElement(int length) {
         int groups = backLengthBytes(length);
         for (int group = groups - 1; group >= 0; group--) {
             elements.append(((length >>> (7 * group)) & 0x7f) | (group == groups - 1 ? 0 : 0x80));
@@ -100,32 +121,8 @@ public final class Listpack {
         return this;
     }
 
-    private static Slice readElement(int header, RdbInput input) throws IOException {
-        if (header < 0x80) {
-            return Slice.of(header);
-        }
-        if (header < 0xc0) {
-            return input.bytes(header & 0x3f).copy();
-        }
-        if (header < 0xe0) {
-            int bits = ((header & 0x1f) << 8) | input.unsignedByte();
-            return Slice.of(bits < 0x1000 ? bits : bits - 0x2000);
-        }
-        if (header < LONG_STRING) {
-            return input.bytes(((header & 0x0f) << 8) | input.unsignedByte()).copy();
-        }
-        if (header == LONG_STRING) {
-            return input.bytes((int) Math.min(input.littleEndian(4), Integer.MAX_VALUE))
-                    .copy();
-        }
-        if (header > LONG_STRING + INTEGER_BYTES.length) {
-            throw new RdbFormatException("a listpack has an element of unknown kind " + header);
-        }
-        return Slice.of(input.signedLittleEndian(INTEGER_BYTES[header - LONG_STRING - 1]));
-    }
-
     /** Each byte holds seven bits. From two bytes on, Redis adds a byte at one less than a power of 128, and so must Ebb. */
-    private static int backLengthBytes(long length) {
+    static int backLengthBytes(long length) {
         return length < 0x80 ? 1 : (Long.SIZE + 6 - Long.numberOfLeadingZeros(length + 1)) / 7;
     }
 }

@@ -1,11 +1,17 @@
 package dev.ebb.rdb.format;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +20,14 @@ import org.jspecify.annotations.Nullable;
  * taken only as the bytes arrive.
  */
 public final class RdbInput {
+    /** The strings that a decoder may hold at the same time. */
+    public enum Role {
+        KEY,
+        /** A hash's field or a sorted set's member. */
+        NAME,
+        VALUE
+    }
+
     private static final int READ_BYTES = 128 * 1024;
     private static final int MAX_STRING_BYTES = Integer.MAX_VALUE - 2 * READ_BYTES;
 
@@ -21,7 +35,9 @@ public final class RdbInput {
     private static final int HUGE_BYTES = 256 * 1024;
 
     private final InputStream source;
-    private final @Nullable ByteChain hugeString;
+    private final @Nullable ChunkPool pool;
+    private final Map<Role, ByteChain> hugeStrings = new EnumMap<>(Role.class);
+    private final Map<Role, ByteSink> copies = new EnumMap<>(Role.class);
     private final long totalBytes;
     private final ByteSink buffer = new ByteSink();
     private final Slice view = new Slice();
@@ -37,19 +53,25 @@ public final class RdbInput {
 
     /**
      * @param totalBytes lets it refuse a damaged length at once, instead of buffering the rest of a large file
-     * @param hugeString holds the last huge string that was read, until the caller clears it. Without one, every string
-     *     is on the heap.
+     * @param pool holds huge strings, until {@link #release()}. Without one, every string is on the heap.
      */
-    public RdbInput(InputStream source, long totalBytes, @Nullable ByteChain hugeString) {
+    public RdbInput(InputStream source, long totalBytes, @Nullable ChunkPool pool) {
         this.source = source;
         this.totalBytes = totalBytes;
-        this.hugeString = hugeString;
+        this.pool = pool;
     }
 
     /** Reads bytes that are all at hand. */
     public RdbInput(Slice bytes) {
         this(InputStream.nullInputStream());
         buffer.append(bytes);
+    }
+
+    /** Reads bytes that are all at hand, and may be too many for the heap. The caller must {@link #release()} it. */
+    public static RdbInput of(Slice bytes, ChunkPool pool) {
+        return bytes.length() <= HUGE_BYTES
+                ? new RdbInput(bytes)
+                : new RdbInput(new SliceInput(bytes), bytes.length(), pool);
     }
 
     /** How many bytes have been decoded. More may have been taken from the source. */
@@ -108,34 +130,66 @@ public final class RdbInput {
 
     /** The view is good until the next read. */
     public Slice string() throws IOException {
+        return readString(Role.VALUE);
+    }
+
+    /** Reads a string that stays good until the next one of its role. {@link #string()} reads values. */
+    public Slice string(Role role) throws IOException {
+        Slice string = readString(role);
+        if (isHuge(string.length())) {
+            return string.part(0, string.length());
+        }
+        ByteSink copy = copies.computeIfAbsent(role, unused -> new ByteSink());
+        copy.clear();
+        copy.append(string);
+        return copy.view();
+    }
+
+    /** Gives back the memory of huge strings. */
+    public void release() {
+        hugeStrings.values().forEach(ByteChain::clear);
+    }
+
+    private boolean isHuge(int length) {
+        return length > HUGE_BYTES && pool != null;
+    }
+
+    private ByteChain emptyChain(Role role) {
+        ByteChain chain =
+                hugeStrings.computeIfAbsent(role, unused -> new ByteChain(requireNonNull(pool), Purpose.SNAPSHOT));
+        chain.clear();
+        return chain;
+    }
+
+    private Slice readString(Role role) throws IOException {
         int first = unsignedByte();
         return switch (first) {
             case Prefix.INT_8, Prefix.INT_16, Prefix.INT_32 -> decimal(signedLittleEndian(1 << (first - Prefix.INT_8)));
-            case Prefix.LZF -> compressedString();
-            default -> plainString(bounded(lengthAfter(first)));
+            case Prefix.LZF -> compressedString(role);
+            default -> plainString(bounded(lengthAfter(first)), role);
         };
     }
 
-    private Slice plainString(int length) throws IOException {
-        if (hugeString == null || length <= HUGE_BYTES) {
+    private Slice plainString(int length, Role role) throws IOException {
+        if (!isHuge(length)) {
             return bytes(length);
         }
         checkRemaining(length);
-        hugeString.clear();
+        ByteChain hugeString = emptyChain(role);
         for (int left = length; left > 0; left -= READ_BYTES) {
             hugeString.append(bytes(Math.min(left, READ_BYTES)));
         }
         return hugeString.first(length, view);
     }
 
-    private Slice compressedString() throws IOException {
+    private Slice compressedString(Role role) throws IOException {
         int packedLength = count();
         int length = count();
-        if (hugeString == null || length <= HUGE_BYTES) {
+        if (!isHuge(length)) {
             return view.wrap(Lzf.decompress(bytes(packedLength).toBytes(), length), 0, length);
         }
         checkRemaining(packedLength);
-        hugeString.clear();
+        ByteChain hugeString = emptyChain(role);
         Lzf.decompress(this, packedLength, length, hugeString);
         return hugeString.first(length, view);
     }

@@ -67,6 +67,11 @@ public class RdbOutput extends ByteSink {
         }
     }
 
+    /** Writes a part of a string whose length has been written. */
+    public void bytes(Slice part) {
+        append(part);
+    }
+
     public void string(String text) {
         string(Slice.of(text));
     }

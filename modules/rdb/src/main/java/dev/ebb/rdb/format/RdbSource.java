@@ -1,8 +1,6 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
-import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.io.Disk;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,15 +10,13 @@ import java.nio.file.Path;
 /** An RDB file that is open for decoding, whether it is plain or in an LZ4 frame. */
 public final class RdbSource implements Closeable {
     private final InputStream content;
-    private final ByteChain hugeString;
     private final RdbInput input;
 
     public RdbSource(Disk disk, Path file, ChunkPool pool) throws IOException {
-        hugeString = new ByteChain(pool, Purpose.SNAPSHOT);
         long size = disk.size(file);
         boolean framed = Lz4Frame.starts(disk, file);
         content = framed ? new Lz4Input(disk.read(file)) : disk.read(file);
-        input = new RdbInput(content, framed ? size * Lz4Input.MAX_RATIO : size, hugeString);
+        input = new RdbInput(content, framed ? size * Lz4Input.MAX_RATIO : size, pool);
     }
 
     public RdbInput input() {
@@ -41,7 +37,7 @@ public final class RdbSource implements Closeable {
 
     @Override
     public void close() throws IOException {
-        hugeString.clear();
+        input.release();
         content.close();
     }
 }
