@@ -141,6 +141,16 @@ class ArchitectureTest {
     }
 
     @Test
+    void noTwoClassesShareAName() {
+        assertThat(PRODUCT.stream()
+                        .filter(type -> type.isTopLevelClass())
+                        .map(type -> type.getSimpleName())
+                        .filter(name -> !name.equals("package-info")))
+                .isNotEmpty()
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
     void packagesFormNoCycle() {
         slices().matching("dev.ebb.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
