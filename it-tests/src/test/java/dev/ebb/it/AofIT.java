@@ -16,6 +16,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
@@ -33,7 +34,7 @@ class AofIT {
 
     @Test
     void anExpiredKeyAndAnEvictedKeyAreEachADel() {
-        Server server = processes.ebb(ALWAYS).start();
+        Server server = processes.restartable(ALWAYS).start();
         Jedis client = server.client();
 
         client.set("code", "1234", SetParams.setParams().px(1));
@@ -48,7 +49,7 @@ class AofIT {
 
     @Test
     void aKilledServerComesBackFromEachKindOfFile() throws IOException {
-        Server server = processes.ebb("--save", "").start();
+        Server server = processes.restartable("--save", "").start();
         write(server, "rdb");
         server.client().save();
         assertHolds(server.kill().start(), "rdb");
@@ -82,6 +83,7 @@ class AofIT {
         assertThat(server.dir().toFile().list()).containsExactly("appendonly.aof");
     }
 
+    @Tag("soak")
     @Test
     void killsAmidWritesAndRewritesLoseNothingAcknowledged() {
         Server server = processes.ebb(ALWAYS);
@@ -118,7 +120,7 @@ class AofIT {
     @Test
     void aReplicasAofStartsAgainFromItsFullSync() {
         Server primary = processes.redis().start();
-        Server replica = processes.ebb(ALWAYS).start();
+        Server replica = processes.restartable(ALWAYS).start();
         write(replica, "replaced");
         write(primary, "synced");
         replica.client().replicaof(primary.address().getHost(), primary.port());
@@ -150,7 +152,7 @@ class AofIT {
     @Test
     void redisAndEbbTakeTurnsOnTheSameAof() throws IOException {
         Server redis = processes.redis(ALWAYS).start("--aof-use-rdb-preamble", "no", "--aof-timestamp-enabled", "yes");
-        Server ebb = processes.ebb(ALWAYS);
+        Server ebb = processes.restartable(ALWAYS);
         write(redis, "plain base");
         redis.client().bgrewriteaof();
         awaitRewrite(redis);
@@ -174,7 +176,7 @@ class AofIT {
     }
 
     private static Server handOver(Server from, Server to) throws IOException {
-        from.terminate();
+        from.stop();
         Files.move(from.dir().resolve(FOLDER), to.dir().resolve(FOLDER));
         return to.start();
     }

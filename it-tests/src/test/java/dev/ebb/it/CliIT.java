@@ -62,7 +62,7 @@ class CliIT {
 
     @Test
     void aScriptStopsWhenItsConnectionIsLost() {
-        Server server = processes.ebb().start();
+        Server server = processes.restartable().start();
         Child script = processes.spawn(cli(server)).type("PING\n");
         await("the first reply").until(() -> script.out().equals("PONG\n"));
 

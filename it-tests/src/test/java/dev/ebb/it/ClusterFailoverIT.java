@@ -82,6 +82,7 @@ class ClusterFailoverIT {
         assertThat(cluster.call(1, "GET", "cart")).isEqualTo(Reply.bulk("full"));
     }
 
+    @Tag("soak")
     @Test
     void sentinelsWatchAPromotedNodeAndCanReplaceIt() throws IOException {
         requireSentinel();

@@ -18,6 +18,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -75,9 +76,14 @@ class ClusterIT {
                 .filter(line -> line.startsWith("  "))
                 .toList();
 
-        Outcome outcome = processes.run(List.of("sh", "-ec", String.join("\n", commands)));
+        List<Outcome> outcomes = commands.stream()
+                .map(command -> processes.run(List.of("sh", "-c", command)))
+                .toList();
 
-        assertThat(outcome.out()).startsWith("OK\nhello\nNODE").contains("\nOK\nOK\n1234\n\n\nOK\nThe cluster is down");
+        assertThat(outcomes).extracting(Outcome::status).containsOnly(0);
+        assertThat(outcomes.stream().map(Outcome::out).collect(Collectors.joining()))
+                .startsWith("OK\nhello\nNODE")
+                .contains("\nOK\nOK\n1234\n\n\nOK\nThe cluster is down");
         cluster.assertNothingRuns();
     }
 
@@ -132,6 +138,7 @@ class ClusterIT {
         cluster.assertNothingRuns();
     }
 
+    @Tag("soak")
     @Test
     void statusShowsANodeThatHasDied() throws IOException {
         startWithOneReplica();

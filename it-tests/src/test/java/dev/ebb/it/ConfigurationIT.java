@@ -29,7 +29,7 @@ class ConfigurationIT {
     @Test
     void aRewrittenChangeSurvivesACrashAndOneMadeAfterwardsDoesNot() throws IOException {
         Path file = Files.writeString(processes.newFolder().resolve("ebb.conf"), "# Mine\nmaxmemory 100mb\n");
-        Server server = processes.ebb(file.toString()).start();
+        Server server = processes.restartable(file.toString()).start();
         server.client().configSet(Map.of("maxmemory", "1gb", "maxmemory-protect", "lock:* \"a b\""));
         server.client().configRewrite();
         server.client().configSet("hz", "20");

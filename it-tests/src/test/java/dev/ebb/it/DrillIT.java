@@ -104,10 +104,10 @@ class DrillIT {
     @ValueSource(strings = {"yes", "no"})
     void aRehearsalLeavesTheUsersFilesAlone(String appendOnly) throws IOException {
         Server server = processes
-                .ebb("--appendonly", appendOnly, "--dbfilename", "mine.rdb", "--appendfilename", "mine.aof")
+                .restartable("--appendonly", appendOnly, "--dbfilename", "mine.rdb", "--appendfilename", "mine.aof")
                 .start();
         server.client().mset("a", "1", "b", "2");
-        server.terminate();
+        server.stop();
         Map<Path, Long> before = sizesIn(server.dir());
 
         Outcome outcome = drill(

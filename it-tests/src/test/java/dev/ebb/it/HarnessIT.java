@@ -56,7 +56,18 @@ class HarnessIT {
                 processes.embedded().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
 
         assertThat(replica.client().get("cart")).isEqualTo("full");
-        assertThatThrownBy(replica::kill).hasMessageContaining("use Processes.ebb");
+        assertThatThrownBy(replica::pause).hasMessageContaining("use Processes.ebb");
+    }
+
+    @Test
+    void anEmbeddedServerTooLosesInAKillWhatACleanRestartSaves() {
+        Server server = processes.embedded("--save", "3600 1").start();
+        server.client().set("saved", "yes");
+        server.restart().client().set("unsaved", "yes");
+
+        server.kill().start();
+
+        assertThat(server.client().keys("*")).containsExactly("saved");
     }
 
     @Test

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -27,14 +28,6 @@ class LauncherIT {
     final Processes processes = new Processes();
 
     private final Path elsewhere = processes.newFolder();
-
-    @BeforeEach
-    void prepareTheRealCheckout() {
-        assertThat(processes
-                        .run(Programs.command(Programs.launcher(), "--version"))
-                        .out())
-                .matches(VERSION);
-    }
 
     @Test
     void becomesTheServerFromAnotherFolderAndThroughSymlinks() throws IOException {
@@ -126,6 +119,7 @@ class LauncherIT {
             assertThat(builds).hasContent("run");
         }
 
+        @Tag("soak")
         @Test
         void buildsAgainOnlyWhenASourceHasChanged() throws IOException {
             run(launcher());
@@ -137,6 +131,7 @@ class LauncherIT {
             assertThat(builds).hasContent("run\nrun");
         }
 
+        @Tag("soak")
         @Test
         void takesOverTheLockOfAProcessThatDied() throws IOException {
             Child dead = processes.spawn(List.of("true"));
@@ -147,6 +142,7 @@ class LauncherIT {
             assertThat(run(launcher()).out()).matches(VERSION);
         }
 
+        @Tag("soak")
         @Test
         void aDamagedClassArchiveGoesUnnoticed() throws IOException {
             Outcome first = run(launcher());

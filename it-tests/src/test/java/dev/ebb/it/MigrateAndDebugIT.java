@@ -26,7 +26,8 @@ class MigrateAndDebugIT {
 
     @Test
     void aKeyLeavesOnlyOnceTheTargetHasStoredIt() throws IOException {
-        Server source = processes.ebb("--appendonly", "yes", "--save", "").start();
+        Server source =
+                processes.restartable("--appendonly", "yes", "--save", "").start();
         Server target = processes.redis().start();
         Jedis here = source.client();
         Jedis there = target.client();

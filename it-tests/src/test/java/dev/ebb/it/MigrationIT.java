@@ -44,7 +44,7 @@ class MigrationIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"redis, embedded", "ebb, redis"})
+    @CsvSource({"redis, embedded", "restartable, redis"})
     void eachLoadsTheOthersRdbFile(String writer, String reader) throws IOException {
         Server from = processes.server(writer).start();
         EveryType.fill(from);
@@ -54,7 +54,7 @@ class MigrationIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"redis, embedded", "ebb, redis"})
+    @CsvSource({"redis, embedded", "restartable, redis"})
     void eachLoadsTheOthersAofWithEveryTypeInItsBaseAndAfterIt(String writer, String reader) throws IOException {
         Server from = processes.server(writer).start("--save", "");
         EveryType.fill(from);
@@ -72,7 +72,7 @@ class MigrationIT {
     @ParameterizedTest
     @CsvSource({"redis, REDIS0012", "valkey, VALKEY080"})
     void rdbDialectChoosesTheFormOfFilesButNotOfSyncs(String dialect, String magic) throws IOException {
-        Server ebb = processes.server("ebb").start();
+        Server ebb = processes.server("restartable").start();
         Caller db = new Caller(ebb);
         assertThat(db.call("CONFIG", "SET", "rdb-dialect", dialect)).isEqualTo("OK");
         db.call("SAVE");
@@ -95,7 +95,7 @@ class MigrationIT {
 
     private static void assertLoads(Server from, String name, Server to, String... directives) throws IOException {
         Map<String, Object> expected = EveryType.contents(from);
-        from.terminate();
+        from.stop();
         Files.move(from.dir().resolve(name), to.dir().resolve(name));
 
         assertThat(EveryType.contents(to.start(directives))).isEqualTo(expected).containsKeys("0 cart", "1 session:0");

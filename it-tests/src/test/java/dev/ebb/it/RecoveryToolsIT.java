@@ -69,7 +69,7 @@ class RecoveryToolsIT {
 
     @Test
     void aDamagedSnapshotIsReportedAndCannotBeCut() throws IOException {
-        Server server = processes.ebb(AOF).start();
+        Server server = processes.restartable(AOF).start();
         server.client().set("balance", "is 100");
         server.client().save();
         server.kill();
@@ -209,12 +209,12 @@ class RecoveryToolsIT {
 
     @Test
     void restoreIgnoresDamageInTheVeryNextBatch() throws IOException {
-        Server server = processes.ebb(AOF).start();
+        Server server = processes.restartable(AOF).start();
         server.client().set("kept", "1");
         long moment = System.currentTimeMillis();
         Patience.await("a later millisecond").until(() -> System.currentTimeMillis() > moment);
         server.client().set("later", "sound");
-        server.terminate();
+        server.stop();
         replace(server.dir().resolve("appendonlydir/appendonly.aof.1.incr.aof"), "sound", "wound");
 
         assertThat(ebb("restore", server.dir(), "--until", moment, "--to", processes.newFolder())

@@ -103,7 +103,7 @@ class ReplicaStatesIT {
         Server primary = embedded().start();
         Path file = Files.writeString(
                 processes.newFolder().resolve("ebb.conf"), "slaveof 127.0.0.1 " + primary.port() + "\n");
-        Server server = processes.ebb(file.toString()).start().awaitSyncWith(primary);
+        Server server = processes.restartable(file.toString()).start().awaitSyncWith(primary);
 
         server.client().replicaofNoOne();
         server.client().configRewrite();

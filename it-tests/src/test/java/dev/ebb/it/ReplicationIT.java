@@ -23,16 +23,17 @@ class ReplicationIT {
 
     @Test
     void aReplicaSyncsInFullOnceAndInPartAfterRestartsAndAPromotion() {
-        Server primary = processes.ebb().start();
+        Server primary = processes.restartable().start();
         primary.client().set("big", "x".repeat(3_000_000));
-        Server replica = processes.ebb().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+        Server replica =
+                processes.restartable().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         assertThat(replica.client().strlen("big")).isEqualTo(3_000_000);
         assertThatThrownBy(() -> replica.client().set("k", "v")).hasMessageStartingWith("READONLY");
         assertThat(primary.client().role().get(0)).isEqualTo("master");
         assertThat(replica.client().role()).startsWith("slave", "127.0.0.1", (long) primary.port(), "connected");
         assertThat(primary.info().parts("slave0").number("port")).isEqualTo(replica.port());
 
-        replica.terminate();
+        replica.stop();
         primary.client().incr("visits");
         replica.start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         assertThat(syncs(primary)).isEqualTo("1 full, 1 partial");
@@ -52,9 +53,10 @@ class ReplicationIT {
 
     @Test
     void aCrashCostsNoFullSyncWhenBothSidesKeepAnAof() {
-        Server primary = processes.ebb("--appendonly", "yes", "--save", "").start();
+        Server primary =
+                processes.restartable("--appendonly", "yes", "--save", "").start();
         Server replica = processes
-                .ebb("--appendonly", "yes", "--save", "")
+                .restartable("--appendonly", "yes", "--save", "")
                 .start(Processes.replicaOf(primary))
                 .awaitSyncWith(primary);
         Patience.await("the replica's new AOF").until(() -> {
@@ -82,10 +84,10 @@ class ReplicationIT {
 
     @Test
     void aProtectedReplicaOutlivesAPrimaryThatRestartsEmpty() {
-        Server primary = processes.ebb("--save", "").start();
+        Server primary = processes.restartable("--save", "").start();
         primary.client().set("cart", "full");
         Server replica = processes
-                .ebb("--replica-protect-data", "yes")
+                .restartable("--replica-protect-data", "yes")
                 .start(Processes.replicaOf(primary))
                 .awaitSyncWith(primary);
 
@@ -100,10 +102,10 @@ class ReplicationIT {
 
     @Test
     void aPrimaryWhoseAofHoldsNothingHasStartedEmptyWhateverItTakesAfterwards() throws IOException {
-        Server primary = processes.ebb("--appendonly", "yes").start();
+        Server primary = processes.restartable("--appendonly", "yes").start();
         primary.client().set("cart", "full");
         Server replica = processes
-                .ebb("--replica-protect-data", "yes", "--replicaof", "127.0.0.1", "" + primary.port())
+                .restartable("--replica-protect-data", "yes", "--replicaof", "127.0.0.1", "" + primary.port())
                 .start()
                 .awaitSyncWith(primary);
         replica.client().save();
@@ -150,7 +152,8 @@ class ReplicationIT {
     void aReplicaStartsItsAofAgainAfterAFullSync() throws IOException {
         Server primary = processes.embedded().start();
         primary.client().set("theirs", "1");
-        Server replica = processes.ebb("--appendonly", "yes", "--save", "").start();
+        Server replica =
+                processes.restartable("--appendonly", "yes", "--save", "").start();
         replica.client().set("own", "1");
         replica.client().replicaof("127.0.0.1", primary.port());
         replica.awaitSyncWith(primary);

@@ -76,7 +76,7 @@ class ScriptingIT {
     void librariesPassFromRedisThroughEbbToRedisAndReplaceThoseThatWereThere() {
         Server source = processes.redis().start();
         source.client().functionLoad(library("synced"));
-        Server ebb = processes.ebb("--appendonly", "yes").start();
+        Server ebb = processes.restartable("--appendonly", "yes").start();
         ebb.client().functionLoad(library("dropped"));
         ebb.client().replicaof("127.0.0.1", source.port());
         ebb.awaitSyncWith(source);

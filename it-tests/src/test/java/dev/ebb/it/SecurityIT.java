@@ -39,14 +39,15 @@ class SecurityIT {
     @Test
     void aReplicaSignsInAsAUserThatMayOnlyReplicate() {
         Server primary = processes
-                .ebb("--requirepass", "secret", "--user", "sync", "on", ">s3", "+psync", "+replconf")
+                .restartable("--requirepass", "secret", "--user", "sync", "on", ">s3", "+psync", "+replconf")
                 .start();
         assertThatThrownBy(() -> primary.client().set("cart", "full")).hasMessageStartingWith("NOAUTH");
         primary.client().auth("secret");
         primary.client().set("cart", "full");
 
-        Server replica =
-                processes.ebb("--masteruser", "sync", "--masterauth", "wrong").start(Processes.replicaOf(primary));
+        Server replica = processes
+                .restartable("--masteruser", "sync", "--masterauth", "wrong")
+                .start(Processes.replicaOf(primary));
         Patience.await("the refusal").until(() -> replica.log().contains("WRONGPASS"));
         replica.client().configSet("masterauth", "s3");
 
@@ -75,7 +76,7 @@ class SecurityIT {
     void configRewriteKeepsTheUsers() throws IOException {
         Path file = Files.writeString(
                 processes.newFolder().resolve("ebb.conf"), "user kept on >k +ping\nuser gone on nopass\n");
-        Server server = processes.ebb(file.toString()).start();
+        Server server = processes.restartable(file.toString()).start();
         server.client().aclSetUser("app", "on", ">hunter2", "~app:*", "+@string", "(+del ~tmp:*)");
         server.client().aclDelUser("gone");
         server.client().configSet("requirepass", "secret");

@@ -91,7 +91,7 @@ class SentinelIT {
 
     private Server member(String directive) throws IOException {
         Path file = Files.write(processes.newFolder().resolve("ebb.conf"), List.of(directive));
-        return processes.ebb(file.toString());
+        return processes.restartable(file.toString());
     }
 
     private Server sentinel(Server primary) throws IOException {

@@ -28,7 +28,8 @@ class WriteSafetyIT {
         assertThat(db.call("EVAL", "return redis.call('exists', 'k')", "0")).isEqualTo("0");
         assertThat(db.call("PUBLISH", "news", "1")).isEqualTo("0");
 
-        Server replica = processes.server("ebb").start("--min-replicas-to-write", "1", "--replica-read-only", "no");
+        Server replica =
+                processes.server("restartable").start("--min-replicas-to-write", "1", "--replica-read-only", "no");
         replica.client().replicaof("127.0.0.1", primary.port());
         replica.awaitSyncWith(primary);
         assertThat(db.call("SET", "k", "v")).isEqualTo("OK");

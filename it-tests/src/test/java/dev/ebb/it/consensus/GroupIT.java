@@ -90,6 +90,7 @@ class GroupIT {
         assertThat(trio.nodes()).extracting(node -> node.client().get("lock")).containsOnly("first");
     }
 
+    @Tag("soak")
     @Test
     void aWipedNodeHelpsElectNobodyAndJoinsOnceThereIsALeader() throws IOException {
         Trio trio = new Trio(processes).start();

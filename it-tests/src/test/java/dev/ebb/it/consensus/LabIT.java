@@ -32,6 +32,7 @@ class LabIT {
     @Order(2)
     final LocalCluster cluster = new LocalCluster(processes);
 
+    @Tag("soak")
     @Test
     void aLocalGroupFailsOverByItselfAndKeepsItsDataWhileDown() throws IOException {
         assertThat(cluster.run("up", "--consensus")).contains("node-1  primary");

@@ -105,7 +105,7 @@ public final class Child {
         return "--- " + command + "\n" + String.join("\n", lines.subList(Math.max(0, lines.size() - 30), lines.size()));
     }
 
-    private static Process start(ProcessBuilder builder) {
+    static Process start(ProcessBuilder builder) {
         awaitStartsUnderWay();
         STARTS.readLock().lock();
         try {

@@ -23,12 +23,13 @@ final class InProcess {
         EBB.addHandler(new ToLogOfThread());
     }
 
-    private final StringBuffer log = new StringBuffer();
+    private final StringBuffer log;
     private final List<String> arguments;
     private final EmbeddedServer server;
 
     /** Returns once the data is loaded. */
-    InProcess(String name, List<String> arguments) {
+    InProcess(String name, List<String> arguments, StringBuffer log) {
+        this.log = log;
         this.arguments = arguments;
         Child.awaitStartsUnderWay();
         LOG_OF_THREAD.set(log);

@@ -18,8 +18,8 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
  * The servers, processes, ports and folders of one test. All are gone when it ends, and a failed test prints their last
  * output.
  *
- * <p>Take an {@link #embedded} server, which starts in milliseconds, unless the process itself is under test. Signals,
- * kills, restarts, exit statuses, logs, the launcher and limits on memory or files need {@link #ebb}.
+ * <p>Take an {@link #embedded} server, which starts in milliseconds, or a {@link #restartable} one. Signals, exit
+ * statuses, the launcher and limits on memory or files need a process, from {@link #ebb}.
  *
  * <p>Tests run in parallel, so each takes its ports from {@link #freePort}. One that judges time, or keeps every core
  * busy, is {@link org.junit.jupiter.api.parallel.Isolated}.
@@ -28,7 +28,7 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
  * &#64;RegisterExtension
  * final Processes processes = new Processes();
  *
- * Server primary = processes.ebb("--appendonly", "yes").start();
+ * Server primary = processes.restartable("--appendonly", "yes").start();
  * Server replica = processes.embedded().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
  * primary.client().set("cart", "full");
  * primary.kill().start();
@@ -62,7 +62,15 @@ public final class Processes implements AfterEachCallback {
         return new Server(this, null, List.of(directives));
     }
 
-    /** Likewise an Ebb server that is a process of its own. */
+    /**
+     * Likewise an Ebb server that the test crashes or restarts, or whose log it reads. It is embedded in a usual build. In
+     * a soak run it is a process, so that the same test also meets real signals.
+     */
+    public Server restartable(String... directives) {
+        return Boolean.getBoolean("ebb.soak") ? ebb(directives) : embedded(directives);
+    }
+
+    /** Likewise an Ebb server that is always a process of its own. */
     public Server ebb(String... directives) {
         return new Server(this, Programs.ebb("server"), List.of(directives));
     }
@@ -72,10 +80,11 @@ public final class Processes implements AfterEachCallback {
         return new Server(this, Programs.redisServer(), List.of(directives));
     }
 
-    /** For tests that mix the kinds: {@code embedded}, {@code ebb} or {@code redis}. */
+    /** For tests that mix the kinds: {@code embedded}, {@code restartable}, {@code ebb} or {@code redis}. */
     public Server server(String kind) {
         return switch (kind) {
             case "embedded" -> embedded();
+            case "restartable" -> restartable();
             case "ebb" -> ebb();
             case "redis" -> redis();
             default -> throw new IllegalArgumentException("there is no kind of server named " + kind);
@@ -118,6 +127,7 @@ public final class Processes implements AfterEachCallback {
     }
 
     Child spawn(ProcessBuilder builder, Path out, Path err) {
+        Programs.prepareLauncher();
         builder.environment().putIfAbsent(Loopback.PORTS_VARIABLE, ports.rangeForPrograms());
         builder.environment().merge("EBB_JAVA_OPTS", JAVA_OPTIONS, (own, usual) -> usual + " " + own);
         var child = new Child(builder, out, err);
@@ -125,8 +135,8 @@ public final class Processes implements AfterEachCallback {
         return child;
     }
 
-    InProcess embed(String name, List<String> arguments) {
-        var server = new InProcess(name, arguments);
+    InProcess embed(String name, List<String> arguments, StringBuffer log) {
+        var server = new InProcess(name, arguments, log);
         embeddedServers.add(server);
         return server;
     }

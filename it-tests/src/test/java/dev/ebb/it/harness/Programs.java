@@ -1,5 +1,7 @@
 package dev.ebb.it.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +13,8 @@ import org.junit.jupiter.api.Assumptions;
 
 /** Where the programs under test are. */
 public final class Programs {
+    private static boolean isLauncherPrepared;
+
     private Programs() {}
 
     public static Path checkout() {
@@ -54,6 +58,21 @@ public final class Programs {
                     System.err.println(reason);
                     return Assumptions.abort(reason);
                 });
+    }
+
+    /**
+     * The launcher's first run after a build archives classes, and other runs meanwhile say on standard error that they
+     * wait for it. So that run is made once, before any test's.
+     */
+    static synchronized void prepareLauncher() {
+        if (!isLauncherPrepared) {
+            var version = new ProcessBuilder(command(launcher(), "--version"))
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD);
+            int status = Child.start(version).onExit().join().exitValue();
+            assertThat(status).as("exit status of deploy/ebb --version").isZero();
+            isLauncherPrepared = true;
+        }
     }
 
     private static Optional<Path> environment(String name) {

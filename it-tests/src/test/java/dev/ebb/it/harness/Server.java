@@ -30,6 +30,7 @@ public final class Server {
     private final List<String> directives;
     private final Path dir;
     private final int port;
+    private final StringBuffer embeddedLog = new StringBuffer();
     private String javaOptions = "";
     private List<String> wrapper = List.of();
     private @Nullable Child child;
@@ -63,7 +64,7 @@ public final class Server {
 
     /** All that it has printed, in every run. */
     public String log() {
-        return child().out();
+        return program == null ? embeddedLog.toString() : child().out();
     }
 
     /** A connection that is kept between calls, and replaced after a restart. */
@@ -103,7 +104,7 @@ public final class Server {
             assertThat(embedded == null || !embedded.isRunning())
                     .as("the last run has ended")
                     .isTrue();
-            embedded = processes.embed("server-" + port, arguments(moreDirectives));
+            embedded = processes.embed("server-" + port, arguments(moreDirectives), embeddedLog);
             client = null;
             return this;
         }
@@ -143,7 +144,11 @@ public final class Server {
 
     /** A crash, as by {@code kill -9}. */
     public Server kill() {
-        child().kill();
+        if (program == null) {
+            embedded().stop();
+        } else {
+            child().kill();
+        }
         return this;
     }
 
@@ -157,8 +162,19 @@ public final class Server {
 
     /** A clean stop, then {@link #start}. */
     public Server restart(String... moreDirectives) {
-        assertThat(terminate()).as("exit status after SIGTERM").isZero();
-        return start(moreDirectives);
+        return stop().start(moreDirectives);
+    }
+
+    /** A clean stop: by SIGTERM, or for an embedded server by SHUTDOWN, which does the same. */
+    public Server stop() {
+        if (program == null) {
+            client().shutdown();
+            Patience.await("the server on port " + port + " to stop")
+                    .until(() -> !embedded().isRunning());
+        } else {
+            assertThat(terminate()).as("exit status after SIGTERM").isZero();
+        }
+        return this;
     }
 
     /** Freezes it with SIGSTOP. */
@@ -218,6 +234,10 @@ public final class Server {
                         .serverDefaultProtocol()
                         .timeoutMillis((int) Patience.LIMIT.toMillis())
                         .build());
+    }
+
+    private InProcess embedded() {
+        return Objects.requireNonNull(embedded, "the server was never started");
     }
 
     private Child child() {
