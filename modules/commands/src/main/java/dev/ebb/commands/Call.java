@@ -129,7 +129,7 @@ public final class Call {
         return number;
     }
 
-    /** An integer whose sign is an option, and so any but the one that has no opposite. */
+    /** An integer whose sign selects an option. {@code Long.MIN_VALUE} is refused, as it cannot be negated. */
     public long negatable(int index) {
         long number = integer(index);
         if (number == Long.MIN_VALUE) {
@@ -274,7 +274,7 @@ public final class Call {
         statesEffects = true;
     }
 
-    /** False within a transaction or a script, and when history is repeated: the reply is then due at once. */
+    /** False within a transaction or a script, and during replay: the reply is then due at once. */
     public boolean maySuspend() {
         return executor.maySuspend();
     }

@@ -93,7 +93,7 @@ public final class CommandReplayer implements Replayer {
     private void applyUnit(@Nullable Command command, Request request) {
         boolean wasApplying = keyspace.rules().isApplying();
         keyspace.rules().setApplying(true);
-        keyspace.effects().beginUnit();
+        keyspace.effects().beginReplayedUnit();
         try {
             if (transaction == null) {
                 run(command, request);

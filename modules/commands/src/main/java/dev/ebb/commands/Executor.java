@@ -34,7 +34,7 @@ public final class Executor {
     private static final int WORD_FRAME_BYTES = 16;
     private static final int ELEMENT_INDEX_BYTES = 48;
 
-    /** For a SELECT, a MULTI and an EXEC, and a deadline that is longer than its TTL. */
+    /** Room for a SELECT, a MULTI and an EXEC, and for a deadline having more digits than the TTL that it replaces. */
     private static final int EFFECT_SLACK_BYTES = 128;
 
     private static final long MEBIBYTE = 1 << 20;
@@ -96,7 +96,7 @@ public final class Executor {
         return Collections.unmodifiableMap(clients);
     }
 
-    /** Every command pays for an observer, so one that is seldom needed comes and goes. */
+    /** Each observer slows every command, so one that is seldom needed should be removed while it is not. */
     public void observe(CallObserver observer) {
         if (!observers.contains(observer)) {
             observers.add(observer);
@@ -135,7 +135,7 @@ public final class Executor {
         try {
             call(session, command, request);
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
-            // It has struck outside the handler, so the stream may lack a change that was made.
+            // Memory ran out outside the handler, so the stream may lack a change that was made.
             if (keyspace.changes() != changes) {
                 throw new IllegalStateException("no memory to record what " + command.name() + " has changed", e);
             }
@@ -345,7 +345,7 @@ public final class Executor {
         return (long) WORD_FRAME_BYTES * request.size() + EFFECT_SLACK_BYTES;
     }
 
-    /** So that a shortage shows before anything has changed. */
+    /** Reserves what a write is likely to need, so that a shortage shows before anything has changed. */
     private void reserveMemoryFor(Call call) {
         long requestBytes = 0;
         long smallBytes = 0;

@@ -24,7 +24,7 @@ public final class Pauses {
         this.rules = rules;
     }
 
-    /** Replaces what this holder has asked for; {@link Scope#NONE} lets go. */
+    /** Replaces what this holder has asked for; {@link Scope#NONE} withdraws its request. */
     public void set(Object holder, Scope wanted) {
         byHolder.put(holder, wanted);
         Scope widest = Collections.max(byHolder.values());

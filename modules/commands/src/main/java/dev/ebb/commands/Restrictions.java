@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * States of the whole server in which it refuses some commands.
  *
- * <p>They change between batches of requests, or through commands that have no keys. So they are read then, and the
- * usual command pays for one look at an empty list.
+ * <p>These states change only between batches of requests, or through commands that have no keys. They are read at
+ * those moments and before blocked clients are woken, so that the usual command only has to see that a list is empty.
  */
 public final class Restrictions {
     /** When several apply, the first gives the error. */

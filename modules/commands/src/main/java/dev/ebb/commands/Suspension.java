@@ -30,7 +30,7 @@ public final class Suspension {
         return this;
     }
 
-    /** Runs however it ends, to take it off whatever it waits for. */
+    /** Adds a listener that runs however the wait ends, such as one that removes it from a queue of waiters. */
     public Suspension onEnd(Runnable listener) {
         endListeners.add(listener);
         return this;

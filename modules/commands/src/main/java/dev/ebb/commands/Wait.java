@@ -32,7 +32,7 @@ public final class Wait {
         return checked(call, call.integer(index, "timeout is not an integer or out of range"));
     }
 
-    /** Runs other words when a key changes, for a request whose meaning depends on when it is read. */
+    /** Runs this request in place of the original on waking. XREAD needs it, since {@code $} would mean a later id by then. */
     public Wait retryingAs(Request request) {
         replacement = request;
         return this;

@@ -79,7 +79,7 @@ final class WatchedKeys implements ChangeListener {
         session.detach(Watcher.class);
     }
 
-    /** Whether any of the session's keys has changed. One may have expired or been loaded with nobody told. */
+    /** Whether any of the session's keys has changed. A key can pass its deadline, or be loaded, without an event. */
     boolean isDisturbed(Session session) {
         Watcher watcher = session.state(Watcher.class);
         return watcher != null && (watcher.disturbed || watcher.watches.stream().anyMatch(this::hasComeOrGone));

@@ -95,7 +95,6 @@ class TransactionMemoryTest {
     @Test
     void aReplayedTransactionIsAppliedWhateverTheLimit() {
         node.configure("maxmemory-buffers 2mb");
-        node.engine.keyspace().effects().attachLog(null);
         Replayer replayer = node.engine.newReplayer();
         replayer.apply(Request.of("MULTI"));
         for (int i = 0; i < 30; i++) {

@@ -35,6 +35,7 @@ public final class EffectStream {
     private int selected = NO_DATABASE;
     private int selectedAtOffset;
     private int nesting;
+    private boolean replayed;
     private int unitEffects;
     private long offset;
     private long promisedBytes;
@@ -92,12 +93,19 @@ public final class EffectStream {
         nesting++;
     }
 
+    /** Begins a unit that repeats changes made elsewhere. It is too late to refuse them, so the limit of buffers is lifted. */
+    public void beginReplayedUnit() {
+        beginUnit();
+        replayed = true;
+    }
+
     public void endUnit() {
         closeEffect();
         if (--nesting > 0) {
             return;
         }
         promisedBytes = 0;
+        replayed = false;
         if (end() == completeBytes) {
             return;
         }
@@ -139,7 +147,7 @@ public final class EffectStream {
         closeEffect();
         long needed = promisedBytes + count;
         if (hasConsumer() && needed > bytes.room()) {
-            if (!pool.allows(bytes.heldBytes(), needed - bytes.room())) {
+            if (!replayed && !pool.allows(bytes.heldBytes(), needed - bytes.room())) {
                 throw new MemoryExhaustedException("the writes of one turn would pass maxmemory-buffers");
             }
             bytes.reserve(needed);

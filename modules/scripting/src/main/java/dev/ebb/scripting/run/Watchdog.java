@@ -89,7 +89,7 @@ public final class Watchdog {
     }
 
     void pulse() {
-        // History has to be repeated, however long it takes.
+        // A replayed script has to run to its end, however long it takes.
         if (keyspace.rules().isApplying()) {
             return;
         }
