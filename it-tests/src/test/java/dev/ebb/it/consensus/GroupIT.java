@@ -3,6 +3,7 @@ package dev.ebb.it.consensus;
 import static dev.ebb.it.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.Certificates;
@@ -64,6 +65,27 @@ class GroupIT {
 
         assertThat(heir.client().get("old")).isEqualTo("1");
         assertThat(trio.nodes()).extracting(GroupIT::digestOf).containsOnly(digest);
+    }
+
+    @Test
+    @Tag("soak")
+    void migrateSendsOnlyWhatHasCommitted() {
+        Trio trio = new Trio(processes).start();
+        Server target = processes.embedded().start();
+        String port = Integer.toString(target.port());
+        Server leader = trio.leader();
+        Caller db = new Caller(leader);
+        db.call("SET", "committed", "1");
+        assertThat(db.call("MIGRATE", "127.0.0.1", port, "committed", "0", "30000"))
+                .isEqualTo("OK");
+
+        trio.followers().forEach(trio::kill);
+        // Without a majority the leader steps down, and closes the connection whose replies it was holding.
+        catchThrowable(() -> db.send("SET", "uncommitted", "1")
+                .send("MIGRATE", "127.0.0.1", port, "uncommitted", "0", "200")
+                .reply());
+
+        assertThat(target.client().keys("*")).containsOnly("committed");
     }
 
     @Test
