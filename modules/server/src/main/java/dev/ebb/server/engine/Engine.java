@@ -47,7 +47,7 @@ import dev.ebb.scripting.run.CommandAccess;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** A working store short of its clients, its log and its replicas: data, commands, and the RDB file. */
+/** The core of a node, put together: the data, the commands and the RDB file. Clients, the AOF and replicas are added to it. */
 public final class Engine implements AutoCloseable {
     private final Keyspace keyspace;
     private final CommandTable table = new CommandTable();
@@ -153,10 +153,6 @@ public final class Engine implements AutoCloseable {
 
     public Dispatcher dispatcher() {
         return dispatcher;
-    }
-
-    public Admission admission() {
-        return admission;
     }
 
     public Restrictions restrictions() {
