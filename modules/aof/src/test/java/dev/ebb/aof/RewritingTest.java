@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.keyspace.Database;
 import java.io.IOException;
@@ -141,6 +142,34 @@ class RewritingTest {
             assertThat(server.aof.failure()).isNull();
             assertThat(fileNames(disk)).isEqualTo(before);
         }
+    }
+
+    @Test
+    void aRewriteThatRunsOutOfMemoryKeepsTheOldFiles() throws IOException {
+        try (TestServer server = started(disk)) {
+            // It bypasses the log, which would leave the pool enough spare chunks for the snapshot.
+            server.data.set("big", "x".repeat(4 << 20));
+            server.set("earlier", "1");
+            server.settle();
+            List<String> before = fileNames(disk);
+            server.aof.rewrite();
+            server.snapshots.startNext();
+
+            server.data.failAllocations(true);
+            server.snapshots.run();
+            server.data.failAllocations(false);
+            server.background.runAll();
+            server.set("big", "changed");
+            server.set("later", "1");
+            server.settle();
+
+            assertThat(server.info("aof_last_bgrewrite_status")).isEqualTo("err");
+            assertThat(server.aof.failure()).isNull();
+            assertThat(fileNames(disk)).isEqualTo(before);
+            assertThat(server.data.keyspace.buffers().usedBytes(Purpose.SNAPSHOT))
+                    .isZero();
+        }
+        assertThat(recover(disk)).isEqualTo(Map.of("earlier", "1", "big", "changed", "later", "1"));
     }
 
     @Test

@@ -20,6 +20,7 @@ import dev.ebb.keyspace.lists.ListValue;
 import dev.ebb.keyspace.streams.EntryCursor;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
+import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.format.Lzf;
 import dev.ebb.rdb.format.RdbOutput;
@@ -59,7 +60,8 @@ class SnapshotMemoryTest {
         node.data.endCommand();
         startSave();
 
-        node.data.set("list", "replaced");
+        ((ListValue) database(node).edit(LIST, KeyEvent.QUIET)).push(End.LEFT, Slice.of("new"));
+        node.data.endCommand();
         node.finishSnapshots();
 
         assertThat(outcomes).containsExactly((IOException) null);
@@ -99,7 +101,8 @@ class SnapshotMemoryTest {
 
         node.data.failAllocations(true);
         if (isMetByWriter) {
-            node.data.set("big", "new");
+            ((StringValue) database(node).edit(Slice.of("big"), KeyEvent.QUIET)).write(0, Slice.of("new"));
+            node.data.endCommand();
         }
         node.finishSnapshots();
         node.data.failAllocations(false);

@@ -9,6 +9,8 @@ import static dev.ebb.commands.declaration.KeyUse.OW;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
@@ -49,7 +51,26 @@ public final class DumpCommands {
 
     private void dump(Call call) {
         Value value = call.database().find(call.word(1));
-        call.reply().bulkOrNil(value == null ? null : payloads.write(value));
+        if (value != null && value.isBig()) {
+            dumpInChunks(call, value);
+        } else {
+            call.reply().bulkOrNil(value == null ? null : payloads.write(value));
+        }
+    }
+
+    private void dumpInChunks(Call call, Value value) {
+        ByteChain payload = new ByteChain(call.keyspace().buffers(), Purpose.REPLIES);
+        try {
+            payloads.writeTo(payload, value, call.keyspace().buffers());
+            call.reply().append(Slice.of("$" + payload.size() + "\r\n"));
+            payload.append("\r\n");
+            // Piece by piece, the client's output limit applies, and the payload is never held twice.
+            for (Slice piece = new Slice(); !payload.isEmpty(); payload.removeFirst(piece.length())) {
+                call.reply().append(payload.piece(0, payload.size(), piece));
+            }
+        } finally {
+            payload.clear();
+        }
     }
 
     private void restore(Call call) {

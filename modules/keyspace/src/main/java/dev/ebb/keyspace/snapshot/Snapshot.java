@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * that changes it by an undeclared key cannot wait. The value is then finished at once, and the keyspace's thread waits
  * for the sink whenever that has no room, because a stall costs less than a copy of any size.
  *
+ * <p>A pinned value that is deleted needs no waiting: the snapshot <em>adopts</em> it, saves it next, and then frees it.
+ *
  * <p>The snapshot is in one of three states:
  *
  * <ul>

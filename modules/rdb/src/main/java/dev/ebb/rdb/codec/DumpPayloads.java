@@ -1,8 +1,10 @@
 package dev.ebb.rdb.codec;
 
+import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
+import dev.ebb.rdb.format.BlockOutput;
 import dev.ebb.rdb.format.Crc64;
 import dev.ebb.rdb.format.Lzf;
 import dev.ebb.rdb.format.RdbInput;
@@ -22,6 +24,7 @@ public final class DumpPayloads {
 
     private static final int NEWEST_REDIS_VERSION = 14;
 
+    private static final int BLOCK_BYTES = 256 * 1024;
     private static final int VERSION_BYTES = 2;
     private static final int FOOTER_BYTES = VERSION_BYTES + Long.BYTES;
 
@@ -45,7 +48,35 @@ public final class DumpPayloads {
         plain.append(form);
         codecs.writeWhole(value, plain);
         RdbOutput payload = plain.compressed(lzf, new RdbOutput());
-        return seal(payload, form <= LAST_COMMON_FORM ? Dialect.COMMON : Dialect.REDIS);
+        return seal(payload, dialectOf(form));
+    }
+
+    /** Appends a big value's payload to a chain, a block at a time, so that it is never on the heap whole. */
+    public void writeTo(ByteChain target, Value value, ChunkPool pool) {
+        BlockOutput encoded = new BlockOutput(pool, RdbOutput.SLICE_BYTES, BLOCK_BYTES);
+        RdbOutput plain = new RdbOutput();
+        RdbOutput scratch = new RdbOutput();
+        int form = redisCodecs.form(value);
+        encoded.append(form);
+        ValueCodec.Remainder remainder = redisCodecs.begin(value, encoded);
+        long checksum = 0;
+        for (boolean isLast = false; !isLast; ) {
+            isLast = remainder.writeSome(encoded);
+            if (isLast) {
+                encoded.appendLittleEndian(dialectOf(form).version(), VERSION_BYTES);
+            }
+            while (encoded.hasBytes()) {
+                encoded.moveBlockTo(plain);
+                RdbOutput packed = plain.compressed(lzf, scratch);
+                checksum = Crc64.update(checksum, packed.array(), 0, packed.size());
+                target.append(packed.view());
+            }
+        }
+        target.appendLittleEndian(checksum, Long.BYTES);
+    }
+
+    private static Dialect dialectOf(int form) {
+        return form <= LAST_COMMON_FORM ? Dialect.COMMON : Dialect.REDIS;
     }
 
     /** What comes before the version. */

@@ -4,7 +4,6 @@ import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.rdb.format.BlockOutput;
-import dev.ebb.rdb.format.RdbBlock;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbOutput;
 import java.io.IOException;
@@ -72,9 +71,7 @@ public final class ValueCopier {
         private boolean hasMore() {
             while (next == piece.size() && (encoded.hasBytes() || !isLast)) {
                 if (encoded.hasBytes()) {
-                    RdbBlock block = encoded.takeBlock();
-                    block.copyTo(piece);
-                    block.release();
+                    encoded.moveBlockTo(piece);
                     next = 0;
                 } else {
                     isLast = remainder.writeSome(encoded);

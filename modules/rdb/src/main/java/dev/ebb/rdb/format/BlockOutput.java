@@ -77,6 +77,16 @@ public final class BlockOutput extends RdbOutput {
         return new RdbBlock(bytes, removeWithLongStrings(count));
     }
 
+    /** Takes the next block in place of another output's contents, for a caller that needs no queue. */
+    public void moveBlockTo(RdbOutput target) {
+        RdbBlock block = takeBlock();
+        try {
+            block.copyTo(target);
+        } finally {
+            block.release();
+        }
+    }
+
     /** Bytes on the heap are in a codec's scratch space, which is about to be reused. */
     private boolean canBorrow(Slice bytes) {
         return bytes.length() > hugeBytes && bytes.address() != 0;
