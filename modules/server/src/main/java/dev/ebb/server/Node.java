@@ -135,7 +135,7 @@ public final class Node implements AutoCloseable {
         return clients;
     }
 
-    Replication replication() {
+    public Replication replication() {
         return replication;
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
+import java.util.regex.Pattern;
 
 /**
  * Words for one short run, in which commands collide on a few keys and fields, and deadlines arrive.
@@ -29,6 +30,8 @@ public final class CollidingVocabulary extends Vocabulary {
 
     private static final String OTHER_LIBRARY = "#!lua name=other\nredis.register_function('f', function() end)";
 
+    private static final Pattern KEY = Pattern.compile("[a-z-]+:\\d+");
+
     /** Past the largest size class, so that a value has memory of its own. */
     private static final int HUGE_BYTES = 270_000;
 
@@ -42,7 +45,8 @@ public final class CollidingVocabulary extends Vocabulary {
     private final boolean hasHugeValues;
     private final boolean hasClockIds;
 
-    public CollidingVocabulary(RandomGenerator random, LongSupplier wallMs) {
+    /** @param hasHugeValues whether a few values are big by the usual thresholds */
+    public CollidingVocabulary(RandomGenerator random, LongSupplier wallMs, boolean hasHugeValues) {
         super(random);
         this.wallMs = wallMs;
         List<Group> rest = new ArrayList<>(FAMILIES);
@@ -51,15 +55,19 @@ public final class CollidingVocabulary extends Vocabulary {
         }
         keysPerFamily = anyOf(1, 2, 2, 3, 3, 10);
         members = anyOf(2, 3, 3, 5, 40);
-        longestValue = anyOf(1, 20, 200, 2000);
+        longestValue = anyOf(1, 20, 20, 100, 100, 1000);
         longestTtlMs = anyOf(50, 300, 1000, 4000);
-        hasHugeValues = random.nextInt(25) == 0;
+        this.hasHugeValues = hasHugeValues;
         hasClockIds = random.nextInt(4) == 0;
     }
 
     /** Whether this run has keys for the command, or it needs no particular kind. */
     public boolean suits(Grammar command) {
         return families.contains(familyOf(command)) || !FAMILIES.contains(familyOf(command));
+    }
+
+    public static boolean isKey(String word) {
+        return KEY.matcher(word).matches();
     }
 
     @Override

@@ -128,8 +128,8 @@ public final class ReplicationSettings {
                 MAX,
                 "The seconds that a full sync waits for more replicas to share its snapshot.");
         minBacklogBytes = directives.threshold("smallest backlog bytes", 1, 16 * 1024);
-        bytesPerTurn = directives.threshold("stream bytes to a replica in a turn", 1, 1024 * 1024);
-        uploadPieceBytes = directives.threshold("full sync upload piece bytes", 16, 256 * 1024);
+        bytesPerTurn = directives.threshold("stream bytes to a replica in a turn", 256, 1024 * 1024);
+        uploadPieceBytes = directives.threshold("full sync upload piece bytes", 64, 256 * 1024);
         downloadQueueBytes = directives.threshold("full sync download queue bytes", 1, 1024 * 1024);
         readAhead = directives.threshold("replica read-ahead requests", 1, 32);
     }

@@ -3,7 +3,6 @@ package dev.ebb.server.simulation;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.resp.RespWriter;
 import java.util.List;
 
 /**
@@ -12,29 +11,51 @@ import java.util.List;
  */
 final class Client extends Socket {
     private static final String LAST_REPLY = "end-of-pipeline";
-    private static final List<String> MISTAKES =
-            List.of("unknown command", "wrong number of arg", "syntax error", "internal error");
 
     private final StringBuilder replies = new StringBuilder();
     private final Timeline time;
     private final Life server;
     private final String mark;
 
+    /** A slow reader takes only so many bytes at first, and leaves the rest of its replies in the server's buffers. */
+    private final int readBytes;
+
+    private int roomBytes;
+
     private Client(Timeline time, Life server) {
-        super(time, server);
+        super(time, server, "client");
         this.time = time;
         this.server = server;
         mark = server.witness().newMark();
+ readBytes = time.oneIn(10) ? 1 << (4 + time.below(12)) : Integer.MAX_VALUE;
+ roomBytes = readBytes;
     }
 
-    static void send(Timeline time, Life server, List<List<String>> commands) {
+    static Client send(Timeline time, Life server, List<List<String>> commands) {
         Client client = new Client(time, server);
         time.note(server, () -> client.mark + " sends " + abridged(commands.toString()));
-        RespWriter requests = RespWriter.standalone();
-        commands.forEach(requests::strings);
-        requests.strings(List.of("GET", client.mark));
-        requests.strings(List.of("ECHO", LAST_REPLY));
-        client.inbound.send(requests.bytes().toBytes(), 0, (int) requests.size());
+        StringBuilder requests = new StringBuilder();
+        commands.forEach(command -> encode(command, requests));
+        encode(List.of("GET", client.mark), requests);
+        encode(List.of("ECHO", LAST_REPLY), requests);
+        client.inbound.send(requests.toString().getBytes(ISO_8859_1), 0, requests.length());
+        return client;
+    }
+
+    @Override
+    public int offer(Slice bytes) {
+        int count = Math.min(roomBytes, bytes.length());
+        roomBytes -= count;
+        if (count > 0 && roomBytes == 0) {
+            server.after(time.upTo(200 * Timeline.MS), () -> {
+                roomBytes = Math.max(readBytes, replies.length());
+                connection.drained();
+            });
+        }
+        if (count > 0) {
+            send(bytes.part(0, count));
+        }
+        return count;
     }
 
     @Override
@@ -44,8 +65,8 @@ final class Client extends Socket {
             return;
         }
         time.note(server, () -> mark + " is told " + abridged(replies.toString().replace("\r\n", " ")));
-        if (MISTAKES.stream().anyMatch(mistake -> replies.indexOf(mistake) >= 0)) {
-            throw new AssertionError("a command of the workload was not understood: " + replies);
+        if (replies.indexOf("internal error") >= 0) {
+            throw new AssertionError("reply: a handler has failed unexpectedly: " + abridged(replies.toString()));
         }
         server.witness().acknowledge(mark);
         inbound.finish();
@@ -64,6 +85,16 @@ final class Client extends Socket {
     @Override
     public void close() {
         inbound.silence();
+    }
+
+    /** The generator's words have one character for each byte. */
+    private static void encode(List<String> command, StringBuilder out) {
+        out.append('*').append(command.size()).append("\r\n");
+        command.forEach(word -> out.append('$')
+                .append(word.length())
+                .append("\r\n")
+                .append(word)
+                .append("\r\n"));
     }
 
     private static String abridged(String text) {

@@ -1,11 +1,13 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,14 +19,17 @@ final class Cluster implements AutoCloseable {
     private record Seen(Life by, Data data) {}
 
     private final Set<Sighting> sightings = EnumSet.noneOf(Sighting.class);
+    private final Set<String> effectiveWrites = new HashSet<>();
     private final List<Machine> machines = new ArrayList<>();
     private final List<Wire> wires = new ArrayList<>();
-    private final Map<String, Seen> byPosition = new HashMap<>();
+    private final Map<StreamPosition, Seen> byPosition = new HashMap<>();
     private final Timeline time;
+    private final boolean fullScale;
     private @Nullable Machine running;
 
     Cluster(Timeline time) {
         this.time = time;
+ fullScale = time.oneIn(20);
         for (String name : List.of("a", "b", "c").subList(0, time.oneOf(2, 3, 3))) {
             machines.add(new Machine(this, name, machines.isEmpty() ? null : time.anyOf(machines)));
         }
@@ -34,8 +39,31 @@ final class Cluster implements AutoCloseable {
         return time;
     }
 
+    /** Most runs have small values and tiny thresholds. A few have the usual thresholds, and values to match. */
+    boolean isFullScale() {
+        return fullScale;
+    }
+
     List<Machine> machines() {
         return machines;
+    }
+
+    Machine named(String name) {
+        return machines.stream()
+                .filter(machine -> machine.toString().equals(name))
+                .findAny()
+                .orElseThrow();
+    }
+
+    /** Any machine at all, if none is meant to be a primary. */
+    Machine anyPrimary() {
+        List<Machine> primaries =
+                machines.stream().filter(machine -> machine.primary() == null).toList();
+        return time.anyOf(primaries.isEmpty() ? machines : primaries);
+    }
+
+    Set<String> effectiveWrites() {
+        return effectiveWrites;
     }
 
     List<Wire> openWires() {
@@ -62,11 +90,7 @@ final class Cluster implements AutoCloseable {
     }
 
     PrimaryLink dial(Life replica, Address address, Dialer.Listener listener) {
-        Machine target = machines.stream()
-                .filter(machine -> machine.toString().equals(address.host()))
-                .findAny()
-                .orElseThrow();
-        Wire wire = new Wire(time, replica, target, listener);
+        Wire wire = new Wire(time, replica, named(address.host()), listener);
         wires.add(wire);
         return wire;
     }
@@ -77,7 +101,7 @@ final class Cluster implements AutoCloseable {
 
     /** Whoever stands at an id and offset, at whatever time, holds the same data. So a later full sync hides nothing. */
     void compareAtPosition(Life life) {
-        String position = life.position();
+        StreamPosition position = life.position();
         if (position == null) {
             return;
         }
@@ -87,13 +111,13 @@ final class Cluster implements AutoCloseable {
             sightIf(first.by != life, Sighting.SAME_POSITION_COMPARED);
             if (!first.data.equals(data)) {
                 throw new AssertionError("position: " + life + " at " + position + " differs from " + first.by
-                        + " there in " + data.differencesFrom(first.data));
+                        + " there in " + data.contrast(first.data));
             }
         }
     }
 
     @Override
     public void close() {
-        machines.stream().map(Machine::life).filter(Objects::nonNull).forEach(Life::end);
+        machines.stream().map(Machine::life).filter(Objects::nonNull).forEach(Life::release);
     }
 }

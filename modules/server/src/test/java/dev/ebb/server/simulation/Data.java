@@ -7,7 +7,11 @@ import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
+import dev.ebb.keyspace.streams.ConsumerGroup;
+import dev.ebb.keyspace.streams.StreamId;
+import dev.ebb.keyspace.streams.StreamValue;
 import java.util.HashMap;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
@@ -19,6 +23,7 @@ record Data(Map<String, Item> items) {
     static final Data EMPTY = new Data(Map.of());
 
     private static final int SCAN_STEP = 1024;
+    private static final Item LIBRARY = new Item("", 0, Long.MAX_VALUE);
 
     /** @param deadlines sums up the key's and its fields', whose values the digest leaves out */
     record Item(String digest, long deadlines, long firstDeadlineMs) {}
@@ -39,6 +44,7 @@ record Data(Map<String, Item> items) {
                 });
             } while (cursor != 0);
         }
+        keyspace.libraries().sources().forEach(source -> now.put("library/" + source, LIBRARY));
         return new Data(now);
     }
 
@@ -48,6 +54,14 @@ record Data(Map<String, Item> items) {
         names.addAll(other.items.keySet());
         names.removeIf(name -> Objects.equals(items.get(name), other.items.get(name)));
         return names;
+    }
+
+    /** The differences, with what each side holds. */
+    String contrast(Data other) {
+        return differencesFrom(other).stream()
+                .map(name -> name + ": " + items.get(name) + " against " + other.items.get(name))
+                .toList()
+                .toString();
     }
 
     /** Whether the key, or a field of it, is past its deadline. */
@@ -71,7 +85,27 @@ record Data(Map<String, Item> items) {
                 });
             } while (cursor != 0);
         }
+        String digest = Digests.ofValue(keyspace, database, value.key()).toHex();
         return new Item(
-                Digests.ofValue(keyspace, database, value.key()).toHex(), deadlines.getSum(), deadlines.getMin());
+                value instanceof StreamValue stream ? digest + bookkeeping(stream) : digest,
+                deadlines.getSum(),
+                deadlines.getMin());
+    }
+
+    /** What the digest leaves out of a stream. When a consumer was last seen is each server's own business. */
+    private static String bookkeeping(StreamValue stream) {
+        List<String> groups = stream.groups().map(Data::describe).sorted().toList();
+        return " " + stream.lastId() + " " + stream.entriesAdded() + " " + stream.maxDeletedId() + " " + groups;
+    }
+
+    private static String describe(ConsumerGroup group) {
+        List<String> consumers = group.consumers()
+                .map(consumer -> consumer.name().toString())
+                .sorted()
+                .toList();
+        List<String> pending = group.pendingFrom(StreamId.MIN)
+                .map(entry -> entry + " " + group.ownerOf(entry).name())
+                .toList();
+        return group.name() + " " + group.lastDeliveredId() + " " + group.entriesRead() + " " + consumers + pending;
     }
 }

@@ -1,19 +1,28 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.buffers.Purpose;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.base.bytes.MemorySource;
-import dev.ebb.base.io.Disk;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
+import dev.ebb.commands.Command;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.rdb.SavedPosition;
+import dev.ebb.replication.history.StreamPosition;
+import dev.ebb.replication.link.Address;
 import dev.ebb.server.Host;
 import dev.ebb.server.Node;
 import dev.ebb.server.config.ConfigException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -23,18 +32,29 @@ final class Life {
     private static final long NO_TURN = Long.MAX_VALUE;
 
     private final Statistics statistics = new Statistics();
+    private final List<SimulatedWorker> workers = new ArrayList<>();
     private final Timeline time;
     private final Machine machine;
     private final Cluster cluster;
+    private final SimulatedDisk disk;
+    private final SimulatedMemory memory;
+    private final Directives directives;
     private final Node node;
     private final Witness witness;
     private long turnNanos = NO_TURN;
     private boolean alive = true;
     private boolean started;
+    private boolean hasLoaded;
+    private boolean limited;
+    private boolean interrupted;
     private boolean stopping;
     private boolean stoppedInLoad;
+    private @Nullable String lastPrimaryName;
+    private boolean handingOver;
 
-    Life(Cluster cluster, Machine machine, Disk disk) {
+    Life(Cluster cluster, Machine machine, SimulatedDisk disk, Tuning tuning) {
+        this.disk = disk;
+        memory = new SimulatedMemory(machine.outages());
         this.cluster = cluster;
         this.machine = machine;
         time = cluster.time();
@@ -44,13 +64,20 @@ final class Life {
                 new Clock(machine::wallMs, () -> time.spend(readingNanos)),
                 time.random().split(),
                 time.random().split(),
-                MemorySource.SYSTEM,
+                memory,
                 disk,
-                name -> new SimulatedWorker(time, this, this::showWitness),
+                name -> newWorker(),
                 (address, listener) -> cluster.dial(this, address, listener),
                 () -> Machine.PORT,
                 () -> {});
-        node = new Node(host, new Directives(), statistics);
+        directives = new Directives((name, least, usual) -> {
+            int chosen = tuning.choose(name, least, usual);
+            time.note(machine, () -> "threshold: " + name + " " + chosen);
+            return chosen;
+        });
+        node = new Node(host, directives, statistics);
+        node.engine().executor().observe(new Lookout(keyspace(), cluster));
+        node.engine().snapshots().describeWith(header -> showWitness());
         witness = new Witness(this, machine, cluster.sightings());
     }
 
@@ -58,11 +85,14 @@ final class Life {
         run(() -> {
             try {
                 node.configuration().load(arguments);
+                memory.allowFailures();
                 node.start();
             } catch (ConfigException | IOException e) {
-                throw new AssertionError("start: " + this + " refuses to: " + e.getMessage(), e);
+                giveUpStart(e);
+                return;
             }
             started = true;
+            lastPrimaryName = primaryName();
             witness.look();
             turnWithin(0);
         });
@@ -80,7 +110,11 @@ final class Life {
             stopping = true;
             stoppedInLoad |= isLoading();
             node.shutdown().begin("SIGTERM", Set.of(), () -> {
-                throw new AssertionError("shutdown: " + this + " has abandoned it");
+                if (!machine.outages().haveStruck()) {
+                    throw new AssertionError("shutdown: " + this + " has abandoned it");
+                }
+                stopping = false;
+                stoppedInLoad = false;
             });
         });
     }
@@ -94,6 +128,26 @@ final class Life {
         return node;
     }
 
+    Keyspace keyspace() {
+        return node.engine().keyspace();
+    }
+
+    Machine machine() {
+        return machine;
+    }
+
+    List<Command> commands() {
+        return node.engine().table().allWithSubcommands().toList();
+    }
+
+    void configure(String directive, long value) {
+        after(0, () -> {
+            time.note(this, () -> "SETS " + directive + " " + value);
+            limited = true;
+            requireNonNull(directives.find(directive)).configure(List.of(Long.toString(value)));
+        });
+    }
+
     Witness witness() {
         return witness;
     }
@@ -102,8 +156,36 @@ final class Life {
         return alive;
     }
 
+    /** Whether its start is over, and has found the data. */
+    boolean hasLoaded() {
+        return hasLoaded;
+    }
+
     boolean isLoading() {
         return node.engine().loader().isLoading();
+    }
+
+    boolean hasBackgroundWork() {
+        return isLoading() || node.engine().snapshots().isBusy() || !workers.stream().allMatch(SimulatedWorker::isIdle);
+    }
+
+    boolean isReplica() {
+        return keyspace().rules().isReplica();
+    }
+
+    @Nullable
+    String primaryName() {
+        Address primary = node.replication().primary();
+        return primary == null ? null : primary.host();
+    }
+
+    boolean isFailingOver() {
+        return !"no-failover".equals(info(Section.REPLICATION).get("master_failover_state"));
+    }
+
+    boolean isAofFailing() {
+        return machine.outages().haveStruck()
+                && "err".equals(info(Section.PERSISTENCE).get("aof_last_write_status"));
     }
 
     boolean isRewriting() {
@@ -117,11 +199,9 @@ final class Life {
 
     /** Where it stands in the replication stream, or null if that says nothing about its data. */
     @Nullable
-    String position() {
-        Map<String, String> fields = info(Section.REPLICATION);
-        return isLoading() || "0".equals(fields.get("repl_backlog_active"))
-                ? null
-                : fields.get("master_replid") + "+" + fields.get("master_repl_offset");
+    StreamPosition position() {
+        SavedPosition saved = isLoading() ? null : node.replication().position();
+        return saved == null ? null : StreamPosition.of(saved);
     }
 
     /** Something happens to this process later, if it still lives, and a turn follows. Several can share one. */
@@ -149,15 +229,44 @@ final class Life {
                         "evicted_keys",
                         Sighting.EVICTION)
                 .forEach((counter, sighting) -> cluster.sightIf(Long.parseLong(counts.get(counter)) > 0, sighting));
+        if (!interrupted && !hasBackgroundWork()) {
+            closeAndFindLeaks();
+        }
+        release();
+        if (!limited && !machine.outages().haveStruckMemory()) {
+            assertThat(counts.get("unexpected_error_replies"))
+                    .as("stream: commands that %s could not apply", this)
+                    .isEqualTo("0");
+        }
+    }
+
+    /** Only a process that ends between two turns, with no work in the background, can be asked to give all back. */
+    private void closeAndFindLeaks() {
         node.close();
-        assertThat(counts.get("unexpected_error_replies"))
-                .as("stream: commands that %s could not apply", this)
-                .isEqualTo("0");
+        List<Purpose> leaking = Stream.of(Purpose.values())
+                .filter(purpose -> keyspace().buffers().usedBytes(purpose) != 0)
+                .toList();
+        assertThat(leaking).as("leak: what %s still has chunks for", this).isEmpty();
+        assertThat(memory.reclaim())
+                .as("leak: sizes of the blocks that %s has not freed", this)
+                .isEmpty();
+        cluster.sightings().add(Sighting.MEMORY_ACCOUNTED_FOR);
+    }
+
+    void release() {
+        alive = false;
+        memory.reclaim();
     }
 
     @Override
     public String toString() {
         return machine.toString();
+    }
+
+    private SimulatedWorker newWorker() {
+        SimulatedWorker worker = new SimulatedWorker(time, this);
+        workers.add(worker);
+        return worker;
     }
 
     private void run(Runnable work) {
@@ -166,9 +275,35 @@ final class Life {
             try {
                 work.run();
             } catch (Crash e) {
+                interrupted = true;
+            } catch (RuntimeException e) {
+                interrupted = true;
+                if (!disk.hasCrashed()) {
+                    giveUpChange(e);
+                }
+            }
+            if (alive && disk.hasCrashed()) {
                 machine.crashNow();
             }
         }
+    }
+
+    /** A server may refuse to start while its disk or its memory fails, and at no other time. */
+    private void giveUpStart(@Nullable Exception cause) {
+        if (hasLoaded || !machine.outages().haveStruck()) {
+            throw new AssertionError("stop: " + this + " has given up; its log says why", cause);
+        }
+        machine.gaveUp();
+    }
+
+    /** A running server may stop only by its own decision, because it has no memory to record a change that it made. */
+    private void giveUpChange(RuntimeException thrown) {
+        boolean lacksMemory = thrown instanceof MemoryExhaustedException && !started
+                || thrown instanceof IllegalStateException && thrown.getCause() instanceof MemoryExhaustedException;
+        if (!lacksMemory) {
+            throw new AssertionError("stop: " + this + " has thrown " + thrown, thrown);
+        }
+        machine.gaveUp();
     }
 
     private void turnWithin(long delayNanos) {
@@ -187,15 +322,34 @@ final class Life {
         turnNanos = NO_TURN;
         stoppedInLoad |= stopping && isLoading();
         long waitNanos = node.turn();
+        OptionalInt status = node.shutdown().exitStatus();
+        if (disk.hasCrashed()) {
+            return;
+        }
+        if (status.orElse(0) != 0) {
+            giveUpStart(null);
+            return;
+        }
+        hasLoaded |= !isLoading();
         witness.look();
         cluster.compareAtPosition(this);
-        OptionalInt status = node.shutdown().exitStatus();
+        watchRole();
         if (status.isEmpty()) {
             turnWithin(Math.min(waitNanos, Timeline.SECOND) + time.upTo(8 * Timeline.MS));
-        } else if (status.getAsInt() == 0) {
-            machine.exited();
         } else {
-            throw new AssertionError("start: " + this + " has given up; its log says why");
+            machine.exited();
+        }
+    }
+
+    private void watchRole() {
+        String primaryName = primaryName();
+        if (!Objects.equals(primaryName, lastPrimaryName)) {
+            lastPrimaryName = primaryName;
+            handingOver = primaryName != null && isFailingOver();
+            machine.noteRole(primaryName);
+        } else if (handingOver && !isFailingOver()) {
+            handingOver = false;
+            cluster.sightings().add(Sighting.FAILOVER);
         }
     }
 }

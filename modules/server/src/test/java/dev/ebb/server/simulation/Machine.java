@@ -3,6 +3,8 @@ package dev.ebb.server.simulation;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A host with a disk, a clock and a configuration, on which a server is started again whenever it has ended. */
@@ -16,34 +18,24 @@ final class Machine {
     private final Timeline time;
     private final String name;
     private final SimulatedDisk disk;
-    private final Guarantee durability;
-    private final String arguments;
+    private final Outages outages;
+    private final Tuning tuning;
     private final long skewMs;
     private @Nullable Machine primary;
     private @Nullable Life life;
     private boolean losesPower;
+    private boolean spared;
+    private long stalledUntilNanos;
 
     Machine(Cluster cluster, String name, @Nullable Machine primary) {
         this.cluster = cluster;
         this.name = name;
         this.primary = primary;
         time = cluster.time();
-        disk = new SimulatedDisk(name, time, cluster.sightings());
-        durability = time.oneIn(3) ? Guarantee.ALWAYS : time.oneOf(Guarantee.values());
+        outages = new Outages(name, time, cluster.sightings());
+        disk = new SimulatedDisk(name, time, outages, cluster.sightings());
+        tuning = new Tuning(time, cluster.isFullScale());
         skewMs = time.below(500);
-        arguments = String.join(
-                " ",
-                durability.arguments,
-                "--databases " + Workload.DATABASES,
-                "--save " + time.oneOf("1 10", "3 1", "3600 1"),
-                "--auto-aof-rewrite-min-size " + time.oneOf("1kb", "4kb", "64mb"),
-                "--repl-backlog-size " + time.oneOf("16kb", "1mb"),
-                "--repl-diskless-sync-delay " + time.oneOf(0, 0, 0, 1),
-                "--repl-ping-replica-period 1 --repl-timeout 3 --shutdown-timeout 1",
-                "--maxmemory-policy " + time.oneOf("allkeys-lru", "allkeys-lfu", "allkeys-random", "volatile-ttl"),
-                time.oneOf(
-                        "--list-max-listpack-size -2",
-                        "--list-max-listpack-size 2 --hash-max-listpack-entries 2 --set-max-listpack-entries 2 --zset-max-listpack-entries 2 --stream-node-max-entries 2"));
     }
 
     /** Null while it is down. */
@@ -58,7 +50,21 @@ final class Machine {
     }
 
     Guarantee durability() {
-        return durability;
+        return tuning.durability();
+    }
+
+    Outages outages() {
+        return outages;
+    }
+
+    /** Holds up the work of the server's other threads, so that its queues fill. */
+    void stallDisk(long nanos) {
+        time.note(this, () -> "DISK STALLS for " + nanos / Timeline.MS + " ms");
+        stalledUntilNanos = time.nanos() + nanos;
+    }
+
+    long diskFreeNanos() {
+        return Math.max(stalledUntilNanos, time.nanos());
     }
 
     Ledger ledger() {
@@ -69,14 +75,18 @@ final class Machine {
         return EPOCH_MS + skewMs + time.nanos() / Timeline.MS;
     }
 
+    /** The chain of primaries may be a circle, after a FAILOVER that was cut short. */
     boolean descendsFrom(Machine other) {
-        return this == other || (primary != null && primary.descendsFrom(other));
+        return Stream.iterate(this, Objects::nonNull, Machine::primary)
+                .limit(cluster.machines().size())
+                .anyMatch(other::equals);
     }
 
     void boot() {
-        String all = primary == null ? arguments : arguments + " --replicaof " + primary + " " + PORT;
+        String all = tuning.arguments() + (primary == null ? "" : " --replicaof " + primary + " " + PORT);
         time.note(this, () -> "STARTS " + all);
-        life = new Life(cluster, this, disk);
+        outages.forgetStrikes();
+        life = new Life(cluster, this, disk, tuning);
         disk.mount(life::showWitness);
         life.start(List.of(all.split(" ")));
     }
@@ -85,6 +95,18 @@ final class Machine {
     void follow(@Nullable Machine leader) {
         primary = leader;
         send(leader == null ? "REPLICAOF NO ONE" : "REPLICAOF " + leader + " " + PORT);
+    }
+
+    /** The server has changed its role by itself, in a FAILOVER, and restarts in the new one. */
+    void noteRole(@Nullable String primaryName) {
+        primary = primaryName == null ? null : cluster.named(primaryName);
+    }
+
+    /** Changes a directive with no client, which the limit that is being lifted might keep out. */
+    void configure(String directive, long value) {
+        if (life != null) {
+            life.configure(directive, value);
+        }
     }
 
     void send(String command) {
@@ -109,8 +131,21 @@ final class Machine {
         }
     }
 
+    /** From now on nothing fails, and the disk is fast. */
     void spare() {
         disk.disarm();
+        outages.endAll();
+ spared = true;
+    }
+
+    boolean isSpared() {
+ return spared;
+ }
+
+    /** The server has stopped itself, for a reason that the design allows. */
+    void gaveUp() {
+        time.note(this, () -> "GIVES UP");
+        goDown(requireNonNull(life), false);
     }
 
     void crashNow() {

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A disk on which a power cut keeps what was synced and any first part of the rest: of each file's bytes, and of each
- * folder's creations, renames and deletions. It can also crash its server between two calls.
+ * folder's creations, renames and deletions. It can also crash its server between two calls, and fail calls
+ * during an outage.
  */
 final class SimulatedDisk implements Disk {
     private static final int UNARMED = -1;
@@ -33,6 +34,9 @@ final class SimulatedDisk implements Disk {
         final List<Map<Path, Inode>> versions = new ArrayList<>(List.of(Map.of()));
 
         int syncedBytes;
+
+        /** Linux drops the pages that a failed fsync could not write, and lets the next one succeed without them. */
+        boolean syncsAreVoid;
 
         void noteEntries() {
             versions.add(new TreeMap<>(entries));
@@ -47,19 +51,27 @@ final class SimulatedDisk implements Disk {
     private final Inode root = new Inode();
     private final String name;
     private final Timeline time;
+    private final Outages outages;
     private final Set<Sighting> sightings;
-    private Runnable beforeWrite = () -> {};
+    private final List<Inode> failedToSync = new ArrayList<>();
+    private Runnable beforeAofWrite = () -> {};
     private int callsUntilCrash = UNARMED;
+    private boolean crashed;
 
-    SimulatedDisk(String name, Timeline time, Set<Sighting> sightings) {
+    SimulatedDisk(String name, Timeline time, Outages outages, Set<Sighting> sightings) {
+        this.outages = outages;
         this.name = name;
         this.time = time;
         this.sightings = sightings;
     }
 
     /** Hands the disk to a new process. */
-    void mount(Runnable writeListener) {
-        beforeWrite = writeListener;
+    void mount(Runnable aofListener) {
+        beforeAofWrite = aofListener;
+        crashed = false;
+        // No server can tell that its predecessor's fsync failed, so none is held to account for it.
+        failedToSync.forEach(inode -> inode.syncsAreVoid = false);
+        failedToSync.clear();
         disarm();
     }
 
@@ -70,6 +82,11 @@ final class SimulatedDisk implements Disk {
     /** After so many more calls that change something, each throws {@link Crash}. */
     void crashAfter(int calls) {
         callsUntilCrash = calls;
+    }
+
+    /** Whether it has thrown {@link Crash}, which a server that guards a snapshot against any error may have caught. */
+    boolean hasCrashed() {
+        return crashed;
     }
 
     void cutPower() {
@@ -84,21 +101,35 @@ final class SimulatedDisk implements Disk {
         Inode inode = existing(file);
         return new WritableFile() {
             @Override
-            public void write(byte[] bytes, int from, int length) {
-                beforeWrite.run();
+            public void write(byte[] bytes, int from, int length) throws IOException {
+                if (file.toString().endsWith(".aof")) {
+                    beforeAofWrite.run();
+                }
                 change("write " + length + " bytes to", file);
+                if (outages.strikes(Outages.Kind.WRITE)) {
+                    inode.bytes.append(bytes, from, survivors(length));
+                    throw new IOException("No space left on device");
+                }
                 inode.bytes.append(bytes, from, length);
             }
 
             @Override
-            public void sync() {
+            public void sync() throws IOException {
                 change("sync", file);
-                inode.syncedBytes = inode.bytes.size();
+                if (outages.strikes(Outages.Kind.SYNC)) {
+                    inode.syncsAreVoid = true;
+                    failedToSync.add(inode);
+                    throw new IOException("Input/output error");
+                }
+                if (!inode.syncsAreVoid) {
+                    inode.syncedBytes = inode.bytes.size();
+                }
             }
 
             @Override
-            public void truncate(long size) {
+            public void truncate(long size) throws IOException {
                 change("truncate", file);
+                failIn(Outages.Kind.WRITE);
                 inode.bytes.truncate((int) size);
                 inode.syncedBytes = Math.min(inode.syncedBytes, (int) size);
             }
@@ -132,6 +163,7 @@ final class SimulatedDisk implements Disk {
     public void rename(Path source, Path target) throws IOException {
         assertThat(folderOf(target)).as("the folder of a rename's target").isEqualTo(folderOf(source));
         change("rename " + source + " to", target);
+        failIn(Outages.Kind.NAME);
         Inode folder = existing(folderOf(source));
         folder.entries.put(target, existing(source));
         folder.entries.remove(source);
@@ -142,6 +174,7 @@ final class SimulatedDisk implements Disk {
     public void delete(Path file) throws IOException {
         if (exists(file)) {
             change("delete", file);
+            failIn(Outages.Kind.NAME);
             Inode folder = existing(folderOf(file));
             folder.entries.remove(file);
             folder.noteEntries();
@@ -158,6 +191,7 @@ final class SimulatedDisk implements Disk {
     @Override
     public void syncFolder(Path folder) throws IOException {
         change("sync the folder", folder);
+        failIn(Outages.Kind.SYNC);
         existing(folder).syncEntries();
     }
 
@@ -168,6 +202,7 @@ final class SimulatedDisk implements Disk {
 
     private void link(Path path, String action) throws IOException {
         change(action, path);
+        failIn(Outages.Kind.NAME);
         Inode folder = existing(folderOf(path));
         folder.entries.put(path, new Inode());
         folder.noteEntries();
@@ -179,12 +214,19 @@ final class SimulatedDisk implements Disk {
     private void change(String action, Path path) {
         if (callsUntilCrash == 0) {
             sightings.add(Sighting.CRASH_BETWEEN_DISK_CALLS);
+            crashed = true;
             throw new Crash();
         }
         if (callsUntilCrash > 0) {
             callsUntilCrash--;
         }
         time.note(name, () -> "disk: " + action + " ./" + path);
+    }
+
+    private void failIn(Outages.Kind kind) throws IOException {
+        if (outages.strikes(kind)) {
+            throw new IOException("Input/output error");
+        }
     }
 
     private void cutPower(Path path, Inode inode) {

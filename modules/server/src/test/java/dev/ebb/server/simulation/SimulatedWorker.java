@@ -12,31 +12,41 @@ final class SimulatedWorker implements Worker {
     private final Timeline time;
     private final Life life;
     private final long slowestNanos;
-    private final Runnable onSubmit;
     private final Deque<Submitted> pending = new ArrayDeque<>();
     private long freeNanos;
     private long heardNanos;
+    private int unheard;
 
-    SimulatedWorker(Timeline time, Life life, Runnable onSubmit) {
+    SimulatedWorker(Timeline time, Life life) {
         this.time = time;
         this.life = life;
-        this.onSubmit = onSubmit;
         slowestNanos = time.oneOf(2, 30, 200) * Timeline.MS;
     }
 
     @Override
     public void submit(Task task, Consumer<@Nullable IOException> done) {
-        onSubmit.run();
-        freeNanos = Math.max(freeNanos, time.nanos()) + time.upTo(slowestNanos);
+        if (life.hasLoaded() && !life.keyspace().isGuarded()) {
+            // The task may store the data of a full sync. A running snapshot's tasks come in the middle of changes.
+            life.showWitness();
+        }
+        freeNanos = Math.max(freeNanos, life.machine().diskFreeNanos()) + time.upTo(life.machine().isSpared() ? Timeline.MS : slowestNanos);
         Submitted submitted = new Submitted(task);
         pending.add(submitted);
+ unheard++;
         life.after(freeNanos - time.nanos(), () -> {
             submitted.runOnce();
             pending.remove(submitted);
             heardNanos = Math.max(heardNanos, time.nanos() + time.upTo(5 * Timeline.MS));
-            life.after(heardNanos - time.nanos(), () -> done.accept(submitted.failure));
+            life.after(heardNanos - time.nanos(), () -> {
+unheard--;
+done.accept(submitted.failure);
+});
         });
     }
+
+    boolean isIdle() {
+ return unheard == 0;
+ }
 
     /** The tasks run now, and their news is still heard in its time. */
     @Override

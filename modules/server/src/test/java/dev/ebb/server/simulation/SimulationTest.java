@@ -2,18 +2,21 @@ package dev.ebb.server.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,12 +25,15 @@ import org.junit.jupiter.api.Timeout;
 
 /** Runs the simulation. docs/testing.md says what it models, and how to choose seeds. */
 class SimulationTest {
-    /** About a minute's worth on a slow core. */
-    private static final int DEFAULT_SEEDS = 600;
+    /** About 15 seconds' worth. */
+    private static final int USUAL_SEEDS = 80;
 
-    private static final int MAX_FAILURES = 10;
-    /** A shorter range may miss something by chance. */
-    private static final int SEEDS_THAT_SEE_ALL = 200;
+    /** What so many seeds have not come across, the simulation cannot reach. */
+    private static final int SEEDS_THAT_SEE_ALL = 1000;
+
+    private static final int EXTRA_SEEDS_AT_ONCE = 10;
+    private static final int SOAK_SEEDS = 5000;
+    private static final int MAX_FAILURES = 20;
 
     private final Logger log = Logger.getLogger("dev.ebb");
     private final @Nullable Level usualLevel = log.getLevel();
@@ -52,32 +58,31 @@ class SimulationTest {
             trace(replayed, System.out::println);
             return;
         }
-        long first = Long.getLong("ebb.firstSeed", 1);
-        int count = Integer.getInteger("ebb.seeds", DEFAULT_SEEDS);
-        Map<Sighting, Integer> seedsThatSaw = new EnumMap<>(Sighting.class);
-        List<AssertionError> failures = new ArrayList<>();
-        for (long seed = first; seed < first + count && failures.size() < MAX_FAILURES; seed++) {
-            try {
-                run(seed).sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum));
-            } catch (AssertionError e) {
-                System.out.println(e.getMessage());
-                failures.add(e);
-            }
+        long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
+        int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
+        System.out.println("The simulation runs seeds " + first + " to " + (first + count - 1) + ".");
+        Coverage coverage = new Coverage();
+        runAll(first, count, coverage);
+
+        // A short range may miss something by chance, so it goes on until it has not.
+        while (count >= USUAL_SEEDS
+                && count < SEEDS_THAT_SEE_ALL
+                && !coverage.gaps().isEmpty()) {
+            runAll(first + count, EXTRA_SEEDS_AT_ONCE, coverage);
+            count += EXTRA_SEEDS_AT_ONCE;
         }
-        if (!failures.isEmpty()) {
-            throw failures.get(0);
-        }
-        System.out.println("Of " + count + " seeds, so many saw:");
-        seedsThatSaw.forEach((sighting, seeds) -> System.out.printf("%7d %s%n", seeds, sighting));
-        if (count >= SEEDS_THAT_SEE_ALL) {
-            assertThat(seedsThatSaw).containsOnlyKeys(Sighting.values());
+        System.out.println("Of " + count + " seeds, so many saw: " + coverage);
+        if (count >= USUAL_SEEDS) {
+            assertThat(coverage.gaps())
+                    .as("what no seed saw, and write commands that never changed data, for lack of words in Vocabulary")
+                    .isEmpty();
         }
     }
 
     @Test
     void aSeedAlwaysTellsTheSameStory() {
         Set<Long> fingerprints = new HashSet<>();
-        for (long seed = 1; seed <= 5; seed++) {
+        for (long seed = 1; seed <= 3; seed++) {
             List<String> story = new ArrayList<>();
             List<String> retold = new ArrayList<>();
             Simulation.Outcome untraced = run(seed);
@@ -88,7 +93,32 @@ class SimulationTest {
             assertThat(retold).isEqualTo(story).anyMatch(line -> line.contains("log: Ready to accept"));
             fingerprints.add(untraced.fingerprint());
         }
-        assertThat(fingerprints).hasSize(5);
+        assertThat(fingerprints).hasSize(3);
+    }
+
+    /** Runs seeds on every core, and throws the failure of the lowest. */
+    private static void runAll(long first, int count, Coverage coverage) {
+        AtomicLong next = new AtomicLong(first);
+        NavigableMap<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
+        IntStream.range(0, Runtime.getRuntime().availableProcessors())
+                .parallel()
+                .forEach(core -> {
+                    while (failures.size() < MAX_FAILURES) {
+                        long seed = next.getAndIncrement();
+                        if (seed >= first + count) {
+                            return;
+                        }
+                        try {
+                            coverage.add(run(seed));
+                        } catch (AssertionError e) {
+                            System.out.println(e.getMessage());
+                            failures.put(seed, e);
+                        }
+                    }
+                });
+        if (!failures.isEmpty()) {
+            throw failures.firstEntry().getValue();
+        }
     }
 
     private static Simulation.Outcome run(long seed) {

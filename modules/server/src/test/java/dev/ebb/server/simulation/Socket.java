@@ -10,9 +10,11 @@ abstract class Socket implements Transport {
     /** Carries bytes to the server. */
     final Pipe inbound;
 
-    private final Connection connection;
+    final Connection connection;
+    private final String peer;
 
-    Socket(Timeline time, Life server) {
+    Socket(Timeline time, Life server, String peer) {
+        this.peer = peer;
         connection = server.node().clients().accept(this);
         inbound = new Pipe(time, server, this::receive, connection::close);
     }
@@ -25,7 +27,7 @@ abstract class Socket implements Transport {
 
     @Override
     public String remoteAddress() {
-        return "peer:50000";
+        return peer + ":50000";
     }
 
     @Override

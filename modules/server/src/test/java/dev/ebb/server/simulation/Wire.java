@@ -1,5 +1,6 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
@@ -9,12 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A replica's link to its primary. */
 final class Wire implements PrimaryLink {
-    private static final int ROOM_BYTES = 64 * 1024;
-
     private final Timeline time;
     private final Life replica;
     private final Dialer.Listener listener;
     private final Pipe down;
+
+    /** What the OS takes from a sender at once. */
+    private final int socketBytes;
+
     private @Nullable Life primary;
     private @Nullable Pipe up;
     private boolean closed;
@@ -23,6 +26,7 @@ final class Wire implements PrimaryLink {
         this.time = time;
         this.replica = replica;
         this.listener = listener;
+        socketBytes = time.oneOf(512, 64 * 1024);
         down = new Pipe(time, replica, this::receive, () -> listener.closed("it closed the connection"));
         replica.after(time.upTo(20 * Timeline.MS), () -> connect(target.life()));
     }
@@ -62,7 +66,7 @@ final class Wire implements PrimaryLink {
 
     @Override
     public boolean hasRoom() {
-        return up != null && up.bytesInFlight() < ROOM_BYTES;
+        return up != null && up.bytesInFlight() < socketBytes;
     }
 
     @Override
@@ -98,13 +102,23 @@ final class Wire implements PrimaryLink {
     }
 
     private void receive(byte[] bytes) {
-        listener.input().append(bytes);
+        if (down.bytesInFlight() + bytes.length > socketBytes) {
+            // The primary's socket has become writable.
+            requireNonNull(primary).after(0, () -> {});
+        }
+        try {
+            listener.input().append(bytes);
+        } catch (MemoryExhaustedException e) {
+            close();
+            listener.closed(e.toString());
+            return;
+        }
         listener.received(bytes.length);
     }
 
     private final class PrimaryEnd extends Socket {
         PrimaryEnd(Life server) {
-            super(time, server);
+            super(time, server, replica.toString());
         }
 
         @Override
@@ -114,7 +128,7 @@ final class Wire implements PrimaryLink {
 
         @Override
         public long unsentBytes() {
-            return down.bytesInFlight();
+            return Math.max(0, down.bytesInFlight() - socketBytes);
         }
 
         @Override

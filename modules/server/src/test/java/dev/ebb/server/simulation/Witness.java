@@ -44,7 +44,7 @@ final class Witness implements ChangeListener {
         return current;
     }
 
-    /** Enters the state, if it is new. It is called wherever one can start for the disk: at a write or a worker's task. */
+    /** Enters the state, if it is new. It is called wherever one can start for the disk: at a cut or an AOF's write. */
     void look() {
         if (life.isLoading()) {
             noteLoading();
@@ -91,6 +91,9 @@ final class Witness implements ChangeListener {
     @Override
     public void changed(Database database, Slice key, KeyEvent event) {
         changedKeys.add(Data.nameOf(database, key));
+        if (event.equals(KeyEvent.EXPIRED) && keyspace.isGuarded()) {
+            sightings.add(Sighting.EXPIRY_DURING_SNAPSHOT);
+        }
         noteChange();
     }
 
@@ -127,6 +130,10 @@ final class Witness implements ChangeListener {
 
     /** Whether docs/durability.md promises anything of what a reply sent now has seen. */
     private boolean isPromising() {
+        if (life.isAofFailing()) {
+            // Reads go on, though they may see a write whose own client was never told that it had been made.
+            return false;
+        }
         mayLackLog = mayLackLog && life.isRewriting();
         return switch (machine.durability()) {
             case ALWAYS -> !mayLackLog || changedSinceLoad;

@@ -1,88 +1,131 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.commands.Command;
+import dev.ebb.commands.declaration.Argument;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.commands.generator.CollidingVocabulary;
+import dev.ebb.commands.generator.Grammar;
+import dev.ebb.commands.generator.RequestGenerator;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
-/** Random pipelines over few keys, so that commands meet each other's data. */
+/**
+ * Random pipelines, transactions and scripts, made from the server's own declarations of its commands.
+ *
+ * <p>Each seed has a few favourite commands, and draws them far more often than the rest. A fault that needs two
+ * particular commands to meet is found much sooner that way than by drawing evenly.
+ */
 final class Workload {
-    static final int DATABASES = 3;
+    /** As many as the vocabulary names. */
+    static final int DATABASES = 2;
 
-    /** A word that starts with $ is filled in: see {@link #fill}. */
-    private static final List<String> COMMANDS =
-            """
-        SET $s $value; SET $s $value PX $ttl; SET $s $n NX; SET $s $value KEEPTTL GET; SETEX $s 1 $value; MSET $s $n $s $value
-        APPEND $s $value; INCR $s; INCRBYFLOAT $s 0.1; SETRANGE $s $n $value; SETBIT $s $n 1; BITOP XOR $s $s $s
-        GETDEL $s; GETEX $s PX $ttl; GETEX $s PERSIST; GET $s; PFADD $p $member $member; PFMERGE $p $p; PFCOUNT $p
-        RPUSH $l $value $member $member; LPUSH $l $member; LPOP $l; LMOVE $l $l LEFT RIGHT; LTRIM $l 1 -1; LREM $l 0 $member
-        LINSERT $l BEFORE $member $value; BLPOP $l 0.2; BLMOVE $l $l RIGHT LEFT 0.2; LMPOP 2 $l $l LEFT COUNT 2; SORT $l ALPHA STORE $l
-        SADD $e $member $member $n; SADD $e $n $n; SREM $e $member; SPOP $e; SPOP $e 2; SMOVE $e $e $member; SUNIONSTORE $e $e $e
-        HSET $h $member $value $member $n; HSET $h $member $n $member $n; HDEL $h $member; HINCRBY $h $member 1; HINCRBYFLOAT $h $member 0.1
-        HPEXPIRE $h $ttl FIELDS 2 $member $member; HPERSIST $h FIELDS 1 $member; HSETEX $h PX $ttl FIELDS 1 $member $n
-        HGETEX $h PX $ttl FIELDS 1 $member; HGETDEL $h FIELDS 1 $member; HGETALL $h
-        ZADD $z $n $member $n $member; ZINCRBY $z 0.1 $member; ZREM $z $member; ZPOPMIN $z; BZPOPMAX $z 0.2
-        ZUNIONSTORE $z 2 $z $e; ZRANGESTORE $z $z 0 1; GEOADD $z 13.4 52.5 $member
-        XADD $x * $member $value; XADD $x MAXLEN ~ 3 * $member $n; XTRIM $x MAXLEN 1; XGROUP CREATE $x g 0 MKSTREAM
-        XREADGROUP GROUP g $member COUNT 2 BLOCK 200 STREAMS $x >; XAUTOCLAIM $x g $member 10 0
-        DEL $any; UNLINK $any $any; PEXPIRE $any $ttl; PEXPIRE $any $ttl; EXPIRE $any -1; PERSIST $any; EXISTS $any $any
-        RENAME $any other; COPY $any other DB $db REPLACE; MOVE $any $db; SELECT $db; PUBLISH news $value; WAIT 1 50
-        """.lines().flatMap(line -> Stream.of(line.split("; "))).toList();
+    /** They neither read nor write keys, but they wait on the stream or add to it. */
+    private static final Set<String> ALSO_DRAWN = Set.of("select", "wait", "waitaof", "watch", "publish", "spublish");
 
-    private static final List<String> SWEEPING =
-            List.of("FLUSHALL", "FLUSHDB", "SWAPDB $db $db", "SETRANGE $s 70000 $value");
+    private static final int BUILDER_WEIGHT = 12;
+    private static final int FAVOURITE_WEIGHT = 40;
 
-    private static final List<String> SCRIPTS = List.of(
-            "redis.call('SET', KEYS[1], redis.call('TIME')[2], 'PX', ARGV[1]) redis.call('SADD', KEYS[2], 1, 2, 3) return redis.call('SPOP', KEYS[2])",
-            "redis.call('APPEND', KEYS[1], 'x') redis.call('PUBLISH', 'news', 'x') redis.call('SELECT', 1) redis.call('SADD', KEYS[2], ARGV[1]) error('halfway')",
-            "for i = 1, 40 do redis.call('SET', 'many' .. i, i, 'PX', ARGV[1] + i) end");
+    /** Each command as many times as its weight. */
+    private final List<Grammar> deck = new ArrayList<>();
 
+    private final List<Grammar> sweeping = new ArrayList<>();
     private final Timeline time;
-    private final int keysPerType;
+    private final RequestGenerator generator;
+    private final int scriptOneIn;
 
-    Workload(Timeline time) {
+    Workload(Timeline time, Stream<Command> declared, LongSupplier wallMs, boolean isFullScale) {
         this.time = time;
-        keysPerType = time.oneOf(1, 2, 3);
+        CollidingVocabulary vocabulary = new CollidingVocabulary(time.random(), wallMs, isFullScale);
+        generator = new RequestGenerator(time.random(), vocabulary);
+        scriptOneIn = time.oneOf(4, 20, 1000);
+        declared.filter(Workload::isDrawn).forEach(command -> {
+            Grammar grammar = Grammar.of(command);
+            if (grammar.isSweeping()) {
+                sweeping.add(grammar);
+            } else if (vocabulary.suits(grammar)) {
+                deck.addAll(Collections.nCopies(weigh(grammar, command.has(Flag.WRITE)), grammar));
+            }
+        });
     }
 
     List<List<String>> nextPipeline() {
         List<List<String>> pipeline = new ArrayList<>();
-        if (time.oneIn(3)) {
-            pipeline.add(expand("SELECT $db"));
+        if (time.oneIn(8)) {
+            pipeline.add(List.of("SELECT", "1"));
         }
-        boolean isTransaction = time.oneIn(4);
-        if (isTransaction) {
+        List<List<String>> steps = Stream.generate(this::nextStep)
+                .limit(1 + time.below(8))
+                .flatMap(List::stream)
+                .toList();
+        if (time.oneIn(5)) {
             pipeline.add(List.of("MULTI"));
-        }
-        for (int left = 1 + time.below(6); left > 0; left--) {
-            pipeline.add(nextCommand());
-        }
-        if (isTransaction) {
+            pipeline.addAll(steps);
             pipeline.add(List.of("EXEC"));
+        } else {
+            pipeline.addAll(steps);
         }
         return pipeline;
     }
 
-    private List<String> nextCommand() {
-        if (time.oneIn(60)) {
-            return List.of("EVAL", time.anyOf(SCRIPTS), "2", fill("$s"), fill("$e"), fill("$ttl"));
+    /** Reads are drawn too, since they expire keys. Commands that run scripts are made by {@link #nextScript}. */
+    private static boolean isDrawn(Command command) {
+        boolean reads = command.has(Flag.READONLY) && command.group() != Group.SCRIPTING;
+        return command.has(Flag.WRITE) || reads || ALSO_DRAWN.contains(command.name());
+    }
+
+    /** The more options a write has, the more draws it takes to cover them, so the likelier it is to be a favourite. */
+    private int weigh(Grammar command, boolean writes) {
+        boolean isFavourite = time.below(100) < (writes ? 3 * countWords(command.arguments()) : 3);
+        if (isFavourite && command.group() != Group.SCRIPTING) {
+            return FAVOURITE_WEIGHT;
         }
-        return expand(time.anyOf(time.oneIn(100) ? SWEEPING : COMMANDS));
+        return command.isBuilder() ? BUILDER_WEIGHT : writes ? 2 : 1;
     }
 
-    private List<String> expand(String template) {
-        return Stream.of(template.split(" ")).map(this::fill).toList();
+    private static int countWords(List<Argument> arguments) {
+        return arguments.stream()
+                .mapToInt(argument -> Math.max(1, countWords(argument.parts())))
+                .sum();
     }
 
-    private String fill(String word) {
-        return switch (word) {
-            case "$s", "$p", "$l", "$e", "$h", "$z", "$x" -> word.substring(1) + time.below(keysPerType);
-            case "$any" -> fill(time.oneOf("$s", "$p", "$l", "$e", "$h", "$z", "$x"));
-            case "$value" -> "v".repeat((int) time.upTo(400)) + time.below(1_000_000);
-            case "$member" -> "m" + time.below(5);
-            case "$n" -> Integer.toString(time.below(100));
-            case "$ttl" -> Long.toString(1 + time.upTo(5000));
-            case "$db" -> Integer.toString(time.below(DATABASES));
-            default -> word;
-        };
+    private List<List<String>> nextStep() {
+        return time.oneIn(scriptOneIn) ? nextScript() : List.of(nextCommand());
+    }
+
+    private List<String> nextCommand() {
+        Grammar command = time.anyOf(time.oneIn(300) ? sweeping : deck);
+        return time.oneIn(4) ? generator.next(command) : generator.wellFormed(command);
+    }
+
+    /** A script that runs a few commands. It may declare their keys or not, and may end in an error. */
+    private List<List<String>> nextScript() {
+        List<List<String>> commands =
+                Stream.generate(this::nextCommand).limit(1 + time.below(3)).toList();
+        List<String> keys = time.oneIn(2)
+                ? List.of()
+                : commands.stream()
+                        .flatMap(List::stream)
+                        .filter(CollidingVocabulary::isKey)
+                        .toList();
+        boolean isFunction = time.oneIn(8);
+        String ending = time.oneOf(" return reply", " error('halfway')");
+        List<String> request = new ArrayList<>(
+                isFunction
+                        ? List.of("FCALL", CollidingVocabulary.FUNCTION)
+                        : List.of("EVAL", CollidingVocabulary.RUN_ARGUMENTS + ending));
+        request.add(Integer.toString(keys.size()));
+        request.addAll(keys);
+        for (List<String> command : commands) {
+            request.add(Integer.toString(command.size()));
+            request.addAll(command);
+        }
+        return isFunction
+                ? List.of(List.of("FUNCTION", "LOAD", CollidingVocabulary.LIBRARY), request)
+                : List.of(request);
     }
 }

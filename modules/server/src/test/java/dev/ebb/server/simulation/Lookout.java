@@ -1,0 +1,43 @@
+package dev.ebb.server.simulation;
+
+import dev.ebb.commands.Call;
+import dev.ebb.commands.CallObserver;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.keyspace.Keyspace;
+
+/** Notes what clients' commands come across in one process, so that a test can tell what the seeds have covered. */
+final class Lookout implements CallObserver {
+    private final Keyspace keyspace;
+    private final Cluster cluster;
+    private long changesAtStart;
+
+    Lookout(Keyspace keyspace, Cluster cluster) {
+        this.keyspace = keyspace;
+        this.cluster = cluster;
+    }
+
+    @Override
+    public void starting(Call call) {
+        changesAtStart = keyspace.changes();
+    }
+
+    @Override
+    public void ran(Call call, long nanos) {
+        if (keyspace.changes() != changesAtStart && !keyspace.rules().isApplying()) {
+            cluster.effectiveWrites().add(call.command().name());
+            cluster.sightIf(keyspace.isGuarded(), Sighting.WRITE_DURING_SNAPSHOT);
+            cluster.sightIf(
+                    call.command().group() == Group.SCRIPTING && !call.command().has(Flag.WRITE),
+                    Sighting.SCRIPT_WROTE);
+            cluster.sightIf(call.command().group() == Group.TRANSACTIONS, Sighting.TRANSACTION_WROTE);
+        }
+        cluster.sightIf(keyspace.isCongested(), Sighting.SNAPSHOT_CONGESTED);
+        cluster.sightIf(keyspace.rules().areWritesPaused(), Sighting.READ_DURING_PAUSE);
+    }
+
+    @Override
+    public void retried(Call call) {
+        cluster.sightings().add(Sighting.BLOCKED_CLIENT_WOKEN);
+    }
+}
