@@ -164,6 +164,16 @@ class StreamCommandsTest {
     }
 
     @Test
+    void aGroupNeverCountsMoreEntriesThanWereAdded() {
+        fill(2);
+        node.expect("XGROUP CREATE s g 1 ENTRIESREAD 2");
+        node.effects();
+        node.expect("XREADGROUP GROUP g a NOACK STREAMS s >");
+
+        assertThat(node.effects()).contains("XGROUP SETID s g 2-0 ENTRIESREAD 2");
+    }
+
+    @Test
     void aReplicaWithAnotherClockAndOtherChunksEndsUpTheSame() {
         node.configure("stream-node-max-entries 3");
         node.advance(1000);

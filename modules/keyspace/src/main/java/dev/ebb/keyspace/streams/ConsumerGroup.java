@@ -90,7 +90,8 @@ public final class ConsumerGroup {
     /** Passes the stream's next entry. */
     public void advanceTo(StreamId id) {
         boolean skipsNothing = isCounting() && !lastDeliveredId().isBefore(stream.firstId());
-        moveTo(id, skipsNothing ? entriesRead() + 1 : stream.entriesAddedUpTo(id));
+        // A client may have set too high a count, and the XGROUP SETID that repeats this step would cap it.
+        moveTo(id, skipsNothing ? Math.min(entriesRead() + 1, stream.entriesAdded()) : stream.entriesAddedUpTo(id));
     }
 
     public long consumerCount() {

@@ -27,8 +27,8 @@ final class Client extends Socket {
         this.time = time;
         this.server = server;
         mark = server.witness().newMark();
- readBytes = time.oneIn(10) ? 1 << (4 + time.below(12)) : Integer.MAX_VALUE;
- roomBytes = readBytes;
+        readBytes = time.oneIn(10) ? 1 << (4 + time.below(12)) : Integer.MAX_VALUE;
+        roomBytes = readBytes;
     }
 
     static Client send(Timeline time, Life server, List<List<String>> commands) {

@@ -29,7 +29,7 @@ final class Cluster implements AutoCloseable {
 
     Cluster(Timeline time) {
         this.time = time;
- fullScale = time.oneIn(20);
+        fullScale = time.oneIn(20);
         for (String name : List.of("a", "b", "c").subList(0, time.oneOf(2, 3, 3))) {
             machines.add(new Machine(this, name, machines.isEmpty() ? null : time.anyOf(machines)));
         }

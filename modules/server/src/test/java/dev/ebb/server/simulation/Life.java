@@ -1,11 +1,9 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.base.buffers.Purpose;
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
@@ -20,11 +18,13 @@ import dev.ebb.server.Host;
 import dev.ebb.server.Node;
 import dev.ebb.server.config.ConfigException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One server process, from its start to its death: a real node, and the loop that would run it. */
@@ -166,7 +166,9 @@ final class Life {
     }
 
     boolean hasBackgroundWork() {
-        return isLoading() || node.engine().snapshots().isBusy() || !workers.stream().allMatch(SimulatedWorker::isIdle);
+        return isLoading()
+                || node.engine().snapshots().isBusy()
+                || !workers.stream().allMatch(SimulatedWorker::isIdle);
     }
 
     boolean isReplica() {

@@ -135,12 +135,12 @@ final class Machine {
     void spare() {
         disk.disarm();
         outages.endAll();
- spared = true;
+        spared = true;
     }
 
     boolean isSpared() {
- return spared;
- }
+        return spared;
+    }
 
     /** The server has stopped itself, for a reason that the design allows. */
     void gaveUp() {

@@ -29,24 +29,25 @@ final class SimulatedWorker implements Worker {
             // The task may store the data of a full sync. A running snapshot's tasks come in the middle of changes.
             life.showWitness();
         }
-        freeNanos = Math.max(freeNanos, life.machine().diskFreeNanos()) + time.upTo(life.machine().isSpared() ? Timeline.MS : slowestNanos);
+        freeNanos = Math.max(freeNanos, life.machine().diskFreeNanos())
+                + time.upTo(life.machine().isSpared() ? Timeline.MS : slowestNanos);
         Submitted submitted = new Submitted(task);
         pending.add(submitted);
- unheard++;
+        unheard++;
         life.after(freeNanos - time.nanos(), () -> {
             submitted.runOnce();
             pending.remove(submitted);
             heardNanos = Math.max(heardNanos, time.nanos() + time.upTo(5 * Timeline.MS));
             life.after(heardNanos - time.nanos(), () -> {
-unheard--;
-done.accept(submitted.failure);
-});
+                unheard--;
+                done.accept(submitted.failure);
+            });
         });
     }
 
     boolean isIdle() {
- return unheard == 0;
- }
+        return unheard == 0;
+    }
 
     /** The tasks run now, and their news is still heard in its time. */
     @Override

@@ -1,8 +1,8 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.base.bytes.MemoryExhaustedException;
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.link.PrimaryLink;
