@@ -173,6 +173,7 @@ class DifferentialIT {
                 words.stream().filter(word -> word.matches("[a-z-]+:\\d")).toList()) {
             // Ebb notices a damaged HyperLogLog sooner.
             if (differs
+                    || (name.matches("xreadgroup|xsetid") && twins.redisHasOvercounted(key))
                     || (name.matches("append|setrange|setbit|bitfield|bitop")
                             && twins.run("getrange", List.of("GETRANGE", key, "0", "3"))
                                     .equals(Reply.bulk("HYLL")))) {

@@ -92,6 +92,18 @@ final class Twins {
         recover();
     }
 
+    /** Whether Redis has a stream here with a group that has read more entries than were added, which Ebb corrects. */
+    boolean redisHasOvercounted(String key) {
+        Reply stream = ask(redis, List.of("XINFO", "STREAM", key));
+        if (stream instanceof Reply.Failure) {
+            return false;
+        }
+        long added = Declared.fields(stream).get("entries-added").number();
+        return ask(redis, List.of("XINFO", "GROUPS", key)).items().stream()
+                .map(group -> Declared.fields(group).get("entries-read"))
+                .anyMatch(read -> read instanceof Reply.Int && read.number() > added);
+    }
+
     void recover() {
         if (diverged) {
             diverged = false;
