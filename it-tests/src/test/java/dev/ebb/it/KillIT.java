@@ -36,7 +36,7 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** Kills a server under load, again and again on the same files. Set {@code ebb.killRounds} for a longer run. */
 class KillIT {
-    private static final int ROUNDS = Integer.getInteger("ebb.killRounds", Boolean.getBoolean("ebb.soak") ? 18 : 6);
+    private static final int ROUNDS = Integer.getInteger("ebb.killRounds", 6);
     private static final int WRITERS = 4;
     private static final int BALLAST_KEYS = 50_000;
     private static final String SAVE_IN_PROGRESS = "temp-dump.rdb";

@@ -3,6 +3,7 @@ package dev.ebb.it.differential;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.generator.Grammar;
 import dev.ebb.commands.generator.RequestGenerator;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code -Debb.seed} and {@code -Debb.requests} make other and longer runs. */
 class DifferentialIT {
-    private static final long SEED = Long.getLong("ebb.seed", 1);
+    private static final long SEED = Seeds.ofRun();
     private static final int REQUESTS = Integer.getInteger("ebb.requests", 25_000);
     private static final int REQUESTS_PER_DATA_CHECK = 250;
 
@@ -48,7 +49,8 @@ class DifferentialIT {
                 reference.info().text("redis_version").startsWith("8.8."),
                 "skipped: the replies compared are those of Redis 8.8");
         reference.client().configSet("locale-collate", "C");
-        ebb = Client.connect(Loopback.HOST, processes.ebb("--save", "").start().port(), Patience.LIMIT);
+        ebb = Client.connect(
+                Loopback.HOST, processes.embedded("--save", "").start().port(), Patience.LIMIT);
         redis = Client.connect(Loopback.HOST, reference.port(), Patience.LIMIT);
     }
 

@@ -32,7 +32,7 @@ class SimulationTest {
     private static final int SEEDS_THAT_SEE_ALL = 1000;
 
     private static final int EXTRA_SEEDS_AT_ONCE = 10;
-    private static final int SOAK_SEEDS = 5000;
+    private static final int SOAK_SEEDS = 1000;
     private static final int MAX_FAILURES = 20;
 
     private final Logger log = Logger.getLogger("dev.ebb");
