@@ -29,7 +29,7 @@ class ClientCommandsTest {
 
         assertThat(node.ask("CLIENT", "LIST", "ID", "2").text())
                 .startsWith("id=2 ")
-                .contains(" name=worker age=2 flags=N db=3 ", " cmd=select ", " lib-name=jedis ")
+                .contains(" name=worker age=2 idle=0 flags=N db=3 ", " cmd=select ", " lib-name=jedis ")
                 .hasLineCount(1);
         assertThat(node.ask("CLIENT", "LIST", "TYPE", "replica").text()).isEmpty();
     }
