@@ -9,11 +9,13 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,11 +71,11 @@ public final class DataFolder implements Disk, AutoCloseable {
         RandomAccessFile opened = new RandomAccessFile(locate(file).toFile(), "rw");
         try {
             opened.seek(opened.length());
+            return new OpenFile(opened, AsynchronousFileChannel.open(locate(file), StandardOpenOption.WRITE));
         } catch (IOException e) {
             opened.close();
             throw e;
         }
-        return new OpenFile(opened);
     }
 
     @Override
@@ -192,7 +194,8 @@ public final class DataFolder implements Disk, AutoCloseable {
         void applyTo(Path path) throws IOException;
     }
 
-    private record OpenFile(RandomAccessFile file) implements WritableFile {
+    /** The channel is used only to sync. It does that on the calling thread, and an interrupt does not close it. */
+    private record OpenFile(RandomAccessFile file, AsynchronousFileChannel channel) implements WritableFile {
         @Override
         public void write(byte[] bytes, int from, int length) throws IOException {
             file.write(bytes, from, length);
@@ -201,7 +204,7 @@ public final class DataFolder implements Disk, AutoCloseable {
         @Override
         public void sync() throws IOException {
             // On macOS only this call also empties the drive's own cache, which a plain fsync leaves.
-            file.getChannel().force(true);
+            channel.force(true);
         }
 
         @Override
@@ -211,7 +214,9 @@ public final class DataFolder implements Disk, AutoCloseable {
 
         @Override
         public void close() throws IOException {
-            file.close();
+            try (channel) {
+                file.close();
+            }
         }
     }
 }
