@@ -22,6 +22,11 @@ public final class AofTarget {
 
     private AofTarget() {}
 
+    /** Makes Jazzer build the node first. Instrumenting its classes is slow, and would count against an input's time. */
+    public static void fuzzerInitialize() {
+        NODE.runChores();
+    }
+
     public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
         MemoryDisk disk = new MemoryDisk();
         disk.put(FILE, bytes);

@@ -15,6 +15,11 @@ public final class RdbTarget {
 
     private RdbTarget() {}
 
+    /** Makes Jazzer build the node first. Instrumenting its classes is slow, and would count against an input's time. */
+    public static void fuzzerInitialize() {
+        NODE.runChores();
+    }
+
     public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
         Keyspace keyspace = NODE.engine.keyspace();
         long emptyBytes = empty(keyspace);
