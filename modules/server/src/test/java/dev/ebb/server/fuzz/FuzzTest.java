@@ -116,6 +116,9 @@ class FuzzTest {
                         "--target_class=" + target.getName(),
                         "--instrumentation_includes=dev.ebb.**",
                         "--custom_hook_includes=dev.ebb.**",
+                        // No target parses with the commands, and instrumenting them would take most of a run.
+                        "--instrumentation_excludes=dev.ebb.commands.**",
+                        "--custom_hook_excludes=dev.ebb.commands.**",
                         "-seed=" + Seeds.ofRun(),
                         "-runs=" + RUNS,
                         "-max_total_time=60",
