@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,6 +42,7 @@ class FuzzTest {
                         "\ufeff# note\r\nhz 20\nmaxmemory 1GB\npassword \"a\\n b\"\nsave 1 2\nsave ''\npatterns a* 'b c'\n"));
     }
 
+    @Tag("soak")
     @Test
     void logs() throws Exception {
         AofBatch batch = new AofBatch(ChunkPool.standalone());
@@ -56,6 +58,7 @@ class FuzzTest {
         fuzz(AofTarget.class, log.toBytes());
     }
 
+    @Tag("soak")
     @Test
     void snapshots() throws Exception {
         fuzz(
@@ -116,9 +119,6 @@ class FuzzTest {
                         "--target_class=" + target.getName(),
                         "--instrumentation_includes=dev.ebb.**",
                         "--custom_hook_includes=dev.ebb.**",
-                        // No target parses with the commands, and instrumenting them would take most of a run.
-                        "--instrumentation_excludes=dev.ebb.commands.**",
-                        "--custom_hook_excludes=dev.ebb.commands.**",
                         "-seed=" + Seeds.ofRun(),
                         "-runs=" + RUNS,
                         "-max_total_time=60",
