@@ -10,7 +10,9 @@ import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
 import dev.ebb.lab.client.Info;
 import dev.ebb.lab.cluster.Loopback;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,6 +23,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** Each limit in the manual, passed on a server with little heap, which lives. */
@@ -139,6 +142,32 @@ class MemoryLimitsIT {
         assertThat(server.info().number("mem_buffers_peak")).isLessThan(2L * value.length + 2 * MEGABYTE);
         assertThat(Arrays.equals(server.kill().start().client().get(new byte[1]), value))
                 .isTrue();
+    }
+
+    @Test
+    void aMonitorIsShownAWriteLargerThanTheHeap() throws IOException {
+        server.client().configSet("maxmemory-buffers", "0");
+        String value = "x".repeat(50 * MEGABYTE);
+        try (Socket monitor = new Socket(Loopback.HOST, server.port())) {
+            BufferedReader lines = new BufferedReader(new InputStreamReader(monitor.getInputStream(), US_ASCII));
+            monitor.getOutputStream().write("MONITOR\r\n".getBytes(US_ASCII));
+            assertThat(lines.readLine()).isEqualTo("+OK");
+
+            assertThat(server.client().set("k", value)).isEqualTo("OK");
+
+            assertThat(lines.readLine().endsWith("\"SET\" \"k\" \"" + value + '"'))
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void aClientGoesOnAfterAKeyThatIsTooLargeToWaitForOrToTrack() {
+        server.client().configSet("maxmemory-buffers", "0");
+        String half = "x".repeat(24 * MEGABYTE);
+
+        assertThatThrownBy(() -> server.client().blpop(1, half)).hasMessageStartingWith("OOM");
+        server.client().sendCommand(Protocol.Command.CLIENT, "TRACKING", "ON");
+        assertThat(server.client().exists(half + half)).isFalse();
     }
 
     @Test

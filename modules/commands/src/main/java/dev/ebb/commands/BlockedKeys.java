@@ -32,11 +32,12 @@ public final class BlockedKeys implements ChangeListener {
             session = call.session();
             command = call.command();
             request = wait.retry(call.request()).copy();
-            suspension = call.suspend();
             keys = wait.keys().stream()
                     .distinct()
                     .map(key -> new AwaitedKey(call.database(), key.copy()))
                     .toList();
+            // This comes last: if a copy finds no memory, nothing would ever end the suspension.
+            suspension = call.suspend();
         }
 
         boolean isWaiting() {

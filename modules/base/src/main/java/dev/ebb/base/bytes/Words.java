@@ -33,7 +33,12 @@ public final class Words {
 
     /** The bytes in double quotes, on one line of printable ASCII. */
     public static String quote(Slice word) {
-        StringBuilder quoted = new StringBuilder("\"");
+        return '"' + escape(word) + '"';
+    }
+
+    /** What {@link #quote} puts between the quotes. */
+    public static String escape(Slice word) {
+        StringBuilder quoted = new StringBuilder();
         for (int i = 0; i < word.length(); i++) {
             int next = word.unsignedAt(i);
             int escape = ESCAPED.indexOf(next);
@@ -45,7 +50,7 @@ public final class Words {
                 quoted.append((char) next);
             }
         }
-        return quoted.append('"').toString();
+        return quoted.toString();
     }
 
     public static String quoteIfNeeded(Slice word) {

@@ -147,7 +147,16 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
         Command command = call.command();
         // A script is tracked by the commands that it runs, not by the keys that it declares.
         if (command.has(Flag.READONLY) && command.group() != Group.SCRIPTING && tracker.cachesWhatItReads()) {
-            command.keysIn(call.request()).forEach(key -> readKeys.add(key, tracker.id()));
+            command.keysIn(call.request()).forEach(key -> noteRead(key, tracker));
+        }
+    }
+
+    private void noteRead(Slice key, Tracker tracker) {
+        try {
+            readKeys.add(key, tracker.id());
+        } catch (OutOfMemoryError e) {
+            // As when the table is full, a client is told not to cache what cannot be remembered.
+            tracker.invalidate(List.of(key));
         }
     }
 

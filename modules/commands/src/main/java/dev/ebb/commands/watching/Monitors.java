@@ -6,6 +6,7 @@ import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.SKIP_MONITOR;
 import static dev.ebb.commands.declaration.Flag.STALE;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.Call;
@@ -16,14 +17,19 @@ import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.SessionState;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.resp.RespWriter;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** MONITOR: every command as a line of text, to the clients that have asked. */
 public final class Monitors implements CallObserver {
+    private static final int PIECE_BYTES = 16 * 1024;
+    private static final Slice WORD_START = Slice.of(" \"");
+    private static final Slice WORD_END = Slice.of("\"");
+    private static final Slice LINE_END = Slice.of("\r\n");
+
     private final Executor executor;
     private final Redaction redaction;
     private final Set<Session> watchers = new LinkedHashSet<>();
@@ -71,16 +77,28 @@ public final class Monitors implements CallObserver {
             return;
         }
         long nowMs = call.keyspace().clock().liveMs();
-        String line = String.format(
+        Slice heading = Slice.of(String.format(
                 Locale.ROOT,
-                "%d.%03d000 [%d %s] %s",
+                "+%d.%03d000 [%d %s]",
                 nowMs / 1000,
                 nowMs % 1000,
                 call.database().index(),
-                sender(call),
-                redaction.wordsOf(call).stream().map(Words::quote).collect(Collectors.joining(" ")));
-        // Held back, since a watcher may be the sender, and in the middle of a reply.
-        call.afterwards(() -> watchers.forEach(watcher -> watcher.send(replies -> replies.status(line))));
+                sender(call)));
+        List<Slice> words = redaction.wordsOf(call);
+        watchers.forEach(watcher -> executor.pushes().send(watcher, replies -> writeLine(heading, words, replies)));
+    }
+
+    /** A word may be larger than the heap, so it is escaped in pieces. */
+    private static void writeLine(Slice heading, List<Slice> words, RespWriter replies) {
+        replies.append(heading);
+        for (Slice word : words) {
+            replies.append(WORD_START);
+            for (int at = 0; at < word.length() && replies.isWhole(); at += PIECE_BYTES) {
+                replies.append(Slice.of(Words.escape(word.part(at, Math.min(PIECE_BYTES, word.length() - at)))));
+            }
+            replies.append(WORD_END);
+        }
+        replies.append(LINE_END);
     }
 
     private static String sender(Call call) {

@@ -309,26 +309,21 @@ public final class Connection implements Peer {
             do {
                 // A batch ends before a request that is past the limits, and an AUTH in it may have lifted them.
                 reader.limits(clients.requestLimits(session));
-                count = readAhead(batch);
+                count = batch.fill(reader, session.database());
             } while (count > 0 && run(batch, count, mayRunScripts));
         } catch (ProtocolException e) {
             clients.executor().reject(session, null, "ERR " + e.getMessage());
             closeAfterReplies();
+        } catch (MemoryExhaustedException | OutOfMemoryError e) {
+            // A handler's shortage is an error reply. This one struck around it, so a reply may be missing.
+            batch.release();
+            dropForInput(e);
         }
         serving = false;
         if (state == State.OPEN) {
             reader.discardConsumed();
         } else {
             reader.clear();
-        }
-    }
-
-    private int readAhead(RequestBatch batch) {
-        try {
-            return batch.fill(reader, session.database());
-        } catch (MemoryExhaustedException e) {
-            dropForInput(e);
-            return 0;
         }
     }
 
@@ -441,7 +436,7 @@ public final class Connection implements Peer {
         }
     }
 
-    private void dropForInput(MemoryExhaustedException shortage) {
+    private void dropForInput(Throwable shortage) {
         clients.queryLimitCloses.increment();
         drop("there is no memory for its request: " + shortage.getMessage());
     }

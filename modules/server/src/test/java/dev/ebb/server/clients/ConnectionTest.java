@@ -199,6 +199,20 @@ class ConnectionTest {
     }
 
     @Test
+    void aShortageOutsideAHandlerCostsOnlyThatClientAndLeavesNoBuffer() {
+        node.engine.executor().observe((call, nanos) -> {
+            if (call.is(1, "huge")) {
+                throw new OutOfMemoryError("Java heap space");
+            }
+        });
+
+        assertThat(new Wire().type("GET huge\r\n").closed).isTrue();
+
+        assertThat(figure(Section.MEMORY, "mem_buffers_requests")).isZero();
+        assertThat(new Wire().type("PING\r\n").take()).isEqualTo("+PONG\r\n");
+    }
+
+    @Test
     void queuedCommandsCountTowardsTheLimitOnInput() {
         node.configure("client-query-buffer-limit 1mb");
         String set = "SET k " + "x".repeat(50_000) + "\r\n";
