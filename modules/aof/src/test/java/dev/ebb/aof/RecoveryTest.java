@@ -244,6 +244,12 @@ class RecoveryTest {
     }
 
     @Test
+    void aManifestMayStartWithAByteOrderMark() {
+        disk.put(MANIFEST, "\uFEFFfile absent seq 1 type i\r\n".getBytes(UTF_8));
+        assertThatThrownBy(() -> recover(disk)).hasMessageContaining("absent is missing");
+    }
+
+    @Test
     void filesThatHaveLostTheirManifestAreNotPassedOver() throws IOException {
         ebbLog();
         disk.delete(MANIFEST);

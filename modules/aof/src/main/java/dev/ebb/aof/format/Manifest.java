@@ -45,7 +45,8 @@ public record Manifest(@Nullable String base, List<String> increments) {
         String base = null;
         List<String> increments = new ArrayList<>();
         Set<String> listed = new HashSet<>();
-        List<String> lines = text.lines().toList();
+        // An editor may have put a byte order mark in front.
+        List<String> lines = text.replaceFirst("^\uFEFF", "").lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             if (lines.get(i).isBlank() || lines.get(i).startsWith("#")) {
                 continue;
