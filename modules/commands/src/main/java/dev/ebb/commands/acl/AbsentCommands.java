@@ -3,7 +3,7 @@ package dev.ebb.commands.acl;
 import java.util.Set;
 
 /**
- * The commands and categories that Redis has and Ebb lacks. An ACL file written for Redis may name them, most often to
+ * The commands and categories that Redis or Valkey has and Ebb lacks. An ACL file written for Redis may name them, most often to
  * forbid them. Such a rule is kept and has no effect, whereas a misspelt name is still refused.
  */
 final class AbsentCommands {
@@ -15,12 +15,15 @@ final class AbsentCommands {
             hotkeys hotkeys|get hotkeys|help hotkeys|reset hotkeys|start hotkeys|stop
             module module|help module|list module|load module|loadex module|unload
             digest increx lolwut memory|malloc-stats pfdebug pfselftest restore-asking script|debug trimslots
+            client|capa client|import-source clusterscan script|show
+            commandlog commandlog|get commandlog|help commandlog|len commandlog|reset
             """.split("\\s+"));
 
     private AbsentCommands() {}
 
     /** @param subject what follows a rule's sign, in lower case */
     static boolean contains(String subject) {
-        return NAMES.contains(subject);
+        // Ebb's CLUSTER has no subcommands, and fails whatever follows it.
+        return NAMES.contains(subject) || subject.matches("cluster\\|[a-z-]+");
     }
 }

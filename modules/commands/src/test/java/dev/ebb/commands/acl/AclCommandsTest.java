@@ -37,6 +37,13 @@ class AclCommandsTest {
     }
 
     @Test
+    void aRuleMayNameASubcommandOfClusterOrWhatOnlyValkeyHas() {
+        node.expect("ACL SETUSER b +@all -cluster|reset -CLUSTER|SET-CONFIG-EPOCH -commandlog +client|capa -> OK");
+
+        assertThat(node.call("ACL GETUSER b")).contains("-cluster|reset -cluster|set-config-epoch -commandlog");
+    }
+
+    @Test
     void getuserDescribesEachSelector() {
         node.configure("acl-pubsub-default allchannels");
         node.expect("ACL SETUSER b +get ~k (resetchannels +set)");
