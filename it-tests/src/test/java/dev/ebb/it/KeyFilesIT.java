@@ -72,7 +72,8 @@ class KeyFilesIT {
                 "pkcs8 -topk8 -scrypt",
                 "pkcs8 -topk8 -v1 PBE-SHA1-3DES",
                 "pkcs8 -topk8 -v2 camellia128",
-                "ec -camellia128"
+                "ec -camellia128",
+                "ec -aes-256-ctr"
             })
     void anUnknownEncryptionIsNotBlamedOnThePassphrase(String conversion) {
         files.openssl(conversion + " -in ec.key -passout pass:sesame -out locked.key");

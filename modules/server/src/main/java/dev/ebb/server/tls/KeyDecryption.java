@@ -45,7 +45,7 @@ final class KeyDecryption {
 
     /** Decrypts openssl's traditional form, which names its cipher in a {@code DEK-Info} header. */
     static PEMKeyPair decrypt(PEMEncryptedKeyPair key, String passphrase) throws IOException, NoSuchAlgorithmException {
-        if (!key.getDekAlgName().matches("(AES|DES|BF|RC2)-.*")) {
+        if (!key.getDekAlgName().matches("(AES-\\d+|DES(-EDE3?)?|BF|RC2(-\\d+)?)(-(CBC|CFB|OFB|ECB))?")) {
             throw new NoSuchAlgorithmException(key.getDekAlgName());
         }
         // BouncyCastle takes one byte from each character, whereas openssl was given the passphrase in UTF-8.
