@@ -11,6 +11,7 @@ import dev.ebb.replication.link.Dialer;
 import dev.ebb.server.config.AclFile;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.host.DataFolder;
+import dev.ebb.server.host.DirectMemory;
 import dev.ebb.server.host.PidFile;
 import dev.ebb.server.host.ProcessFigures;
 import dev.ebb.server.host.ThreadWorker;
@@ -65,10 +66,15 @@ final class Server implements AutoCloseable {
     private volatile boolean crashed;
 
     Server() {
-        this(System::currentTimeMillis, ByteBufAllocator.DEFAULT);
+        this(System::currentTimeMillis, ByteBufAllocator.DEFAULT, new DirectMemory());
     }
 
+    /** For a server in another program's JVM, whose direct memory may hold garbage, and so cannot be measured. */
     Server(EpochClock wall, ByteBufAllocator buffers) {
+        this(wall, buffers, MemorySource.SYSTEM);
+    }
+
+    private Server(EpochClock wall, ByteBufAllocator buffers, MemorySource memory) {
         reactor = new Reactor(buffers);
         Clock clock = new Clock(wall, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
@@ -78,7 +84,7 @@ final class Server implements AutoCloseable {
                         clock,
                         random,
                         new SecureRandom(),
-                        MemorySource.SYSTEM,
+                        memory,
                         folder,
                         this::newWorker,
                         dialer,

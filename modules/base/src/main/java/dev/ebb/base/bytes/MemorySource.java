@@ -12,4 +12,9 @@ public interface MemorySource {
 
     /** @throws MemoryExhaustedException if there is none */
     OffHeap take(int bytes);
+
+    /** Takes memory for keys and values, which a source may refuse earlier than it would for a buffer. */
+    default OffHeap takeForData(int bytes) {
+        return take(bytes);
+    }
 }

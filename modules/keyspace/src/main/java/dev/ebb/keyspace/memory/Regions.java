@@ -155,7 +155,7 @@ final class Regions {
             throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");
         }
         allowedBytes -= bytes;
-        return source.take(bytes);
+        return source.takeForData(bytes);
     }
 
     /** The smallest page that leaves no more than a sixteenth over. */
