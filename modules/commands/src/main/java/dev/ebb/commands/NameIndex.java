@@ -10,9 +10,16 @@ import org.jspecify.annotations.Nullable;
 final class NameIndex {
     private static final int SLOTS_PER_COMMAND = 4;
 
+    // Fibonacci hashing: the top bits of the product depend on every byte.
+    private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
+    private static final int HASH_SHIFT = 50;
+
     private final Map<String, Command> byWord = new LinkedHashMap<>();
     private @Nullable Command[] slots = new Command[1];
     private String[] words = new String[1];
+
+    /** Most names fit their {@linkplain Slice#lowerCaseHead head}, and so are compared in one step. */
+    private long[] heads = new long[1];
 
     /** @param word in lower case */
     void add(String word, Command command) {
@@ -47,6 +54,7 @@ final class NameIndex {
     private void rebuild(int slotCount) {
         slots = new Command[slotCount];
         words = new String[slotCount];
+        heads = new long[slotCount];
         byWord.forEach(this::place);
     }
 
@@ -54,18 +62,20 @@ final class NameIndex {
         int slot = slotOf(Slice.of(word));
         slots[slot] = command;
         words[slot] = word;
+        heads[slot] = Slice.of(word).lowerCaseHead();
     }
 
     private int slotOf(Slice word) {
-        int hash = 0;
-        for (int i = 0; i < word.length(); i++) {
-            hash = 31 * hash + (word.byteAt(i) | 0x20);
-        }
+        long head = word.lowerCaseHead();
         int mask = slots.length - 1;
-        int slot = hash & mask;
-        while (slots[slot] != null && !word.is(words[slot])) {
+        int slot = (int) (((head + word.length()) * GOLDEN_RATIO) >>> HASH_SHIFT) & mask;
+        while (slots[slot] != null && !(heads[slot] == head && hasTailOf(word, words[slot]))) {
             slot = (slot + 1) & mask;
         }
         return slot;
+    }
+
+    private static boolean hasTailOf(Slice word, String name) {
+        return word.length() <= Long.BYTES ? word.length() == name.length() : word.is(name);
     }
 }

@@ -214,6 +214,6 @@ public final class RequestReader {
     }
 
     private boolean isLineEnd(long at) {
-        return at <= window.length() - 2 && window.byteAt((int) at) == '\r' && window.byteAt((int) at + 1) == '\n';
+        return at <= window.length() - 2 && window.littleEndianAt((int) at, 2) == LINE_END;
     }
 }

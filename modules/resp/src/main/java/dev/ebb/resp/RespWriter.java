@@ -22,9 +22,10 @@ public final class RespWriter {
     /** The most that a bulk string adds to its content: a mark, ten digits and two line ends. */
     public static final int BULK_FRAME_BYTES = 15;
 
-    private static final Slice OK = Slice.of("+OK\r\n");
     private static final int FORMAT_BYTES = 3;
     private static final long LINE_END = '\r' | '\n' << Byte.SIZE;
+    private static final Slice OK = Slice.of("+OK\r\n");
+    private static final long PACKED_OK = OK.littleEndianAt(0, OK.length());
     private static final int MAX_HEADER_BYTES = 23;
 
     /** A header for a number below this fits the eight bytes of one store. */
@@ -138,7 +139,7 @@ public final class RespWriter {
     }
 
     public void ok() {
-        append(OK);
+        appendShort(PACKED_OK, OK.length());
     }
 
     public void status(String text) {

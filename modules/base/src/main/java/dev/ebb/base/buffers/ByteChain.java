@@ -208,19 +208,29 @@ public final class ByteChain {
 
     public byte byteAt(long position) {
         long fromEnd = size - Objects.checkIndex(position, size);
-        return fromEnd <= tail.size()
-                ? tail.bytes.get(tail.end - (int) fromEnd)
-                : piece(position, 1, new Slice()).byteAt(0);
+        if (fromEnd <= tail.size()) {
+            return tail.bytes.get(tail.end - (int) fromEnd);
+        }
+        Place place = seek(position);
+        return place.chunk.bytes.get(place.index);
     }
 
     /** Overwrites one byte. */
     public void set(long position, int oneByte) {
-        Place place = seek(position);
-        place.chunk.bytes.put(place.index, (byte) oneByte);
+        long fromEnd = size - Objects.checkIndex(position, size);
+        if (fromEnd <= tail.size()) {
+            tail.bytes.put(tail.end - (int) fromEnd, (byte) oneByte);
+        } else {
+            Place place = seek(position);
+            place.chunk.bytes.put(place.index, (byte) oneByte);
+        }
     }
 
     /** Points the view at the bytes from a position on, as far as their chunk goes and at most so many. */
     public Slice piece(long position, long maxBytes, Slice view) {
+        if (position >= 0 && position < head.size()) {
+            return view.wrap(head.bytes, head.start + (int) position, (int) Math.min(maxBytes, head.size() - position));
+        }
         Place place = seek(position);
         return view.wrap(place.chunk.bytes, place.index, (int) Math.min(maxBytes, place.chunk.end - place.index));
     }

@@ -93,6 +93,11 @@ public final class Slice implements Comparable<Slice> {
 
     /** Up to eight bytes, little-endian and unsigned. */
     public long littleEndianAt(int index, int count) {
+        OffHeap buffer = page;
+        if (buffer != null && count > 0 && offset + index <= buffer.capacity() - Long.BYTES) {
+            // One load takes eight bytes of the page, and the mask drops those that weren't asked for.
+            return buffer.getLong(offset + index) & (-1L >>> (Long.SIZE - Byte.SIZE * count));
+        }
         long word = 0;
         for (int i = count - 1; i >= 0; i--) {
             word = word << 8 | unsignedAt(index + i);
@@ -187,6 +192,17 @@ public final class Slice implements Comparable<Slice> {
             }
         }
         return true;
+    }
+
+    /** Its first eight bytes, or all if it has fewer, as one number, with ASCII letters in lower case. */
+    public long lowerCaseHead() {
+        long head = littleEndianAt(0, Math.min(length, Long.BYTES));
+        // Adding to the low seven bits of each byte sets its top bit exactly if it has reached a bound.
+        long low = head & 0x7f7f7f7f7f7f7f7fL;
+        long fromA = low + 0x3f3f3f3f3f3f3f3fL;
+        long pastZ = low + 0x2525252525252525L;
+        long capitals = fromA & ~pastZ & ~head & 0x8080808080808080L;
+        return head | capitals >>> 2;
     }
 
     public int lowerCaseAt(int index) {

@@ -3,6 +3,7 @@ package dev.ebb.server.clients;
 import dev.ebb.base.settings.Syntax;
 import dev.ebb.base.settings.Syntaxes;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,10 +14,10 @@ import java.util.stream.LongStream;
 public record OutputLimit(long hardBytes, long softBytes, long softSeconds) {
     private static final long MEBIBYTE = 1 << 20;
 
-    static final Map<ClientClass, OutputLimit> DEFAULTS = Map.of(
+    static final Map<ClientClass, OutputLimit> DEFAULTS = Collections.unmodifiableMap(new EnumMap<>(Map.of(
             ClientClass.NORMAL, new OutputLimit(0, 0, 0),
             ClientClass.SLAVE, new OutputLimit(256 * MEBIBYTE, 64 * MEBIBYTE, 60),
-            ClientClass.PUBSUB, new OutputLimit(32 * MEBIBYTE, 8 * MEBIBYTE, 60));
+            ClientClass.PUBSUB, new OutputLimit(32 * MEBIBYTE, 8 * MEBIBYTE, 60))));
 
     public enum ClientClass {
         NORMAL,

@@ -53,7 +53,7 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf bytes = (ByteBuf) message;
         try {
-            connection.receive(bytes.nioBuffer());
+            connection.receive(bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes()));
         } finally {
             bytes.release();
         }
