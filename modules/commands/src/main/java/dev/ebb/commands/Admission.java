@@ -108,7 +108,7 @@ public final class Admission {
     }
 
     /** Reads again which {@link Restrictions} are in force. */
-    void refresh() {
+    public void refresh() {
         restrictions.refresh();
     }
 

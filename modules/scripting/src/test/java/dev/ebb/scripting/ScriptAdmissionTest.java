@@ -74,6 +74,17 @@ class ScriptAdmissionTest {
     }
 
     @Test
+    void aScriptMeetsTheRestrictionsThatItsTransactionHasChanged() {
+        node.engine
+                .restrictions()
+                .add(Restrictions.Kind.READ_ONLY, () -> node.engine.keyspace().isEmpty(), () -> "READONLY no");
+
+        node.expect("MULTI \n FUNCTION FLUSH \n EVAL " + PUSH + " 1 list -> QUEUED");
+
+        assertThat(node.call("EXEC")).startsWith("[OK, -READONLY no script: ");
+    }
+
+    @Test
     void aTransactionWaitsForTheKeysOfItsScripts() {
         SlowSnapshot.addBigList(node, "list");
         SlowSnapshot.start(node);

@@ -105,6 +105,10 @@ public final class TransactionCommands {
                 executor.reject(session, command, refusal.error());
             } else {
                 executor.run(session, command, request);
+                if (command.keys().isEmpty()) {
+                    // After a REPLICAOF, for example, a later script of this transaction meets other restrictions.
+                    admission.refresh();
+                }
             }
         });
     }
