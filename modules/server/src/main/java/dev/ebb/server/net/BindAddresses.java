@@ -6,6 +6,8 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.net.Socket;
+import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayList;
@@ -30,7 +32,7 @@ record BindAddresses(List<InetAddress> all) {
                 }
             } else if (isIpv6Wildcard(address) && !hasIpv6()) {
                 LOG.warn("Not listening on {}, as this machine has no IPv6", host);
-            } else if (!isOptional || isOnThisMachine(address)) {
+            } else if (!isOptional || address.isAnyLocalAddress() || canBind(address)) {
                 all.add(address);
             }
         }
@@ -75,6 +77,16 @@ record BindAddresses(List<InetAddress> all) {
                         },
                         0)
                 .getAddress();
+    }
+
+    /** The interfaces do not tell: Linux has all of 127.0.0.0/8, and lists an IPv6 address before it can be used. */
+    private static boolean canBind(InetAddress address) throws IOException {
+        try (Socket probe = new Socket()) {
+            probe.bind(new InetSocketAddress(address, 0));
+            return true;
+        } catch (SocketException e) {
+            return false;
+        }
     }
 
     private static boolean hasIpv6() throws IOException {

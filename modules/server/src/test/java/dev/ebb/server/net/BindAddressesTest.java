@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** No test here listens: a wildcard would open the port to other machines. */
 class BindAddressesTest {
@@ -41,6 +43,12 @@ class BindAddressesTest {
         assertThat(BindAddresses.resolve(List.of("127.0.0.1", "-127.0.0.1", "-2001:db8::1"))
                         .all())
                 .containsExactly(address("127.0.0.1"));
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void anOptionalAddressThatWorksIsKeptThoughNoInterfaceListsIt() throws IOException {
+        assertThat(BindAddresses.resolve(List.of("-127.0.0.2")).all()).containsExactly(address("127.0.0.2"));
     }
 
     @Test
