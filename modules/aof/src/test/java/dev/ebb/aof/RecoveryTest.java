@@ -250,6 +250,13 @@ class RecoveryTest {
     }
 
     @Test
+    void anIncrementThatHasLostItsLineIsNotPassedOver() {
+        MemoryDisk files = withIncrement(encode("SET a 1"));
+        files.put(MANIFEST, bytes("file appendonly.aof.1.base.rdb seq 1 type b\n"));
+        assertThatThrownBy(() -> recover(files)).hasMessageContaining("though appendonly.aof.1.incr.aof is there");
+    }
+
+    @Test
     void filesThatHaveLostTheirManifestAreNotPassedOver() throws IOException {
         ebbLog();
         disk.delete(MANIFEST);

@@ -34,7 +34,9 @@ public record Manifest(@Nullable String base, List<String> increments) {
             if (disk.size(file) > MAX_BYTES) {
                 throw new IllegalArgumentException("it is over " + MAX_BYTES + " bytes long");
             }
-            return parse(new String(text.readAllBytes(), UTF_8));
+            Manifest manifest = parse(new String(text.readAllBytes(), UTF_8));
+            manifest.requireNoLostIncrement(disk, file);
+            return manifest;
         } catch (IllegalArgumentException e) {
             throw new IOException(disk.describe(file) + " is not a manifest: " + e.getMessage(), e);
         }
@@ -81,6 +83,19 @@ public record Manifest(@Nullable String base, List<String> increments) {
     /** In the order that they load. */
     public List<String> files() {
         return Stream.concat(Stream.ofNullable(base), increments.stream()).toList();
+    }
+
+    /** A manifest that was cut after its first line would load, and the next rewrite would delete the increment. */
+    private void requireNoLostIncrement(Disk disk, Path file) throws IOException {
+        if (base == null || !increments.isEmpty()) {
+            return;
+        }
+        String name = base.replaceFirst("\\.base\\.(rdb|aof)$", ".incr.aof");
+        Path increment = file.resolveSibling(name);
+        if (!name.equals(base) && disk.exists(increment) && disk.size(increment) > 0) {
+            throw new IOException(disk.describe(file) + " lists no increment, though " + name
+                    + " is there. Put its line back, or move that file away to do without its writes");
+        }
     }
 
     private static String line(String name, long sequence, String type) {
