@@ -82,6 +82,19 @@ class MemoryLimitsIT {
     }
 
     @Test
+    void aSlowReaderThatHasStoppedSendingGetsAllOfALongReply() throws IOException {
+        server.client().setrange("k", 30 * MEGABYTE, "x");
+        try (Socket socket = new Socket(Loopback.HOST, server.port())) {
+            socket.getOutputStream().write("GET k\r\n".getBytes(US_ASCII));
+            socket.shutdownOutput();
+            Patience.await("a full socket")
+                    .until(() -> server.client().clientList().contains("events=rw"));
+
+            assertThat(socket.getInputStream().readAllBytes().length).isGreaterThan(30 * MEGABYTE);
+        }
+    }
+
+    @Test
     void aRequestPastALimitIsRefusedBeforeItsBytesArrive() throws IOException {
         assertThat(answerTo("*2\r\n$4\r\nECHO\r\n$536870913\r\n")).contains("invalid bulk length");
         assertThat(answerTo("*600000\r\n")).contains("invalid multibulk length");

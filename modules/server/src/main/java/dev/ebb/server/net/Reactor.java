@@ -10,7 +10,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
@@ -33,7 +32,7 @@ public final class Reactor implements Executor, AutoCloseable {
 
     private final boolean epoll = Epoll.isAvailable();
     private final ManualIoEventLoop loop = new ManualIoEventLoop(
-            Thread.currentThread(), epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+            Thread.currentThread(), epoll ? StickyEpollHandler.newFactory() : NioIoHandler.newFactory());
     private final List<Runnable> heldTasks = new ArrayList<>();
     private final ByteBufAllocator buffers;
     private final DirectSocketIo directIo;
