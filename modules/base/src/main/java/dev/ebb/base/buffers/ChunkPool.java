@@ -10,6 +10,7 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.Locale;
 import org.agrona.concurrent.NanoClock;
@@ -65,6 +66,9 @@ public final class ChunkPool implements Chore, AutoCloseable {
     private long spareBytes;
     private long lastTrimNanos;
     private boolean closed;
+
+    /** The JVM takes half a second to refuse memory. So after a refusal it is not asked again while spares are left. */
+    private boolean wasRefused;
 
     public ChunkPool(MemorySource source, NanoClock clock, Directives directives, Statistics statistics) {
         this.source = source;
@@ -144,15 +148,16 @@ public final class ChunkPool implements Chore, AutoCloseable {
 
     /** An empty chunk of the smallest size that holds so many bytes, or else the largest. In a shortage, any spare one. */
     Chunk take(long wantedBytes, Purpose purpose) {
+        Shelf wanted = shelfFor(wantedBytes);
         try {
-            return charge(from(shelfFor(wantedBytes)), purpose);
+            return charge(from(wasRefused && wanted.spares.isEmpty() ? stockedOr(wanted) : wanted), purpose);
         } catch (MemoryExhaustedException e) {
-            for (Shelf shelf : shelves) {
-                if (!shelf.spares.isEmpty()) {
-                    return charge(from(shelf), purpose);
-                }
+            wasRefused = true;
+            Shelf stocked = stockedOr(wanted);
+            if (stocked.spares.isEmpty()) {
+                throw e;
             }
-            throw e;
+            return charge(from(stocked), purpose);
         }
     }
 
@@ -195,10 +200,20 @@ public final class ChunkPool implements Chore, AutoCloseable {
         return shelves[index];
     }
 
+    /** The first shelf that has a spare, or else the given one. */
+    private Shelf stockedOr(Shelf fallback) {
+        return Arrays.stream(shelves)
+                .filter(shelf -> !shelf.spares.isEmpty())
+                .findFirst()
+                .orElse(fallback);
+    }
+
     /** The spare that was used last is the likeliest to be in the cache. */
     private Chunk from(Shelf shelf) {
         if (shelf.spares.isEmpty()) {
-            return new Chunk(source.take(shelf.chunkBytes));
+            Chunk fresh = new Chunk(source.take(shelf.chunkBytes));
+            wasRefused = false;
+            return fresh;
         }
         spareBytes -= shelf.chunkBytes;
         shelf.fewest = Math.min(shelf.fewest, shelf.spares.size() - 1);

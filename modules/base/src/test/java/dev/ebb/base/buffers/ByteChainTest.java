@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
@@ -57,6 +58,17 @@ class ByteChainTest {
         fails = () -> true;
         chain.append(new byte[100_000]);
         assertThat(chain.size()).isEqualTo(100_000);
+    }
+
+    @Test
+    void aSourceThatHasRefusedIsNotAskedAgainForEachSpare() {
+        AtomicInteger refusals = new AtomicInteger();
+        fails = () -> refusals.incrementAndGet() > 0;
+        ByteChain chain = new ByteChain(pool, Purpose.REPLIES);
+
+        assertThatThrownBy(() -> chain.reserve(100_000)).isInstanceOf(MemoryExhaustedException.class);
+
+        assertThat(refusals).hasValue(2);
     }
 
     @Test
