@@ -135,6 +135,15 @@ class MemoryLimitsIT {
     }
 
     @Test
+    void aClientThatWouldFillTheHeapWithWatchedKeysIsClosed() {
+        String[] keys = IntStream.range(0, 200_000).mapToObj(Integer::toString).toArray(String[]::new);
+
+        assertThatThrownBy(() -> server.connect().watch(keys)).isInstanceOf(JedisConnectionException.class);
+
+        assertThat(server.info().number("evicted_clients")).isOne();
+    }
+
+    @Test
     void aScriptCannotAskForAReplyThatItCouldNotHold() {
         server.client().configSet("lua-memory-limit", "4mb");
         server.client().setrange("k", MEGABYTE, "x");

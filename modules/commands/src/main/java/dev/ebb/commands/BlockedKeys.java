@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Which clients wait for which keys, and which of those keys have changed. {@link Wakeups} serves them. */
 public final class BlockedKeys implements ChangeListener {
@@ -36,8 +37,14 @@ public final class BlockedKeys implements ChangeListener {
                     .distinct()
                     .map(key -> new AwaitedKey(call.database(), key.copy()))
                     .toList();
-            // This comes last: if a copy finds no memory, nothing would ever end the suspension.
+            forEachKeptWord(session::charge);
+            // This comes last: if there were no memory for the rest, nothing would ever end the suspension.
             suspension = call.suspend();
+        }
+
+        void forEachKeptWord(Consumer<Slice> action) {
+            request.from(0).forEach(action);
+            keys.forEach(awaited -> action.accept(awaited.name));
         }
 
         boolean isWaiting() {
@@ -123,6 +130,7 @@ public final class BlockedKeys implements ChangeListener {
     }
 
     private void remove(Waiter waiter) {
+        waiter.forEachKeptWord(waiter.session::refund);
         endingWithKey -= waiter.wait.endsWithKey() ? 1 : 0;
         for (AwaitedKey awaited : waiter.keys) {
             waiters.computeIfPresent(awaited, (key, queue) -> queue.remove(waiter) && queue.isEmpty() ? null : queue);

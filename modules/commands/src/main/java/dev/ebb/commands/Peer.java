@@ -15,6 +15,11 @@ public interface Peer {
         return true;
     }
 
+    /** Counts heap that is kept for it between commands, or freed if negative. Returns false if it has to go. */
+    default boolean admitsKeptBytes(long count) {
+        return true;
+    }
+
     /** Takes no more requests, and closes once the replies so far have been sent. */
     default void closeAfterReplies() {}
 

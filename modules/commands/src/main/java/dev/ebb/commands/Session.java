@@ -3,6 +3,8 @@ package dev.ebb.commands;
 import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
 import dev.ebb.resp.RespWriter;
 import java.util.ArrayList;
@@ -12,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the server remembers of one client between its commands. */
 public final class Session {
+    /** Roughly what a kept word takes besides its bytes: its objects, and its entries in two maps and a set. */
+    private static final int KEPT_WORD_OVERHEAD_BYTES = 320;
+
     private final long id;
     private final long createdMs;
     private final Peer peer;
@@ -56,6 +61,22 @@ public final class Session {
         message.accept(replies);
         showsData = true;
         peer.wake();
+    }
+
+    /**
+     * Charges it for a word that stays on the heap for its sake, such as a channel or a watched key.
+     *
+     * @throws MemoryExhaustedException if that takes it past a limit, for which it is being closed
+     */
+    public void charge(Slice keptWord) {
+        if (!peer.admitsKeptBytes((long) keptWord.length() + KEPT_WORD_OVERHEAD_BYTES)) {
+            throw new MemoryExhaustedException("its client holds too much");
+        }
+    }
+
+    /** Undoes a {@link #charge}. */
+    public void refund(Slice keptWord) {
+        peer.admitsKeptBytes(-(long) keptWord.length() - KEPT_WORD_OVERHEAD_BYTES);
     }
 
     /** Whether any reply since the last call could show data, and so has to pass the gate. */

@@ -77,6 +77,11 @@ public final class Wakeups implements Chore {
 
     /** Runs the request again, if the key is as it needs and admission allows. */
     private Outcome offer(AwaitedKey key, Waiter waiter) {
+        // A client that a limit has struck is closed at the end of the turn. What it took meanwhile would be lost.
+        if (!waiter.session.replies().isWhole()) {
+            waiter.suspension.resume(reply -> {});
+            return Outcome.ENDED;
+        }
         boolean isDue;
         try (Scope scope = keyspace.openScope()) {
             isDue = waiter.wait.isEndedBy(key.database().inspect(key.name()));

@@ -32,6 +32,7 @@ public final class Subscriber implements SessionState {
     @Override
     public void release() {
         names.forEach((topic, all) -> all.forEach(name -> broker.audience(topic).remove(name, session)));
+        names.values().forEach(all -> all.forEach(session::refund));
         broker.left(session);
     }
 
@@ -47,13 +48,17 @@ public final class Subscriber implements SessionState {
 
     void add(Topic topic, Slice name) {
         Slice kept = name.copy();
-        subscribed(topic).add(kept);
-        broker.audience(topic).add(kept, session);
+        if (subscribed(topic).add(kept)) {
+            broker.audience(topic).add(kept, session);
+            session.charge(kept);
+        }
     }
 
     void remove(Topic topic, Slice name) {
-        subscribed(topic).remove(name);
-        broker.audience(topic).remove(name, session);
+        if (subscribed(topic).remove(name)) {
+            broker.audience(topic).remove(name, session);
+            session.refund(name);
+        }
         if (names.values().stream().allMatch(Set::isEmpty)) {
             session.detach(this);
         }

@@ -29,14 +29,17 @@ final class Broadcasts {
     /** With no prefixes, it hears of every key. */
     void add(Tracker tracker, List<Slice> prefixes) {
         for (Slice prefix : prefixes.isEmpty() ? List.of(new Slice()) : prefixes) {
-            tracker.prefixes().add(prefix);
-            byPrefix.add(prefix, tracker);
+            if (tracker.prefixes().add(prefix)) {
+                byPrefix.add(prefix, tracker);
+                tracker.session().charge(prefix);
+            }
         }
     }
 
     void remove(Tracker tracker) {
         for (Slice prefix : tracker.prefixes()) {
             byPrefix.remove(prefix, tracker);
+            tracker.session().refund(prefix);
             pending.remove(new Audience(prefix, tracker));
         }
     }

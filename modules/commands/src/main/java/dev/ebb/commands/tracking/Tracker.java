@@ -67,6 +67,10 @@ final class Tracker implements SessionState {
         redirectBroken = false;
     }
 
+    Session session() {
+        return session;
+    }
+
     long id() {
         return session.id();
     }

@@ -26,11 +26,19 @@ final class WatchedKeys implements ChangeListener {
     /** One client's watches. */
     private final class Watcher implements SessionState {
         final Set<Watch> watches = new LinkedHashSet<>();
+        final Session session;
         boolean disturbed;
+
+        Watcher(Session session) {
+            this.session = session;
+        }
 
         @Override
         public void release() {
-            watches.forEach(watch -> byKey.remove(watch.key, watch));
+            for (Watch watch : watches) {
+                byKey.remove(watch.key, watch);
+                session.refund(watch.key);
+            }
             watcherCount--;
             if (watcherCount == 0) {
                 keyspace.stopListening(WatchedKeys.this);
@@ -72,6 +80,7 @@ final class WatchedKeys implements ChangeListener {
         Watch watch = new Watch(watcher, session.database(), key.copy(), exists(session.database(), key));
         if (watcher.watches.add(watch)) {
             byKey.add(watch.key, watch);
+            session.charge(watch.key);
         }
     }
 
@@ -123,7 +132,7 @@ final class WatchedKeys implements ChangeListener {
         }
         watcherCount++;
         keyspace.listen(this);
-        return session.attach(new Watcher());
+        return session.attach(new Watcher(session));
     }
 
     private Stream<Watch> watchesIn(Database database) {

@@ -9,7 +9,7 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import java.util.Collection;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +23,15 @@ final class ClientEviction {
     /** Clients may always hold this fraction of the buffers, so that they don't pay for a slow replica or disk. */
     private static final int GUARANTEED_FRACTION = 4;
 
+    /** What clients keep on the heap is bounded whatever the directives say, as a full heap stops the server. */
+    private static final long MAX_KEPT_BYTES = Runtime.getRuntime().maxMemory() / 2;
+
     private final Collection<Connection> connections;
     private final ChunkPool pool;
     private final LongSupplier maxMemory;
     private final Directive<MemoryShare> limit;
     private final Counter evicted;
+    private long keptBytes;
 
     ClientEviction(
             Collection<Connection> connections,
@@ -44,45 +48,50 @@ final class ClientEviction {
                 MemoryShare.NONE,
                 "Closes the clients that hold the most when all clients' requests and replies together pass this. 0 is no limit.");
         evicted = statistics.counter("evicted_clients");
-        statistics.add(Section.MEMORY, report -> report.field("mem_clients_normal", pooledBytes()));
+        statistics.add(Section.MEMORY, report -> report.field("mem_clients_normal", pooledBytes() + keptBytes));
     }
 
-    /** Keeps within both limits, counting so many more bytes for a client that is about to take them. */
+    /** Counts heap that a client now keeps, or has freed if negative. */
+    void countKept(long bytes) {
+        keptBytes += bytes;
+        if (bytes > 0) {
+            makeRoom(null, 0);
+            if (keptBytes > MAX_KEPT_BYTES) {
+                evictDownTo(MAX_KEPT_BYTES, Connection::keptBytes, "half of the Java heap");
+            }
+        }
+    }
+
+    /** Keeps within both directives, counting so many more bytes for a client that is about to take them. */
     void makeRoom(@Nullable Connection asker, long moreBytes) {
         long limitBytes = limit.get().bytesOf(maxMemory.getAsLong());
-        if (limitBytes > 0 && pooledBytes() + moreBytes > limitBytes) {
+        if (limitBytes > 0 && pooledBytes() + keptBytes + moreBytes > Math.max(limitBytes, LEAST_LIMIT_BYTES)) {
             evictDownTo(
                     Math.max(limitBytes, LEAST_LIMIT_BYTES),
-                    asker,
-                    moreBytes,
-                    connection -> connection.session().isEvictable(),
+                    connection -> connection.session().isEvictable()
+                            ? connection.memoryBytes() + (connection.equals(asker) ? moreBytes : 0)
+                            : 0,
                     "maxmemory-clients");
         }
         // The pool itself refuses a large reply, which costs a read only an error. This is for many small ones.
-        if (pool.isOverLimit() && (asker == null || pool.allows(asker.memoryBytes(), moreBytes))) {
+        if (pool.isOverLimit() && (asker == null || pool.allows(asker.bufferBytes(), moreBytes))) {
             long leftBytes = pool.limitBytes() - (pool.usedBytes() - pooledBytes());
-            evictDownTo(
-                    Math.max(leftBytes, pool.limitBytes() / GUARANTEED_FRACTION),
-                    null,
-                    0,
-                    connection -> true,
-                    "maxmemory-buffers");
+            long shareBytes = Math.max(leftBytes, pool.limitBytes() / GUARANTEED_FRACTION);
+            if (pooledBytes() > shareBytes) {
+                evictDownTo(shareBytes, Connection::bufferBytes, "maxmemory-buffers");
+            }
         }
     }
 
-    private void evictDownTo(
-            long limitBytes,
-            @Nullable Connection asker,
-            long moreBytes,
-            Predicate<Connection> mayEvict,
-            String directive) {
-        while (pooledBytes() + moreBytes > limitBytes) {
-            long totalBytes = 0;
+    private void evictDownTo(long limitBytes, ToLongFunction<Connection> measure, String limitName) {
+        long totalBytes;
+        do {
+            totalBytes = 0;
             long mostBytes = 0;
             Connection largest = null;
             for (Connection connection : connections) {
-                if (connection.isAlive() && !connection.isDiverted() && mayEvict.test(connection)) {
-                    long bytes = connection.memoryBytes() + (connection.equals(asker) ? moreBytes : 0);
+                if (connection.isAlive() && !connection.isDiverted()) {
+                    long bytes = measure.applyAsLong(connection);
                     totalBytes += bytes;
                     largest = bytes > mostBytes ? connection : largest;
                     mostBytes = Math.max(mostBytes, bytes);
@@ -94,8 +103,9 @@ final class ClientEviction {
             }
             evicted.increment();
             largest.drop(
-                    "the clients together have passed " + directive + ", and its " + mostBytes + " bytes are the most");
-        }
+                    "the clients together have passed " + limitName + ", and its " + mostBytes + " bytes are the most");
+            totalBytes -= mostBytes;
+        } while (totalBytes > limitBytes);
     }
 
     private long pooledBytes() {

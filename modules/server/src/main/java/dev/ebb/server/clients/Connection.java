@@ -72,6 +72,7 @@ public final class Connection implements Peer {
     private boolean serving;
     private boolean inputEnded;
     private long lastActiveMs;
+    private long keptBytes;
 
     // Whether it is in the queues of its Clients, which must hold it only once.
     private boolean awaitsTurn;
@@ -171,6 +172,15 @@ public final class Connection implements Peer {
     }
 
     @Override
+    public boolean admitsKeptBytes(long count) {
+        if (state != State.CLOSED) {
+            keptBytes += count;
+            clients.eviction().countKept(count);
+        }
+        return isAlive();
+    }
+
+    @Override
     public void closeAfterReplies() {
         if (state == State.OPEN) {
             state = State.FINISHING;
@@ -263,8 +273,17 @@ public final class Connection implements Peer {
         return state == State.OPEN || state == State.FINISHING;
     }
 
-    /** What its requests, its transaction and its replies hold. */
     long memoryBytes() {
+        return bufferBytes() + keptBytes;
+    }
+
+    /** The heap that its subscriptions, watched keys, tracked prefixes and blocked command take. */
+    long keptBytes() {
+        return keptBytes;
+    }
+
+    /** What its requests, its transaction and its replies hold. */
+    long bufferBytes() {
         return input.heldBytes()
                 + queuedBytes(Transaction::heldBytes)
                 + session.replies().bytes().heldBytes();
@@ -460,6 +479,7 @@ public final class Connection implements Peer {
     private void end(Runnable closing) {
         if (state != State.CLOSED) {
             state = State.CLOSED;
+            clients.eviction().countKept(-keptBytes);
             clients.remove(this);
             session.closed();
             releaseBuffers();

@@ -353,6 +353,44 @@ class ConnectionTest {
         assertThat(figure(Section.MEMORY, "mem_buffers_peak")).isLessThan(2_500_000);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"WATCH %s", "SUBSCRIBE %s", "BLPOP %s 0", "CLIENT TRACKING ON BCAST PREFIX %s"})
+    void wordsThatAreKeptForClientsCountTowardsTheirLimit(String command) {
+        node.configure("maxmemory-clients 1mb");
+        List<Wire> wires = IntStream.range(0, 100)
+                .mapToObj(i -> new Wire().type(command.formatted(i + "x".repeat(20_000)) + "\r\n"))
+                .toList();
+
+        assertThat(wires.stream().filter(wire -> wire.closed).count()).isBetween(45L, 80L);
+        wires.forEach(wire -> wire.connection.close());
+        assertThat(figure(Section.MEMORY, "mem_clients_normal")).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "WATCH a a b;UNWATCH",
+                "SUBSCRIBE a a b;UNSUBSCRIBE c a;RESET",
+                "BLPOP a a b 1",
+                "CLIENT TRACKING ON BCAST PREFIX a;CLIENT TRACKING OFF"
+            })
+    void wordsThatAreNoLongerKeptNoLongerCount(String commands) {
+        Wire wire = new Wire().type(commands.replace(";", "\r\n") + "\r\n");
+        node.advance(1001);
+        node.runChores();
+        wire.take();
+
+        assertThat(figure(Section.MEMORY, "mem_clients_normal")).isZero();
+    }
+
+    @Test
+    void aBlockedClientThatHasBeenDroppedTakesNothing() {
+        Wire blocked = new Wire().type("BLPOP jobs 0\r\n");
+        blocked.connection.drop("a test");
+        new Wire().type("RPUSH jobs one\r\n");
+        node.expect("LLEN jobs -> 1");
+    }
+
     @Test
     void theClientThatHoldsMostIsEvictedUnlessItIsExempt() {
         node.expect("SETRANGE big 999999 x");
