@@ -123,6 +123,19 @@ class TlsIT {
         }
     }
 
+    @Test
+    void aHealthCheckThatConnectsAndLeavesDoesNoHarm() throws IOException {
+        Server server = withFiles().start("--tls-port", "" + tlsPort);
+
+        try (Socket check = new Socket(Loopback.HOST, tlsPort)) {
+            check.setSoTimeout((int) Patience.LIMIT.toMillis());
+            check.shutdownOutput();
+            check.getInputStream().readAllBytes();
+        }
+
+        assertThat(server.client().ping()).isEqualTo("PONG");
+    }
+
     private Server withFiles() throws IOException {
         Files.copy(files.file("ca.crt"), files.file("trusted.crt"), StandardCopyOption.REPLACE_EXISTING);
         return processes.ebb(
