@@ -40,6 +40,16 @@ final class HalfClosingSslHandler extends SslHandler {
         }
     }
 
+    /** A handshake cannot finish without input, and the socket would stay until it timed out. */
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for the close.
+    public void userEventTriggered(ChannelHandlerContext context, Object event) throws Exception {
+        super.userEventTriggered(context, event);
+        if (event instanceof ChannelInputShutdownEvent && !handshakeFuture().isDone()) {
+            context.close();
+        }
+    }
+
     private void endInput(ChannelHandlerContext context) {
         if (!hasInputEnded) {
             hasInputEnded = true;
