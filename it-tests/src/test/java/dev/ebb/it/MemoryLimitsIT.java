@@ -38,7 +38,15 @@ class MemoryLimitsIT {
     @BeforeEach
     void start() {
         server = processes
-                .ebb("--appendonly", "yes", "--save", "", "--maxmemory-buffers", "64mb")
+                .ebb(
+                        "--appendonly",
+                        "yes",
+                        "--save",
+                        "",
+                        "--maxmemory-buffers",
+                        "64mb",
+                        "--enable-debug-command",
+                        "yes")
                 .withJavaOptions("-Xmx48m")
                 .start();
     }
@@ -162,6 +170,8 @@ class MemoryLimitsIT {
 
         assertThat(Arrays.equals(server.client().get(new byte[1]), value)).isTrue();
         assertThat(server.info().number("mem_buffers_peak")).isLessThan(2L * value.length + 2 * MEGABYTE);
+        assertThat((byte[]) server.client().sendCommand(() -> "DEBUG".getBytes(US_ASCII), "DIGEST"))
+                .hasSize(40);
         assertThat(Arrays.equals(server.kill().start().client().get(new byte[1]), value))
                 .isTrue();
     }

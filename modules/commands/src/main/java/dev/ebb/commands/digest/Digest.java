@@ -27,7 +27,8 @@ public final class Digest {
 
     /** Takes in a member of a set: their order makes no difference. */
     Digest include(Slice bytes) {
-        byte[] hash = sha1.digest(bytes.toBytes());
+        sha1.update(bytes.asByteBuffer());
+        byte[] hash = sha1.digest();
         for (int i = 0; i < state.length; i++) {
             state[i] ^= hash[i];
         }
