@@ -222,7 +222,12 @@ final class Member implements Durability, GroupView {
                 engine.keyspace().size());
         lastLedTerm = status.term();
         engine.keyspace().rules().setReplica(false);
-        leader = new Leader(lastLedTerm, raft, engine.keyspace().effects(), context.loop());
+        leader = new Leader(
+                lastLedTerm,
+                raft,
+                engine.keyspace().effects(),
+                engine.keyspace().buffers(),
+                context.loop());
         context.clients().gate().follow(leader);
     }
 

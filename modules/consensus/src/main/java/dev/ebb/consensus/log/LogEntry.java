@@ -1,9 +1,8 @@
 package dev.ebb.consensus.log;
 
+import dev.ebb.base.buffers.ByteChain;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * A part of a batch of the effect stream. A batch holds whole transactions, and names its database afresh.
@@ -20,23 +19,21 @@ public record LogEntry(long term, long sequence, boolean hasMore, ByteBuffer eff
     /** Well under Ratis's limit for an entry, and small enough not to hold up heartbeats. */
     public static final int MAX_EFFECT_BYTES = 1 << 20;
 
-    private static final byte FORMAT = 1;
-    private static final int HEADER_BYTES = 2 + 2 * Long.BYTES;
+    public static final int HEADER_BYTES = 2 + 2 * Long.BYTES;
 
-    /** The entries of one batch. An empty batch has one too. */
-    public static List<LogEntry> split(long term, long firstSequence, byte[] batch) {
-        List<LogEntry> parts = new ArrayList<>();
-        int from = 0;
-        do {
-            int length = Math.min(MAX_EFFECT_BYTES, batch.length - from);
-            parts.add(new LogEntry(
-                    term,
-                    firstSequence + parts.size(),
-                    from + length < batch.length,
-                    ByteBuffer.wrap(batch, from, length)));
-            from += length;
-        } while (from < batch.length);
-        return parts;
+    private static final byte FORMAT = 1;
+
+    /** How many entries a batch of this size takes. An empty batch has one too. */
+    public static long countFor(long batchBytes) {
+        return Math.max(1, (batchBytes + MAX_EFFECT_BYTES - 1) / MAX_EFFECT_BYTES);
+    }
+
+    /** Takes the next entry off the front of what is left of a batch. */
+    public static LogEntry takeFrom(ByteChain batch, long term, long sequence) {
+        byte[] effects = new byte[(int) Math.min(MAX_EFFECT_BYTES, batch.size())];
+        batch.copyTo(0, effects, 0, effects.length);
+        batch.removeFirst(effects.length);
+        return new LogEntry(term, sequence, !batch.isEmpty(), ByteBuffer.wrap(effects));
     }
 
     public static LogEntry decode(ByteBuffer bytes) throws IOException {

@@ -1,13 +1,13 @@
 package dev.ebb.consensus.roles;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.server.clients.ReplyGate;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -27,8 +27,9 @@ public final class Leader implements ReplyGate.Rule {
 
     private static final int MAX_UNSEALED_BYTES = 16 << 20;
 
-    private final ByteSink unsealed = new ByteSink();
-    private final Deque<LogEntry> unsent = new ArrayDeque<>();
+    private final ByteChain unsealed;
+    /** What is left of the last sealed batch. It may be larger than the heap, so an entry is made only to be sent. */
+    private final ByteChain unsent;
     /** The appends that have not been answered, by their entry's sequence. */
     private final Map<Long, CompletableFuture<Long>> inFlight = new HashMap<>();
 
@@ -38,6 +39,7 @@ public final class Leader implements ReplyGate.Rule {
     private final Executor loop;
     private CompletableFuture<Mark> lastBatch = new CompletableFuture<>();
     private long nextSequence = 1;
+    private long unsentEntries;
     private long committedSequence;
     private long sealedBytes;
 
@@ -47,11 +49,13 @@ public final class Leader implements ReplyGate.Rule {
     private @Nullable Throwable failure;
 
     /** The keyspace must hold all that earlier terms have committed. */
-    public Leader(long term, SharedLog log, EffectStream effects, Executor loop) {
+    public Leader(long term, SharedLog log, EffectStream effects, ChunkPool buffers, Executor loop) {
         this.term = term;
         this.log = log;
         this.effects = effects;
         this.loop = loop;
+        unsealed = new ByteChain(buffers, Purpose.EFFECTS);
+        unsent = new ByteChain(buffers, Purpose.EFFECTS);
         effects.attachFeed(unsealed::append);
     }
 
@@ -92,11 +96,11 @@ public final class Leader implements ReplyGate.Rule {
         if (failure != null) {
             return;
         }
-        if (unsent.isEmpty() && inFlight.size() < MAX_ENTRIES_IN_FLIGHT && (isBatchWanted || !unsealed.isEmpty())) {
+        if (unsentEntries == 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT && (isBatchWanted || !unsealed.isEmpty())) {
             seal();
         }
-        while (!unsent.isEmpty() && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
-            send(unsent.remove(), lastBatch);
+        while (unsentEntries > 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
+            sendNext();
         }
     }
 
@@ -133,26 +137,31 @@ public final class Leader implements ReplyGate.Rule {
 
     public void stop() {
         effects.attachFeed(null);
+        unsealed.clear();
+        unsent.clear();
+        unsentEntries = 0;
     }
 
     private void seal() {
         effects.cut();
-        unsent.addAll(LogEntry.split(term, nextSequence, unsealed.toBytes()));
-        unsealed.clear();
-        nextSequence += unsent.size();
-        sealedBytes += unsent.stream().mapToLong(LogEntry::bytes).sum();
+        unsealed.moveTo(unsent);
+        unsentEntries = LogEntry.countFor(unsent.size());
+        nextSequence += unsentEntries;
+        sealedBytes += unsent.size() + unsentEntries * LogEntry.HEADER_BYTES;
         isBatchWanted = false;
         lastBatch = new CompletableFuture<>();
     }
 
     private void sendAll() {
-        while (!unsent.isEmpty()) {
-            send(unsent.remove(), lastBatch);
+        while (unsentEntries > 0) {
+            sendNext();
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
-    private void send(LogEntry entry, CompletableFuture<Mark> batch) {
+    private void sendNext() {
+        LogEntry entry = LogEntry.takeFrom(unsent, term, nextSequence - unsentEntries--);
+        CompletableFuture<Mark> batch = lastBatch;
         CompletableFuture<Long> appended = log.append(entry);
         inFlight.put(entry.sequence(), appended);
         appended.whenCompleteAsync(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
@@ -26,7 +27,12 @@ class RolesTest {
     final TestNode following = new TestNode();
 
     private final MemoryLog log = new MemoryLog();
-    private final Leader leader = new Leader(1, log, leading.engine.keyspace().effects(), Runnable::run);
+    private final Leader leader = new Leader(
+            1,
+            log,
+            leading.engine.keyspace().effects(),
+            leading.engine.keyspace().buffers(),
+            Runnable::run);
     private final Follower follower = new Follower(
             following.engine.keyspace(),
             following.engine.newReplayer(),
@@ -73,6 +79,23 @@ class RolesTest {
         settle();
         assertThat(leader.safeTicket()).isGreaterThanOrEqualTo(ticket);
         following.expect("DBSIZE -> 2");
+    }
+
+    @Test
+    void aBatchWaitsInPooledBuffersUntilItIsSentOrTheTermEnds() {
+        for (int i = 0; i < 3; i++) {
+            leading.call("SET large " + LARGE);
+        }
+
+        leader.advance();
+
+        assertThat(log.slots).hasSize(2);
+        assertThat(Long.parseLong(leading.info(Section.MEMORY, "mem_buffers_effects")))
+                .isBetween(4L * LogEntry.MAX_EFFECT_BYTES, 5L * LogEntry.MAX_EFFECT_BYTES);
+
+        leader.stop();
+
+        assertThat(leading.info(Section.MEMORY, "mem_buffers_effects")).isEqualTo("0");
     }
 
     @Test
