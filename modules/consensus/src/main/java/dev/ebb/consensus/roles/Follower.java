@@ -232,7 +232,7 @@ public final class Follower {
             }
             return true;
         } finally {
-            reader.rewind();
+            reader.discardConsumed();
         }
     }
 

@@ -99,6 +99,17 @@ class RolesTest {
     }
 
     @Test
+    void aFollowerGivesBackABatchThatItHasApplied() throws IOException {
+        leading.call("SET large " + LARGE);
+
+        settle();
+        following.engine.keyspace().effects().drain();
+
+        following.expect("DBSIZE -> 1");
+        assertThat(following.info(Section.MEMORY, "mem_buffers_effects")).isEqualTo("0");
+    }
+
+    @Test
     void aNewTermDiscardsTheBatchThatTheLastLeftUnfinished() throws IOException {
         leading.expect("SET first 1\nSET large " + LARGE);
         leader.advance();
