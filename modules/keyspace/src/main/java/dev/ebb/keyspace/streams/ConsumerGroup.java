@@ -90,8 +90,7 @@ public final class ConsumerGroup {
     /** Passes the stream's next entry. */
     public void advanceTo(StreamId id) {
         boolean skipsNothing = isCounting() && !lastDeliveredId().isBefore(stream.firstId());
-        // A client may have set too high a count, and the XGROUP SETID that repeats this step would cap it.
-        moveTo(id, skipsNothing ? Math.min(entriesRead() + 1, stream.entriesAdded()) : stream.entriesAddedUpTo(id));
+        moveTo(id, skipsNothing ? entriesRead() + 1 : stream.entriesAddedUpTo(id));
     }
 
     public long consumerCount() {
