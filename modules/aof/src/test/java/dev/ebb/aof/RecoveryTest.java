@@ -257,6 +257,13 @@ class RecoveryTest {
     }
 
     @Test
+    void aBaseThatHasLostItsContentIsNotTakenForNoData() throws IOException {
+        ebbLog();
+        disk.put(FOLDER.resolve("appendonly.aof.1.base.rdb"), new byte[0]);
+        assertThatThrownBy(() -> recover(disk)).hasMessageContaining("base.rdb, at byte 0: the data ends too early");
+    }
+
+    @Test
     void filesThatHaveLostTheirManifestAreNotPassedOver() throws IOException {
         ebbLog();
         disk.delete(MANIFEST);

@@ -49,7 +49,9 @@ final class FileLoad implements Load {
         this.file = file;
         this.replayer = replayer;
         totalBytes = disk.size(file);
-        snapshot = RdbLoad.starts(disk, file)
+        // An empty log is sound, but even a snapshot of no keys has a header, so an empty one has lost its content.
+        boolean isEmptiedSnapshot = totalBytes == 0 && file.toString().endsWith(".base.rdb");
+        snapshot = isEmptiedSnapshot || RdbLoad.starts(disk, file)
                 ? new RdbLoad(keyspace, disk, file, RdbLoad.ExpiredKeys.KEEP).onHeader(progress::passSnapshot)
                 : null;
     }
