@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
@@ -30,6 +31,7 @@ public final class CollidingVocabulary extends Vocabulary {
 
     private static final String OTHER_LIBRARY = "#!lua name=other\nredis.register_function('f', function() end)";
 
+    private static final Set<Group> SORTABLE = Set.of(Group.LIST, Group.SET, Group.SORTED_SET);
     private static final Pattern KEY = Pattern.compile("[a-z-]+:\\d+");
 
     /** Past the largest size class, so that a value has memory of its own. */
@@ -53,8 +55,12 @@ public final class CollidingVocabulary extends Vocabulary {
         for (int left = anyOf(1, 2, 2, 3, 3, 4, 8); left > 0; left--) {
             families.add(rest.remove(random.nextInt(rest.size())));
         }
+        // Hashes get more than their share, as only they have deadlines inside a value.
+        if (rest.contains(Group.HASH) && random.nextInt(3) == 0) {
+            families.add(Group.HASH);
+        }
         keysPerFamily = anyOf(1, 2, 2, 3, 3, 10);
-        members = anyOf(2, 3, 3, 5, 40);
+        members = anyOf(3, 6, 6, 10, 40);
         longestValue = anyOf(1, 20, 20, 100, 100, 1000);
         longestTtlMs = anyOf(50, 300, 1000, 4000);
         this.hasHugeValues = hasHugeValues;
@@ -71,8 +77,17 @@ public final class CollidingVocabulary extends Vocabulary {
     }
 
     @Override
-    int repeats() {
-        return random.nextInt(8) == 0 ? 1 + random.nextInt(members) : super.repeats();
+    int repeats(Grammar command) {
+        return switch (command.name()) {
+            // Ids are guesses, so it takes many to hit an entry.
+            case "xack", "xclaim", "xdel" -> 1 + random.nextInt(20);
+            // It reads nothing unless each of its streams has the group.
+            case "xreadgroup" -> anyOf(1, 1, 1, 2);
+            default ->
+                random.nextInt(command.group() == Group.HASH ? 2 : 8) == 0
+                        ? 1 + random.nextInt(members)
+                        : super.repeats(command);
+        };
     }
 
     @Override
@@ -87,8 +102,7 @@ public final class CollidingVocabulary extends Vocabulary {
 
     @Override
     String key(Grammar command, String name) {
-        // Whatever SORT reads, it stores a list.
-        Group family = command.name().equals("sort") && name.equals("destination") ? Group.LIST : familyOf(command);
+        Group family = command.name().startsWith("sort") ? sortedFamily(name) : familyOf(command);
         boolean strays = !FAMILIES.contains(family) || random.nextInt(40) == 0;
         return keyName(strays ? families.get(random.nextInt(families.size())) : family, random.nextInt(keysPerFamily));
     }
@@ -103,10 +117,19 @@ public final class CollidingVocabulary extends Vocabulary {
             case "unix-seconds" -> Long.toString(1 + deadlineMs() / 1000);
             case "timeout" ->
                 command.group() == Group.GENERIC ? Long.toString(ttlMs()) : Double.toString(ttlMs() / 1000.0);
+            // An entry may stay pending for long.
+            case "id" ->
+                command.name().equals("xack") && random.nextBoolean()
+                        ? number(0, 30) + oneOf("-0", "-1")
+                        : super.word(command, name);
+            case "group" -> random.nextInt(10) == 0 ? "h" : "g";
             case "field", "pivot" -> member();
-            case "member", "element" -> random.nextInt(8) == 0 ? value() : member();
+            case "member", "element" -> random.nextInt(16) == 0 ? value() : member();
             case "value", "message" ->
-                command.group() == Group.BITMAP || random.nextBoolean() ? super.word(command, name) : value();
+                // One value is common, so that commands that compare a value or count from it have a chance.
+                command.group() == Group.STRING && random.nextInt(3) == 0
+                        ? "1"
+                        : command.group() == Group.BITMAP || random.nextBoolean() ? super.word(command, name) : value();
             case "pattern" -> command.name().startsWith("sort") ? sortPattern() : super.word(command, name);
             case "code" -> oneOf(LIBRARY, OTHER_LIBRARY);
             case "library" -> oneOf("runner", "other");
@@ -117,11 +140,21 @@ public final class CollidingVocabulary extends Vocabulary {
 
     /** Members are numbered as keys are, so that SORT's patterns lead from the one to the other. */
     private String member() {
-        return number(0, members - 1);
+        return number(0, random.nextInt(3) == 0 ? Math.min(members, keysPerFamily) - 1 : members - 1);
+    }
+
+    /** SORT reads a collection, and whatever that is, it stores a list. */
+    private Group sortedFamily(String keyName) {
+        return families.stream()
+                .filter(family -> SORTABLE.contains(family) && !keyName.equals("destination"))
+                .findFirst()
+                .orElse(Group.LIST);
     }
 
     private String sortPattern() {
-        return random.nextBoolean() ? "hash:*->" + member() : oneOf("string:*", "#", "nosort");
+        return families.contains(Group.HASH) && random.nextInt(4) > 0
+                ? "hash:*->" + member()
+                : oneOf("string:*", "#", "nosort");
     }
 
     private String value() {

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  */
 public record Grammar(String name, Group group, List<Argument> arguments) {
     private static final Pattern BUILDERS =
-            Pattern.compile("set|[lr]push|sadd|zadd|hset|xadd|geoadd|pfadd|xgroup\\|create|xreadgroup");
+            Pattern.compile("set|[lr]push|sadd|zadd|hset|hsetex|hpexpire|xadd|geoadd|pfadd|xgroup\\|create|xreadgroup");
 
     public static Grammar of(Command command) {
         return new Grammar(command.name(), command.group(), command.usage().parts());

@@ -37,7 +37,7 @@ public final class RequestGenerator {
 
     /** It follows the declared syntax, though the command may still refuse its keys or its mix of options. */
     public List<String> wellFormed(Grammar command) {
-        repeats = vocabulary.repeats();
+        repeats = vocabulary.repeats(command);
         List<String> words = new ArrayList<>(command.nameWords());
         command.arguments().forEach(argument -> add(command, argument, words));
         return words;

@@ -43,7 +43,7 @@ public class Vocabulary {
     }
 
     /** How many items each list in the next request has. */
-    int repeats() {
+    int repeats(Grammar command) {
         return 1 + random.nextInt(3);
     }
 

@@ -40,6 +40,22 @@ final class Disturbances {
         kinds.forEach(kind -> deck.addAll(Collections.nCopies(time.oneOf(0, 1, 1, 2), kind)));
     }
 
+    /** Starts what lasts for the whole run. */
+    void begin() {
+        if (time.oneIn(3)) {
+            cluster.machines().forEach(machine -> machine.outages().beginInCommands());
+        }
+    }
+
+    /** A stalled disk holds the snapshot halfway, while commands go on. */
+    void snapshotPrimary() {
+        Machine primary = cluster.anyPrimary();
+        snapshot(primary);
+        if (time.oneIn(2)) {
+            primary.stallDisk(time.random().nextLong(SECOND));
+        }
+    }
+
     void strike() {
         strike(time.oneIn(2) ? cluster.anyPrimary() : time.anyOf(cluster.machines()));
     }

@@ -9,7 +9,10 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
+import dev.ebb.commands.Call;
+import dev.ebb.commands.CallObserver;
 import dev.ebb.commands.Command;
+import dev.ebb.commands.declaration.Flag;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.StreamPosition;
@@ -77,6 +80,7 @@ final class Life {
         });
         node = new Node(host, directives, statistics);
         node.engine().executor().observe(new Lookout(keyspace(), cluster));
+        node.engine().executor().observe(new CommandOutages());
         node.engine().snapshots().describeWith(header -> showWitness());
         witness = new Witness(this, machine, cluster.sightings());
     }
@@ -352,6 +356,21 @@ final class Life {
         } else if (handingOver && !isFailingOver()) {
             handingOver = false;
             cluster.sightings().add(Sighting.FAILOVER);
+        }
+    }
+
+    /** It spares the stream, or a replica would do nothing but sync. */
+    private final class CommandOutages implements CallObserver {
+        @Override
+        public void starting(Call call) {
+            if (call.command().has(Flag.WRITE) && !keyspace().rules().isApplying()) {
+                memory.beginCommand(keyspace().buffers());
+            }
+        }
+
+        @Override
+        public void ran(Call call, long nanos) {
+            memory.endCommand();
         }
     }
 }

@@ -20,9 +20,9 @@ final class Machine {
     private final SimulatedDisk disk;
     private final Outages outages;
     private final Tuning tuning;
-    private final long skewMs;
     private @Nullable Machine primary;
     private @Nullable Life life;
+    private long skewMs;
     private boolean losesPower;
     private boolean spared;
     private long stalledUntilNanos;
@@ -69,6 +69,10 @@ final class Machine {
 
     Ledger ledger() {
         return ledger;
+    }
+
+    void advanceWallClock(long ms) {
+        skewMs += ms;
     }
 
     long wallMs() {

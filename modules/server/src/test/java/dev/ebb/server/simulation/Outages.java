@@ -30,6 +30,8 @@ final class Outages {
     private final String machine;
     private final Timeline time;
     private final Set<Sighting> sightings;
+    private int oneInDuringCommands;
+    private boolean struckRecently;
 
     Outages(String machine, Timeline time, Set<Sighting> sightings) {
         this.machine = machine;
@@ -43,17 +45,40 @@ final class Outages {
         spells.put(kind, spell);
     }
 
+    /**
+     * From now on some chunks are refused, but only to running commands. Those are the failures that strike in the
+     * middle of a change, and they leave the server well enough to go on to use what it has written.
+     */
+    void beginInCommands() {
+        oneInDuringCommands = time.oneOf(2, 4, 8);
+        time.note(machine, () -> "OUTAGE of chunks in commands: one in " + oneInDuringCommands);
+    }
+
+    boolean affectCommands() {
+        return oneInDuringCommands > 0;
+    }
+
+    boolean strikesInCommand() {
+        return record(Kind.CHUNK_MEMORY, affectCommands() && time.oneIn(oneInDuringCommands));
+    }
+
     void endAll() {
+        oneInDuringCommands = 0;
+        struckRecently = false;
         spells.clear();
     }
 
     /** Whether the call that is being made fails. */
     boolean strikes(Kind kind) {
         Spell spell = spells.get(kind);
-        boolean strikes = spell != null && time.nanos() < spell.endNanos && time.oneIn(spell.oneIn);
+        return record(kind, spell != null && time.nanos() < spell.endNanos && time.oneIn(spell.oneIn));
+    }
+
+    private boolean record(Kind kind, boolean strikes) {
         if (strikes) {
             time.note(machine, () -> "FAILS: " + kind);
             struck.add(kind);
+            struckRecently = true;
             sightings.add(kind.sighting);
         }
         return strikes;
@@ -62,6 +87,13 @@ final class Outages {
     /** A new process has no excuse in what failed before it started. */
     void forgetStrikes() {
         struck.clear();
+    }
+
+    /** Whether a call has failed since this was last asked. */
+    boolean takeRecentStrike() {
+        boolean recent = struckRecently;
+        struckRecently = false;
+        return recent;
     }
 
     boolean haveStruck() {

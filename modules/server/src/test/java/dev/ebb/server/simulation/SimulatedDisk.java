@@ -168,6 +168,12 @@ final class SimulatedDisk implements Disk {
         folder.entries.put(target, existing(source));
         folder.entries.remove(source);
         folder.noteEntries();
+        // What a server publishes after a failure is suspect, so a restart often reads it before it is replaced.
+        boolean isLoadedAtStart =
+                target.endsWith("dump.rdb") || target.toString().endsWith(".manifest");
+        if (isLoadedAtStart && outages.takeRecentStrike() && callsUntilCrash == UNARMED && !time.oneIn(4)) {
+            crashAfter(1 + time.below(4));
+        }
     }
 
     @Override

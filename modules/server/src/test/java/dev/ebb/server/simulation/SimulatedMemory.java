@@ -1,5 +1,8 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.bytes.OffHeap;
@@ -11,7 +14,10 @@ import java.util.List;
 final class SimulatedMemory implements MemorySource {
     private final List<OffHeap> taken = new ArrayList<>();
     private final Outages outages;
+    private final List<ByteChain> hoard = new ArrayList<>();
     private boolean mayFail;
+    private boolean hoarding;
+    private boolean inCommand;
 
     SimulatedMemory(Outages outages) {
         this.outages = outages;
@@ -22,8 +28,35 @@ final class SimulatedMemory implements MemorySource {
         mayFail = true;
     }
 
+    /** Takes away the pool's spare chunks, as other clients might have, since they would hide every failure. */
+    void beginCommand(ChunkPool pool) {
+        if (inCommand || !outages.affectCommands()) {
+            return;
+        }
+        inCommand = true;
+        hoarding = true;
+        try {
+            while (true) {
+                ByteChain holder = new ByteChain(pool, Purpose.EFFECTS);
+                holder.reserve(1);
+                hoard.add(holder);
+            }
+        } catch (MemoryExhaustedException e) {
+            hoarding = false;
+        }
+    }
+
+    void endCommand() {
+        inCommand = false;
+        hoard.forEach(ByteChain::clear);
+        hoard.clear();
+    }
+
     @Override
     public OffHeap take(int bytes) {
+        if (hoarding || (inCommand && Memory.isSmall(bytes) && outages.strikesInCommand())) {
+            throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");
+        }
         // The data takes only blocks that are too large for a size class, and chunks are smaller than that.
         if (mayFail && outages.strikes(Memory.isSmall(bytes) ? Outages.Kind.CHUNK_MEMORY : Outages.Kind.DATA_MEMORY)) {
             throw new MemoryExhaustedException("cannot allocate " + bytes + " bytes");

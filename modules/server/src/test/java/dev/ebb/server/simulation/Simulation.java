@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * primary restarts, which tests its latest files, and then every server closes, and must have given back all its memory.
  */
 final class Simulation {
-    private static final long STORM_NANOS = 5 * SECOND;
+    private static final long STORM_NANOS = 4 * SECOND;
 
     /**
      * @param effectiveWrites the names of the commands that changed data on a primary
@@ -66,8 +66,13 @@ final class Simulation {
 
     private void storm(Workload workload) {
         Disturbances disturbances = new Disturbances(cluster);
-        repeat(time.oneOf(80, 160) * MS, () -> send(workload));
+        disturbances.begin();
+        repeat(time.oneOf(120, 200) * MS, () -> send(workload));
+        repeat(time.oneOf(300, 1000, 10_000) * MS, this::jumpWallClocks);
         repeat(time.oneOf(700, 1500, 3000) * MS, disturbances::strike);
+        if (!time.oneIn(3)) {
+            repeat(1500 * MS, disturbances::snapshotPrimary);
+        }
         time.runFor(STORM_NANOS);
         stormy = false;
         disturbances.stop();
@@ -80,6 +85,13 @@ final class Simulation {
                 repeat(longestPauseNanos, action);
             }
         });
+    }
+
+    /** Many deadlines then pass at once, and commands meet what background expiry has yet to reach. */
+    private void jumpWallClocks() {
+        long ms = time.upTo(5000);
+        time.note("*", () -> "THE CLOCKS JUMP by " + ms + " ms");
+        cluster.machines().forEach(machine -> machine.advanceWallClock(ms));
     }
 
     /** Mostly to a primary. One that has been replaced and doesn't know it yet gets its share. */

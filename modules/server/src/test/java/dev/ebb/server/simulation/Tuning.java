@@ -12,12 +12,12 @@ final class Tuning implements Thresholds {
     private final Guarantee durability;
     private final String arguments;
     private final long salt;
-    private final int tinyPercent;
+    private final boolean isFullScale;
 
     Tuning(Timeline time, boolean isFullScale) {
         durability = time.oneIn(3) ? Guarantee.ALWAYS : time.oneOf(Guarantee.values());
         salt = time.random().nextLong();
-        tinyPercent = isFullScale ? 0 : time.oneOf(20, 50, 80);
+        this.isFullScale = isFullScale;
         arguments = String.join(
                 " ",
                 durability.arguments,
@@ -31,7 +31,7 @@ final class Tuning implements Thresholds {
                 "--repl-diskless-sync-delay " + time.oneOf(0, 0, 0, 1),
                 "--repl-ping-replica-period 1 --repl-timeout 3 --shutdown-timeout 1 --latency-tracking no",
                 "--replica-expired-reads " + time.oneOf("serve", "hide"),
-                "--expire-strategy " + time.oneOf("periodic", "timer", "lazy"),
+                "--expire-strategy " + time.oneOf("periodic", "timer", "lazy", "lazy"),
                 "--hz " + time.oneOf(1, 10),
                 "--expire-jitter-percent " + time.oneOf(0, 0, 50),
                 "--maxmemory-policy "
@@ -51,10 +51,13 @@ final class Tuning implements Thresholds {
     @Override
     public int choose(String name, int least, int usual) {
         SplittableRandom random = new SplittableRandom(salt + name.hashCode());
-        if (random.nextInt(100) < tinyPercent) {
-            return random.nextBoolean() ? least : (int) Math.min(usual, random.nextLong(least, 4L * least + 4));
-        }
-        // Every order of magnitude is as likely as any other.
-        return tinyPercent == 0 ? usual : least - 1 + (int) Math.pow(usual - least + 1.0, random.nextDouble());
+        // Many paths need one limit to be tiny while another is not, so the two cases are about as likely.
+        return switch (isFullScale ? 0 : random.nextInt(10)) {
+            case 0, 1, 2 -> usual;
+            // Every order of magnitude is as likely as any other.
+            case 3, 4 -> least - 1 + (int) Math.pow(usual - least + 1.0, random.nextDouble());
+            case 5 -> (int) Math.min(usual, random.nextLong(least, 4L * least + 4));
+            default -> least;
+        };
     }
 }

@@ -28,7 +28,7 @@ final class Workload {
     private static final Set<String> ALSO_DRAWN = Set.of("select", "wait", "waitaof", "watch", "publish", "spublish");
 
     private static final int BUILDER_WEIGHT = 12;
-    private static final int FAVOURITE_WEIGHT = 40;
+    private static final int FAVOURITE_WEIGHT_PER_WORD = 6;
 
     /** Each command as many times as its weight. */
     private final List<Grammar> deck = new ArrayList<>();
@@ -42,7 +42,7 @@ final class Workload {
         this.time = time;
         CollidingVocabulary vocabulary = new CollidingVocabulary(time.random(), wallMs, isFullScale);
         generator = new RequestGenerator(time.random(), vocabulary);
-        scriptOneIn = time.oneOf(4, 20, 1000);
+        scriptOneIn = time.oneOf(2, 4, 20, 1000);
         declared.filter(Workload::isDrawn).forEach(command -> {
             Grammar grammar = Grammar.of(command);
             if (grammar.isSweeping()) {
@@ -78,11 +78,11 @@ final class Workload {
         return command.has(Flag.WRITE) || reads || ALSO_DRAWN.contains(command.name());
     }
 
-    /** The more options a write has, the more draws it takes to cover them, so the likelier it is to be a favourite. */
+    /** The more options a write has, the more draws it takes to cover them, so the more it is favoured. */
     private int weigh(Grammar command, boolean writes) {
-        boolean isFavourite = time.below(100) < (writes ? 3 * countWords(command.arguments()) : 3);
-        if (isFavourite && command.group() != Group.SCRIPTING) {
-            return FAVOURITE_WEIGHT;
+        int words = writes ? countWords(command.arguments()) : 1;
+        if (time.below(150) < (writes ? 15 : 4) + words * words && command.group() != Group.SCRIPTING) {
+            return BUILDER_WEIGHT + FAVOURITE_WEIGHT_PER_WORD * words;
         }
         return command.isBuilder() ? BUILDER_WEIGHT : writes ? 2 : 1;
     }
