@@ -23,6 +23,17 @@ class SortedSetCommandsTest {
     }
 
     @Test
+    void negativeZeroIsStoredAsZero() {
+        node.expect("""
+                ZADD z 0 a                   -> 1
+                ZUNIONSTORE z 1 z WEIGHTS -3 -> 1
+                ZSCORE z a                   -> "0"
+                ZADD z -0 b                  -> 1
+                ZSCORE z b                   -> "0"
+                """);
+    }
+
+    @Test
     void zaddObeysItsConditionsAndChangesNothingOnAnError() {
         node.expect("""
                 ZADD z XX 1 a          -> 0

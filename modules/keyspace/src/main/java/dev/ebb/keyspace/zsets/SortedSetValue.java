@@ -63,7 +63,8 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
         if (!entry.isLinked() && !hasPackedRoomFor(name) && Double.isNaN(packed.score(name))) {
             indexed.replace(packed);
         }
-        return stored().put(name, score);
+        // The packed form has no negative zero, and a score must not depend on which form a server has chosen.
+        return stored().put(name, score == 0 ? 0 : score);
     }
 
     public boolean remove(Slice name) {
