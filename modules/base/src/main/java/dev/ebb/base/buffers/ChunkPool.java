@@ -73,7 +73,7 @@ public final class ChunkPool implements Chore, AutoCloseable {
     public ChunkPool(MemorySource source, NanoClock clock, Directives directives, Statistics statistics) {
         this.source = source;
         this.clock = clock;
-        int smallBytes = directives.threshold("smallest chunk bytes", LEAST_CHUNK_BYTES, 4096);
+        int smallBytes = directives.threshold("smallest-chunk-bytes", LEAST_CHUNK_BYTES, 4096);
         shelves = new Shelf[] {
             new Shelf(smallBytes, 2 * STANDING_SPARES),
             new Shelf(smallBytes * SIZE_STEP, STANDING_SPARES),

@@ -59,6 +59,10 @@ public final class CollidingVocabulary extends Vocabulary {
         if (rest.contains(Group.HASH) && random.nextInt(3) == 0) {
             families.add(Group.HASH);
         }
+        // SORT is the one write that reads keys which it does not name, and it needs a collection to start from.
+        if (families.contains(Group.HASH) && families.stream().noneMatch(SORTABLE::contains) && random.nextBoolean()) {
+            families.add(Group.LIST);
+        }
         keysPerFamily = anyOf(1, 2, 2, 3, 3, 10);
         members = anyOf(3, 6, 6, 10, 40);
         longestValue = anyOf(1, 20, 20, 100, 100, 1000);
@@ -123,8 +127,9 @@ public final class CollidingVocabulary extends Vocabulary {
                         ? number(0, 30) + oneOf("-0", "-1")
                         : super.word(command, name);
             case "group" -> random.nextInt(10) == 0 ? "h" : "g";
-            case "field", "pivot" -> member();
-            case "member", "element" -> random.nextInt(16) == 0 ? value() : member();
+            case "field" -> member();
+            case "pivot" -> element();
+            case "member", "element" -> random.nextInt(16) == 0 ? value() : element();
             case "value", "message" ->
                 // One value is common, so that commands that compare a value or count from it have a chance.
                 command.group() == Group.STRING && random.nextInt(3) == 0
@@ -138,9 +143,13 @@ public final class CollidingVocabulary extends Vocabulary {
         };
     }
 
-    /** Members are numbered as keys are, so that SORT's patterns lead from the one to the other. */
     private String member() {
-        return number(0, random.nextInt(3) == 0 ? Math.min(members, keysPerFamily) - 1 : members - 1);
+        return number(0, members - 1);
+    }
+
+    /** Many elements are numbered as keys are, so that SORT's patterns lead from the one to the other. */
+    private String element() {
+        return random.nextInt(3) == 0 ? member() : number(0, keysPerFamily - 1);
     }
 
     /** SORT reads a collection, and whatever that is, it stores a list. */

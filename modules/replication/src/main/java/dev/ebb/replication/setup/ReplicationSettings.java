@@ -127,11 +127,11 @@ public final class ReplicationSettings {
                 0,
                 MAX,
                 "The seconds that a full sync waits for more replicas to share its snapshot.");
-        minBacklogBytes = directives.threshold("smallest backlog bytes", 1, 16 * 1024);
-        bytesPerTurn = directives.threshold("stream bytes to a replica in a turn", 256, 1024 * 1024);
-        uploadPieceBytes = directives.threshold("full sync upload piece bytes", 64, 256 * 1024);
-        downloadQueueBytes = directives.threshold("full sync download queue bytes", 1, 1024 * 1024);
-        readAhead = directives.threshold("replica read-ahead requests", 1, 32);
+        minBacklogBytes = directives.threshold("smallest-backlog-bytes", 1, 16 * 1024);
+        bytesPerTurn = directives.threshold("stream-bytes-to-a-replica-in-a-turn", 256, 1024 * 1024);
+        uploadPieceBytes = directives.threshold("full-sync-upload-piece-bytes", 64, 256 * 1024);
+        downloadQueueBytes = directives.threshold("full-sync-download-queue-bytes", 1, 1024 * 1024);
+        readAhead = directives.threshold("replica-read-ahead-requests", 1, 32);
     }
 
     public @Nullable Address primary() {

@@ -32,7 +32,7 @@ final class SyncCommands {
     private final int linkRoomBytes;
 
     SyncCommands(Replication replication, Failover failover, Runnable onAcknowledgement, Directives directives) {
-        linkRoomBytes = directives.threshold("replica link room bytes", 1, 256 * 1024);
+        linkRoomBytes = directives.threshold("replica-link-room-bytes", 1, 256 * 1024);
         this.failover = failover;
         this.replication = replication;
         this.onAcknowledgement = onAcknowledgement;

@@ -16,11 +16,13 @@ final class Disturbances {
     private final List<Consumer<Machine>> deck = new ArrayList<>();
     private final Cluster cluster;
     private final Timeline time;
+    private final int killAfterSnapshotOneIn;
     private boolean stopped;
 
     Disturbances(Cluster cluster) {
         this.cluster = cluster;
         time = cluster.time();
+        killAfterSnapshotOneIn = time.oneOf(3, 10, 1000);
         deck.addAll(Collections.nCopies(time.oneOf(2, 4, 12), this::snapshot));
         List<Consumer<Machine>> kinds = List.of(
                 machine -> machine.crash(false),
@@ -56,6 +58,14 @@ final class Disturbances {
         }
     }
 
+    /** Returns the command to send. A kill may follow, so that the files are read before the next ones replace them. */
+    String orderSnapshot(Machine machine) {
+        if (time.oneIn(killAfterSnapshotOneIn)) {
+            later(400 * MS, () -> machine.crash(false));
+        }
+        return machine.durability() == Guarantee.RDB_ONLY || time.oneIn(4) ? "BGSAVE" : "BGREWRITEAOF";
+    }
+
     void strike() {
         strike(time.oneIn(2) ? cluster.anyPrimary() : time.anyOf(cluster.machines()));
     }
@@ -82,7 +92,7 @@ final class Disturbances {
     }
 
     private void snapshot(Machine machine) {
-        machine.send(machine.durability() == Guarantee.RDB_ONLY || time.oneIn(4) ? "BGSAVE" : "BGREWRITEAOF");
+        machine.send(orderSnapshot(machine));
     }
 
     private void disturbLink() {

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.commands.Command;
 import dev.ebb.commands.declaration.Flag;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -30,6 +30,7 @@ final class Simulation {
     private final Timeline time;
     private final Cluster cluster;
     private boolean stormy = true;
+    private int snapshotOneIn;
 
     Simulation(long seed, @Nullable Consumer<String> trace) {
         time = new Timeline(seed, trace);
@@ -67,7 +68,8 @@ final class Simulation {
     private void storm(Workload workload) {
         Disturbances disturbances = new Disturbances(cluster);
         disturbances.begin();
-        repeat(time.oneOf(120, 200) * MS, () -> send(workload));
+        snapshotOneIn = time.oneOf(5, 20, 1000);
+        repeat(time.oneOf(60, 120, 200) * MS, () -> send(workload, disturbances));
         repeat(time.oneOf(300, 1000, 10_000) * MS, this::jumpWallClocks);
         repeat(time.oneOf(700, 1500, 3000) * MS, disturbances::strike);
         if (!time.oneIn(3)) {
@@ -95,14 +97,18 @@ final class Simulation {
     }
 
     /** Mostly to a primary. One that has been replaced and doesn't know it yet gets its share. */
-    private void send(Workload workload) {
-        List<Life> servers = cluster.machines().stream()
-                .map(Machine::life)
-                .filter(Objects::nonNull)
-                .filter(life -> !life.isReplica() || time.oneIn(8))
+    private void send(Workload workload, Disturbances disturbances) {
+        List<Machine> running = cluster.machines().stream()
+                .filter(machine -> machine.life() != null && (!machine.life().isReplica() || time.oneIn(8)))
                 .toList();
-        if (!servers.isEmpty()) {
-            Client client = Client.send(time, time.anyOf(servers), workload.nextPipeline());
+        if (!running.isEmpty()) {
+            Machine machine = time.anyOf(running);
+            List<List<String>> pipeline = new ArrayList<>(workload.nextPipeline());
+            if (time.oneIn(snapshotOneIn)) {
+                // The rest of the pipeline then runs before the snapshot has saved a single key.
+                pipeline.add(0, List.of(disturbances.orderSnapshot(machine)));
+            }
+            Client client = Client.send(time, requireNonNull(machine.life()), pipeline);
             if (time.oneIn(20)) {
                 time.after(time.upTo(300 * MS), client.inbound::cut);
             }

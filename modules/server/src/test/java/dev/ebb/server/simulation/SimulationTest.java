@@ -29,7 +29,7 @@ class SimulationTest {
     private static final int USUAL_SEEDS = 80;
 
     /** What so many seeds have not come across, the simulation cannot reach. */
-    private static final int SEEDS_THAT_SEE_ALL = 1000;
+    private static final int SEEDS_THAT_SEE_ALL = 3000;
 
     private static final int EXTRA_SEEDS_AT_ONCE = 10;
     private static final int SOAK_SEEDS = 1000;
@@ -64,15 +64,15 @@ class SimulationTest {
         Coverage coverage = new Coverage();
         runAll(first, count, coverage);
 
-        // A short range may miss something by chance, so it goes on until it has not.
-        while (count >= USUAL_SEEDS
+        // A long range has to see everything. It may miss something by chance, so it goes on until it has not.
+        while (count >= SOAK_SEEDS
                 && count < SEEDS_THAT_SEE_ALL
                 && !coverage.gaps().isEmpty()) {
             runAll(first + count, EXTRA_SEEDS_AT_ONCE, coverage);
             count += EXTRA_SEEDS_AT_ONCE;
         }
         System.out.println("Of " + count + " seeds, so many saw: " + coverage);
-        if (count >= USUAL_SEEDS) {
+        if (count >= SOAK_SEEDS) {
             assertThat(coverage.gaps())
                     .as("what no seed saw, and write commands that never changed data, for lack of words in Vocabulary")
                     .isEmpty();

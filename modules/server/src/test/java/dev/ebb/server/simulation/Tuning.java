@@ -31,7 +31,7 @@ final class Tuning implements Thresholds {
                 "--repl-diskless-sync-delay " + time.oneOf(0, 0, 0, 1),
                 "--repl-ping-replica-period 1 --repl-timeout 3 --shutdown-timeout 1 --latency-tracking no",
                 "--replica-expired-reads " + time.oneOf("serve", "hide"),
-                "--expire-strategy " + time.oneOf("periodic", "timer", "lazy", "lazy"),
+                "--expire-strategy " + time.oneOf("periodic", "timer", "lazy", "lazy", "lazy"),
                 "--hz " + time.oneOf(1, 10),
                 "--expire-jitter-percent " + time.oneOf(0, 0, 50),
                 "--maxmemory-policy "

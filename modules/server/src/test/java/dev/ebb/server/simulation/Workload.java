@@ -51,6 +51,29 @@ final class Workload {
                 deck.addAll(Collections.nCopies(weigh(grammar, command.has(Flag.WRITE)), grammar));
             }
         });
+        if (time.oneIn(2)) {
+            narrow();
+        }
+    }
+
+    /** Keeps only the commands that make data, and a few others, which then make up half of all draws. */
+    private void narrow() {
+        List<Grammar> candidates = deck.stream()
+                .distinct()
+                .filter(command -> !command.isBuilder())
+                .flatMap(command -> Collections.nCopies(cube(countWords(command.arguments())), command).stream())
+                .toList();
+        List<Grammar> builders =
+                deck.stream().distinct().filter(Grammar::isBuilder).toList();
+        deck.clear();
+        for (int i = time.oneOf(1, 2, 3); i > 0; i--) {
+            deck.addAll(builders);
+            deck.addAll(Collections.nCopies(Math.max(1, builders.size()), time.anyOf(candidates)));
+        }
+    }
+
+    private static int cube(int number) {
+        return number * number * number;
     }
 
     List<List<String>> nextPipeline() {
