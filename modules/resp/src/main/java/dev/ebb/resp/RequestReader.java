@@ -22,9 +22,14 @@ public final class RequestReader {
     private static final int MAX_DIGITS = 10;
     private static final long LINE_END = '\r' | '\n' << Byte.SIZE;
 
-    // The bytes of a header's mark and line end, in the eight that are read at once.
-    private static final long ONE_DIGIT_FRAME = 0xffff_00ffL;
-    private static final long TWO_DIGIT_FRAME = 0xff_ff00_00ffL;
+    /** What precedes a word's length: the end of the line before, and the mark. */
+    private static final long BEFORE_LENGTH = LINE_END | '$' << 16;
+
+    // Of eight bytes that are read at once, those around a length of one digit or two, and what they have to be.
+    private static final long ONE_DIGIT_MASK = 0xffff_00_ffffffL;
+    private static final long ONE_DIGIT_FRAME = BEFORE_LENGTH | LINE_END << 32;
+    private static final long TWO_DIGIT_MASK = 0xffff_0000_ffffffL;
+    private static final long TWO_DIGIT_FRAME = BEFORE_LENGTH | LINE_END << 40;
 
     private final ByteChain input;
     private final RequestScanner scanner;
@@ -144,23 +149,52 @@ public final class RequestReader {
     /** Returns false unless the window has a whole, well-formed array at the cursor, within the limits. */
     private boolean split(Request request) {
         int start = (int) (cursor - windowStart);
-        int at = readHeader(start, '*');
+        int at = readCount(start);
         if (at == UNUSUAL || number > limits.maxWords()) {
             return false;
         }
         request.clear();
-        long maxBulkBytes = limits.maxBulkBytes();
-        for (long left = number; left > 0; left--) {
-            at = readHeader(at, '$');
-            if (at == UNUSUAL || number > maxBulkBytes || !isLineEnd(at + number)) {
-                return false;
-            }
-            request.nextWord().wrap(window, at, (int) number);
-            at += (int) number + 2;
+        at = splitWords(at - 2, number, request);
+        if (at == UNUSUAL || !isLineEnd(at)) {
+            return false;
         }
-        request.encoded().wrap(window, start, at - start);
-        pass(request, at - start);
+        request.encoded().wrap(window, start, at + 2 - start);
+        pass(request, at + 2 - start);
         return true;
+    }
+
+    /** Starts at the line end before the first word, and returns where the last word's content ends. */
+    private int splitWords(int from, long count, Request request) {
+        Slice bytes = window;
+        int end = bytes.length();
+        long maxBulkBytes = limits.maxBulkBytes();
+        int at = from;
+        for (long left = count; left > 0; left--) {
+            long frame = at <= end - Long.BYTES ? bytes.longAt(at) : 0;
+            int first = (int) (frame >>> 24 & 0xff) - '0';
+            int second = (int) (frame >>> 32 & 0xff) - '0';
+            long length;
+            if ((frame & ONE_DIGIT_MASK) == ONE_DIGIT_FRAME && first >= 0 && first <= 9) {
+                length = first;
+                at += 6;
+            } else if ((frame & TWO_DIGIT_MASK) == TWO_DIGIT_FRAME
+                    && first > 0
+                    && first <= 9
+                    && second >= 0
+                    && second <= 9) {
+                length = first * 10L + second;
+                at += 7;
+            } else {
+                at = isLineEnd(at) ? readHeader(at + 2, '$') : UNUSUAL;
+                length = number;
+            }
+            if (at == UNUSUAL || length > maxBulkBytes || length > end - at) {
+                return UNUSUAL;
+            }
+            request.nextWord().wrap(bytes, at, (int) length);
+            at += (int) length;
+        }
+        return at;
     }
 
     private void splitInline(Request request) {
@@ -176,27 +210,15 @@ public final class RequestReader {
         request.end(base + cursor);
     }
 
-    /** Sets {@link #number} from a line such as {@code $12}, and returns where the next line starts. */
-    private int readHeader(int at, char mark) {
-        if (at <= window.length() - Long.BYTES) {
-            long bytes = window.longAt(at);
-            int first = (int) (bytes >>> 8 & 0xff) - '0';
-            int second = (int) (bytes >>> 16 & 0xff) - '0';
-            if (first > 0 && first <= 9) {
-                if ((bytes & ONE_DIGIT_FRAME) == (mark | LINE_END << 16)) {
-                    number = first;
-                    return at + 4;
-                }
-                if ((bytes & TWO_DIGIT_FRAME) == (mark | LINE_END << 24) && second >= 0 && second <= 9) {
-                    number = first * 10L + second;
-                    return at + 5;
-                }
-            }
-        }
-        return readAnyHeader(at, mark);
+    private int readCount(int at) {
+        long line = at <= window.length() - Long.BYTES ? window.longAt(at) : 0;
+        number = (line >>> 8 & 0xff) - '0';
+        boolean hasOneDigit = (line & 0xffff_00ffL) == ('*' | LINE_END << 16) && number >= 0 && number <= 9;
+        return hasOneDigit ? at + 4 : readHeader(at, '*');
     }
 
-    private int readAnyHeader(int start, char mark) {
+    /** Sets {@link #number} from a line such as {@code $123}, and returns where the next line starts. */
+    private int readHeader(int start, char mark) {
         if (start >= window.length() || window.byteAt(start) != mark) {
             return UNUSUAL;
         }
