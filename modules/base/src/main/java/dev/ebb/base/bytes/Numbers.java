@@ -19,6 +19,12 @@ public final class Numbers {
         if (length == 0 || length > MAX_WIDTH) {
             return Long.MIN_VALUE;
         }
+        if (length <= Long.BYTES) {
+            long number = parseShortPositive(text.littleEndianAt(0, length), length);
+            if (number > 0) {
+                return number;
+            }
+        }
         int first = text.byteAt(0) == '-' ? 1 : 0;
         if (first == length || text.byteAt(first) == '0') {
             return length == 1 && first == 0 ? 0 : Long.MIN_VALUE;
@@ -35,6 +41,19 @@ public final class Numbers {
             }
         }
         return first == 0 ? magnitude : -magnitude;
+    }
+
+    /** The usual case, from bytes that were read with one load. Returns 0 for any other text. */
+    private static long parseShortPositive(long bytes, int length) {
+        long number = 0;
+        for (int i = 0; i < length; i++) {
+            int digit = (int) (bytes >>> (Byte.SIZE * i) & 0xff) - '0';
+            number = 10 * number + digit;
+            if (digit < 0 || digit > 9 || number == 0) {
+                return 0;
+            }
+        }
+        return number;
     }
 
     /** How many bytes the number takes. */

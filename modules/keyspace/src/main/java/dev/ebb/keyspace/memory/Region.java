@@ -28,12 +28,14 @@ final class Region {
     int liveBytes;
     boolean evacuating;
     private int freeUnits;
+    private int room;
 
     Region(int id, OffHeap buffer, boolean paged) {
         this.id = id;
         this.buffer = buffer;
         this.pages = new Page[paged ? UNITS : 0];
         this.freeUnits = paged ? -1 : 0;
+        room = measureRoom();
     }
 
     boolean isPaged() {
@@ -54,6 +56,10 @@ final class Region {
 
     /** The most adjacent whole units that are free: 0 if only the short one is, and -1 if none. */
     int room() {
+        return room;
+    }
+
+    private int measureRoom() {
         int run = 0;
         for (int starts = freeUnits & WHOLE_UNITS; starts != 0; starts &= starts >>> 1) {
             run++;
@@ -70,6 +76,7 @@ final class Region {
         Page page = new Page(this, blockBytes, first << UNIT_SHIFT, Math.min((first + units) << UNIT_SHIFT, BYTES));
         Arrays.fill(pages, first, first + units, page);
         freeUnits &= ~(((1 << units) - 1) << first);
+        room = measureRoom();
         return page;
     }
 
@@ -81,5 +88,6 @@ final class Region {
                 freeUnits |= 1 << unit;
             }
         }
+        room = measureRoom();
     }
 }
