@@ -58,6 +58,10 @@ public final class Executor {
     private int depth;
     private boolean finishing;
     private boolean retrying;
+
+    /** Set when the open unit no longer matches the data. No enclosing script or EXEC may then keep the server going. */
+    private boolean streamIsWrong;
+
     private long lastSessionId;
     private long tickNanos;
     /** A command's end time is the next one's start time, which saves a clock call. */
@@ -310,6 +314,7 @@ public final class Executor {
 
     private void handle(Call call, long replyStart) {
         long changes = keyspace.changes();
+        int earlierEffects = effects.unitEffects();
         try (Scope scope = keyspace.openScope(call.command().has(Flag.WRITE))) {
             if (call.command().has(Flag.WRITE)) {
                 reserveMemoryFor(call);
@@ -325,14 +330,15 @@ public final class Executor {
             LOG.warn("No memory for {}: {}", call.command().name(), e.getMessage());
             if (call.command().has(Flag.WRITE)) {
                 effects.abandonLastEffect();
-                if (keyspace.changes() != changes || call.statesEffects()) {
-                    Restatement.ofKeys(call);
+                if (keyspace.changes() != changes
+                        || (call.statesEffects() && effects.unitEffects() != earlierEffects)) {
+                    restate(call);
                 }
             }
             fail(call, replyStart, Errors.memoryExhausted());
         } catch (RuntimeException e) {
             // After half a change nothing can be trusted. Short of that, one command's fault is no reason to stop.
-            if (keyspace.changes() != changes) {
+            if (keyspace.changes() != changes || streamIsWrong) {
                 throw e;
             }
             LOG.error("An internal error in {}", call.command().name(), e);
@@ -357,6 +363,16 @@ public final class Executor {
         effects.promise(requestBytes + EFFECT_SLACK_BYTES);
         if (call.command().has(Flag.DENYOOM)) {
             keyspace.memory().reserve(smallBytes);
+        }
+    }
+
+    private void restate(Call call) {
+        try {
+            Restatement.ofKeys(call);
+        } catch (MemoryExhaustedException | OutOfMemoryError e) {
+            streamIsWrong = true;
+            throw new IllegalStateException(
+                    "no memory to record what " + call.command().name() + " has changed", e);
         }
     }
 

@@ -120,6 +120,11 @@ public final class EffectStream {
         selectedAtOffset = Math.max(0, selected);
     }
 
+    /** How many effects the open unit has so far. */
+    public int unitEffects() {
+        return unitEffects;
+    }
+
     public boolean isInUnit() {
         return nesting > 0;
     }

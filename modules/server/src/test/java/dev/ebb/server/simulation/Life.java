@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.assertj.core.util.Throwables;
 import org.jspecify.annotations.Nullable;
 
 /** One server process, from its start to its death: a real node, and the loop that would run it. */
@@ -305,7 +306,8 @@ final class Life {
     /** A running server may stop only by its own decision, because it has no memory to record a change that it made. */
     private void giveUpChange(RuntimeException thrown) {
         boolean lacksMemory = thrown instanceof MemoryExhaustedException && !started
-                || thrown instanceof IllegalStateException && thrown.getCause() instanceof MemoryExhaustedException;
+                || thrown instanceof IllegalStateException
+                        && Throwables.getRootCause(thrown) instanceof MemoryExhaustedException;
         if (!lacksMemory) {
             throw new AssertionError("stop: " + this + " has thrown " + thrown, thrown);
         }

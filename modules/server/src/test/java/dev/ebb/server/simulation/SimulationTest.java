@@ -17,6 +17,7 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -135,6 +136,12 @@ class SimulationTest {
             @Override
             public void publish(LogRecord entry) {
                 simulation.noteLogLine(entry.getMessage());
+                if (entry.getThrown() != null) {
+                    Stream.concat(
+                                    Stream.of(entry.getThrown()),
+                                    Stream.of(entry.getThrown().getStackTrace()).limit(8))
+                            .forEach(line -> simulation.noteLogLine("  " + line));
+                }
             }
 
             @Override
