@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Restrictions {
     /** When several apply, the first gives the error. */
     public enum Kind {
+        HANDED_OVER,
         DISK_FAILURE,
         FEW_REPLICAS,
         READ_ONLY,
@@ -27,6 +28,7 @@ public final class Restrictions {
 
         boolean bars(Origin origin, Set<Flag> flags) {
             return switch (this) {
+                case HANDED_OVER -> true;
                 case DISK_FAILURE, FEW_REPLICAS, READ_ONLY -> flags.contains(Flag.WRITE);
                 case STALE -> !flags.contains(Flag.STALE);
                 case LOADING -> !flags.contains(Flag.LOADING);

@@ -1,17 +1,33 @@
 package dev.ebb.consensus;
 
 import dev.ebb.base.settings.Directives;
+import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.ratis.RaftPortLinks;
+import dev.ebb.consensus.ratis.RatisRaft;
 import dev.ebb.consensus.setup.Conflicts;
 import dev.ebb.consensus.setup.ConsensusSettings;
+import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.consensus.setup.GroupFolder;
 import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.plugin.Plugin;
 import dev.ebb.server.plugin.PluginContext;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Loads nothing of Ratis unless {@code consensus-peers} is set. */
 public final class ConsensusPlugin implements Plugin {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsensusPlugin.class);
+
+    /** Its thread starts only with a member. */
+    private final ScheduledExecutorService watcher =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("ebb-raft-watch", true));
+
     private @Nullable ConsensusSettings settings;
 
     @Override
@@ -26,6 +42,51 @@ public final class ConsensusPlugin implements Plugin {
             return null;
         }
         Conflicts.rule(context);
-        return Member.start(context, settings);
+        Endpoint endpoint = Endpoint.of(context, settings);
+        GroupFolder folder = GroupFolder.open(context, settings.peers().get(0).equals(endpoint.self()));
+        Raft raft = new RatisRaft(
+                folder.path(),
+                endpoint,
+                settings,
+                folder.seed(),
+                () -> context.loop().execute(() -> {}));
+        LOG.info(
+                "Listening on {} for Raft, {}",
+                endpoint.self().raftAddress(),
+                endpoint.credentials() == null ? "with neither TLS nor a password" : "with mutual TLS");
+        Member member = new Member(partsOf(context), settings, endpoint.self(), raft, new RaftPortLinks());
+        watch(member, context);
+        return member;
+    }
+
+    @Override
+    public void close() {
+        watcher.shutdownNow();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the server stops, and reports its own failure.
+    private void watch(Member member, PluginContext context) {
+        Runnable watching = () -> {
+            try {
+                member.watch();
+            } catch (RuntimeException | Error e) {
+                LOG.error("Cannot watch over this member", e);
+                context.loop().execute(() -> context.shutdown().fail("Nothing watches over this member any more"));
+                throw e;
+            }
+        };
+        watcher.scheduleWithFixedDelay(watching, 0, Member.TICK.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private static MemberContext partsOf(PluginContext context) {
+        return new MemberContext(
+                context.engine(),
+                context.clients(),
+                context.shutdown(),
+                context.directives(),
+                context.statistics(),
+                context.folder(),
+                context.folder().locate(GroupFolder.STAGED),
+                context.loop());
     }
 }

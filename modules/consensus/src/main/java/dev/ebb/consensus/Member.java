@@ -12,131 +12,168 @@ import dev.ebb.consensus.commands.Discovery;
 import dev.ebb.consensus.commands.GroupCommands;
 import dev.ebb.consensus.commands.GroupFigures;
 import dev.ebb.consensus.commands.GroupView;
-import dev.ebb.consensus.commands.HandOver;
+import dev.ebb.consensus.members.Agreement;
+import dev.ebb.consensus.members.Fitness;
+import dev.ebb.consensus.members.Joining;
+import dev.ebb.consensus.members.LeadGuard;
+import dev.ebb.consensus.members.PeerMonitor;
+import dev.ebb.consensus.members.Vitals;
+import dev.ebb.consensus.raft.Failures;
+import dev.ebb.consensus.raft.FollowerProgress;
+import dev.ebb.consensus.raft.Links;
+import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.raft.Raft;
 import dev.ebb.consensus.raft.RaftStatus;
+import dev.ebb.consensus.roles.CatchUp;
 import dev.ebb.consensus.roles.Compaction;
+import dev.ebb.consensus.roles.Cut;
 import dev.ebb.consensus.roles.Follower;
+import dev.ebb.consensus.roles.HandOver;
+import dev.ebb.consensus.roles.LeadCheck;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.consensus.setup.ConsensusSettings;
-import dev.ebb.consensus.setup.Endpoint;
-import dev.ebb.consensus.setup.GroupFolder;
 import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.engine.Engine;
+import dev.ebb.server.lifecycle.Shutdown;
 import dev.ebb.server.plugin.Durability;
-import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A node of a group: it follows, leads when Raft has elected it and it has caught up, and starts over when that ends.
+ * A node of a group: it joins, follows, leads when Raft has elected it and it has caught up, and follows again.
  *
  * <p>It leads at most once in a term, and closes every connection when it stops. So a connection that has once seen
  * {@code ROLE} say master never gets a stale read.
  */
-final class Member implements Durability, GroupView {
-    private static final Logger LOG = LoggerFactory.getLogger(Member.class);
-    private static final long TICK_NANOS = 50 * Clock.NANOS_PER_MILLI;
+public final class Member implements Durability, GroupView {
+    /** The longest time between two turns, and between two calls of {@link #watch}. */
+    public static final Duration TICK = Duration.ofMillis(50);
 
-    private final PluginContext context;
+    private static final Logger LOG = LoggerFactory.getLogger(Member.class);
+
+    private final MemberContext context;
     private final Engine engine;
-    private final ConsensusSettings settings;
     private final PeerAddress self;
     private final Raft raft;
+    private final Vitals vitals;
+    private final PeerMonitor peers;
+    private final Agreement agreement;
+    private final Joining joining;
+    private final LeadGuard guard;
+    private final LeadCheck leadCheck;
     private final Follower follower;
+    private final CatchUp catchUp;
     private final Compaction compaction;
-    private final Discovery discovery;
     private final HandOver handOver;
-    private CompletableFuture<?> steppingDown = CompletableFuture.completedFuture(null);
-    private RaftStatus status;
+    private final Discovery discovery;
+    private RaftStatus status = RaftStatus.OUTSIDE;
     private @Nullable Leader leader;
-    private long lastLedTerm;
-
-    /** Whether the keyspace has caught up with a leader since it was last built. */
-    private boolean isReadable;
-
+    private boolean hasLog;
     private boolean isCongested;
 
-    private Member(PluginContext context, ConsensusSettings settings, PeerAddress self, Raft raft) {
+    /** Whether the keyspace has been up to date at some time since it was last built. */
+    private boolean hasData;
+
+    /** True for the one turn in which the commands that a hand-over has held are told that they did not run. */
+    private boolean isDismissing;
+
+    public Member(MemberContext context, ConsensusSettings settings, PeerAddress self, Raft raft, Links links) {
         this.context = context;
-        this.settings = settings;
         this.self = self;
         this.raft = raft;
         engine = context.engine();
-        status = raft.status();
+        Keyspace keyspace = engine.keyspace();
+        Clock clock = keyspace.clock();
+        Duration timeout = settings.electionTimeout();
+        Directive<?> busyThreshold = directive("busy-reply-threshold");
+        vitals = new Vitals(self.name(), keyspace.databaseCount(), raft, clock, timeout);
+        peers = new PeerMonitor(self, vitals, raft, links, clock, timeout);
+        agreement = new Agreement(peers, keyspace.databaseCount());
+        joining = new Joining(self, settings.peers(), raft, peers, agreement, clock, context.loop());
+        guard = new LeadGuard(raft, vitals, peers, timeout, () -> (Long) busyThreshold.get());
+        leadCheck = new LeadCheck(raft, links, peers, timeout);
         follower = new Follower(
-                engine.keyspace(),
+                keyspace,
                 engine.newReplayer(),
                 engine.loader(),
                 engine.snapshots(),
-                context.folder(),
+                context.disk(),
                 raft,
                 context.statistics());
-        compaction = new Compaction(
-                engine.snapshots(), raft, context.folder().locate(GroupFolder.STAGED), settings::compactBytes);
+        catchUp = new CatchUp(follower, raft, peers, agreement, context.loop());
+        compaction = new Compaction(engine.snapshots(), raft, context.stagedSnapshot(), settings::compactBytes);
+        handOver = new HandOver(raft, engine.pauses(), clock, context.loop());
         discovery = new Discovery(this, engine.broker());
-        handOver = new HandOver(raft, engine.pauses(), engine.keyspace().clock());
-        engine.keyspace().rules().setReplica(true);
+        keyspace.rules().setReplica(true);
         engine.table().add(Group.SERVER, discovery.commands());
-        new GroupCommands(this, handOver, raft, context.loop()).addTo(engine.table());
+        new GroupCommands(this, peers, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
+        context.shutdown().addFirst(this::handOverAtShutdown);
         restrict(engine.restrictions());
     }
 
-    static Durability start(PluginContext context, ConsensusSettings settings) throws IOException {
-        Endpoint endpoint = Endpoint.of(context, settings);
-        GroupFolder folder = GroupFolder.open(context, settings.peers().get(0).equals(endpoint.self()));
-        Raft raft = new Raft(
-                folder.path(),
-                endpoint,
-                settings,
-                folder.seed(),
-                () -> context.loop().execute(() -> {}));
-        LOG.info(
-                "Listening on {} for Raft, {}",
-                endpoint.self().raftAddress(),
-                endpoint.credentials() == null ? "with neither TLS nor a password" : "with mutual TLS");
-        return new Member(context, settings, endpoint.self(), raft);
+    /** Does what must go on while the server's thread is stuck. One other thread calls it, once in a {@link #TICK}. */
+    public void watch() {
+        peers.advance();
+        guard.check();
     }
 
     @Override
     public long run() {
-        String failure = raft.failure();
+        String failure =
+                Optional.ofNullable(raft.failure()).or(agreement::refusal).orElse(null);
         if (failure != null) {
             return leave(failure);
         }
         status = raft.status();
         if (leader != null && leader.failure() != null) {
-            stopLeading(leader, "an append has failed: " + Raft.reason(requireNonNull(leader.failure())));
+            stopLeading(leader, "an append has failed: " + Failures.reason(requireNonNull(leader.failure())));
         } else if (leader != null && (!status.leads() || status.term() != leader.term())) {
             stopLeading(leader, "Raft has ended its term");
         }
         try {
             long waitNanos = leader == null ? follow() : IDLE;
+            vitals.noteTurn(fitness(), appliedIndex());
             discovery.review();
-            return Math.min(waitNanos, TICK_NANOS);
+            return Math.min(waitNanos, TICK.toNanos());
         } catch (IOException e) {
-            return leave(
-                    e.getMessage()
-                            + ". If the other members are well, delete this node's consensus folder, and it will copy their data");
+            return leave(String.valueOf(e.getMessage()));
         }
     }
 
     @Override
     public void afterReplies() {
+        if (isDismissing) {
+            isDismissing = false;
+            context.clients().all().forEach(Connection::closeAfterReplies);
+            context.loop().execute(() -> {});
+        }
         if (leader == null) {
             compaction.advance(follower.takeReadBytes(), follower::cut);
+            handOver.conclude();
             return;
         }
         leader.advance();
         compaction.advance(leader.takeSealedBytes(), leader::cut);
-        handOver.advance(leader.isSettled());
+        handOver.advance(leader);
         setCongested(leader.isCongested());
+    }
+
+    /** Where the keyspace stands, or null while it is between two places in the log, or has never been up to date. */
+    public @Nullable Cut cut() {
+        if (leader != null) {
+            return leader.cut();
+        }
+        return hasData ? follower.cut() : null;
     }
 
     @Override
@@ -159,13 +196,14 @@ final class Member implements Durability, GroupView {
         if (leader != null) {
             return leader.hasCommitted() ? self.name() : null;
         }
-        // An elected leader that has yet to commit a batch is still catching up, and would refuse its clients.
-        return follower.batchTerm() == status.term() && followsAnother() ? status.leader() : null;
+        // An elected leader that has yet to commit a batch is still catching up, and would refuse its clients. And
+        // Ratis can go on naming this node after it has lost its majority.
+        return follower.batchTerm() == status.term() && !self.name().equals(status.leader()) ? status.leader() : null;
     }
 
     @Override
     public boolean isInStep() {
-        return leader != null || (isReadable && leaderName() != null);
+        return leader != null || (catchUp.isInStep() && leaderName() != null);
     }
 
     @Override
@@ -185,64 +223,88 @@ final class Member implements Durability, GroupView {
 
     @Override
     public List<String> liveFollowers() {
-        return leader == null ? List.of() : raft.followersHeardWithin(settings.electionTimeout());
+        return leader == null
+                ? List.of()
+                : peers.liveFollowers().stream().map(FollowerProgress::name).toList();
     }
 
     private long follow() throws IOException {
-        long waitNanos = follower.advance();
-        if (follower.isRebuilding()) {
-            isReadable = false;
-            compaction.cancel();
-        } else if (follower.hasReached(status.term()) && followsAnother()) {
-            isReadable = true;
+        boolean hadLog = hasLog;
+        hasLog = raft.membership() != Membership.NO_LOG;
+        if (hadLog && !hasLog) {
+            follower.rebuild();
         }
-        if (status.leads() && status.term() == lastLedTerm) {
-            if (steppingDown.isDone()) {
-                steppingDown = raft.handOver(null, settings.electionTimeout());
-            }
-        } else if (status.leads()
-                && follower.hasReached(status.term())
-                && raft.members().size() > 1) {
-            // A founder that is still alone would acknowledge what only one disk has.
+        joining.advance();
+        // Messages that it replays were published long ago, or have been delivered before.
+        engine.broker().setMuted(!catchUp.hasCaughtUp());
+        long waitNanos = follower.advance();
+        engine.broker().setMuted(false);
+        if (follower.isRebuilding()) {
+            compaction.startOver();
+        }
+        catchUp.advance(status);
+        hasData = !follower.isRebuilding() && (hasData || catchUp.hasCaughtUp());
+        if (mayLead()) {
             lead();
             return AT_ONCE;
         }
         return waitNanos;
     }
 
-    /** Ratis can go on naming this node after it has lost its majority. */
-    private boolean followsAnother() {
-        return status.leader() != null && !self.name().equals(status.leader());
+    private boolean mayLead() {
+        return status.leads()
+                && !vitals.hasSpent(status.term())
+                && !isDismissing
+                && !handOver.isUnderWay()
+                && follower.hasReached(status.term())
+                // A founder that is still alone would acknowledge what only one disk has.
+                && raft.members().size() > 1
+                && agreement.hasMajority();
+    }
+
+    private Fitness fitness() {
+        if (follower.obstacle() != null) {
+            return Fitness.CANNOT_APPLY;
+        }
+        return leader != null || catchUp.hasCaughtUp() ? Fitness.FIT : Fitness.LOADING;
     }
 
     private void lead() {
-        LOG.info(
-                "Leading in term {}, with {} keys",
-                status.term(),
-                engine.keyspace().size());
-        lastLedTerm = status.term();
-        engine.keyspace().rules().setReplica(false);
+        Keyspace keyspace = engine.keyspace();
+        LOG.info("Leading in term {}, with {} keys", status.term(), keyspace.size());
+        vitals.noteServing(status.term());
+        hasData = true;
+        keyspace.rules().setReplica(false);
         leader = new Leader(
-                lastLedTerm,
-                raft,
-                engine.keyspace().effects(),
-                engine.keyspace().buffers(),
-                context.loop());
+                status.term(), raft, leadCheck::confirm, keyspace.effects(), keyspace.buffers(), context.loop());
         context.clients().gate().follow(leader);
     }
 
     private void stopLeading(Leader ended, String reason) {
-        LOG.warn("No longer leading, as {}. Closing all connections, and rebuilding the data from the log", reason);
-        context.clients().all().forEach(Connection::close);
+        isDismissing = handOver.isUnderWay();
+        if (isDismissing) {
+            context.clients().closeThoseAtGate();
+        } else {
+            LOG.warn("No longer leading, as {}. Closing all connections", reason);
+            context.clients().all().forEach(Connection::close);
+        }
         context.clients().gate().open();
-        ended.stop();
         leader = null;
-        isReadable = false;
+        vitals.noteFollowing();
         engine.keyspace().rules().setReplica(true);
-        follower.rebuild();
+        ended.stop().ifPresentOrElse(follower::resumeAfter, follower::rebuild);
+        catchUp.reset();
         compaction.cancel();
-        handOver.end();
+        handOver.leadHasEnded();
         setCongested(false);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A hand-over's outcome is never a failure.
+    private void handOverAtShutdown(Set<Shutdown.Option> options, Consumer<@Nullable IOException> done) {
+        if (leader != null && !handOver.isUnderWay() && !options.contains(Shutdown.Option.NOW)) {
+            peers.heirs().stream().findFirst().ifPresent(heir -> handOver.begin(heir, HandOver.USUAL_PATIENCE));
+        }
+        handOver.outcome().thenRun(() -> done.accept(null));
     }
 
     private long leave(String reason) {
@@ -260,18 +322,31 @@ final class Member implements Durability, GroupView {
     }
 
     private void restrict(Restrictions restrictions) {
-        Directive<?> servesStale = requireNonNull(context.directives().find("replica-serve-stale-data"));
+        Directive<?> servesStale = directive("replica-serve-stale-data");
+        restrictions.add(
+                Restrictions.Kind.HANDED_OVER,
+                () -> isDismissing,
+                () -> "READONLY This node has handed over the lead, and the command did not run.");
         restrictions.add(
                 Restrictions.Kind.READ_ONLY,
                 () -> leader == null,
                 () -> "READONLY You can't write against a read only replica.");
         restrictions.add(
                 Restrictions.Kind.STALE,
-                () -> !isInStep() && Boolean.FALSE.equals(servesStale.get()),
+                () -> fitness() == Fitness.FIT && !isInStep() && Boolean.FALSE.equals(servesStale.get()),
                 () -> "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
-        restrictions.add(
-                Restrictions.Kind.LOADING,
-                () -> leader == null && !isReadable,
-                () -> "LOADING Ebb has yet to catch up with a leader of its consensus group");
+        restrictions.add(Restrictions.Kind.LOADING, () -> fitness() != Fitness.FIT, () -> "LOADING " + whyUnfit());
+    }
+
+    private String whyUnfit() {
+        if (follower.obstacle() != null) {
+            return "Ebb serves nothing, as " + follower.obstacle();
+        }
+        return "Ebb has yet to catch up with a leader of its consensus group"
+                + joining.obstacle().map(obstacle -> ": " + obstacle).orElse("");
+    }
+
+    private Directive<?> directive(String name) {
+        return requireNonNull(context.directives().find(name));
     }
 }

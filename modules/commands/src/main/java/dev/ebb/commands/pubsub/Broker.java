@@ -19,6 +19,7 @@ public final class Broker {
     private final NamedSets<Session> shardChannels = new NamedSets<>();
     private Runnable audienceChanged = () -> {};
     private int subscriberCount;
+    private boolean isMuted;
 
     public Broker(Pushes pushes, Statistics statistics) {
         this.pushes = pushes;
@@ -39,6 +40,11 @@ public final class Broker {
             }
         }
         return deliveries;
+    }
+
+    /** While it is muted, messages reach nobody. */
+    public void setMuted(boolean muted) {
+        isMuted = muted;
     }
 
     int publishToShard(Slice channel, Slice message) {
@@ -81,7 +87,7 @@ public final class Broker {
     }
 
     private int deliver(Set<Session> sessions, Slice... words) {
-        if (sessions.isEmpty()) {
+        if (sessions.isEmpty() || isMuted) {
             return 0;
         }
         Consumer<RespWriter> message = out -> {

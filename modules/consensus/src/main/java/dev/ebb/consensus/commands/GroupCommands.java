@@ -7,6 +7,7 @@ import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.NO_MULTI;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
+import static java.util.function.Predicate.not;
 
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
@@ -14,7 +15,13 @@ import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.consensus.members.Contact;
+import dev.ebb.consensus.members.Fitness;
+import dev.ebb.consensus.members.MemberReport;
+import dev.ebb.consensus.members.PeerMonitor;
+import dev.ebb.consensus.raft.Failures;
 import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.roles.HandOver;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.replication.link.Address;
 import dev.ebb.resp.RespWriter;
@@ -23,19 +30,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 
 /** Running the group, and what the commands of replication mean in one. */
 public final class GroupCommands {
-    private static final Duration HAND_OVER_PATIENCE = Duration.ofSeconds(5);
     private static final int MIN_MEMBERS = 2;
 
     private final GroupView group;
+    private final PeerMonitor peers;
     private final HandOver handOver;
     private final Raft raft;
     private final Executor loop;
 
-    public GroupCommands(GroupView group, HandOver handOver, Raft raft, Executor loop) {
+    public GroupCommands(GroupView group, PeerMonitor peers, HandOver handOver, Raft raft, Executor loop) {
         this.group = group;
+        this.peers = peers;
         this.handOver = handOver;
         this.raft = raft;
         this.loop = loop;
@@ -89,13 +98,12 @@ public final class GroupCommands {
 
     private void failover(Call call) {
         checkLeading();
-        List<String> candidates = group.liveFollowers();
-        Duration patience = HAND_OVER_PATIENCE;
+        List<String> candidates = peers.others().stream().map(PeerAddress::name).toList();
+        Duration patience = HandOver.USUAL_PATIENCE;
         for (int i = 1; i < call.size(); i++) {
             switch (call.keyword(i)) {
                 case "to" -> {
-                    String name = memberNamedAt(call, i + 1);
-                    candidates = candidates.stream().filter(name::equals).toList();
+                    candidates = List.of(memberNamedAt(call, i + 1));
                     i += 2;
                 }
                 case "timeout" ->
@@ -107,13 +115,31 @@ public final class GroupCommands {
                 default -> throw Errors.syntax();
             }
         }
-        if (candidates.isEmpty()) {
-            throw Errors.of("FAILOVER needs a follower that is answering.");
-        }
-        String heir = candidates.get(0);
+        String heir = fittestOf(candidates);
         Duration limit = patience;
         call.afterwards(() -> handOver.begin(heir, limit));
         call.reply().ok();
+    }
+
+    private String fittestOf(List<String> candidates) {
+        return peers.heirs().stream()
+                .filter(candidates::contains)
+                .findFirst()
+                .orElseThrow(() -> Errors.of("FAILOVER needs a follower that is fit to lead: "
+                        + candidates.stream().map(this::whyUnfit).collect(Collectors.joining(", and "))));
+    }
+
+    private String whyUnfit(String name) {
+        if (name.equals(group.self().name())) {
+            return name + " leads already";
+        }
+        return name + " "
+                + peers.recentContact(name)
+                        .map(Contact::report)
+                        .map(MemberReport::fitness)
+                        .filter(fitness -> fitness != Fitness.FIT)
+                        .map(Fitness::predicate)
+                        .orElse("does not answer");
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
@@ -126,14 +152,22 @@ public final class GroupCommands {
         if (group.members().size() <= MIN_MEMBERS) {
             throw Errors.of("a group needs at least " + MIN_MEMBERS + " members");
         }
+        List<PeerAddress> members = group.members();
+        List<PeerAddress> rest =
+                members.stream().filter(member -> !member.name().equals(name)).toList();
+        long live = 1 + group.liveFollowers().stream().filter(not(name::equals)).count();
+        if (live <= rest.size() / 2) {
+            throw Errors.of("only " + live + " of the " + rest.size()
+                    + " members that would be left can be heard, which is no majority. Remove a silent one first");
+        }
         Suspension waiting = call.suspend();
-        raft.remove(name)
+        raft.changeMembers(group.self(), members, rest)
                 .whenCompleteAsync(
                         (result, failure) -> waiting.resume(reply -> {
                             if (failure == null) {
                                 reply.ok();
                             } else {
-                                reply.error("ERR the member may not have been removed: " + Raft.reason(failure));
+                                reply.error("ERR the member may not have been removed: " + Failures.reason(failure));
                             }
                         }),
                         loop);

@@ -3,6 +3,7 @@ package dev.ebb.consensus.commands;
 import dev.ebb.base.stats.Report;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.roles.HandOver;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.replication.link.Address;
 import java.util.Objects;
@@ -22,6 +23,7 @@ public record GroupFigures(GroupView group, Raft raft, HandOver handOver) {
         SharedLog.Checkpoint checkpoint = raft.checkpoint();
         report.field("connected_slaves", group.liveFollowers().size())
                 .field("master_failover_state", handOver.isUnderWay() ? "failover-in-progress" : "no-failover")
+                .field("consensus_last_failover_error", handOver.lastFailure().orElse(""))
                 // Tools compare offsets only under equal ids, and a group has one history.
                 .field("master_replid", "c".repeat(40))
                 .field("master_repl_offset", group.appliedIndex())

@@ -21,6 +21,9 @@ public record LogEntry(long term, long sequence, boolean hasMore, ByteBuffer eff
 
     public static final int HEADER_BYTES = 2 + 2 * Long.BYTES;
 
+    /** The newest format that this release can apply. */
+    public static final int NEWEST_FORMAT = 1;
+
     private static final byte FORMAT = 1;
 
     /** How many entries a batch of this size takes. An empty batch has one too. */

@@ -19,18 +19,19 @@ public interface SharedLog {
     /** -1 until anything is known to have committed. */
     long committedIndex();
 
-    long lastIndex();
-
     /**
-     * Reads a committed entry, unless a checkpoint has taken its place or is about to.
+     * Reads a committed entry, unless a checkpoint has taken its place or is about to, or the log is being set aside.
      *
-     * @throws IOException if the log is damaged
+     * @throws IOException if it cannot be read
      */
     @Nullable
     Slot read(long index) throws IOException;
 
     @Nullable
     Checkpoint checkpoint();
+
+    /** Reads the checkpoint through. If it is damaged, it and the log have been set aside by the time this completes. */
+    CompletableFuture<?> verifyCheckpoint();
 
     /** Makes a snapshot the checkpoint, and drops the log before it. The mark must have committed. */
     CompletableFuture<?> publish(Path snapshot, Mark mark);

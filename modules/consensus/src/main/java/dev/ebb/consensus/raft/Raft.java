@@ -1,331 +1,71 @@
 package dev.ebb.consensus.raft;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.ebb.consensus.log.LogEntry;
-import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.SharedLog;
-import dev.ebb.consensus.setup.ConsensusSettings;
-import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.consensus.setup.PeerAddress;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
-import java.util.logging.Level;
-import org.apache.ratis.conf.Parameters;
-import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.proto.RaftProtos.LogEntryProto;
-import org.apache.ratis.protocol.Message;
-import org.apache.ratis.protocol.RaftClientReply;
-import org.apache.ratis.protocol.RaftClientRequest;
-import org.apache.ratis.protocol.RaftPeer;
-import org.apache.ratis.protocol.RaftPeerId;
-import org.apache.ratis.protocol.SetConfigurationRequest;
-import org.apache.ratis.protocol.SnapshotManagementRequest;
-import org.apache.ratis.protocol.TransferLeadershipRequest;
-import org.apache.ratis.server.DivisionInfo;
-import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.protocol.TermIndex;
-import org.apache.ratis.server.storage.RaftStorage;
-import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
-import org.apache.ratis.util.ExitUtils;
-import org.apache.ratis.util.IOUtils;
-import org.apache.ratis.util.JavaUtils;
-import org.apache.ratis.util.JmxRegister;
-import org.apache.ratis.util.MD5FileUtil;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One node's Ratis server. No call waits for the disk's sync, for the network or for Ratis's lock. */
-public final class Raft implements SharedLog, AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
-    private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
-    private static final Duration REQUEST_PATIENCE = Duration.ofSeconds(30);
+/**
+ * One node's Raft: it holds the elections, and copies the log. Any thread may call these methods, and none waits for
+ * the disk or the network. Every future completes sooner or later, on any thread.
+ *
+ * <p>If it finds its log or checkpoint damaged, at its start or later, it stops voting, sets its folder aside, and
+ * becomes {@link Membership#NO_LOG}.
+ */
+public interface Raft extends SharedLog, AutoCloseable {
+    RaftStatus status();
 
-    /** Its warnings are a stack trace for each try to reach a node that is down. Held, or the level would be forgotten. */
-    private final java.util.logging.Logger ratisLog = java.util.logging.Logger.getLogger("org.apache.ratis");
+    Membership membership();
 
-    /** It complains of the colon in a node's name, and then quotes that. */
-    private final java.util.logging.Logger jmxLog = java.util.logging.Logger.getLogger(JmxRegister.class.getName());
+    /** The voters in the latest list that this node's log holds, committed or not, in the order of their names. */
+    List<PeerAddress> members();
 
-    /** One thread, so that entries reach the log in order. */
-    private final ExecutorService appending = Executors.newSingleThreadExecutor(daemons("ebb-raft-append"));
+    /** Whether a change of members is under way, during which a majority of {@link #members} is not enough. */
+    boolean isChangingMembers();
 
-    private final ExecutorService errands = Executors.newCachedThreadPool(daemons("ebb-raft"));
-    private final RaftServer server;
-    private final Division division;
-    private volatile @Nullable Path seed;
-    private volatile @Nullable String failure;
+    /** On the leader, how each follower is doing. Elsewhere it is empty. */
+    List<FollowerProgress> followers();
 
-    /**
-     * @param seedFile an RDB file for a new group to start from, if this node founds one; or null
-     * @param onNews is called, on any thread, when this node's status or the committed log may have changed
-     */
-    public Raft(Path folder, Endpoint endpoint, ConsensusSettings settings, @Nullable Path seedFile, Runnable onNews)
-            throws IOException {
-        ratisLog.setLevel(LOG.isDebugEnabled() ? Level.INFO : Level.SEVERE);
-        jmxLog.setLevel(Level.OFF);
-        ExitUtils.disableSystemExit();
-        RaftProperties properties = Tuning.properties(folder, endpoint.self(), settings.electionTimeout());
-        Parameters parameters = Tuning.parameters(endpoint.credentials());
-        Peers peers = new Peers(settings, properties, parameters, errands);
-        try {
-            server = RaftServer.newBuilder()
-                    .setServerId(RaftPeerId.valueOf(endpoint.self().name()))
-                    .setProperties(properties)
-                    .setParameters(parameters)
-                    .setOption(RaftStorage.StartupOption.RECOVER)
-                    .setStateMachineRegistry(group -> new LogMachine(seed, onNews))
-                    .build();
-            // Ratis keeps the first address that it is given for a peer.
-            server.getServerRpc()
-                    .addRaftPeers(settings.peers().stream()
-                            .filter(peer -> !peer.equals(endpoint.self()))
-                            .map(peers::routed)
-                            .toList());
-            server.start();
-        } catch (RuntimeException e) {
-            throw new IOException(
-                    "Cannot start Raft on " + endpoint.self().raftAddress() + " with " + folder + ": " + reason(e), e);
-        }
-        division = new Division(server, () -> seed = seedFile);
-        division.recover();
-        Path marker = folder.resolve("joining");
-        if (!division.exists() || Files.exists(marker)) {
-            errands.execute(
-                    () -> join(new Joining(peers, endpoint.self(), settings.peers(), division, marker), onNews));
-        } else if (!division.isMember()) {
-            failure = "its log does not list " + endpoint.self().name()
-                    + " as a member. If it was removed or has a new address, delete " + folder + " to join afresh";
-        }
-    }
+    /** How far a member is known to have committed, or -1. The knowledge may be old. */
+    long committedIndexOf(String name);
 
-    /** The innermost message. */
-    public static String reason(Throwable failure) {
-        Throwable cause = failure;
-        while (cause.getCause() != null) {
-            cause = cause.getCause();
-        }
-        return Objects.toString(cause.getMessage(), cause.toString());
-    }
+    /** For how long this node's disk has left an appended entry unsynced, or 0 if none waits. */
+    long stalledMs();
 
-    public RaftStatus status() {
-        RaftServer.Division own = division.get();
-        if (own == null) {
-            return RaftStatus.OUTSIDE;
-        }
-        DivisionInfo info = own.getInfo();
-        return new RaftStatus(info.getCurrentTerm(), info.isLeaderReady(), Objects.toString(info.getLeaderId(), null));
-    }
-
-    public List<PeerAddress> members() {
-        return division.members().stream()
-                .map(member -> PeerAddress.parse(member.getId()
-                        + member.getAddress().substring(member.getAddress().lastIndexOf(':'))))
-                .sorted(Comparator.comparing(PeerAddress::name))
-                .toList();
-    }
-
-    /** The leader's followers that have answered within this time, the latest first. */
-    public List<String> followersHeardWithin(Duration time) {
-        RaftServer.Division own = division.get();
-        return own == null
-                ? List.of()
-                : own.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
-                        .filter(follower -> follower.getLastRpcElapsedTimeMs() <= time.toMillis())
-                        .sorted(Comparator.comparingLong(follower -> follower.getLastRpcElapsedTimeMs()))
-                        .map(follower -> follower.getId().getId().toStringUtf8())
-                        .toList();
-    }
-
-    /** How far a member is known to have committed, or -1. */
-    public long committedIndexOf(String name) {
-        return requireNonNull(division.get()).getCommitInfos().stream()
-                .filter(info -> info.getServer().getId().toStringUtf8().equals(name))
-                .mapToLong(info -> info.getCommitIndex())
-                .findFirst()
-                .orElse(-1);
-    }
+    /** Whether a folder that was set aside as damaged is still there. */
+    boolean hasDamagedFolder();
 
     /** Why this node can take no further part, or null. */
-    public @Nullable String failure() {
-        RaftServer.Division own = division.get();
-        if (own != null && machineOf(own).logFailure() != null) {
-            return "its log cannot be written: "
-                    + reason(requireNonNull(machineOf(own).logFailure()));
-        }
-        return own != null && !own.getInfo().isAlive()
-                ? "it has been removed from the group, or Raft has failed as logged above"
-                : failure;
-    }
+    @Nullable
+    String failure();
 
-    /** @param heir the name of the member that is to lead, or null just to step down */
-    public CompletableFuture<?> handOver(@Nullable String heir, Duration patience) {
-        return submit(
-                errands,
-                () -> server.transferLeadershipAsync(new TransferLeadershipRequest(
-                        division.client(),
-                        server.getId(),
-                        Peers.GROUP,
-                        division.nextCall(),
-                        heir == null ? null : RaftPeerId.valueOf(heir),
-                        patience.toMillis())));
-    }
+    /**
+     * Completes once the heir is known to lead. Appends fail meanwhile.
+     *
+     * @param heir the name of the member that is to lead, or null just to step down
+     */
+    CompletableFuture<?> handOver(@Nullable String heir, Duration patience);
 
-    public CompletableFuture<?> remove(String name) {
-        List<RaftPeer> members = division.members();
-        List<RaftPeer> rest = members.stream()
-                .filter(member -> !member.getId().toString().equals(name))
-                .toList();
-        return submit(
-                errands,
-                () -> server.setConfigurationAsync(new SetConfigurationRequest(
-                        division.client(),
-                        server.getId(),
-                        Peers.GROUP,
-                        division.nextCall(),
-                        Peers.replacing(members, rest))));
-    }
+    /** Asks a peer's Raft what it knows. */
+    CompletableFuture<PeerView> ask(PeerAddress peer);
+
+    /**
+     * Asks the leader, which may be this node, to change the members. It succeeds once the change has committed, which
+     * waits for new members to catch up. It fails if the members are no longer those given.
+     */
+    CompletableFuture<?> changeMembers(PeerAddress leader, List<PeerAddress> members, List<PeerAddress> newMembers);
+
+    /** From {@link Membership#NO_LOG}, makes a group of this node alone, with the data of its RDB file if it has one. */
+    CompletableFuture<?> found();
+
+    /** From {@link Membership#NO_LOG}, opens an empty log for a leader to fill, and becomes {@link Membership#JOINING}. */
+    CompletableFuture<?> beginJoining();
+
+    /** From {@link Membership#JOINING}, becomes {@link Membership#MEMBER}. */
+    CompletableFuture<?> finishJoining();
 
     @Override
-    public CompletableFuture<Long> append(LogEntry entry) {
-        return submit(
-                appending,
-                () -> server.submitClientRequestAsync(RaftClientRequest.newBuilder()
-                        .setClientId(division.client())
-                        .setServerId(server.getId())
-                        .setGroupId(Peers.GROUP)
-                        .setCallId(division.nextCall())
-                        .setType(RaftClientRequest.writeRequestType())
-                        .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(entry.encode())))
-                        .build()));
-    }
-
-    @Override
-    public long committedIndex() {
-        RaftServer.Division own = division.get();
-        return own == null ? -1 : machineOf(own).getLastAppliedTermIndex().getIndex();
-    }
-
-    @Override
-    public long lastIndex() {
-        RaftServer.Division own = division.get();
-        return own == null ? -1 : own.getRaftLog().getNextIndex() - 1;
-    }
-
-    @Override
-    public @Nullable Slot read(long index) throws IOException {
-        RaftServer.Division own = requireNonNull(division.get());
-        LogEntryProto found;
-        try {
-            found = isReplaced(own, index) ? null : own.getRaftLog().get(index);
-        } catch (IOException e) {
-            if (isReplaced(own, index)) {
-                return null;
-            }
-            throw e;
-        }
-        if (found == null) {
-            if (isReplaced(own, index)) {
-                return null;
-            }
-            throw new IOException("the Raft log lacks entry " + index + ", and no snapshot stands for it");
-        }
-        return new Slot(
-                found.getTerm(),
-                found.hasStateMachineLogEntry()
-                        ? LogEntry.decode(
-                                found.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer())
-                        : null);
-    }
-
-    @Override
-    public @Nullable Checkpoint checkpoint() {
-        RaftServer.Division own = division.get();
-        return own == null ? null : machineOf(own).checkpoint();
-    }
-
-    @Override
-    public CompletableFuture<?> publish(Path snapshot, Mark mark) {
-        return submit(errands, () -> {
-            machineOf(requireNonNull(division.get()))
-                    .stage(new LogMachine.Staged(
-                            snapshot,
-                            TermIndex.valueOf(mark.term(), mark.index()),
-                            MD5FileUtil.computeMd5ForFile(snapshot.toFile())));
-            return server.snapshotManagementAsync(SnapshotManagementRequest.newCreate(
-                    division.client(),
-                    server.getId(),
-                    Peers.GROUP,
-                    division.nextCall(),
-                    REQUEST_PATIENCE.toMillis(),
-                    1));
-        });
-    }
-
-    /** All that was acknowledged is on disk, so it does not wait long for connections to peers that are down. */
-    @Override
-    public void close() {
-        appending.shutdownNow();
-        errands.shutdownNow();
-        CompletableFuture.runAsync(
-                        () -> IOUtils.cleanup(LOG, server),
-                        task -> daemons("ebb-raft-close").newThread(task).start())
-                .completeOnTimeout(null, CLOSE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
-    }
-
-    private void join(Joining joining, Runnable onNews) {
-        try {
-            joining.run();
-            LOG.info("A member of the group now");
-        } catch (IOException | RuntimeException e) {
-            failure = "it cannot join: " + reason(e);
-        } catch (InterruptedException e) {
-            return;
-        }
-        onNews.run();
-    }
-
-    private static boolean isReplaced(RaftServer.Division own, long index) {
-        LogMachine machine = machineOf(own);
-        if (machine.isInstalling()) {
-            return true;
-        }
-        Checkpoint checkpoint = machine.checkpoint();
-        return checkpoint != null && checkpoint.index() >= index;
-    }
-
-    private static LogMachine machineOf(RaftServer.Division own) {
-        return (LogMachine) own.getStateMachine();
-    }
-
-    private interface Submission {
-        CompletableFuture<RaftClientReply> send() throws IOException;
-    }
-
-    /** Gives the log index of a success. */
-    private static CompletableFuture<Long> submit(ExecutorService thread, Submission submission) {
-        return CompletableFuture.completedFuture(submission)
-                .thenComposeAsync(request -> JavaUtils.callAsUnchecked(request::send, CompletionException::new), thread)
-                .thenCompose(reply -> reply.isSuccess()
-                        ? CompletableFuture.completedFuture(reply.getLogIndex())
-                        : CompletableFuture.failedFuture(reply.getException()));
-    }
-
-    private static ThreadFactory daemons(String name) {
-        return new DefaultThreadFactory(name, true);
-    }
+    void close();
 }

@@ -1,4 +1,4 @@
-/** Apache Ratis, which holds the elections and copies the log. No other package names it. */
+/** What a member needs of Raft and of the network. Ratis provides it in a server, and a model in the simulation. */
 @NullMarked
 package dev.ebb.consensus.raft;
 

@@ -59,19 +59,25 @@ public final class Compaction {
         }
     }
 
-    /** For when the keyspace is given up: its cut may never commit. */
+    /** For when this node stops leading: the cut of a snapshot that is under way may never commit. */
     public void cancel() {
         if (job != null) {
+            grownBytes += job.coveredBytes;
             snapshots.cancel(job);
             job = null;
         }
+    }
+
+    /** For when the keyspace is built again, which reads all the log after the checkpoint anew. */
+    public void startOver() {
+        cancel();
         grownBytes = 0;
     }
 
     private void begin(@Nullable Cut cut) {
         if (cut != null) {
+            job = new Job(cut, grownBytes);
             grownBytes = 0;
-            job = new Job(cut);
             snapshots.request(job);
             snapshots.startNext();
         }
@@ -90,10 +96,12 @@ public final class Compaction {
 
     private final class Job implements SnapshotJob {
         private final Cut cut;
+        private final long coveredBytes;
         private boolean isWritten;
 
-        Job(Cut cut) {
+        Job(Cut cut, long coveredBytes) {
             this.cut = cut;
+            this.coveredBytes = coveredBytes;
         }
 
         @Override

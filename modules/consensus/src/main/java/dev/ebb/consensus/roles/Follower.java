@@ -20,6 +20,7 @@ import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.Snapshots;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 import java.io.IOException;
@@ -52,12 +53,15 @@ public final class Follower {
     private long readTerm;
     private long readBytes;
 
-    /** Messages up to here may have been delivered before. */
-    private long replayedIndex;
+    /** What the keyspace holds from when this node led, until the log shows whether all of that has committed. */
+    private @Nullable OwnEntries ahead;
 
     private boolean isApplying;
     private boolean needsRebuild = true;
-    private @Nullable IOException loadFailure;
+    private @Nullable String obstacle;
+
+    /** Why the checkpoint could not be loaded. It completes once the checkpoint has been found not to be damaged. */
+    private @Nullable CompletableFuture<IOException> loadFailure;
 
     public Follower(
             Keyspace keyspace,
@@ -80,15 +84,38 @@ public final class Follower {
     /** Has the keyspace thrown away and built again, as it holds what may never commit. */
     public void rebuild() {
         needsRebuild = true;
+        loadFailure = null;
+        obstacle = null;
     }
 
+    /** Goes on from the keyspace that a leader has left, which is built again only if some of its entries are lost. */
+    public void resumeAfter(OwnEntries own) {
+        if (own.committed() != null) {
+            goOnFrom(own.committed());
+        }
+        boolean hasAllCommitted =
+                own.sequence() <= (own.committed() == null ? 0 : own.committed().sequence());
+        ahead = hasAllCommitted ? null : own;
+    }
+
+    /** Whether the keyspace is being built, or is of no use until it has been. */
     public boolean isRebuilding() {
-        return needsRebuild || loader.isLoading() || loadFailure != null;
+        return needsRebuild || loader.isLoading() || loadFailure != null || obstacle != null;
     }
 
-    /** Whether the keyspace holds all that is committed of the terms before this one, and all that is known of this. */
+    /** Why it can go no further in the log, or null. A restart would not help, so it stays a voter. */
+    public @Nullable String obstacle() {
+        return obstacle;
+    }
+
+    /** Whether the keyspace holds all that is committed of the terms before this one, and whole batches of this. */
     public boolean hasReached(long term) {
-        return !isRebuilding() && !isApplying && readTerm == term;
+        return isBetweenBatches() && readTerm == term;
+    }
+
+    /** Whether the keyspace holds the earlier terms and the log up to an index, and nothing that may not commit. */
+    public boolean hasApplied(long index, long term) {
+        return !isRebuilding() && ahead == null && readTerm == term && appliedIndex() >= index;
     }
 
     /** The term of the last batch that it has read whole. */
@@ -97,12 +124,12 @@ public final class Follower {
     }
 
     public long appliedIndex() {
-        return readIndex;
+        return isApplying ? readIndex - 1 : readIndex;
     }
 
     /** Where the keyspace stands, or null in the middle of a batch. */
     public @Nullable Cut cut() {
-        return isRebuilding() || isApplying ? null : new Cut(mark.sequence(), CompletableFuture.completedFuture(mark));
+        return isBetweenBatches() ? new Cut(mark.sequence(), CompletableFuture.completedFuture(mark)) : null;
     }
 
     /** How much of the log it has read since the last call. */
@@ -118,8 +145,11 @@ public final class Follower {
      * @throws IOException if the log or the checkpoint cannot be used
      */
     public long advance() throws IOException {
-        if (loadFailure != null) {
-            throw loadFailure;
+        if (loadFailure != null && loadFailure.isDone() && log.checkpoint() != null) {
+            throw loadFailure.join();
+        }
+        if (obstacle != null) {
+            return Chore.IDLE;
         }
         // A save that is queued would catch the data half loaded.
         if (needsRebuild && !snapshots.isBusy()) {
@@ -141,7 +171,11 @@ public final class Follower {
         return Chore.AT_ONCE;
     }
 
-    private void startOver() throws IOException {
+    private boolean isBetweenBatches() {
+        return !isRebuilding() && !isApplying && ahead == null;
+    }
+
+    private void startOver() {
         loader.cancel();
         keyspace.flushAll();
         keyspace.libraries().clear();
@@ -149,7 +183,7 @@ public final class Follower {
         reader.clear();
         isApplying = false;
         needsRebuild = false;
-        replayedIndex = log.lastIndex();
+        ahead = null;
         goOnFrom(Mark.START);
         SharedLog.Checkpoint checkpoint = log.checkpoint();
         if (checkpoint != null) {
@@ -159,11 +193,16 @@ public final class Follower {
 
     private void load(SharedLog.Checkpoint checkpoint) {
         Consumer<@Nullable IOException> done = failure -> {
-            if (failure != null && checkpoint.equals(log.checkpoint())) {
-                loadFailure = failure;
-            } else if (failure != null) {
+            if (failure == null || needsRebuild) {
+                return;
+            }
+            if (!checkpoint.equals(log.checkpoint())) {
                 // A newer one has taken its file away.
                 rebuild();
+            } else if (failure instanceof UnsupportedDataException) {
+                halt("it cannot load the group's snapshot: " + failure.getMessage());
+            } else {
+                loadFailure = log.verifyCheckpoint().handle((verified, problem) -> failure);
             }
         };
         try {
@@ -195,6 +234,11 @@ public final class Follower {
             needsRebuild = checkpoint != null && checkpoint.index() > readIndex;
             return false;
         }
+        if (ahead != null && slot.term() > ahead.term()) {
+            LOG.warn("Rebuilding the data from the log, as writes that this node ran as the leader did not commit");
+            rebuild();
+            return false;
+        }
         readIndex++;
         if (slot.term() != readTerm) {
             // The rest of a batch that an earlier leader had begun will never come.
@@ -209,15 +253,19 @@ public final class Follower {
 
     private void take(LogEntry entry) throws IOException {
         order.take(entry, readTerm);
-        readBytes += entry.bytes();
-        reader.input().append(entry.effects());
         if (!entry.hasMore()) {
             mark = new Mark(entry.term(), entry.sequence(), readIndex);
-            isApplying = true;
+        }
+        if (ahead == null) {
+            readBytes += entry.bytes();
+            reader.input().append(entry.effects());
+            isApplying = !entry.hasMore();
+        } else if (entry.sequence() == ahead.sequence()) {
+            ahead = null;
         }
     }
 
-    /** Returns false if it has to wait for a snapshot. */
+    /** Returns false if it has to wait for a snapshot, or has halted. */
     private boolean applySome() throws IOException {
         try {
             for (int i = 0; i < COMMANDS_PER_CLOCK_READING; i++) {
@@ -236,29 +284,27 @@ public final class Follower {
         }
     }
 
-    /** Returns false if the request has to wait for a snapshot. */
+    /** Returns false if the request has to wait for a snapshot, or cannot be applied. */
     private boolean apply() throws IOException {
-        if (readIndex <= replayedIndex
-                && (request.get(0).is("publish") || request.get(0).is("spublish"))) {
-            return true;
-        }
         ReplayResult result = replayer.apply(request);
         if (result == ReplayResult.OUT_OF_MEMORY) {
             throw new IOException("there is no memory to apply entry " + readIndex);
         }
         if (result instanceof ReplayResult.Unsupported unsupported) {
-            complain(unsupported.error());
+            haltAtCommand(unsupported.error());
         } else if (result instanceof ReplayResult.Failed failed) {
-            complain(failed.error());
+            haltAtCommand(failed.error());
         }
-        return result != ReplayResult.MUST_WAIT;
+        return obstacle == null && result != ReplayResult.MUST_WAIT;
     }
 
-    private void complain(String error) {
+    private void haltAtCommand(String error) {
         errors.increment();
-        LOG.error(
-                "A command of entry {} failed here, so this node's data may differ: {}",
-                readIndex,
-                Words.quote(Slice.of(error)));
+        halt("it cannot apply entry " + readIndex + " of the log: " + Words.quote(Slice.of(error)));
+    }
+
+    private void halt(String reason) {
+        obstacle = reason;
+        LOG.error("This node serves nothing from now on, and cannot lead, as {}", reason);
     }
 }

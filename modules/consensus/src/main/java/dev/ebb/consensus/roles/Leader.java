@@ -8,18 +8,24 @@ import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.server.clients.ReplyGate;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One term of leading: it turns effects into batches, and lets replies go as those commit.
  *
- * <p>A reply waits for the batch that is sealed next, even an empty one. That is appended after the command ran, so its
- * commit proves that this node still led then. This is what makes reads and refusals linearizable.
+ * <p>A reply needs two things: all that it could have seen has committed, and this node still led after its command ran.
+ * The commit of a batch that is sealed after the command shows both. If there is nothing to seal, a check of the lead
+ * shows the second, and one check serves all the replies that wait. Only when that fails is an empty batch sealed. This
+ * is what makes reads and refusals linearizable.
  */
 public final class Leader implements ReplyGate.Rule {
     /** While so many are on their way, the next batch grows: that is the group commit. */
@@ -27,6 +33,10 @@ public final class Leader implements ReplyGate.Rule {
 
     private static final int MAX_UNSEALED_BYTES = 16 << 20;
 
+    /** The replies up to a ticket may leave once the entries up to a sequence have committed. */
+    private record Release(long ticket, long sequence) {}
+
+    private final List<Release> releases = new ArrayList<>();
     private final ByteChain unsealed;
     /** What is left of the last sealed batch. It may be larger than the heap, so an entry is made only to be sent. */
     private final ByteChain unsent;
@@ -35,23 +45,43 @@ public final class Leader implements ReplyGate.Rule {
 
     private final long term;
     private final SharedLog log;
+    private final LongFunction<CompletableFuture<Boolean>> leadCheck;
     private final EffectStream effects;
     private final Executor loop;
     private CompletableFuture<Mark> lastBatch = new CompletableFuture<>();
     private long nextSequence = 1;
     private long unsentEntries;
-    private long committedSequence;
+    private long lastSequenceWithEffects;
+    private @Nullable Mark committed;
     private long sealedBytes;
+
+    /** What replies get until the next batch or check begins. */
+    private long openTicket = 1;
+
+    private long highestTicketGiven;
+    private long safeTicket;
+    private boolean isChecking;
 
     /** The first batch, empty or not, tells the group that this leader serves. */
     private boolean isBatchWanted = true;
 
     private @Nullable Throwable failure;
 
-    /** The keyspace must hold all that earlier terms have committed. */
-    public Leader(long term, SharedLog log, EffectStream effects, ChunkPool buffers, Executor loop) {
+    /**
+     * The keyspace must hold all that earlier terms have committed.
+     *
+     * @param leadCheck tells whether this node still leads in a term, as {@link LeadCheck#confirm} does
+     */
+    public Leader(
+            long term,
+            SharedLog log,
+            LongFunction<CompletableFuture<Boolean>> leadCheck,
+            EffectStream effects,
+            ChunkPool buffers,
+            Executor loop) {
         this.term = term;
         this.log = log;
+        this.leadCheck = leadCheck;
         this.effects = effects;
         this.loop = loop;
         unsealed = new ByteChain(buffers, Purpose.EFFECTS);
@@ -65,13 +95,13 @@ public final class Leader implements ReplyGate.Rule {
 
     @Override
     public long ticket() {
-        isBatchWanted = true;
-        return nextSequence;
+        highestTicketGiven = openTicket;
+        return openTicket;
     }
 
     @Override
     public long safeTicket() {
-        return committedSequence;
+        return safeTicket;
     }
 
     /** Commits a batch of its own, even an empty one. The log does that without this thread. */
@@ -90,14 +120,18 @@ public final class Leader implements ReplyGate.Rule {
                 .join();
     }
 
-    /** Ends a turn: seals a batch if one is wanted and there is room, and sends what there is room for. */
+    /** Ends a turn: seals a batch or checks the lead if that is needed, and sends what there is room for. */
     public void advance() {
         effects.drain();
         if (failure != null) {
             return;
         }
-        if (unsentEntries == 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT && (isBatchWanted || !unsealed.isEmpty())) {
-            seal();
+        if (isBatchWanted || !unsealed.isEmpty()) {
+            if (unsentEntries == 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
+                seal();
+            }
+        } else if (highestTicketGiven == openTicket && !isChecking) {
+            checkLead();
         }
         while (unsentEntries > 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
             sendNext();
@@ -110,12 +144,15 @@ public final class Leader implements ReplyGate.Rule {
     }
 
     public boolean hasCommitted() {
-        return committedSequence > 0;
+        return committed != null;
     }
 
     /** Whether all that it has done has committed, and no reply waits. */
     public boolean isSettled() {
-        return committedSequence == nextSequence - 1 && !isBatchWanted && unsealed.isEmpty();
+        return committedSequence() == nextSequence - 1
+                && safeTicket >= highestTicketGiven
+                && !isBatchWanted
+                && unsealed.isEmpty();
     }
 
     /** Whether writes have to wait for the log. */
@@ -135,11 +172,49 @@ public final class Leader implements ReplyGate.Rule {
         return failure;
     }
 
-    public void stop() {
+    /** Returns what the keyspace holds, unless that includes changes that never reached the log. */
+    public Optional<OwnEntries> stop() {
+        effects.drain();
+        boolean hasSentAll = unsealed.isEmpty() && unsent.isEmpty();
         effects.attachFeed(null);
         unsealed.clear();
         unsent.clear();
         unsentEntries = 0;
+        return hasSentAll ? Optional.of(new OwnEntries(term, lastSequenceWithEffects, committed)) : Optional.empty();
+    }
+
+    private long committedSequence() {
+        return committed == null ? 0 : committed.sequence();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A check that fails gives false.
+    private void checkLead() {
+        isChecking = true;
+        Release release = new Release(openTicket++, nextSequence - 1);
+        leadCheck
+                .apply(term)
+                .thenAcceptAsync(
+                        stillLeads -> {
+                            isChecking = false;
+                            if (stillLeads) {
+                                releases.add(release);
+                                release();
+                            } else if (safeTicket < release.ticket) {
+                                isBatchWanted = true;
+                            }
+                        },
+                        loop);
+    }
+
+    /** A release covers every earlier ticket too, so their order does not matter. */
+    private void release() {
+        releases.removeIf(release -> {
+            boolean isDue = release.sequence <= committedSequence();
+            if (isDue) {
+                safeTicket = Math.max(safeTicket, release.ticket);
+            }
+            return isDue;
+        });
     }
 
     private void seal() {
@@ -147,6 +222,10 @@ public final class Leader implements ReplyGate.Rule {
         unsealed.moveTo(unsent);
         unsentEntries = LogEntry.countFor(unsent.size());
         nextSequence += unsentEntries;
+        if (!unsent.isEmpty()) {
+            lastSequenceWithEffects = nextSequence - 1;
+        }
+        releases.add(new Release(openTicket++, nextSequence - 1));
         sealedBytes += unsent.size() + unsentEntries * LogEntry.HEADER_BYTES;
         isBatchWanted = false;
         lastBatch = new CompletableFuture<>();
@@ -170,8 +249,10 @@ public final class Leader implements ReplyGate.Rule {
                     if (problem != null) {
                         failure = problem;
                     } else if (!entry.hasMore()) {
-                        committedSequence = Math.max(committedSequence, entry.sequence());
-                        batch.complete(new Mark(term, entry.sequence(), index));
+                        Mark mark = new Mark(term, entry.sequence(), index);
+                        committed = mark.sequence() > committedSequence() ? mark : committed;
+                        release();
+                        batch.complete(mark);
                     }
                 },
                 loop);

@@ -50,7 +50,11 @@ final class MemoryLog implements SharedLog {
     }
 
     @Override
-    public long lastIndex() {
+    public CompletableFuture<?> verifyCheckpoint() {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    long lastIndex() {
         return slots.size() - 1;
     }
 

@@ -11,7 +11,10 @@ import dev.ebb.consensus.log.Mark;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,32 +29,111 @@ class RolesTest {
     @RegisterExtension
     final TestNode following = new TestNode();
 
+    private final List<CompletableFuture<Boolean>> checks = new ArrayList<>();
     private final MemoryLog log = new MemoryLog();
     private final Leader leader = new Leader(
             1,
             log,
+            this::checkLead,
             leading.engine.keyspace().effects(),
             leading.engine.keyspace().buffers(),
             Runnable::run);
-    private final Follower follower = new Follower(
-            following.engine.keyspace(),
-            following.engine.newReplayer(),
-            following.engine.loader(),
-            following.engine.snapshots(),
-            following.disk,
-            log,
-            following.statistics);
+    private final Follower follower = followerOn(following);
 
     @Test
-    void aReadWaitsForAnEntryThatIsAppendedAfterIt() {
+    void readsWaitForACheckThatBeganAfterThemAndWriteNothing() throws IOException {
+        settle();
+        long first = leader.ticket();
+        leader.advance();
+        long second = leader.ticket();
+        leader.advance();
+        long third = leader.ticket();
+        leader.advance();
+
+        checks.get(0).complete(true);
+        assertThat(leader.safeTicket()).isGreaterThanOrEqualTo(first).isLessThan(second);
+        leader.advance();
+        checks.get(1).complete(true);
+
+        assertThat(leader.safeTicket()).isGreaterThanOrEqualTo(third);
+        assertThat(checks).hasSize(2);
+        assertThat(log.slots).hasSize(1);
+    }
+
+    @Test
+    void aReadAlsoWaitsForTheWritesThatItCouldHaveSeen() throws IOException {
+        settle();
+        leading.call("SET k v");
         leader.advance();
         long ticket = leader.ticket();
-
-        log.commitAll();
-        assertThat(leader.safeTicket()).isLessThan(ticket);
         leader.advance();
+
+        checks.get(0).complete(true);
+        assertThat(leader.safeTicket()).isLessThan(ticket);
         log.commitAll();
         assertThat(leader.safeTicket()).isEqualTo(ticket);
+    }
+
+    @Test
+    void whenACheckFailsAReadWaitsForAnEntryThatIsAppendedAfterIt() throws IOException {
+        settle();
+        long ticket = leader.ticket();
+        leader.advance();
+
+        checks.get(0).complete(false);
+        leader.advance();
+        assertThat(leader.safeTicket()).isLessThan(ticket);
+        log.commitAll();
+        assertThat(leader.safeTicket()).isGreaterThanOrEqualTo(ticket);
+    }
+
+    @Test
+    void aLeaderWhoseEntriesCommitLaterKeepsItsData() throws IOException {
+        Follower former = leadWithOneWriteInFlight();
+        leading.call("SET unlogged 1");
+        former.advance();
+        assertThat(former.cut()).isNull();
+
+        log.commitAll();
+        log.add(2, entry(2, 1, "INCR count\r\n"));
+        former.advance();
+
+        assertThat(former.hasReached(2)).isTrue();
+        leading.expect("MGET count unlogged -> [\"3\", \"1\"]");
+    }
+
+    @Test
+    void aLeaderWhoseEntryIsLostRebuildsItsData() throws IOException {
+        Follower former = leadWithOneWriteInFlight();
+
+        log.slots.remove(log.slots.size() - 1);
+        log.add(2, entry(2, 1, "SET next 1\r\n"));
+        former.advance();
+        former.advance();
+
+        assertThat(former.hasReached(2)).isTrue();
+        leading.expect("MGET count next -> [\"1\", \"1\"]");
+    }
+
+    @Test
+    void aLeaderWithChangesThatNeverReachedTheLogHasNothingToGoOnFrom() {
+        leading.call("SET k v");
+
+        assertThat(leader.stop()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SELECT 20, out of range", "JSON.SET k . 1, unknown command"})
+    void aFollowerGoesNoFurtherThanACommandThatItCannotApply(String command, String error) throws IOException {
+        log.add(1, entry(1, 1, "SET k right\r\n" + command + "\r\nSET k wrong\r\n"));
+
+        follower.advance();
+        follower.advance();
+
+        following.expect("GET k -> \"right\"");
+        assertThat(follower.obstacle()).contains("entry 0", error);
+        assertThat(follower.hasReached(1)).isFalse();
+        assertThat(follower.cut()).isNull();
     }
 
     @Test
@@ -182,6 +264,34 @@ class RolesTest {
 
         assertThat(entry(7, 9, "ab").encode().array()).isEqualTo(stored);
         assertThat(LogEntry.decode(ByteBuffer.wrap(stored))).isEqualTo(entry(7, 9, "ab"));
+    }
+
+    private Follower followerOn(TestNode node) {
+        return new Follower(
+                node.engine.keyspace(),
+                node.engine.newReplayer(),
+                node.engine.loader(),
+                node.engine.snapshots(),
+                node.disk,
+                log,
+                node.statistics);
+    }
+
+    /** Returns the leading node's own follower, once that has taken over from the leader. */
+    private Follower leadWithOneWriteInFlight() throws IOException {
+        Follower own = followerOn(leading);
+        own.advance();
+        leading.call("INCR count");
+        settle();
+        leading.call("INCR count");
+        leader.advance();
+        own.resumeAfter(leader.stop().orElseThrow());
+        return own;
+    }
+
+    private CompletableFuture<Boolean> checkLead(long term) {
+        checks.add(new CompletableFuture<>());
+        return checks.get(checks.size() - 1);
     }
 
     private void settle() throws IOException {

@@ -48,6 +48,10 @@ public final class Shutdown {
         steps.add(step);
     }
 
+    public void addFirst(Step step) {
+        steps.add(0, step);
+    }
+
     /**
      * Starts over if an attempt is under way.
      *

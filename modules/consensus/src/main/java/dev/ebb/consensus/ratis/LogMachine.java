@@ -1,4 +1,4 @@
-package dev.ebb.consensus.raft;
+package dev.ebb.consensus.ratis;
 
 import static java.util.Objects.requireNonNull;
 

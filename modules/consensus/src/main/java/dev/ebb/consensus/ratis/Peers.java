@@ -1,14 +1,18 @@
-package dev.ebb.consensus.raft;
+package dev.ebb.consensus.ratis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ebb.consensus.raft.PeerView;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.PeerAddress;
 import java.io.IOException;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.apache.ratis.client.RaftClient;
 import org.apache.ratis.conf.Parameters;
@@ -31,14 +35,11 @@ import org.jspecify.annotations.Nullable;
 final class Peers implements AutoCloseable {
     static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("ebb".getBytes(UTF_8)));
 
-    /** @param members as the node that answered knows them */
-    record View(boolean hasGroup, @Nullable RaftPeerId leader, List<RaftPeer> members) {}
-
     private final ConsensusSettings settings;
     private final RaftProperties properties;
     private final Parameters parameters;
     private final Executor closing;
-    private final Map<RaftPeerId, RaftClient> clients = new HashMap<>();
+    private final Map<RaftPeerId, RaftClient> clients = new ConcurrentHashMap<>();
 
     /** @param closing closes connections, which takes seconds */
     Peers(ConsensusSettings settings, RaftProperties properties, Parameters parameters, Executor closing) {
@@ -63,32 +64,43 @@ final class Peers implements AutoCloseable {
                 .build();
     }
 
-    View ask(RaftPeer peer) throws IOException {
+    static List<PeerAddress> addresses(Collection<RaftPeer> members) {
+        return members.stream()
+                .map(member -> PeerAddress.parse(member.getId()
+                        + member.getAddress().substring(member.getAddress().lastIndexOf(':'))))
+                .sorted(Comparator.comparing(PeerAddress::name))
+                .toList();
+    }
+
+    PeerView ask(PeerAddress address) throws IOException {
+        RaftPeer peer = member(address);
         return call(peer, client -> {
             if (!client.getGroupManagementApi(peer.getId()).list().getGroupIds().contains(GROUP)) {
-                return new View(false, null, List.of());
+                return PeerView.NO_LOG;
             }
             GroupInfoReply info = client.getGroupManagementApi(peer.getId()).info(GROUP);
-            return new View(
+            return new PeerView(
                     true,
-                    leaderIn(info.getRoleInfoProto()),
-                    List.copyOf(info.getGroup().getPeers()));
+                    Objects.toString(leaderIn(info.getRoleInfoProto()), null),
+                    addresses(info.getGroup().getPeers()));
         });
     }
 
-    /** Returns once the change has committed. It fails if the members are no longer those given. */
-    void change(RaftPeer leader, List<RaftPeer> members, List<RaftPeer> newMembers) throws IOException {
-        RaftClientReply reply = call(leader, client -> client.admin().setConfiguration(replacing(members, newMembers)));
+    /** Returns once the change has committed. */
+    RaftClientReply change(PeerAddress leader, SetConfigurationRequest.Arguments change) throws IOException {
+        RaftClientReply reply = call(member(leader), client -> client.admin().setConfiguration(change));
         if (!reply.isSuccess()) {
             throw reply.getException();
         }
+        return reply;
     }
 
-    static SetConfigurationRequest.Arguments replacing(List<RaftPeer> members, List<RaftPeer> newMembers) {
+    /** A change that fails if the members are no longer those given. */
+    static SetConfigurationRequest.Arguments replacing(List<PeerAddress> members, List<PeerAddress> newMembers) {
         return SetConfigurationRequest.Arguments.newBuilder()
                 .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
-                .setServersInCurrentConf(members)
-                .setServersInNewConf(newMembers)
+                .setServersInCurrentConf(members.stream().map(Peers::member).toList())
+                .setServersInNewConf(newMembers.stream().map(Peers::member).toList())
                 .build();
     }
 

@@ -1,4 +1,4 @@
-package dev.ebb.consensus.raft;
+package dev.ebb.consensus.ratis;
 
 import java.io.IOException;
 import java.util.List;
@@ -11,7 +11,7 @@ import org.apache.ratis.server.RaftServer;
 import org.jspecify.annotations.Nullable;
 
 /** This node's part of the group, which Ratis calls a division. A node that has yet to join has none. */
-final class Division implements Joining.Local {
+final class Division {
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
     private final RaftServer server;
@@ -54,23 +54,18 @@ final class Division implements Joining.Local {
         return division == null ? List.of() : List.copyOf(division.getRaftConf().getCurrentPeers());
     }
 
-    @Override
-    public boolean exists() {
-        return own != null;
-    }
-
-    @Override
-    public boolean isMember() {
+    boolean isMember() {
         return members().stream().anyMatch(member -> member.getId().equals(server.getId()));
     }
 
-    @Override
-    public void create(List<RaftPeer> members) throws IOException {
+    RaftServer.Division create(List<RaftPeer> members) throws IOException {
         if (!members.isEmpty()) {
             beforeFounding.run();
         }
         server.groupManagement(GroupManagementRequest.newAdd(
                 client, server.getId(), nextCall(), RaftGroup.valueOf(Peers.GROUP, members), true));
-        own = server.getDivision(Peers.GROUP);
+        RaftServer.Division made = server.getDivision(Peers.GROUP);
+        own = made;
+        return made;
     }
 }

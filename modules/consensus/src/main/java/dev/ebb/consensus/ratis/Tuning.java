@@ -1,4 +1,4 @@
-package dev.ebb.consensus.raft;
+package dev.ebb.consensus.ratis;
 
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.tls.Credentials;

@@ -1,0 +1,73 @@
+package dev.ebb.consensus.members;
+
+import dev.ebb.consensus.raft.Failures;
+import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.raft.RaftStatus;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives the lead away when this node holds it and is unfit. Raft elects by the length of the log alone, and its
+ * heartbeats go on while the server's thread or the disk is stuck. So this runs on a thread of its own.
+ */
+public final class LeadGuard {
+    private static final Logger LOG = LoggerFactory.getLogger(LeadGuard.class);
+
+    private final Raft raft;
+    private final Vitals vitals;
+    private final PeerMonitor peers;
+    private final Duration electionTimeout;
+    private final LongSupplier busyThresholdMs;
+    private CompletableFuture<?> transfer = CompletableFuture.completedFuture(null);
+
+    /** @param busyThresholdMs how long a leader may run one script, or 0 for any time */
+    public LeadGuard(
+            Raft raft, Vitals vitals, PeerMonitor peers, Duration electionTimeout, LongSupplier busyThresholdMs) {
+        this.raft = raft;
+        this.vitals = vitals;
+        this.peers = peers;
+        this.electionTimeout = electionTimeout;
+        this.busyThresholdMs = busyThresholdMs;
+    }
+
+    public void check() {
+        RaftStatus status = raft.status();
+        if (!status.leads() || !transfer.isDone()) {
+            return;
+        }
+        Fitness fitness = vitals.fitness();
+        boolean isSpent = vitals.hasSpent(status.term());
+        if (!isSpent && mayKeepLead(fitness)) {
+            return;
+        }
+        // With no fit heir, a node that may yet recover is still the group's best hope.
+        String heir = peers.heirs().stream().findFirst().orElse(null);
+        if (isSpent || fitness == Fitness.CANNOT_APPLY) {
+            giveUpLead(heir, isSpent ? "has stopped serving in this term" : fitness.predicate());
+        } else if (heir != null) {
+            giveUpLead(heir, fitness.predicate());
+        }
+    }
+
+    /** A leader that serves would lose the work of its running command, so that gets as long as the operator allows. */
+    private boolean mayKeepLead(Fitness fitness) {
+        if (fitness != Fitness.BUSY || !vitals.serves()) {
+            return fitness == Fitness.FIT;
+        }
+        long limitMs = busyThresholdMs.getAsLong();
+        return limitMs == 0 || vitals.stuckMs() <= Math.max(limitMs, 2 * electionTimeout.toMillis());
+    }
+
+    private void giveUpLead(@Nullable String heir, String predicate) {
+        LOG.warn("Giving the lead to {}, as this node {}", heir == null ? "whoever is elected" : heir, predicate);
+        transfer = raft.handOver(heir, electionTimeout).whenComplete((done, failure) -> {
+            if (failure != null) {
+                LOG.warn("The lead has not been taken over: {}", Failures.reason(failure));
+            }
+        });
+    }
+}

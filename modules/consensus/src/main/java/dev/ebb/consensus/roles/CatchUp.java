@@ -1,0 +1,101 @@
+package dev.ebb.consensus.roles;
+
+import dev.ebb.consensus.members.Agreement;
+import dev.ebb.consensus.members.Contact;
+import dev.ebb.consensus.members.MemberReport;
+import dev.ebb.consensus.members.PeerMonitor;
+import dev.ebb.consensus.raft.Membership;
+import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.raft.RaftStatus;
+import dev.ebb.consensus.setup.PeerAddress;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Decides when a follower has caught up: once it has applied all that its leader had committed when the two met. */
+public final class CatchUp {
+    private static final long UNKNOWN = Long.MAX_VALUE;
+
+    private final Follower follower;
+    private final Raft raft;
+    private final PeerMonitor peers;
+    private final Agreement agreement;
+    private final Executor loop;
+    private RaftStatus met = RaftStatus.OUTSIDE;
+    private CompletableFuture<Long> target = CompletableFuture.completedFuture(UNKNOWN);
+    private boolean isInStep;
+    private boolean hasCaughtUp;
+
+    public CatchUp(Follower follower, Raft raft, PeerMonitor peers, Agreement agreement, Executor loop) {
+        this.follower = follower;
+        this.raft = raft;
+        this.peers = peers;
+        this.agreement = agreement;
+        this.loop = loop;
+    }
+
+    /** Whether it has caught up with the leader that it follows now. */
+    public boolean isInStep() {
+        return isInStep;
+    }
+
+    /** Whether it has caught up with any leader since its data was last built, or since it last led. */
+    public boolean hasCaughtUp() {
+        return hasCaughtUp;
+    }
+
+    public void reset() {
+        isInStep = false;
+        hasCaughtUp = false;
+        met = RaftStatus.OUTSIDE;
+    }
+
+    public void advance(RaftStatus status) {
+        if (follower.isRebuilding()) {
+            reset();
+            return;
+        }
+        if (!status.equals(met)) {
+            met = status;
+            isInStep = false;
+            target = CompletableFuture.completedFuture(UNKNOWN);
+        }
+        if (isInStep || !target.isDone()) {
+            return;
+        }
+        if (target.join() == UNKNOWN) {
+            leaderIn(status).ifPresent(leader -> target = askCommittedIndex(leader, status.term()));
+        } else if (follower.hasApplied(target.join(), status.term()) && raft.membership() == Membership.MEMBER) {
+            isInStep = true;
+            hasCaughtUp = true;
+        }
+    }
+
+    /** Ratis can go on naming this node after it has lost its majority, and so only another counts. */
+    private Optional<PeerAddress> leaderIn(RaftStatus status) {
+        return status.leader() == null
+                ? Optional.empty()
+                : peers.others().stream()
+                        .filter(peer -> peer.name().equals(status.leader()))
+                        .findFirst();
+    }
+
+    /** An answer causes a turn. A failure does not, so that the next try waits for one. */
+    private CompletableFuture<Long> askCommittedIndex(PeerAddress leader, long term) {
+        return peers.ask(leader)
+                .thenApply(contact -> committedIndexIn(contact, leader, term))
+                .exceptionally(failure -> UNKNOWN)
+                .thenCompose(index -> index == UNKNOWN
+                        ? CompletableFuture.completedFuture(index)
+                        : CompletableFuture.supplyAsync(() -> index, loop));
+    }
+
+    private long committedIndexIn(Contact contact, PeerAddress leader, long term) {
+        MemberReport report = contact.report();
+        if (report == null) {
+            long known = raft.committedIndexOf(leader.name());
+            return known < 0 ? UNKNOWN : known;
+        }
+        return report.term() == term && agreement.agreesWith(contact) ? report.committedIndex() : UNKNOWN;
+    }
+}
