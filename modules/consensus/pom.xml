@@ -15,6 +15,8 @@
 
   <properties>
     <ratis.version>3.3.0</ratis.version>
+    <!-- The simulation runs for long enough to gain from the optimizing compiler. -->
+    <test.jit.flags/>
   </properties>
 
   <dependencies>
@@ -58,6 +60,31 @@
       <artifactId>ebb-rdb</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-keyspace</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-server</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-lab</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,5 +1,6 @@
 package dev.ebb.server.simulation;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.bytes.Slice;
@@ -34,11 +35,8 @@ final class Client extends Socket {
     static Client send(Timeline time, Life server, List<List<String>> commands) {
         Client client = new Client(time, server);
         time.note(server, () -> client.mark + " sends " + abridged(commands.toString()));
-        StringBuilder requests = new StringBuilder();
-        commands.forEach(command -> encode(command, requests));
-        encode(List.of("GET", client.mark), requests);
-        encode(List.of("ECHO", LAST_REPLY), requests);
-        client.inbound.send(requests.toString().getBytes(ISO_8859_1), 0, requests.length());
+        client.request(Stream.concat(commands.stream(), Stream.of(List.of("GET", client.mark), List.of("ECHO", LAST_REPLY)))
+                .toList());
         return client;
     }
 
@@ -85,16 +83,6 @@ final class Client extends Socket {
     @Override
     public void close() {
         inbound.silence();
-    }
-
-    /** The generator's words have one character for each byte. */
-    private static void encode(List<String> command, StringBuilder out) {
-        out.append('*').append(command.size()).append("\r\n");
-        command.forEach(word -> out.append('$')
-                .append(word.length())
-                .append("\r\n")
-                .append(word)
-                .append("\r\n"));
     }
 
     private static String abridged(String text) {

@@ -1,7 +1,7 @@
 package dev.ebb.server.simulation;
 
 /** Unwinds a server that has died in the middle of its work. Nothing in a server catches it. */
-final class Crash extends Error {
+public final class Crash extends Error {
     Crash() {
         super(null, null, false, false);
     }

@@ -19,20 +19,20 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** What a server holds at one moment, by database and key, as in {@code 0/name}. */
-record Data(Map<String, Item> items) {
+public record Data(Map<String, Item> items) {
     static final Data EMPTY = new Data(Map.of());
 
     private static final int SCAN_STEP = 1024;
     private static final Item LIBRARY = new Item("", 0, Long.MAX_VALUE);
 
     /** @param deadlines sums up the key's and its fields', whose values the digest leaves out */
-    record Item(String digest, long deadlines, long firstDeadlineMs) {}
+    public record Item(String digest, long deadlines, long firstDeadlineMs) {}
 
     static String nameOf(Database database, Slice key) {
         return database.index() + "/" + key;
     }
 
-    static Data of(Keyspace keyspace) {
+    public static Data of(Keyspace keyspace) {
         Map<String, Item> now = new HashMap<>();
         Entry entry = keyspace.newEntry();
         for (Database database : keyspace.databases()) {
@@ -57,7 +57,7 @@ record Data(Map<String, Item> items) {
     }
 
     /** The differences, with what each side holds. */
-    String contrast(Data other) {
+    public String contrast(Data other) {
         return differencesFrom(other).stream()
                 .map(name -> name + ": " + items.get(name) + " against " + other.items.get(name))
                 .toList()

@@ -32,7 +32,7 @@ import org.assertj.core.util.Throwables;
 import org.jspecify.annotations.Nullable;
 
 /** One server process, from its start to its death: a real node, and the loop that would run it. */
-final class Life {
+final class Life implements SimulatedProcess {
     private static final long NO_TURN = Long.MAX_VALUE;
 
     private final Statistics statistics = new Statistics();
@@ -75,13 +75,13 @@ final class Life {
                 () -> Machine.PORT,
                 () -> {});
         directives = new Directives((name, least, usual) -> {
-            int chosen = tuning.choose(name, least, usual);
+            int chosen = tuning.thresholds().choose(name, least, usual);
             time.note(machine, () -> "threshold: " + name + " " + chosen);
             return chosen;
         });
         node = new Node(host, directives, statistics);
         node.engine().executor().observe(new Lookout(keyspace(), cluster));
-        node.engine().executor().observe(new CommandOutages());
+        node.engine().executor().observe(memory.failingInCommands(keyspace()));
         node.engine().snapshots().describeWith(header -> showWitness());
         witness = new Witness(this, machine, cluster.sightings());
     }
@@ -129,7 +129,8 @@ final class Life {
         return stoppedInLoad;
     }
 
-    Node node() {
+    @Override
+    public Node node() {
         return node;
     }
 
@@ -211,8 +212,18 @@ final class Life {
         return saved == null ? null : StreamPosition.of(saved);
     }
 
-    /** Something happens to this process later, if it still lives, and a turn follows. Several can share one. */
-    void after(long delayNanos, Runnable event) {
+    @Override
+    public long scheduleDiskTask(long notBeforeNanos, long slowestNanos) {
+        if (hasLoaded && !keyspace().isGuarded()) {
+            // The task may store the data of a full sync. A running snapshot's tasks come in the middle of changes.
+            showWitness();
+        }
+        return Math.max(notBeforeNanos, machine.diskFreeNanos())
+                + time.upTo(machine.isSpared() ? Timeline.MS : slowestNanos);
+    }
+
+    @Override
+    public void after(long delayNanos, Runnable event) {
         time.after(
                 delayNanos,
                 () -> run(() -> {
@@ -250,13 +261,7 @@ final class Life {
     /** Only a process that ends between two turns, with no work in the background, can be asked to give all back. */
     private void closeAndFindLeaks() {
         node.close();
-        List<Purpose> leaking = Stream.of(Purpose.values())
-                .filter(purpose -> keyspace().buffers().usedBytes(purpose) != 0)
-                .toList();
-        assertThat(leaking).as("leak: what %s still has chunks for", this).isEmpty();
-        assertThat(memory.reclaim())
-                .as("leak: sizes of the blocks that %s has not freed", this)
-                .isEmpty();
+        memory.assertAllIsBack(this, keyspace().buffers());
         cluster.sightings().add(Sighting.MEMORY_ACCOUNTED_FOR);
     }
 
@@ -358,21 +363,6 @@ final class Life {
         } else if (handingOver && !isFailingOver()) {
             handingOver = false;
             cluster.sightings().add(Sighting.FAILOVER);
-        }
-    }
-
-    /** It spares the stream, or a replica would do nothing but sync. */
-    private final class CommandOutages implements CallObserver {
-        @Override
-        public void starting(Call call) {
-            if (call.command().has(Flag.WRITE) && !keyspace().rules().isApplying()) {
-                memory.beginCommand(keyspace().buffers());
-            }
-        }
-
-        @Override
-        public void ran(Call call, long nanos) {
-            memory.endCommand();
         }
     }
 }

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.Set;
 
 /** The spells in which one machine's disk or memory fails some of the calls that are made to it. */
-final class Outages {
-    enum Kind {
+public final class Outages {
+    public enum Kind {
         WRITE(Sighting.WRITE_FAILED),
         SYNC(Sighting.SYNC_FAILED),
         /** Creating, renaming or deleting a file. */
@@ -33,13 +33,13 @@ final class Outages {
     private int oneInDuringCommands;
     private boolean struckRecently;
 
-    Outages(String machine, Timeline time, Set<Sighting> sightings) {
+    public Outages(String machine, Timeline time, Set<Sighting> sightings) {
         this.machine = machine;
         this.time = time;
         this.sightings = sightings;
     }
 
-    void begin(Kind kind) {
+    public void begin(Kind kind) {
         Spell spell = new Spell(time.nanos() + time.upTo(3 * Timeline.SECOND), time.oneOf(1, 1, 2, 8));
         time.note(machine, () -> "OUTAGE of " + kind + ": " + spell);
         spells.put(kind, spell);
@@ -49,7 +49,7 @@ final class Outages {
      * From now on some chunks are refused, but only to running commands. Those are the failures that strike in the
      * middle of a change, and they leave the server well enough to go on to use what it has written.
      */
-    void beginInCommands() {
+    public void beginInCommands() {
         oneInDuringCommands = time.oneOf(2, 4, 8);
         time.note(machine, () -> "OUTAGE of chunks in commands: one in " + oneInDuringCommands);
     }
@@ -62,7 +62,7 @@ final class Outages {
         return record(Kind.CHUNK_MEMORY, affectCommands() && time.oneIn(oneInDuringCommands));
     }
 
-    void endAll() {
+    public void endAll() {
         oneInDuringCommands = 0;
         struckRecently = false;
         spells.clear();
@@ -85,7 +85,7 @@ final class Outages {
     }
 
     /** A new process has no excuse in what failed before it started. */
-    void forgetStrikes() {
+    public void forgetStrikes() {
         struck.clear();
     }
 
@@ -96,11 +96,11 @@ final class Outages {
         return recent;
     }
 
-    boolean haveStruck() {
+    public boolean haveStruck() {
         return !struck.isEmpty();
     }
 
-    boolean haveStruckMemory() {
+    public boolean haveStruckMemory() {
         return struck.contains(Kind.DATA_MEMORY) || struck.contains(Kind.CHUNK_MEMORY);
     }
 }

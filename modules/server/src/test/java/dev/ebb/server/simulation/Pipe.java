@@ -5,12 +5,12 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 
 /** One direction of a connection. Bytes arrive late, in order, and split anywhere. */
-final class Pipe {
+public final class Pipe {
     private static final int MAX_READ_BYTES = 64 * 1024;
 
     private final ByteSink inFlight = new ByteSink();
     private final Timeline time;
-    private final Life receiver;
+    private final SimulatedProcess receiver;
     private final Consumer<byte[]> onBytes;
     private final Runnable onEnd;
     private final long slowestNanos;
@@ -20,7 +20,7 @@ final class Pipe {
     private boolean ending;
     private boolean ended;
 
-    Pipe(Timeline time, Life receiver, Consumer<byte[]> onBytes, Runnable onEnd) {
+    Pipe(Timeline time, SimulatedProcess receiver, Consumer<byte[]> onBytes, Runnable onEnd) {
         this.time = time;
         this.receiver = receiver;
         this.onBytes = onBytes;
@@ -28,7 +28,7 @@ final class Pipe {
         slowestNanos = time.oneOf(1, 10, 60) * Timeline.MS;
     }
 
-    void send(byte[] bytes, int from, int length) {
+    public void send(byte[] bytes, int from, int length) {
         if (!ending) {
             inFlight.append(bytes, from, length);
             deliverLater();
@@ -49,13 +49,13 @@ final class Pipe {
     }
 
     /** Ends once all has arrived. */
-    void finish() {
+    public void finish() {
         ending = true;
         deliverLater();
     }
 
     /** Ends after any first part of what is on its way. */
-    void cut() {
+    public void cut() {
         if (!ending) {
             inFlight.truncate(time.below(inFlight.size() + 1));
             finish();
@@ -63,7 +63,7 @@ final class Pipe {
     }
 
     /** Nothing more arrives, not even the end. */
-    void silence() {
+    public void silence() {
         ending = true;
         ended = true;
     }

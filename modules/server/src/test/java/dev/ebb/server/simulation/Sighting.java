@@ -1,7 +1,7 @@
 package dev.ebb.server.simulation;
 
 /** What a range of seeds must have come across for its passing to mean something. */
-enum Sighting {
+public enum Sighting {
     FULL_SYNC,
     PARTIAL_SYNC,
     PARTIAL_SYNC_REFUSED,

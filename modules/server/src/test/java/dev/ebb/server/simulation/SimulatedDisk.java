@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * folder's creations, renames and deletions. It can also crash its server between two calls, and fail calls
  * during an outage.
  */
-final class SimulatedDisk implements Disk {
+public final class SimulatedDisk implements Disk {
     private static final int UNARMED = -1;
 
     /** A file or a folder, whatever its name. */
@@ -58,7 +58,7 @@ final class SimulatedDisk implements Disk {
     private int callsUntilCrash = UNARMED;
     private boolean crashed;
 
-    SimulatedDisk(String name, Timeline time, Outages outages, Set<Sighting> sightings) {
+    public SimulatedDisk(String name, Timeline time, Outages outages, Set<Sighting> sightings) {
         this.outages = outages;
         this.name = name;
         this.time = time;
@@ -66,7 +66,7 @@ final class SimulatedDisk implements Disk {
     }
 
     /** Hands the disk to a new process. */
-    void mount(Runnable aofListener) {
+    public void mount(Runnable aofListener) {
         beforeAofWrite = aofListener;
         crashed = false;
         // No server can tell that its predecessor's fsync failed, so none is held to account for it.
@@ -75,21 +75,21 @@ final class SimulatedDisk implements Disk {
         disarm();
     }
 
-    void disarm() {
+    public void disarm() {
         callsUntilCrash = UNARMED;
     }
 
     /** After so many more calls that change something, each throws {@link Crash}. */
-    void crashAfter(int calls) {
+    public void crashAfter(int calls) {
         callsUntilCrash = calls;
     }
 
     /** Whether it has thrown {@link Crash}, which a server that guards a snapshot against any error may have caught. */
-    boolean hasCrashed() {
+    public boolean hasCrashed() {
         return crashed;
     }
 
-    void cutPower() {
+    public void cutPower() {
         cutPower(ROOT, root);
     }
 

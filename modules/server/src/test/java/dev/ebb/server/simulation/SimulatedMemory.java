@@ -1,5 +1,11 @@
 package dev.ebb.server.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.CallObserver;
+import dev.ebb.commands.Call;
 import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.buffers.Purpose;
@@ -11,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The memory of one process. It fails during an outage, and knows what has not been given back. */
-final class SimulatedMemory implements MemorySource {
+public final class SimulatedMemory implements MemorySource {
     private final List<OffHeap> taken = new ArrayList<>();
     private final Outages outages;
     private final List<ByteChain> hoard = new ArrayList<>();
@@ -19,17 +25,45 @@ final class SimulatedMemory implements MemorySource {
     private boolean hoarding;
     private boolean inCommand;
 
-    SimulatedMemory(Outages outages) {
+    public SimulatedMemory(Outages outages) {
         this.outages = outages;
     }
 
     /** A process that cannot get its very first memory does nothing worth simulating. */
-    void allowFailures() {
+    public void allowFailures() {
         mayFail = true;
     }
 
+    /** Lets an outage strike inside clients' writes. It spares the stream, or a replica would do nothing but sync. */
+    public CallObserver failingInCommands(Keyspace keyspace) {
+        return new CallObserver() {
+            @Override
+            public void starting(Call call) {
+                if (call.command().has(Flag.WRITE) && !keyspace.rules().isApplying()) {
+                    beginCommand(keyspace.buffers());
+                }
+            }
+
+            @Override
+            public void ran(Call call, long nanos) {
+                endCommand();
+            }
+        };
+    }
+
+    /** For a server that has been closed. */
+    public void assertAllIsBack(Object server, ChunkPool buffers) {
+        List<Purpose> leaking = Stream.of(Purpose.values())
+                .filter(purpose -> buffers.usedBytes(purpose) != 0)
+                .toList();
+        assertThat(leaking).as("leak: what %s still has chunks for", server).isEmpty();
+        assertThat(reclaim())
+                .as("leak: sizes of the blocks that %s has not freed", server)
+                .isEmpty();
+    }
+
     /** Takes away the pool's spare chunks, as other clients might have, since they would hide every failure. */
-    void beginCommand(ChunkPool pool) {
+    private void beginCommand(ChunkPool pool) {
         if (inCommand || !outages.affectCommands()) {
             return;
         }
@@ -46,7 +80,7 @@ final class SimulatedMemory implements MemorySource {
         }
     }
 
-    void endCommand() {
+    private void endCommand() {
         inCommand = false;
         hoard.forEach(ByteChain::clear);
         hoard.clear();
@@ -67,7 +101,7 @@ final class SimulatedMemory implements MemorySource {
     }
 
     /** Frees what the process still held, as the OS would, and returns the sizes of those blocks. */
-    List<Integer> reclaim() {
+    public List<Integer> reclaim() {
         List<Integer> sizes =
                 taken.stream().map(OffHeap::capacity).filter(bytes -> bytes > 0).toList();
         taken.stream().filter(block -> block.capacity() > 0).forEach(OffHeap::free);

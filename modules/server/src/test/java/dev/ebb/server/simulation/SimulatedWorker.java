@@ -8,44 +8,39 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A thread whose tasks each take a while, and whose news takes a while more to be heard. */
-final class SimulatedWorker implements Worker {
+public final class SimulatedWorker implements Worker {
     private final Timeline time;
-    private final Life life;
+    private final SimulatedProcess process;
     private final long slowestNanos;
     private final Deque<Submitted> pending = new ArrayDeque<>();
     private long freeNanos;
     private long heardNanos;
     private int unheard;
 
-    SimulatedWorker(Timeline time, Life life) {
+    public SimulatedWorker(Timeline time, SimulatedProcess process) {
         this.time = time;
-        this.life = life;
+        this.process = process;
         slowestNanos = time.oneOf(2, 30, 200) * Timeline.MS;
     }
 
     @Override
     public void submit(Task task, Consumer<@Nullable IOException> done) {
-        if (life.hasLoaded() && !life.keyspace().isGuarded()) {
-            // The task may store the data of a full sync. A running snapshot's tasks come in the middle of changes.
-            life.showWitness();
-        }
-        freeNanos = Math.max(freeNanos, life.machine().diskFreeNanos())
-                + time.upTo(life.machine().isSpared() ? Timeline.MS : slowestNanos);
+        freeNanos = process.scheduleDiskTask(freeNanos, slowestNanos);
         Submitted submitted = new Submitted(task);
         pending.add(submitted);
         unheard++;
-        life.after(freeNanos - time.nanos(), () -> {
+        process.after(freeNanos - time.nanos(), () -> {
             submitted.runOnce();
             pending.remove(submitted);
             heardNanos = Math.max(heardNanos, time.nanos() + time.upTo(5 * Timeline.MS));
-            life.after(heardNanos - time.nanos(), () -> {
+            process.after(heardNanos - time.nanos(), () -> {
                 unheard--;
                 done.accept(submitted.failure);
             });
         });
     }
 
-    boolean isIdle() {
+    public boolean isIdle() {
         return unheard == 0;
     }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One seed's story: some seconds of load and faults, and then calm, in which the replicas must converge. At the end a
  * primary restarts, which tests its latest files, and then every server closes, and must have given back all its memory.
  */
-final class Simulation {
+final class Simulation implements SeedRunner.Story<Simulation.Outcome> {
     private static final long STORM_NANOS = 4 * SECOND;
 
     /**
@@ -37,11 +37,13 @@ final class Simulation {
         cluster = new Cluster(time);
     }
 
-    void noteLogLine(String line) {
+    @Override
+    public void noteLogLine(String line) {
         cluster.noteLogLine(line);
     }
 
-    Outcome run() {
+    @Override
+    public Outcome run() {
         try (cluster) {
             cluster.machines().forEach(Machine::boot);
             Machine first = cluster.machines().get(0);

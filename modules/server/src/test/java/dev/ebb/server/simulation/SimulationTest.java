@@ -1,5 +1,6 @@
 package dev.ebb.server.simulation;
 
+import org.junit.jupiter.api.extension.ExtendWith;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.seeds.Seeds;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Runs the simulation. docs/testing.md says what it models, and how to choose seeds. */
+@ExtendWith(SilentLog.class)
 class SimulationTest {
     /** About 15 seconds' worth. */
     private static final int USUAL_SEEDS = 80;
@@ -34,42 +36,28 @@ class SimulationTest {
 
     private static final int EXTRA_SEEDS_AT_ONCE = 10;
     private static final int SOAK_SEEDS = 1000;
-    private static final int MAX_FAILURES = 20;
 
-    private final Logger log = Logger.getLogger("dev.ebb");
-    private final @Nullable Level usualLevel = log.getLevel();
-
-    @BeforeEach
-    void silenceTheLog() {
-        log.setUseParentHandlers(false);
-        log.setLevel(Level.OFF);
-    }
-
-    @AfterEach
-    void restoreTheLog() {
-        log.setUseParentHandlers(true);
-        log.setLevel(usualLevel);
-    }
+    private final SeedRunner<Simulation.Outcome> seeds = new SeedRunner<>(Simulation::new);
 
     @Test
     @Timeout(value = 2, unit = TimeUnit.HOURS) // For a run of many seeds.
     void faultsBreakNoPromise() {
         Long replayed = Long.getLong("ebb.seed");
         if (replayed != null) {
-            trace(replayed, System.out::println);
+            seeds.trace(replayed, System.out::println);
             return;
         }
         long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
         int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
         System.out.println("The simulation runs seeds " + first + " to " + (first + count - 1) + ".");
         Coverage coverage = new Coverage();
-        runAll(first, count, coverage);
+        seeds.runAll(first, count, coverage::add);
 
         // A long range has to see everything. It may miss something by chance, so it goes on until it has not.
         while (count >= SOAK_SEEDS
                 && count < SEEDS_THAT_SEE_ALL
                 && !coverage.gaps().isEmpty()) {
-            runAll(first + count, EXTRA_SEEDS_AT_ONCE, coverage);
+            seeds.runAll(first + count, EXTRA_SEEDS_AT_ONCE, coverage::add);
             count += EXTRA_SEEDS_AT_ONCE;
         }
         System.out.println("Of " + count + " seeds, so many saw: " + coverage);
@@ -86,77 +74,14 @@ class SimulationTest {
         for (long seed = 1; seed <= 3; seed++) {
             List<String> story = new ArrayList<>();
             List<String> retold = new ArrayList<>();
-            Simulation.Outcome untraced = run(seed);
+            Simulation.Outcome untraced = seeds.run(seed);
 
-            assertThat(trace(seed, story::add))
-                    .isEqualTo(trace(seed, retold::add))
+            assertThat(seeds.trace(seed, story::add))
+                    .isEqualTo(seeds.trace(seed, retold::add))
                     .isEqualTo(untraced);
             assertThat(retold).isEqualTo(story).anyMatch(line -> line.contains("log: Ready to accept"));
             fingerprints.add(untraced.fingerprint());
         }
         assertThat(fingerprints).hasSize(3);
-    }
-
-    /** Runs seeds on every core, and throws the failure of the lowest. */
-    private static void runAll(long first, int count, Coverage coverage) {
-        AtomicLong next = new AtomicLong(first);
-        NavigableMap<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
-        IntStream.range(0, Runtime.getRuntime().availableProcessors())
-                .parallel()
-                .forEach(core -> {
-                    while (failures.size() < MAX_FAILURES) {
-                        long seed = next.getAndIncrement();
-                        if (seed >= first + count) {
-                            return;
-                        }
-                        try {
-                            coverage.add(run(seed));
-                        } catch (AssertionError e) {
-                            System.out.println(e.getMessage());
-                            failures.put(seed, e);
-                        }
-                    }
-                });
-        if (!failures.isEmpty()) {
-            throw failures.firstEntry().getValue();
-        }
-    }
-
-    private static Simulation.Outcome run(long seed) {
-        try {
-            return new Simulation(seed, null).run();
-        } catch (AssertionError | RuntimeException e) {
-            throw new AssertionError("Seed " + seed + " fails, and -Debb.seed=" + seed + " replays it. " + e, e);
-        }
-    }
-
-    private Simulation.Outcome trace(long seed, Consumer<String> lines) {
-        Simulation simulation = new Simulation(seed, lines);
-        Handler handler = new Handler() {
-            @Override
-            public void publish(LogRecord entry) {
-                simulation.noteLogLine(entry.getMessage());
-                if (entry.getThrown() != null) {
-                    Stream.concat(
-                                    Stream.of(entry.getThrown()),
-                                    Stream.of(entry.getThrown().getStackTrace()).limit(8))
-                            .forEach(line -> simulation.noteLogLine("  " + line));
-                }
-            }
-
-            @Override
-            public void flush() {}
-
-            @Override
-            public void close() {}
-        };
-        log.addHandler(handler);
-        log.setLevel(Level.INFO);
-        try {
-            return simulation.run();
-        } finally {
-            log.setLevel(Level.OFF);
-            log.removeHandler(handler);
-        }
     }
 }

@@ -1,19 +1,21 @@
 package dev.ebb.server.simulation;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.List;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.Transport;
 import java.nio.ByteBuffer;
 
 /** A server's end of a connection that it has accepted. */
-abstract class Socket implements Transport {
+public abstract class Socket implements Transport {
     /** Carries bytes to the server. */
-    final Pipe inbound;
+    protected final Pipe inbound;
 
-    final Connection connection;
+    protected final Connection connection;
     private final String peer;
 
-    Socket(Timeline time, Life server, String peer) {
+    protected Socket(Timeline time, SimulatedProcess server, String peer) {
         this.peer = peer;
         connection = server.node().clients().accept(this);
         inbound = new Pipe(time, server, this::receive, connection::close);
@@ -38,6 +40,16 @@ abstract class Socket implements Transport {
     @Override
     public boolean isLocal() {
         return true;
+    }
+
+    /** Sends a pipeline to the server. Its words have one character for each byte. */
+    protected final void request(List<List<String>> commands) {
+        StringBuilder out = new StringBuilder();
+        for (List<String> command : commands) {
+            out.append('*').append(command.size()).append("\r\n");
+            command.forEach(word -> out.append('$').append(word.length()).append("\r\n").append(word).append("\r\n"));
+        }
+        inbound.send(out.toString().getBytes(ISO_8859_1), 0, out.length());
     }
 
     private void receive(byte[] bytes) {

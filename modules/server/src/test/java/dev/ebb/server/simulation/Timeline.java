@@ -10,9 +10,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The only source of time and chance in a simulation. Events run one at a time, in the order that they are due. */
-final class Timeline {
-    static final long MS = 1_000_000;
-    static final long SECOND = 1000 * MS;
+public final class Timeline {
+    public static final long MS = 1_000_000;
+    public static final long SECOND = 1000 * MS;
 
     private record Event(long dueNanos, long sequence, Runnable action) {}
 
@@ -23,26 +23,26 @@ final class Timeline {
     private long nowNanos;
     private long scheduled;
 
-    Timeline(long seed, @Nullable Consumer<String> trace) {
+    public Timeline(long seed, @Nullable Consumer<String> trace) {
         random = new SplittableRandom(seed);
         this.trace = trace;
     }
 
-    long nanos() {
+    public long nanos() {
         return nowNanos;
     }
 
     /** Lets time pass inside an event, as work does. */
-    long spend(long nanos) {
+    public long spend(long nanos) {
         nowNanos += nanos;
         return nowNanos;
     }
 
-    void after(long delayNanos, Runnable action) {
+    public void after(long delayNanos, Runnable action) {
         events.add(new Event(nowNanos + delayNanos, scheduled++, action));
     }
 
-    void runFor(long nanos) {
+    public void runFor(long nanos) {
         long endNanos = nowNanos + nanos;
         while (!events.isEmpty() && events.element().dueNanos <= endNanos) {
             Event next = events.remove();
@@ -52,33 +52,33 @@ final class Timeline {
         nowNanos = Math.max(nowNanos, endNanos);
     }
 
-    SplittableRandom random() {
+    public SplittableRandom random() {
         return random;
     }
 
-    int below(int bound) {
+    public int below(int bound) {
         return random.nextInt(bound);
     }
 
-    boolean oneIn(int count) {
+    public boolean oneIn(int count) {
         return below(count) == 0;
     }
 
     /** Mostly far less than the limit, now and then close to it. */
-    long upTo(long limit) {
+    public long upTo(long limit) {
         return random.nextLong((limit >> below(6)) + 1);
     }
 
     @SafeVarargs
-    final <T> T oneOf(T... choices) {
+    public final <T> T oneOf(T... choices) {
         return choices[below(choices.length)];
     }
 
-    <T> T anyOf(List<T> choices) {
+    public <T> T anyOf(List<T> choices) {
         return choices.get(below(choices.size()));
     }
 
-    void note(Object who, Supplier<String> what) {
+    public void note(Object who, Supplier<String> what) {
         if (trace != null) {
             trace.accept(String.format(Locale.ROOT, "%10.6f %s %s", (double) nowNanos / SECOND, who, what.get()));
         }

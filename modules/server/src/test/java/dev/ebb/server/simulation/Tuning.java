@@ -4,20 +4,18 @@ import dev.ebb.base.settings.Thresholds;
 import java.util.SplittableRandom;
 
 /** One machine's directives and thresholds, as the seed has chosen them. They differ between the machines of a run. */
-final class Tuning implements Thresholds {
+final class Tuning {
     private static final String SMALL_PACKING = "--list-max-listpack-size 2 --hash-max-listpack-entries 2"
             + " --set-max-listpack-entries 2 --set-max-intset-entries 2 --zset-max-listpack-entries 2"
             + " --stream-node-max-entries 2";
 
     private final Guarantee durability;
     private final String arguments;
-    private final long salt;
-    private final boolean isFullScale;
+    private final Thresholds thresholds;
 
     Tuning(Timeline time, boolean isFullScale) {
         durability = time.oneIn(3) ? Guarantee.ALWAYS : time.oneOf(Guarantee.values());
-        salt = time.random().nextLong();
-        this.isFullScale = isFullScale;
+        thresholds = new SeededThresholds(time.random().nextLong(), isFullScale);
         arguments = String.join(
                 " ",
                 durability.arguments,
@@ -47,17 +45,7 @@ final class Tuning implements Thresholds {
         return arguments;
     }
 
-    /** The choice depends on the name alone, so declaring a new threshold leaves a seed's others as they were. */
-    @Override
-    public int choose(String name, int least, int usual) {
-        SplittableRandom random = new SplittableRandom(salt + name.hashCode());
-        // Many paths need one limit to be tiny while another is not, so the two cases are about as likely.
-        return switch (isFullScale ? 0 : random.nextInt(10)) {
-            case 0, 1, 2 -> usual;
-            // Every order of magnitude is as likely as any other.
-            case 3, 4 -> least - 1 + (int) Math.pow(usual - least + 1.0, random.nextDouble());
-            case 5 -> (int) Math.min(usual, random.nextLong(least, 4L * least + 4));
-            default -> least;
-        };
+    Thresholds thresholds() {
+        return thresholds;
     }
 }

@@ -20,9 +20,9 @@ import java.util.stream.Stream;
  * <p>Each seed has a few favourite commands, and draws them far more often than the rest. A fault that needs two
  * particular commands to meet is found much sooner that way than by drawing evenly.
  */
-final class Workload {
+public final class Workload {
     /** As many as the vocabulary names. */
-    static final int DATABASES = 2;
+    public static final int DATABASES = 2;
 
     /** They neither read nor write keys, but they wait on the stream or add to it. */
     private static final Set<String> ALSO_DRAWN = Set.of("select", "wait", "waitaof", "watch", "publish", "spublish");
@@ -38,7 +38,7 @@ final class Workload {
     private final RequestGenerator generator;
     private final int scriptOneIn;
 
-    Workload(Timeline time, Stream<Command> declared, LongSupplier wallMs, boolean isFullScale) {
+    public Workload(Timeline time, Stream<Command> declared, LongSupplier wallMs, boolean isFullScale) {
         this.time = time;
         CollidingVocabulary vocabulary = new CollidingVocabulary(time.random(), wallMs, isFullScale);
         generator = new RequestGenerator(time.random(), vocabulary);
@@ -76,7 +76,7 @@ final class Workload {
         return number * number * number;
     }
 
-    List<List<String>> nextPipeline() {
+    public List<List<String>> nextPipeline() {
         List<List<String>> pipeline = new ArrayList<>();
         if (time.oneIn(8)) {
             pipeline.add(List.of("SELECT", "1"));
