@@ -24,6 +24,7 @@ import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.raft.Raft;
 import dev.ebb.consensus.raft.RaftStatus;
+import dev.ebb.consensus.roles.BatchLimits;
 import dev.ebb.consensus.roles.CatchUp;
 import dev.ebb.consensus.roles.Compaction;
 import dev.ebb.consensus.roles.Cut;
@@ -70,6 +71,7 @@ public final class Member implements Durability, GroupView {
     private final Joining joining;
     private final LeadGuard guard;
     private final LeadCheck leadCheck;
+    private final BatchLimits batchLimits;
     private final Follower follower;
     private final CatchUp catchUp;
     private final Compaction compaction;
@@ -101,6 +103,7 @@ public final class Member implements Durability, GroupView {
         joining = new Joining(self, settings.peers(), raft, peers, agreement, clock, context.loop());
         guard = new LeadGuard(raft, vitals, peers, timeout, () -> (Long) busyThreshold.get());
         leadCheck = new LeadCheck(raft, links, peers, timeout);
+        batchLimits = BatchLimits.of(context.directives());
         follower = new Follower(
                 keyspace,
                 engine.newReplayer(),
@@ -276,7 +279,13 @@ public final class Member implements Durability, GroupView {
         hasData = true;
         keyspace.rules().setReplica(false);
         leader = new Leader(
-                status.term(), raft, leadCheck::confirm, keyspace.effects(), keyspace.buffers(), context.loop());
+                status.term(),
+                raft,
+                leadCheck::confirm,
+                keyspace.effects(),
+                keyspace.buffers(),
+                batchLimits,
+                context.loop());
         context.clients().gate().follow(leader);
     }
 

@@ -27,13 +27,13 @@ public record LogEntry(long term, long sequence, boolean hasMore, ByteBuffer eff
     private static final byte FORMAT = 1;
 
     /** How many entries a batch of this size takes. An empty batch has one too. */
-    public static long countFor(long batchBytes) {
-        return Math.max(1, (batchBytes + MAX_EFFECT_BYTES - 1) / MAX_EFFECT_BYTES);
+    public static long countFor(long batchBytes, int maxBytes) {
+        return Math.max(1, (batchBytes + maxBytes - 1) / maxBytes);
     }
 
     /** Takes the next entry off the front of what is left of a batch. */
-    public static LogEntry takeFrom(ByteChain batch, long term, long sequence) {
-        byte[] effects = new byte[(int) Math.min(MAX_EFFECT_BYTES, batch.size())];
+    public static LogEntry takeFrom(ByteChain batch, int maxBytes, long term, long sequence) {
+        byte[] effects = new byte[(int) Math.min(maxBytes, batch.size())];
         batch.copyTo(0, effects, 0, effects.length);
         batch.removeFirst(effects.length);
         return new LogEntry(term, sequence, !batch.isEmpty(), ByteBuffer.wrap(effects));

@@ -31,8 +31,6 @@ public final class Leader implements ReplyGate.Rule {
     /** While so many are on their way, the next batch grows: that is the group commit. */
     private static final int MAX_ENTRIES_IN_FLIGHT = 2;
 
-    private static final int MAX_UNSEALED_BYTES = 16 << 20;
-
     /** The replies up to a ticket may leave once the entries up to a sequence have committed. */
     private record Release(long ticket, long sequence) {}
 
@@ -47,6 +45,7 @@ public final class Leader implements ReplyGate.Rule {
     private final SharedLog log;
     private final LongFunction<CompletableFuture<Boolean>> leadCheck;
     private final EffectStream effects;
+    private final BatchLimits limits;
     private final Executor loop;
     private CompletableFuture<Mark> lastBatch = new CompletableFuture<>();
     private long nextSequence = 1;
@@ -78,11 +77,13 @@ public final class Leader implements ReplyGate.Rule {
             LongFunction<CompletableFuture<Boolean>> leadCheck,
             EffectStream effects,
             ChunkPool buffers,
+            BatchLimits limits,
             Executor loop) {
         this.term = term;
         this.log = log;
         this.leadCheck = leadCheck;
         this.effects = effects;
+        this.limits = limits;
         this.loop = loop;
         unsealed = new ByteChain(buffers, Purpose.EFFECTS);
         unsent = new ByteChain(buffers, Purpose.EFFECTS);
@@ -157,7 +158,7 @@ public final class Leader implements ReplyGate.Rule {
 
     /** Whether writes have to wait for the log. */
     public boolean isCongested() {
-        return unsealed.size() > MAX_UNSEALED_BYTES;
+        return unsealed.size() > limits.unsealedBytes();
     }
 
     /** How much it has added to the log since the last call. */
@@ -220,7 +221,7 @@ public final class Leader implements ReplyGate.Rule {
     private void seal() {
         effects.cut();
         unsealed.moveTo(unsent);
-        unsentEntries = LogEntry.countFor(unsent.size());
+        unsentEntries = LogEntry.countFor(unsent.size(), limits.entryBytes());
         nextSequence += unsentEntries;
         if (!unsent.isEmpty()) {
             lastSequenceWithEffects = nextSequence - 1;
@@ -239,7 +240,7 @@ public final class Leader implements ReplyGate.Rule {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
     private void sendNext() {
-        LogEntry entry = LogEntry.takeFrom(unsent, term, nextSequence - unsentEntries--);
+        LogEntry entry = LogEntry.takeFrom(unsent, limits.entryBytes(), term, nextSequence - unsentEntries--);
         CompletableFuture<Mark> batch = lastBatch;
         CompletableFuture<Long> appended = log.append(entry);
         inFlight.put(entry.sequence(), appended);

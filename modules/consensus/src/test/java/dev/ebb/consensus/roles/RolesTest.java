@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
 import dev.ebb.consensus.log.LogEntry;
@@ -37,6 +38,7 @@ class RolesTest {
             this::checkLead,
             leading.engine.keyspace().effects(),
             leading.engine.keyspace().buffers(),
+            BatchLimits.of(new Directives()),
             Runnable::run);
     private final Follower follower = followerOn(following);
 

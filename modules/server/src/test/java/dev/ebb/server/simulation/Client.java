@@ -1,10 +1,10 @@
 package dev.ebb.server.simulation;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.bytes.Slice;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Sends one pipeline and hangs up. The pipeline ends with a read of a key that marks its place in the server's history,
@@ -35,8 +35,9 @@ final class Client extends Socket {
     static Client send(Timeline time, Life server, List<List<String>> commands) {
         Client client = new Client(time, server);
         time.note(server, () -> client.mark + " sends " + abridged(commands.toString()));
-        client.request(Stream.concat(commands.stream(), Stream.of(List.of("GET", client.mark), List.of("ECHO", LAST_REPLY)))
-                .toList());
+        client.request(
+                Stream.concat(commands.stream(), Stream.of(List.of("GET", client.mark), List.of("ECHO", LAST_REPLY)))
+                        .toList());
         return client;
     }
 

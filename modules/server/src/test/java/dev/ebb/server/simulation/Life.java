@@ -3,16 +3,12 @@ package dev.ebb.server.simulation;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
-import dev.ebb.commands.Call;
-import dev.ebb.commands.CallObserver;
 import dev.ebb.commands.Command;
-import dev.ebb.commands.declaration.Flag;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.StreamPosition;
@@ -27,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.assertj.core.util.Throwables;
 import org.jspecify.annotations.Nullable;
 

@@ -1,18 +1,10 @@
 package dev.ebb.server.simulation;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiFunction;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.ebb.base.seeds.Seeds;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -21,10 +13,6 @@ import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 /** Runs the seeds of a simulation, each of which has an outcome of the type {@code T}. */
 public final class SeedRunner<T> {

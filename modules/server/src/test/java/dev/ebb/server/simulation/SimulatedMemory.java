@@ -1,20 +1,21 @@
 package dev.ebb.server.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.Stream;
-import dev.ebb.keyspace.Keyspace;
-import dev.ebb.commands.declaration.Flag;
-import dev.ebb.commands.CallObserver;
-import dev.ebb.commands.Call;
+
 import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.commands.Call;
+import dev.ebb.commands.CallObserver;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The memory of one process. It fails during an outage, and knows what has not been given back. */
 public final class SimulatedMemory implements MemorySource {

@@ -1,11 +1,12 @@
 package dev.ebb.server.simulation;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.List;
+
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.Transport;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /** A server's end of a connection that it has accepted. */
 public abstract class Socket implements Transport {
@@ -47,7 +48,11 @@ public abstract class Socket implements Transport {
         StringBuilder out = new StringBuilder();
         for (List<String> command : commands) {
             out.append('*').append(command.size()).append("\r\n");
-            command.forEach(word -> out.append('$').append(word.length()).append("\r\n").append(word).append("\r\n"));
+            command.forEach(word -> out.append('$')
+                    .append(word.length())
+                    .append("\r\n")
+                    .append(word)
+                    .append("\r\n"));
         }
         inbound.send(out.toString().getBytes(ISO_8859_1), 0, out.length());
     }

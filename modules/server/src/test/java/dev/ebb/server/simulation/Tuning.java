@@ -1,7 +1,6 @@
 package dev.ebb.server.simulation;
 
 import dev.ebb.base.settings.Thresholds;
-import java.util.SplittableRandom;
 
 /** One machine's directives and thresholds, as the seed has chosen them. They differ between the machines of a run. */
 final class Tuning {
