@@ -25,8 +25,9 @@ final class Coverage {
 
     /** Requests on which Ebb differs on purpose. docs/compatibility.md lists them. */
     static boolean isKnownDifference(List<String> words) {
-        // Redis lets these numbers overflow.
-        return String.join(" ", words).matches("(?s)(RESTORE|LSET) \\S+ -?\\d{19} .*");
+        String request = String.join(" ", words);
+        // Redis lets these numbers overflow, and its AGGREGATE COUNT is newer than 7.4.
+        return request.matches("(?s)(RESTORE|LSET) \\S+ -?\\d{19} .*") || request.contains(" AGGREGATE COUNT");
     }
 
     static boolean isExcused(String name) {

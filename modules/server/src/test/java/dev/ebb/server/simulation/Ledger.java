@@ -18,6 +18,10 @@ final class Ledger {
         return states.size() - 1;
     }
 
+    int acknowledgedIndex() {
+        return survivesKill;
+    }
+
     void promiseAgainstKill(int index) {
         survivesKill = Math.max(survivesKill, index);
     }

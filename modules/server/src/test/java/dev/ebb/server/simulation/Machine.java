@@ -171,7 +171,8 @@ final class Machine {
         time.note(this, () -> thenLosesPower ? "EXITS, AND LOSES POWER" : "EXITS");
         cluster.sightings().add(Sighting.CLEAN_RESTART);
         if (!ended.hasStoppedInLoad()) {
-            ledger.promiseAgainstPowerCut(ledger.lastIndex());
+            // What a failed write of the AOF still holds back was never acknowledged, and a stop does not wait for it.
+            ledger.promiseAgainstPowerCut(ended.isAofFailing() ? ledger.acknowledgedIndex() : ledger.lastIndex());
         }
         goDown(ended, thenLosesPower);
     }
