@@ -1,8 +1,6 @@
 package dev.ebb.consensus;
 
 import dev.ebb.base.settings.Directives;
-import dev.ebb.consensus.raft.Raft;
-import dev.ebb.consensus.ratis.RaftPortLinks;
 import dev.ebb.consensus.ratis.RatisRaft;
 import dev.ebb.consensus.setup.Conflicts;
 import dev.ebb.consensus.setup.ConsensusSettings;
@@ -44,7 +42,7 @@ public final class ConsensusPlugin implements Plugin {
         Conflicts.rule(context);
         Endpoint endpoint = Endpoint.of(context, settings);
         GroupFolder folder = GroupFolder.open(context, settings.peers().get(0).equals(endpoint.self()));
-        Raft raft = new RatisRaft(
+        RatisRaft raft = new RatisRaft(
                 folder.path(),
                 endpoint,
                 settings,
@@ -54,7 +52,7 @@ public final class ConsensusPlugin implements Plugin {
                 "Listening on {} for Raft, {}",
                 endpoint.self().raftAddress(),
                 endpoint.credentials() == null ? "with neither TLS nor a password" : "with mutual TLS");
-        Member member = new Member(partsOf(context), settings, endpoint.self(), raft, new RaftPortLinks());
+        Member member = new Member(partsOf(context), settings, endpoint.self(), raft, raft.links());
         watch(member, context);
         return member;
     }

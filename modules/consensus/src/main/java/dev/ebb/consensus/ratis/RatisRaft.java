@@ -6,6 +6,7 @@ import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.raft.Failures;
 import dev.ebb.consensus.raft.FollowerProgress;
+import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.raft.PeerView;
 import dev.ebb.consensus.raft.Raft;
@@ -27,7 +28,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
-import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
@@ -70,7 +70,7 @@ public final class RatisRaft implements Raft {
     private final ExecutorService errands = Executors.newCachedThreadPool(daemons("ebb-raft"));
     private final RaftServer server;
     private final Division division;
-    private final Peers peers;
+    private final RaftPort port;
     private final PeerAddress self;
     /** A file that exists from this node's removal until it is a member again. */
     private final Path joiningMarker;
@@ -90,24 +90,17 @@ public final class RatisRaft implements Raft {
         jmxLog.setLevel(Level.OFF);
         ExitUtils.disableSystemExit();
         RaftProperties properties = Tuning.properties(folder, endpoint.self(), settings.electionTimeout());
-        Parameters parameters = Tuning.parameters(endpoint.credentials());
-        peers = new Peers(settings, properties, parameters, errands);
+        port = new RaftPort(endpoint, settings);
         try {
-            server = RaftServer.newBuilder()
+            server = port.newServer(properties)
                     .setServerId(RaftPeerId.valueOf(endpoint.self().name()))
-                    .setProperties(properties)
-                    .setParameters(parameters)
                     .setOption(RaftStorage.StartupOption.RECOVER)
                     .setStateMachineRegistry(group -> new LogMachine(seed, onNews))
                     .build();
-            // Ratis keeps the first address that it is given for a peer.
-            server.getServerRpc()
-                    .addRaftPeers(settings.peers().stream()
-                            .filter(peer -> !peer.equals(endpoint.self()))
-                            .map(peers::routed)
-                            .toList());
+            port.addRoutes(server);
             server.start();
         } catch (RuntimeException e) {
+            port.close();
             throw new IOException(
                     "Cannot start Raft on " + endpoint.self().raftAddress() + " with " + folder + ": "
                             + Failures.reason(e),
@@ -122,6 +115,11 @@ public final class RatisRaft implements Raft {
             failure = "its log does not list " + endpoint.self().name()
                     + " as a member. If it was removed or has a new address, delete " + folder + " to join afresh";
         }
+    }
+
+    /** Ebb's own calls, which share this server's port. */
+    public Links links() {
+        return port.links();
     }
 
     @Override
@@ -220,7 +218,7 @@ public final class RatisRaft implements Raft {
 
     @Override
     public CompletableFuture<PeerView> ask(PeerAddress peer) {
-        return errand(() -> peers.ask(peer));
+        return port.peers().ask(peer);
     }
 
     @Override
@@ -228,7 +226,7 @@ public final class RatisRaft implements Raft {
             PeerAddress leader, List<PeerAddress> members, List<PeerAddress> newMembers) {
         SetConfigurationRequest.Arguments change = Peers.replacing(members, newMembers);
         if (!leader.equals(self)) {
-            return errand(() -> peers.change(leader, change));
+            return port.peers().change(leader, change).thenCompose(RatisRaft::indexOf);
         }
         return submit(
                 errands,
@@ -258,7 +256,6 @@ public final class RatisRaft implements Raft {
     public CompletableFuture<?> finishJoining() {
         return errand(() -> {
             isJoining = false;
-            peers.close();
             return Files.deleteIfExists(joiningMarker);
         });
     }
@@ -338,6 +335,7 @@ public final class RatisRaft implements Raft {
     public void close() {
         appending.shutdownNow();
         errands.shutdownNow();
+        port.close();
         CompletableFuture.runAsync(
                         () -> IOUtils.cleanup(LOG, server),
                         task -> daemons("ebb-raft-close").newThread(task).start())
@@ -370,9 +368,14 @@ public final class RatisRaft implements Raft {
     private static CompletableFuture<Long> submit(ExecutorService thread, Submission submission) {
         return CompletableFuture.completedFuture(submission)
                 .thenComposeAsync(request -> JavaUtils.callAsUnchecked(request::send, CompletionException::new), thread)
-                .thenCompose(reply -> reply.isSuccess()
-                        ? CompletableFuture.completedFuture(reply.getLogIndex())
-                        : CompletableFuture.failedFuture(reply.getException()));
+                .thenCompose(RatisRaft::indexOf);
+    }
+
+    private static CompletableFuture<Long> indexOf(RaftClientReply reply) {
+        return reply.isSuccess()
+                ? CompletableFuture.completedFuture(reply.getLogIndex())
+                : CompletableFuture.failedFuture(Objects.<Exception>requireNonNullElseGet(
+                        reply.getException(), () -> new IOException("Raft has refused")));
     }
 
     private static ThreadFactory daemons(String name) {

@@ -1,20 +1,15 @@
 package dev.ebb.consensus.ratis;
 
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.server.tls.Credentials;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.GrpcConfigKeys;
-import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.server.RaftServerConfigKeys;
-import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
-import org.jspecify.annotations.Nullable;
 
 /** Ratis's settings, where its defaults do not suit. */
 final class Tuning {
@@ -33,21 +28,6 @@ final class Tuning {
         tuneElections(properties, TimeDuration.valueOf(electionTimeout.toMillis(), TimeUnit.MILLISECONDS));
         tuneLog(properties);
         return properties;
-    }
-
-    static Parameters parameters(@Nullable Credentials credentials) {
-        Parameters parameters = new Parameters();
-        if (credentials != null) {
-            GrpcConfigKeys.TLS.setConf(
-                    parameters,
-                    GrpcTlsConfig.newBuilder()
-                            .setKeyManager(credentials.own())
-                            .setTrustManager(credentials.trusted())
-                            .setMutualTls(true)
-                            .setSslProvider(SslProvider.JDK)
-                            .build());
-        }
-        return parameters;
     }
 
     private static void tuneElections(RaftProperties properties, TimeDuration timeout) {

@@ -5,10 +5,13 @@ import dev.ebb.base.bytes.Words;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.settings.Syntax;
+import dev.ebb.server.host.OptionalPath;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,6 +26,7 @@ public final class ConsensusSettings {
     private final Directive<Integer> electionMs;
     private final Directive<Long> compactBytes;
     private final Directive<Boolean> allowsPlaintext;
+    private final Directive<Optional<Path>> authorityFile;
 
     public ConsensusSettings(Directives directives) {
         peers = directives
@@ -65,6 +69,11 @@ public final class ConsensusSettings {
                         false,
                         "Opens the Raft port beyond loopback without TLS. Whoever reaches it can read and change all data.")
                 .fixedAtStart();
+        authorityFile = directives.declare(
+                "consensus-ca-cert-file",
+                OptionalPath.SYNTAX,
+                Optional.empty(),
+                "The only authorities that the Raft port trusts, in PEM. With none, it trusts those of the clients.");
     }
 
     public List<PeerAddress> peers() {
@@ -86,6 +95,10 @@ public final class ConsensusSettings {
 
     public boolean allowsPlaintext() {
         return allowsPlaintext.get();
+    }
+
+    Directive<Optional<Path>> authorityFile() {
+        return authorityFile;
     }
 
     /** Spaces separate as commas do, since people type both. */

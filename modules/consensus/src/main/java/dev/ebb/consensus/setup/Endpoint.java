@@ -7,14 +7,15 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * This node's place in the list of peers, and how its Raft port is protected.
  *
- * @param credentials for mutual TLS, or null for none
+ * @param credentials gives the latest ones for mutual TLS, on any thread; null for no TLS
  */
-public record Endpoint(PeerAddress self, @Nullable Credentials credentials) {
+public record Endpoint(PeerAddress self, @Nullable Supplier<Credentials> credentials) {
 
     public static Endpoint of(PluginContext context, ConsensusSettings settings) throws IOException {
         List<PeerAddress> own = new ArrayList<>();
@@ -31,7 +32,7 @@ public record Endpoint(PeerAddress self, @Nullable Credentials credentials) {
                             + own.size() + " times");
         }
         PeerAddress self = own.get(0);
-        Credentials credentials = context.tls().credentials();
+        Supplier<Credentials> credentials = context.tls().secureMembers(settings.authorityFile());
         if (credentials == null && !settings.allowsPlaintext()) {
             if (!InetAddress.getByName(self.address().host()).isLoopbackAddress()) {
                 throw new IOException("Whoever reaches the Raft port " + self.raftAddress()

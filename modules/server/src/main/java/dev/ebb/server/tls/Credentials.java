@@ -1,7 +1,7 @@
 package dev.ebb.server.tls;
 
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.TrustManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 
-/** The certificate that one end of a TLS connection presents, and the authorities that it trusts. */
-public record Credentials(KeyManager own, TrustManager trusted) {}
+/** What one end of a TLS connection presents and trusts, and the protocols and ciphers that it agrees to. */
+public record Credentials(SSLContext context, SSLParameters parameters) {}

@@ -15,15 +15,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encrypts the connections to {@code tls-port}, and a replica's link. Changed settings apply to new connections only.
+ * Encrypts the connections to {@code tls-port}, a replica's link, and the links between the members of a group. Changed
+ * settings apply to new connections only.
  */
 public final class Tls {
     private static final int MAX_PORT = 65_535;
@@ -32,15 +33,6 @@ public final class Tls {
         YES,
         NO,
         OPTIONAL
-    }
-
-    private record End(SSLContext context, SSLParameters parameters) {
-        SslHandler newHandler(boolean isClient) {
-            SSLEngine engine = context.createSSLEngine();
-            engine.setUseClientMode(isClient);
-            engine.setSSLParameters(parameters);
-            return isClient ? new SslHandler(engine) : new HalfClosingSslHandler(engine);
-        }
     }
 
     private final DataFolder folder;
@@ -52,8 +44,15 @@ public final class Tls {
     private final Directive<Optional<Path>> authorityFolder;
     private final Directive<ClientCertificates> clientCertificates;
     private final Directive<Boolean> forReplication;
-    private @Nullable End server;
-    private @Nullable End client;
+    /** One object for all directives, so that a CONFIG SET of several reads the files once. */
+    private final Runnable reload = this::reload;
+
+    private @Nullable Credentials server;
+    private @Nullable Credentials client;
+    /** Null unless members use TLS. */
+    private @Nullable Directive<Optional<Path>> memberAuthorityFile;
+
+    private volatile @Nullable Credentials member;
 
     public Tls(DataFolder folder, Directives directives) {
         this.folder = folder;
@@ -80,7 +79,6 @@ public final class Tls {
                 "Whether a client on `tls-port` has to show a certificate.");
         forReplication = directives.yesNo("tls-replication", false, "Whether a replica reaches its primary over TLS.");
 
-        Runnable reload = this::reload;
         Stream.of(
                         serverIdentity.directives(),
                         clientIdentity.directives(),
@@ -113,65 +111,111 @@ public final class Tls {
 
     /** Reads the files, if anything uses TLS. A failure leaves what was read before in force. */
     public void load() throws IOException {
-        if (port() == 0 && !isForReplication()) {
-            return;
-        }
         try {
-            boolean verifies = isForReplication() || clientCertificates.get() != ClientCertificates.NO;
-            if (verifies
-                    && authorityFile.get().isEmpty()
-                    && authorityFolder.get().isEmpty()) {
-                throw new IOException(
-                        "tls-auth-clients and tls-replication need tls-ca-cert-file or tls-ca-cert-dir to be set");
+            Credentials newMember = memberAuthorityFile == null ? null : loadMember(memberAuthorityFile);
+            if (isOn()) {
+                Credentials newServer = loadServer();
+                client = credentialsFor(clientIdentity.isGiven() ? clientIdentity : serverIdentity);
+                server = newServer;
             }
-            End newServer = endFor(serverIdentity);
-            if (clientCertificates.get() == ClientCertificates.YES) {
-                newServer.parameters.setNeedClientAuth(true);
-            } else {
-                newServer.parameters.setWantClientAuth(clientCertificates.get() == ClientCertificates.OPTIONAL);
-            }
-            client = endFor(clientIdentity.isGiven() ? clientIdentity : serverIdentity);
-            server = newServer;
+            member = newMember;
         } catch (IOException e) {
             throw new IOException("Cannot set up TLS: " + e.getMessage(), e);
         }
     }
 
     public ChannelHandler newServerHandler() {
-        return requireNonNull(server).newHandler(false);
+        return new HalfClosingSslHandler(newEngine(requireNonNull(server), false));
     }
 
     /** As in Redis, the primary's certificate must come from the authority, but need not bear the primary's name. */
     public ChannelHandler newClientHandler() {
-        return requireNonNull(client).newHandler(true);
+        return new SslHandler(newEngine(requireNonNull(client), true));
     }
 
-    /** The credentials for links on which nodes authenticate each other, or null if this server uses no TLS. */
-    public @Nullable Credentials credentials() throws IOException {
-        if (port() == 0 && !isForReplication()) {
+    /**
+     * Sets up mutual TLS between the members of a group, each of which shows its server's certificate.
+     *
+     * @param ownAuthorityFile if it is set, names the authorities that members trust in place of the usual ones
+     * @return what gives the latest credentials to any thread, or null if no directive asks for TLS
+     */
+    public @Nullable Supplier<Credentials> secureMembers(Directive<Optional<Path>> ownAuthorityFile)
+            throws IOException {
+        if (!isOn() && ownAuthorityFile.get().isEmpty()) {
+            ownAuthorityFile.checkChanges(() -> {
+                if (ownAuthorityFile.get().isPresent()) {
+                    throw new IllegalArgumentException("the members' links have no TLS, and only a restart adds it");
+                }
+            });
             return null;
         }
-        if (authorityFile.get().isEmpty() && authorityFolder.get().isEmpty()) {
-            throw new IOException("Nodes can vouch for each other only with tls-ca-cert-file or tls-ca-cert-dir");
+        memberAuthorityFile = ownAuthorityFile.onEverySet(reload);
+        load();
+        return () -> requireNonNull(member);
+    }
+
+    private boolean isOn() {
+        return port() != 0 || isForReplication();
+    }
+
+    private boolean hasAuthority() {
+        return authorityFile.get().isPresent() || authorityFolder.get().isPresent();
+    }
+
+    private Credentials loadServer() throws IOException {
+        boolean verifies = isForReplication() || clientCertificates.get() != ClientCertificates.NO;
+        if (verifies && !hasAuthority()) {
+            throw new IOException(
+                    "tls-auth-clients and tls-replication need tls-ca-cert-file or tls-ca-cert-dir to be set");
         }
-        return builderFor(serverIdentity).credentials();
+        Credentials loaded = credentialsFor(serverIdentity);
+        if (clientCertificates.get() == ClientCertificates.YES) {
+            loaded.parameters().setNeedClientAuth(true);
+        } else {
+            loaded.parameters().setWantClientAuth(clientCertificates.get() == ClientCertificates.OPTIONAL);
+        }
+        return loaded;
     }
 
-    private End endFor(Identity identity) throws IOException {
-        SSLContext context = builderFor(identity).build();
-        return new End(context, negotiation.parameters(context));
+    private Credentials loadMember(Directive<Optional<Path>> ownAuthorityFile) throws IOException {
+        TlsContextBuilder builder = new TlsContextBuilder();
+        serverIdentity.addTo(builder, folder);
+        if (ownAuthorityFile.get().isPresent()) {
+            builder.trustFile(folder.locate(ownAuthorityFile.get().get()));
+        } else if (hasAuthority()) {
+            addAuthorities(builder);
+        } else {
+            throw new IOException("nodes can vouch for each other only with " + ownAuthorityFile.name()
+                    + ", tls-ca-cert-file or tls-ca-cert-dir");
+        }
+        return credentialsOf(builder.buildForServersOnly());
     }
 
-    private TlsContextBuilder builderFor(Identity identity) throws IOException {
+    private Credentials credentialsFor(Identity identity) throws IOException {
         TlsContextBuilder builder = new TlsContextBuilder();
         identity.addTo(builder, folder);
+        addAuthorities(builder);
+        return credentialsOf(builder.build());
+    }
+
+    private Credentials credentialsOf(SSLContext context) throws IOException {
+        return new Credentials(context, negotiation.parameters(context));
+    }
+
+    private void addAuthorities(TlsContextBuilder builder) throws IOException {
         if (authorityFile.get().isPresent()) {
             builder.trustFile(folder.locate(authorityFile.get().get()));
         }
         if (authorityFolder.get().isPresent()) {
             builder.trustFolder(folder.locate(authorityFolder.get().get()));
         }
-        return builder;
+    }
+
+    private static SSLEngine newEngine(Credentials credentials, boolean isClient) {
+        SSLEngine engine = credentials.context().createSSLEngine();
+        engine.setUseClientMode(isClient);
+        engine.setSSLParameters(credentials.parameters());
+        return engine;
     }
 
     private void reload() {

@@ -10,12 +10,13 @@ import java.security.PrivateKey;
 import java.security.cert.Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one end's TLS context from PEM files. Given no authority, it trusts those that the JDK does. */
@@ -53,17 +54,15 @@ public final class TlsContextBuilder {
     }
 
     public SSLContext build() throws IOException {
-        Credentials credentials = credentials();
-        try {
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(new KeyManager[] {credentials.own()}, new TrustManager[] {credentials.trusted()}, null);
-            return context;
-        } catch (GeneralSecurityException e) {
-            throw new IOException("TLS can't be set up: " + e.getMessage(), e);
-        }
+        return build(UnaryOperator.identity());
     }
 
-    Credentials credentials() throws IOException {
+    /** For links on which both ends are servers, whichever of them dials. */
+    SSLContext buildForServersOnly() throws IOException {
+        return build(ServersOnly::new);
+    }
+
+    private SSLContext build(UnaryOperator<X509TrustManager> restriction) throws IOException {
         try {
             KeyStore own = emptyStore();
             if (key != null) {
@@ -79,7 +78,10 @@ public final class TlsContextBuilder {
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             trust.init(authorities.isEmpty() ? null : trusted);
 
-            return new Credentials(keys.getKeyManagers()[0], trust.getTrustManagers()[0]);
+            TrustManager[] restricted = {restriction.apply((X509TrustManager) trust.getTrustManagers()[0])};
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(keys.getKeyManagers(), restricted, null);
+            return context;
         } catch (GeneralSecurityException e) {
             throw new IOException("the certificates can't be used: " + e.getMessage(), e);
         }
