@@ -34,6 +34,7 @@ import dev.ebb.consensus.roles.LeadCheck;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.state.DifferingSettings;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.engine.Engine;
@@ -77,6 +78,7 @@ public final class Member implements Durability, GroupView {
     private final Compaction compaction;
     private final HandOver handOver;
     private final Discovery discovery;
+    private final DifferingSettings differingSettings;
     private RaftStatus status = RaftStatus.OUTSIDE;
     private @Nullable Leader leader;
     private boolean hasLog;
@@ -115,11 +117,13 @@ public final class Member implements Durability, GroupView {
         catchUp = new CatchUp(follower, raft, peers, agreement, context.loop());
         compaction = new Compaction(engine.snapshots(), raft, context.stagedSnapshot(), settings::compactBytes);
         handOver = new HandOver(raft, engine.pauses(), clock, context.loop());
+        differingSettings = new DifferingSettings(context.directives(), peers::others, links, clock, context.loop());
         discovery = new Discovery(this, engine.broker());
         keyspace.rules().setReplica(true);
         engine.table().add(Group.SERVER, discovery.commands());
         new GroupCommands(this, peers, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
+        context.statistics().add(Section.REPLICATION, differingSettings::report);
         context.shutdown().addFirst(this::handOverAtShutdown);
         restrict(engine.restrictions());
     }
@@ -147,6 +151,7 @@ public final class Member implements Durability, GroupView {
             long waitNanos = leader == null ? follow() : IDLE;
             vitals.noteTurn(fitness(), appliedIndex());
             discovery.review();
+            differingSettings.advance();
             return Math.min(waitNanos, TICK.toNanos());
         } catch (IOException e) {
             return leave(String.valueOf(e.getMessage()));

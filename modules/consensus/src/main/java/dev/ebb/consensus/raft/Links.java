@@ -11,7 +11,11 @@ public interface Links {
         /** Trades reports of how the two members are doing. */
         REPORT,
         /** Asks for the peer's Raft term. */
-        TERM
+        TERM,
+        /** Asks for digests of the peer's settings. */
+        SETTINGS,
+        /** Passes a change of users, scripts or settings on to the leader. */
+        PROPOSAL
     }
 
     /** It runs on a thread of the network, which it must not hold up. */

@@ -1,0 +1,116 @@
+package dev.ebb.consensus.log;
+
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.consensus.log.StateChange.Kind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * What a group agrees on beside its keys: the users, the loaded scripts and the shared settings, at one place in the
+ * log. It is only a record, which lets a member replay an old state without putting that in force.
+ *
+ * <p>A snapshot holds it in one field of its header, which Redis skips.
+ */
+public final class GroupState {
+    private static final String HEADER_FIELD = "ebb-state";
+
+    private final Map<Kind, Map<String, List<Slice>>> byKind = new EnumMap<>(Kind.class);
+    private long revision;
+    private long scriptFlushes;
+    private long scriptBytes;
+
+    public GroupState() {
+        for (Kind kind : Kind.values()) {
+            byKind.put(kind, new LinkedHashMap<>());
+        }
+    }
+
+    /** False until a leader has seeded the log. After that there is always a default user. */
+    public boolean isSeeded() {
+        return !all(Kind.USER).isEmpty();
+    }
+
+    /** By name, the oldest first. */
+    public Map<String, List<Slice>> all(Kind kind) {
+        return Collections.unmodifiableMap(records(kind));
+    }
+
+    /** Rises at every change of a user or a setting. */
+    public long revision() {
+        return revision;
+    }
+
+    /** Rises whenever all scripts are dropped. */
+    public long scriptFlushes() {
+        return scriptFlushes;
+    }
+
+    /** The length of all the scripts' sources. */
+    public long scriptBytes() {
+        return scriptBytes;
+    }
+
+    public void apply(List<StateChange> changes) {
+        changes.forEach(this::apply);
+    }
+
+    /** Goes back to the start of the log. */
+    public void clear() {
+        for (Kind kind : Kind.values()) {
+            apply(StateChange.clear(kind));
+        }
+    }
+
+    /** The changes that give an empty state these parts of this one. */
+    public List<StateChange> asChanges(Kind... kinds) {
+        List<StateChange> changes = new ArrayList<>();
+        for (Kind kind : kinds) {
+            records(kind).forEach((name, value) -> changes.add(StateChange.set(kind, name, value)));
+        }
+        return changes;
+    }
+
+    public void writeTo(Map<String, String> header) {
+        if (isSeeded()) {
+            header.put(HEADER_FIELD, StateChange.encode(asChanges(Kind.values())));
+        }
+    }
+
+    /** Becomes the state in a snapshot's header, which is empty unless a member wrote the file. */
+    public void readFrom(Map<String, String> header) throws IOException {
+        clear();
+        apply(StateChange.decode(header.getOrDefault(HEADER_FIELD, "")));
+    }
+
+    private void apply(StateChange change) {
+        Map<String, List<Slice>> records = records(change.kind());
+        List<Slice> before = records.getOrDefault(change.name(), List.of());
+        switch (change.action()) {
+            case SET -> records.put(change.name(), change.value());
+            case DELETE -> records.remove(change.name());
+            case CLEAR -> records.clear();
+        }
+        if (change.kind() != Kind.SCRIPT) {
+            revision++;
+        } else if (change.action() == StateChange.Action.CLEAR) {
+            scriptFlushes++;
+            scriptBytes = 0;
+        } else {
+            scriptBytes += lengthOf(change.value()) - lengthOf(before);
+        }
+    }
+
+    private Map<String, List<Slice>> records(Kind kind) {
+        return Objects.requireNonNull(byKind.get(kind));
+    }
+
+    private static long lengthOf(List<Slice> words) {
+        return words.stream().mapToLong(Slice::length).sum();
+    }
+}
