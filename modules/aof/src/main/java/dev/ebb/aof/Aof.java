@@ -55,11 +55,11 @@ public final class Aof implements Chore, AutoCloseable {
             Keyspace keyspace,
             AofStorage storage,
             Supplier<@Nullable SavedPosition> position,
-            Directives directives,
+            AofSettings settings,
             Statistics statistics) {
         this.keyspace = keyspace;
         this.storage = storage;
-        settings = new AofSettings(directives);
+        this.settings = settings;
         appender = new Appender(
                 keyspace.effects(), keyspace.buffers(), keyspace.clock(), storage.syncer(), settings, position);
         rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);

@@ -7,7 +7,7 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.settings.Syntaxes;
 
 /** The AOF's directives. */
-final class AofSettings {
+public final class AofSettings {
     enum FsyncPolicy {
         ALWAYS,
         EVERYSEC,
@@ -29,7 +29,7 @@ final class AofSettings {
     /** The most that one system call writes. A longer batch takes several. */
     final int writeBytes;
 
-    AofSettings(Directives directives) {
+    public AofSettings(Directives directives) {
         maxUnwrittenBytes = directives.threshold("aof-unwritten-bytes", 0, 32 << 20);
         writeBytes = directives.threshold("aof-write-bytes", BatchLine.MAX_BYTES, 256 << 10);
         enabled = directives.yesNo("appendonly", false, "Logs every change to the AOF, and loads that at start.");

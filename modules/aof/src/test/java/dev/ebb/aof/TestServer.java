@@ -53,7 +53,7 @@ final class TestServer implements AutoCloseable {
                 () -> replicates
                         ? new SavedPosition("stream", effects.offset() + streamOnlyBytes, effects.database())
                         : null,
-                data.directives,
+                new AofSettings(data.directives),
                 data.statistics);
         data.configure("appendonly yes");
         data.configure("appendfsync always");

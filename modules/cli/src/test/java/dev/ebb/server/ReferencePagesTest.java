@@ -20,8 +20,10 @@ class ReferencePagesTest {
 
     @Test
     void theCommandsMatchTheirDeclarations() throws IOException {
+        new AofAndReplicas(whole.server.core());
+
         assertCurrent(
-                "docs/commands.md", CommandsPage.of(whole.server.node().engine().table()));
+                "docs/commands.md", CommandsPage.of(whole.server.core().engine().table()));
     }
 
     private static void assertCurrent(String name, String text) throws IOException {

@@ -27,6 +27,7 @@ final class WholeServer implements AfterEachCallback {
 
     void load(Path file) throws ConfigException {
         server.configuration().load(List.of(file.toString()));
+        server.configuration().loadRest();
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.ebb.consensus;
 
 import dev.ebb.base.settings.Directives;
 import dev.ebb.consensus.ratis.RatisRaft;
-import dev.ebb.consensus.setup.Conflicts;
+import dev.ebb.consensus.setup.AbsentFeatures;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.consensus.setup.GroupFolder;
@@ -39,7 +39,7 @@ public final class ConsensusPlugin implements Plugin {
             GroupFolder.checkAbsent(context.folder());
             return null;
         }
-        Conflicts.rule(context);
+        AbsentFeatures.checkSettings(context.directives());
         Endpoint endpoint = Endpoint.of(context, settings);
         GroupFolder folder = GroupFolder.open(context, settings.peers().get(0).equals(endpoint.self()));
         RatisRaft raft = new RatisRaft(

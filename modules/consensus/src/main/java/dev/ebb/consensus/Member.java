@@ -1,5 +1,8 @@
 package dev.ebb.consensus;
 
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CompletableFuture;
+import dev.ebb.consensus.setup.AbsentFeatures;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.settings.Directive;
@@ -124,7 +127,10 @@ public final class Member implements Durability, GroupView {
         new GroupCommands(this, peers, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
         context.statistics().add(Section.REPLICATION, differingSettings::report);
-        context.shutdown().addFirst(this::handOverAtShutdown);
+        AbsentFeatures.addCommands(engine.table());
+        AbsentFeatures.addFigures(context.statistics(), context.directives());
+        context.shutdown().add(this::handOverAtShutdown);
+        context.shutdown().add(this::saveAtShutdown);
         restrict(engine.restrictions());
     }
 
@@ -132,6 +138,12 @@ public final class Member implements Durability, GroupView {
     public void watch() {
         peers.advance();
         guard.check();
+    }
+
+    /** The data comes from the group, for which a start does not wait. */
+    @Override
+    public CompletionStage<Void> start() {
+        return CompletableFuture.completedFuture(null);
     }
 
     @Override
@@ -156,6 +168,12 @@ public final class Member implements Durability, GroupView {
         } catch (IOException e) {
             return leave(String.valueOf(e.getMessage()));
         }
+    }
+
+    @Override
+    public long beforeReplies() {
+        engine.keyspace().effects().drain();
+        return IDLE;
     }
 
     @Override
@@ -319,6 +337,14 @@ public final class Member implements Durability, GroupView {
             peers.heirs().stream().findFirst().ifPresent(heir -> handOver.begin(heir, HandOver.USUAL_PATIENCE));
         }
         handOver.outcome().thenRun(() -> done.accept(null));
+    }
+
+    private void saveAtShutdown(Set<Shutdown.Option> options, Consumer<@Nullable IOException> done) {
+        if (Shutdown.wantsSave(options, engine.rdb().hasRules()) && hasData) {
+            engine.rdb().saveAfresh(done);
+        } else {
+            done.accept(null);
+        }
     }
 
     private long leave(String reason) {

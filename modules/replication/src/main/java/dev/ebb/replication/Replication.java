@@ -60,15 +60,15 @@ public final class Replication implements Chore, AutoCloseable {
             UpstreamContext context,
             Supplier<BufferLimit> bufferLimit,
             RandomGenerator random,
-            Directives directives,
+            ReplicationSettings settings,
             Statistics statistics) {
         this.keyspace = keyspace;
         this.files = files;
         this.log = log;
-        settings = new ReplicationSettings(directives);
+        this.settings = settings;
         history = new ReplicationHistory(keyspace.effects(), keyspace.buffers(), log, random, settings::backlogBytes);
         replicas = new Replicas(keyspace, history, files, settings, bufferLimit, statistics);
-        minReplicas = new MinReplicas(replicas, directives);
+        minReplicas = new MinReplicas(replicas, settings);
         upstream = new Upstream(keyspace, history, files, log, settings, context, new SyncObserver(), statistics);
         files.snapshots().describeWith(this::describeSnapshot);
         statistics.add(Section.REPLICATION, this::report);

@@ -1,5 +1,6 @@
 package dev.ebb.replication;
 
+import dev.ebb.replication.setup.ReplicationSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.io.ManualWorker;
@@ -58,7 +59,7 @@ final class TestServer implements AutoCloseable {
                 new UpstreamContext(dialer, replayer, () -> port, () -> false),
                 () -> bufferLimit,
                 new SplittableRandom(seed),
-                data.directives,
+                new ReplicationSettings(data.directives),
                 data.statistics);
         failover = new Failover(replication, clients, keyspace.clock(), data.statistics);
         data.configure("repl-diskless-sync-delay 0");

@@ -27,7 +27,7 @@ public final class EmbeddedServer {
     private EmbeddedServer() {}
 
     /**
-     * Returns once the data is loaded.
+     * Returns once the data is loaded. A member of a group has that from the others, so it only has to listen.
      *
      * @param arguments those of {@code ebb server}
      * @throws IOException if it does not start, and then nothing of it is left
@@ -60,13 +60,13 @@ public final class EmbeddedServer {
     /**
      * Runs an action on the server's thread, where no password or pause stands in its way. A script runs to its end first.
      *
-     * @return empty if the server has stopped
+     * @return empty if the server has stopped, or is a member of a group
      */
     public <T> Optional<T> onReplication(Function<Replication, T> action) {
-        CompletableFuture<T> result = new CompletableFuture<>();
-        tell(server -> result.completeAsync(() -> action.apply(server.node().replication()), server::execute));
+        CompletableFuture<Optional<T>> result = new CompletableFuture<>();
+        tell(server -> result.completeAsync(() -> server.replication().map(action), server::execute));
         CompletableFuture.anyOf(result, closed).join();
-        return result.isDone() ? Optional.of(result.join()) : Optional.empty();
+        return result.isDone() ? result.join() : Optional.empty();
     }
 
     /** Stops it with no save, flush or wait for replicas, and returns when its ports, files and memory are free. */
@@ -87,7 +87,7 @@ public final class EmbeddedServer {
         // Netty's own pool belongs to the JVM, and would keep its memory after this server has gone.
         try (Server server = new Server(wall, new UnpooledByteBufAllocator(true))) {
             server.configuration().load(arguments);
-            server.node().ready().whenComplete((ready, failure) -> {
+            server.ready().whenComplete((ready, failure) -> {
                 if (failure == null) {
                     serving.complete(server);
                 } else {

@@ -1,5 +1,11 @@
 package dev.ebb.server;
 
+import dev.ebb.replication.Replication;
+import java.util.Optional;
+import dev.ebb.server.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CompletableFuture;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.settings.Directives;
@@ -55,7 +61,7 @@ final class Server implements AutoCloseable {
     private final PidFile pidFile = new PidFile(directives, folder);
     private final Tls tls = new Tls(folder, directives);
     private final Reactor reactor;
-    private final Node node;
+    private final NodeCore core;
     private final IdleTargets migrationTargets;
     private final AclFile aclFile;
     private final Listeners listeners;
@@ -63,6 +69,11 @@ final class Server implements AutoCloseable {
     private final List<Plugin> plugins = ServiceLoader.load(Plugin.class).stream()
             .map(ServiceLoader.Provider::get)
             .toList();
+    private final CompletableFuture<Void> ready = new CompletableFuture<>();
+
+    /** Null until the start has chosen a durability. */
+    private @Nullable Node node;
+
     private volatile boolean crashed;
 
     Server() {
@@ -79,7 +90,7 @@ final class Server implements AutoCloseable {
         Clock clock = new Clock(wall, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         Dialer dialer = new SocketDialer(reactor, newWorker("resolver"), tls);
-        node = new Node(
+        core = new NodeCore(
                 new Host(
                         clock,
                         random,
@@ -93,15 +104,15 @@ final class Server implements AutoCloseable {
                 directives,
                 statistics);
         migrationTargets = new IdleTargets(clock, statistics);
-        node.engine()
+        core.engine()
                 .table()
                 .add(
                         Group.GENERIC,
-                        new MigrateCommand(migrationTargets, node.clients().gate()).all());
-        ProcessFigures.report(statistics, node.engine().keyspace().memory(), clock);
-        aclFile = new AclFile(node.engine().access().users(), folder, directives);
-        node.engine().table().add(Group.SERVER, aclFile.commands());
-        listeners = new Listeners(reactor, node.clients(), tls, folder, directives, statistics);
+                        new MigrateCommand(migrationTargets, core.clients().gate()).all());
+        ProcessFigures.report(statistics, core.engine().keyspace().memory(), clock);
+        aclFile = new AclFile(core.engine().access().users(), folder, directives);
+        core.engine().table().add(Group.SERVER, aclFile.commands());
+        listeners = new Listeners(reactor, core.clients(), tls, folder, directives, statistics);
         plugins.forEach(plugin -> plugin.declare(directives));
     }
 
@@ -110,25 +121,36 @@ final class Server implements AutoCloseable {
     }
 
     Configuration configuration() {
-        return node.configuration();
+        return core.configuration();
     }
 
     DataFolder folder() {
         return folder;
     }
 
-    Node node() {
-        return node;
+    NodeCore core() {
+        return core;
+    }
+
+    /** Completes as {@link Node#start} says. */
+    CompletionStage<Void> ready() {
+        return ready;
+    }
+
+    /** Empty on a member of a group. */
+    Optional<Replication> replication() {
+        return node != null && node.durability() instanceof AofAndReplicas durability
+                ? Optional.of(durability.replication())
+                : Optional.empty();
     }
 
     /** Serves until it is shut down, and returns the exit status. However it ends, the reason is in the log by then. */
-    int run() throws IOException {
+    int run() throws IOException, ConfigException {
         try {
-            start();
-            int status = serve();
+            int status = serve(start());
             LOG.info("Stopped");
             return status;
-        } catch (IOException e) {
+        } catch (IOException | ConfigException e) {
             LOG.error("Cannot start: {}", e.getMessage());
             throw e;
         } catch (RuntimeException | Error e) {
@@ -138,45 +160,53 @@ final class Server implements AutoCloseable {
         }
     }
 
-    private void start() throws IOException {
+    private Node start() throws IOException, ConfigException {
         if (!configuration().ignored().isEmpty()) {
             LOG.warn(
                     "These directives have no effect in Ebb, and can be deleted: {}",
                     String.join(", ", configuration().ignored()));
         }
         folder.check();
-        node.claimFiles();
+        folder.claim(core.engine().rdb().file());
 
         tls.load();
         listeners.open();
-        offerToPlugins();
-        // After the plug-ins, whose commands its rules have to cover.
+        Node built = build();
+        // Users come after the node, since their rules have to cover its commands.
+        configuration().loadRest();
         aclFile.start();
         pidFile.write();
-        node.start();
+        built.start().whenComplete((loaded, failure) -> {
+            if (failure == null) {
+                ready.complete(null);
+            } else {
+                ready.completeExceptionally(failure);
+            }
+        });
         listeners.accept();
+        return built;
     }
 
-    private int serve() {
+    private int serve(Node started) {
         long waitNanos = Chore.AT_ONCE;
         try {
-            while (node.shutdown().exitStatus().isEmpty()) {
+            while (core.shutdown().exitStatus().isEmpty()) {
                 reactor.poll(waitNanos);
                 if (crashed) {
                     LOG.info("Stopping with no save, on {}", CRASH);
                     return 1;
                 }
-                waitNanos = Math.min(node.turn(), migrationTargets.run());
+                waitNanos = Math.min(started.turn(), migrationTargets.run());
             }
         } catch (Halt e) {
             // The status has been set.
         }
-        return node.shutdown().exitStatus().getAsInt();
+        return core.shutdown().exitStatus().getAsInt();
     }
 
     /** Any thread may call this. */
     void requestShutdown(String cause) {
-        reactor.execute(() -> node.shutdown().begin(cause, Set.of(), () -> {}));
+        reactor.execute(() -> core.shutdown().begin(cause, Set.of(), () -> {}));
     }
 
     /** Runs a task on the server's thread, and a turn after it. Any thread may call this. */
@@ -195,17 +225,22 @@ final class Server implements AutoCloseable {
         plugins.forEach(Plugin::close);
         workers.forEach(ThreadWorker::close);
         reactor.close();
-        node.close();
+        if (node == null) {
+            core.close();
+        } else {
+            node.close();
+        }
         migrationTargets.close();
         pidFile.close();
         folder.close();
     }
 
-    private void offerToPlugins() throws IOException {
+    /** Starts the plug-ins. Unless one of them keeps the data, the AOF and replicas do. */
+    private Node build() throws IOException {
         PluginContext context = new PluginContext(
-                node.engine(),
-                node.clients(),
-                node.shutdown(),
+                core.engine(),
+                core.clients(),
+                core.shutdown(),
                 directives,
                 statistics,
                 folder,
@@ -215,15 +250,21 @@ final class Server implements AutoCloseable {
         for (Plugin plugin : plugins) {
             Durability durability = plugin.start(context);
             if (durability != null) {
-                node.useDurability(durability);
+                node = new Node(core, durability);
             }
         }
+        if (node == null) {
+            AofAndReplicas durability = new AofAndReplicas(core);
+            node = new Node(core, durability);
+            durability.claimFiles();
+        }
+        return node;
     }
 
     private void pollDuringScript() {
         reactor.pollSockets();
         if (crashed) {
-            node.shutdown().halt(CRASH);
+            core.shutdown().halt(CRASH);
         }
     }
 

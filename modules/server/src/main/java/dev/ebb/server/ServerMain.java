@@ -68,6 +68,9 @@ public final class ServerMain {
                 ProcessHandle.current().pid());
         try {
             return server.run();
+        } catch (ConfigException e) {
+            System.err.println("ebb: " + e.getMessage());
+            return 1;
         } catch (IOException | RuntimeException | Error e) {
             // The server has logged it, but whoever started the server may not be looking at a file.
             if (logging.goesToFile()) {

@@ -17,6 +17,7 @@ public final class Directive<T> {
     private boolean sensitive;
     private boolean guarded;
     private boolean unlisted;
+    private boolean namesCommands;
     private boolean tellsOfSameValue;
     private boolean configured;
 
@@ -49,6 +50,12 @@ public final class Directive<T> {
     /** CONFIG GET leaves it out. */
     public Directive<T> unlisted() {
         unlisted = true;
+        return this;
+    }
+
+    /** Its value names commands, so it is read last, when the rest of the configuration has decided which there are. */
+    public Directive<T> namingCommands() {
+        namesCommands = true;
         return this;
     }
 
@@ -152,6 +159,10 @@ public final class Directive<T> {
 
     public boolean isUnlisted() {
         return unlisted;
+    }
+
+    public boolean namesCommands() {
+        return namesCommands;
     }
 
     public boolean isSensitive() {

@@ -52,6 +52,7 @@ public final class Users {
                         Map.of(),
                         "Defines a user, with the rules of `ACL SETUSER`. Each has a line. See [Security](security.md).")
                 .fixedAtStart()
+                .namingCommands()
                 .sensitive()
                 .unlisted();
         defaultUser = standardDefault();

@@ -1,5 +1,6 @@
 package dev.ebb.consensus.commands;
 
+import dev.ebb.server.plugin.DurabilityCommand;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.DANGEROUS;
 import static dev.ebb.commands.declaration.Flag.LOADING;
@@ -65,10 +66,10 @@ public final class GroupCommands {
                                 .summary("Takes a member out of the group.")
                                 .flags(ADMIN, NOSCRIPT, NO_MULTI, UNGATED)
                                 .handler(this::remove)));
-        table.wrap("role", usual -> this::role);
-        table.wrap("failover", usual -> this::failover);
-        table.wrap("wait", usual -> call -> call.reply().integer(copiesAfter(call)));
-        table.wrap("waitaof", usual -> this::waitaof);
+        DurabilityCommand.ROLE.addTo(table, this::role);
+        DurabilityCommand.FAILOVER.addTo(table, this::failover);
+        DurabilityCommand.WAIT.addTo(table, call -> call.reply().integer(copiesAfter(call)));
+        DurabilityCommand.WAITAOF.addTo(table, this::waitaof);
     }
 
     private void role(Call call) {

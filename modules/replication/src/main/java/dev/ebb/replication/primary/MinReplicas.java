@@ -1,5 +1,6 @@
 package dev.ebb.replication.primary;
 
+import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Report;
@@ -7,31 +8,15 @@ import dev.ebb.base.stats.Report;
 /** How many replicas must be in touch for a primary to take writes. It bounds what an isolated primary can lose. */
 public final class MinReplicas {
     private final Replicas replicas;
-    private final Directive<Integer> minimum;
-    private final Directive<Integer> maxLagSeconds;
+    private final ReplicationSettings settings;
 
-    public MinReplicas(Replicas replicas, Directives directives) {
+    public MinReplicas(Replicas replicas, ReplicationSettings settings) {
         this.replicas = replicas;
-        minimum = directives
-                .integer(
-                        "min-replicas-to-write",
-                        0,
-                        0,
-                        Integer.MAX_VALUE,
-                        "A primary answers writes with NOREPLICAS while fewer replicas are within `min-replicas-max-lag`.")
-                .alias("min-slaves-to-write");
-        maxLagSeconds = directives
-                .integer(
-                        "min-replicas-max-lag",
-                        10,
-                        0,
-                        Integer.MAX_VALUE,
-                        "The seconds for which a silent replica still counts for `min-replicas-to-write`. 0 turns that check off.")
-                .alias("min-slaves-max-lag");
+        this.settings = settings;
     }
 
     public boolean isMissing() {
-        return isRequired() && countGood() < minimum.get();
+        return isRequired() && countGood() < settings.minReplicas();
     }
 
     public void report(Report report) {
@@ -41,10 +26,10 @@ public final class MinReplicas {
     }
 
     private boolean isRequired() {
-        return minimum.get() > 0 && maxLagSeconds.get() > 0;
+        return settings.minReplicas() > 0 && settings.maxLagSeconds() > 0;
     }
 
     private int countGood() {
-        return replicas.countHeardWithin(maxLagSeconds.get());
+        return replicas.countHeardWithin(settings.maxLagSeconds());
     }
 }

@@ -30,11 +30,15 @@ public final class ReplicationSettings {
     private final Directive<Integer> pingSeconds;
     private final Directive<Boolean> delaysSync;
     private final Directive<Integer> syncDelaySeconds;
+    private final Directive<Integer> minReplicas;
+    private final Directive<Integer> maxLagSeconds;
+    private final Directive<Integer> shutdownSeconds;
     private final int minBacklogBytes;
     private final int bytesPerTurn;
     private final int uploadPieceBytes;
     private final int downloadQueueBytes;
     private final int readAhead;
+    private final int linkRoomBytes;
 
     @SuppressWarnings("checkstyle:MethodLength")
     public ReplicationSettings(Directives directives) {
@@ -127,11 +131,34 @@ public final class ReplicationSettings {
                 0,
                 MAX,
                 "The seconds that a full sync waits for more replicas to share its snapshot.");
+        minReplicas = directives
+                .integer(
+                        "min-replicas-to-write",
+                        0,
+                        0,
+                        MAX,
+                        "A primary answers writes with NOREPLICAS while fewer replicas are within `min-replicas-max-lag`.")
+                .alias("min-slaves-to-write");
+        maxLagSeconds = directives
+                .integer(
+                        "min-replicas-max-lag",
+                        10,
+                        0,
+                        MAX,
+                        "The seconds for which a silent replica still counts for `min-replicas-to-write`. 0 turns that check off.")
+                .alias("min-slaves-max-lag");
+        shutdownSeconds = directives.integer(
+                "shutdown-timeout",
+                10,
+                0,
+                MAX,
+                "The seconds that a shutdown waits for replicas to catch up, with writes paused.");
         minBacklogBytes = directives.threshold("smallest-backlog-bytes", 1, 16 * 1024);
         bytesPerTurn = directives.threshold("stream-bytes-to-a-replica-in-a-turn", 256, 1024 * 1024);
         uploadPieceBytes = directives.threshold("full-sync-upload-piece-bytes", 64, 256 * 1024);
         downloadQueueBytes = directives.threshold("full-sync-download-queue-bytes", 1, 1024 * 1024);
         readAhead = directives.threshold("replica-read-ahead-requests", 1, 32);
+        linkRoomBytes = directives.threshold("replica-link-room-bytes", 1, 256 * 1024);
     }
 
     public @Nullable Address primary() {
@@ -196,6 +223,23 @@ public final class ReplicationSettings {
 
     public long syncDelayMs() {
         return delaysSync.get() ? syncDelaySeconds.get() * 1000L : 0;
+    }
+
+    public int minReplicas() {
+        return minReplicas.get();
+    }
+
+    public int maxLagSeconds() {
+        return maxLagSeconds.get();
+    }
+
+    public long shutdownTimeoutMs() {
+        return shutdownSeconds.get() * 1000L;
+    }
+
+    /** How much may wait in a replica's socket. The rest stays in the backlog. */
+    public int linkRoomBytes() {
+        return linkRoomBytes;
     }
 
     /** How much of the stream one replica is sent before the clients get their turn. */

@@ -1,5 +1,7 @@
 package dev.ebb.server.aof;
 
+import dev.ebb.server.plugin.DurabilityCommand;
+import dev.ebb.commands.CommandTable;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 
@@ -20,11 +22,8 @@ final class AofCommands {
         this.snapshots = snapshots;
     }
 
-    List<Command.Declaration> all() {
-        return List.of(Command.of("BGREWRITEAOF")
-                .summary("Starts rewriting the AOF, after any snapshot that is running.")
-                .flags(ADMIN, NOSCRIPT)
-                .handler(this::bgrewriteaof));
+    void addTo(CommandTable table) {
+        DurabilityCommand.BGREWRITEAOF.addTo(table, this::bgrewriteaof);
     }
 
     private void bgrewriteaof(Call call) {

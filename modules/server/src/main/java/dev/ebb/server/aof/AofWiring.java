@@ -20,7 +20,7 @@ public final class AofWiring implements ReplyGate.Rule {
     public AofWiring(Aof aof, Engine engine, Clients clients) {
         this.aof = aof;
         this.clients = clients;
-        engine.table().add(Group.SERVER, new AofCommands(aof, engine.snapshots()).all());
+        new AofCommands(aof, engine.snapshots()).addTo(engine.table());
         engine.restrictions().add(Restrictions.Kind.DISK_FAILURE, () -> aof.failure() != null, this::refusal);
         effects = engine.keyspace().effects();
         clients.gate().follow(this);
@@ -46,6 +46,11 @@ public final class AofWiring implements ReplyGate.Rule {
     @Override
     public boolean promisesDurability() {
         return aof.syncsEveryWrite();
+    }
+
+    @Override
+    public void advanceDuringScript() {
+        write();
     }
 
     /** Writes the turn's effects, and moves the gate. It comes before the turn's replies. */

@@ -18,6 +18,9 @@ public final class ReplyGate {
             return ticket() <= safeTicket();
         }
 
+        /** Makes earlier units safe while a script holds the thread, if that needs no turn. */
+        default void advanceDuringScript() {}
+
         /** Whether safe means that no crash can undo it. */
         default boolean promisesDurability() {
             return true;

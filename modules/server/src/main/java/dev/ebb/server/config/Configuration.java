@@ -1,5 +1,6 @@
 package dev.ebb.server.config;
 
+import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.server.host.DurableFiles;
 import dev.ebb.server.host.FileErrors;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Configuration {
     private final Directives directives;
     private final Set<String> ignored = new TreeSet<>();
+    private final List<Setting> namingCommands = new ArrayList<>();
     private @Nullable Path file;
 
     public Configuration(Directives directives) {
@@ -50,12 +52,23 @@ public final class Configuration {
             settings.addAll(includes.expand(setting));
         }
         for (Setting setting : settings) {
-            if (directives.find(setting.name()) == null && ForeignDirectives.mayIgnore(setting)) {
+            Directive<?> directive = directives.find(setting.name());
+            if (directive == null && ForeignDirectives.mayIgnore(setting)) {
                 ignored.add(setting.name().toLowerCase(Locale.ROOT));
+            } else if (directive != null && directive.namesCommands()) {
+                namingCommands.add(setting);
             } else {
                 setting.applyTo(directives);
             }
         }
+    }
+
+    /** Takes the settings that {@link #load} has put off until the server has all its commands. */
+    public void loadRest() throws ConfigException {
+        for (Setting setting : namingCommands) {
+            setting.applyTo(directives);
+        }
+        namingCommands.clear();
     }
 
     /** The directives of Redis or Valkey that were given, and mean nothing here. */

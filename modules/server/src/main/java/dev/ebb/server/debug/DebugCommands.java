@@ -1,5 +1,6 @@
 package dev.ebb.server.debug;
 
+import dev.ebb.keyspace.expiry.ActiveExpiry;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
@@ -28,13 +29,11 @@ public final class DebugCommands {
                     + " local connection, otherwise you need to set this option in the configuration file, and then restart the server.";
     private static final int LONGEST_SLEEP_SECONDS = 3600;
 
-    private final Engine engine;
-    private final Reloads reloads;
+    private final ActiveExpiry expiry;
     private final Directive<Allowance> access;
 
-    public DebugCommands(Engine engine, Aof aof, Shutdown shutdown, Directives directives) {
-        this.engine = engine;
-        reloads = new Reloads(engine, aof, shutdown);
+    public DebugCommands(ActiveExpiry expiry, Directives directives) {
+        this.expiry = expiry;
         access = directives
                 .choice(
                         "enable-debug-command",
@@ -50,13 +49,6 @@ public final class DebugCommands {
                         "SET-ACTIVE-EXPIRE <0 | 1>",
                         "Turns the background search for expired keys off or on.",
                         this::setActiveExpire),
-                debug(
-                                "RELOAD [NOSAVE] [NOFLUSH] [MERGE]",
-                                "Saves the RDB file, empties every database, and loads the file.",
-                                reloads::reloadRdb)
-                        .flags(NO_MULTI),
-                debug("LOADAOF", "Syncs the AOF, empties every database, and loads the AOF.", reloads::reloadAof)
-                        .flags(NO_MULTI),
                 debug("DIGEST", "Returns a fingerprint of all the data.", DebugCommands::digest),
                 debug(
                         "DIGEST-VALUE [key ...]",
@@ -64,16 +56,21 @@ public final class DebugCommands {
                         DebugCommands::digestValues));
     }
 
+    /** Puts a subcommand's handler under {@code enable-debug-command}. */
+    public Consumer<Call> ifAllowed(Consumer<Call> handler) {
+        return call -> {
+            if (!access.get().includes(call.session().peer())) {
+                throw Errors.of(NOT_ALLOWED);
+            }
+            handler.accept(call);
+        };
+    }
+
     private Command.Declaration debug(String usage, String summary, Consumer<Call> handler) {
         return Command.of("DEBUG|" + usage)
                 .summary(summary)
                 .flags(ADMIN, NOSCRIPT, LOADING, STALE)
-                .handler(call -> {
-                    if (!access.get().includes(call.session().peer())) {
-                        throw Errors.of(NOT_ALLOWED);
-                    }
-                    handler.accept(call);
-                });
+                .handler(ifAllowed(handler));
     }
 
     private static void sleep(Call call) {
@@ -90,7 +87,7 @@ public final class DebugCommands {
     }
 
     private void setActiveExpire(Call call) {
-        engine.expiry().setEnabled(call.integer(2) != 0);
+        expiry.setEnabled(call.integer(2) != 0);
         call.reply().ok();
     }
 

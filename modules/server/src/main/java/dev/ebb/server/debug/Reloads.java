@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * has been read, so that none falls in between. A load that fails stops the server, as it does at the start: what is
  * left in memory must not be saved over the file.
  */
-final class Reloads {
+public final class Reloads {
     /** Something that may take many turns. */
     private interface Step {
         void run(Consumer<@Nullable IOException> done) throws IOException;
@@ -33,14 +33,14 @@ final class Reloads {
     private final Shutdown shutdown;
     private boolean underWay;
 
-    Reloads(Engine engine, Aof aof, Shutdown shutdown) {
+    public Reloads(Engine engine, Aof aof, Shutdown shutdown) {
         this.engine = engine;
         this.aof = aof;
         this.shutdown = shutdown;
         keyspace = engine.keyspace();
     }
 
-    void reloadRdb(Call call) {
+    public void reloadRdb(Call call) {
         List<String> options = call.wordsFrom(2).stream().map(Slice::keyword).toList();
         if (!Set.of("merge", "noflush", "nosave").containsAll(options)) {
             throw Errors.of("DEBUG RELOAD only supports the MERGE, NOFLUSH and NOSAVE options.");
@@ -62,7 +62,7 @@ final class Reloads {
         });
     }
 
-    void reloadAof(Call call) {
+    public void reloadAof(Call call) {
         reload(call, true, aof::flush, done -> {
             if (!aof.hasData()) {
                 throw new IOException("there is no AOF");

@@ -48,8 +48,9 @@ public final class Shutdown {
         steps.add(step);
     }
 
-    public void addFirst(Step step) {
-        steps.add(0, step);
+    /** Whether a shutdown with these options writes the RDB file. */
+    public static boolean wantsSave(Set<Option> options, boolean hasSaveRules) {
+        return options.contains(Option.SAVE) || (hasSaveRules && !options.contains(Option.NOSAVE));
     }
 
     /**

@@ -1,5 +1,7 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.server.plugin.DurabilityCommand;
+import dev.ebb.commands.CommandTable;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.STALE;
@@ -23,11 +25,8 @@ final class FailoverCommand {
         this.failover = failover;
     }
 
-    List<Command.Declaration> all() {
-        return List.of(Command.of("FAILOVER [TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]")
-                .summary("Changes places with a replica, once that has every write.")
-                .flags(ADMIN, NOSCRIPT, STALE)
-                .handler(this::failover));
+    void addTo(CommandTable table) {
+        DurabilityCommand.FAILOVER.addTo(table, this::failover);
     }
 
     private void failover(Call call) {

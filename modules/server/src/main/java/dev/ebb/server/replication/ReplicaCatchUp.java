@@ -1,5 +1,6 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Clock;
@@ -24,19 +25,14 @@ final class ReplicaCatchUp implements Shutdown.Step {
     private final Replication replication;
     private final Shutdown shutdown;
     private final Clock clock;
-    private final Directive<Integer> timeoutSeconds;
+    private final ReplicationSettings settings;
     private @Nullable Pending pending;
 
-    ReplicaCatchUp(Replication replication, Shutdown shutdown, Clock clock, Directives directives) {
+    ReplicaCatchUp(Replication replication, Shutdown shutdown, Clock clock, ReplicationSettings settings) {
         this.replication = replication;
         this.shutdown = shutdown;
         this.clock = clock;
-        timeoutSeconds = directives.integer(
-                "shutdown-timeout",
-                10,
-                0,
-                Integer.MAX_VALUE,
-                "The seconds that a shutdown waits for replicas to catch up, with writes paused.");
+        this.settings = settings;
     }
 
     @Override
@@ -45,7 +41,7 @@ final class ReplicaCatchUp implements Shutdown.Step {
             done.accept(null);
             return;
         }
-        pending = new Pending(replication.offset(), clock.monotonicMs() + timeoutSeconds.get() * 1000L, done);
+        pending = new Pending(replication.offset(), clock.monotonicMs() + settings.shutdownTimeoutMs(), done);
         replication.replicas().requestAcks();
     }
 

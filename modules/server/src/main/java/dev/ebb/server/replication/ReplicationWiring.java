@@ -1,5 +1,6 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.aof.Aof;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
@@ -27,7 +28,7 @@ public final class ReplicationWiring implements Chore {
             Engine engine,
             Aof aof,
             Shutdown shutdown,
-            Directives directives,
+            ReplicationSettings settings,
             Statistics statistics) {
         this.replication = replication;
 
@@ -35,10 +36,10 @@ public final class ReplicationWiring implements Chore {
         FailoverClients clients =
                 new FailoverClients(engine.pauses(), waiting, engine.executor().blockedKeys());
         failover = new Failover(replication, clients, engine.keyspace().clock(), statistics);
-        engine.table().add(Group.GENERIC, waiting.all());
-        engine.table().add(Group.SERVER, new SyncCommands(replication, failover, waiting::review, directives).all());
-        engine.table().add(Group.SERVER, new RoleCommands(replication, failover, clients::demoted).all());
-        engine.table().add(Group.SERVER, new FailoverCommand(replication, failover).all());
+        waiting.addTo(engine.table());
+        new SyncCommands(replication, failover, waiting::review, settings.linkRoomBytes()).addTo(engine.table());
+        new RoleCommands(replication, failover, clients::demoted).addTo(engine.table());
+        new FailoverCommand(replication, failover).addTo(engine.table());
         Restrictions restrictions = engine.restrictions();
         restrictions.add(
                 Restrictions.Kind.FEW_REPLICAS,
@@ -54,7 +55,7 @@ public final class ReplicationWiring implements Chore {
                 replication::refusesStaleReads,
                 () -> "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
 
-        catchUp = new ReplicaCatchUp(replication, shutdown, engine.keyspace().clock(), directives);
+        catchUp = new ReplicaCatchUp(replication, shutdown, engine.keyspace().clock(), settings);
     }
 
     /** The shutdown's step in which the replicas catch up. */

@@ -1,5 +1,7 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.server.plugin.DurabilityCommand;
+import dev.ebb.commands.CommandTable;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.DANGEROUS;
 import static dev.ebb.commands.declaration.Flag.FAST;
@@ -30,20 +32,10 @@ final class RoleCommands {
         this.onDemotion = onDemotion;
     }
 
-    List<Command.Declaration> all() {
-        return List.of(
-                Command.of("REPLICAOF <host port | NO ONE>")
-                        .summary("Makes this server a replica of another, or with NO ONE a primary.")
-                        .flags(ADMIN, NOSCRIPT, STALE)
-                        .handler(this::replicaof),
-                Command.of("SLAVEOF <host port | NO ONE>")
-                        .summary("An older name for REPLICAOF.")
-                        .flags(ADMIN, NOSCRIPT, STALE)
-                        .handler(this::replicaof),
-                Command.of("ROLE")
-                        .summary("Returns this server's role and offset, and its replicas or its primary.")
-                        .flags(NOSCRIPT, LOADING, STALE, FAST, DANGEROUS, UNGATED)
-                        .handler(this::role));
+    void addTo(CommandTable table) {
+        DurabilityCommand.REPLICAOF.addTo(table, this::replicaof);
+        DurabilityCommand.SLAVEOF.addTo(table, this::replicaof);
+        DurabilityCommand.ROLE.addTo(table, this::role);
     }
 
     private void replicaof(Call call) {

@@ -1,5 +1,7 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.server.plugin.DurabilityCommand;
+import dev.ebb.commands.CommandTable;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.ALLOW_BUSY;
 import static dev.ebb.commands.declaration.Flag.LOADING;
@@ -31,28 +33,17 @@ final class SyncCommands {
     private final Runnable onAcknowledgement;
     private final int linkRoomBytes;
 
-    SyncCommands(Replication replication, Failover failover, Runnable onAcknowledgement, Directives directives) {
-        linkRoomBytes = directives.threshold("replica-link-room-bytes", 1, 256 * 1024);
+    SyncCommands(Replication replication, Failover failover, Runnable onAcknowledgement, int linkRoomBytes) {
+        this.linkRoomBytes = linkRoomBytes;
         this.failover = failover;
         this.replication = replication;
         this.onAcknowledgement = onAcknowledgement;
     }
 
-    List<Command.Declaration> all() {
-        return List.of(
-                Command.of("REPLCONF [option value ...]")
-                        .summary("Tells a primary about the replica on this connection.")
-                        .flags(ADMIN, NOSCRIPT, LOADING, STALE, ALLOW_BUSY, UNGATED)
-                        .handler(this::replconf),
-                Command.of("PSYNC replicationid offset [FAILOVER]")
-                        .atLeast(3)
-                        .summary("Asks for the stream from an offset on, or else for a snapshot and then the stream.")
-                        .flags(ADMIN, NOSCRIPT, NO_MULTI)
-                        .handler(this::psync),
-                Command.of("SYNC")
-                        .summary("Asks for a snapshot and then the stream.")
-                        .flags(ADMIN, NOSCRIPT, NO_MULTI)
-                        .handler(this::sync));
+    void addTo(CommandTable table) {
+        DurabilityCommand.REPLCONF.addTo(table, this::replconf);
+        DurabilityCommand.PSYNC.addTo(table, this::psync);
+        DurabilityCommand.SYNC.addTo(table, this::sync);
     }
 
     private void replconf(Call call) {

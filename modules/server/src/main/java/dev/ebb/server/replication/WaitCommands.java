@@ -1,5 +1,7 @@
 package dev.ebb.server.replication;
 
+import dev.ebb.server.plugin.DurabilityCommand;
+import dev.ebb.commands.CommandTable;
 import static dev.ebb.commands.declaration.Flag.BLOCKING;
 
 import dev.ebb.aof.Aof;
@@ -34,18 +36,9 @@ final class WaitCommands {
         this.aof = aof;
     }
 
-    List<Command.Declaration> all() {
-        return List.of(
-                Command.of("WAIT numreplicas timeout")
-                        .summary(
-                                "Waits until so many replicas have this connection's writes, and returns how many have.")
-                        .flags(BLOCKING)
-                        .handler(this::waitForReplicas),
-                Command.of("WAITAOF numlocal numreplicas timeout")
-                        .summary(
-                                "Waits until this connection's writes are synced to the AOF here and on so many replicas.")
-                        .flags(BLOCKING)
-                        .handler(this::waitForAofs));
+    void addTo(CommandTable table) {
+        DurabilityCommand.WAIT.addTo(table, this::waitForReplicas);
+        DurabilityCommand.WAITAOF.addTo(table, this::waitForAofs);
     }
 
     /** Runs every turn, after the AOF's write. */

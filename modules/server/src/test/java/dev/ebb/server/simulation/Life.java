@@ -1,5 +1,7 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.server.AofAndReplicas;
+import dev.ebb.server.NodeCore;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,6 +40,8 @@ final class Life implements SimulatedProcess {
     private final SimulatedDisk disk;
     private final SimulatedMemory memory;
     private final Directives directives;
+    private final NodeCore core;
+    private final AofAndReplicas durability;
     private final Node node;
     private final Witness witness;
     private long turnNanos = NO_TURN;
@@ -74,17 +78,19 @@ final class Life implements SimulatedProcess {
             time.note(machine, () -> "threshold: " + name + " " + chosen);
             return chosen;
         });
-        node = new Node(host, directives, statistics);
-        node.engine().executor().observe(new Lookout(keyspace(), cluster));
-        node.engine().executor().observe(memory.failingInCommands(keyspace()));
-        node.engine().snapshots().describeWith(header -> showWitness());
+        core = new NodeCore(host, directives, statistics);
+        durability = new AofAndReplicas(core);
+        node = new Node(core, durability);
+        core.engine().executor().observe(new Lookout(keyspace(), cluster));
+        core.engine().executor().observe(memory.failingInCommands(keyspace()));
+        core.engine().snapshots().describeWith(header -> showWitness());
         witness = new Witness(this, machine, cluster.sightings());
     }
 
     void start(List<String> arguments) {
         run(() -> {
             try {
-                node.configuration().load(arguments);
+                core.configuration().load(arguments);
                 memory.allowFailures();
                 node.start();
             } catch (ConfigException | IOException e) {
@@ -109,7 +115,7 @@ final class Life implements SimulatedProcess {
         after(0, () -> {
             stopping = true;
             stoppedInLoad |= isLoading();
-            node.shutdown().begin("SIGTERM", Set.of(), () -> {
+            core.shutdown().begin("SIGTERM", Set.of(), () -> {
                 if (!machine.outages().haveStruck()) {
                     throw new AssertionError("shutdown: " + this + " has abandoned it");
                 }
@@ -125,12 +131,12 @@ final class Life implements SimulatedProcess {
     }
 
     @Override
-    public Node node() {
-        return node;
+    public NodeCore core() {
+        return core;
     }
 
     Keyspace keyspace() {
-        return node.engine().keyspace();
+        return core.engine().keyspace();
     }
 
     Machine machine() {
@@ -138,7 +144,7 @@ final class Life implements SimulatedProcess {
     }
 
     List<Command> commands() {
-        return node.engine().table().allWithSubcommands().toList();
+        return core.engine().table().allWithSubcommands().toList();
     }
 
     void configure(String directive, long value) {
@@ -163,12 +169,12 @@ final class Life implements SimulatedProcess {
     }
 
     boolean isLoading() {
-        return node.engine().loader().isLoading();
+        return core.engine().loader().isLoading();
     }
 
     boolean hasBackgroundWork() {
         return isLoading()
-                || node.engine().snapshots().isBusy()
+                || core.engine().snapshots().isBusy()
                 || !workers.stream().allMatch(SimulatedWorker::isIdle);
     }
 
@@ -178,7 +184,7 @@ final class Life implements SimulatedProcess {
 
     @Nullable
     String primaryName() {
-        Address primary = node.replication().primary();
+        Address primary = durability.replication().primary();
         return primary == null ? null : primary.host();
     }
 
@@ -203,7 +209,7 @@ final class Life implements SimulatedProcess {
     /** Where it stands in the replication stream, or null if that says nothing about its data. */
     @Nullable
     StreamPosition position() {
-        SavedPosition saved = isLoading() ? null : node.replication().position();
+        SavedPosition saved = isLoading() ? null : durability.replication().position();
         return saved == null ? null : StreamPosition.of(saved);
     }
 
@@ -330,7 +336,7 @@ final class Life implements SimulatedProcess {
         turnNanos = NO_TURN;
         stoppedInLoad |= stopping && isLoading();
         long waitNanos = node.turn();
-        OptionalInt status = node.shutdown().exitStatus();
+        OptionalInt status = core.shutdown().exitStatus();
         if (disk.hasCrashed()) {
             return;
         }

@@ -160,7 +160,7 @@ final class Machine {
         cluster.sightings().add(losesPower ? Sighting.POWER_CUT : Sighting.KILL);
         cluster.sightIf(life.isLoading(), Sighting.CRASH_IN_LOAD);
         cluster.sightIf(life.isRewriting(), Sighting.CRASH_IN_REWRITE);
-        cluster.sightIf(life.node().engine().rdb().isSaving(), Sighting.CRASH_IN_SAVE);
+        cluster.sightIf(life.core().engine().rdb().isSaving(), Sighting.CRASH_IN_SAVE);
         goDown(life, losesPower);
     }
 

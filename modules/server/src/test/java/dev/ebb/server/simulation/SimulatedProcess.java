@@ -1,10 +1,10 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.server.Node;
+import dev.ebb.server.NodeCore;
 
 /** A running server, as its sockets and workers see it. */
 public interface SimulatedProcess {
-    Node node();
+    NodeCore core();
 
     /** Something happens to this process later, if it still lives, and a turn follows. Several can share one. */
     void after(long delayNanos, Runnable event);

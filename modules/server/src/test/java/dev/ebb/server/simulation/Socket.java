@@ -18,7 +18,7 @@ public abstract class Socket implements Transport {
 
     protected Socket(Timeline time, SimulatedProcess server, String peer) {
         this.peer = peer;
-        connection = server.node().clients().accept(this);
+        connection = server.core().clients().accept(this);
         inbound = new Pipe(time, server, this::receive, connection::close);
     }
 

@@ -36,7 +36,7 @@ final class Witness implements ChangeListener {
         this.machine = machine;
         this.sightings = sightings;
         ledger = machine.ledger();
-        keyspace = life.node().engine().keyspace();
+        keyspace = life.core().engine().keyspace();
         keyspace.listen(this);
     }
 
