@@ -203,11 +203,10 @@ class GroupIT {
     --consensus-peers 127.0.0.1:1:2,127.0.0.1:3:4,127.0.0.1:5:6 | must name this server once
     """)
     void aSettingThatMakesNoSenseStopsTheStart(String setting, String reason) {
-        Trio trio = new Trio(processes);
-        Server node = trio.nodes().get(0).launch(("--consensus-peers " + trio.peers() + " " + setting).split(" "));
+        String arguments = "--consensus-peers " + new Trio(processes).peers() + " " + setting;
 
-        assertThat(node.awaitExit()).isOne();
-        assertThat(node.log()).contains(reason);
+        assertThatThrownBy(() -> processes.embedded().start(arguments.split(" ")))
+                .hasMessageContaining(reason);
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.ebb.server.EmbeddedServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.logging.Formatter;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -16,11 +17,14 @@ final class InProcess {
     private static final InheritableThreadLocal<StringBuffer> LOG_OF_THREAD = new InheritableThreadLocal<>();
 
     /** Held here, because the JDK forgets the settings of a logger that nothing refers to. */
-    private static final Logger EBB = Logger.getLogger("dev.ebb");
+    private static final List<Logger> LOGGERS =
+            List.of(Logger.getLogger("dev.ebb"), Logger.getLogger("org.apache.ratis"));
 
     static {
-        EBB.setUseParentHandlers(false);
-        EBB.addHandler(new ToLogOfThread());
+        for (Logger logger : LOGGERS) {
+            logger.setUseParentHandlers(false);
+            logger.addHandler(new ToLogOfThread());
+        }
     }
 
     private final StringBuffer log;
@@ -44,6 +48,16 @@ final class InProcess {
 
     boolean isRunning() {
         return server.isRunning();
+    }
+
+    void terminate() {
+        server.terminate();
+    }
+
+    int awaitExit() {
+        return Patience.await("an embedded server to stop")
+                .until(server::exitStatus, Optional::isPresent)
+                .orElseThrow();
     }
 
     void stop() {

@@ -18,8 +18,8 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
  * The servers, processes, ports and folders of one test. All are gone when it ends, and a failed test prints their last
  * output.
  *
- * <p>Take an {@link #embedded} server, which starts in milliseconds, or a {@link #restartable} one. Signals, exit
- * statuses, the launcher and limits on memory or files need a process, from {@link #ebb}.
+ * <p>Take an {@link #embedded} server, which starts in milliseconds, or a {@link #restartable} one. Signals, a start
+ * that fails, the launcher and limits on memory or files need a process, from {@link #ebb}.
  *
  * <p>Tests run in parallel, so each takes its ports from {@link #freePort}. One that judges time, or keeps every core
  * busy, is {@link org.junit.jupiter.api.parallel.Isolated}.

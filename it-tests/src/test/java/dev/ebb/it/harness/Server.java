@@ -84,6 +84,10 @@ public final class Server {
         return Info.parse(client().info());
     }
 
+    boolean isEmbedded() {
+        return program == null;
+    }
+
     /** For an Ebb server's next start. */
     public Server withJavaOptions(String options) {
         requireProcess();
@@ -133,12 +137,16 @@ public final class Server {
 
     /** Waits for it to end by itself, and returns its exit status. */
     public int awaitExit() {
-        return child().finish().status();
+        return program == null ? embedded().awaitExit() : child().finish().status();
     }
 
-    /** Sends SIGTERM, and returns its exit status. */
+    /** Sends SIGTERM, or does the same to an embedded server, and returns its exit status. */
     public int terminate() {
-        signal("TERM");
+        if (program == null) {
+            embedded().terminate();
+        } else {
+            signal("TERM");
+        }
         return awaitExit();
     }
 
@@ -165,15 +173,9 @@ public final class Server {
         return stop().start(moreDirectives);
     }
 
-    /** A clean stop: by SIGTERM, or for an embedded server by SHUTDOWN, which does the same. */
+    /** A clean stop, as by SIGTERM. */
     public Server stop() {
-        if (program == null) {
-            client().shutdown();
-            Patience.await("the server on port " + port + " to stop")
-                    .until(() -> !embedded().isRunning());
-        } else {
-            assertThat(terminate()).as("exit status after SIGTERM").isZero();
-        }
+        assertThat(terminate()).as("exit status after SIGTERM").isZero();
         return this;
     }
 
@@ -214,7 +216,8 @@ public final class Server {
     }
 
     private List<String> requireProcess() {
-        return Objects.requireNonNull(program, "an embedded server has no process: use Processes.ebb");
+        return Objects.requireNonNull(
+                program, "an embedded server has no process: use Processes.ebb or Trio.ofProcesses");
     }
 
     private boolean isServing() {

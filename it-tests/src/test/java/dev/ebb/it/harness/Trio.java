@@ -5,23 +5,41 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** A consensus group of three, not started yet. */
+/**
+ * A consensus group, of three unless told otherwise, not started yet. Its members are {@linkplain Processes#restartable
+ * embedded, except in a soak run}. A test that pauses one, or needs it killed in the middle of a write, takes {@link
+ * #ofProcesses}.
+ */
 public final class Trio {
     private final List<Server> nodes = new ArrayList<>();
     private final List<String> peers = new ArrayList<>();
     private final Set<Server> down = new HashSet<>();
     private final Processes processes;
-    private final String[] directives;
+    private final Supplier<Server> newNode;
 
     public Trio(Processes processes, String... directives) {
+        this(processes, 3, directives);
+    }
+
+    public Trio(Processes processes, int size, String... directives) {
+        this(processes, size, () -> processes.restartable(directives));
+    }
+
+    private Trio(Processes processes, int size, Supplier<Server> newNode) {
         this.processes = processes;
-        this.directives = directives;
-        for (int i = 0; i < 3; i++) {
+        this.newNode = newNode;
+        for (int i = 0; i < size; i++) {
             add();
         }
+    }
+
+    /** Each member is always a process of its own. */
+    public static Trio ofProcesses(Processes processes, String... directives) {
+        return new Trio(processes, 3, () -> processes.ebb(directives));
     }
 
     public List<Server> nodes() {
@@ -30,7 +48,7 @@ public final class Trio {
 
     /** Lists one more for every later start. */
     public Server add() {
-        Server node = processes.ebb(directives);
+        Server node = newNode.get();
         nodes.add(node);
         peers.add(node.address() + ":" + processes.freePort());
         return node;
@@ -46,9 +64,18 @@ public final class Trio {
         return this;
     }
 
-    public Server launch(Server node) {
+    /** Starts a member, and does not wait for it to join. */
+    public Server launch(Server node, String... moreDirectives) {
         down.remove(node);
-        return node.launch("--consensus-peers", peers());
+        String[] directives = Stream.concat(Stream.of("--consensus-peers", peers()), Stream.of(moreDirectives))
+                .toArray(String[]::new);
+        return node.isEmbedded() ? node.start(directives) : node.launch(directives);
+    }
+
+    /** A clean stop, as by SIGTERM. */
+    public Server stop(Server node) {
+        down.add(node);
+        return node.stop();
     }
 
     public Server kill(Server node) {

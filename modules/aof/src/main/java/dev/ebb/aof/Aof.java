@@ -7,7 +7,6 @@ import dev.ebb.aof.format.Manifest;
 import dev.ebb.aof.recovery.AofLoad;
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.WritableFile;
-import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;

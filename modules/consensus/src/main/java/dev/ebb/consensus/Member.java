@@ -1,8 +1,5 @@
 package dev.ebb.consensus;
 
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CompletableFuture;
-import dev.ebb.consensus.setup.AbsentFeatures;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.settings.Directive;
@@ -35,6 +32,7 @@ import dev.ebb.consensus.roles.Follower;
 import dev.ebb.consensus.roles.HandOver;
 import dev.ebb.consensus.roles.LeadCheck;
 import dev.ebb.consensus.roles.Leader;
+import dev.ebb.consensus.setup.AbsentFeatures;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.state.DifferingSettings;
@@ -48,6 +46,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -1,6 +1,5 @@
 package dev.ebb.replication;
 
-import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;

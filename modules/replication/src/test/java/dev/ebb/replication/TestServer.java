@@ -1,6 +1,5 @@
 package dev.ebb.replication;
 
-import dev.ebb.replication.setup.ReplicationSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.io.ManualWorker;
@@ -17,6 +16,7 @@ import dev.ebb.replication.link.Dialer;
 import dev.ebb.replication.primary.BufferLimit;
 import dev.ebb.replication.replica.LinkState;
 import dev.ebb.replication.replica.UpstreamContext;
+import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.resp.Request;
 import java.io.IOException;

@@ -2,35 +2,19 @@ package dev.ebb.server;
 
 import dev.ebb.aof.Aof;
 import dev.ebb.aof.AofStorage;
-import dev.ebb.base.io.Worker;
-import dev.ebb.base.settings.Directives;
-import dev.ebb.base.stats.Statistics;
-import dev.ebb.base.time.Chore;
-import dev.ebb.commands.admin.CommandRenames;
-import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.replica.UpstreamContext;
 import dev.ebb.replication.setup.SyncFiles;
-import dev.ebb.scripting.Scripting;
 import dev.ebb.server.aof.AofWiring;
-import dev.ebb.server.clients.Clients;
-import dev.ebb.server.clients.Connection;
-import dev.ebb.server.clients.TrafficRates;
-import dev.ebb.server.config.ConfigCommands;
-import dev.ebb.server.config.Configuration;
-import dev.ebb.server.debug.DebugCommands;
+import dev.ebb.server.debug.Reloads;
 import dev.ebb.server.engine.Engine;
-import dev.ebb.server.lifecycle.Halt;
 import dev.ebb.server.lifecycle.Shutdown;
-import dev.ebb.server.lifecycle.ShutdownCommand;
 import dev.ebb.server.plugin.Durability;
+import dev.ebb.server.plugin.DurabilityCommand;
 import dev.ebb.server.replication.AofLog;
 import dev.ebb.server.replication.ListedDialer;
 import dev.ebb.server.replication.ReplicationWiring;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -38,12 +22,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import dev.ebb.aof.AofSettings;
-import dev.ebb.replication.setup.ReplicationSettings;
-import dev.ebb.server.debug.Reloads;
-import dev.ebb.server.plugin.DurabilityCommand;
-import java.nio.file.Path;
 
 /** Durability as Redis has it: an RDB file, an optional AOF, and replicas that follow asynchronously. */
 public final class AofAndReplicas implements Durability {
@@ -69,7 +47,11 @@ public final class AofAndReplicas implements Durability {
                 core.snapshotWorker(),
                 host.workers().apply("fsync"));
         aof = new Aof(
-                engine.keyspace(), storage, () -> replication().restartPosition(), core.aofSettings(), core.statistics());
+                engine.keyspace(),
+                storage,
+                () -> replication().restartPosition(),
+                core.aofSettings(),
+                core.statistics());
         // A replica stops at a shutdown: what it took after its last save began would be acknowledged, and then lost.
         replication = new Replication(
                 engine.keyspace(),

@@ -22,7 +22,9 @@ public final class EmbeddedServer {
     private static final long STACK_BYTES = 4 << 20;
 
     private final CompletableFuture<Server> serving = new CompletableFuture<>();
-    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    /** Gives the exit status. */
+    private final CompletableFuture<Integer> closed = new CompletableFuture<>();
 
     private EmbeddedServer() {}
 
@@ -50,6 +52,16 @@ public final class EmbeddedServer {
     /** False after a crash, a SHUTDOWN or an internal error. */
     public boolean isRunning() {
         return !closed.isDone();
+    }
+
+    /** What a process would have exited with. It is empty while the server runs. */
+    public Optional<Integer> exitStatus() {
+        return Optional.ofNullable(closed.getNow(null));
+    }
+
+    /** Begins a shutdown, as SIGTERM does for a process. */
+    public void terminate() {
+        tell(server -> server.requestShutdown(Server.EMBEDDER));
     }
 
     /** Makes it look at its clock, which has jumped. */
@@ -84,6 +96,7 @@ public final class EmbeddedServer {
     }
 
     private void live(List<String> arguments, EpochClock wall) {
+        int status = 1;
         // Netty's own pool belongs to the JVM, and would keep its memory after this server has gone.
         try (Server server = new Server(wall, new UnpooledByteBufAllocator(true))) {
             server.configuration().load(arguments);
@@ -94,7 +107,7 @@ public final class EmbeddedServer {
                     serving.completeExceptionally(failure);
                 }
             });
-            server.run();
+            status = server.run();
         } catch (ConfigException | IOException e) {
             serving.completeExceptionally(e);
         } catch (RuntimeException | Error e) {
@@ -102,7 +115,7 @@ public final class EmbeddedServer {
             throw e;
         } finally {
             serving.completeExceptionally(new IOException("it stopped before it had loaded its data"));
-            closed.complete(null);
+            closed.complete(status);
         }
     }
 }

@@ -1,49 +1,14 @@
 package dev.ebb.server;
 
-import dev.ebb.aof.Aof;
-import dev.ebb.aof.AofStorage;
-import dev.ebb.base.io.Worker;
-import dev.ebb.base.settings.Directives;
-import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
-import dev.ebb.commands.admin.CommandRenames;
-import dev.ebb.commands.declaration.Group;
-import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.replication.Replication;
-import dev.ebb.replication.replica.UpstreamContext;
-import dev.ebb.replication.setup.SyncFiles;
-import dev.ebb.scripting.Scripting;
-import dev.ebb.server.aof.AofWiring;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.clients.TrafficRates;
-import dev.ebb.server.config.ConfigCommands;
-import dev.ebb.server.config.Configuration;
-import dev.ebb.server.debug.DebugCommands;
-import dev.ebb.server.engine.Engine;
-import dev.ebb.server.lifecycle.Halt;
-import dev.ebb.server.lifecycle.Shutdown;
-import dev.ebb.server.lifecycle.ShutdownCommand;
 import dev.ebb.server.plugin.Durability;
-import dev.ebb.server.replication.AofLog;
-import dev.ebb.server.replication.ListedDialer;
-import dev.ebb.server.replication.ReplicationWiring;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
-import dev.ebb.aof.AofSettings;
-import dev.ebb.replication.setup.ReplicationSettings;
-import dev.ebb.server.debug.Reloads;
-import dev.ebb.server.plugin.DurabilityCommand;
-import java.nio.file.Path;
 
 /** A core and a durability, and the order in which they work. It has no socket or thread of its own. */
 public final class Node implements AutoCloseable {

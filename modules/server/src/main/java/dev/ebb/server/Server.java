@@ -1,11 +1,5 @@
 package dev.ebb.server;
 
-import dev.ebb.replication.Replication;
-import java.util.Optional;
-import dev.ebb.server.config.ConfigException;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CompletableFuture;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.settings.Directives;
@@ -13,8 +7,10 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.server.config.AclFile;
+import dev.ebb.server.config.ConfigException;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.DirectMemory;
@@ -36,11 +32,15 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,7 +48,7 @@ import org.slf4j.LoggerFactory;
 final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
-    private static final String CRASH = "a request of the program that embeds the server";
+    static final String EMBEDDER = "a request of the program that embeds the server";
     private static final int REPORT_BYTES = 256 * 1024;
 
     /** Given up to log an OutOfMemoryError, for which a full heap would have no room. */
@@ -193,7 +193,7 @@ final class Server implements AutoCloseable {
             while (core.shutdown().exitStatus().isEmpty()) {
                 reactor.poll(waitNanos);
                 if (crashed) {
-                    LOG.info("Stopping with no save, on {}", CRASH);
+                    LOG.info("Stopping with no save, on {}", EMBEDDER);
                     return 1;
                 }
                 waitNanos = Math.min(started.turn(), migrationTargets.run());
@@ -264,7 +264,7 @@ final class Server implements AutoCloseable {
     private void pollDuringScript() {
         reactor.pollSockets();
         if (crashed) {
-            core.shutdown().halt(CRASH);
+            core.shutdown().halt(EMBEDDER);
         }
     }
 

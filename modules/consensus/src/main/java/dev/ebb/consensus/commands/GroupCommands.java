@@ -1,6 +1,5 @@
 package dev.ebb.consensus.commands;
 
-import dev.ebb.server.plugin.DurabilityCommand;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.DANGEROUS;
 import static dev.ebb.commands.declaration.Flag.LOADING;
@@ -26,6 +25,7 @@ import dev.ebb.consensus.roles.HandOver;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.replication.link.Address;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.server.plugin.DurabilityCommand;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -53,24 +53,30 @@ public final class AbsentFeatures {
     /** Exporters and alerts expect these fields of every server. */
     public static void addFigures(Statistics statistics, Directives directives) {
         Directive<?> backlogBytes = requireNonNull(directives.find("repl-backlog-size"));
-        statistics.add(Section.PERSISTENCE, report -> report.flag("aof_enabled", false)
-                .flag("aof_rewrite_in_progress", false)
-                .flag("aof_rewrite_scheduled", false)
-                .field("aof_last_rewrite_time_sec", -1)
-                .field("aof_current_rewrite_time_sec", -1)
-                .field("aof_last_bgrewrite_status", "ok")
-                .field("aof_rewrites", 0)
-                .field("aof_rewrites_consecutive_failures", 0)
-                .field("aof_last_write_status", "ok"));
-        statistics.add(Section.REPLICATION, report -> report.field("master_replid2", "0".repeat(40))
-                .field("second_repl_offset", -1)
-                .flag("repl_backlog_active", false)
-                .field("repl_backlog_size", (Long) backlogBytes.get())
-                .field("repl_backlog_first_byte_offset", 0)
-                .field("repl_backlog_histlen", 0));
-        statistics.add(Section.MEMORY, report -> report.field("mem_replication_backlog", 0)
-                .field("mem_total_replication_buffers", 0)
-                .field("mem_clients_slaves", 0));
+        statistics.add(
+                Section.PERSISTENCE,
+                report -> report.flag("aof_enabled", false)
+                        .flag("aof_rewrite_in_progress", false)
+                        .flag("aof_rewrite_scheduled", false)
+                        .field("aof_last_rewrite_time_sec", -1)
+                        .field("aof_current_rewrite_time_sec", -1)
+                        .field("aof_last_bgrewrite_status", "ok")
+                        .field("aof_rewrites", 0)
+                        .field("aof_rewrites_consecutive_failures", 0)
+                        .field("aof_last_write_status", "ok"));
+        statistics.add(
+                Section.REPLICATION,
+                report -> report.field("master_replid2", "0".repeat(40))
+                        .field("second_repl_offset", -1)
+                        .flag("repl_backlog_active", false)
+                        .field("repl_backlog_size", (Long) backlogBytes.get())
+                        .field("repl_backlog_first_byte_offset", 0)
+                        .field("repl_backlog_histlen", 0));
+        statistics.add(
+                Section.MEMORY,
+                report -> report.field("mem_replication_backlog", 0)
+                        .field("mem_total_replication_buffers", 0)
+                        .field("mem_clients_slaves", 0));
         List.of(
                         "sync_full",
                         "sync_partial_ok",

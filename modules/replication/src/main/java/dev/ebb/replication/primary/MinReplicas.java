@@ -1,9 +1,7 @@
 package dev.ebb.replication.primary;
 
-import dev.ebb.replication.setup.ReplicationSettings;
-import dev.ebb.base.settings.Directive;
-import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Report;
+import dev.ebb.replication.setup.ReplicationSettings;
 
 /** How many replicas must be in touch for a primary to take writes. It bounds what an isolated primary can lose. */
 public final class MinReplicas {

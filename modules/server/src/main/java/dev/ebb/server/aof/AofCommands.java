@@ -1,16 +1,11 @@
 package dev.ebb.server.aof;
 
-import dev.ebb.server.plugin.DurabilityCommand;
-import dev.ebb.commands.CommandTable;
-import static dev.ebb.commands.declaration.Flag.ADMIN;
-import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
-
 import dev.ebb.aof.Aof;
 import dev.ebb.commands.Call;
-import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.rdb.Snapshots;
-import java.util.List;
+import dev.ebb.server.plugin.DurabilityCommand;
 
 /** Rewriting the AOF on request. */
 final class AofCommands {

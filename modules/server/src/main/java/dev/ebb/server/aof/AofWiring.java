@@ -2,7 +2,6 @@ package dev.ebb.server.aof;
 
 import dev.ebb.aof.Aof;
 import dev.ebb.commands.Restrictions;
-import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.ReplyGate;

@@ -1,13 +1,10 @@
 package dev.ebb.server.debug;
 
-import dev.ebb.keyspace.expiry.ActiveExpiry;
 import static dev.ebb.commands.declaration.Flag.ADMIN;
 import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
-import static dev.ebb.commands.declaration.Flag.NO_MULTI;
 import static dev.ebb.commands.declaration.Flag.STALE;
 
-import dev.ebb.aof.Aof;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
@@ -15,9 +12,8 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.digest.Digests;
+import dev.ebb.keyspace.expiry.ActiveExpiry;
 import dev.ebb.server.config.Allowance;
-import dev.ebb.server.engine.Engine;
-import dev.ebb.server.lifecycle.Shutdown;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;

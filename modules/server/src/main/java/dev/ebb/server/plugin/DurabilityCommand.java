@@ -43,43 +43,57 @@ public enum DurabilityCommand {
 
     private Command.Declaration declaration() {
         return switch (this) {
-            case ROLE -> Command.of("ROLE")
-                    .summary("Returns this server's role and offset, and its replicas or its primary.")
-                    .flags(NOSCRIPT, LOADING, STALE, FAST, DANGEROUS, UNGATED);
-            case FAILOVER -> Command.of("FAILOVER [TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]")
-                    .summary("Changes places with a replica, once that has every write.")
-                    .flags(ADMIN, NOSCRIPT, STALE);
-            case WAIT -> Command.of("WAIT numreplicas timeout")
-                    .summary("Waits until so many replicas have this connection's writes, and returns how many have.")
-                    .flags(BLOCKING);
-            case WAITAOF -> Command.of("WAITAOF numlocal numreplicas timeout")
-                    .summary("Waits until this connection's writes are synced to the AOF here and on so many replicas.")
-                    .flags(BLOCKING);
-            case REPLICAOF -> Command.of("REPLICAOF <host port | NO ONE>")
-                    .summary("Makes this server a replica of another, or with NO ONE a primary.")
-                    .flags(ADMIN, NOSCRIPT, STALE);
-            case SLAVEOF -> Command.of("SLAVEOF <host port | NO ONE>")
-                    .summary("An older name for REPLICAOF.")
-                    .flags(ADMIN, NOSCRIPT, STALE);
-            case REPLCONF -> Command.of("REPLCONF [option value ...]")
-                    .summary("Tells a primary about the replica on this connection.")
-                    .flags(ADMIN, NOSCRIPT, LOADING, STALE, ALLOW_BUSY, UNGATED);
-            case PSYNC -> Command.of("PSYNC replicationid offset [FAILOVER]")
-                    .atLeast(3)
-                    .summary("Asks for the stream from an offset on, or else for a snapshot and then the stream.")
-                    .flags(ADMIN, NOSCRIPT, NO_MULTI);
-            case SYNC -> Command.of("SYNC")
-                    .summary("Asks for a snapshot and then the stream.")
-                    .flags(ADMIN, NOSCRIPT, NO_MULTI);
-            case BGREWRITEAOF -> Command.of("BGREWRITEAOF")
-                    .summary("Starts rewriting the AOF, after any snapshot that is running.")
-                    .flags(ADMIN, NOSCRIPT);
-            case DEBUG_RELOAD -> Command.of("DEBUG|RELOAD [NOSAVE] [NOFLUSH] [MERGE]")
-                    .summary("Saves the RDB file, empties every database, and loads the file.")
-                    .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI);
-            case DEBUG_LOADAOF -> Command.of("DEBUG|LOADAOF")
-                    .summary("Syncs the AOF, empties every database, and loads the AOF.")
-                    .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI);
+            case ROLE ->
+                Command.of("ROLE")
+                        .summary("Returns this server's role and offset, and its replicas or its primary.")
+                        .flags(NOSCRIPT, LOADING, STALE, FAST, DANGEROUS, UNGATED);
+            case FAILOVER ->
+                Command.of("FAILOVER [TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]")
+                        .summary("Changes places with a replica, once that has every write.")
+                        .flags(ADMIN, NOSCRIPT, STALE);
+            case WAIT ->
+                Command.of("WAIT numreplicas timeout")
+                        .summary(
+                                "Waits until so many replicas have this connection's writes, and returns how many have.")
+                        .flags(BLOCKING);
+            case WAITAOF ->
+                Command.of("WAITAOF numlocal numreplicas timeout")
+                        .summary(
+                                "Waits until this connection's writes are synced to the AOF here and on so many replicas.")
+                        .flags(BLOCKING);
+            case REPLICAOF ->
+                Command.of("REPLICAOF <host port | NO ONE>")
+                        .summary("Makes this server a replica of another, or with NO ONE a primary.")
+                        .flags(ADMIN, NOSCRIPT, STALE);
+            case SLAVEOF ->
+                Command.of("SLAVEOF <host port | NO ONE>")
+                        .summary("An older name for REPLICAOF.")
+                        .flags(ADMIN, NOSCRIPT, STALE);
+            case REPLCONF ->
+                Command.of("REPLCONF [option value ...]")
+                        .summary("Tells a primary about the replica on this connection.")
+                        .flags(ADMIN, NOSCRIPT, LOADING, STALE, ALLOW_BUSY, UNGATED);
+            case PSYNC ->
+                Command.of("PSYNC replicationid offset [FAILOVER]")
+                        .atLeast(3)
+                        .summary("Asks for the stream from an offset on, or else for a snapshot and then the stream.")
+                        .flags(ADMIN, NOSCRIPT, NO_MULTI);
+            case SYNC ->
+                Command.of("SYNC")
+                        .summary("Asks for a snapshot and then the stream.")
+                        .flags(ADMIN, NOSCRIPT, NO_MULTI);
+            case BGREWRITEAOF ->
+                Command.of("BGREWRITEAOF")
+                        .summary("Starts rewriting the AOF, after any snapshot that is running.")
+                        .flags(ADMIN, NOSCRIPT);
+            case DEBUG_RELOAD ->
+                Command.of("DEBUG|RELOAD [NOSAVE] [NOFLUSH] [MERGE]")
+                        .summary("Saves the RDB file, empties every database, and loads the file.")
+                        .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI);
+            case DEBUG_LOADAOF ->
+                Command.of("DEBUG|LOADAOF")
+                        .summary("Syncs the AOF, empties every database, and loads the AOF.")
+                        .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI);
         };
     }
 }

@@ -1,18 +1,13 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.server.plugin.DurabilityCommand;
-import dev.ebb.commands.CommandTable;
-import static dev.ebb.commands.declaration.Flag.ADMIN;
-import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
-import static dev.ebb.commands.declaration.Flag.STALE;
-
 import dev.ebb.commands.Call;
-import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.Replica;
+import dev.ebb.server.plugin.DurabilityCommand;
 import java.util.List;
 
 /** Starts and aborts a {@link Failover}. */

@@ -1,10 +1,8 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.replication.setup.ReplicationSettings;
-import dev.ebb.base.settings.Directive;
-import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Clock;
 import dev.ebb.replication.Replication;
+import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.server.lifecycle.Shutdown;
 import java.io.IOException;
 import java.util.Set;

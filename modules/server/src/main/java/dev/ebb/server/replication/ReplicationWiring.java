@@ -1,15 +1,13 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.aof.Aof;
-import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Restrictions;
-import dev.ebb.commands.declaration.Group;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.primary.BufferLimit;
+import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.server.clients.ClientSettings;
 import dev.ebb.server.clients.OutputLimit;
 import dev.ebb.server.engine.Engine;

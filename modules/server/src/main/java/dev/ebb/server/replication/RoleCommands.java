@@ -1,23 +1,14 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.server.plugin.DurabilityCommand;
-import dev.ebb.commands.CommandTable;
-import static dev.ebb.commands.declaration.Flag.ADMIN;
-import static dev.ebb.commands.declaration.Flag.DANGEROUS;
-import static dev.ebb.commands.declaration.Flag.FAST;
-import static dev.ebb.commands.declaration.Flag.LOADING;
-import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
-import static dev.ebb.commands.declaration.Flag.STALE;
-import static dev.ebb.commands.declaration.Flag.UNGATED;
-
 import dev.ebb.commands.Call;
-import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.Replica;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.server.plugin.DurabilityCommand;
 import java.util.List;
 
 /** Showing and changing whether this server is a primary or a replica. */

@@ -1,19 +1,8 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.server.plugin.DurabilityCommand;
-import dev.ebb.commands.CommandTable;
-import static dev.ebb.commands.declaration.Flag.ADMIN;
-import static dev.ebb.commands.declaration.Flag.ALLOW_BUSY;
-import static dev.ebb.commands.declaration.Flag.LOADING;
-import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
-import static dev.ebb.commands.declaration.Flag.NO_MULTI;
-import static dev.ebb.commands.declaration.Flag.STALE;
-import static dev.ebb.commands.declaration.Flag.UNGATED;
-
-import dev.ebb.base.settings.Directives;
 import dev.ebb.commands.Call;
-import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Session;
 import dev.ebb.replication.Failover;
@@ -21,8 +10,8 @@ import dev.ebb.replication.Replication;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.primary.ReplicaCapabilities;
 import dev.ebb.server.clients.Connection;
+import dev.ebb.server.plugin.DurabilityCommand;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** The commands by which a connection becomes a replica. */

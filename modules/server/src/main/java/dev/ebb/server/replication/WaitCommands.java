@@ -1,18 +1,15 @@
 package dev.ebb.server.replication;
 
-import dev.ebb.server.plugin.DurabilityCommand;
-import dev.ebb.commands.CommandTable;
-import static dev.ebb.commands.declaration.Flag.BLOCKING;
-
 import dev.ebb.aof.Aof;
 import dev.ebb.commands.Call;
-import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.Wait;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.primary.Replicas;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.server.plugin.DurabilityCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,5 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.server.AofAndReplicas;
-import dev.ebb.server.NodeCore;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,8 +13,10 @@ import dev.ebb.keyspace.Keyspace;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Address;
+import dev.ebb.server.AofAndReplicas;
 import dev.ebb.server.Host;
 import dev.ebb.server.Node;
+import dev.ebb.server.NodeCore;
 import dev.ebb.server.config.ConfigException;
 import java.io.IOException;
 import java.util.ArrayList;
