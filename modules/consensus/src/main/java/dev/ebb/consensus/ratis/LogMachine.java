@@ -18,6 +18,8 @@ import org.apache.ratis.io.MD5Hash;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
@@ -52,6 +54,7 @@ final class LogMachine extends BaseStateMachine {
     private volatile @Nullable Staged staged;
     private volatile SharedLog.@Nullable Checkpoint checkpoint;
     private volatile @Nullable Throwable logFailure;
+    private volatile long lastLeaderTerm = -1;
 
     LogMachine(@Nullable Path seed, Runnable onNews) {
         this.seed = seed;
@@ -147,6 +150,22 @@ final class LogMachine extends BaseStateMachine {
     @Override
     public void notifyTermIndexUpdated(long term, long index) {
         super.notifyTermIndexUpdated(term, index);
+        onNews.run();
+    }
+
+    /** The last term in which this node has known a leader. */
+    long lastLeaderTerm() {
+        return lastLeaderTerm;
+    }
+
+    @Override
+    public void notifyLeaderChanged(RaftGroupMemberId self, RaftPeerId leader) {
+        try {
+            lastLeaderTerm =
+                    getServer().join().getDivision(getGroupId()).getInfo().getCurrentTerm();
+        } catch (IOException e) {
+            // The division is being removed, and follows nobody any more.
+        }
         onNews.run();
     }
 

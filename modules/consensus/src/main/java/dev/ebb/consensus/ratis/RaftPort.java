@@ -4,12 +4,14 @@ import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.server.tls.Credentials;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.grpc.server.GrpcLogAppender;
 import org.apache.ratis.grpc.server.GrpcServicesImpl;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.rpc.RpcFactory;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that this node sends to other nodes' Raft ports, and takes on its own. It is Ratis's gRPC transport, with Ebb's
- * TLS and with Ebb's own calls beside Ratis's.
+ * TLS, its {@link FollowerFeed} and {@link AppendGuard}, and its own calls beside Ratis's.
  */
 final class RaftPort implements ServerFactory, AutoCloseable {
     /** Ratis makes its transport from a class that a property names. This one hands it the port in the parameters. */
@@ -42,6 +44,7 @@ final class RaftPort implements ServerFactory, AutoCloseable {
     }
 
     private final LinkService service = new LinkService();
+    private final Map<String, FollowerFeed> latestFeeds = new ConcurrentSkipListMap<>();
     private final List<RaftPeer> routed;
     private final @Nullable Supplier<Credentials> credentials;
     private final PeerChannels channels;
@@ -67,6 +70,11 @@ final class RaftPort implements ServerFactory, AutoCloseable {
         return peers;
     }
 
+    /** While this node leads, what it sends to each follower, in the order of their names. */
+    List<FollowerFeed> feeds() {
+        return latestFeeds.values().stream().filter(FollowerFeed::isRunning).toList();
+    }
+
     /** Begins a Ratis server that listens on this port. */
     RaftServer.Builder newServer(RaftProperties properties) {
         Type type = new Type();
@@ -85,7 +93,8 @@ final class RaftPort implements ServerFactory, AutoCloseable {
     public RaftServerRpc newRaftServerRpc(RaftServer server) {
         GrpcServicesImpl.Builder transport = GrpcServicesImpl.newBuilder()
                 .setServer(server)
-                .setCustomizer((builder, types) -> service.addTo(builder));
+                .setCustomizer(
+                        (builder, types) -> service.addTo(builder).intercept(new AppendGuard(() -> termOf(server))));
         if (credentials != null) {
             transport
                     .setServerSslContextForServer(RenewingSslContext.forListening(credentials))
@@ -96,7 +105,9 @@ final class RaftPort implements ServerFactory, AutoCloseable {
 
     @Override
     public LogAppender newLogAppender(RaftServer.Division division, LeaderState leader, FollowerInfo follower) {
-        return new GrpcLogAppender(division, leader, follower);
+        FollowerFeed feed = new FollowerFeed(division, leader, follower, peers);
+        latestFeeds.put(follower.getId().toString(), feed);
+        return feed;
     }
 
     /** Ratis keeps the first address that it is given for a peer, so this comes before the server starts. */
@@ -108,5 +119,17 @@ final class RaftPort implements ServerFactory, AutoCloseable {
     public void close() {
         links.close();
         channels.close();
+    }
+
+    /** Ratis decides a vote, and then raises its term, under the division's lock. With no division there is no vote. */
+    private static long termOf(RaftServer server) {
+        try {
+            RaftServer.Division own = server.getDivision(Peers.GROUP);
+            synchronized (own) {
+                return own.getInfo().getCurrentTerm();
+            }
+        } catch (IOException e) {
+            return 0;
+        }
     }
 }

@@ -27,7 +27,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.logging.Level;
+import java.util.stream.Stream;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
@@ -37,15 +37,12 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.SnapshotManagementRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
-import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
-import org.apache.ratis.util.ExitUtils;
 import org.apache.ratis.util.IOUtils;
 import org.apache.ratis.util.JavaUtils;
-import org.apache.ratis.util.JmxRegister;
 import org.apache.ratis.util.MD5FileUtil;
 import org.apache.ratis.util.function.CheckedSupplier;
 import org.jspecify.annotations.Nullable;
@@ -58,11 +55,10 @@ public final class RatisRaft implements Raft {
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
     private static final Duration REQUEST_PATIENCE = Duration.ofSeconds(30);
 
-    /** Its warnings are a stack trace for each try to reach a node that is down. Held, or the level would be forgotten. */
-    private final java.util.logging.Logger ratisLog = java.util.logging.Logger.getLogger("org.apache.ratis");
+    @SuppressWarnings("UnusedVariable") // It holds Ratis's loggers.
+    private final RatisLog warnings = RatisLog.install();
 
-    /** It complains of the colon in a node's name, and then quotes that. */
-    private final java.util.logging.Logger jmxLog = java.util.logging.Logger.getLogger(JmxRegister.class.getName());
+    private final RatisThreads threads = new RatisThreads();
 
     /** One thread, so that entries reach the log in order. */
     private final ExecutorService appending = Executors.newSingleThreadExecutor(daemons("ebb-raft-append"));
@@ -71,6 +67,8 @@ public final class RatisRaft implements Raft {
     private final RaftServer server;
     private final Division division;
     private final RaftPort port;
+    private final DivisionView view;
+    private final RaftTimer timer;
     private final PeerAddress self;
     /** A file that exists from this node's removal until it is a member again. */
     private final Path joiningMarker;
@@ -86,14 +84,13 @@ public final class RatisRaft implements Raft {
     public RatisRaft(
             Path folder, Endpoint endpoint, ConsensusSettings settings, @Nullable Path seedFile, Runnable onNews)
             throws IOException {
-        ratisLog.setLevel(LOG.isDebugEnabled() ? Level.INFO : Level.SEVERE);
-        jmxLog.setLevel(Level.OFF);
-        ExitUtils.disableSystemExit();
+        RatisThreads.keepProcessAlive();
         RaftProperties properties = Tuning.properties(folder, endpoint.self(), settings.electionTimeout());
         port = new RaftPort(endpoint, settings);
         try {
             server = port.newServer(properties)
                     .setServerId(RaftPeerId.valueOf(endpoint.self().name()))
+                    .setThreadGroup(threads)
                     .setOption(RaftStorage.StartupOption.RECOVER)
                     .setStateMachineRegistry(group -> new LogMachine(seed, onNews))
                     .build();
@@ -115,6 +112,10 @@ public final class RatisRaft implements Raft {
             failure = "its log does not list " + endpoint.self().name()
                     + " as a member. If it was removed or has a new address, delete " + folder + " to join afresh";
         }
+        view = new DivisionView(division::get);
+        Duration timeout = settings.electionTimeout();
+        timer = new RaftTimer(division::get, view, port, errands, timeout, () -> stepDown(timeout), onNews);
+        timer.start();
     }
 
     /** Ebb's own calls, which share this server's port. */
@@ -124,12 +125,7 @@ public final class RatisRaft implements Raft {
 
     @Override
     public RaftStatus status() {
-        RaftServer.Division own = division.get();
-        if (own == null) {
-            return RaftStatus.OUTSIDE;
-        }
-        DivisionInfo info = own.getInfo();
-        return new RaftStatus(info.getCurrentTerm(), info.isLeaderReady(), Objects.toString(info.getLeaderId(), null));
+        return view.status();
     }
 
     @Override
@@ -142,34 +138,22 @@ public final class RatisRaft implements Raft {
 
     @Override
     public List<PeerAddress> members() {
-        return Peers.addresses(division.members());
+        return view.members();
     }
 
     @Override
     public boolean isChangingMembers() {
-        RaftServer.Division own = division.get();
-        return own == null
-                || !own.getRaftConf().getPreviousPeers().isEmpty()
-                || own.getRaftConf().getLogEntryIndex() > committedIndex();
+        return view.isChangingMembers();
     }
 
     @Override
     public List<FollowerProgress> followers() {
-        RaftServer.Division own = division.get();
-        return own == null
-                ? List.of()
-                : own.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
-                        .map(follower -> {
-                            String name = follower.getId().getId().toStringUtf8();
-                            return new FollowerProgress(
-                                    name, follower.getLastRpcElapsedTimeMs(), committedIndexOf(name));
-                        })
-                        .toList();
+        return port.feeds().stream().map(FollowerFeed::progress).toList();
     }
 
     @Override
     public long stalledMs() {
-        return 0;
+        return view.stalledMs();
     }
 
     @Override
@@ -184,7 +168,8 @@ public final class RatisRaft implements Raft {
 
     @Override
     public long committedIndexOf(String name) {
-        return requireNonNull(division.get()).getCommitInfos().stream()
+        return Stream.ofNullable(division.get())
+                .flatMap(own -> own.getCommitInfos().stream())
                 .filter(info -> info.getServer().getId().toStringUtf8().equals(name))
                 .mapToLong(info -> info.getCommitIndex())
                 .findFirst()
@@ -198,6 +183,9 @@ public final class RatisRaft implements Raft {
             return "its log cannot be written: "
                     + Failures.reason(requireNonNull(machineOf(own).logFailure()));
         }
+        if (own != null && threads.failureOf(own) != null) {
+            return threads.failureOf(own);
+        }
         return own != null && !own.getInfo().isAlive()
                 ? "it has been removed from the group, or Raft has failed as logged above"
                 : failure;
@@ -206,14 +194,16 @@ public final class RatisRaft implements Raft {
     @Override
     public CompletableFuture<?> handOver(@Nullable String heir, Duration patience) {
         return submit(
-                errands,
-                () -> server.transferLeadershipAsync(new TransferLeadershipRequest(
-                        division.client(),
-                        server.getId(),
-                        Peers.GROUP,
-                        division.nextCall(),
-                        heir == null ? null : RaftPeerId.valueOf(heir),
-                        patience.toMillis())));
+                        errands,
+                        () -> server.transferLeadershipAsync(new TransferLeadershipRequest(
+                                division.client(),
+                                server.getId(),
+                                Peers.GROUP,
+                                division.nextCall(),
+                                heir == null ? null : RaftPeerId.valueOf(heir),
+                                patience.toMillis())))
+                // Ratis starts its own clock only once it has its lock, which a disk that hangs can keep from it.
+                .orTimeout(2 * patience.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     @Override
@@ -333,6 +323,7 @@ public final class RatisRaft implements Raft {
     /** All that was acknowledged is on disk, so it does not wait long for connections to peers that are down. */
     @Override
     public void close() {
+        timer.close();
         appending.shutdownNow();
         errands.shutdownNow();
         port.close();
@@ -341,6 +332,11 @@ public final class RatisRaft implements Raft {
                         task -> daemons("ebb-raft-close").newThread(task).start())
                 .completeOnTimeout(null, CLOSE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Ratis logs a failure.
+    private void stepDown(Duration patience) {
+        handOver(null, patience);
     }
 
     private <T> CompletableFuture<T> errand(CheckedSupplier<T, IOException> work) {

@@ -38,7 +38,9 @@ final class Tuning {
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(10_000, TimeUnit.DAYS));
         // The founder is alone at first, so the second member doubles the group.
         RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(properties, true);
-        RaftServerConfigKeys.setStagingTimeout(properties, TimeDuration.valueOf(30, TimeUnit.SECONDS));
+        // A node that falls silent while it is being added holds up every other change of members, and hand-overs.
+        // Ratis starts its silence at the longest election time-out.
+        RaftServerConfigKeys.setStagingTimeout(properties, timeout.multiply(1.5).add(5, TimeUnit.SECONDS));
         // A follower that is back must hear from the leader before its own timer runs out.
         RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 100ms," + (Integer.MAX_VALUE - 10));
     }
@@ -47,6 +49,11 @@ final class Tuning {
         // Ebb batches by itself, so waiting for more only adds latency; and it never retries an append.
         RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.valueOf(5, TimeUnit.SECONDS));
+        // A follower adds entries on the thread that has read them. Otherwise each append passes through two more.
+        RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
+        // Ratis would wait for room in this queue under the log's lock. AppendGuard keeps it well below these limits.
+        RaftServerConfigKeys.Log.setQueueElementLimit(properties, Integer.MAX_VALUE);
+        RaftServerConfigKeys.Log.setQueueByteLimit(properties, SizeInBytes.valueOf("256MB"));
         // Logging the commit index would double the entries and their syncs.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
         // Segments are cached on the heap, and dropped whole.

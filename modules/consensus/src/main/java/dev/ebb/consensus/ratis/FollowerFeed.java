@@ -1,0 +1,182 @@
+package dev.ebb.consensus.ratis;
+
+import dev.ebb.consensus.raft.Failures;
+import dev.ebb.consensus.raft.FollowerProgress;
+import dev.ebb.consensus.setup.PeerAddress;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import org.apache.ratis.grpc.server.GrpcLogAppender;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a leader sends to one follower, on a thread of its own. Ratis's appender sends the entries, and this mends what
+ * it does badly.
+ *
+ * <ul>
+ *   <li>It sends snapshots itself, a chunk at a time. Ratis's sender waits 24 s for a follower that has died in
+ *       mid-transfer, and starts over whenever an answer arrives before it has noted the chunk as sent.
+ *   <li>It tells an idle follower of a commit soon, where Ratis leaves that to the next heartbeat. Heartbeats come more
+ *       often too, so that one which is late causes no election.
+ *   <li>It ends the attempt to add a node that has fallen silent. Ratis looks for that only while no client writes, and
+ *       until then refuses every other change of members, and every hand-over.
+ * </ul>
+ */
+final class FollowerFeed extends GrpcLogAppender {
+    private static final Logger LOG = LoggerFactory.getLogger(FollowerFeed.class);
+
+    /** Long enough for the next write to carry the news, so a busy leader sends no more messages than before. */
+    private static final long COMMIT_NEWS_DELAY_MS = 20;
+
+    private static final int HEARTBEATS_PER_TIMEOUT = 5;
+    private static final Duration CHUNK_PATIENCE = Duration.ofSeconds(10);
+
+    /** The follower answers the last chunk only once it has synced the whole snapshot. */
+    private static final Duration LAST_CHUNK_PATIENCE = Duration.ofMinutes(1);
+
+    private final Peers peers;
+    private final long heartbeatMs;
+    private String lastFailure = "";
+
+    FollowerFeed(RaftServer.Division division, LeaderState leader, FollowerInfo follower, Peers peers) {
+        super(division, leader, follower);
+        this.peers = peers;
+        heartbeatMs = division.properties().minRpcTimeoutMs() / HEARTBEATS_PER_TIMEOUT;
+    }
+
+    /** Until a follower first answers, Ratis dates its last answer well over an election time-out before the term. */
+    FollowerProgress progress() {
+        FollowerInfo follower = getFollower();
+        return new FollowerProgress(
+                getFollowerId().toString(),
+                follower.getLastRpcResponseTime().elapsedTimeMs(),
+                follower.getMatchIndex());
+    }
+
+    /** Makes the leader judge whether a node that it is adding has caught up, or has timed out. Any thread may call. */
+    void reviewJoin() {
+        if (isBeingAdded()) {
+            getLeaderState().onFollowerSuccessAppendEntries(getFollower());
+        }
+    }
+
+    /**
+     * It fails, for one, when compaction drops the entry that it is about to read. Ratis then replaces a member's
+     * appender. But that of a node being added it only removes, and then adds the node, which nothing feeds any more. So
+     * such a feed stays until its join has timed out.
+     */
+    @Override
+    public void run() throws IOException {
+        try {
+            super.run();
+        } catch (IOException | RuntimeException e) {
+            if (isRunning() && isBeingAdded()) {
+                warn(Failures.reason(e));
+            }
+            while (isRunning() && isBeingAdded()) {
+                pause();
+            }
+            if (isRunning()) {
+                throw e;
+            }
+        }
+    }
+
+    /** Ratis also says yes while it has no stream, and so would spin for as long as an idle follower is down. */
+    @Override
+    public boolean shouldSendAppendEntries() {
+        return hasAppendEntries() || getHeartbeatWaitTimeMs() <= 0;
+    }
+
+    @Override
+    public long getHeartbeatWaitTimeMs() {
+        long usualMs = super.getHeartbeatWaitTimeMs();
+        FollowerInfo follower = getFollower();
+        boolean owesAnswer = follower.getLastRpcResponseTime().compareTo(follower.getLastHeartbeatSendTime()) <= 0;
+        if (owesAnswer || hasPendingDataRequests() || hasAppendEntries()) {
+            return usualMs;
+        }
+        boolean hasNews = follower.getCommitIndex()
+                < Math.min(follower.getMatchIndex(), getRaftLog().getLastCommittedIndex());
+        long quietMs = follower.getLastRpcSendTime().elapsedTimeMs();
+        return Math.min(usualMs, (hasNews ? COMMIT_NEWS_DELAY_MS : heartbeatMs) - quietMs);
+    }
+
+    /** Sends snapshots until the follower can go on from the log, and so leaves none for Ratis to send. */
+    @Override
+    public @Nullable SnapshotInfo shouldInstallSnapshot() {
+        while (isRunning()) {
+            SnapshotInfo needed = super.shouldInstallSnapshot();
+            if (needed == null) {
+                break;
+            }
+            try {
+                send(needed);
+            } catch (ExecutionException | IOException | RuntimeException e) {
+                warn(Failures.reason(e));
+                pause();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                break;
+            }
+        }
+        return null;
+    }
+
+    private void send(SnapshotInfo snapshot) throws ExecutionException, InterruptedException, IOException {
+        FollowerInfo follower = getFollower();
+        PeerAddress address = Peers.address(follower.getPeer());
+        for (InstallSnapshotRequestProto chunk :
+                newInstallSnapshotRequests(UUID.randomUUID().toString(), snapshot)) {
+            if (!isRunning()) {
+                return;
+            }
+            Duration patience = chunk.getSnapshotChunk().getDone() ? LAST_CHUNK_PATIENCE : CHUNK_PATIENCE;
+            InstallSnapshotReplyProto reply =
+                    peers.sendChunk(address, chunk, patience).get();
+            follower.updateLastRpcResponseTime();
+            if (reply.getResult() == InstallSnapshotResult.ALREADY_INSTALLED) {
+                break;
+            }
+            if (reply.getResult() != InstallSnapshotResult.SUCCESS) {
+                onFollowerTerm(reply.getTerm());
+                throw new IOException("it has answered a snapshot with " + reply.getResult());
+            }
+        }
+        follower.setSnapshotIndex(snapshot.getIndex());
+        follower.setAttemptedToInstallSnapshot();
+        lastFailure = "";
+        LOG.info("{} has the snapshot of index {} now", address.name(), snapshot.getIndex());
+    }
+
+    boolean isBeingAdded() {
+        return getLeaderState().isFollowerBootstrapping(getFollower())
+                && getServer().getRaftConf().getPeer(getFollowerId()) == null;
+    }
+
+    private void warn(String failure) {
+        if (!failure.equals(lastFailure)) {
+            LOG.warn("Cannot bring {} up to date for now: {}", getFollowerId(), failure);
+        }
+        lastFailure = failure;
+    }
+
+    /** Ratis interrupts the thread only to stop it, after which it is no longer running. */
+    private void pause() {
+        try {
+            Thread.sleep(heartbeatMs);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
