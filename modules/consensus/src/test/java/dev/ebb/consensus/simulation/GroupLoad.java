@@ -1,0 +1,158 @@
+package dev.ebb.consensus.simulation;
+
+import java.util.List;
+import static dev.ebb.server.simulation.Timeline.MS;
+import dev.ebb.consensus.Member;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.resp.Reply;
+import java.util.Set;
+import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import dev.ebb.server.simulation.Timeline;
+import dev.ebb.server.simulation.Workload;
+/** The clients of one seed, and the checks of what they were told. */
+final class GroupLoad {
+    /** The random commands keep to the databases before it, so they leave the checked keys alone. */
+    static final int CHECKED_DATABASE = Workload.DATABASES;
+
+    private static final Set<String> REACH_OTHER_DATABASES = Set.of("select", "swapdb", "flushall");
+    private static final List<String> SELECT = List.of("SELECT", Integer.toString(CHECKED_DATABASE));
+    private static final int MAX_AWAITED_REPLIES = 4;
+
+    private final SimulatedGroup group;
+    private final Timeline time;
+    private final Registers registers;
+    private final Journal journal;
+    private final Announcements announcements;
+
+    private boolean isStopped;
+
+    GroupLoad(SimulatedGroup group) {
+        this.group = group;
+        time = group.time();
+        registers = new Registers(time);
+        journal = new Journal(group);
+        announcements = new Announcements(group);
+    }
+
+    /** Some clients only read, because a deposed leader that has taken a write holds back every later reply. */
+    void begin() {
+        long pauseNanos = time.oneOf(50, 100, 200) * MS;
+        for (int i = 0; i < 4; i++) {
+            int writePercent = i == 0 ? 70 : time.oneOf(0, 0, 10, 50);
+            repeat(pauseNanos, new LeaderSeeker(writePercent)::act);
+        }
+        repeat(20 * MS, announcements::subscribeEverywhere);
+        if (time.oneIn(4)) {
+            GroupMachine first = group.machines().get(0);
+            Workload workload = new Workload(
+                    time,
+                    first.process().commands().filter(command -> !REACH_OTHER_DATABASES.contains(command.name())),
+                    first::wallMs,
+                    false);
+            repeat(200 * MS, () -> sendAtRandom(workload));
+        }
+    }
+
+    void stop() {
+        isStopped = true;
+    }
+
+    /** Closes every connection that a client has left open, so no write is on its way once the last reads begin. */
+    void check(GroupMachine leader) {
+        group.processes().forEach(MemberProcess::closeConnections);
+        Caller caller = leader.connect();
+        caller.post(SELECT, reply -> {});
+        registers.finish(caller);
+        Reply text = caller.call("GET " + Journal.KEY);
+        Referee.check(!(text instanceof Reply.Failure), () -> "liveness: " + leader + " answers " + text);
+        journal.check(text instanceof Reply.Nil ? "" : text.text());
+        registers.check();
+    }
+
+    private void repeat(long longestPauseNanos, Runnable action) {
+        time.after(time.random().nextLong(longestPauseNanos), () -> {
+            if (!isStopped) {
+                action.run();
+                repeat(longestPauseNanos, action);
+            }
+        });
+    }
+
+    private void sendAtRandom(Workload workload) {
+        List<GroupMachine> leaders = group.leaders();
+        if (!leaders.isEmpty()) {
+            Caller caller = time.anyOf(leaders).connect();
+            workload.nextPipeline().forEach(command -> caller.post(command, reply -> {}));
+            time.after(2 * TIMEOUT, caller::hangUp);
+        }
+    }
+
+    /** A client that looks for the leader, and stays with it until it is kept waiting or turned away. */
+    private final class LeaderSeeker {
+        private final int writePercent;
+        private final long patienceNanos = time.oneOf(1, 2, 8) * TIMEOUT;
+
+        private @Nullable Caller caller;
+        private @Nullable Member leader;
+        private long lastIdleNanos;
+
+        LeaderSeeker(int writePercent) {
+            this.writePercent = writePercent;
+        }
+
+        void act() {
+            if (caller != null && caller.awaitedReplies() == 0) {
+                lastIdleNanos = time.nanos();
+            }
+            boolean isTurnedAway = caller == null || !caller.isOpen() || (leader == null && caller.awaitedReplies() == 0);
+            if (isTurnedAway || time.nanos() - lastIdleNanos > patienceNanos) {
+                connect();
+            } else if (leader != null && caller.awaitedReplies() < MAX_AWAITED_REPLIES) {
+                for (int left = time.oneOf(1, 1, 1, 3); left > 0; left--) {
+                    send(caller, leader);
+                }
+            }
+        }
+
+        /** The connection that it gives up stays open, so that a late reply is judged too. */
+        private void connect() {
+            List<GroupMachine> leaders = group.leaders();
+            GroupMachine machine = time.anyOf(leaders.isEmpty() || time.oneIn(5) ? group.machines() : leaders);
+            if (!machine.isUp()) {
+                return;
+            }
+            Member member = machine.member();
+            Caller opened = machine.connect();
+            caller = opened;
+            leader = null;
+            lastIdleNanos = time.nanos();
+            opened.post(SELECT, reply -> {
+                if (!Reply.ok().equals(reply)) {
+                    opened.close();
+                }
+            });
+            opened.post(List.of("ROLE"), reply -> {
+                if (reply instanceof Reply.Aggregate && reply.items().get(0).text().equals("master")) {
+                    leader = caller == opened ? member : leader;
+                } else if (reply != null) {
+                    journal.append(opened);
+                    opened.hangUp();
+                }
+            });
+        }
+
+        private void send(Caller to, Member member) {
+            group.sightIf(group.leaders().size() > 1, GroupSighting.TWO_LEADERS_SERVED);
+            if (time.below(100) >= writePercent) {
+                registers.read(to);
+                return;
+            }
+            switch (time.below(10)) {
+                case 0 -> announcements.publish(to, member);
+                case 1 -> to.post(List.of("SET", "lease:" + time.below(3), "x".repeat((int) time.upTo(2000)), "PX", Long.toString(1 + time.upTo(2000))), reply -> {});
+                case 2, 3, 4, 5 -> journal.append(to);
+                default -> registers.write(to);
+            }
+        }
+    }
+}

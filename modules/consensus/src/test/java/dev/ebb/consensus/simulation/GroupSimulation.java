@@ -1,0 +1,126 @@
+package dev.ebb.consensus.simulation;
+
+import java.util.function.Consumer;
+import dev.ebb.consensus.roles.Cut;
+import static dev.ebb.server.simulation.Timeline.MS;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.server.simulation.SeedRunner;
+import java.util.Set;
+import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import dev.ebb.server.simulation.Timeline;
+import static java.util.Objects.requireNonNull;
+/**
+ * One seed's story. A group forms, and goes through a storm of load and faults. In the calm that follows it has to become
+ * whole by itself, and what its clients were told is judged. Some seeds add an unfit leader before that, or a disaster after.
+ */
+final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome> {
+    private static final long STORM_NANOS = 12 * TIMEOUT;
+    private static final long UNFIT_NANOS = 10 * TIMEOUT;
+
+    /** @param fingerprint differs between runs that did anything differently */
+    record Outcome(Set<GroupSighting> sightings, long fingerprint) {}
+
+    private final Timeline time;
+    private final SimulatedGroup group;
+
+    GroupSimulation(long seed, @Nullable Consumer<String> trace) {
+        time = new Timeline(seed, trace);
+        group = new SimulatedGroup(time, time.oneOf(3, 3, 3, 5));
+    }
+
+    @Override
+    public void noteLogLine(String line) {
+        group.noteLogLine(line);
+    }
+
+    @Override
+    public Outcome run() {
+        try (group) {
+            GroupFaults faults = new GroupFaults(group);
+            GroupLoad load = new GroupLoad(group);
+            form();
+            load.begin();
+            faults.begin();
+            time.runFor(STORM_NANOS);
+            time.note("*", () -> "CALM");
+            faults.stop();
+            group.await("the faults are over", faults::isOver);
+            group.awaitWhole();
+            if (time.oneIn(10)) {
+                disableLeader(faults);
+            }
+            load.stop();
+            load.check(awaitQuiet());
+            awaitQuiet();
+            group.processes().forEach(process -> process.witness().compare(requireNonNull(process.member().cut())));
+            group.onDown(machine -> {});
+            if (time.oneIn(15)) {
+                loseMajorityOfLogs();
+            }
+            group.processes().forEach(MemberProcess::end);
+            return new Outcome(group.sightings(), time.nanos() ^ time.random().nextLong());
+        }
+    }
+
+    /** In some seeds the storm begins while the group is still forming. */
+    private void form() {
+        group.sightIf(group.machines().size() == 5, GroupSighting.GROUP_OF_FIVE);
+        boolean isBeingUpgraded = time.oneIn(6);
+        for (GroupMachine machine : group.machines()) {
+            machine.setOlderRelease(isBeingUpgraded && time.oneIn(2));
+            machine.configure(String.join(
+                    " ",
+                    "--databases " + (GroupLoad.CHECKED_DATABASE + 1),
+                    "--consensus-compact-size " + time.oneOf("1kb", "1kb", "4kb", "64mb"),
+                    "--busy-reply-threshold " + 2 * TIMEOUT / MS,
+                    "--rdbcompression " + time.oneOf("yes", "no"),
+                    "--expire-strategy " + time.oneOf("periodic", "timer", "lazy"),
+                    "--latency-tracking no"));
+            machine.vary();
+            machine.start();
+        }
+        if (!time.oneIn(6)) {
+            group.awaitWhole();
+        }
+    }
+
+    /** With every other member fit, one of them has to serve long before the leader recovers. */
+    private void disableLeader(GroupFaults faults) {
+        GroupMachine leader = group.awaitWhole();
+        if (time.oneIn(2)) {
+            leader.stick(UNFIT_NANOS);
+        } else {
+            leader.stallDisk(UNFIT_NANOS);
+            leader.connect().post("SET unsynced 1");
+        }
+        group.await("a fit member takes over from " + leader, UNFIT_NANOS - TIMEOUT, () -> group.allBut(leader).stream().anyMatch(GroupMachine::leads));
+        group.sight(GroupSighting.UNFIT_LEADER_REPLACED);
+        group.await("the leader has recovered", faults::isOver);
+    }
+
+    /** Returns the leader, once every member has applied all that it has done. */
+    private GroupMachine awaitQuiet() {
+        group.await("all members stand at the same place", () -> group.isWhole() && standTogether());
+        return group.awaitLeader();
+    }
+
+    private boolean standTogether() {
+        Cut leaders = group.leaders().get(0).member().cut();
+        return leaders != null
+                && group.machines().stream().map(machine -> machine.member().cut()).allMatch(cut -> cut != null && cut.sequence() == leaders.sequence());
+    }
+
+    /** One log is left, or one damaged folder. The group has to stay down, and the referee allows no new one. */
+    private void loseMajorityOfLogs() {
+        group.sight(GroupSighting.DISASTER);
+        GroupMachine last = time.anyOf(group.machines());
+        group.allBut(last).forEach(GroupMachine::wipe);
+        time.<Consumer<GroupMachine>>oneOf(GroupMachine::kill, GroupMachine::damageLog).accept(last);
+        for (GroupMachine machine : group.machines()) {
+            machine.setOlderRelease(false);
+            time.after(time.upTo(4 * TIMEOUT), machine::start);
+        }
+        time.runFor(6 * TIMEOUT);
+        Referee.check(group.leaders().isEmpty(), () -> "disaster: a minority serves: " + group);
+    }
+}

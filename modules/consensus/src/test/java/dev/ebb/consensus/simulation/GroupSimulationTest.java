@@ -1,0 +1,60 @@
+package dev.ebb.consensus.simulation;
+
+import java.util.ArrayList;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.junit.jupiter.api.extension.ExtendWith;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.server.simulation.SeedRunner;
+import dev.ebb.base.seeds.Seeds;
+import java.util.Set;
+import dev.ebb.server.simulation.SilentLog;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Runs the simulation of a group. docs/testing.md says what it models, and how to choose seeds. */
+@ExtendWith(SilentLog.class)
+class GroupSimulationTest {
+    /** About 10 seconds' worth. */
+    private static final int USUAL_SEEDS = 60;
+
+    /** So many come across every sighting. */
+    private static final int SOAK_SEEDS = 2000;
+
+    private final SeedRunner<GroupSimulation.Outcome> seeds = new SeedRunner<>(GroupSimulation::new);
+
+    @Test
+    @Timeout(value = 2, unit = TimeUnit.HOURS) // For a run of many seeds.
+    void faultsBreakNoPromise() {
+        Long replayed = Long.getLong("ebb.seed");
+        if (replayed != null) {
+            seeds.trace(replayed, System.out::println);
+            return;
+        }
+        long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
+        int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
+        System.out.println("The simulation of a group runs seeds " + first + " to " + (first + count - 1) + ".");
+        Map<GroupSighting, Integer> seedsThatSaw = new ConcurrentSkipListMap<>();
+        seeds.runAll(first, count, outcome -> outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum)));
+        System.out.println("Of " + count + " seeds, so many saw: " + seedsThatSaw);
+        if (count >= SOAK_SEEDS) {
+            assertThat(seedsThatSaw).containsKeys(GroupSighting.values());
+        }
+    }
+
+    @Test
+    void aSeedAlwaysTellsTheSameStory() {
+        Set<Long> fingerprints = new HashSet<>();
+        for (long seed = 1; seed <= 3; seed++) {
+            List<String> story = new ArrayList<>();
+            List<String> retold = new ArrayList<>();
+            GroupSimulation.Outcome untraced = seeds.run(seed);
+            assertThat(seeds.trace(seed, story::add)).isEqualTo(seeds.trace(seed, retold::add)).isEqualTo(untraced);
+            assertThat(retold).isEqualTo(story).anyMatch(line -> line.contains("log: Leading in term"));
+            fingerprints.add(untraced.fingerprint());
+        }
+        assertThat(fingerprints).hasSize(3);
+    }
+}

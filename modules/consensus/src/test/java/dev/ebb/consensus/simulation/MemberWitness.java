@@ -1,0 +1,108 @@
+package dev.ebb.consensus.simulation;
+
+import dev.ebb.keyspace.ChangeListener;
+import dev.ebb.consensus.roles.Cut;
+import dev.ebb.server.simulation.Data;
+import dev.ebb.keyspace.Database;
+import dev.ebb.server.engine.Engine;
+import dev.ebb.keyspace.ExpiryPermissions;
+import dev.ebb.keyspace.KeyEvent;
+import java.util.Map;
+import dev.ebb.consensus.Member;
+import java.util.NavigableMap;
+import dev.ebb.commands.Restrictions;
+import dev.ebb.base.bytes.Slice;
+/** Looks at one process after each of its turns: at when it begins to serve, and at the data that it holds. */
+final class MemberWitness implements ChangeListener {
+    /** Reading all the data is dear, and a difference lasts. So it is read at a term's first batch, and now and then. */
+    private static final int SEQUENCES_PER_COMPARISON = 16;
+
+    private final SimulatedGroup group;
+    private final GroupMachine machine;
+    private final Engine engine;
+    private final Member member;
+    private final ModelRaft raft;
+    private final NavigableMap<Long, Long> committedAtStart;
+
+    private boolean hasServed;
+    private boolean hasJustLed;
+    private int rebuilds;
+    private int rebuildsWhenLeading;
+    private long comparedTerm;
+    private long comparedSequence;
+
+    MemberWitness(SimulatedGroup group, GroupMachine machine, Engine engine, Member member, ModelRaft raft) {
+        this.group = group;
+        this.machine = machine;
+        this.engine = engine;
+        this.member = member;
+        this.raft = raft;
+        committedAtStart = group.referee().commitIndexByTerm();
+        engine.keyspace().listen(this);
+    }
+
+    int rebuilds() {
+        return rebuilds;
+    }
+
+    boolean hasServed() {
+        return hasServed;
+    }
+
+    void look() {
+        if (!hasServed) {
+            checkFirstService();
+        }
+        watchRole();
+        Cut cut = member.cut();
+        if (cut != null && cut.sequence() % SEQUENCES_PER_COMPARISON == 1) {
+            compare(cut);
+        }
+    }
+
+    /** Compares its data with that of whoever else has stood at the same place in the log. */
+    void compare(Cut cut) {
+        long term = member.isLeading() ? member.term() : cut.commit().join().term();
+        if (term != comparedTerm || cut.sequence() != comparedSequence) {
+            comparedTerm = term;
+            comparedSequence = cut.sequence();
+            group.sightIf(
+                    group.referee().compare(machine, term, cut.sequence(), Data.of(engine.keyspace())),
+                    GroupSighting.SAME_PLACE_COMPARED);
+        }
+    }
+
+    @Override
+    public void changed(Database database, Slice key, KeyEvent event) {
+        group.sightIf(event.equals(KeyEvent.EXPIRED), GroupSighting.EXPIRY);
+    }
+
+    @Override
+    public void flushing(Database database) {
+        ExpiryPermissions rules = engine.keyspace().rules();
+        if (hasServed && database.index() == 0 && rules.isReplica() && !rules.isApplying()) {
+            rebuilds++;
+        }
+    }
+
+    /** The leader that it meets may have been deposed, and then only what that one has committed can be asked for. */
+    private void checkFirstService() {
+        engine.restrictions().refresh();
+        hasServed = engine.restrictions().error(Restrictions.Kind.LOADING) == null;
+        Map.Entry<Long, Long> due = committedAtStart.floorEntry(raft.firstLeadersTerm());
+        Referee.check(
+                !hasServed || due == null || member.appliedIndex() >= due.getValue(),
+                () -> "catch-up: " + machine + " serves at " + member.appliedIndex() + ", though " + due.getValue() + " had committed when it started");
+    }
+
+    private void watchRole() {
+        if (member.isLeading()) {
+            hasJustLed = true;
+            rebuildsWhenLeading = rebuilds;
+            group.sightIf(machine.isOlderRelease(), GroupSighting.OLDER_RELEASE_LED);
+        } else if (hasJustLed && member.isInStep()) {
+            hasJustLed = false;
+            group.sight(rebuilds > rebuildsWhenLeading ? GroupSighting.FORMER_LEADER_REBUILT : GroupSighting.FORMER_LEADER_KEPT_ITS_DATA);
+        }
+    }
+}

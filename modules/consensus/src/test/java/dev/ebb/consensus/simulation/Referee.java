@@ -1,0 +1,77 @@
+package dev.ebb.consensus.simulation;
+
+import java.util.ArrayList;
+import dev.ebb.server.simulation.Data;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.consensus.log.Mark;
+import java.util.NavigableMap;
+import dev.ebb.consensus.setup.PeerAddress;
+import java.util.function.Supplier;
+import java.util.TreeMap;
+/** Sees all nodes at once, and checks what no one of them could. */
+final class Referee {
+    /** A place in the log. Only one leader makes a term's entries, so it names one state, whether that commits or not. */
+    private record Place(long term, long sequence) {}
+
+    private record Seen(GroupMachine by, Data data) {}
+
+    private final List<ModelLog.Entry> committed = new ArrayList<>();
+    private final NavigableMap<Long, Long> commitIndexByTerm = new TreeMap<>();
+    private final Map<Long, PeerAddress> leaderByTerm = new HashMap<>();
+    private final Map<Place, Seen> byPlace = new HashMap<>();
+
+    private boolean isFounded;
+
+    /** How far the leaders up to each term have committed by now. */
+    NavigableMap<Long, Long> commitIndexByTerm() {
+        return new TreeMap<>(commitIndexByTerm);
+    }
+
+    void noteFounding(PeerAddress founder) {
+        check(!isFounded, () -> "founding: " + founder + " founds a second group");
+        isFounded = true;
+    }
+
+    /** Raft ensures this by itself, as long as no node votes that has lost its log. */
+    void noteElected(PeerAddress leader, ModelLog log) {
+        PeerAddress earlier = leaderByTerm.putIfAbsent(log.term(), leader);
+        check(earlier == null, () -> "raft: " + leader + " and " + earlier + " both lead in term " + log.term());
+        Map.Entry<Long, Long> before = commitIndexByTerm.lowerEntry(log.term());
+        if (before != null) {
+            long index = before.getValue();
+            check(log.holds(index, committed.get((int) index).term()), () -> "raft: " + leader + " is elected without entry " + index + ", which has committed");
+        }
+    }
+
+    void noteCommitted(PeerAddress node, long index, ModelLog.Entry entry, long term) {
+        if (index == committed.size()) {
+            committed.add(entry);
+            commitIndexByTerm.put(term, index);
+        }
+        check(committed.get((int) index) == entry, () -> "raft: " + node + " commits another entry " + index);
+    }
+
+    void checkCommitted(PeerAddress publisher, Mark mark) {
+        check(
+                mark.index() < committed.size() && committed.get((int) mark.index()).term() == mark.term(),
+                () -> "checkpoint: " + publisher + " publishes one at " + mark + ", which has not committed");
+    }
+
+    /** Whoever stands at a place, at whatever time, holds the same data. Returns whether another has stood there. */
+    boolean compare(GroupMachine machine, long term, long sequence, Data data) {
+        Place place = new Place(term, sequence);
+        Seen first = byPlace.putIfAbsent(place, new Seen(machine, data));
+        check(
+                first == null || first.data().equals(data),
+                () -> "data: " + machine + " at " + place + " differs from " + first.by() + " there in " + data.contrast(first.data()));
+        return first != null && first.by() != machine;
+    }
+
+    static void check(boolean holds, Supplier<String> failure) {
+        if (!holds) {
+            throw new AssertionError(failure.get());
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.ebb.consensus.simulation;
+
+import java.util.ArrayList;
+import dev.ebb.lab.history.Event;
+import dev.ebb.lab.history.History;
+import dev.ebb.lab.history.Linearizability;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.resp.Reply;
+import dev.ebb.server.simulation.Timeline;
+import dev.ebb.lab.history.Violation;
+/** Keys that clients set to values that are never repeated, and read. Their history has to be linearizable. */
+final class Registers {
+    private static final List<String> KEYS = List.of("register:x", "register:y");
+
+    private final List<Event> events = new ArrayList<>();
+    private final Timeline time;
+
+    private long lastValue;
+
+    Registers(Timeline time) {
+        this.time = time;
+    }
+
+    void write(Caller caller) {
+        write(caller, time.anyOf(KEYS));
+    }
+
+    /** The connection must be one on which ROLE has said master. */
+    void read(Caller caller) {
+        read(caller, time.anyOf(KEYS));
+    }
+
+    /** The last reads show any write that was lost. The checker wants a write in every history, so one follows. */
+    void finish(Caller caller) {
+        KEYS.forEach(key -> read(caller, key));
+        KEYS.forEach(key -> write(caller, key));
+    }
+
+    void check() {
+        for (String key : KEYS) {
+            List<Violation> violations = new Linearizability().on(key).judge(new History(events)).violations();
+            Referee.check(violations.isEmpty(), () -> "linearizability: " + violations.get(0));
+        }
+    }
+
+    private void write(Caller caller, String key) {
+        long value = ++lastValue;
+        long startUs = nowUs();
+        caller.post(List.of("SET", key, Long.toString(value)), reply -> events.add(new Event("", Event.Kind.WRITE, key, value, startUs, nowUs(), outcomeOf(reply))));
+    }
+
+    private void read(Caller caller, String key) {
+        long startUs = nowUs();
+        caller.post(List.of("GET", key), reply -> {
+            long value = reply instanceof Reply.Bulk ? Long.parseLong(reply.text()) : Event.NONE;
+            events.add(new Event("", Event.Kind.READ, key, value, startUs, nowUs(), outcomeOf(reply)));
+        });
+    }
+
+    private static Event.Outcome outcomeOf(@Nullable Reply reply) {
+        if (reply == null) {
+            return Event.Outcome.UNKNOWN;
+        }
+        return reply instanceof Reply.Failure ? Event.Outcome.REFUSED : Event.Outcome.OK;
+    }
+
+    private long nowUs() {
+        return time.nanos() / 1000;
+    }
+}

@@ -1,0 +1,172 @@
+package dev.ebb.consensus.simulation;
+
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.EnumSet;
+import java.util.List;
+import static dev.ebb.server.simulation.Timeline.MS;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.base.seeds.Seeds;
+import java.util.Set;
+import dev.ebb.server.simulation.Timeline;
+/**
+ * A group of real members on the model of Raft, in one thread. Time passes only in {@link #runFor} and {@link #await}, and
+ * the checks of {@link Referee} and {@link MemberWitness} run all the while. A test can script it:
+ *
+ * <pre>
+ * try (SimulatedGroup group = new SimulatedGroup(3)) {
+ *     GroupMachine first = group.start();
+ *     first.call("SET k v");
+ *     first.kill();
+ *     assertThat(group.awaitLeader().call("GET k")).isEqualTo(Reply.bulk("v"));
+ * }
+ * </pre>
+ */
+public final class SimulatedGroup implements AutoCloseable {
+    /** The election time-out. */
+    public static final long TIMEOUT = 200 * MS;
+
+    private static final long PATIENCE = 100 * TIMEOUT;
+
+    private final Set<GroupSighting> sightings = EnumSet.noneOf(GroupSighting.class);
+    private final List<GroupMachine> machines = new ArrayList<>();
+    private final Referee referee = new Referee();
+    private final Timeline time;
+    private final SimulatedNetwork network;
+
+    private Consumer<GroupMachine> onDown = machine -> {};
+    private @Nullable GroupMachine running;
+
+    /** Its machines are down, and one that goes down stays so until it is started. */
+    public SimulatedGroup(int size) {
+        this(new Timeline(Seeds.ofRun(), null), size);
+    }
+
+    SimulatedGroup(Timeline time, int size) {
+        this.time = time;
+        network = new SimulatedNetwork(time);
+        for (char name = 'a'; name < 'a' + size; name++) {
+            machines.add(new GroupMachine(this, PeerAddress.parse(name + ":6379:7379")));
+        }
+    }
+
+    /** The first one founds the group. */
+    public List<GroupMachine> machines() {
+        return machines;
+    }
+
+    public List<GroupMachine> allBut(GroupMachine one) {
+        return machines.stream().filter(machine -> machine != one).toList();
+    }
+
+    public SimulatedNetwork network() {
+        return network;
+    }
+
+    /** Starts the machines that are down, and returns the leader once the group is whole. */
+    public GroupMachine start() {
+        machines.forEach(GroupMachine::start);
+        return awaitWhole();
+    }
+
+    /** Returns the leader, once every machine is a member that is in step with it. */
+    public GroupMachine awaitWhole() {
+        await("the group is whole", this::isWhole);
+        return leaders().get(0);
+    }
+
+    public GroupMachine awaitLeader() {
+        return awaitLeaderAmong(machines);
+    }
+
+    public GroupMachine awaitLeaderAmong(List<GroupMachine> candidates) {
+        await("one of " + candidates + " leads", () -> candidates.stream().anyMatch(GroupMachine::leads));
+        return candidates.stream().filter(GroupMachine::leads).findFirst().orElseThrow();
+    }
+
+    public void await(String what, BooleanSupplier condition) {
+        await(what, PATIENCE, condition);
+    }
+
+    public void await(String what, long limitNanos, BooleanSupplier condition) {
+        long endNanos = time.nanos() + limitNanos;
+        while (!condition.getAsBoolean()) {
+            Referee.check(time.nanos() < endNanos, () -> "liveness: " + limitNanos / MS + " ms pass before " + what + ": " + this);
+            time.runFor(5 * MS);
+        }
+    }
+
+    public void runFor(long nanos) {
+        time.runFor(nanos);
+    }
+
+    /** Drops all that passes between a machine and the other members for a while. Clients still reach it. */
+    public void isolate(GroupMachine machine, long nanos) {
+        allBut(machine).forEach(other -> network.separate(machine, other, nanos));
+    }
+
+    @Override
+    public void close() {
+        processes().forEach(MemberProcess::release);
+    }
+
+    @Override
+    public String toString() {
+        return machines.stream().map(GroupMachine::describe).toList().toString();
+    }
+
+    /** Those that take themselves for the leader. All but one of them are mistaken. */
+    List<GroupMachine> leaders() {
+        return machines.stream().filter(GroupMachine::leads).toList();
+    }
+
+    List<MemberProcess> processes() {
+        return machines.stream().filter(GroupMachine::isUp).map(GroupMachine::process).toList();
+    }
+
+    Timeline time() {
+        return time;
+    }
+
+    Referee referee() {
+        return referee;
+    }
+
+    Set<GroupSighting> sightings() {
+        return sightings;
+    }
+
+    void sight(GroupSighting sighting) {
+        sightings.add(sighting);
+    }
+
+    void sightIf(boolean seen, GroupSighting sighting) {
+        if (seen) {
+            sight(sighting);
+        }
+    }
+
+    void onDown(Consumer<GroupMachine> listener) {
+        onDown = listener;
+    }
+
+    void noteDown(GroupMachine machine) {
+        onDown.accept(machine);
+    }
+
+    /** The log's lines are this machine's from now on. */
+    void enter(GroupMachine machine) {
+        running = machine;
+    }
+
+    void noteLogLine(String line) {
+        time.note(String.valueOf(running), () -> "log: " + line);
+    }
+
+    boolean isWhole() {
+        List<GroupMachine> leaders = leaders();
+        return leaders.size() == 1 && machines.stream().allMatch(machine -> machine.isInStepWith(leaders.get(0)));
+    }
+}

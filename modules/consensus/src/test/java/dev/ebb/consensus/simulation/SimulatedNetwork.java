@@ -1,0 +1,80 @@
+package dev.ebb.consensus.simulation;
+
+import java.util.HashMap;
+import static dev.ebb.server.simulation.Timeline.MS;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.server.simulation.Timeline;
+/**
+ * What lies between the members' Raft ports. A message is late, may overtake another, and may be lost. It is sent to a
+ * process and not to an address, so none reaches a later process, just as no connection outlives one.
+ */
+public final class SimulatedNetwork {
+    /** The two share a port, but have connections of their own, so one can fail alone. */
+    public enum Traffic {
+        RAFT,
+        LINKS
+    }
+
+    private record Route(PeerAddress from, PeerAddress to, Traffic traffic) {}
+
+    private final Map<PeerAddress, RaftPort> open = new HashMap<>();
+    private final Map<Route, Long> cutUntilNanos = new HashMap<>();
+    private final Timeline time;
+
+    private long slowestNanos = MS;
+    private int lossOneIn;
+
+    SimulatedNetwork(Timeline time) {
+        this.time = time;
+    }
+
+    /** Drops what one machine sends to another for a while. The way back stays open. */
+    public void cut(GroupMachine from, GroupMachine to, Traffic traffic, long nanos) {
+        time.note("*", () -> "CUTS " + traffic + " from " + from + " to " + to + " for " + nanos / MS + " ms");
+        cutUntilNanos.merge(new Route(from.address(), to.address(), traffic), time.nanos() + nanos, Math::max);
+    }
+
+    /** Drops all that passes between two machines for a while. */
+    public void separate(GroupMachine one, GroupMachine other, long nanos) {
+        for (Traffic traffic : Traffic.values()) {
+            cut(one, other, traffic, nanos);
+            cut(other, one, traffic, nanos);
+        }
+    }
+
+    /** @param newLossOneIn loses one message in so many, or none if it is 0 */
+    void degrade(long newSlowestNanos, int newLossOneIn) {
+        time.note("*", () -> "DELAYS up to " + newSlowestNanos / MS + " ms, and loses one in " + newLossOneIn);
+        slowestNanos = newSlowestNanos;
+        lossOneIn = newLossOneIn;
+    }
+
+    public void heal() {
+        cutUntilNanos.clear();
+        degrade(MS, 0);
+    }
+
+    void listen(RaftPort port) {
+        open.put(port.address(), port);
+    }
+
+    void close(RaftPort port) {
+        open.remove(port.address(), port);
+    }
+
+    /** Null while no process listens there. */
+    @Nullable
+    RaftPort portAt(PeerAddress address) {
+        return open.get(address);
+    }
+
+    void send(RaftPort from, RaftPort to, Traffic traffic, Runnable arrival) {
+        boolean isCut =
+                time.nanos() < cutUntilNanos.getOrDefault(new Route(from.address(), to.address(), traffic), 0L);
+        if (!isCut && (lossOneIn == 0 || !time.oneIn(lossOneIn))) {
+            to.thread().after(MS / 10 + time.upTo(slowestNanos), arrival);
+        }
+    }
+}
