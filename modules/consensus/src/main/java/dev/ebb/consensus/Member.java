@@ -204,6 +204,10 @@ public final class Member implements Durability, GroupView {
 
     @Override
     public void close() {
+        if (leader != null) {
+            leader.stop();
+        }
+        follower.close();
         raft.close();
     }
 

@@ -171,6 +171,11 @@ public final class Follower {
         return Chore.AT_ONCE;
     }
 
+    /** Gives back the buffers of a batch that it has not applied. */
+    public void close() {
+        reader.clear();
+    }
+
     private boolean isBetweenBatches() {
         return !isRebuilding() && !isApplying && ahead == null;
     }
