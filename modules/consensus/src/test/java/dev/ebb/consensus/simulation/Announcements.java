@@ -1,14 +1,15 @@
 package dev.ebb.consensus.simulation;
 
+import dev.ebb.consensus.Member;
+import dev.ebb.resp.Reply;
+import dev.ebb.server.simulation.Timeline;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.consensus.Member;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.resp.Reply;
 import java.util.Set;
-import dev.ebb.server.simulation.Timeline;
+import org.jspecify.annotations.Nullable;
+
 /** Numbered messages, and a subscriber on every process. None may hear one twice, or one that is older than its process. */
 final class Announcements {
     private static final String CHANNEL = "announcements";
@@ -40,7 +41,10 @@ final class Announcements {
     /** Subscribes wherever a process is new, or has closed the connection. */
     void subscribeEverywhere() {
         for (MemberProcess process : group.processes()) {
-            subscribers.compute(process.machine(), (machine, last) -> last != null && last.process == process ? last : new Subscriber(process))
+            subscribers
+                    .compute(
+                            process.machine(),
+                            (machine, last) -> last != null && last.process == process ? last : new Subscriber(process))
                     .connect();
         }
     }
@@ -68,7 +72,9 @@ final class Announcements {
             boolean isOld = publication != null
                     && publication.acknowledgedNanos() < process.startNanos()
                     && publication.term() <= process.raft().firstLeadersTerm();
-            Referee.check(heard.add(message) && !isOld, () -> "replay: " + process + " publishes message " + message + " again");
+            Referee.check(
+                    heard.add(message) && !isOld,
+                    () -> "replay: " + process + " publishes message " + message + " again");
             group.sightIf(!process.member().isLeading(), GroupSighting.MESSAGE_DELIVERED_BY_FOLLOWER);
         }
     }

@@ -1,21 +1,23 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.ArrayDeque;
-import java.io.ByteArrayInputStream;
-import dev.ebb.base.bytes.ByteSink;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.Deque;
-import java.io.EOFException;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.resp.Reply;
-import dev.ebb.resp.ReplyReader;
-import dev.ebb.base.bytes.Slice;
-import dev.ebb.server.simulation.Socket;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.resp.Reply;
+import dev.ebb.resp.ReplyReader;
+import dev.ebb.server.simulation.Socket;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** A client's connection. A reply counts as received as soon as it leaves the server. */
 public final class Caller extends Socket {
     private final Deque<Consumer<@Nullable Reply>> awaited = new ArrayDeque<>();

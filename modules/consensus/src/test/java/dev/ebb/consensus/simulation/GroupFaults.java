@@ -1,18 +1,20 @@
 package dev.ebb.consensus.simulation;
 
+import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import static dev.ebb.server.simulation.Timeline.MS;
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.consensus.raft.Membership;
+import dev.ebb.consensus.simulation.SimulatedNetwork.Traffic;
+import dev.ebb.server.simulation.Outages;
+import dev.ebb.server.simulation.Timeline;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.function.Consumer;
 import java.util.HashSet;
 import java.util.List;
-import static dev.ebb.server.simulation.Timeline.MS;
-import dev.ebb.consensus.raft.Membership;
-import dev.ebb.server.simulation.Outages;
 import java.util.Set;
-import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
-import dev.ebb.server.simulation.Timeline;
-import dev.ebb.consensus.simulation.SimulatedNetwork.Traffic;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+
 /**
  * The faults, and the operator's orders, that strike a group. Each seed leaves some kinds out and doubles others, so that
  * one kind does not always hide what another would do. A supervisor starts every process again that has ended.
@@ -47,7 +49,9 @@ final class GroupFaults {
                 seen(GroupSighting.PARTITION, this::split),
                 seen(GroupSighting.ONE_WAY_PARTITION, machine -> cutOneWay(machine, List.of(Traffic.values()))),
                 seen(GroupSighting.LINKS_CUT_ALONE, machine -> cutOneWay(machine, List.of(Traffic.LINKS))),
-                seen(GroupSighting.LOSSY_NETWORK, machine -> network.degrade(time.oneOf(1, 20, 150) * MS, time.oneOf(0, 4, 20))),
+                seen(
+                        GroupSighting.LOSSY_NETWORK,
+                        machine -> network.degrade(time.oneOf(1, 20, 150) * MS, time.oneOf(0, 4, 20))),
                 survivable(seen(GroupSighting.FOLDER_WIPED, GroupMachine::wipe)),
                 survivable(GroupMachine::damageLog),
                 survivable(GroupMachine::damageCheckpoint),
@@ -74,7 +78,11 @@ final class GroupFaults {
 
     /** Whether all that had begun has ended. */
     boolean isOver() {
-        return leaving.isEmpty() && group.processes().stream().noneMatch(process -> process.isStopping() || process.isHeld() || process.machine().isDiskStalled());
+        return leaving.isEmpty()
+                && group.processes().stream()
+                        .noneMatch(process -> process.isStopping()
+                                || process.isHeld()
+                                || process.machine().isDiskStalled());
     }
 
     private void repeat(long longestPauseNanos) {
@@ -114,7 +122,10 @@ final class GroupFaults {
     /** A group survives the loss of a minority of its logs. The join that follows is often interrupted. */
     private Consumer<GroupMachine> survivable(Consumer<GroupMachine> loss) {
         return machine -> {
-            long lost = 1 + group.allBut(machine).stream().filter(other -> !other.folder().isSound() || leaving.contains(other)).count();
+            long lost = 1
+                    + group.allBut(machine).stream()
+                            .filter(other -> !other.folder().isSound() || leaving.contains(other))
+                            .count();
             if (lost <= group.machines().size() / 2) {
                 loss.accept(machine);
                 if (time.oneIn(2)) {
@@ -167,10 +178,14 @@ final class GroupFaults {
         List<GroupMachine> leaders = group.leaders();
         if (!leaders.isEmpty() && leaving.add(machine)) {
             List<String> command = List.of(("CONSENSUS REMOVE " + machine.hostAndPort()).split(" "));
-            time.anyOf(leaders).connect().post(command, reply -> time.after(spell(), () -> {
-                machine.wipe();
-                leaving.remove(machine);
-            }));
+            time.anyOf(leaders)
+                    .connect()
+                    .post(
+                            command,
+                            reply -> time.after(spell(), () -> {
+                                machine.wipe();
+                                leaving.remove(machine);
+                            }));
         }
     }
 
@@ -180,7 +195,9 @@ final class GroupFaults {
             case STOPPED -> group.sight(GroupSighting.CLEAN_STOP);
             case OUT_OF_MEMORY -> group.sight(GroupSighting.STOP_FOR_LACK_OF_MEMORY);
             case REMOVED -> {
-                Referee.check(leaving.contains(machine), () -> "stop: " + machine + " has been removed, and nobody asked for that");
+                Referee.check(
+                        leaving.contains(machine),
+                        () -> "stop: " + machine + " has been removed, and nobody asked for that");
                 group.sight(GroupSighting.MEMBER_REMOVED);
             }
             case GAVE_UP -> throw new AssertionError("stop: " + machine + " has given up; its log says why");

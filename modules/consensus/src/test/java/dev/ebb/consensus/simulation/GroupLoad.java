@@ -1,14 +1,16 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.List;
-import static dev.ebb.server.simulation.Timeline.MS;
-import dev.ebb.consensus.Member;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.resp.Reply;
-import java.util.Set;
 import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import static dev.ebb.server.simulation.Timeline.MS;
+
+import dev.ebb.consensus.Member;
+import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.Timeline;
 import dev.ebb.server.simulation.Workload;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The clients of one seed, and the checks of what they were told. */
 final class GroupLoad {
     /** The random commands keep to the databases before it, so they leave the checked keys alone. */
@@ -104,7 +106,8 @@ final class GroupLoad {
             if (caller != null && caller.awaitedReplies() == 0) {
                 lastIdleNanos = time.nanos();
             }
-            boolean isTurnedAway = caller == null || !caller.isOpen() || (leader == null && caller.awaitedReplies() == 0);
+            boolean isTurnedAway =
+                    caller == null || !caller.isOpen() || (leader == null && caller.awaitedReplies() == 0);
             if (isTurnedAway || time.nanos() - lastIdleNanos > patienceNanos) {
                 connect();
             } else if (leader != null && caller.awaitedReplies() < MAX_AWAITED_REPLIES) {
@@ -132,7 +135,8 @@ final class GroupLoad {
                 }
             });
             opened.post(List.of("ROLE"), reply -> {
-                if (reply instanceof Reply.Aggregate && reply.items().get(0).text().equals("master")) {
+                if (reply instanceof Reply.Aggregate
+                        && reply.items().get(0).text().equals("master")) {
                     leader = caller == opened ? member : leader;
                 } else if (reply != null) {
                     journal.append(opened);
@@ -149,7 +153,15 @@ final class GroupLoad {
             }
             switch (time.below(10)) {
                 case 0 -> announcements.publish(to, member);
-                case 1 -> to.post(List.of("SET", "lease:" + time.below(3), "x".repeat((int) time.upTo(2000)), "PX", Long.toString(1 + time.upTo(2000))), reply -> {});
+                case 1 ->
+                    to.post(
+                            List.of(
+                                    "SET",
+                                    "lease:" + time.below(3),
+                                    "x".repeat((int) time.upTo(2000)),
+                                    "PX",
+                                    Long.toString(1 + time.upTo(2000))),
+                            reply -> {});
                 case 2, 3, 4, 5 -> journal.append(to);
                 default -> registers.write(to);
             }

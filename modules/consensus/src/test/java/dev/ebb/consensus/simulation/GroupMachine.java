@@ -1,27 +1,29 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.EnumSet;
-import java.io.IOException;
-import dev.ebb.consensus.raft.Links;
-import java.util.List;
-import java.util.Locale;
 import static dev.ebb.server.simulation.Timeline.MS;
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.base.settings.Thresholds;
 import dev.ebb.consensus.Member;
+import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.Membership;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.server.simulation.Outages;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.resp.Reply;
+import dev.ebb.server.simulation.Outages;
 import dev.ebb.server.simulation.SeededThresholds;
-import java.util.Set;
 import dev.ebb.server.simulation.Sighting;
 import dev.ebb.server.simulation.SimulatedDisk;
-import dev.ebb.base.settings.Thresholds;
 import dev.ebb.server.simulation.Timeline;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** A host with a disk, a clock and a configuration, and the faults that can strike it. */
 public final class GroupMachine {
     /** How a process has ended. */
@@ -89,8 +91,14 @@ public final class GroupMachine {
     /** Does nothing if it is up. */
     public void start() {
         if (process == null) {
-            String peers = group.machines().stream().map(machine -> machine.address.toString()).collect(Collectors.joining(","));
-            List<String> arguments = new ArrayList<>(List.of("--consensus-peers", peers, "--consensus-election-timeout", Long.toString(SimulatedGroup.TIMEOUT / MS)));
+            String peers = group.machines().stream()
+                    .map(machine -> machine.address.toString())
+                    .collect(Collectors.joining(","));
+            List<String> arguments = new ArrayList<>(List.of(
+                    "--consensus-peers",
+                    peers,
+                    "--consensus-election-timeout",
+                    Long.toString(SimulatedGroup.TIMEOUT / MS)));
             arguments.addAll(options);
             time.note(this, () -> "STARTS " + (isOlderRelease ? "an older release " : "") + String.join(" ", options));
             outages.forgetStrikes();
@@ -136,7 +144,9 @@ public final class GroupMachine {
 
     /** One field of INFO. */
     public String info(String field) {
-        return call("INFO everything").text().lines()
+        return call("INFO everything")
+                .text()
+                .lines()
                 .filter(line -> line.startsWith(field + ":"))
                 .map(line -> line.substring(field.length() + 1))
                 .findFirst()

@@ -1,14 +1,16 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.function.Consumer;
-import dev.ebb.consensus.roles.Cut;
-import static dev.ebb.server.simulation.Timeline.MS;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.server.simulation.SeedRunner;
-import java.util.Set;
 import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
-import dev.ebb.server.simulation.Timeline;
+import static dev.ebb.server.simulation.Timeline.MS;
 import static java.util.Objects.requireNonNull;
+
+import dev.ebb.consensus.roles.Cut;
+import dev.ebb.server.simulation.SeedRunner;
+import dev.ebb.server.simulation.Timeline;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One seed's story. A group forms, and goes through a storm of load and faults. In the calm that follows it has to become
  * whole by itself, and what its clients were told is judged. Some seeds add an unfit leader before that, or a disaster after.
@@ -52,7 +54,9 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
             load.stop();
             load.check(awaitQuiet());
             awaitQuiet();
-            group.processes().forEach(process -> process.witness().compare(requireNonNull(process.member().cut())));
+            group.processes()
+                    .forEach(process -> process.witness()
+                            .compare(requireNonNull(process.member().cut())));
             group.onDown(machine -> {});
             if (time.oneIn(15)) {
                 loseMajorityOfLogs();
@@ -93,7 +97,10 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
             leader.stallDisk(UNFIT_NANOS);
             leader.connect().post("SET unsynced 1");
         }
-        group.await("a fit member takes over from " + leader, UNFIT_NANOS - TIMEOUT, () -> group.allBut(leader).stream().anyMatch(GroupMachine::leads));
+        group.await(
+                "a fit member takes over from " + leader,
+                UNFIT_NANOS - TIMEOUT,
+                () -> group.allBut(leader).stream().anyMatch(GroupMachine::leads));
         group.sight(GroupSighting.UNFIT_LEADER_REPLACED);
         group.await("the leader has recovered", faults::isOver);
     }
@@ -107,7 +114,9 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
     private boolean standTogether() {
         Cut leaders = group.leaders().get(0).member().cut();
         return leaders != null
-                && group.machines().stream().map(machine -> machine.member().cut()).allMatch(cut -> cut != null && cut.sequence() == leaders.sequence());
+                && group.machines().stream()
+                        .map(machine -> machine.member().cut())
+                        .allMatch(cut -> cut != null && cut.sequence() == leaders.sequence());
     }
 
     /** One log is left, or one damaged folder. The group has to stay down, and the referee allows no new one. */
@@ -115,7 +124,8 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
         group.sight(GroupSighting.DISASTER);
         GroupMachine last = time.anyOf(group.machines());
         group.allBut(last).forEach(GroupMachine::wipe);
-        time.<Consumer<GroupMachine>>oneOf(GroupMachine::kill, GroupMachine::damageLog).accept(last);
+        time.<Consumer<GroupMachine>>oneOf(GroupMachine::kill, GroupMachine::damageLog)
+                .accept(last);
         for (GroupMachine machine : group.machines()) {
             machine.setOlderRelease(false);
             time.after(time.upTo(4 * TIMEOUT), machine::start);

@@ -1,19 +1,21 @@
 package dev.ebb.consensus.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.base.seeds.Seeds;
+import dev.ebb.server.simulation.SeedRunner;
+import dev.ebb.server.simulation.SilentLog;
 import java.util.ArrayList;
-import java.util.concurrent.ConcurrentSkipListMap;
-import org.junit.jupiter.api.extension.ExtendWith;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.server.simulation.SeedRunner;
-import dev.ebb.base.seeds.Seeds;
 import java.util.Set;
-import dev.ebb.server.simulation.SilentLog;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.ExtendWith;
+
 /** Runs the simulation of a group. docs/testing.md says what it models, and how to choose seeds. */
 @ExtendWith(SilentLog.class)
 class GroupSimulationTest {
@@ -37,7 +39,10 @@ class GroupSimulationTest {
         int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
         System.out.println("The simulation of a group runs seeds " + first + " to " + (first + count - 1) + ".");
         Map<GroupSighting, Integer> seedsThatSaw = new ConcurrentSkipListMap<>();
-        seeds.runAll(first, count, outcome -> outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum)));
+        seeds.runAll(
+                first,
+                count,
+                outcome -> outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum)));
         System.out.println("Of " + count + " seeds, so many saw: " + seedsThatSaw);
         if (count >= SOAK_SEEDS) {
             assertThat(seedsThatSaw).containsKeys(GroupSighting.values());
@@ -51,7 +56,9 @@ class GroupSimulationTest {
             List<String> story = new ArrayList<>();
             List<String> retold = new ArrayList<>();
             GroupSimulation.Outcome untraced = seeds.run(seed);
-            assertThat(seeds.trace(seed, story::add)).isEqualTo(seeds.trace(seed, retold::add)).isEqualTo(untraced);
+            assertThat(seeds.trace(seed, story::add))
+                    .isEqualTo(seeds.trace(seed, retold::add))
+                    .isEqualTo(untraced);
             assertThat(retold).isEqualTo(story).anyMatch(line -> line.contains("log: Leading in term"));
             fingerprints.add(untraced.fingerprint());
         }

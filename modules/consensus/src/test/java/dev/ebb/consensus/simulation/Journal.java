@@ -1,10 +1,11 @@
 package dev.ebb.consensus.simulation;
 
+import dev.ebb.resp.Reply;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.resp.Reply;
+
 /** A string to which clients append tokens. A later write hides nothing in it, so its end state shows each one's fate. */
 final class Journal {
     static final String KEY = "journal";
@@ -35,7 +36,9 @@ final class Journal {
                 group.sightIf(reply.text().contains("did not run"), GroupSighting.HELD_COMMAND_DISMISSED);
             } else {
                 Referee.check(at >= 0, () -> "journal: " + token + " was acknowledged, and is lost");
-                Referee.check(at + token.length() == reply.number(), () -> "journal: " + token + " was told that it ends at " + reply.number() + " of " + text);
+                Referee.check(
+                        at + token.length() == reply.number(),
+                        () -> "journal: " + token + " was told that it ends at " + reply.number() + " of " + text);
             }
         });
     }

@@ -1,9 +1,11 @@
 package dev.ebb.consensus.simulation;
 
+import static dev.ebb.server.simulation.Timeline.MS;
+
+import dev.ebb.server.simulation.Timeline;
 import java.util.ArrayList;
 import java.util.List;
-import static dev.ebb.server.simulation.Timeline.MS;
-import dev.ebb.server.simulation.Timeline;
+
 /** Syncs a log's new entries, with one sync at a time. */
 final class LogSyncer {
     private final List<Runnable> waiting = new ArrayList<>();

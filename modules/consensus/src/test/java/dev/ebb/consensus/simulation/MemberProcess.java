@@ -1,35 +1,36 @@
 package dev.ebb.consensus.simulation;
 
-import dev.ebb.consensus.setup.AbsentFeatures;
-import java.util.ArrayList;
-import dev.ebb.server.clients.Clients;
+import static dev.ebb.server.simulation.Timeline.MS;
+
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Command;
-import dev.ebb.server.config.ConfigException;
-import dev.ebb.server.clients.Connection;
-import dev.ebb.consensus.setup.ConsensusSettings;
-import dev.ebb.server.simulation.Crash;
-import dev.ebb.base.settings.Directives;
-import dev.ebb.consensus.simulation.GroupMachine.Ending;
-import dev.ebb.consensus.raft.Failures;
-import dev.ebb.server.Host;
-import java.io.IOException;
-import java.util.List;
-import static dev.ebb.server.simulation.Timeline.MS;
 import dev.ebb.consensus.Member;
 import dev.ebb.consensus.MemberContext;
-import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.consensus.raft.Failures;
+import dev.ebb.consensus.setup.AbsentFeatures;
+import dev.ebb.consensus.setup.ConsensusSettings;
+import dev.ebb.consensus.simulation.GroupMachine.Ending;
+import dev.ebb.server.Host;
 import dev.ebb.server.Node;
 import dev.ebb.server.NodeCore;
-import java.util.OptionalInt;
-import java.util.Set;
+import dev.ebb.server.clients.Connection;
+import dev.ebb.server.config.ConfigException;
+import dev.ebb.server.simulation.Crash;
 import dev.ebb.server.simulation.SimulatedMemory;
 import dev.ebb.server.simulation.SimulatedProcess;
 import dev.ebb.server.simulation.SimulatedWorker;
-import dev.ebb.base.stats.Statistics;
-import java.util.stream.Stream;
 import dev.ebb.server.simulation.Timeline;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Stream;
+
 /** One process, from its start to its death: a real node with a real member, and the threads that would run them. */
 final class MemberProcess implements SimulatedProcess {
     private static final long NO_TURN = Long.MAX_VALUE;

@@ -1,17 +1,18 @@
 package dev.ebb.consensus.simulation;
 
-import dev.ebb.keyspace.ChangeListener;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.commands.Restrictions;
+import dev.ebb.consensus.Member;
 import dev.ebb.consensus.roles.Cut;
-import dev.ebb.server.simulation.Data;
+import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
-import dev.ebb.server.engine.Engine;
 import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.server.engine.Engine;
+import dev.ebb.server.simulation.Data;
 import java.util.Map;
-import dev.ebb.consensus.Member;
 import java.util.NavigableMap;
-import dev.ebb.commands.Restrictions;
-import dev.ebb.base.bytes.Slice;
+
 /** Looks at one process after each of its turns: at when it begins to serve, and at the data that it holds. */
 final class MemberWitness implements ChangeListener {
     /** Reading all the data is dear, and a difference lasts. So it is read at a term's first batch, and now and then. */
@@ -92,7 +93,8 @@ final class MemberWitness implements ChangeListener {
         Map.Entry<Long, Long> due = committedAtStart.floorEntry(raft.firstLeadersTerm());
         Referee.check(
                 !hasServed || due == null || member.appliedIndex() >= due.getValue(),
-                () -> "catch-up: " + machine + " serves at " + member.appliedIndex() + ", though " + due.getValue() + " had committed when it started");
+                () -> "catch-up: " + machine + " serves at " + member.appliedIndex() + ", though " + due.getValue()
+                        + " had committed when it started");
     }
 
     private void watchRole() {
@@ -102,7 +104,10 @@ final class MemberWitness implements ChangeListener {
             group.sightIf(machine.isOlderRelease(), GroupSighting.OLDER_RELEASE_LED);
         } else if (hasJustLed && member.isInStep()) {
             hasJustLed = false;
-            group.sight(rebuilds > rebuildsWhenLeading ? GroupSighting.FORMER_LEADER_REBUILT : GroupSighting.FORMER_LEADER_KEPT_ITS_DATA);
+            group.sight(
+                    rebuilds > rebuildsWhenLeading
+                            ? GroupSighting.FORMER_LEADER_REBUILT
+                            : GroupSighting.FORMER_LEADER_KEPT_ITS_DATA);
         }
     }
 }

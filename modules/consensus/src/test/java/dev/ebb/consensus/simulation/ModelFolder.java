@@ -1,17 +1,19 @@
 package dev.ebb.consensus.simulation;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.WritableFile;
+import dev.ebb.consensus.log.Mark;
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.raft.Membership;
+import dev.ebb.server.simulation.Timeline;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.ebb.consensus.log.Mark;
-import dev.ebb.consensus.raft.Membership;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import dev.ebb.consensus.log.SharedLog;
-import dev.ebb.server.simulation.Timeline;
-import dev.ebb.base.io.WritableFile;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** A machine's {@code consensus} folder. The log is kept in memory, and checkpoints are files that a member loads. */
 final class ModelFolder {
     static final Path STAGED = Path.of("staged.rdb");

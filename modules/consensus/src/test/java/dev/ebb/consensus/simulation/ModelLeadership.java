@@ -1,27 +1,29 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import dev.ebb.consensus.raft.FollowerProgress;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.ebb.consensus.log.LogEntry;
 import static dev.ebb.server.simulation.Timeline.MS;
-import java.util.Map;
-import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.consensus.log.Order;
-import dev.ebb.consensus.setup.PeerAddress;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import dev.ebb.server.simulation.Timeline;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.ebb.consensus.log.LogEntry;
+import dev.ebb.consensus.log.Order;
+import dev.ebb.consensus.raft.FollowerProgress;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.server.simulation.Timeline;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** One term of a model Raft's leader: it copies the log, commits by majority, and changes the members in two steps. */
 final class ModelLeadership {
     private static final int MAX_ENTRIES_PER_MESSAGE = 16;
@@ -90,7 +92,9 @@ final class ModelLeadership {
 
     /** Whether a candidate is one that the group has done with. */
     boolean hasRemoved(PeerAddress candidate, long candidatesLastIndex) {
-        return !isChangingMembers() && !followers.containsKey(candidate) && candidatesLastIndex < log.voters().index();
+        return !isChangingMembers()
+                && !followers.containsKey(candidate)
+                && candidatesLastIndex < log.voters().index();
     }
 
     boolean hasSentAllTo(PeerAddress follower) {
@@ -105,7 +109,8 @@ final class ModelLeadership {
     }
 
     void tick() {
-        if (!log.voters().hasMajority(voter -> voter.equals(raft.self()) || silentNanos(followers.get(voter)) <= deafNanos)) {
+        if (!log.voters()
+                .hasMajority(voter -> voter.equals(raft.self()) || silentNanos(followers.get(voter)) <= deafNanos)) {
             raft.sight(GroupSighting.MAJORITY_LOST);
             peer.stepDown(timeoutNanos);
             return;
@@ -153,12 +158,15 @@ final class ModelLeadership {
     private Stream<Progress> newcomers() {
         return staged == null
                 ? Stream.empty()
-                : staged.stream().filter(member -> !log.voters().current().contains(member)).map(followers::get);
+                : staged.stream()
+                        .filter(member -> !log.voters().current().contains(member))
+                        .map(followers::get);
     }
 
     private void endStagingIfCaughtUp() {
         List<PeerAddress> wanted = staged;
-        if (wanted != null && newcomers().allMatch(each -> each.matchIndex >= log.voters().index())) {
+        if (wanted != null
+                && newcomers().allMatch(each -> each.matchIndex >= log.voters().index())) {
             staged = null;
             appendVoters(wanted, log.voters().current());
         }
@@ -231,7 +239,8 @@ final class ModelLeadership {
         while (progress.nextIndex <= log.lastIndex() && entries.size() < MAX_ENTRIES_PER_MESSAGE) {
             entries.add(log.get(progress.nextIndex++));
         }
-        ModelPeer.Append append = new ModelPeer.Append(term, self, previous, log.termAt(previous), entries, peer.commitIndex());
+        ModelPeer.Append append =
+                new ModelPeer.Append(term, self, previous, log.termAt(previous), entries, peer.commitIndex());
         raft.send(peer, follower, (other, answer) -> other.take(append, answer), onAnswer);
     }
 

@@ -1,17 +1,20 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.List;
-import dev.ebb.consensus.log.LogEntry;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.consensus.log.SharedLog;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.ebb.consensus.log.LogEntry;
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.setup.PeerAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** What one node's Raft keeps on disk. Only the entries after {@link #syncedIndex} can be lost in a crash. */
 final class ModelLog {
     /** It has either the bytes of a {@link LogEntry}, or a list of members. */
-    record Entry(long term, @Nullable ByteBuffer bytes, @Nullable Voters voters) {}
+    record Entry(
+            long term, @Nullable ByteBuffer bytes, @Nullable Voters voters) {}
 
     /** @param bytes what its file holds, unless that has been damaged */
     record Base(SharedLog.Checkpoint checkpoint, Voters voters, byte[] bytes) {}

@@ -1,23 +1,31 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.function.Consumer;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.raft.RaftStatus;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.server.simulation.Timeline;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.consensus.raft.RaftStatus;
 import java.util.Set;
-import dev.ebb.consensus.log.SharedLog;
-import dev.ebb.server.simulation.Timeline;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A node that has a log, as a follower and as a candidate. This is Raft as Ongaro's thesis has it, with pre-votes. Where
  * that leaves a choice, it does what Ratis does.
  */
 final class ModelPeer {
-    record Append(long term, PeerAddress leader, long previousIndex, long previousTerm, List<ModelLog.Entry> entries, long commitIndex) {}
+    record Append(
+            long term,
+            PeerAddress leader,
+            long previousIndex,
+            long previousTerm,
+            List<ModelLog.Entry> entries,
+            long commitIndex) {}
 
     /**
      * @param syncedIndex how far the disk is known to hold the leader's log, or -1
@@ -72,7 +80,8 @@ final class ModelPeer {
     }
 
     RaftStatus status() {
-        return new RaftStatus(log.term(), leadership != null && leadership.isReady(), leader == null ? null : leader.name());
+        return new RaftStatus(
+                log.term(), leadership != null && leadership.isReady(), leader == null ? null : leader.name());
     }
 
     long commitIndex() {
@@ -133,7 +142,8 @@ final class ModelPeer {
         if (!follow(append.term(), append.leader()) || isInstalling) {
             answer.accept(receipt(-1, -1));
         } else if (!log.holds(append.previousIndex(), append.previousTerm())) {
-            answer.accept(receipt(-1, append.previousIndex() > log.lastIndex() ? log.lastIndex() + 1 : commitIndex + 1));
+            answer.accept(
+                    receipt(-1, append.previousIndex() > log.lastIndex() ? log.lastIndex() + 1 : commitIndex + 1));
         } else {
             long matchIndex = store(append);
             noteCommitIndexOf(append.leader(), append.commitIndex());
@@ -180,7 +190,9 @@ final class ModelPeer {
         for (ModelLog.Entry entry : append.entries()) {
             index++;
             if (!log.holds(index, entry.term())) {
-                assertThat(index).as("raft: the first entry that %s replaces", self).isGreaterThan(commitIndex);
+                assertThat(index)
+                        .as("raft: the first entry that %s replaces", self)
+                        .isGreaterThan(commitIndex);
                 log.dropAfter(index - 1);
                 syncer.noteTruncation(index - 1);
                 log.append(entry);
@@ -237,7 +249,11 @@ final class ModelPeer {
         Set<PeerAddress> granted = new HashSet<>();
         for (PeerAddress voter : voters.all()) {
             if (!voter.equals(self)) {
-                raft.<Ballot>send(this, voter, (peer, answer) -> peer.vote(own, answer), ballot -> count(own, granted, voter, ballot));
+                raft.<Ballot>send(
+                        this,
+                        voter,
+                        (peer, answer) -> peer.vote(own, answer),
+                        ballot -> count(own, granted, voter, ballot));
             }
         }
         raft.afterDiskWork(this, () -> count(own, granted, self, new Ballot(own.term(), true, false)));
@@ -250,7 +266,10 @@ final class ModelPeer {
         }
         if (ballot.saysRemoved()) {
             raft.noteRemoved();
-        } else if (ballot.isGranted() && granted.add(voter) && granted.contains(self) && log.voters().hasMajority(granted::contains)) {
+        } else if (ballot.isGranted()
+                && granted.add(voter)
+                && granted.contains(self)
+                && log.voters().hasMajority(granted::contains)) {
             canvass = null;
             if (own.isPreVote()) {
                 stand(false);
@@ -274,7 +293,8 @@ final class ModelPeer {
         boolean hearsLeader = leadership != null
                 || (leader != null && !leader.equals(request.candidate()) && time.nanos() - heardNanos < timeoutNanos);
         if (!isMember || request.isPreVote()) {
-            boolean saysRemoved = !isMember && leadership != null && leadership.hasRemoved(request.candidate(), request.lastIndex());
+            boolean saysRemoved =
+                    !isMember && leadership != null && leadership.hasRemoved(request.candidate(), request.lastIndex());
             answer.accept(new Ballot(log.term(), isMember && !hearsLeader && isUpToDate(request), saysRemoved));
             return;
         }
@@ -288,6 +308,7 @@ final class ModelPeer {
 
     private boolean isUpToDate(Canvass request) {
         long lastTerm = log.termAt(log.lastIndex());
-        return request.lastTerm() > lastTerm || (request.lastTerm() == lastTerm && request.lastIndex() >= log.lastIndex());
+        return request.lastTerm() > lastTerm
+                || (request.lastTerm() == lastTerm && request.lastIndex() >= log.lastIndex());
     }
 }

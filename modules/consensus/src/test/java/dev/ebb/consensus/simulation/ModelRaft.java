@@ -1,27 +1,29 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.function.BiConsumer;
-import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.ebb.consensus.raft.FollowerProgress;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.List;
-import dev.ebb.consensus.log.LogEntry;
 import static dev.ebb.server.simulation.Timeline.MS;
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
+import dev.ebb.consensus.raft.FollowerProgress;
 import dev.ebb.consensus.raft.Membership;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.raft.PeerView;
 import dev.ebb.consensus.raft.Raft;
 import dev.ebb.consensus.raft.RaftStatus;
-import java.util.function.Supplier;
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.simulation.Timeline;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One process's Raft in a simulation. It keeps the contract of {@link Raft} and promises no more. Every request takes
  * effect some time after its call, on another thread.
@@ -86,12 +88,16 @@ final class ModelRaft implements Raft {
 
     @Override
     public boolean isChangingMembers() {
-        return peer == null || peer.log().voters().isJoint() || peer.log().voters().index() > peer.commitIndex();
+        return peer == null
+                || peer.log().voters().isJoint()
+                || peer.log().voters().index() > peer.commitIndex();
     }
 
     @Override
     public List<FollowerProgress> followers() {
-        return peer == null || peer.leadership() == null ? List.of() : peer.leadership().followers();
+        return peer == null || peer.leadership() == null
+                ? List.of()
+                : peer.leadership().followers();
     }
 
     @Override
@@ -135,10 +141,13 @@ final class ModelRaft implements Raft {
     }
 
     @Override
-    public CompletableFuture<?> changeMembers(PeerAddress leader, List<PeerAddress> members, List<PeerAddress> newMembers) {
+    public CompletableFuture<?> changeMembers(
+            PeerAddress leader, List<PeerAddress> members, List<PeerAddress> newMembers) {
         Function<ModelRaft, CompletableFuture<Long>> change =
                 raft -> raft.asLeader(leadership -> leadership.changeMembers(members, newMembers));
-        return leader.equals(self()) ? later(() -> change.apply(this)) : port.ask(leader, timeout.multipliedBy(4), change);
+        return leader.equals(self())
+                ? later(() -> change.apply(this))
+                : port.ask(leader, timeout.multipliedBy(4), change);
     }
 
     @Override
@@ -195,7 +204,9 @@ final class ModelRaft implements Raft {
             throw new AssertionError("contract: " + machine + " reads entry " + index + ", which has not committed");
         }
         ModelLog.Entry entry = peer.log().get(index);
-        return new Slot(entry.term(), entry.bytes() == null ? null : LogEntry.decode(entry.bytes().duplicate()));
+        return new Slot(
+                entry.term(),
+                entry.bytes() == null ? null : LogEntry.decode(entry.bytes().duplicate()));
     }
 
     @Override
@@ -219,7 +230,10 @@ final class ModelRaft implements Raft {
         ModelPeer publisher = peer;
         return later(() -> {
             referee().checkCommitted(self(), mark);
-            if (peer == null || peer != publisher || peer.isInstalling() || mark.index() <= peer.log().baseIndex()) {
+            if (peer == null
+                    || peer != publisher
+                    || peer.isInstalling()
+                    || mark.index() <= peer.log().baseIndex()) {
                 return refused("the log has been replaced");
             }
             try {

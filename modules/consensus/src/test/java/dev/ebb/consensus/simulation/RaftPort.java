@@ -1,19 +1,21 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.function.BiConsumer;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.consensus.raft.Links;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.ebb.consensus.raft.OlderReleaseException;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.server.simulation.Timeline;
 import dev.ebb.consensus.simulation.SimulatedNetwork.Traffic;
-import static java.util.Objects.requireNonNull;
+import dev.ebb.server.simulation.Timeline;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** One process's end of the network. It is the model of {@link Links}, and carries the model Raft's messages too. */
 final class RaftPort implements Links {
     /** Takes a request at the peer, and may answer it later, or never. */

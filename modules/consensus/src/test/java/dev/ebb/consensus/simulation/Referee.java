@@ -1,15 +1,16 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.ArrayList;
+import dev.ebb.consensus.log.Mark;
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.simulation.Data;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.consensus.log.Mark;
 import java.util.NavigableMap;
-import dev.ebb.consensus.setup.PeerAddress;
-import java.util.function.Supplier;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+
 /** Sees all nodes at once, and checks what no one of them could. */
 final class Referee {
     /** A place in the log. Only one leader makes a term's entries, so it names one state, whether that commits or not. */
@@ -41,7 +42,9 @@ final class Referee {
         Map.Entry<Long, Long> before = commitIndexByTerm.lowerEntry(log.term());
         if (before != null) {
             long index = before.getValue();
-            check(log.holds(index, committed.get((int) index).term()), () -> "raft: " + leader + " is elected without entry " + index + ", which has committed");
+            check(
+                    log.holds(index, committed.get((int) index).term()),
+                    () -> "raft: " + leader + " is elected without entry " + index + ", which has committed");
         }
     }
 
@@ -55,7 +58,8 @@ final class Referee {
 
     void checkCommitted(PeerAddress publisher, Mark mark) {
         check(
-                mark.index() < committed.size() && committed.get((int) mark.index()).term() == mark.term(),
+                mark.index() < committed.size()
+                        && committed.get((int) mark.index()).term() == mark.term(),
                 () -> "checkpoint: " + publisher + " publishes one at " + mark + ", which has not committed");
     }
 
@@ -65,7 +69,8 @@ final class Referee {
         Seen first = byPlace.putIfAbsent(place, new Seen(machine, data));
         check(
                 first == null || first.data().equals(data),
-                () -> "data: " + machine + " at " + place + " differs from " + first.by() + " there in " + data.contrast(first.data()));
+                () -> "data: " + machine + " at " + place + " differs from " + first.by() + " there in "
+                        + data.contrast(first.data()));
         return first != null && first.by() != machine;
     }
 

@@ -1,14 +1,15 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.ArrayList;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Linearizability;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.ebb.lab.history.Violation;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.Timeline;
-import dev.ebb.lab.history.Violation;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Keys that clients set to values that are never repeated, and read. Their history has to be linearizable. */
 final class Registers {
     private static final List<String> KEYS = List.of("register:x", "register:y");
@@ -39,7 +40,8 @@ final class Registers {
 
     void check() {
         for (String key : KEYS) {
-            List<Violation> violations = new Linearizability().on(key).judge(new History(events)).violations();
+            List<Violation> violations =
+                    new Linearizability().on(key).judge(new History(events)).violations();
             Referee.check(violations.isEmpty(), () -> "linearizability: " + violations.get(0));
         }
     }
@@ -47,7 +49,9 @@ final class Registers {
     private void write(Caller caller, String key) {
         long value = ++lastValue;
         long startUs = nowUs();
-        caller.post(List.of("SET", key, Long.toString(value)), reply -> events.add(new Event("", Event.Kind.WRITE, key, value, startUs, nowUs(), outcomeOf(reply))));
+        caller.post(
+                List.of("SET", key, Long.toString(value)),
+                reply -> events.add(new Event("", Event.Kind.WRITE, key, value, startUs, nowUs(), outcomeOf(reply))));
     }
 
     private void read(Caller caller, String key) {

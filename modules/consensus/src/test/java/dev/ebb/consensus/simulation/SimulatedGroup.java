@@ -1,16 +1,18 @@
 package dev.ebb.consensus.simulation;
 
+import static dev.ebb.server.simulation.Timeline.MS;
+
+import dev.ebb.base.seeds.Seeds;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.server.simulation.Timeline;
 import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.EnumSet;
 import java.util.List;
-import static dev.ebb.server.simulation.Timeline.MS;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.base.seeds.Seeds;
 import java.util.Set;
-import dev.ebb.server.simulation.Timeline;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A group of real members on the model of Raft, in one thread. Time passes only in {@link #runFor} and {@link #await}, and
  * the checks of {@link Referee} and {@link MemberWitness} run all the while. A test can script it:
@@ -93,7 +95,9 @@ public final class SimulatedGroup implements AutoCloseable {
     public void await(String what, long limitNanos, BooleanSupplier condition) {
         long endNanos = time.nanos() + limitNanos;
         while (!condition.getAsBoolean()) {
-            Referee.check(time.nanos() < endNanos, () -> "liveness: " + limitNanos / MS + " ms pass before " + what + ": " + this);
+            Referee.check(
+                    time.nanos() < endNanos,
+                    () -> "liveness: " + limitNanos / MS + " ms pass before " + what + ": " + this);
             time.runFor(5 * MS);
         }
     }
@@ -123,7 +127,10 @@ public final class SimulatedGroup implements AutoCloseable {
     }
 
     List<MemberProcess> processes() {
-        return machines.stream().filter(GroupMachine::isUp).map(GroupMachine::process).toList();
+        return machines.stream()
+                .filter(GroupMachine::isUp)
+                .map(GroupMachine::process)
+                .toList();
     }
 
     Timeline time() {

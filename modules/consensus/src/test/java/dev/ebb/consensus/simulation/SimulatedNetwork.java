@@ -1,11 +1,13 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.HashMap;
 import static dev.ebb.server.simulation.Timeline.MS;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.simulation.Timeline;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What lies between the members' Raft ports. A message is late, may overtake another, and may be lost. It is sent to a
  * process and not to an address, so none reaches a later process, just as no connection outlives one.
@@ -71,8 +73,7 @@ public final class SimulatedNetwork {
     }
 
     void send(RaftPort from, RaftPort to, Traffic traffic, Runnable arrival) {
-        boolean isCut =
-                time.nanos() < cutUntilNanos.getOrDefault(new Route(from.address(), to.address(), traffic), 0L);
+        boolean isCut = time.nanos() < cutUntilNanos.getOrDefault(new Route(from.address(), to.address(), traffic), 0L);
         if (!isCut && (lossOneIn == 0 || !time.oneIn(lossOneIn))) {
             to.thread().after(MS / 10 + time.upTo(slowestNanos), arrival);
         }

@@ -1,10 +1,12 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.ArrayDeque;
-import java.util.function.Consumer;
-import java.util.Deque;
 import static dev.ebb.server.simulation.Timeline.MS;
+
 import dev.ebb.server.simulation.Timeline;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+
 /** Runs one process's events in order. While it is held up, those that come due wait. */
 final class SimulatedThread {
     private final Deque<Runnable> backlog = new ArrayDeque<>();

@@ -1,9 +1,10 @@
 package dev.ebb.consensus.simulation;
 
-import java.util.List;
 import dev.ebb.consensus.setup.PeerAddress;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+
 /**
  * A list of members, as Raft's log holds it.
  *

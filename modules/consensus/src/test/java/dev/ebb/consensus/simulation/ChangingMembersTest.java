@@ -1,0 +1,101 @@
+package dev.ebb.consensus.simulation;
+
+import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.consensus.raft.Membership;
+import dev.ebb.resp.Reply;
+import dev.ebb.server.simulation.SilentLog;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How members leave and join, and when no new group may be founded. */
+@ExtendWith(SilentLog.class)
+class ChangingMembersTest {
+    @AutoClose
+    private final SimulatedGroup group = new SimulatedGroup(3);
+
+    @Test
+    void aRemovalThatLeavesNoLiveMajorityIsRefused() {
+        GroupMachine leader = group.start();
+        GroupMachine live = group.allBut(leader).get(0);
+        GroupMachine dead = group.allBut(leader).get(1);
+        dead.kill();
+        group.runFor(2 * TIMEOUT);
+
+        assertThat(leader.call("CONSENSUS REMOVE " + live.hostAndPort()).text()).contains("no majority");
+        assertThat(leader.call("SET k v")).isEqualTo(Reply.ok());
+        assertThat(leader.call("CONSENSUS REMOVE " + dead.hostAndPort())).isEqualTo(Reply.ok());
+    }
+
+    @Test
+    void aJoinThatIsInterruptedResumes() {
+        group.machines().forEach(machine -> machine.configure("--consensus-compact-size 1kb"));
+        GroupMachine leader = group.start();
+        GroupMachine joiner = group.allBut(leader).get(0);
+        IntStream.range(0, 100).forEach(i -> leader.call("INCR n"));
+        joiner.wipe();
+        joiner.stallDisk(5 * TIMEOUT);
+        joiner.start();
+        group.await("it has begun to join", () -> joiner.folder().membership() == Membership.JOINING);
+        leader.call("INCR n");
+        joiner.cutPower();
+
+        group.start();
+
+        assertThat(joiner.call("GET n")).isEqualTo(Reply.bulk("101"));
+    }
+
+    @Test
+    void aMemberWithADamagedLogDoesNotVote() {
+        GroupMachine leader = group.start();
+        GroupMachine damaged = group.allBut(leader).get(0);
+        GroupMachine behind = group.allBut(leader).get(1);
+        behind.kill();
+        leader.call("SET k v");
+        damaged.damageLog();
+        leader.kill();
+        damaged.start();
+        behind.start();
+
+        group.runFor(20 * TIMEOUT);
+        assertThat(group.leaders()).isEmpty();
+
+        assertThat(group.start().call("GET k")).isEqualTo(Reply.bulk("v"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void noNewGroupIsFoundedWhileADamagedFolderExists(int position) {
+        group.start().call("SET k v");
+        GroupMachine damaged = group.machines().get(position);
+        damaged.damageLog();
+        group.allBut(damaged).forEach(GroupMachine::wipe);
+        group.machines().forEach(GroupMachine::start);
+
+        group.runFor(20 * TIMEOUT);
+
+        assertThat(group.machines().get(0).call("GET k").text())
+                .startsWith("LOADING")
+                .contains(damaged.address().name(), "ebb restore");
+    }
+
+    @Test
+    void aGroupOfFiveSurvivesTheLossOfTwoFolders() {
+        try (SimulatedGroup five = new SimulatedGroup(5)) {
+            GroupMachine leader = five.start();
+            leader.call("SET k v");
+            five.allBut(leader).get(0).wipe();
+            leader.wipe();
+
+            five.start();
+
+            assertThat(five.machines())
+                    .allMatch(machine -> machine.call("GET k").equals(Reply.bulk("v")));
+        }
+    }
+}
