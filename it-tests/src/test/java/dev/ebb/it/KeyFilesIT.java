@@ -66,6 +66,16 @@ class KeyFilesIT {
         assertThatNoException().isThrownBy(() -> read("indented.pem", "indented.pem", "sesame"));
     }
 
+    @Test
+    void base64NeedsNoPadding() throws IOException {
+        // A key of this type has 73 bytes, and so its Base64 always ends in padding.
+        files.issue("own", "ed448");
+        assertThat(text("own.key")).contains("=");
+        Files.writeString(files.file("bare.pem"), (text("own.key") + text("own.crt")).replace("=", ""));
+
+        assertThatNoException().isThrownBy(() -> read("bare.pem", "bare.pem", ""));
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

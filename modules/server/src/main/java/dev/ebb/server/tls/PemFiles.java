@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.openssl.PEMEncryptedKeyPair;
@@ -142,9 +143,17 @@ final class PemFiles {
         return BLOCK.matcher(read(file))
                 .results()
                 .filter(block -> block.group(2).endsWith(labelEnd))
-                .map(block -> String.join("\n", block.group(1), block.group(3).stripIndent(), block.group(4)))
+                .map(block -> String.join("\n", block.group(1), tidy(block.group(3)), block.group(4)))
                 .map(block -> new PEMParser(new StringReader(block)))
                 .toList();
+    }
+
+    /** The parser wants its headers unindented, and Base64 that is padded and has nothing else among it. */
+    private static String tidy(String body) {
+        Map<Boolean, List<String>> byIsHeader =
+                body.lines().map(String::strip).collect(Collectors.partitioningBy(line -> line.contains(":")));
+        String digits = String.join("", byIsHeader.get(false)).replaceAll("[^A-Za-z0-9+/]", "");
+        return String.join("\n", byIsHeader.get(true)) + "\n" + digits + "=".repeat(Math.floorMod(-digits.length(), 4));
     }
 
     private static String read(Path file) throws IOException {
