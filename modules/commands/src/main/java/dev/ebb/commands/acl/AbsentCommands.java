@@ -26,4 +26,13 @@ final class AbsentCommands {
         // Ebb's CLUSTER has no subcommands, and fails whatever follows it.
         return NAMES.contains(subject) || subject.matches("cluster\\|[a-z-]+");
     }
+
+    /** Whether it is a command with no subcommands, a bar, and an argument, as in {@code lolwut|5}. */
+    static boolean containsWithFirstArgument(String subject) {
+        String[] parts = subject.split("\\|", -1);
+        return parts.length == 2
+                && !parts[1].isEmpty()
+                && NAMES.contains(parts[0])
+                && !NAMES.contains(parts[0] + "|help");
+    }
 }

@@ -77,7 +77,7 @@ final class CommandRules {
             set(Stream.concat(Stream.of(command), command.subcommands().stream()), allows);
             return;
         }
-        if (AbsentCommands.contains(name)) {
+        if (AbsentCommands.contains(name) || (allows && AbsentCommands.containsWithFirstArgument(name))) {
             return;
         }
         int bar = name.lastIndexOf('|');

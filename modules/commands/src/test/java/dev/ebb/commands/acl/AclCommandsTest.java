@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.commands.TestNode;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,6 +35,15 @@ class AclCommandsTest {
 
         assertThat(node.call("ACL GETUSER b")).contains("+@all -module -memory|malloc-stats -@array +lolwut");
         assertThat(node.call("ACL SETUSER b -modules")).contains("Unknown command or category name");
+    }
+
+    @Test
+    void aRuleMayAllowAFirstArgumentOfWhatOnlyRedisHas() {
+        node.expect("ACL SETUSER b +lolwut|5 -> OK");
+
+        assertThat(node.call("ACL GETUSER b")).contains("+lolwut|5");
+        assertThat(List.of("-lolwut|5", "+lolwut|", "+lolwut|5|6", "+module|nonsense"))
+                .allMatch(rule -> node.call("ACL SETUSER b " + rule).contains("Error in ACL SETUSER"));
     }
 
     @Test
