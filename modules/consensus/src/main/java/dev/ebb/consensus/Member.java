@@ -123,6 +123,7 @@ public final class Member implements Durability, GroupView {
         differingSettings = new DifferingSettings(context.directives(), peers::others, links, clock, context.loop());
         discovery = new Discovery(this, engine.broker());
         keyspace.rules().setReplica(true);
+        keyspace.effects().requireEveryChange();
         engine.table().add(Group.SERVER, discovery.commands());
         new GroupCommands(this, peers, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);

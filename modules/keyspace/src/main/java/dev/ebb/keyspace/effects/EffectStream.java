@@ -36,6 +36,7 @@ public final class EffectStream {
     private int selectedAtOffset;
     private int nesting;
     private boolean replayed;
+    private boolean takesEveryChange;
     private int unitEffects;
     private long offset;
     private long promisedBytes;
@@ -68,6 +69,15 @@ public final class EffectStream {
     public void attachFeed(@Nullable EffectSink sink) {
         cut();
         feed = sink;
+    }
+
+    /** From now on nobody may keep a change out. It is for a stream that is the only record of the data. */
+    public void requireEveryChange() {
+        takesEveryChange = true;
+    }
+
+    public boolean takesEveryChange() {
+        return takesEveryChange;
     }
 
     public boolean hasFeed() {

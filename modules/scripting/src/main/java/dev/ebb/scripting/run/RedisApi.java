@@ -224,7 +224,8 @@ final class RedisApi {
             throw ScriptError.refusal(
                     "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.");
         }
-        session.hasEffects(targets != REPLICATE_NONE);
+        session.hasEffects(
+                targets != REPLICATE_NONE || executor.keyspace().effects().takesEveryChange());
         return LuaValue.NONE;
     }
 
