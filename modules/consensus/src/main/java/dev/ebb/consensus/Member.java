@@ -8,6 +8,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.consensus.backup.Backups;
 import dev.ebb.consensus.commands.Discovery;
 import dev.ebb.consensus.commands.GroupCommands;
 import dev.ebb.consensus.commands.GroupFigures;
@@ -80,6 +81,7 @@ public final class Member implements Durability, GroupView {
     private final CatchUp catchUp;
     private final Compaction compaction;
     private final HandOver handOver;
+    private final Backups backups;
     private final Discovery discovery;
     private final DifferingSettings differingSettings;
     private RaftStatus status = RaftStatus.OUTSIDE;
@@ -128,10 +130,11 @@ public final class Member implements Durability, GroupView {
         new GroupCommands(this, peers, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
         context.statistics().add(Section.REPLICATION, differingSettings::report);
+        backups = new Backups(engine, context.clients().gate(), this::hasDataToSave, context.directives());
         AbsentFeatures.addCommands(engine.table());
         AbsentFeatures.addFigures(context.statistics(), context.directives());
         context.shutdown().add(this::handOverAtShutdown);
-        context.shutdown().add(this::saveAtShutdown);
+        context.shutdown().add(backups::saveAtShutdown);
         restrict(engine.restrictions());
     }
 
@@ -144,6 +147,7 @@ public final class Member implements Durability, GroupView {
     /** The data comes from the group, for which a start does not wait. */
     @Override
     public CompletionStage<Void> start() {
+        backups.start();
         return CompletableFuture.completedFuture(null);
     }
 
@@ -173,6 +177,7 @@ public final class Member implements Durability, GroupView {
 
     @Override
     public long beforeReplies() {
+        backups.advance();
         engine.keyspace().effects().drain();
         return IDLE;
     }
@@ -209,6 +214,7 @@ public final class Member implements Durability, GroupView {
             leader.stop();
         }
         follower.close();
+        backups.close();
         raft.close();
     }
 
@@ -344,12 +350,9 @@ public final class Member implements Durability, GroupView {
         handOver.outcome().thenRun(() -> done.accept(null));
     }
 
-    private void saveAtShutdown(Set<Shutdown.Option> options, Consumer<@Nullable IOException> done) {
-        if (Shutdown.wantsSave(options, engine.rdb().hasRules()) && hasData) {
-            engine.rdb().saveAfresh(done);
-        } else {
-            done.accept(null);
-        }
+    /** A node that has led may still hold writes whose fate the log has yet to show. */
+    private boolean hasDataToSave() {
+        return hasData && (leader != null || !follower.isAhead());
     }
 
     private long leave(String reason) {

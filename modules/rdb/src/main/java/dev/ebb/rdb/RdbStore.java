@@ -39,6 +39,7 @@ public final class RdbStore implements Chore {
     /** There are at most two saves: one that has made its cut, and one that waits to save what has changed since. */
     private final Deque<Save> saves = new ArrayDeque<>();
 
+    private SaveGuard guard = SaveGuard.NONE;
     private long savedChanges;
     private long lastSaveMs;
     private long lastTryMs;
@@ -47,6 +48,9 @@ public final class RdbStore implements Chore {
     private long loadedKeys;
     private long skippedKeys;
     private boolean lastFailed;
+
+    /** A save that the guard withholds says nothing about the disk, and so leaves this as it was. */
+    private boolean diskFailed;
 
     public RdbStore(Keyspace keyspace, Disk disk, Snapshots snapshots, Directives directives, Statistics statistics) {
         this.keyspace = keyspace;
@@ -73,6 +77,11 @@ public final class RdbStore implements Chore {
         statistics.add(Section.PERSISTENCE, this::report);
     }
 
+    /** Puts every later save under a guard, whoever asks for it. */
+    public void guardWith(SaveGuard newGuard) {
+        guard = newGuard;
+    }
+
     public Path file() {
         return Path.of(fileName.get());
     }
@@ -81,12 +90,17 @@ public final class RdbStore implements Chore {
         return !rules.get().isEmpty();
     }
 
+    /** Whether {@code save} has rules, and the guard has nothing against a save. */
+    public boolean savesByItself() {
+        return hasRules() && guard.obstacle() == null;
+    }
+
     public boolean isSaving() {
         return !saves.isEmpty();
     }
 
     public boolean refusesWrites() {
-        return lastFailed && stopsWrites.get() && hasRules();
+        return diskFailed && stopsWrites.get() && hasRules();
     }
 
     public long lastSaveMs() {
@@ -133,7 +147,7 @@ public final class RdbStore implements Chore {
 
     @Override
     public long run() {
-        if (!hasRules() || isSaving()) {
+        if (!savesByItself() || isSaving()) {
             return IDLE;
         }
         long nowMs = clock.liveMs();
@@ -177,15 +191,22 @@ public final class RdbStore implements Chore {
 
     private final class Save implements SnapshotJob {
         private final List<Consumer<@Nullable IOException>> listeners = new ArrayList<>();
+        private SaveGuard.Clearance clearance = () -> false;
         private boolean begun;
         private long changesAtCut;
 
         @Override
-        public SnapshotFile begin() {
+        public SnapshotFile begin() throws WithheldException {
             begun = true;
             changesAtCut = keyspace.changes();
             lastTryMs = clock.liveMs();
+            clearance = guard.atCut();
             return new SnapshotFile(file(), Map.of(), true);
+        }
+
+        @Override
+        public boolean mayPublish() throws WithheldException {
+            return clearance.isGiven();
         }
 
         @Override
@@ -199,11 +220,15 @@ public final class RdbStore implements Chore {
             lastFailed = failure != null;
             lastDurationSeconds = (clock.liveMs() - lastTryMs) / 1000;
             if (failure == null) {
+                diskFailed = false;
                 savedChanges = changesAtCut;
                 lastSaveMs = clock.liveMs();
                 saveCount++;
                 LOG.info("Saved {}", disk.describe(file()));
+            } else if (failure instanceof WithheldException) {
+                LOG.warn("{} is left as it was, since {}", disk.describe(file()), failure.getMessage());
             } else {
+                diskFailed = true;
                 LOG.error("Cannot save {}: {}", disk.describe(file()), failure.toString());
             }
             listeners.forEach(listener -> listener.accept(failure));

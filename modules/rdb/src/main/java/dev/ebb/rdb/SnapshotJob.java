@@ -22,6 +22,11 @@ public interface SnapshotJob {
         return configured == Compression.LZ4 ? Compression.YES : configured;
     }
 
+    /** Is asked in every turn after all the data has been read, until it says yes. If it throws, the file is dropped. */
+    default boolean mayPublish() throws IOException {
+        return true;
+    }
+
     /** Called once, unless the job was cancelled, with null if the file is whole and in place. */
     void finished(@Nullable IOException failure);
 }

@@ -112,6 +112,7 @@ public final class Snapshots implements Chore {
         private @Nullable IOException failure;
         private boolean abandoned;
         private boolean walked;
+        private boolean ended;
 
         Run(SnapshotJob job, SnapshotFile target) {
             this.job = job;
@@ -134,16 +135,22 @@ public final class Snapshots implements Chore {
         }
 
         long advance() {
-            if (walked) {
+            if (ended) {
                 return IDLE;
             }
             failOn(file.failure());
-            walked = snapshot.advance(keyspace.clock().slice());
-            failOn(snapshot.failure());
+            if (!walked) {
+                walked = snapshot.advance(keyspace.clock().slice());
+                failOn(snapshot.failure());
+            }
             if (!walked) {
                 // With the queue full, the worker's next completion wakes the loop.
                 return abandoned || encoder.hasRoom() ? AT_ONCE : IDLE;
             }
+            if (!abandoned && isHeldBack()) {
+                return IDLE;
+            }
+            ended = true;
             if (!abandoned) {
                 commit();
             }
@@ -151,6 +158,15 @@ public final class Snapshots implements Chore {
                 file.discard(this::finish);
             }
             return AT_ONCE;
+        }
+
+        private boolean isHeldBack() {
+            try {
+                return job != null && !job.mayPublish();
+            } catch (IOException e) {
+                failOn(e);
+                return false;
+            }
         }
 
         private void commit() {

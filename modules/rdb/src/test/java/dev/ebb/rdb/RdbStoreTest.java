@@ -114,6 +114,57 @@ class RdbStoreTest {
     }
 
     @Test
+    void aGuardedSaveIsPublishedOnceItIsClearedAndHoldsItsCut() throws IOException {
+        TestGuard guard = new TestGuard();
+        node.store.guardWith(guard);
+        node.data.set("before", "v");
+        node.store.save(failure -> {});
+        takeManyTurns();
+        node.data.set("after", "v");
+        assertThat(node.disk.exists(TestStore.FILE)).isFalse();
+
+        guard.isCleared = true;
+        node.finishSnapshots();
+
+        assertThat(TestStore.contentsOf(node.disk)).containsOnlyKeys("0/before");
+    }
+
+    @Test
+    void aSaveThatIsWithheldKeepsTheOldFileAndStopsNoWrites() throws IOException {
+        node.data.set("old", "v");
+        node.save();
+        TestGuard guard = new TestGuard();
+        node.store.guardWith(guard);
+        node.data.set("undone", "v");
+        List<IOException> outcomes = new ArrayList<>();
+        node.store.save(outcomes::add);
+        takeManyTurns();
+
+        guard.obstacle = "the write was undone";
+        node.finishSnapshots();
+
+        assertThat(outcomes).singleElement().isInstanceOf(WithheldException.class);
+        assertThat(node.disk.list(Disk.ROOT)).containsExactly(TestStore.FILE);
+        assertThat(TestStore.contentsOf(node.disk)).containsOnlyKeys("0/old");
+        assertThat(node.info("rdb_last_bgsave_status")).isEqualTo("err");
+        assertThat(node.store.refusesWrites()).isFalse();
+    }
+
+    @Test
+    void rulesWaitWhileTheGuardSeesAnObstacle() {
+        TestGuard guard = new TestGuard();
+        guard.isCleared = true;
+        guard.obstacle = "there is no data yet";
+        node.store.guardWith(guard);
+        node.data.configure("save 1 1");
+        node.data.set("k", "v");
+
+        assertThat(savesAfter(1000)).isFalse();
+        guard.obstacle = null;
+        assertThat(savesAfter(0)).isTrue();
+    }
+
+    @Test
     void aPowerCutLeavesTheOldFileUntilTheSaveIsReportedAndTheNewOneAfter() throws IOException {
         boolean reported = false;
         for (int turns = 0; !reported; turns++) {
@@ -148,5 +199,33 @@ class RdbStoreTest {
         boolean saving = node.store.isSaving();
         node.finishSnapshots();
         return saving;
+    }
+
+    /** Enough turns for a save of a few keys, were it not held back. */
+    private void takeManyTurns() {
+        for (int turn = 0; turn < 100; turn++) {
+            node.snapshots.run();
+            node.worker.runAll();
+        }
+    }
+
+    private static final class TestGuard implements SaveGuard {
+        private String obstacle;
+        private boolean isCleared;
+
+        @Override
+        public String obstacle() {
+            return obstacle;
+        }
+
+        @Override
+        public Clearance atCut() {
+            return () -> {
+                if (obstacle != null) {
+                    throw new WithheldException(obstacle);
+                }
+                return isCleared;
+            };
+        }
     }
 }

@@ -4,7 +4,6 @@ import dev.ebb.aof.Aof;
 import dev.ebb.aof.AofStorage;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.replica.UpstreamContext;
-import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.server.aof.AofWiring;
 import dev.ebb.server.debug.Reloads;
 import dev.ebb.server.engine.Engine;
@@ -55,13 +54,7 @@ public final class AofAndReplicas implements Durability {
         // A replica stops at a shutdown: what it took after its last save began would be acknowledged, and then lost.
         replication = new Replication(
                 engine.keyspace(),
-                new SyncFiles(
-                        host.disk(),
-                        core.snapshotWorker(),
-                        engine.snapshots(),
-                        engine.loader(),
-                        engine.rdb(),
-                        engine.keyspace().buffers()),
+                engine.syncFiles(),
                 new AofLog(aof),
                 new UpstreamContext(
                         new ListedDialer(host.dialer(), engine.executor()),

@@ -53,7 +53,7 @@ public final class DatabaseCommands {
     private void flushall(Call call) {
         checkFlushMode(call);
         call.keyspace().flushAll();
-        if (!rdb.hasRules() || loader.isLoading()) {
+        if (!rdb.savesByItself() || loader.isLoading()) {
             call.reply().ok();
         } else if (call.maySuspend()) {
             // Otherwise a crash just after the reply would bring the keys back.

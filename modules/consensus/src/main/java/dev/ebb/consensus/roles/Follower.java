@@ -103,6 +103,11 @@ public final class Follower {
         return needsRebuild || loader.isLoading() || loadFailure != null || obstacle != null;
     }
 
+    /** Whether the keyspace holds writes from when this node led that are not known to have committed. */
+    public boolean isAhead() {
+        return ahead != null;
+    }
+
     /** Why it can go no further in the log, or null. A restart would not help, so it stays a voter. */
     public @Nullable String obstacle() {
         return obstacle;

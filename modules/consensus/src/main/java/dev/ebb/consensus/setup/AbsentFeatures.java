@@ -6,6 +6,7 @@ import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
+import dev.ebb.commands.CommandException;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
 import dev.ebb.server.plugin.DurabilityCommand;
@@ -43,11 +44,14 @@ public final class AbsentFeatures {
         refuse(table, DurabilityCommand.REPLICAOF, ELECTED);
         refuse(table, DurabilityCommand.SLAVEOF, ELECTED);
         refuse(table, DurabilityCommand.PSYNC, UNCOMMITTED);
-        refuse(table, DurabilityCommand.SYNC, UNCOMMITTED);
-        DurabilityCommand.REPLCONF.addTo(table, call -> call.reply().ok());
         refuse(table, DurabilityCommand.BGREWRITEAOF, LOGGED);
         refuse(table, DurabilityCommand.DEBUG_RELOAD, REBUILT);
         refuse(table, DurabilityCommand.DEBUG_LOADAOF, REBUILT);
+    }
+
+    /** For a command that asks for the replication stream. */
+    public static CommandException streamRefusal(String command) {
+        return Errors.of(refusal(command, UNCOMMITTED));
     }
 
     /** Exporters and alerts expect these fields of every server. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One replica's pass through a snapshot file. The worker reads a piece only when the link has room for it, so an upload
  * holds one piece, however slow its replica is.
  */
-final class Upload {
+public final class Upload {
     private final SyncFiles files;
     private final InputStream source;
     private final int pieceBytes;
@@ -27,7 +27,7 @@ final class Upload {
     private boolean isClosed;
     private @Nullable IOException failure;
 
-    Upload(SyncFiles files, Path file, int pieceBytes) throws IOException {
+    public Upload(SyncFiles files, Path file, int pieceBytes) throws IOException {
         this.files = files;
         this.pieceBytes = pieceBytes;
         piece = new ByteChain(files.buffers(), Purpose.REPLICATION);
@@ -35,7 +35,7 @@ final class Upload {
         source = files.disk().read(file);
     }
 
-    long unsentBytes() {
+    public long unsentBytes() {
         return unsentBytes;
     }
 
@@ -44,7 +44,7 @@ final class Upload {
      *
      * @throws dev.ebb.base.bytes.MemoryExhaustedException if there is no memory for the next piece
      */
-    long advance(Link link) throws IOException {
+    public long advance(Link link) throws IOException {
         if (failure != null) {
             throw failure;
         }
@@ -67,7 +67,7 @@ final class Upload {
         return sent;
     }
 
-    void close() {
+    public void close() {
         isClosed = true;
         files.close(source);
         if (!isPieceInUse) {

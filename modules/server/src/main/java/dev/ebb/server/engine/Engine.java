@@ -43,6 +43,7 @@ import dev.ebb.keyspace.types.ValueTypes;
 import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbStore;
 import dev.ebb.rdb.Snapshots;
+import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.scripting.run.CommandAccess;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -63,6 +64,7 @@ public final class Engine implements AutoCloseable {
     private final Snapshots snapshots;
     private final Loader loader;
     private final RdbStore rdb;
+    private final SyncFiles syncFiles;
     private final Broker broker;
     private final List<Chore> chores;
 
@@ -89,6 +91,7 @@ public final class Engine implements AutoCloseable {
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
         rdb = new RdbStore(keyspace, disk, snapshots, directives, statistics);
+        syncFiles = new SyncFiles(disk, worker, snapshots, loader, rdb, keyspace.buffers());
         LatencySpikes spikes = new LatencySpikes(clock, directives);
         ClientPause pause = new ClientPause(pauses, clock);
         Tracking tracking = new Tracking(executor, access::mayRead, directives, statistics);
@@ -181,6 +184,10 @@ public final class Engine implements AutoCloseable {
 
     public RdbStore rdb() {
         return rdb;
+    }
+
+    public SyncFiles syncFiles() {
+        return syncFiles;
     }
 
     /** To be run every turn, in this order. */

@@ -4,19 +4,16 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
-import dev.ebb.commands.Session;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.primary.ReplicaCapabilities;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.plugin.DurabilityCommand;
-import java.util.HashMap;
-import java.util.Map;
 
 /** The commands by which a connection becomes a replica. */
 final class SyncCommands {
-    private final Map<Session, ReplicaCapabilities> announced = new HashMap<>();
+    private final Introductions introductions = new Introductions();
     private final Replication replication;
     private final Failover failover;
     private final Runnable onAcknowledgement;
@@ -36,30 +33,11 @@ final class SyncCommands {
     }
 
     private void replconf(Call call) {
-        if (call.size() % 2 == 0) {
-            throw Errors.syntax();
-        }
-        if (call.is(1, "ack") || call.is(1, "getack")) {
-            // These belong on a replication link, and get no reply anywhere.
-            return;
-        }
         if (call.size() == 3 && call.is(1, "ebb-origin")) {
             call.reply().status("ORIGIN " + replication.origin());
-            return;
+        } else {
+            introductions.replconf(call);
         }
-        Session session = call.session();
-        ReplicaCapabilities capabilities = capabilitiesOf(session);
-        try {
-            for (int i = 1; i < call.size(); i += 2) {
-                capabilities = capabilities.with(call.word(i), call.word(i + 1));
-            }
-        } catch (IllegalArgumentException e) {
-            throw Errors.of(String.valueOf(e.getMessage()));
-        }
-        if (announced.put(session, capabilities) == null) {
-            session.onClose(() -> announced.remove(session));
-        }
-        call.reply().ok();
     }
 
     private void psync(Call call) {
@@ -70,13 +48,13 @@ final class SyncCommands {
                 throw Errors.of(refusal);
             }
         }
-        ReplicaCapabilities capabilities = capabilitiesOf(call.session());
+        ReplicaCapabilities capabilities = introductions.capabilitiesOf(call.session());
         ReplicaConnection link = divert(call);
         call.afterwards(() -> link.serve(replication.replicas().psync(link, capabilities, wanted)));
     }
 
     private void sync(Call call) {
-        ReplicaCapabilities capabilities = capabilitiesOf(call.session());
+        ReplicaCapabilities capabilities = introductions.capabilitiesOf(call.session());
         ReplicaConnection link = divert(call);
         call.afterwards(() -> link.serve(replication.replicas().sync(link, capabilities)));
     }
@@ -92,11 +70,5 @@ final class SyncCommands {
             throw Errors.of("SYNC and PSYNC are invalid with pending output");
         }
         return new ReplicaConnection(connection, linkRoomBytes, onAcknowledgement);
-    }
-
-    private ReplicaCapabilities capabilitiesOf(Session session) {
-        String address = session.peer().address();
-        String host = address.substring(0, address.lastIndexOf(':')).replaceAll("[\\[\\]]", "");
-        return announced.getOrDefault(session, ReplicaCapabilities.from(host));
     }
 }
