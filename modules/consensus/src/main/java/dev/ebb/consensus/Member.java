@@ -13,6 +13,7 @@ import dev.ebb.consensus.commands.Discovery;
 import dev.ebb.consensus.commands.GroupCommands;
 import dev.ebb.consensus.commands.GroupFigures;
 import dev.ebb.consensus.commands.GroupView;
+import dev.ebb.consensus.log.GroupState;
 import dev.ebb.consensus.members.Agreement;
 import dev.ebb.consensus.members.Fitness;
 import dev.ebb.consensus.members.Joining;
@@ -37,6 +38,8 @@ import dev.ebb.consensus.setup.AbsentFeatures;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.state.DifferingSettings;
+import dev.ebb.consensus.state.SharedState;
+import dev.ebb.consensus.state.UpgradeCheck;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.engine.Engine;
@@ -84,6 +87,7 @@ public final class Member implements Durability, GroupView {
     private final Backups backups;
     private final Discovery discovery;
     private final DifferingSettings differingSettings;
+    private final SharedState sharedState;
     private RaftStatus status = RaftStatus.OUTSIDE;
     private @Nullable Leader leader;
     private boolean hasLog;
@@ -111,8 +115,10 @@ public final class Member implements Durability, GroupView {
         guard = new LeadGuard(raft, vitals, peers, timeout, () -> (Long) busyThreshold.get());
         leadCheck = new LeadCheck(raft, links, peers, timeout);
         batchLimits = BatchLimits.of(context.directives());
+        GroupState state = new GroupState();
         follower = new Follower(
                 keyspace,
+                state,
                 engine.newReplayer(),
                 engine.loader(),
                 engine.snapshots(),
@@ -122,6 +128,8 @@ public final class Member implements Durability, GroupView {
         catchUp = new CatchUp(follower, raft, peers, agreement, context.loop());
         compaction = new Compaction(engine.snapshots(), raft, context.stagedSnapshot(), settings::compactBytes);
         handOver = new HandOver(raft, engine.pauses(), clock, context.loop());
+        UpgradeCheck upgrade = new UpgradeCheck(self, settings.peers(), peers, clock);
+        sharedState = new SharedState(context.forState(), state, raft, links, upgrade, timeout);
         differingSettings = new DifferingSettings(context.directives(), peers::others, links, clock, context.loop());
         discovery = new Discovery(this, engine.broker());
         keyspace.rules().setReplica(true);
@@ -129,6 +137,7 @@ public final class Member implements Durability, GroupView {
         engine.table().add(Group.SERVER, discovery.commands());
         new GroupCommands(this, peers, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
+        context.statistics().add(Section.REPLICATION, sharedState::report);
         context.statistics().add(Section.REPLICATION, differingSettings::report);
         backups = new Backups(engine, context.clients().gate(), this::hasDataToSave, context.directives());
         AbsentFeatures.addCommands(engine.table());
@@ -148,6 +157,7 @@ public final class Member implements Durability, GroupView {
     @Override
     public CompletionStage<Void> start() {
         backups.start();
+        sharedState.start();
         return CompletableFuture.completedFuture(null);
     }
 
@@ -168,6 +178,9 @@ public final class Member implements Durability, GroupView {
             long waitNanos = leader == null ? follow() : IDLE;
             vitals.noteTurn(fitness(), appliedIndex());
             discovery.review();
+            sharedState.advance(
+                    leader == null && isInStep() ? leader().orElse(null) : null,
+                    fitness() == Fitness.FIT ? appliedIndex() : -1);
             differingSettings.advance();
             return Math.min(waitNanos, TICK.toNanos());
         } catch (IOException e) {
@@ -281,6 +294,9 @@ public final class Member implements Durability, GroupView {
         }
         catchUp.advance(status);
         hasData = !follower.isRebuilding() && (hasData || catchUp.hasCaughtUp());
+        if (catchUp.hasCaughtUp() || mayLead()) {
+            sharedState.adopt().ifPresent(follower::halt);
+        }
         if (mayLead()) {
             lead();
             return AT_ONCE;
@@ -321,6 +337,7 @@ public final class Member implements Durability, GroupView {
                 batchLimits,
                 context.loop());
         context.clients().gate().follow(leader);
+        sharedState.lead(leader);
     }
 
     private void stopLeading(Leader ended, String reason) {
@@ -333,6 +350,7 @@ public final class Member implements Durability, GroupView {
         }
         context.clients().gate().open();
         leader = null;
+        sharedState.stopLeading();
         vitals.noteFollowing();
         engine.keyspace().rules().setReplica(true);
         ended.stop().ifPresentOrElse(follower::resumeAfter, follower::rebuild);

@@ -3,6 +3,7 @@ package dev.ebb.consensus;
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
+import dev.ebb.consensus.state.StateContext;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.engine.Engine;
 import dev.ebb.server.lifecycle.Shutdown;
@@ -23,4 +24,8 @@ public record MemberContext(
         Statistics statistics,
         Disk disk,
         Path stagedSnapshot,
-        Executor loop) {}
+        Executor loop) {
+    StateContext forState() {
+        return new StateContext(engine, directives, disk, stagedSnapshot.resolveSibling("last-state"), loop);
+    }
+}

@@ -26,7 +26,12 @@ public final class Scripting {
     private @Nullable Interpreter interpreter;
 
     /** @param whileBusy serves other clients from inside a script that has passed {@code busy-reply-threshold} */
-    public Scripting(CommandAccess commands, Runnable whileBusy, Directives directives, Statistics statistics) {
+    public Scripting(
+            CommandAccess commands,
+            ScriptCache cache,
+            Runnable whileBusy,
+            Directives directives,
+            Statistics statistics) {
         this.commands = commands;
         keyspace = commands.executor().keyspace();
         watchdog = new Watchdog(keyspace, commands.restrictions(), whileBusy, directives);
@@ -35,7 +40,6 @@ public final class Scripting {
                 Syntaxes.size(MEBIBYTE, 1024 * MEBIBYTE),
                 64 * MEBIBYTE,
                 "The most Java heap that a running script may hold. One that needs more fails.");
-        ScriptCache cache = new ScriptCache(directives, statistics);
         Registry registry = new Registry(this::interpreter, statistics);
         keyspace.libraries().holdIn(registry);
         commands.table().add(Group.SCRIPTING, new EvalCommands(this::interpreter, cache, watchdog).all());

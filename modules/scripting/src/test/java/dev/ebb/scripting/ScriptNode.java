@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestEngine;
 import dev.ebb.commands.TestNode;
+import dev.ebb.scripting.eval.ScriptCache;
 import dev.ebb.scripting.run.CommandAccess;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -19,7 +20,12 @@ final class ScriptNode implements AfterEachCallback {
         TestEngine engine = node.engine;
         var commands = new CommandAccess(
                 engine.table(), engine.admission(), engine.restrictions(), engine.access(), engine.executor());
-        new Scripting(commands, () -> whileBusy.run(), node.directives, node.statistics);
+        new Scripting(
+                commands,
+                new ScriptCache(node.directives, node.statistics),
+                () -> whileBusy.run(),
+                node.directives,
+                node.statistics);
     }
 
     /** Sets what other clients do while a script is slow. */

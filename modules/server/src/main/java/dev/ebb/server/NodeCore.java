@@ -71,7 +71,7 @@ public final class NodeCore implements AutoCloseable {
         debug = new DebugCommands(engine.expiry(), directives);
         engine.table().add(Group.SERVER, new ShutdownCommand(shutdown, engine.restrictions()).all());
         engine.table().add(Group.SERVER, debug.all());
-        new Scripting(engine.commandAccess(), this::interruptScript, directives, statistics);
+        new Scripting(engine.commandAccess(), engine.scripts(), this::interruptScript, directives, statistics);
         renames = new CommandRenames(engine.table(), directives);
         configuration = new Configuration(directives);
         engine.table().add(Group.SERVER, new ConfigCommands(configuration, directives, statistics).all());

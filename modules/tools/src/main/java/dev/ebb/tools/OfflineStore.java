@@ -38,7 +38,7 @@ final class OfflineStore implements AutoCloseable {
         engine = new Engine(
                 clock, random, new SecureRandom(), MemorySource.SYSTEM, folder, worker, directives, statistics);
         // There are no clients to serve while a script is slow.
-        new Scripting(engine.commandAccess(), () -> {}, directives, statistics);
+        new Scripting(engine.commandAccess(), engine.scripts(), () -> {}, directives, statistics);
         requireNonNull(directives.find("databases")).configure(List.of(Integer.toString(Keyspace.MAX_DATABASES)));
         // A replica keeps expired keys, and shows them.
         keyspace().rules().setReplica(true);

@@ -11,6 +11,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Rights;
 import dev.ebb.commands.Session;
+import dev.ebb.commands.Suspension;
 import dev.ebb.commands.Transaction;
 import dev.ebb.commands.clients.ClientFields;
 import dev.ebb.commands.declaration.Flag;
@@ -29,10 +30,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AccessControl implements Rights {
     private static final String NO_AUTH = "NOAUTH Authentication required.";
+    private static final long NO_DOUBT = Long.MAX_VALUE;
 
     private final Executor executor;
     private final Users users;
     private final DenialLog log;
+
+    /** While the users are in doubt, the id of the last client that had connected before that. */
+    private long lastTrustedId = NO_DOUBT;
 
     public AccessControl(CommandTable table, Executor executor, Directives directives, Statistics statistics) {
         this.executor = executor;
@@ -43,6 +48,28 @@ public final class AccessControl implements Rights {
 
     public Users users() {
         return users;
+    }
+
+    /** Says that the users may be out of date. Whoever they let in from now on stays only if the true ones agree. */
+    public void doubtUsers() {
+        if (lastTrustedId == NO_DOUBT) {
+            lastTrustedId = executor.clients().keySet().stream().reduce(0L, Math::max);
+        }
+    }
+
+    /** Says that the users are up to date, and closes the sessions that they would not have let in meanwhile. */
+    public void confirmUsers() {
+        if (lastTrustedId == NO_DOUBT) {
+            return;
+        }
+        lastTrustedId = NO_DOUBT;
+        for (Session session : List.copyOf(executor.clients().values())) {
+            Login login = session.state(Login.class);
+            if (login != null && !login.confirm()) {
+                login.revoke();
+                disconnect(session);
+            }
+        }
     }
 
     /** Whether anyone who connects is let in. */
@@ -66,10 +93,11 @@ public final class AccessControl implements Rights {
         }
         Login login = session.state(Login.class);
         if (login == null) {
-            session.attach(new Login(user));
+            login = session.attach(new Login(user));
         } else {
             login.become(user);
         }
+        login.doubt(lastTrustedId == NO_DOUBT ? null : hash);
     }
 
     /** As {@link #authenticate(Call, String, Slice)}, for the default user. */
@@ -138,6 +166,11 @@ public final class AccessControl implements Rights {
     private void reviewClients(User formerDefault) {
         for (Session session : List.copyOf(executor.clients().values())) {
             if (session.state(Login.class) == null && formerDefault.isOpen() && !isOpen()) {
+                if (session.id() > lastTrustedId) {
+                    // The password may have been set, elsewhere, before this client connected.
+                    disconnect(session);
+                    continue;
+                }
                 // Clients that connected while no password was needed stay signed in when one is set.
                 session.attach(new Login(formerDefault));
             }
@@ -154,6 +187,11 @@ public final class AccessControl implements Rights {
         }
     }
 
+    /** In a consensus group such a command waits for the leader. */
+    private static boolean isChangingUsers(@Nullable Command command) {
+        return command != null && command.usage().firstWord().equals("acl");
+    }
+
     private static boolean mayKeepListening(Session session, User user) {
         Subscriber subscriber = session.state(Subscriber.class);
         return subscriber == null
@@ -162,10 +200,13 @@ public final class AccessControl implements Rights {
                                 .allMatch(name -> user.mayListenTo(name, topic == Topic.PATTERN)));
     }
 
-    /** Closes a session. If it is the one that changed the users, it gets its reply first. */
+    /** Closes a session. If its own command may be what changed the users, it gets its reply first. */
     private void disconnect(Session session) {
+        Suspension waiting = session.suspension();
         if (executor.running().filter(call -> call.session().equals(session)).isPresent()) {
             session.peer().closeAfterReplies();
+        } else if (waiting != null && isChangingUsers(session.lastCommand())) {
+            waiting.onEnd(session.peer()::closeAfterReplies);
         } else {
             session.peer().close();
         }

@@ -124,9 +124,7 @@ final class AclCommands {
 
     private void deleteUsers(Call call) {
         List<String> names = call.wordsFrom(2).stream().map(Slice::toString).toList();
-        if (names.contains(User.DEFAULT)) {
-            throw Errors.of("The 'default' user cannot be removed");
-        }
+        Users.checkRemovable(names);
         int removed = 0;
         for (String name : names) {
             removed += users.remove(name) ? 1 : 0;

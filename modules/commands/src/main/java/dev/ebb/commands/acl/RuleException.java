@@ -19,7 +19,7 @@ public final class RuleException extends IllegalArgumentException {
     }
 
     /** The error for the client that sent the rule. Unlike the message, it may quote the rule. */
-    String reply() {
+    public String reply() {
         return reply;
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A name, its passwords and its selectors. A user never changes: a {@link UserDraft} makes the one that replaces it. */
 public final class User {
-    static final String DEFAULT = "default";
+    public static final String DEFAULT = "default";
 
     private final String name;
     private final List<String> flags;
@@ -44,7 +44,7 @@ public final class User {
     }
 
     /** The rules that turn a new user into this one. */
-    List<String> rules() {
+    public List<String> rules() {
         List<String> rules = new ArrayList<>(flags);
         passwords.hashes().forEach(hash -> rules.add("#" + hash));
         rules.addAll(selectors.get(0).rules());

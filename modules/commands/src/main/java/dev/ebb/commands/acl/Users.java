@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
+import dev.ebb.commands.CommandException;
 import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Errors;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +39,7 @@ public final class Users {
 
     private User defaultUser;
     private boolean keptInFile;
+    private Supplier<Collection<User>> fileReader = List::of;
 
     /** @param onChange runs after any change, with the default user as it was before */
     Users(CommandTable table, Directives directives, Consumer<User> onChange) {
@@ -74,6 +80,36 @@ public final class Users {
         return lines.get().isEmpty();
     }
 
+    /** @param reader gives the users of the ACL file, or throws the error for ACL LOAD */
+    public void readFileWith(Supplier<Collection<User>> reader) {
+        fileReader = reader;
+    }
+
+    /** The users that ACL LOAD would take. */
+    public Collection<User> readFile() {
+        return fileReader.get();
+    }
+
+    /** The rules that make {@code requirepass} have this value. */
+    public static List<Slice> rulesFor(String password) {
+        return slices(List.of("resetpass", password.isEmpty() ? "nopass" : ">" + password));
+    }
+
+    /** A rule that does the same, and holds no password. */
+    public static Slice withPasswordHashed(Slice rule) {
+        if (rule.isEmpty() || (rule.byteAt(0) != '>' && rule.byteAt(0) != '<')) {
+            return rule;
+        }
+        return Slice.of((rule.byteAt(0) == '>' ? "#" : "!") + Passwords.hash(rule.part(1, rule.length() - 1)));
+    }
+
+    /** @throws CommandException if one of the names is that of the default user */
+    public static void checkRemovable(List<String> names) {
+        if (names.contains(User.DEFAULT)) {
+            throw Errors.of("The 'default' user cannot be removed");
+        }
+    }
+
     /**
      * Makes a user from a name and rules, without adding it.
      *
@@ -88,6 +124,24 @@ public final class Users {
         byName.clear();
         byName.put(User.DEFAULT, standardDefault());
         users.forEach(user -> byName.put(user.name(), user));
+        changed();
+    }
+
+    /** Adds or replaces some users, and removes those that are not to stay, in one step. The default user must stay. */
+    public void update(Collection<User> changed, Predicate<String> stays) {
+        List<String> names =
+                new ArrayList<>(byName.keySet().stream().filter(stays.negate()).toList());
+        names.forEach(byName::remove);
+        for (User user : changed) {
+            byName.put(user.name(), user);
+            // A line for the default user would override `requirepass`, so it gets one only if it needs one.
+            if (!user.name().equals(User.DEFAULT)
+                    || lines.get().containsKey(User.DEFAULT)
+                    || !user.rules().equals(standardDefault().rules())) {
+                names.add(user.name());
+            }
+        }
+        record(names);
         changed();
     }
 
@@ -108,7 +162,7 @@ public final class Users {
     void edit(Slice name, List<Slice> rules) {
         User user = edited(name, rules);
         byName.put(user.name(), user);
-        record(user.name());
+        record(List.of(user.name()));
         changed();
     }
 
@@ -116,12 +170,17 @@ public final class Users {
         if (byName.remove(name) == null) {
             return false;
         }
-        record(name);
+        record(List.of(name));
         changed();
         return true;
     }
 
-    private User edited(Slice name, List<Slice> rules) {
+    /**
+     * What the rules would make of a user that may be new.
+     *
+     * @throws RuleException for a bad name or rule
+     */
+    public User edited(Slice name, List<Slice> rules) {
         UserDraft draft = draft(name);
         User existing = find(name.toString());
         if (existing != null) {
@@ -131,9 +190,9 @@ public final class Users {
     }
 
     private void passwordChanged() {
-        byName.put(User.DEFAULT, edited(Slice.of(User.DEFAULT), passwordRules()));
+        byName.put(User.DEFAULT, edited(Slice.of(User.DEFAULT), rulesFor(password.get())));
         if (lines.get().containsKey(User.DEFAULT)) {
-            record(User.DEFAULT);
+            record(List.of(User.DEFAULT));
         }
         changed();
     }
@@ -141,29 +200,28 @@ public final class Users {
     private User standardDefault() {
         return draft(Slice.of(User.DEFAULT))
                 .apply(slices(ALL_POWERFUL))
-                .apply(passwordRules())
+                .apply(rulesFor(password.get()))
                 .finish();
-    }
-
-    private List<Slice> passwordRules() {
-        return slices(List.of("resetpass", password.get().isEmpty() ? "nopass" : ">" + password.get()));
     }
 
     private UserDraft draft(Slice name) {
         return new UserDraft(name, () -> new Selector(table, newChannels.get() == NewChannels.ALLCHANNELS));
     }
 
-    private void record(String name) {
+    private void record(List<String> names) {
         if (keptInFile) {
             return;
         }
         Map<String, List<String>> recorded = new HashMap<>(lines.get());
-        User user = find(name);
-        if (user == null) {
-            recorded.remove(name);
-        } else {
-            recorded.put(
-                    name, Stream.concat(Stream.of(name), user.rules().stream()).toList());
+        for (String name : names) {
+            User user = find(name);
+            if (user == null) {
+                recorded.remove(name);
+            } else {
+                recorded.put(
+                        name,
+                        Stream.concat(Stream.of(name), user.rules().stream()).toList());
+            }
         }
         lines.set(recorded);
     }

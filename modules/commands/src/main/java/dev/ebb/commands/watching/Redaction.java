@@ -32,6 +32,7 @@ final class Redaction {
                 index > FIRST_MIGRATE_OPTION && (follows(call, index, "auth", 1) || follows(call, index, "auth2", 2));
             case "acl|setuser", "acl|getuser", "acl|deluser" -> index > 1;
             case "config|set" -> index > 2 && index % 2 == 1 && isSensitive(call.text(index - 1));
+            case "consensus|config" -> index > 3 && index % 2 == 0 && isSensitive(call.text(index - 1));
             default -> false;
         };
     }

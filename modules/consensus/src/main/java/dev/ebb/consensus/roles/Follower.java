@@ -10,10 +10,12 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
+import dev.ebb.consensus.log.GroupState;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.Order;
 import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.log.StateReader;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
@@ -24,13 +26,18 @@ import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Builds the keyspace from the checkpoint and the committed log, and keeps it up to date. It never expires a key. */
+/**
+ * Builds the keyspace and the {@link GroupState} from the checkpoint and the committed log, and keeps them up to date. It
+ * never expires a key.
+ */
 public final class Follower {
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
     private static final int COMMANDS_PER_CLOCK_READING = 64;
@@ -39,6 +46,8 @@ public final class Follower {
     private final Loader loader;
     private final Snapshots snapshots;
     private final Keyspace keyspace;
+    private final GroupState state;
+    private final StateReader stateReader;
     private final Disk disk;
     private final SharedLog log;
     private final Replayer replayer;
@@ -65,6 +74,7 @@ public final class Follower {
 
     public Follower(
             Keyspace keyspace,
+            GroupState state,
             Replayer replayer,
             Loader loader,
             Snapshots snapshots,
@@ -76,6 +86,8 @@ public final class Follower {
         this.disk = disk;
         this.log = log;
         this.keyspace = keyspace;
+        this.state = state;
+        stateReader = new StateReader(state);
         reader = new RequestReader(new ByteChain(keyspace.buffers(), Purpose.EFFECTS));
         this.replayer = replayer;
         errors = statistics.counter("unexpected_error_replies");
@@ -96,6 +108,12 @@ public final class Follower {
         boolean hasAllCommitted =
                 own.sequence() <= (own.committed() == null ? 0 : own.committed().sequence());
         ahead = hasAllCommitted ? null : own;
+    }
+
+    /** Goes no further in the log, since this node cannot do what the group has agreed on. */
+    public void halt(String reason) {
+        obstacle = reason;
+        LOG.error("This node serves nothing from now on, and cannot lead, as {}", reason);
     }
 
     /** Whether the keyspace is being built, or is of no use until it has been. */
@@ -189,6 +207,7 @@ public final class Follower {
         loader.cancel();
         keyspace.flushAll();
         keyspace.libraries().clear();
+        state.clear();
         replayer.reset(0);
         reader.clear();
         isApplying = false;
@@ -202,11 +221,14 @@ public final class Follower {
     }
 
     private void load(SharedLog.Checkpoint checkpoint) {
+        Map<String, String> header = new HashMap<>();
         Consumer<@Nullable IOException> done = failure -> {
-            if (failure == null || needsRebuild) {
+            if (needsRebuild) {
                 return;
             }
-            if (!checkpoint.equals(log.checkpoint())) {
+            if (failure == null) {
+                goOnFrom(checkpoint, header);
+            } else if (!checkpoint.equals(log.checkpoint())) {
                 // A newer one has taken its file away.
                 rebuild();
             } else if (failure instanceof UnsupportedDataException) {
@@ -217,16 +239,25 @@ public final class Follower {
         };
         try {
             loader.start(
-                    new RdbLoad(keyspace, disk, checkpoint.file(), RdbLoad.ExpiredKeys.KEEP)
-                            .onHeader(header -> goOnFrom(
-                                    new Mark(checkpoint.term(), Compaction.sequenceIn(header), checkpoint.index()))),
+                    new RdbLoad(keyspace, disk, checkpoint.file(), RdbLoad.ExpiredKeys.KEEP).onHeader(header::putAll),
                     done);
         } catch (IOException e) {
             done.accept(e);
         }
     }
 
+    /** The header is believed only now, when the file's checksum has been seen. */
+    private void goOnFrom(SharedLog.Checkpoint checkpoint, Map<String, String> header) {
+        goOnFrom(new Mark(checkpoint.term(), Compaction.sequenceIn(header), checkpoint.index()));
+        try {
+            state.readFrom(header);
+        } catch (IOException e) {
+            halt("it cannot load the group's snapshot: " + e.getMessage());
+        }
+    }
+
     private void goOnFrom(Mark start) {
+        stateReader.dropUnfinished();
         mark = start;
         order = new Order(start.term(), start.sequence());
         readIndex = start.index();
@@ -258,7 +289,7 @@ public final class Follower {
         if (slot.entry() != null) {
             take(slot.entry());
         }
-        return true;
+        return obstacle == null;
     }
 
     private void take(LogEntry entry) throws IOException {
@@ -270,8 +301,17 @@ public final class Follower {
             readBytes += entry.bytes();
             reader.input().append(entry.effects());
             isApplying = !entry.hasMore();
+            takeStateChanges(entry);
         } else if (entry.sequence() == ahead.sequence()) {
             ahead = null;
+        }
+    }
+
+    private void takeStateChanges(LogEntry entry) {
+        try {
+            stateReader.take(entry);
+        } catch (IOException e) {
+            halt("it cannot apply entry " + readIndex + " of the log: " + e.getMessage());
         }
     }
 
@@ -311,10 +351,5 @@ public final class Follower {
     private void haltAtCommand(String error) {
         errors.increment();
         halt("it cannot apply entry " + readIndex + " of the log: " + Words.quote(Slice.of(error)));
-    }
-
-    private void halt(String reason) {
-        obstacle = reason;
-        LOG.error("This node serves nothing from now on, and cannot lead, as {}", reason);
     }
 }

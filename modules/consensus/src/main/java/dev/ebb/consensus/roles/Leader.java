@@ -6,6 +6,8 @@ import dev.ebb.base.buffers.Purpose;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.log.StateChange;
+import dev.ebb.consensus.log.StateWriter;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.server.clients.ReplyGate;
 import java.util.ArrayList;
@@ -38,6 +40,9 @@ public final class Leader implements ReplyGate.Rule {
     private final ByteChain unsealed;
     /** What is left of the last sealed batch. It may be larger than the heap, so an entry is made only to be sent. */
     private final ByteChain unsent;
+
+    private final StateWriter stateChanges;
+
     /** The appends that have not been answered, by their entry's sequence. */
     private final Map<Long, CompletableFuture<Long>> inFlight = new HashMap<>();
 
@@ -87,6 +92,7 @@ public final class Leader implements ReplyGate.Rule {
         this.loop = loop;
         unsealed = new ByteChain(buffers, Purpose.EFFECTS);
         unsent = new ByteChain(buffers, Purpose.EFFECTS);
+        stateChanges = new StateWriter(limits.entryBytes());
         effects.attachFeed(unsealed::append);
     }
 
@@ -121,6 +127,12 @@ public final class Leader implements ReplyGate.Rule {
                 .join();
     }
 
+    /** Puts changes of the group's users, scripts or settings in the next batch. */
+    public void share(List<StateChange> changes) {
+        stateChanges.add(changes);
+        isBatchWanted = true;
+    }
+
     /** Ends a turn: seals a batch or checks the lead if that is needed, and sends what there is room for. */
     public void advance() {
         effects.drain();
@@ -141,7 +153,7 @@ public final class Leader implements ReplyGate.Rule {
 
     /** Where the keyspace stands, or null while it has changes that are in no batch. */
     public @Nullable Cut cut() {
-        return unsealed.isEmpty() && nextSequence > 1 ? new Cut(nextSequence - 1, lastBatch) : null;
+        return unsealedBytes() == 0 && nextSequence > 1 ? new Cut(nextSequence - 1, lastBatch) : null;
     }
 
     public boolean hasCommitted() {
@@ -158,7 +170,7 @@ public final class Leader implements ReplyGate.Rule {
 
     /** Whether writes have to wait for the log. */
     public boolean isCongested() {
-        return unsealed.size() > limits.unsealedBytes();
+        return unsealedBytes() > limits.unsealedBytes();
     }
 
     /** How much it has added to the log since the last call. */
@@ -176,12 +188,16 @@ public final class Leader implements ReplyGate.Rule {
     /** Returns what the keyspace holds, unless that includes changes that never reached the log. */
     public Optional<OwnEntries> stop() {
         effects.drain();
-        boolean hasSentAll = unsealed.isEmpty() && unsent.isEmpty();
+        boolean hasSentAll = unsealedBytes() == 0 && unsentEntries == 0;
         effects.attachFeed(null);
         unsealed.clear();
         unsent.clear();
         unsentEntries = 0;
         return hasSentAll ? Optional.of(new OwnEntries(term, lastSequenceWithEffects, committed)) : Optional.empty();
+    }
+
+    private long unsealedBytes() {
+        return unsealed.size() + stateChanges.unsealedBytes();
     }
 
     private long committedSequence() {
@@ -220,14 +236,15 @@ public final class Leader implements ReplyGate.Rule {
 
     private void seal() {
         effects.cut();
+        long batchBytes = unsealedBytes();
         unsealed.moveTo(unsent);
-        unsentEntries = LogEntry.countFor(unsent.size(), limits.entryBytes());
+        unsentEntries = stateChanges.seal() + LogEntry.countFor(unsent.size(), limits.entryBytes());
         nextSequence += unsentEntries;
-        if (!unsent.isEmpty()) {
+        if (batchBytes > 0) {
             lastSequenceWithEffects = nextSequence - 1;
         }
         releases.add(new Release(openTicket++, nextSequence - 1));
-        sealedBytes += unsent.size() + unsentEntries * LogEntry.HEADER_BYTES;
+        sealedBytes += batchBytes + unsentEntries * LogEntry.HEADER_BYTES;
         isBatchWanted = false;
         lastBatch = new CompletableFuture<>();
     }
@@ -240,7 +257,10 @@ public final class Leader implements ReplyGate.Rule {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
     private void sendNext() {
-        LogEntry entry = LogEntry.takeFrom(unsent, limits.entryBytes(), term, nextSequence - unsentEntries--);
+        long sequence = nextSequence - unsentEntries--;
+        LogEntry entry = stateChanges.hasUnsent()
+                ? stateChanges.takeEntry(term, sequence)
+                : LogEntry.takeFrom(unsent, limits.entryBytes(), term, sequence);
         CompletableFuture<Mark> batch = lastBatch;
         CompletableFuture<Long> appended = log.append(entry);
         inFlight.put(entry.sequence(), appended);

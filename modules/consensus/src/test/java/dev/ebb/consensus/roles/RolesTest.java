@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestNode;
+import dev.ebb.consensus.log.GroupState;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import java.io.IOException;
@@ -271,6 +272,7 @@ class RolesTest {
     private Follower followerOn(TestNode node) {
         return new Follower(
                 node.engine.keyspace(),
+                new GroupState(),
                 node.engine.newReplayer(),
                 node.engine.loader(),
                 node.engine.snapshots(),

@@ -90,7 +90,10 @@ public final class EvalCommands {
     }
 
     private static Set<Flag> flagsOfSource(Set<Flag> declared, Request request) {
-        Slice source = request.get(1);
+        return flagsOf(declared, request.get(1));
+    }
+
+    private static Set<Flag> flagsOf(Set<Flag> declared, Slice source) {
         try {
             return ScriptFlag.commandFlags(declared, Shebang.starts(source) ? flagsIn(shebangOf(source)) : null);
         } catch (CommandException malformed) {
@@ -100,10 +103,16 @@ public final class EvalCommands {
     }
 
     private Set<Flag> flagsOfCached(Set<Flag> declared, Request request) {
-        Script script = request.get(1).length() == Sha1.HEX_DIGITS
-                ? cache.find(request.get(1).keyword())
-                : null;
-        return script == null ? declared : ScriptFlag.commandFlags(declared, script.flags());
+        if (request.get(1).length() != Sha1.HEX_DIGITS) {
+            return declared;
+        }
+        String sha = request.get(1).keyword();
+        Script script = cache.find(sha);
+        if (script != null) {
+            return ScriptFlag.commandFlags(declared, script.flags());
+        }
+        Slice source = cache.findElsewhere(sha);
+        return source == null ? declared : flagsOf(declared, source);
     }
 
     private void eval(Call call) {
@@ -115,7 +124,11 @@ public final class EvalCommands {
         int keyCount = call.word(1).length() == Sha1.HEX_DIGITS ? Interpreter.keyCount(call, Errors.NOT_INTEGER) : 0;
         Script script = cache.find(call.keyword(1));
         if (script == null) {
-            throw new CommandException("NOSCRIPT No matching script. Please use EVAL.");
+            Slice source = cache.findElsewhere(call.keyword(1));
+            if (source == null) {
+                throw new CommandException("NOSCRIPT No matching script. Please use EVAL.");
+            }
+            script = cached(source);
         }
         lua.get().run(call, script, keyCount);
     }
@@ -128,7 +141,9 @@ public final class EvalCommands {
 
     private void exists(Call call) {
         call.reply().array(call.size() - 2L);
-        call.wordsFrom(2).forEach(sha -> call.reply().flag(cache.find(sha.keyword()) != null));
+        call.wordsFrom(2).stream()
+                .map(Slice::keyword)
+                .forEach(sha -> call.reply().flag(cache.find(sha) != null || cache.findElsewhere(sha) != null));
     }
 
     private void flush(Call call) {
@@ -144,7 +159,7 @@ public final class EvalCommands {
         Script script = cache.find(sha);
         if (script == null) {
             script = compile(sha, source);
-            cache.add(script, source.length());
+            cache.add(script, source);
         }
         return script;
     }

@@ -1,5 +1,6 @@
 package dev.ebb.scripting.eval;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Counter;
@@ -8,7 +9,9 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.scripting.run.Script;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +23,17 @@ public final class ScriptCache {
     private static final int SCRIPT_BYTES = 1024;
     private static final int BYTES_PER_SOURCE_BYTE = 4;
 
-    private record Cached(Script script, long bytes) {}
+    private record Cached(Script script, Slice source) {
+        long bytes() {
+            return charge(1, source.length());
+        }
+    }
 
     private final Map<String, Cached> loaded = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<String, Cached> evaluated = new LinkedHashMap<>(16, 0.75f, true);
     private final Directive<Long> capacity;
     private final Counter evictions;
+    private Function<String, @Nullable Slice> fallback = sha -> null;
     private long bytes;
 
     public ScriptCache(Directives directives, Statistics statistics) {
@@ -41,6 +49,27 @@ public final class ScriptCache {
                         .field("number_of_cached_scripts", (long) loaded.size() + evaluated.size()));
     }
 
+    /** @param sources gives, by its SHA-1, a script that counts as loaded though it may not be here */
+    public void fallBackOn(Function<String, @Nullable Slice> sources) {
+        fallback = sources;
+    }
+
+    /** Of the scripts that came by SCRIPT LOAD. */
+    public List<Slice> loadedSources() {
+        return loaded.values().stream().map(Cached::source).toList();
+    }
+
+    /** Whether there is room for so many scripts, whose sources have this length in all. */
+    public boolean couldHold(long scripts, long sourceBytes) {
+        return charge(scripts, sourceBytes) <= capacity.get();
+    }
+
+    /** The source of a script that {@link #find} may lack, and that can be added. */
+    @Nullable
+    Slice findElsewhere(String sha) {
+        return fallback.apply(sha);
+    }
+
     @Nullable
     Script find(String sha) {
         Cached cached = loaded.get(sha);
@@ -49,16 +78,16 @@ public final class ScriptCache {
     }
 
     /** Adds a script that is not here. */
-    void add(Script script, int sourceBytes) {
-        Cached cached = new Cached(script, SCRIPT_BYTES + (long) BYTES_PER_SOURCE_BYTE * sourceBytes);
+    void add(Script script, Slice source) {
+        Cached cached = new Cached(script, source.copy());
         if (evaluated.size() == MAX_EVALUATED) {
             evictFrom(evaluated);
         }
-        while (bytes > 0 && bytes + cached.bytes > capacity.get()) {
+        while (bytes > 0 && bytes + cached.bytes() > capacity.get()) {
             evictFrom(evaluated.isEmpty() ? loaded : evaluated);
         }
         evaluated.put(script.name(), cached);
-        bytes += cached.bytes;
+        bytes += cached.bytes();
     }
 
     /** Counts a script among those that came by SCRIPT LOAD. */
@@ -69,15 +98,19 @@ public final class ScriptCache {
         }
     }
 
-    void clear() {
+    public void clear() {
         loaded.clear();
         evaluated.clear();
         bytes = 0;
     }
 
+    private static long charge(long scripts, long sourceBytes) {
+        return SCRIPT_BYTES * scripts + BYTES_PER_SOURCE_BYTE * sourceBytes;
+    }
+
     private void evictFrom(Map<String, Cached> scripts) {
         Iterator<Cached> oldest = scripts.values().iterator();
-        bytes -= oldest.next().bytes;
+        bytes -= oldest.next().bytes();
         oldest.remove();
         evictions.increment();
     }

@@ -52,6 +52,7 @@ public final class AclFile {
                         Optional.empty(),
                         "The file of users, for `ACL LOAD` and `ACL SAVE`, in place of `user` lines.")
                 .fixedAtStart();
+        users.readFileWith(this::readForLoad);
     }
 
     public List<Command.Declaration> commands() {
@@ -82,12 +83,16 @@ public final class AclFile {
     }
 
     private void load(Call call) {
+        users.replaceAll(readForLoad());
+        call.reply().ok();
+    }
+
+    private Collection<User> readForLoad() {
         try {
-            users.replaceAll(read(file()));
+            return read(file());
         } catch (ConfigException e) {
             throw Errors.of(e.getMessage() + ". The users are unchanged.");
         }
-        call.reply().ok();
     }
 
     private void save(Call call) {

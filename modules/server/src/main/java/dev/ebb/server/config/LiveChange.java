@@ -1,5 +1,7 @@
 package dev.ebb.server.config;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
@@ -17,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One CONFIG SET: every value is assigned before any listener runs, and a refusal puts everything back. */
-final class LiveChange {
+public final class LiveChange {
     private static final Logger LOG = LoggerFactory.getLogger(LiveChange.class);
 
     private record Assignment(String name, Directive<?> directive, Slice value) {}
@@ -26,12 +28,12 @@ final class LiveChange {
     private final boolean mayChangeGuarded;
     private final Map<String, Assignment> assignments = new LinkedHashMap<>();
 
-    LiveChange(Directives directives, boolean mayChangeGuarded) {
+    public LiveChange(Directives directives, boolean mayChangeGuarded) {
         this.directives = directives;
         this.mayChangeGuarded = mayChangeGuarded;
     }
 
-    void add(String name, Slice value) {
+    public void add(String name, Slice value) {
         Directive<?> directive = directives.find(name);
         if (directive == null) {
             throw Errors.of("Unknown option or number of arguments for CONFIG SET - '" + name + "'");
@@ -48,16 +50,30 @@ final class LiveChange {
         }
     }
 
-    void apply() {
+    /** Takes a directive that has been added out again, and returns its value, for a caller that sets it another way. */
+    public String withdraw(String name) {
+        try {
+            return Values.decode(requireNonNull(assignments.remove(name)).value);
+        } catch (IllegalArgumentException e) {
+            throw refusal(name, e.getMessage());
+        }
+    }
+
+    /** Returns what puts everything back. */
+    public Runnable apply() {
         Deque<Runnable> undo = new ArrayDeque<>();
         List<Runnable> told = new ArrayList<>();
+        Runnable putBack = () -> {
+            undo.forEach(Runnable::run);
+            told.forEach(LiveChange::tellOfOldValue);
+        };
         try {
             tell(assign(undo), told);
         } catch (CommandException refused) {
-            undo.forEach(Runnable::run);
-            told.forEach(LiveChange::tellOfOldValue);
+            putBack.run();
             throw refused;
         }
+        return putBack;
     }
 
     /** Returns the assignments that changed something. */

@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** A directive's value as text. What is written here reads back as the same words. */
-final class Values {
+public final class Values {
     private Values() {}
 
     /** The one word that CONFIG GET gives and CONFIG SET takes. */
-    static String of(Directive<?> directive) {
+    public static String of(Directive<?> directive) {
         return directive.syntax().isList() ? join(directive.words()) : String.join(" ", directive.words());
     }
 

@@ -44,6 +44,7 @@ import dev.ebb.rdb.Loader;
 import dev.ebb.rdb.RdbStore;
 import dev.ebb.rdb.Snapshots;
 import dev.ebb.replication.setup.SyncFiles;
+import dev.ebb.scripting.eval.ScriptCache;
 import dev.ebb.scripting.run.CommandAccess;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -66,6 +67,7 @@ public final class Engine implements AutoCloseable {
     private final RdbStore rdb;
     private final SyncFiles syncFiles;
     private final Broker broker;
+    private final ScriptCache scripts;
     private final List<Chore> chores;
 
     /** @param worker compresses and writes snapshots */
@@ -97,6 +99,7 @@ public final class Engine implements AutoCloseable {
         Tracking tracking = new Tracking(executor, access::mayRead, directives, statistics);
         broker = new Broker(executor.pushes(), statistics);
         Notifications.install(keyspace, broker, directives);
+        scripts = new ScriptCache(directives, statistics);
         Compactor compactor = new Compactor(keyspace, directives, statistics);
         chores = List.of(
                 loader,
@@ -180,6 +183,10 @@ public final class Engine implements AutoCloseable {
 
     public Broker broker() {
         return broker;
+    }
+
+    public ScriptCache scripts() {
+        return scripts;
     }
 
     public RdbStore rdb() {

@@ -1,0 +1,251 @@
+package dev.ebb.consensus.state;
+
+import dev.ebb.base.stats.Report;
+import dev.ebb.base.time.Clock;
+import dev.ebb.commands.Pauses;
+import dev.ebb.commands.acl.AccessControl;
+import dev.ebb.commands.acl.RuleException;
+import dev.ebb.consensus.log.GroupState;
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.raft.Links;
+import dev.ebb.consensus.raft.Membership;
+import dev.ebb.consensus.raft.Raft;
+import dev.ebb.consensus.roles.Leader;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.server.engine.Engine;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives a member the users, loaded scripts and shared settings of its group.
+ *
+ * <p>Each node keeps its own until a leader finds every member upgraded, and <em>seeds</em> the log with its users and
+ * scripts. From then on a command that changes them becomes a {@link Proposal}, which only the leader decides.
+ *
+ * <p>The log fills a {@link GroupState}, which is only a record. What clients meet is the {@link StateInForce}, and these
+ * rules keep that from going back in time:
+ *
+ * <ul>
+ *   <li>It follows the record only while the member leads, or has caught up. A rebuild leaves it as it is.
+ *   <li>A member that stops leading drops what has not committed, and one that starts goes on with what it last had.
+ *   <li>While a member is not in step with a leader, its users may be out of date. Whoever signs in then is checked again
+ *       once it is, and no client changes the group's state through it.
+ * </ul>
+ */
+public final class SharedState {
+    private static final Logger LOG = LoggerFactory.getLogger(SharedState.class);
+
+    /** For how many election time-outs a command waits, where there is a leader to wait for. */
+    private static final int PATIENCE_IN_TIMEOUTS = 5;
+
+    private static final Proposal FENCE = new Proposal(Proposal.Type.FENCE, List.of());
+
+    private final GroupState state;
+    private final Raft raft;
+    private final UpgradeCheck upgrade;
+    private final AccessControl access;
+    private final Pauses pauses;
+    private final Clock clock;
+    private final long electionMs;
+    private final StateInForce inForce;
+    private final Planner planner;
+    private final Forwarding forwarding;
+    private final HeldCommands held;
+
+    private @Nullable StateLeader leading;
+
+    /** The leader with which this node is in step, if it follows. */
+    private @Nullable PeerAddress followed;
+
+    /** The index of the last checkpoint that is known to have a fence after it. */
+    private long fencedIndex = -1;
+
+    private long nextFenceMs = Long.MIN_VALUE;
+
+    public SharedState(
+            StateContext context,
+            GroupState state,
+            Raft raft,
+            Links links,
+            UpgradeCheck upgrade,
+            Duration electionTimeout) {
+        Engine engine = context.engine();
+        this.state = state;
+        this.raft = raft;
+        this.upgrade = upgrade;
+        access = engine.access();
+        pauses = engine.pauses();
+        clock = engine.keyspace().clock();
+        electionMs = electionTimeout.toMillis();
+        SharedSettings settings = new SharedSettings(context.directives());
+        EditionFile file = new EditionFile(context.disk(), context.editionFile());
+        inForce = new StateInForce(state, new SharedUsers(access.users()), settings, engine.scripts(), file);
+        planner = new Planner(state, access.users(), engine.scripts(), settings);
+        forwarding = new Forwarding(links, electionTimeout.multipliedBy(PATIENCE_IN_TIMEOUTS), clock, context.loop());
+        held = new HeldCommands(engine.executor(), access, clock);
+
+        Proposer proposer = new Proposer(this::route, forwarding, held);
+        new StateCommands(access.users(), proposer).addTo(engine.table());
+        new GroupConfigCommands(engine.table(), access, context.directives(), settings, upgrade, proposer).addToTable();
+        // Backups get the state too, so that a group that is founded from one has its users.
+        engine.snapshots().describeWith(state::writeTo);
+        links.serve(
+                Links.Topic.PROPOSAL,
+                request -> CompletableFuture.completedFuture(request)
+                        .thenApply(Proposal::decode)
+                        .thenComposeAsync(this::answer, context.loop())
+                        .thenApply(Ruling::encode));
+    }
+
+    /** It comes after the server has taken the users of its configuration, and before it accepts a client. */
+    public void start() {
+        access.doubtUsers();
+        inForce.resume();
+    }
+
+    /**
+     * Puts in force what a follower has read, which must be up to date.
+     *
+     * @return why it cannot, in which case this node must serve nothing
+     */
+    public Optional<String> adopt() {
+        try {
+            boolean wasShared = inForce.isShared();
+            inForce.noteCommitted(inForce.update());
+            if (!wasShared && inForce.isShared()) {
+                LOG.info("The group's users replace this node's own, now and at every start");
+            }
+            return Optional.empty();
+        } catch (RuleException e) {
+            return Optional.of("it cannot take a user of its group: " + e.getMessage());
+        }
+    }
+
+    public void report(Report report) {
+        report.flag("consensus_shared_state", inForce.isShared());
+    }
+
+    /** It comes before the leader's first batch, which so holds the seed of a new group. */
+    public void lead(Leader leader) {
+        leading = new StateLeader(leader, raft, state, planner, inForce);
+        followed = null;
+        access.confirmUsers();
+        seedIfDue(leading);
+    }
+
+    public void stopLeading() {
+        access.doubtUsers();
+        if (leading != null) {
+            leading.stop();
+            leading = null;
+        }
+    }
+
+    /**
+     * Does a turn's work.
+     *
+     * @param leader the one with which this node is in step, if it follows
+     * @param indexInForce how far this node has applied the log, or -1 while it has not caught up
+     */
+    public void advance(@Nullable PeerAddress leader, long indexInForce) {
+        followed = leader;
+        if (leading == null && leader == null) {
+            access.doubtUsers();
+        } else {
+            access.confirmUsers();
+        }
+        if (!state.isSeeded()) {
+            upgrade.advance();
+        }
+        if (leading != null) {
+            leading.advance();
+            seedIfDue(leading);
+        }
+        forwarding.advance(indexInForce);
+        fenceCheckpoint();
+        if (!held.isEmpty()) {
+            attendToHeld();
+        }
+    }
+
+    private ProposalRoute route() {
+        if (state.isSeeded() || inForce.isShared()) {
+            if (leading != null) {
+                return leading.isCongested()
+                        ? new ProposalRoute.Wait("the log is congested")
+                        : new ProposalRoute.Here(leading);
+            }
+            return followed == null ? leaderless() : new ProposalRoute.Forward(followed);
+        }
+        boolean isInStep = leading != null || followed != null;
+        UpgradeCheck.Finding finding = upgrade.finding();
+        if (finding == UpgradeCheck.Finding.OLDER || (finding == UpgradeCheck.Finding.SILENT && isInStep)) {
+            return new ProposalRoute.Local();
+        }
+        return isInStep ? new ProposalRoute.Wait("the leader has yet to find every member upgraded") : leaderless();
+    }
+
+    private static ProposalRoute leaderless() {
+        return new ProposalRoute.Wait("this node is not in step with a leader of its group");
+    }
+
+    private CompletableFuture<Ruling> answer(Proposal proposal) {
+        if (leading == null || !state.isSeeded() || leading.isCongested() || isPaused()) {
+            return CompletableFuture.completedFuture(tryAgain("the leader takes no changes just now"));
+        }
+        return leading.answer(proposal);
+    }
+
+    private void seedIfDue(StateLeader leader) {
+        if (!state.isSeeded() && !isPaused() && upgrade.finding() == UpgradeCheck.Finding.UPGRADED) {
+            LOG.info("This node's users and loaded scripts become the group's");
+            leader.seed();
+        }
+    }
+
+    /** A hand-over pauses all commands, and needs the log to stand still. */
+    private boolean isPaused() {
+        return pauses.scope() == Pauses.Scope.ALL;
+    }
+
+    /**
+     * Release 0.1.0 would load a checkpoint and skip the users in it. So each checkpoint is followed by an entry at which
+     * that release stops.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // A ruling is never a failure.
+    private void fenceCheckpoint() {
+        SharedLog.Checkpoint checkpoint = state.isSeeded() ? raft.checkpoint() : null;
+        if (checkpoint == null || checkpoint.index() == fencedIndex || clock.monotonicMs() < nextFenceMs) {
+            return;
+        }
+        if (leading != null || followed != null) {
+            nextFenceMs = clock.monotonicMs() + electionMs;
+            (followed == null ? answer(FENCE) : forwarding.send(followed, FENCE.encode())).thenAccept(ruling -> {
+                if (!ruling.isError()) {
+                    fencedIndex = checkpoint.index();
+                }
+            });
+        }
+    }
+
+    private void attendToHeld() {
+        if (route() instanceof ProposalRoute.Wait wait) {
+            boolean seesNoLeader =
+                    raft.membership() == Membership.MEMBER && raft.status().leader() == null;
+            held.refuseOlderThan(
+                    electionMs * (seesNoLeader ? 1 : PATIENCE_IN_TIMEOUTS),
+                    tryAgain(wait.reason()).text());
+        } else if (!isPaused()) {
+            held.release();
+        }
+    }
+
+    private static Ruling tryAgain(String reason) {
+        return Ruling.error("TRYAGAIN The command did not run, as " + reason);
+    }
+}
