@@ -211,11 +211,10 @@ class GroupIT {
 
     @Test
     void aGroupsFolderIsNotTakenForAnEmptyOne() throws IOException {
-        Server node = processes.ebb();
+        Server node = processes.embedded();
         Files.createDirectory(node.dir().resolve("consensus"));
 
-        assertThat(node.launch().awaitExit()).isOne();
-        assertThat(node.log()).contains("consensus-peers is not set");
+        assertThatThrownBy(node::start).hasMessageContaining("consensus-peers is not set");
     }
 
     private static String digestOf(Server node) {

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -149,7 +150,11 @@ public final class Processes implements AfterEachCallback {
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
         children.forEach(Child::kill);
-        embeddedServers.forEach(InProcess::stop);
+        // A member of a group takes two seconds to close, most of them idle, so all close at once.
+        embeddedServers.stream()
+                .map(server -> CompletableFuture.runAsync(server::stop, task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
         ports.close();
         Runtime.getRuntime().removeShutdownHook(killOnInterrupt);
         if (context.getExecutionException().isPresent()) {

@@ -1,5 +1,10 @@
 package dev.ebb.it.harness;
 
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.lab.cluster.Loopback;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -69,7 +74,11 @@ public final class Trio {
         down.remove(node);
         String[] directives = Stream.concat(Stream.of("--consensus-peers", peers()), Stream.of(moreDirectives))
                 .toArray(String[]::new);
-        return node.isEmbedded() ? node.start(directives) : node.launch(directives);
+        if (!node.isEmbedded()) {
+            return node.launch(directives);
+        }
+        awaitRaftPort(node);
+        return node.start(directives);
     }
 
     /** A clean stop, as by SIGTERM. */
@@ -115,6 +124,14 @@ public final class Trio {
                                     && (info.says("role", "master") || info.says("master_link_status", "up"))
                                     && info.number("consensus_applied_index") >= committed);
                 });
+    }
+
+    /** A member waits only so long for Ratis to close. Ratis frees the port after it has unlocked its folder. */
+    private void awaitRaftPort(Server node) {
+        int port = PeerAddress.parse(peers.get(nodes.indexOf(node))).raftPort();
+        Patience.await("the Raft port " + port + " to be free")
+                .ignoreExceptionsInstanceOf(BindException.class)
+                .untilAsserted(() -> new ServerSocket(port, 0, InetAddress.getByName(Loopback.HOST)).close());
     }
 
     private Stream<Server> running() {
