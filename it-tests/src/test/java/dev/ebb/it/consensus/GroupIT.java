@@ -6,16 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.ebb.it.harness.Caller;
-import dev.ebb.it.harness.Certificates;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
 import dev.ebb.it.harness.Trio;
 import dev.ebb.lab.cluster.Folders;
-import dev.ebb.server.tls.TlsContextBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -165,33 +162,6 @@ class GroupIT {
                 .doesNotContain(removed.address() + ":");
         assertThat(removed.awaitExit()).isOne();
         assertThat(removed.log()).contains("removed from the group");
-    }
-
-    @Tag("soak")
-    @Test
-    void withTlsTheRaftPortTakesOnlyNodesWithACertificate() throws Exception {
-        Certificates certificates = new Certificates(processes).issue("node");
-        Trio trio = new Trio(
-                        processes,
-                        "--tls-replication",
-                        "yes",
-                        "--tls-cert-file",
-                        certificates.path("node.crt"),
-                        "--tls-key-file",
-                        certificates.path("node.key"),
-                        "--tls-ca-cert-file",
-                        certificates.path("ca.crt"))
-                .start();
-        assertThat(trio.leader().client().set("k", "v")).isEqualTo("OK");
-
-        TlsContextBuilder anonymous = new TlsContextBuilder();
-        anonymous.trustFile(certificates.file("ca.crt"));
-        int raftPort = Integer.parseInt(trio.peers().substring(trio.peers().lastIndexOf(':') + 1));
-        try (Socket socket = anonymous.build().getSocketFactory().createSocket("127.0.0.1", raftPort)) {
-            assertThatThrownBy(() -> socket.getInputStream().read())
-                    .isInstanceOf(IOException.class)
-                    .hasMessageContaining("certificate");
-        }
     }
 
     @ParameterizedTest

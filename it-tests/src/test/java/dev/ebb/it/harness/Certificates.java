@@ -24,7 +24,16 @@ public final class Certificates {
     }
 
     public Certificates issue(String name, String keyType) {
-        openssl("req -x509 -nodes -newkey " + keyType + " -subj /CN=" + name + " -CA ca.crt -CAkey ca.key"
+        return issueWith(name, "-newkey " + keyType);
+    }
+
+    /** @param use an extension that limits what the certificate is for, as openssl writes it */
+    public Certificates issueFor(String name, String use) {
+        return issueWith(name, "-newkey " + CURVE + " -addext " + use);
+    }
+
+    private Certificates issueWith(String name, String options) {
+        openssl("req -x509 -nodes " + options + " -subj /CN=" + name + " -CA ca.crt -CAkey ca.key"
                 + " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
                 + " -keyout " + name + ".key -out " + name + ".crt");
         return this;
