@@ -29,7 +29,7 @@ final class RatisLog extends Handler {
     private static final int MAX_CHARS = 400;
 
     /** Ratis writes the far end of a message as "sender->receiver". */
-    private static final Pattern RECEIVER = Pattern.compile("->[^\\s@]+:\\d+");
+    private static final Pattern RECEIVER = Pattern.compile("->[\\w.:\\[\\]-]+:\\d+");
 
     private static final class Repeats {
         long quietUntilMs = Long.MIN_VALUE;

@@ -31,6 +31,14 @@ class RatisLogTest {
     }
 
     @Test
+    void requestsToOnePeerCountAsRepeatsWhateverTheirNumbers() {
+        warn(0, "Failed request a:1->b:2#173-t2,previous=(t:2, i:428)");
+        warn(1, "Failed request a:1->b:2#174-t2,previous=(t:2, i:429)");
+
+        assertThat(lines).hasSize(1);
+    }
+
+    @Test
     void aMessageThatQuotesAnEntryIsCutShort() {
         warn(0, "x".repeat(1 << 20));
 
