@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.it.harness.Child;
 import dev.ebb.it.harness.Outcome;
+import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
+import dev.ebb.it.harness.Trio;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,6 +62,18 @@ class LauncherIT {
         assertThat(processes.spawn(launcher).finish().out())
                 .contains("dev.ebb.server.ServerMain source: shared objects file")
                 .doesNotContain("picocli");
+    }
+
+    @Tag("soak")
+    @Test
+    void aMemberStartsFromAnArchiveThatHasRatis() {
+        Trio trio = Trio.ofProcesses(processes);
+        Server member = trio.nodes().get(0).withJavaOptions("-Xshare:on -Xlog:class+load");
+
+        trio.launch(member);
+
+        Patience.await("Ratis to come from the archive")
+                .until(() -> member.log().contains("RaftServerProxy source: shared objects file"));
     }
 
     @Test

@@ -17,7 +17,8 @@ import java.util.concurrent.TimeoutException;
 
 /**
  * Runs a server and the client for a moment, so that the JVM can archive the classes that they load and start faster
- * from then on. The launcher runs it after a build, with a folder that it may write in as its argument.
+ * from then on. The launcher runs it after a build, with a folder that it may write in as its argument. With
+ * {@code --group} after that, it also runs a consensus group.
  */
 public final class TrainingRun {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
@@ -42,6 +43,9 @@ public final class TrainingRun {
         try {
             Path folder = Files.createTempDirectory(Path.of(arguments[0]), "training");
             train(folder.toString());
+            if (List.of(arguments).contains("--group")) {
+                new GroupTraining().run(folder);
+            }
             Folders.delete(folder);
         } catch (IOException | InterruptedException | ExecutionException | TimeoutException e) {
             System.err.println("The training run failed: " + e);
