@@ -26,6 +26,7 @@ public record MemberContext(
         Path stagedSnapshot,
         Executor loop) {
     StateContext forState() {
-        return new StateContext(engine, directives, disk, stagedSnapshot.resolveSibling("last-state"), loop);
+        return new StateContext(
+                engine, directives, disk, stagedSnapshot.resolveSibling(StateContext.EDITION_FILE), loop);
     }
 }

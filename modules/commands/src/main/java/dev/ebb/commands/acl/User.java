@@ -69,7 +69,7 @@ public final class User {
     }
 
     /** Whether this user can be signed in as with no password. */
-    boolean isOpen() {
+    public boolean isOpen() {
         return enabled && passwords.acceptsAny();
     }
 

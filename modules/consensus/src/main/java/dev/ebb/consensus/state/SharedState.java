@@ -115,11 +115,7 @@ public final class SharedState {
      */
     public Optional<String> adopt() {
         try {
-            boolean wasShared = inForce.isShared();
             inForce.noteCommitted(inForce.update());
-            if (!wasShared && inForce.isShared()) {
-                LOG.info("The group's users replace this node's own, now and at every start");
-            }
             return Optional.empty();
         } catch (RuleException e) {
             return Optional.of("it cannot take a user of its group: " + e.getMessage());

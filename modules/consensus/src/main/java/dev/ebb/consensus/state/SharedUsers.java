@@ -7,9 +7,13 @@ import dev.ebb.commands.acl.Users;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Puts the group's users in the place of a server's own, in one step, so that no client sees a state in between. */
 final class SharedUsers {
+    private static final Logger LOG = LoggerFactory.getLogger(SharedUsers.class);
+
     private final Users users;
 
     /** Each user's rules. It is empty while the server has its own users. */
@@ -40,10 +44,31 @@ final class SharedUsers {
                     .map(user -> define(user.getKey(), user.getValue()))
                     .toList();
             users.update(changed, shared::containsKey);
+            if (!areInForce()) {
+                explainDifference();
+            }
         } else if (areInForce()) {
             users.update(own, own.stream().map(User::name).toList()::contains);
         }
         inForce = shared;
+    }
+
+    /** Whoever has edited a file and restarted the node needs to hear that this has changed nothing. */
+    private void explainDifference() {
+        if (isOpen(users.all()) && !isOpen(own)) {
+            LOG.warn("The group's default user needs NO PASSWORD, whatever this node's files say."
+                    + " Send CONFIG SET requirepass to give it one");
+        } else if (!linesOf(own).equals(linesOf(users.all()))) {
+            LOG.info("The group's users differ from this node's own, and replace them");
+        }
+    }
+
+    private static boolean isOpen(List<User> all) {
+        return all.stream().anyMatch(user -> user.name().equals(User.DEFAULT) && user.isOpen());
+    }
+
+    private static List<String> linesOf(List<User> all) {
+        return all.stream().map(User::line).toList();
     }
 
     private User define(String name, List<Slice> rules) {

@@ -12,4 +12,7 @@ import java.util.concurrent.Executor;
  * @param editionFile where this node keeps the users and settings that it had in force, for its next start
  * @param loop runs a task on the server's thread, and causes a turn
  */
-public record StateContext(Engine engine, Directives directives, Disk disk, Path editionFile, Executor loop) {}
+public record StateContext(Engine engine, Directives directives, Disk disk, Path editionFile, Executor loop) {
+    /** Its name in the group's folder. */
+    public static final String EDITION_FILE = "last-state";
+}

@@ -24,6 +24,7 @@ final class GroupLoad {
     private final Timeline time;
     private final Registers registers;
     private final Journal journal;
+    private final StateLoad state;
     private final Announcements announcements;
 
     private boolean isStopped;
@@ -33,6 +34,7 @@ final class GroupLoad {
         time = group.time();
         registers = new Registers(time);
         journal = new Journal(group);
+        state = new StateLoad(group);
         announcements = new Announcements(group);
     }
 
@@ -44,6 +46,9 @@ final class GroupLoad {
             repeat(pauseNanos, new LeaderSeeker(writePercent)::act);
         }
         repeat(20 * MS, announcements::subscribeEverywhere);
+        if (time.oneIn(3)) {
+            repeat(200 * MS, state::change);
+        }
         if (time.oneIn(4)) {
             GroupMachine first = group.machines().get(0);
             Workload workload = new Workload(
@@ -69,6 +74,10 @@ final class GroupLoad {
         Referee.check(!(text instanceof Reply.Failure), () -> "liveness: " + leader + " answers " + text);
         journal.check(text instanceof Reply.Nil ? "" : text.text());
         registers.check();
+    }
+
+    void checkState(GroupMachine leader) {
+        state.check(leader);
     }
 
     private void repeat(long longestPauseNanos, Runnable action) {

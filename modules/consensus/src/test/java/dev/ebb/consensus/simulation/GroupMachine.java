@@ -8,6 +8,7 @@ import dev.ebb.consensus.Member;
 import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.state.StateContext;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.Outages;
 import dev.ebb.server.simulation.SeededThresholds;
@@ -20,8 +21,10 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** A host with a disk, a clock and a configuration, and the faults that can strike it. */
@@ -130,6 +133,16 @@ public final class GroupMachine {
         return process().witness().rebuilds();
     }
 
+    /** The first byte of each entry that a start would have to read. */
+    public List<Integer> formatsAfterCheckpoint() {
+        ModelLog log = requireNonNull(folder.log());
+        return LongStream.rangeClosed(log.baseIndex() + 1, log.lastIndex())
+                .mapToObj(index -> log.get(index).bytes())
+                .filter(Objects::nonNull)
+                .map(bytes -> (int) bytes.get(bytes.position()))
+                .toList();
+    }
+
     public Caller connect() {
         return process().connect();
     }
@@ -190,6 +203,13 @@ public final class GroupMachine {
         kill();
         time.note(this, () -> "LOSES ITS FOLDER");
         folder.wipe();
+        outages.endAll();
+        disk.disarm();
+        try {
+            disk.delete(ModelFolder.STAGED.resolveSibling(StateContext.EDITION_FILE));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Kills it, and leaves damage that its next start finds. */

@@ -39,8 +39,8 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
     public Outcome run() {
         try (group) {
             GroupFaults faults = new GroupFaults(group);
-            GroupLoad load = new GroupLoad(group);
             form();
+            GroupLoad load = new GroupLoad(group);
             load.begin();
             faults.begin();
             time.runFor(STORM_NANOS);
@@ -53,6 +53,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
             }
             load.stop();
             load.check(awaitQuiet());
+            load.checkState(awaitQuiet());
             awaitQuiet();
             group.processes()
                     .forEach(process -> process.witness()

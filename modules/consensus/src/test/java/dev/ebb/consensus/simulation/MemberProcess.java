@@ -24,7 +24,6 @@ import dev.ebb.server.simulation.SimulatedProcess;
 import dev.ebb.server.simulation.SimulatedWorker;
 import dev.ebb.server.simulation.Timeline;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -93,9 +92,11 @@ final class MemberProcess implements SimulatedProcess {
         run(() -> {
             raft.start();
             try {
+                core.configuration().loadRest();
+                core.engine().access().users().start();
                 node.start();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+            } catch (ConfigException | IOException e) {
+                throw new IllegalStateException(e);
             }
             memory.allowFailures();
             turnWithin(0);

@@ -1,0 +1,132 @@
+package dev.ebb.consensus.state;
+
+import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.consensus.log.LogEntry;
+import dev.ebb.consensus.simulation.GroupMachine;
+import dev.ebb.consensus.simulation.SimulatedGroup;
+import dev.ebb.resp.Reply;
+import dev.ebb.server.simulation.SilentLog;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** When a group begins to share its state. A machine of the older release is one whose links say so. */
+@ExtendWith(SilentLog.class)
+class UpgradeTest {
+    @AutoClose
+    private final SimulatedGroup group = new SimulatedGroup(3);
+
+    private final GroupMachine first = group.machines().get(0);
+    private final GroupMachine second = group.machines().get(1);
+    private final GroupMachine third = group.machines().get(2);
+
+    @Test
+    void theManualsStepsUpgradeAGroupNodeByNode() {
+        for (GroupMachine machine : group.machines()) {
+            machine.setOlderRelease(true);
+            // This stands for the files that the first step writes.
+            machine.configure("--user of-" + machine + " on");
+        }
+        GroupMachine leader = group.start();
+        GroupMachine heir = group.allBut(leader).get(0);
+        leader.call("SET k v");
+
+        group.allBut(leader).forEach(this::upgrade);
+        assertThat(heir.call("ACL SETUSER later")).isEqualTo(Reply.ok());
+        String sha = heir.call("SCRIPT LOAD return(1)").text();
+        leader.call("FAILOVER TO " + heir.hostAndPort());
+        group.awaitLeaderAmong(List.of(heir));
+        group.awaitWhole();
+
+        assertThat(leader.call("ACL USERS")).isEqualTo(Reply.bulks("default", "of-" + leader));
+        assertThat(heir.call("CONSENSUS CONFIG SET hz 20").text())
+                .endsWith("waits for " + leader.address().name());
+        assertThat(group.machines()).noneMatch(UpgradeTest::stopsTheOlderRelease);
+
+        upgrade(leader);
+
+        for (GroupMachine machine : group.machines()) {
+            group.await(
+                    "it shares", () -> machine.info("consensus_shared_state").equals("1"));
+            assertThat(machine.call("ACL USERS")).isEqualTo(Reply.bulks("default", "later", "of-" + heir));
+            assertThat(machine.call("EVALSHA " + sha + " 0")).isEqualTo(Reply.integer(1));
+            assertThat(machine.call("GET k")).isEqualTo(Reply.bulk("v"));
+        }
+    }
+
+    @Test
+    void aNewGroupSharesTheFirstChangeThatItsFirstLeaderTakes() {
+        group.machines().forEach(GroupMachine::start);
+        GroupMachine founder = group.awaitLeader();
+
+        assertThat(founder.call("ACL SETUSER first")).isEqualTo(Reply.ok());
+        assertThat(founder.info("consensus_shared_state")).isEqualTo("1");
+        group.allBut(founder).forEach(machine -> machine.call("ACL SETUSER of-" + machine));
+
+        group.awaitWhole();
+        founder.kill();
+        assertThat(group.awaitLeader().call("ACL USERS")).isEqualTo(Reply.bulks("default", "first", "of-b", "of-c"));
+    }
+
+    @Test
+    void aNewGroupMindsAnOlderPeerThatHasYetToJoin() {
+        third.setOlderRelease(true);
+        group.machines().forEach(GroupMachine::start);
+        third.stick(20 * TIMEOUT);
+
+        assertThat(group.awaitLeader().call("ACL SETUSER local")).isEqualTo(Reply.ok());
+        assertThat(first.info("consensus_members")).isEqualTo("2");
+        group.awaitWhole();
+
+        assertThat(group.machines()).noneMatch(UpgradeTest::stopsTheOlderRelease);
+        assertThat(second.call("ACL USERS")).isEqualTo(Reply.bulks("default"));
+    }
+
+    @Test
+    void aMemberThatHasNotBeenHeardIsWaitedForUntilItIsRemoved() {
+        third.setOlderRelease(true);
+        group.start();
+        group.machines().forEach(GroupMachine::kill);
+        first.start();
+        second.start();
+        GroupMachine leader = group.awaitLeader();
+
+        assertThat(leader.call("ACL SETUSER shop")).isEqualTo(Reply.ok());
+        assertThat(stopsTheOlderRelease(leader)).isFalse();
+
+        assertThat(leader.call("CONSENSUS REMOVE " + third.hostAndPort())).isEqualTo(Reply.ok());
+        group.runFor(2 * TIMEOUT);
+
+        assertThat(List.of(first, second))
+                .extracting(machine -> machine.call("ACL USERS"))
+                .containsOnly(Reply.bulks("default", "shop"));
+    }
+
+    @Test
+    void everyCheckpointIsFollowedByAnEntryThatStopsTheOlderRelease() {
+        second.configure("--consensus-compact-size 1kb");
+        GroupMachine leader = group.start();
+
+        leader.call("SET padding " + "x".repeat(2000));
+        group.await(
+                "it has a checkpoint",
+                () -> !second.info("consensus_snapshot_index").equals("-1"));
+        group.runFor(2 * TIMEOUT);
+
+        assertThat(stopsTheOlderRelease(second)).isTrue();
+    }
+
+    private void upgrade(GroupMachine machine) {
+        machine.terminate();
+        group.await("it has stopped", () -> !machine.isUp());
+        machine.setOlderRelease(false);
+        group.start();
+    }
+
+    private static boolean stopsTheOlderRelease(GroupMachine machine) {
+        return machine.formatsAfterCheckpoint().contains(LogEntry.STATE_FORMAT);
+    }
+}
