@@ -30,7 +30,11 @@ class BackupIT {
 
     @Test
     void anyMemberGivesABackupAndTheLeadersFileLetsItLeaveTheMode() throws IOException {
-        Trio trio = new Trio(processes, "--rdbcompression", "no").start();
+        Trio trio = new Trio(processes, "--aclfile", "users.acl", "--rdbcompression", "no");
+        for (Server node : trio.nodes()) {
+            Files.createFile(node.dir().resolve("users.acl"));
+        }
+        trio.start();
         Server leader = trio.leader();
         Server follower = trio.followers().get(0);
         String large = "x".repeat(3_000_000);
@@ -50,10 +54,13 @@ class BackupIT {
         assertThat(copyOfFileIn(follower).keys("*")).containsOnly("large", "small");
 
         leader.client().set("last", "1");
+        follower.client().aclSetUser("shop", "on", "nopass", "+get");
         assertThat(leader.client().save()).isEqualTo("OK");
+        assertThat(leader.client().aclSave()).isEqualTo("OK");
         trio.nodes().forEach(trio::stop);
         Files.move(leader.dir().resolve("consensus"), leader.dir().resolveSibling("old-consensus"));
         assertThat(leader.start().client().keys("*")).containsOnly("large", "small", "last");
+        assertThat(leader.client().aclUsers()).containsOnly("default", "shop");
         assertThat(leader.client().set("alone", "1")).isEqualTo("OK");
     }
 
