@@ -52,6 +52,7 @@ public final class Executor {
     private final Pushes pushes;
     private final Map<Long, Session> clients = new LinkedHashMap<>();
     private final List<CallObserver> observers = new ArrayList<>();
+    private RejectionListener rejections = (session, command, error) -> {};
     private final Directive<Long> maxStringBytes;
     private final List<Call> callsByDepth = new ArrayList<>();
     private final Deque<Runnable> afterwards = new ArrayDeque<>();
@@ -166,7 +167,12 @@ public final class Executor {
         session.finishReply(start);
         if (command != null) {
             command.figures().countRejection();
+            rejections.rejected(session, command, error);
         }
+    }
+
+    public void onRejection(RejectionListener listener) {
+        rejections = listener;
     }
 
     /** The innermost command that is running. */

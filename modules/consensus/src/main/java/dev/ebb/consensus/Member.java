@@ -9,11 +9,16 @@ import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.backup.Backups;
+import dev.ebb.consensus.commands.Announcements;
 import dev.ebb.consensus.commands.Discovery;
 import dev.ebb.consensus.commands.GroupCommands;
 import dev.ebb.consensus.commands.GroupFigures;
 import dev.ebb.consensus.commands.GroupView;
+import dev.ebb.consensus.commands.GroupWaits;
+import dev.ebb.consensus.commands.RedissonDetour;
+import dev.ebb.consensus.commands.StatusCommands;
 import dev.ebb.consensus.log.GroupState;
+import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.members.Agreement;
 import dev.ebb.consensus.members.Fitness;
 import dev.ebb.consensus.members.Joining;
@@ -40,6 +45,9 @@ import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.state.DifferingSettings;
 import dev.ebb.consensus.state.SharedState;
 import dev.ebb.consensus.state.UpgradeCheck;
+import dev.ebb.consensus.status.GroupJournal;
+import dev.ebb.consensus.status.GroupStatus;
+import dev.ebb.consensus.status.GroupSurvey;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.engine.Engine;
@@ -85,7 +93,10 @@ public final class Member implements Durability, GroupView {
     private final Compaction compaction;
     private final HandOver handOver;
     private final Backups backups;
-    private final Discovery discovery;
+    private final GroupSurvey survey;
+    private final GroupJournal journal;
+    private final Announcements announcements;
+    private final GroupWaits waits;
     private final DifferingSettings differingSettings;
     private final SharedState sharedState;
     private RaftStatus status = RaftStatus.OUTSIDE;
@@ -131,10 +142,17 @@ public final class Member implements Durability, GroupView {
         UpgradeCheck upgrade = new UpgradeCheck(self, settings.peers(), peers, clock);
         sharedState = new SharedState(context.forState(), state, raft, links, upgrade, timeout);
         differingSettings = new DifferingSettings(context.directives(), peers::others, links, clock, context.loop());
-        discovery = new Discovery(this, engine.broker());
+        survey = new GroupSurvey(self, vitals, peers, raft, clock, timeout);
+        journal = new GroupJournal(
+                self, raft, survey, (level, line) -> LOG.atLevel(level).log(line));
+        announcements = new Announcements(this, engine.broker(), engine.executor());
+        waits = new GroupWaits(this);
         keyspace.rules().setReplica(true);
         keyspace.effects().requireEveryChange();
-        engine.table().add(Group.SERVER, discovery.commands());
+        engine.table().add(Group.SERVER, new Discovery(this).commands());
+        new StatusCommands(this, differingSettings::names).addTo(engine.table());
+        engine.executor().onRejection(new RedissonDetour(clock));
+        waits.addTo(engine.table());
         new GroupCommands(this, peers, handOver, raft, context.loop()).addTo(engine.table());
         context.statistics().add(Section.REPLICATION, new GroupFigures(this, raft, handOver)::report);
         context.statistics().add(Section.REPLICATION, sharedState::report);
@@ -151,6 +169,7 @@ public final class Member implements Durability, GroupView {
     public void watch() {
         peers.advance();
         guard.check();
+        journal.review();
     }
 
     /** The data comes from the group, for which a start does not wait. */
@@ -177,12 +196,12 @@ public final class Member implements Durability, GroupView {
         try {
             long waitNanos = leader == null ? follow() : IDLE;
             vitals.noteTurn(fitness(), appliedIndex());
-            discovery.review();
             sharedState.advance(
                     leader == null && isInStep() ? leader().orElse(null) : null,
                     fitness() == Fitness.FIT ? appliedIndex() : -1);
+            announcements.review();
             differingSettings.advance();
-            return Math.min(waitNanos, TICK.toNanos());
+            return Math.min(Math.min(waitNanos, waits.run()), TICK.toNanos());
         } catch (IOException e) {
             return leave(String.valueOf(e.getMessage()));
         }
@@ -276,6 +295,21 @@ public final class Member implements Durability, GroupView {
         return leader == null
                 ? List.of()
                 : peers.liveFollowers().stream().map(FollowerProgress::name).toList();
+    }
+
+    @Override
+    public GroupStatus survey() {
+        return survey.take(leaderName());
+    }
+
+    @Override
+    public Optional<String> obstacle() {
+        return Optional.ofNullable(follower.obstacle()).or(joining::obstacle);
+    }
+
+    @Override
+    public CompletableFuture<Mark> commitOf(long offset) {
+        return requireNonNull(leader).commitOf(offset);
     }
 
     private long follow() throws IOException {

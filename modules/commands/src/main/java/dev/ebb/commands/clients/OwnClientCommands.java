@@ -11,29 +11,12 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.ReplyMode;
-import dev.ebb.commands.SessionState;
 import dev.ebb.commands.options.Labels;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** What a client asks and says about its own connection. */
 public final class OwnClientCommands {
-    private static final class Library implements SessionState {
-        final Map<String, String> attributes = new HashMap<>();
-
-        @Override
-        public boolean survivesReset() {
-            return true;
-        }
-
-        @Override
-        public void describe(Map<String, String> fields) {
-            fields.putAll(attributes);
-        }
-    }
-
     private OwnClientCommands() {}
 
     public static List<Command.Declaration> all() {
@@ -86,8 +69,7 @@ public final class OwnClientCommands {
             throw Errors.of("Unrecognized option '" + call.text(2) + "'");
         }
         String value = Labels.checked(call.text(3), call.text(2));
-        Library library = call.session().state(Library.class);
-        (library == null ? call.session().attach(new Library()) : library).attributes.put(call.keyword(2), value);
+        ClientLibrary.set(call.session(), call.keyword(2), value);
         call.reply().ok();
     }
 

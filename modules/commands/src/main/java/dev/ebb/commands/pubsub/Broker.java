@@ -8,8 +8,12 @@ import dev.ebb.commands.NamedSets;
 import dev.ebb.commands.Pushes;
 import dev.ebb.commands.Session;
 import dev.ebb.resp.RespWriter;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Knows who listens to what, and delivers messages to them. */
 public final class Broker {
@@ -17,6 +21,7 @@ public final class Broker {
     private final NamedSets<Session> channels = new NamedSets<>();
     private final NamedSets<Session> patterns = new NamedSets<>();
     private final NamedSets<Session> shardChannels = new NamedSets<>();
+    private final Set<Slice> reserved = new HashSet<>();
     private Runnable audienceChanged = () -> {};
     private int subscriberCount;
     private boolean isMuted;
@@ -42,9 +47,28 @@ public final class Broker {
         return deliveries;
     }
 
+    /** Keeps these channels for the server's own messages: PUBLISH is refused on them. */
+    public void reserve(List<String> names) {
+        names.forEach(name -> reserved.add(Slice.of(name)));
+    }
+
+    /** Publishes to those of the listeners that pass a test. */
+    public void publish(Slice channel, Slice message, Predicate<Session> isRecipient) {
+        deliver(those(channels.get(channel), isRecipient), Topic.CHANNEL.message, channel, message);
+        for (Slice pattern : patterns.names()) {
+            if (Glob.isMatch(pattern, channel)) {
+                deliver(those(patterns.get(pattern), isRecipient), Topic.PATTERN.message, pattern, channel, message);
+            }
+        }
+    }
+
     /** While it is muted, messages reach nobody. */
     public void setMuted(boolean muted) {
         isMuted = muted;
+    }
+
+    boolean isReserved(Slice channel) {
+        return !reserved.isEmpty() && reserved.contains(channel);
     }
 
     int publishToShard(Slice channel, Slice message) {
@@ -86,7 +110,11 @@ public final class Broker {
         audienceChanged.run();
     }
 
-    private int deliver(Set<Session> sessions, Slice... words) {
+    private static List<Session> those(Set<Session> sessions, Predicate<Session> test) {
+        return sessions.stream().filter(test).toList();
+    }
+
+    private int deliver(Collection<Session> sessions, Slice... words) {
         if (sessions.isEmpty() || isMuted) {
             return 0;
         }

@@ -42,7 +42,7 @@ public final class PubSubCommands {
                 declare("PUBLISH channel message")
                         .summary("Sends a message to a channel's listeners, here and on the replicas.")
                         .flags(FAST, MAY_REPLICATE)
-                        .handler(call -> published(call, broker.publish(call.word(1), call.word(2)))),
+                        .handler(this::publish),
                 declare("SPUBLISH shardchannel message")
                         .summary("Sends a message to a shard channel's listeners, here and on the replicas.")
                         .flags(FAST, MAY_REPLICATE)
@@ -108,6 +108,17 @@ public final class PubSubCommands {
         call.reply().bulk(action);
         call.reply().bulkOrNil(name);
         call.reply().integer(subscriber == null ? 0 : subscriber.countWith(topic));
+    }
+
+    private void publish(Call call) {
+        if (!broker.isReserved(call.word(1))) {
+            published(call, broker.publish(call.word(1), call.word(2)));
+        } else if (call.keyspace().rules().isApplying()) {
+            // A server of an older release has let it into the stream, where an error would halt the replay.
+            call.reply().integer(0);
+        } else {
+            throw Errors.of("only the server publishes on " + call.text(1) + ", as Sentinel clients act on it");
+        }
     }
 
     /** A replica's stream is its primary's, byte for byte, so what is published on a replica stays there. */

@@ -4,130 +4,137 @@ import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.NOSCRIPT;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
-import dev.ebb.commands.pubsub.Broker;
-import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.status.GroupStatus;
+import dev.ebb.consensus.status.MemberStatus;
 import dev.ebb.resp.RespWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Answers as a Sentinel would, so that clients find the leader with none running. Every member plays one. */
+/**
+ * Answers as a Sentinel would, so that clients find the leader with none running. Every member plays one.
+ *
+ * <p>A member that knows no leader has to send each client on to the next member, and they differ in what does that:
+ *
+ * <ul>
+ *   <li>Redisson gives up after a nil, and goes on after an error, as Jedis and ioredis do. To get as far as asking,
+ *       it needs the {@link RedissonDetour}.
+ *   <li>redis-py asks for MASTERS. It gives up after an error, and goes on after an empty list.
+ *   <li>Lettuce goes on after no answer of any kind, which is why there is a {@link LettuceDetour}.
+ * </ul>
+ */
 public final class Discovery {
-    private static final String NAME = "ebb";
+    /** What clients call the group. */
+    static final String NAME = "ebb";
 
     private final GroupView group;
-    private final Broker broker;
-    private @Nullable PeerAddress announced;
 
-    public Discovery(GroupView group, Broker broker) {
+    public Discovery(GroupView group) {
         this.group = group;
-        this.broker = broker;
     }
 
     public List<Command.Declaration> commands() {
         return List.of(
-                declare("GET-MASTER-ADDR-BY-NAME name", "Returns the leader's host and port.", this::leaderAddress),
-                declare("MASTER name", "Describes the leader.", this::master),
                 declare(
-                        "MASTERS",
-                        "Describes the leader, in a list.",
-                        call -> describeAll(call, group.leader().stream(), "master")),
-                declare("REPLICAS name", "Describes the followers.", this::replicas),
-                declare("SLAVES name", "An older name for REPLICAS.", this::replicas),
+                        "GET-MASTER-ADDR-BY-NAME name",
+                        "Returns the leader's host and port.",
+                        Discovery::leaderAddress),
+                declare("MASTER name", "Describes the leader.", this::master),
+                declare("MASTERS", "Describes the leader, in a list.", this::masters),
+                declare("REPLICAS name", "Describes the followers.", Discovery::replicas),
+                declare("SLAVES name", "An older name for REPLICAS.", Discovery::replicas),
                 declare(
                         "SENTINELS name",
                         "Describes the other members, which answer as this one does.",
-                        this::sentinels));
+                        Discovery::sentinels));
     }
 
-    /** Publishes {@code +switch-master} when another leader has begun to serve. */
-    public void review() {
-        String name = group.leaderName();
-        if (name == null || (announced != null && announced.name().equals(name))) {
-            return;
-        }
-        group.member(name).ifPresent(leader -> {
-            // A node that has just started knows no earlier one, but its subscribers may.
-            PeerAddress old = requireNonNullElse(announced, leader);
-            broker.publish(
-                    Slice.of("+switch-master"),
-                    Slice.of(String.join(" ", NAME, hostOf(old), portOf(old), hostOf(leader), portOf(leader))));
-            announced = leader;
-        });
-    }
-
-    private static Command.Declaration declare(String usage, String summary, Consumer<Call> handler) {
+    private Command.Declaration declare(String usage, String summary, BiConsumer<Call, GroupStatus> handler) {
         return Command.of("SENTINEL|" + usage)
                 .summary(summary)
                 .flags(NOSCRIPT, LOADING, STALE, UNGATED)
-                .handler(handler);
+                .handler(call -> handler.accept(call, group.survey()));
     }
 
-    /** With no leader known, nil sends the client on to the next member. */
-    private void leaderAddress(Call call) {
-        group.leader()
-                .filter(leader -> call.text(2).equals(NAME))
-                .ifPresentOrElse(
-                        leader -> call.reply().strings(List.of(hostOf(leader), portOf(leader))),
-                        () -> call.reply().nilArray());
+    private static void leaderAddress(Call call, GroupStatus status) {
+        if (call.text(2).equals(NAME)) {
+            MemberStatus leader = leaderIn(status);
+            call.reply().strings(List.of(leader.host(), leader.port()));
+        } else {
+            call.reply().nilArray();
+        }
     }
 
-    private void master(Call call) {
+    private void master(Call call, GroupStatus status) {
         checkName(call);
-        describe(
+        write(call.reply(), asMaster(leaderIn(status), status));
+    }
+
+    private void masters(Call call, GroupStatus status) {
+        writeAll(call.reply(), status.leader().map(leader -> asMaster(leader, status)).stream());
+    }
+
+    private static void replicas(Call call, GroupStatus status) {
+        checkName(call);
+        MemberStatus leader = leaderIn(status);
+        writeAll(call.reply(), status.followers().stream().map(follower -> asReplica(follower, leader)));
+    }
+
+    /** Redisson forgets each Sentinel that is called down, so a member that is cut off must not call the others that. */
+    private static void sentinels(Call call, GroupStatus status) {
+        checkName(call);
+        boolean canJudge = status.leader().isPresent();
+        writeAll(
                 call.reply(),
-                group.leader().orElseThrow(() -> Errors.of("the group has no leader just now")),
-                "master");
+                status.members().stream()
+                        .filter(member -> !member.equals(status.self()))
+                        .map(member -> describe(member, "sentinel", canJudge && member.isSilent())));
     }
 
-    private void replicas(Call call) {
-        checkName(call);
-        describeAll(call, group.members().stream().filter(peer -> !peer.name().equals(group.leaderName())), "slave");
+    private Map<String, String> asMaster(MemberStatus leader, GroupStatus status) {
+        int size = status.members().size();
+        Map<String, String> fields = describe(leader, "master", false);
+        fields.put("name", NAME);
+        fields.put("config-epoch", Long.toString(group.term()));
+        fields.put("num-slaves", Integer.toString(size - 1));
+        fields.put("num-other-sentinels", Integer.toString(size - 1));
+        fields.put("quorum", Integer.toString(size / 2 + 1));
+        return fields;
     }
 
-    private void sentinels(Call call) {
-        checkName(call);
-        describeAll(call, group.members().stream().filter(peer -> !peer.equals(group.self())), "sentinel");
+    /** {@code s_down} is the one flag that keeps every client from reading there, so it marks the unfit too. */
+    private static Map<String, String> asReplica(MemberStatus follower, MemberStatus leader) {
+        Map<String, String> fields = describe(follower, "slave", !follower.isFit());
+        fields.put("master-link-status", follower.isFit() ? "ok" : "err");
+        fields.put("master-host", leader.host());
+        fields.put("master-port", leader.port());
+        fields.put("slave-repl-offset", Long.toString(follower.appliedIndex()));
+        return fields;
     }
 
-    private void describeAll(Call call, Stream<PeerAddress> peers, String role) {
-        List<PeerAddress> all = peers.toList();
-        call.reply().array(all.size());
-        all.forEach(peer -> describe(call.reply(), peer, role));
-    }
-
-    private void describe(RespWriter reply, PeerAddress peer, String role) {
-        // Only the leader hears from all.
-        boolean isDown = group.isLeading()
-                && !peer.equals(group.self())
-                && !group.liveFollowers().contains(peer.name());
+    private static Map<String, String> describe(MemberStatus member, String role, boolean isDown) {
         Map<String, String> fields = new LinkedHashMap<>();
-        fields.put("name", role.equals("master") ? NAME : peer.name());
-        fields.put("ip", hostOf(peer));
-        fields.put("port", portOf(peer));
+        fields.put("name", member.name());
+        fields.put("ip", member.host());
+        fields.put("port", member.port());
         fields.put("flags", isDown ? "s_down," + role : role);
         fields.put("role-reported", role);
-        if (role.equals("master")) {
-            fields.put("config-epoch", Long.toString(group.term()));
-            fields.put("num-slaves", Integer.toString(group.members().size() - 1));
-            fields.put("num-other-sentinels", Integer.toString(group.members().size() - 1));
-            fields.put("quorum", Integer.toString(group.members().size() / 2 + 1));
-        } else if (role.equals("slave")) {
-            Optional<PeerAddress> leader = group.leader();
-            fields.put("master-link-status", leader.isPresent() && !isDown ? "ok" : "err");
-            fields.put("master-host", leader.map(Discovery::hostOf).orElse("?"));
-            fields.put("master-port", leader.map(Discovery::portOf).orElse("0"));
-        }
+        return fields;
+    }
+
+    private static void writeAll(RespWriter reply, Stream<Map<String, String>> descriptions) {
+        List<Map<String, String>> all = descriptions.toList();
+        reply.array(all.size());
+        all.forEach(fields -> write(reply, fields));
+    }
+
+    private static void write(RespWriter reply, Map<String, String> fields) {
         reply.map(fields.size());
         fields.forEach((name, value) -> {
             reply.bulk(name);
@@ -135,17 +142,13 @@ public final class Discovery {
         });
     }
 
+    private static MemberStatus leaderIn(GroupStatus status) {
+        return status.leader().orElseThrow(() -> Errors.of("this member knows no leader just now. Ask another"));
+    }
+
     private static void checkName(Call call) {
         if (!call.text(2).equals(NAME)) {
             throw Errors.of("No such master with that name");
         }
-    }
-
-    private static String hostOf(PeerAddress peer) {
-        return peer.address().host();
-    }
-
-    private static String portOf(PeerAddress peer) {
-        return Integer.toString(peer.address().port());
     }
 }

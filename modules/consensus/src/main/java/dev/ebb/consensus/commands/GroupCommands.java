@@ -23,17 +23,13 @@ import dev.ebb.consensus.raft.Failures;
 import dev.ebb.consensus.raft.Raft;
 import dev.ebb.consensus.roles.HandOver;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.replication.link.Address;
-import dev.ebb.resp.RespWriter;
 import dev.ebb.server.plugin.DurabilityCommand;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 
-/** Running the group, and what the commands of replication mean in one. */
+/** The commands that change who leads, and who is a member. */
 public final class GroupCommands {
     private static final int MIN_MEMBERS = 2;
 
@@ -66,39 +62,11 @@ public final class GroupCommands {
                                 .summary("Takes a member out of the group.")
                                 .flags(ADMIN, NOSCRIPT, NO_MULTI, UNGATED)
                                 .handler(this::remove)));
-        DurabilityCommand.ROLE.addTo(table, this::role);
         DurabilityCommand.FAILOVER.addTo(table, this::failover);
-        DurabilityCommand.WAIT.addTo(table, call -> call.reply().integer(copiesAfter(call)));
-        DurabilityCommand.WAITAOF.addTo(table, this::waitaof);
-    }
-
-    private void role(Call call) {
-        RespWriter reply = call.reply();
-        if (group.isLeading()) {
-            List<PeerAddress> followers = group.liveFollowers().stream()
-                    .flatMap(name -> group.member(name).stream())
-                    .toList();
-            reply.array(3);
-            reply.bulk("master");
-            reply.integer(group.appliedIndex());
-            reply.array(followers.size());
-            followers.forEach(peer -> reply.strings(List.of(
-                    peer.address().host(),
-                    Integer.toString(peer.address().port()),
-                    Long.toString(raft.committedIndexOf(peer.name())))));
-            return;
-        }
-        Optional<Address> leader = group.leader().map(PeerAddress::address);
-        reply.array(5);
-        reply.bulk("slave");
-        reply.bulk(leader.map(Address::host).orElse("?"));
-        reply.integer(leader.map(Address::port).orElse(0));
-        reply.bulk(group.isInStep() ? "connected" : "connect");
-        reply.integer(group.appliedIndex());
     }
 
     private void failover(Call call) {
-        checkLeading();
+        group.checkLeading();
         List<String> candidates = peers.others().stream().map(PeerAddress::name).toList();
         Duration patience = HandOver.USUAL_PATIENCE;
         for (int i = 1; i < call.size(); i++) {
@@ -145,7 +113,7 @@ public final class GroupCommands {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
     private void remove(Call call) {
-        checkLeading();
+        group.checkLeading();
         String name = memberNamedAt(call, 2);
         if (name.equals(group.self().name())) {
             throw Errors.of("the leader cannot remove itself. Send FAILOVER first");
@@ -174,32 +142,9 @@ public final class GroupCommands {
                         loop);
     }
 
-    private void waitaof(Call call) {
-        long copies = copiesAfter(call);
-        call.reply().array(2);
-        call.reply().integer(1);
-        call.reply().integer(copies);
-    }
-
-    /** Its reply passes the gate, by when a majority has synced all earlier writes: the leader, and so many followers. */
-    private long copiesAfter(Call call) {
-        checkLeading();
-        for (int i = 1; i < call.size(); i++) {
-            call.integer(i);
-        }
-        return group.members().size() / 2;
-    }
-
     private String memberNamedAt(Call call, int index) {
         return group.member(call.text(index) + ":" + call.text(index + 1))
                 .orElseThrow(() -> Errors.of("no member has that host and port. CONSENSUS MEMBERS lists them"))
                 .name();
-    }
-
-    private void checkLeading() {
-        if (!group.isLeading()) {
-            throw Errors.of("only the leader takes this command, and that is "
-                    + Objects.toString(group.leaderName(), "nobody just now"));
-        }
     }
 }

@@ -53,6 +53,8 @@ public final class Leader implements ReplyGate.Rule {
     private final BatchLimits limits;
     private final Executor loop;
     private CompletableFuture<Mark> lastBatch = new CompletableFuture<>();
+    private CompletableFuture<Mark> nextBatch = new CompletableFuture<>();
+    private long sealedOffset = -1;
     private long nextSequence = 1;
     private long unsentEntries;
     private long lastSequenceWithEffects;
@@ -156,6 +158,11 @@ public final class Leader implements ReplyGate.Rule {
         return unsealedBytes() == 0 && nextSequence > 1 ? new Cut(nextSequence - 1, lastBatch) : null;
     }
 
+    /** Completes with the end of a batch that reaches this offset of the effect stream, once that has committed. */
+    public CompletableFuture<Mark> commitOf(long offset) {
+        return offset <= sealedOffset ? lastBatch : nextBatch;
+    }
+
     public boolean hasCommitted() {
         return committed != null;
     }
@@ -246,7 +253,9 @@ public final class Leader implements ReplyGate.Rule {
         releases.add(new Release(openTicket++, nextSequence - 1));
         sealedBytes += batchBytes + unsentEntries * LogEntry.HEADER_BYTES;
         isBatchWanted = false;
-        lastBatch = new CompletableFuture<>();
+        sealedOffset = effects.offset();
+        lastBatch = nextBatch;
+        nextBatch = new CompletableFuture<>();
     }
 
     private void sendAll() {

@@ -1,0 +1,111 @@
+package dev.ebb.consensus.commands;
+
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
+import dev.ebb.commands.Call;
+import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Suspension;
+import dev.ebb.commands.Wait;
+import dev.ebb.consensus.log.Mark;
+import dev.ebb.consensus.status.GroupStatus;
+import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.resp.RespWriter;
+import dev.ebb.server.plugin.DurabilityCommand;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.ObjLongConsumer;
+
+/**
+ * WAIT and WAITAOF, and the clients that are in them. A follower acknowledges only what it has synced, so both count the
+ * same: those of INFO's connected replicas that hold the client's writes. Redisson asks for all of those, and expects
+ * that very number.
+ *
+ * <p>The count is never less than a majority's followers, since the reply passes the gate, which waits for those.
+ */
+public final class GroupWaits implements Chore {
+    /** Raft causes a turn when a majority has an entry, but not when the rest get it. */
+    private static final long POLL_NANOS = Clock.NANOS_PER_MILLI;
+
+    /** @param index of the entry that ends the client's writes, known once that has committed */
+    private record Demand(long followers, CompletableFuture<Long> index, ObjLongConsumer<RespWriter> reply) {
+        long copiesIn(GroupStatus status) {
+            long needed = index.getNow(Long.MAX_VALUE);
+            long holding = status.fitFollowers().stream()
+                    .filter(follower -> follower.storedIndex() >= needed)
+                    .count();
+            return Math.max(holding, status.members().size() / 2);
+        }
+    }
+
+    private final Map<Suspension, Demand> waiters = new LinkedHashMap<>();
+    private final GroupView group;
+
+    public GroupWaits(GroupView group) {
+        this.group = group;
+    }
+
+    public void addTo(CommandTable table) {
+        DurabilityCommand.WAIT.addTo(table, this::waitForFollowers);
+        DurabilityCommand.WAITAOF.addTo(table, this::waitForDisks);
+    }
+
+    /** Answers those whose wait is over. Those that outlast this node's lead lose their connection. */
+    @Override
+    public long run() {
+        if (waiters.isEmpty() || !group.isLeading()) {
+            return IDLE;
+        }
+        GroupStatus status = group.survey();
+        new LinkedHashMap<>(waiters).forEach((suspension, demand) -> {
+            long copies = demand.copiesIn(status);
+            if (copies >= demand.followers) {
+                suspension.resume(reply -> demand.reply.accept(reply, copies));
+            }
+        });
+        int fit = status.fitFollowers().size();
+        return waiters.values().stream().anyMatch(demand -> demand.followers <= fit) ? POLL_NANOS : IDLE;
+    }
+
+    private void waitForFollowers(Call call) {
+        group.checkLeading();
+        await(call, call.integer(1), Wait.timeoutFromMillis(call, 2), RespWriter::integer);
+    }
+
+    private void waitForDisks(Call call) {
+        group.checkLeading();
+        call.integer(1, 0, 1, "value is out of range, value must between 0 and 1");
+        long followers = call.integer(2, 0, Long.MAX_VALUE, "value is out of range, must be positive");
+        await(call, followers, Wait.timeoutFromMillis(call, 3), (reply, copies) -> {
+            reply.array(2);
+            // The leader commits nothing that it has not synced itself.
+            reply.integer(1);
+            reply.integer(copies);
+        });
+    }
+
+    private void await(Call call, long followers, long timeoutMs, ObjLongConsumer<RespWriter> reply) {
+        Demand demand = new Demand(followers, indexToAwait(call), reply);
+        long copies = demand.copiesIn(group.survey());
+        if (copies >= followers || !call.maySuspend()) {
+            reply.accept(call.reply(), copies);
+            return;
+        }
+        Suspension suspension = call.suspend();
+        waiters.put(suspension, demand);
+        suspension
+                .timeout(timeoutMs, out -> reply.accept(out, demand.copiesIn(group.survey())))
+                .onEnd(() -> waiters.remove(suspension));
+    }
+
+    private CompletableFuture<Long> indexToAwait(Call call) {
+        EffectStream effects = call.keyspace().effects();
+        // The writes of the transaction or script around this call are not in the stream yet.
+        long offset = effects.hasUnfinishedEffects()
+                ? effects.offset() + 1
+                : call.client().lastWriteOffset();
+        return offset == 0
+                ? CompletableFuture.completedFuture(Long.MIN_VALUE)
+                : group.commitOf(offset).thenApply(Mark::index);
+    }
+}
