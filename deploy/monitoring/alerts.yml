@@ -68,3 +68,45 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.instance }} has seen several elections in ten minutes. Check the network and the disks."
+      - alert: EbbKnowsNoLeader
+        expr: ebb_consensus_members unless on (job, instance) ebb_consensus_member_info{role="leader"}
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} knows no leader. Unless another member does, its group takes no writes. See CONSENSUS STATUS."
+      - alert: EbbMemberIsSilent
+        expr: ebb_consensus_member_last_contact_seconds > 10 and on (job, instance) redis_instance_info{role="master"}
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The leader {{ $labels.instance }} does not hear from {{ $labels.member }}, so its group can bear one failure less."
+      - alert: EbbMemberIsUnfit
+        expr: max by (job, instance, member) (ebb_consensus_member_info{state!~"fit|silent"}) and on (job, instance) redis_instance_info{role="master"}
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.member }} answers, but can neither serve nor take the lead. See CONSENSUS STATUS."
+      - alert: EbbMemberLags
+        expr: ebb_consensus_member_lag_entries > 1000 and on (job, instance) redis_instance_info{role="master"}
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.member }} is far behind its leader, so its reads are stale. Check its disk and its network."
+      - alert: EbbMemberHasDamagedFolder
+        expr: max by (job, member) (ebb_consensus_member_damaged_folder) == 1
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.member }} has set a damaged folder aside. Check its disk, and remove the folder once the member is fit."
+      - alert: EbbSettingsDiffer
+        expr: ebb_consensus_differing_setting and on (job, instance) redis_instance_info{role="master"}
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A member differs from its leader {{ $labels.instance }} in {{ $labels.directive }}, so a failover would change that."

@@ -103,6 +103,12 @@ record Metric(String name, String field, double unit) {
             new Metric("redis_connected_slave_offset_bytes", "offset"),
             new Metric("ebb_replica_lag_seconds", "lag_ms", MILLIS));
 
+    /** Labelled with the member of a consensus group that they describe. */
+    static final List<Metric> OF_MEMBER = List.of(
+            new Metric("ebb_consensus_member_damaged_folder", "damaged_folder"),
+            new Metric("ebb_consensus_member_lag_entries", "lag"),
+            new Metric("ebb_consensus_member_last_contact_seconds", "last_contact_ms", MILLIS));
+
     Metric(String name, String field) {
         this(name, field, 1);
     }

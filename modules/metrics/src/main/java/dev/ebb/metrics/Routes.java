@@ -102,6 +102,10 @@ final class Routes implements HttpHandler {
         if (skipped != null) {
             return Optional.of("This replica's data is incomplete, since it has skipped commands: " + skipped);
         }
+        String state = fields.getOrDefault("consensus_state", "fit");
+        if (!state.equals("fit")) {
+            return Optional.of("This member of a consensus group is not fit: " + state);
+        }
         return "down".equals(fields.get("master_link_status"))
                 ? Optional.of("This replica is not in step with a primary.")
                 : Optional.empty();

@@ -72,7 +72,23 @@ final class Translation {
                             "slave_state",
                             replica.getOrDefault("state", "")),
                     value);
+        } else if (name.matches("consensus_member\\d+")) {
+            addMember(value);
+        } else if (name.equals("consensus_differing_settings") && !value.isEmpty()) {
+            Stream.of(value.split(","))
+                    .forEach(directive -> add(
+                            new Metric("ebb_consensus_differing_setting", name), Labels.of("directive", directive), 1));
         }
+    }
+
+    private void addMember(String value) {
+        Map<String, String> parts = parts(value);
+        Labels member = Labels.of("member", parts.getOrDefault("name", ""));
+        addAll(Metric.OF_MEMBER, member, value);
+        add(
+                new Metric("ebb_consensus_member_info", "consensus_memberN"),
+                member.merge(labels(parts, List.of("role", "state"))),
+                1);
     }
 
     private void addAll(List<Metric> metrics, Labels labels, String value) {

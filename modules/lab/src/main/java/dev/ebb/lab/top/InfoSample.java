@@ -26,6 +26,13 @@ record InfoSample(Info info, long atNanos, long roundTripNanos) {
         if (info.has("master_link_status")) {
             return info.says("master_link_status", "up") ? "-" : "link down";
         }
+        if (info.has("consensus_member0")) {
+            return MemberTables.members(info)
+                            .mapToLong(member -> member.number("lag"))
+                            .max()
+                            .orElseThrow()
+                    + " entries";
+        }
         OptionalLong worstMs = info.namesLike("slave\\d+")
                 .map(info::parts)
                 .mapToLong(replica -> replica.has("lag_ms") ? replica.number("lag_ms") : replica.number("lag") * 1000)

@@ -10,6 +10,7 @@ import dev.ebb.lab.client.Info;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One server's row in {@link Top}. It keeps its connection, and dials again after a failure. */
@@ -40,6 +41,11 @@ final class ServerRow {
         return last != null;
     }
 
+    /** What the server said for the last row, unless it was down. */
+    Optional<Info> lastInfo() {
+        return Optional.ofNullable(last).map(InfoSample::info);
+    }
+
     String[] nextRow() {
         try {
             InfoSample now = read();
@@ -66,7 +72,7 @@ final class ServerRow {
         Info info = now.info();
         return new String[] {
             server.address(),
-            info.says("loading", "1") ? "loading" : info.says("role", "master") ? "primary" : "replica",
+            role(info),
             format("%,.0f", now.perSecond("total_commands_processed", earlier)),
             format("%.1f", now.microsPerCommand(earlier)),
             format("%.2f", now.roundTripNanos() / 1e6),
@@ -81,6 +87,13 @@ final class ServerRow {
             format("%,.0f", now.perSecond("evicted_keys", earlier)),
             now.lag()
         };
+    }
+
+    private static String role(Info info) {
+        if (info.says("loading", "1") || info.says("consensus_state", "loading")) {
+            return "loading";
+        }
+        return info.says("role", "master") ? "primary" : "replica";
     }
 
     private void hangUp() {

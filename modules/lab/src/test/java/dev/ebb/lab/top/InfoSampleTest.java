@@ -3,6 +3,7 @@ package dev.ebb.lab.top;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.lab.client.Info;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class InfoSampleTest {
@@ -36,6 +37,24 @@ class InfoSampleTest {
                 .isEqualTo("40 ms");
         assertThat(reading(0, "slave0:lag=2").lag()).isEqualTo("2000 ms");
         assertThat(reading(0, "master_link_status:down").lag()).isEqualTo("link down");
+    }
+
+    @Test
+    void aGroupIsShownOnceAndAsItsLeaderSeesIt() {
+        String leader = "consensus_member0:name=a:1,role=leader,state=fit,lag=0,last_contact_ms=0,damaged_folder=0";
+        String other = "consensus_member1:name=b:1,role=follower,last_contact_ms=1500,damaged_folder=1,";
+        InfoSample ofFollower = reading(0, "role:slave", leader, other + "state=fit,lag=0");
+        InfoSample ofLeader = reading(0, "role:master", leader, other + "state=silent,lag=12");
+
+        String tables = MemberTables.of(List.of(ofFollower.info(), first.info(), ofLeader.info(), ofFollower.info()));
+
+        assertThat(tables.lines().map(line -> line.replaceAll(" {2,}", "|")))
+                .containsExactly(
+                        "",
+                        "MEMBER|ROLE|STATE|LAG|LAST CONTACT",
+                        "a:1|leader|fit|0 entries|0 ms ago",
+                        "b:1|follower|silent, with a damaged folder|12 entries|1,500 ms ago");
+        assertThat(ofLeader.lag()).isEqualTo("12 entries");
     }
 
     private static InfoSample reading(int second, String... fields) {
