@@ -54,6 +54,8 @@ class ServerDirectivesTest {
         "replica, replica-expired-reads, hide",
         "cache, expire-jitter-percent, 10",
         "consensus, tls-replication, yes",
+        "consensus, expire-strategy, timer",
+        "consensus, replica-expired-reads, hide",
         "recommended, replica-protect-data, yes"
     })
     void eachSampleLoadsWithItsExamplesUncommented(String sample, String directive, String value, @TempDir Path folder)
