@@ -122,7 +122,17 @@ public final class Workload {
 
     private List<String> nextCommand() {
         Grammar command = time.anyOf(time.oneIn(300) ? sweeping : deck);
-        return time.oneIn(4) ? generator.next(command) : generator.wellFormed(command);
+        return bounded(time.oneIn(4) ? generator.next(command) : generator.wellFormed(command));
+    }
+
+    /** With several GETs, SORT stores a multiple of what it reads. A seed that favours it would make millions. */
+    private static List<String> bounded(List<String> request) {
+        boolean multiplies = request.get(0).equalsIgnoreCase("sort")
+                && request.contains("STORE")
+                && Collections.frequency(request, "GET") > 1;
+        return multiplies
+                ? Stream.concat(request.stream(), Stream.of("LIMIT", "0", "50")).toList()
+                : request;
     }
 
     /** A script that runs a few commands. It may declare their keys or not, and may end in an error. */
