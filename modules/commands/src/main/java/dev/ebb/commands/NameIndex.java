@@ -59,10 +59,11 @@ final class NameIndex {
     }
 
     private void place(String word, Command command) {
-        int slot = slotOf(Slice.of(word));
+        Slice bytes = Slice.of(word);
+        int slot = slotOf(bytes);
         slots[slot] = command;
         words[slot] = word;
-        heads[slot] = Slice.of(word).lowerCaseHead();
+        heads[slot] = bytes.lowerCaseHead();
     }
 
     private int slotOf(Slice word) {

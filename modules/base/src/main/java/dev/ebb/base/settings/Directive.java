@@ -129,6 +129,10 @@ public final class Directive<T> {
         return Collections.unmodifiableList(names);
     }
 
+    boolean isCalled(String name) {
+        return names.contains(name);
+    }
+
     public List<String> words() {
         return syntax.format(value);
     }

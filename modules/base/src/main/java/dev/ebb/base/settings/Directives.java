@@ -57,7 +57,7 @@ public final class Directives {
     public @Nullable Directive<?> find(String name) {
         String wanted = name.toLowerCase(Locale.ROOT);
         for (Directive<?> directive : declared) {
-            if (directive.names().contains(wanted)) {
+            if (directive.isCalled(wanted)) {
                 return directive;
             }
         }

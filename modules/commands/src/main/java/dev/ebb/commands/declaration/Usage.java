@@ -1,8 +1,8 @@
 package dev.ebb.commands.declaration;
 
+import java.nio.CharBuffer;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringTokenizer;
 
 /**
  * A command's syntax, from which its name, its arity and its help all follow.
@@ -37,27 +37,33 @@ public record Usage(String name, String arguments) {
 
     /** The number of words, the name included; negative where that is only the fewest. */
     public int arity() {
-        int fewest = (isSubcommand() ? 2 : 1) + fewestWords(new StringTokenizer(arguments, "[]<>| ", true));
+        int fewest = (isSubcommand() ? 2 : 1) + fewestWords(CharBuffer.wrap(arguments.toCharArray()));
         return arguments.contains("[") ? -fewest : fewest;
     }
 
     /** Reads up to and including the closing bracket. Every start asks this of every command, so it builds no parts. */
-    private static int fewestWords(StringTokenizer tokens) {
+    private static int fewestWords(CharBuffer text) {
         int fewestBefore = Integer.MAX_VALUE;
         int words = 0;
-        while (tokens.hasMoreTokens()) {
-            switch (tokens.nextToken()) {
-                case "[" -> fewestWords(tokens);
-                case "<" -> words += fewestWords(tokens);
-                case "]", ">" -> {
+        boolean isInWord = false;
+        while (text.hasRemaining()) {
+            boolean wasInWord = isInWord;
+            isInWord = false;
+            switch (text.get()) {
+                case '[' -> fewestWords(text);
+                case '<' -> words += fewestWords(text);
+                case ']', '>' -> {
                     return Math.min(fewestBefore, words);
                 }
-                case "|" -> {
+                case '|' -> {
                     fewestBefore = Math.min(fewestBefore, words);
                     words = 0;
                 }
-                case " " -> {}
-                default -> words++;
+                case ' ' -> {}
+                default -> {
+                    isInWord = true;
+                    words += wasInWord ? 0 : 1;
+                }
             }
         }
         return Math.min(fewestBefore, words);

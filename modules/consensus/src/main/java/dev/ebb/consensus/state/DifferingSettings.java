@@ -2,14 +2,12 @@ package dev.ebb.consensus.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.time.Clock;
 import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.scripting.run.Sha1;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
 
 /**
  * Finds the directives in which other members differ from this one. Secrets, and what is each node's own, are left out.
@@ -118,6 +117,8 @@ public final class DifferingSettings {
     }
 
     private static String digest(String text) {
-        return Sha1.hex(Slice.of(text));
+        CRC32C checksum = new CRC32C();
+        checksum.update(text.getBytes(UTF_8));
+        return Long.toHexString(checksum.getValue());
     }
 }

@@ -1,12 +1,12 @@
 package dev.ebb.consensus.state;
 
 import dev.ebb.base.settings.Directive;
+import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** The directives that say where one node is and keeps its files. Members neither share nor compare them. */
 final class OwnDirectives {
-    private static final Pattern PLACE = Pattern.compile(".*(file|filename|dir|dirname|port|bind)");
+    private static final List<String> PLACE_ENDINGS = List.of("file", "filename", "dir", "dirname", "port", "bind");
 
     private static final Set<String> OTHERS = Set.of(
             "unixsocket",
@@ -19,6 +19,11 @@ final class OwnDirectives {
     private OwnDirectives() {}
 
     static boolean includes(Directive<?> directive) {
-        return PLACE.matcher(directive.name()).matches() || OTHERS.contains(directive.name());
+        for (String ending : PLACE_ENDINGS) {
+            if (directive.name().endsWith(ending)) {
+                return true;
+            }
+        }
+        return OTHERS.contains(directive.name());
     }
 }

@@ -1,6 +1,5 @@
 package dev.ebb.server.simulation;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.PriorityQueue;
@@ -14,10 +13,16 @@ public final class Timeline {
     public static final long MS = 1_000_000;
     public static final long SECOND = 1000 * MS;
 
-    private record Event(long dueNanos, long sequence, Runnable action) {}
+    private record Event(long dueNanos, long sequence, Runnable action) implements Comparable<Event> {
+        @Override
+        public int compareTo(Event other) {
+            return dueNanos == other.dueNanos
+                    ? Long.compare(sequence, other.sequence)
+                    : Long.compare(dueNanos, other.dueNanos);
+        }
+    }
 
-    private final PriorityQueue<Event> events =
-            new PriorityQueue<>(Comparator.comparingLong(Event::dueNanos).thenComparingLong(Event::sequence));
+    private final PriorityQueue<Event> events = new PriorityQueue<>();
     private final SplittableRandom random;
     private final @Nullable Consumer<String> trace;
     private long nowNanos;
