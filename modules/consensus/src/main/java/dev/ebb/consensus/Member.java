@@ -341,6 +341,8 @@ public final class Member implements Durability, GroupView {
     private boolean mayLead() {
         return status.leads()
                 && !vitals.hasSpent(status.term())
+                // Only a follower goes on with its join.
+                && raft.membership() == Membership.MEMBER
                 && !isDismissing
                 && !handOver.isUnderWay()
                 && follower.hasReached(status.term())

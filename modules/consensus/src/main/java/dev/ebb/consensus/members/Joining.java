@@ -179,10 +179,15 @@ public final class Joining {
         List<PeerAddress> all = Stream.concat(rest.stream(), Stream.of(self)).toList();
         return succeeds(raft.changeMembers(leader, members, all))
                 .thenComposeAsync(
-                        isAdded -> isAdded && raft.members().contains(self)
+                        isAdded -> isAdded && isListedForGood()
                                 ? raft.finishJoining().thenApply(finished -> NO_OBSTACLE)
                                 : completedFuture("it is catching up with the leader " + leader.name()),
                         loop);
+    }
+
+    /** The others can commit the new list before this node's disk has it, and a crash would then leave it unlisted. */
+    private boolean isListedForGood() {
+        return raft.members().contains(self) && !raft.isChangingMembers();
     }
 
     private <T> CompletableFuture<String> withAnswer(

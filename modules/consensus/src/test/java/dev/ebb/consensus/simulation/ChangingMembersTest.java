@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.consensus.raft.Membership;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.SilentLog;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,39 @@ class ChangingMembersTest {
         group.start();
 
         assertThat(joiner.call("GET n")).isEqualTo(Reply.bulk("101"));
+    }
+
+    @Test
+    void aJoinEndsOnlyOnceTheDiskListsTheNewMember() {
+        GroupMachine joiner = rejoinUntilListed();
+        joiner.stallDisk(5 * TIMEOUT);
+
+        group.runFor(4 * TIMEOUT);
+        assertThat(joiner.folder().membership()).isEqualTo(Membership.JOINING);
+
+        joiner.cutPower();
+        group.start();
+    }
+
+    @Test
+    void aNodeThatIsElectedBeforeItsJoinHasEndedStillEndsIt() {
+        GroupMachine joiner = rejoinUntilListed();
+        joiner.stick(2 * TIMEOUT);
+        group.runFor(TIMEOUT / 2);
+        GroupMachine leader = group.awaitLeader();
+        joiner.kill();
+        joiner.start();
+        joiner.stick(2 * TIMEOUT);
+        // With no heir that it knows to be fit, it keeps the lead.
+        group.allBut(joiner).forEach(other -> other.stick(10 * TIMEOUT));
+        group.runFor(TIMEOUT);
+        leader.process().raft().handOver(joiner.address().name(), Duration.ofSeconds(1));
+        group.await("it is elected", () -> joiner.process().raft().status().leads());
+        assertThat(joiner.folder().membership()).isEqualTo(Membership.JOINING);
+
+        group.await("it serves", joiner::leads);
+
+        assertThat(joiner.folder().membership()).isEqualTo(Membership.MEMBER);
     }
 
     @Test
@@ -97,5 +131,16 @@ class ChangingMembersTest {
             assertThat(five.machines())
                     .allMatch(machine -> machine.call("GET k").equals(Reply.bulk("v")));
         }
+    }
+
+    /** Wipes a follower, and returns it at the moment when the leader appends the list that has it again. */
+    private GroupMachine rejoinUntilListed() {
+        GroupMachine leader = group.start();
+        GroupMachine joiner = group.allBut(leader).get(0);
+        joiner.wipe();
+        joiner.start();
+        group.awaitExactly("it is removed", () -> leader.member().members().size() == 2);
+        group.awaitExactly("it is listed again", () -> leader.member().members().size() == 3);
+        return joiner;
     }
 }

@@ -30,7 +30,7 @@ public final class SimulatedGroup implements AutoCloseable {
     /** The election time-out. */
     public static final long TIMEOUT = 200 * MS;
 
-    private static final long PATIENCE = 100 * TIMEOUT;
+    private static final long PATIENCE = 60 * TIMEOUT;
 
     private final Set<GroupSighting> sightings = EnumSet.noneOf(GroupSighting.class);
     private final List<GroupMachine> machines = new ArrayList<>();
@@ -75,7 +75,7 @@ public final class SimulatedGroup implements AutoCloseable {
 
     /** Returns the leader, once every machine is a member that is in step with it. */
     public GroupMachine awaitWhole() {
-        await("the group is whole", this::isWhole);
+        await("the group is whole", PATIENCE, TIMEOUT / 10, this::isWhole);
         return leaders().get(0);
     }
 
@@ -93,12 +93,21 @@ public final class SimulatedGroup implements AutoCloseable {
     }
 
     public void await(String what, long limitNanos, BooleanSupplier condition) {
+        await(what, limitNanos, 5 * MS, condition);
+    }
+
+    /** Returns before any message has arrived that was sent when the condition came true. */
+    public void awaitExactly(String what, BooleanSupplier condition) {
+        await(what, PATIENCE, SimulatedNetwork.FASTEST_NANOS / 2, condition);
+    }
+
+    private void await(String what, long limitNanos, long stepNanos, BooleanSupplier condition) {
         long endNanos = time.nanos() + limitNanos;
         while (!condition.getAsBoolean()) {
             Referee.check(
                     time.nanos() < endNanos,
                     () -> "liveness: " + limitNanos / MS + " ms pass before " + what + ": " + this);
-            time.runFor(5 * MS);
+            time.runFor(stepNanos);
         }
     }
 

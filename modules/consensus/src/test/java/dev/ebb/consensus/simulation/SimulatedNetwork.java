@@ -19,6 +19,8 @@ public final class SimulatedNetwork {
         LINKS
     }
 
+    static final long FASTEST_NANOS = MS / 10;
+
     private record Route(PeerAddress from, PeerAddress to, Traffic traffic) {}
 
     private final Map<PeerAddress, RaftPort> open = new HashMap<>();
@@ -73,9 +75,10 @@ public final class SimulatedNetwork {
     }
 
     void send(RaftPort from, RaftPort to, Traffic traffic, Runnable arrival) {
-        boolean isCut = time.nanos() < cutUntilNanos.getOrDefault(new Route(from.address(), to.address(), traffic), 0L);
+        boolean isCut = !cutUntilNanos.isEmpty()
+                && time.nanos() < cutUntilNanos.getOrDefault(new Route(from.address(), to.address(), traffic), 0L);
         if (!isCut && (lossOneIn == 0 || !time.oneIn(lossOneIn))) {
-            to.thread().after(MS / 10 + time.upTo(slowestNanos), arrival);
+            to.thread().after(FASTEST_NANOS + time.upTo(slowestNanos), arrival);
         }
     }
 }
