@@ -29,6 +29,7 @@ final class GroupFaults {
     private final SimulatedNetwork network;
     private final Timeline time;
 
+    private int unansweredOrders;
     private boolean isStopped;
 
     GroupFaults(SimulatedGroup group) {
@@ -42,6 +43,7 @@ final class GroupFaults {
                 GroupMachine::crashSoon,
                 machine -> group.machines().forEach(time.oneIn(3) ? GroupMachine::cutPower : GroupMachine::crashSoon),
                 GroupMachine::terminate,
+                machine -> order(machine, time.oneOf("SHUTDOWN", "SHUTDOWN NOW", "SHUTDOWN SAVE", "BGSAVE", "BGSAVE")),
                 seen(GroupSighting.PAUSE, machine -> machine.pause(spell())),
                 seen(GroupSighting.STUCK_THREAD, machine -> machine.stick(spell())),
                 seen(GroupSighting.STALLED_DISK, machine -> machine.stallDisk(spell())),
@@ -57,7 +59,8 @@ final class GroupFaults {
                 survivable(GroupMachine::damageCheckpoint),
                 survivable(this::remove),
                 this::failOver,
-                machine -> machine.process().raft().failNextAppend(),
+                this::failOver,
+                machine -> machine.process().raft().setFailsNextAppend(true),
                 machine -> machine.outages().begin(time.oneOf(Outages.Kind.values())),
                 machine -> machine.outages().beginInCommands(),
                 machine -> machine.advanceWallClock(time.upTo(2000)));
@@ -66,7 +69,7 @@ final class GroupFaults {
 
     /** Strikes now and then until it is stopped. */
     void begin() {
-        repeat(time.oneOf(2, 4, 8) * TIMEOUT);
+        repeat(time.oneOf(2, 4, 6) * TIMEOUT);
     }
 
     /** Nothing more strikes. A pause or a stall that has begun runs its time. */
@@ -74,15 +77,14 @@ final class GroupFaults {
         isStopped = true;
         network.heal();
         group.machines().forEach(GroupMachine::spare);
+        group.processes().forEach(process -> process.raft().setFailsNextAppend(false));
     }
 
     /** Whether all that had begun has ended. */
     boolean isOver() {
         return leaving.isEmpty()
-                && group.processes().stream()
-                        .noneMatch(process -> process.isStopping()
-                                || process.isHeld()
-                                || process.machine().isDiskStalled());
+                && unansweredOrders == 0
+                && group.processes().stream().noneMatch(MemberProcess::isUnsettled);
     }
 
     private void repeat(long longestPauseNanos) {
@@ -112,7 +114,7 @@ final class GroupFaults {
     }
 
     private long spell() {
-        return time.random().nextLong(time.oneOf(1, 6, 6) * TIMEOUT);
+        return time.random().nextLong(time.oneOf(1, 5, 5) * TIMEOUT);
     }
 
     private Consumer<GroupMachine> seen(GroupSighting sighting, Consumer<GroupMachine> fault) {
@@ -170,7 +172,12 @@ final class GroupFaults {
     private void failOver(GroupMachine machine) {
         String target = " TO " + time.anyOf(group.machines()).hostAndPort();
         String timeout = " TIMEOUT " + (1 + time.upTo(1000));
-        machine.connect().post("FAILOVER" + time.oneOf("", target) + timeout);
+        order(machine, "FAILOVER" + time.oneOf("", target) + timeout);
+    }
+
+    private void order(GroupMachine machine, String command) {
+        unansweredOrders++;
+        machine.connect().post(command).thenRun(() -> unansweredOrders--);
     }
 
     /** Whatever the answer is, the member may have been removed. So the operator starts it afresh in any case. */
@@ -205,6 +212,6 @@ final class GroupFaults {
         if (time.oneIn(3)) {
             machine.setOlderRelease(false);
         }
-        time.after(time.upTo(6 * TIMEOUT), machine::start);
+        time.after(time.upTo(5 * TIMEOUT), machine::start);
     }
 }

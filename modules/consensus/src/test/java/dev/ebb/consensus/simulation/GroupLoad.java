@@ -40,16 +40,16 @@ final class GroupLoad {
 
     /** Some clients only read, because a deposed leader that has taken a write holds back every later reply. */
     void begin() {
-        long pauseNanos = time.oneOf(50, 100, 200) * MS;
+        long pauseNanos = time.oneOf(80, 150, 250) * MS;
         for (int i = 0; i < 4; i++) {
             int writePercent = i == 0 ? 70 : time.oneOf(0, 0, 10, 50);
             repeat(pauseNanos, new LeaderSeeker(writePercent)::act);
         }
-        repeat(20 * MS, announcements::subscribeEverywhere);
+        repeat(60 * MS, announcements::subscribeEverywhere);
         if (time.oneIn(3)) {
             repeat(200 * MS, state::change);
         }
-        if (time.oneIn(4)) {
+        if (time.oneIn(8)) {
             GroupMachine first = group.machines().get(0);
             Workload workload = new Workload(
                     time,

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * whole by itself, and what its clients were told is judged. Some seeds add an unfit leader before that, or a disaster after.
  */
 final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome> {
-    private static final long STORM_NANOS = 12 * TIMEOUT;
+    private static final long STORM_NANOS = 8 * TIMEOUT;
     private static final long UNFIT_NANOS = 10 * TIMEOUT;
 
     /** @param fingerprint differs between runs that did anything differently */
@@ -27,7 +27,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
 
     GroupSimulation(long seed, @Nullable Consumer<String> trace) {
         time = new Timeline(seed, trace);
-        group = new SimulatedGroup(time, time.oneOf(3, 3, 3, 5));
+        group = new SimulatedGroup(time, time.oneIn(6) ? 5 : 3);
     }
 
     @Override
@@ -47,11 +47,14 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
             time.note("*", () -> "CALM");
             faults.stop();
             group.await("the faults are over", faults::isOver);
-            group.awaitWhole();
-            if (time.oneIn(10)) {
-                disableLeader(faults);
+            // In some seeds the group has to recover under load.
+            if (time.oneIn(4)) {
+                group.awaitWhole();
             }
             load.stop();
+            if (time.oneIn(15)) {
+                disableLeader(faults);
+            }
             load.check(awaitQuiet());
             load.checkState(awaitQuiet());
             awaitQuiet();
@@ -59,7 +62,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
                     .forEach(process -> process.witness()
                             .compare(requireNonNull(process.member().cut())));
             group.onDown(machine -> {});
-            if (time.oneIn(15)) {
+            if (time.oneIn(20)) {
                 loseMajorityOfLogs();
             }
             group.processes().forEach(MemberProcess::end);
@@ -108,6 +111,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
 
     /** Returns the leader, once every member has applied all that it has done. */
     private GroupMachine awaitQuiet() {
+        group.awaitWhole();
         group.await("all members stand at the same place", () -> group.isWhole() && standTogether());
         return group.awaitLeader();
     }

@@ -7,6 +7,7 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Command;
+import dev.ebb.commands.Pauses;
 import dev.ebb.consensus.Member;
 import dev.ebb.consensus.MemberContext;
 import dev.ebb.consensus.raft.Failures;
@@ -161,12 +162,13 @@ final class MemberProcess implements SimulatedProcess {
         after(0, () -> core.shutdown().begin("SIGTERM", Set.of(), () -> {}));
     }
 
-    boolean isHeld() {
-        return serverThread.isHeld() || otherThreads.isHeld();
-    }
-
-    boolean isStopping() {
-        return core.shutdown().isUnderWay();
+    /** Whether it is held up, or is on its way to a stop or a hand-over. */
+    boolean isUnsettled() {
+        return serverThread.isHeld()
+                || otherThreads.isHeld()
+                || machine.isDiskStalled()
+                || core.engine().pauses().scope() != Pauses.Scope.NONE
+                || raft.isTransferringLead();
     }
 
     /** The threads wake in either order, so the server's may serve clients before Raft has heard any news. */
@@ -239,7 +241,7 @@ final class MemberProcess implements SimulatedProcess {
     private Runnable withTurn(Runnable event) {
         return () -> {
             event.run();
-            turnWithin(time.upTo(MS));
+            turnWithin(time.upTo(4 * MS));
         };
     }
 

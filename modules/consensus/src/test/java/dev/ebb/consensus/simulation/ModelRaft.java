@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * effect some time after its call, on another thread.
  */
 final class ModelRaft implements Raft {
-    private static final long TICK_NANOS = 30 * MS;
+    private static final long TICK_NANOS = 40 * MS;
 
     private record Transfer(PeerAddress heir, CompletableFuture<Long> outcome) {}
 
@@ -251,9 +251,13 @@ final class ModelRaft implements Raft {
         port.close();
     }
 
-    /** The next append fails, and may commit all the same. */
-    void failNextAppend() {
-        failsNextAppend = true;
+    /** An append that fails may commit all the same. */
+    void setFailsNextAppend(boolean fails) {
+        failsNextAppend = fails;
+    }
+
+    boolean isTransferringLead() {
+        return transfer != null;
     }
 
     boolean isRemoved() {
