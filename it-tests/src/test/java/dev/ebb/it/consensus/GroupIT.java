@@ -46,7 +46,7 @@ class GroupIT {
         db.select(2);
         db.eval(
                 "redis.call('SADD', 'set', 1, 2, 3) redis.call('SPOP', 'set') return redis.call('SET', 'brief', 1, 'PX', 1)");
-        assertThat(db.waitReplicas(1, 0)).isOne();
+        assertThat(db.waitReplicas(2, 0)).isEqualTo(2);
         await("the leader to expire the key").until(() -> db.dbSize() == 1);
         String digest = digestOf(leader);
         Server heir = trio.followers().get(0);

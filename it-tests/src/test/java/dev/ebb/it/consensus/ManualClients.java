@@ -38,7 +38,7 @@ final class ManualClients {
                 .withPassword(password.toCharArray())
                 .withTimeout(Duration.ofSeconds(5));
         for (String node : nodes) {
-            RedisURI sentinel = RedisURI.create("redis://" + node + "?timeout=2s");
+            RedisURI sentinel = RedisURI.create("redis://" + node);
             sentinel.setAuthentication(password.toCharArray());
             group.withSentinel(sentinel);
         }

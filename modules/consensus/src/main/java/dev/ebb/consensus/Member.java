@@ -9,13 +9,13 @@ import dev.ebb.commands.Pauses;
 import dev.ebb.commands.Restrictions;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.backup.Backups;
-import dev.ebb.consensus.commands.Announcements;
 import dev.ebb.consensus.commands.Discovery;
 import dev.ebb.consensus.commands.GroupCommands;
 import dev.ebb.consensus.commands.GroupFigures;
 import dev.ebb.consensus.commands.GroupView;
 import dev.ebb.consensus.commands.GroupWaits;
 import dev.ebb.consensus.commands.RedissonDetour;
+import dev.ebb.consensus.commands.SentinelEvents;
 import dev.ebb.consensus.commands.StatusCommands;
 import dev.ebb.consensus.log.GroupState;
 import dev.ebb.consensus.log.Mark;
@@ -95,7 +95,7 @@ public final class Member implements Durability, GroupView {
     private final Backups backups;
     private final GroupSurvey survey;
     private final GroupJournal journal;
-    private final Announcements announcements;
+    private final SentinelEvents sentinelEvents;
     private final GroupWaits waits;
     private final DifferingSettings differingSettings;
     private final SharedState sharedState;
@@ -145,7 +145,7 @@ public final class Member implements Durability, GroupView {
         survey = new GroupSurvey(self, vitals, peers, raft, clock, timeout);
         journal = new GroupJournal(
                 self, raft, survey, (level, line) -> LOG.atLevel(level).log(line));
-        announcements = new Announcements(this, engine.broker(), engine.executor());
+        sentinelEvents = new SentinelEvents(this, engine.broker(), engine.executor());
         waits = new GroupWaits(this);
         keyspace.rules().setReplica(true);
         keyspace.effects().requireEveryChange();
@@ -199,7 +199,7 @@ public final class Member implements Durability, GroupView {
             sharedState.advance(
                     leader == null && isInStep() ? leader().orElse(null) : null,
                     fitness() == Fitness.FIT ? appliedIndex() : -1);
-            announcements.review();
+            sentinelEvents.review();
             differingSettings.advance();
             return Math.min(Math.min(waitNanos, waits.run()), TICK.toNanos());
         } catch (IOException e) {

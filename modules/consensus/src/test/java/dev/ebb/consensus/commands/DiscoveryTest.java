@@ -28,12 +28,13 @@ class DiscoveryTest {
 
     private final StagedGroup group = new StagedGroup(node);
     private final StagedView view = new StagedView(group, group.b);
-    private final Announcements announcements = new Announcements(view, node.engine.broker(), node.engine.executor());
+    private final SentinelEvents sentinelEvents =
+            new SentinelEvents(view, node.engine.broker(), node.engine.executor());
 
     @BeforeEach
     void declare() {
         node.engine.table().add(Group.SERVER, new Discovery(view).commands());
-        announcements.review();
+        sentinelEvents.review();
     }
 
     @Test
@@ -56,8 +57,21 @@ class DiscoveryTest {
         assertThat(closesOn("jedis")).isFalse();
 
         group.b.unreachable.clear();
-        pass(500);
+        pass(2500);
         assertThat(closesOn("Lettuce")).isFalse();
+    }
+
+    @Test
+    void lettuceReachesANewLeaderAtOnceAndCannotFallBackOnTheOldOne() {
+        group.leader = group.b;
+        pass(100);
+        assertThat(closesOn("Lettuce")).isFalse();
+
+        group.leader = group.c;
+        sentinelEvents.review();
+        assertThat(closesOn("Lettuce")).isTrue();
+        pass(1500);
+        assertThat(closesOn("Lettuce")).isTrue();
     }
 
     @Test
@@ -129,7 +143,7 @@ class DiscoveryTest {
         TestClient fragile = subscribe("ioredis(bullmq)", "5.11.1");
 
         group.leader = group.c;
-        announcements.review();
+        sentinelEvents.review();
         TestClient later = subscribe("ioredis", "6.0.0");
         assertThat(current.read()).isEqualTo(SWITCH_TO_C);
         pass(2900);
@@ -159,7 +173,7 @@ class DiscoveryTest {
     private void pass(long millis) {
         for (long passed = 0; passed < millis; passed += 50) {
             group.pass(50);
-            announcements.review();
+            sentinelEvents.review();
         }
     }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * whenever the old leader has closed its connection. So it is told late. By then it has either found the new leader and
  * dropped its subscription, or it still waits on a leader that has gone silent, and needs the message.
  */
-public final class Announcements {
+public final class SentinelEvents {
     private static final Slice SWITCH = Slice.of("+switch-master");
 
     /** The events of Sentinel on which some client library reconnects, or looks at the group again. */
@@ -55,12 +55,12 @@ public final class Announcements {
     private @Nullable MemberStatus announced;
     private @Nullable LateSwitch lateSwitch;
 
-    public Announcements(GroupView group, Broker broker, Executor executor) {
+    public SentinelEvents(GroupView group, Broker broker, Executor executor) {
         this.group = group;
         this.broker = broker;
         this.executor = executor;
         clock = executor.keyspace().clock();
-        detour = new LettuceDetour(executor);
+        detour = new LettuceDetour(executor, clock);
         broker.reserve(EVENTS);
     }
 
@@ -73,7 +73,7 @@ public final class Announcements {
         nextSurveyMs = clock.monotonicMs() + SURVEY_INTERVAL_MS;
         GroupStatus status = group.survey();
         MemberStatus leader = status.leader().orElse(null);
-        detour.setNeeded(leader == null);
+        detour.review(status);
         if (leader == null) {
             postponeLateSwitch();
             return;
