@@ -2,6 +2,8 @@ package dev.ebb.consensus.state;
 
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.time.Clock;
+import dev.ebb.commands.Call;
+import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.acl.RuleException;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +48,9 @@ public final class SharedState {
 
     private static final Proposal FENCE = new Proposal(Proposal.Type.FENCE, List.of());
 
+    /** These run while a server loads, and would show what it replays to a client that may have no right to it. */
+    private static final List<String> SHOWING_REPLAY = List.of("monitor", "slowlog|get", "client|tracking");
+
     private final GroupState state;
     private final Raft raft;
     private final UpgradeCheck upgrade;
@@ -61,6 +67,8 @@ public final class SharedState {
 
     /** The leader with which this node is in step, if it follows. */
     private @Nullable PeerAddress followed;
+
+    private boolean hasBeenInStep;
 
     /** The index of the last checkpoint that is known to have a fence after it. */
     private long fencedIndex = -1;
@@ -92,6 +100,7 @@ public final class SharedState {
         Proposer proposer = new Proposer(this::route, forwarding, held);
         new StateCommands(access.users(), proposer).addTo(engine.table());
         new GroupConfigCommands(engine.table(), access, context.directives(), settings, upgrade, proposer).addToTable();
+        SHOWING_REPLAY.forEach(name -> engine.table().wrap(name, this::onceInStep));
         // Backups get the state too, so that a group that is founded from one has its users.
         engine.snapshots().describeWith(state::writeTo);
         links.serve(
@@ -153,6 +162,7 @@ public final class SharedState {
         if (leading == null && leader == null) {
             access.doubtUsers();
         } else {
+            hasBeenInStep = true;
             access.confirmUsers();
         }
         if (!state.isSeeded()) {
@@ -167,6 +177,15 @@ public final class SharedState {
         if (!held.isEmpty()) {
             attendToHeld();
         }
+    }
+
+    private Consumer<Call> onceInStep(Consumer<Call> usual) {
+        return call -> {
+            if (!hasBeenInStep) {
+                throw new CommandException("LOADING Ebb has yet to learn the users of its consensus group");
+            }
+            usual.accept(call);
+        };
     }
 
     private ProposalRoute route() {

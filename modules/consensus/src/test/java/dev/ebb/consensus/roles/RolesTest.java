@@ -140,6 +140,18 @@ class RolesTest {
     }
 
     @Test
+    void aFollowerGoesNoFurtherThanAChangeOfStateThatItCannotRead() throws IOException {
+        log.add(1, LogEntry.ofStateChanges(1, 1, ByteBuffer.wrap("set role admin all\n".getBytes(UTF_8))));
+        log.add(1, entry(1, 2, "SET k v\r\n"));
+
+        follower.advance();
+        follower.advance();
+
+        following.expect("DBSIZE -> 0");
+        assertThat(follower.obstacle()).contains("entry 1", "cannot read");
+    }
+
+    @Test
     void whileEntriesAreInFlightLaterWritesShareOneBatch() throws IOException {
         for (int i = 0; i < 100; i++) {
             leading.call("INCR count");

@@ -11,6 +11,7 @@ import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.SilentLog;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -187,6 +188,8 @@ class SharedUsersTest {
 
         listener.call("SUBSCRIBE news");
         guesser.call("AUTH default wrong");
+        assertThat(Stream.of("MONITOR", "SLOWLOG GET", "CLIENT TRACKING ON BCAST"))
+                .allMatch(command -> guesser.call(command).text().startsWith("LOADING"));
         guesser.post("ACL SETUSER stranger on nopass +@all");
         rightful.call("AUTH default secret");
         group.awaitWhole();
