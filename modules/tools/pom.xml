@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-server</artifactId>
+      <artifactId>ebb-consensus</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

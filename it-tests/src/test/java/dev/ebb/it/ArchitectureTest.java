@@ -46,7 +46,7 @@ class ArchitectureTest {
             Map.entry("junit", List.of("server", "lab")),
             Map.entry("consensus", List.of("server")),
             Map.entry("metrics", List.of("server")),
-            Map.entry("tools", List.of("server")),
+            Map.entry("tools", List.of("consensus")),
             Map.entry("cli", List.of("consensus", "metrics", "tools", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");

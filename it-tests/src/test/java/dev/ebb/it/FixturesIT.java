@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
+import dev.ebb.it.harness.EmbeddedTool;
+import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
@@ -13,11 +15,16 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.json.JSONObject;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisException;
 
 /**
  * Every release's files must open for good. A release's folder has the commands that made its data in databases 0 and
@@ -25,6 +32,14 @@ import redis.clients.jedis.Jedis;
  */
 class FixturesIT {
     private static final String ARROW = " -> ";
+
+    /** Its snapshot has database 0. Its log has database 1, and then a SET and a FLUSHDB in database 2. */
+    private static final Path MEMBER = Path.of("0.1.0/member");
+
+    /** That member's log names these. They lie just above the harness's ports. */
+    private static final String PEERS = "127.0.0.1:32710:32720,127.0.0.1:32711:32721,127.0.0.1:32712:32722";
+
+    private static final int FIRST_PORT = 32710;
 
     @RegisterExtension
     final Processes processes = new Processes();
@@ -35,7 +50,10 @@ class FixturesIT {
                 2,
                 (path, attributes) ->
                         attributes.isDirectory() && root().relativize(path).getNameCount() == 2)) {
-            return folders.map(root()::relativize).sorted().toList();
+            return folders.filter(folder -> !folder.endsWith("member"))
+                    .map(root()::relativize)
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -46,9 +64,61 @@ class FixturesIT {
         Server server =
                 processes.embedded("--appendonly", Files.exists(folder.resolve("appendonlydir")) ? "yes" : "no");
         copy(folder, server.dir());
-        Jedis client = server.start().client();
-        List<String> expected = Files.readAllLines(folder.resolveSibling("expected.txt"));
+        assertContent(server.start().client(), format);
+    }
 
+    @Test
+    void theToolsReadAMembersFolderWhole() throws IOException {
+        String folder = root().resolve(MEMBER).toString();
+        Server server = processes.embedded();
+        String target = server.dir().toString();
+
+        JSONObject report =
+                new JSONObject(EmbeddedTool.run("inspect", folder, "--json").out());
+        assertThat(report.getString("status")).isEqualTo("ok");
+        assertThat(report.query("/sources/0/format")).isEqualTo("consensus");
+        assertThat(report.query("/sources/0/latest_flushes/0/number")).isEqualTo(1);
+        assertThat(EmbeddedTool.run("restore", folder, "--until", "4000000000", "--to", target)
+                        .err())
+                .contains("has no times", "--before-flush");
+        assertThat(EmbeddedTool.run("restore", folder, "--before-flush", "2", "--to", target)
+                        .err())
+                .contains("has no flush number 2");
+        assertThat(EmbeddedTool.run("restore", folder, "--before-flush", "1", "--to", target)
+                        .out())
+                .contains("just before flush 1");
+
+        Jedis client = server.start().client();
+        assertContent(client, MEMBER);
+        client.select(2);
+        assertThat(client.get("flushed")).isEqualTo("once");
+    }
+
+    @Tag("soak")
+    @Test
+    void membersOpenAMembersFolderWhole() throws IOException {
+        List<Server> majority = List.of(
+                processes.embeddedOn(FIRST_PORT, "--consensus-peers", PEERS),
+                processes.embeddedOn(FIRST_PORT + 1, "--consensus-peers", PEERS));
+        for (Server member : majority) {
+            copy(root().resolve(MEMBER), member.dir());
+            member.start();
+        }
+
+        Server leader = Patience.await("a leader")
+                .ignoreExceptionsInstanceOf(JedisException.class)
+                .until(
+                        () -> majority.stream()
+                                .filter(member -> member.info().says("role", "master"))
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
+        assertContent(leader.client(), MEMBER);
+        assertThat(majority).allSatisfy(member -> assertThat(member.log()).doesNotContain("aside"));
+    }
+
+    private static void assertContent(Jedis client, Path format) throws IOException {
+        List<String> expected = Files.readAllLines(root().resolve(format).resolveSibling("expected.txt"));
         // In an AOF, the first is in the base and the second in the increment.
         for (int database = 0; database < 2; database++) {
             client.select(database);

@@ -238,6 +238,19 @@ class RecoveryToolsIT {
         assertThat(copy).doesNotExist();
     }
 
+    @Test
+    void aBadManifestIsReportedAsDamage() throws IOException {
+        Path folder = Files.createDirectory(processes.newFolder().resolve("appendonlydir"));
+        Path manifest = Files.writeString(folder.resolve("appendonly.aof.manifest"), "nonsense\n");
+
+        assertThat(source(inspect(folder.getParent(), 1), 0).getString("problem"))
+                .contains("is not a manifest");
+        assertRefused(ebb("restore", folder, "--to", processes.newFolder()), "is not a manifest");
+
+        Files.writeString(manifest, "file gone seq 1 type i\n");
+        assertThat(source(inspect(manifest, 1), 0).getString("problem")).contains("gone is missing");
+    }
+
     private static Outcome ebb(Object... arguments) {
         return EmbeddedTool.run(Stream.of(arguments).map(Object::toString).toArray(String[]::new));
     }

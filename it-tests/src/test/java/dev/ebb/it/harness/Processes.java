@@ -63,6 +63,11 @@ public final class Processes implements AfterEachCallback {
         return new Server(this, null, List.of(directives));
     }
 
+    /** Likewise on a port that old files dictate. The caller sees to it that no other test takes that. */
+    public Server embeddedOn(int port, String... directives) {
+        return new Server(this, null, List.of(directives), port);
+    }
+
     /**
      * Likewise an Ebb server that the test crashes or restarts, or whose log it reads. It is embedded in a usual build. In
      * a soak run it is a process, so that the same test also meets real signals.

@@ -38,11 +38,15 @@ public final class Server {
     private @Nullable Jedis client;
 
     Server(Processes processes, @Nullable List<String> program, List<String> directives) {
+        this(processes, program, directives, processes.freePort());
+    }
+
+    Server(Processes processes, @Nullable List<String> program, List<String> directives, int port) {
         this.processes = processes;
         this.program = program;
         this.directives = directives;
         this.dir = processes.newFolder();
-        this.port = processes.freePort();
+        this.port = port;
     }
 
     public int port() {

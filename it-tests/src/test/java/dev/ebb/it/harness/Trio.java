@@ -92,6 +92,10 @@ public final class Trio {
         return node.kill();
     }
 
+    public boolean isRunning(Server node) {
+        return !down.contains(node);
+    }
+
     public Server leader() {
         return Patience.await("a leader")
                 .ignoreExceptionsInstanceOf(JedisException.class)

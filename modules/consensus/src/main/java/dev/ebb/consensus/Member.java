@@ -316,7 +316,11 @@ public final class Member implements Durability, GroupView {
         boolean hadLog = hasLog;
         hasLog = raft.membership() != Membership.NO_LOG;
         if (hadLog && !hasLog) {
+            // With no checkpoint to load, the rebuild is over before anything below could notice it.
             follower.rebuild();
+            catchUp.reset();
+            compaction.startOver();
+            hasData = false;
         }
         joining.advance();
         // Messages that it replays were published long ago, or have been delivered before.

@@ -3,9 +3,11 @@ package dev.ebb.tools;
 import dev.ebb.aof.recovery.BrokenAofException;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.io.Worker;
+import dev.ebb.consensus.storage.Audit;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.rdb.format.UnsupportedDataException;
+import dev.ebb.server.offline.OfflineStore;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Instant;
@@ -43,7 +45,11 @@ public record Inspection(
     /** @throws IOException if it can't tell whether the files are sound */
     public static Inspection of(Source source) throws IOException {
         try (OfflineStore store = new OfflineStore(source.disk())) {
-            return source.format() == Source.Format.RDB ? ofRdb(source, store) : ofAof(source, store);
+            return switch (source.format()) {
+                case RDB -> ofRdb(source, store);
+                case AOF -> ofAof(source, store);
+                case CONSENSUS -> ofMember(source, store);
+            };
         }
     }
 
@@ -66,13 +72,44 @@ public record Inspection(
     }
 
     private static Inspection ofAof(Source source, OfflineStore store) throws IOException {
-        Replay replay = new Replay(store, source, Instant.MAX);
+        Replay replay;
+        try {
+            replay = new Replay(store, source, StopPoint.END);
+        } catch (IOException e) {
+            return unloadable(source, store, String.valueOf(e.getMessage()));
+        }
+        if (source.fault() != null) {
+            return unloadable(source, store, source.fault());
+        }
         IOException fault = faultOf(replay::run);
+        return of(source, store, replay, statusOf(fault), describe(fault));
+    }
+
+    /** For a manifest that makes no sense, or lists a file that is missing. */
+    private static Inspection unloadable(Source source, OfflineStore store, String problem) {
+        return new Inspection(
+                source, 0, Status.DAMAGED, problem, null, null, new KeyCensus(store.keyspace()), 0, List.of());
+    }
+
+    private static Inspection ofMember(Source source, OfflineStore store) throws IOException {
+        Audit audit = source.audit();
+        Replay replay = new Replay(store, source, audit, StopPoint.END);
+        IOException fault = faultOf(replay::run);
+        if (audit.damage() != null) {
+            return of(source, store, replay, Status.DAMAGED, audit.damage());
+        }
+        return fault == null && audit.tornWrite() != null
+                ? of(source, store, replay, Status.TORN, audit.tornWrite())
+                : of(source, store, replay, statusOf(fault), describe(fault));
+    }
+
+    private static Inspection of(
+            Source source, OfflineStore store, Replay replay, Status status, @Nullable String problem) {
         return new Inspection(
                 source,
                 replay.totalBytes(),
-                statusOf(fault),
-                describe(fault),
+                status,
+                problem,
                 replay.startTime(),
                 replay.dataTime(),
                 new KeyCensus(store.keyspace()),

@@ -4,9 +4,9 @@ import dev.ebb.aof.format.AofFolder;
 import dev.ebb.aof.recovery.BrokenAofException;
 import dev.ebb.base.io.Disk;
 import dev.ebb.rdb.format.UnsupportedDataException;
+import dev.ebb.server.offline.OfflineStore;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public record Repair(@Nullable String problem, long keptBytes, long droppedBytes
     public static Repair of(Source aof, Path target) throws IOException {
         NewFolder folder = new NewFolder(target);
         try (OfflineStore store = new OfflineStore(aof.disk())) {
-            Replay replay = new Replay(store, aof, Instant.MAX);
+            Replay replay = new Replay(store, aof, StopPoint.END);
             BrokenAofException fault = faultOf(replay);
             long keptBytes = copy(aof, fault, folder);
             return new Repair(

@@ -3,26 +3,28 @@ package dev.ebb.tools;
 import dev.ebb.aof.recovery.AofLoad;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.consensus.storage.Audit;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
-import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.resp.Request;
+import dev.ebb.server.offline.OfflineStore;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Loads an AOF without changing it, up to a moment, and notes its times and its flushes on the way. */
+/** Loads an AOF or a member's folder without changing it, up to a point, and notes its times and its flushes on the way. */
 final class Replay implements Replayer {
     private static final int MAX_FLUSHES = 1000;
 
     private final Deque<Flush> flushes = new ArrayDeque<>();
     private final OfflineStore store;
     private final Replayer replayer;
-    private final AofLoad load;
-    private final Instant until;
+    private final Journal load;
+    private final StopPoint stop;
     private @Nullable Instant firstTime;
     private @Nullable Instant lastTime;
     private boolean hasApplied;
@@ -33,15 +35,21 @@ final class Replay implements Replayer {
     /** The selected database. Unlike the replayer's, it changes at once with a SELECT inside a transaction. */
     private int selected;
 
-    /** @param until the last millisecond to repeat. A flush in that very millisecond ends the replay before it. */
-    Replay(OfflineStore store, Source aof, Instant until) throws IOException {
+    Replay(OfflineStore store, Source aof, StopPoint stop) throws IOException {
         this.store = store;
-        this.until = until;
+        this.stop = stop;
         replayer = store.newReplayer();
-        load = new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false);
+        load = new AofJournal(new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false));
     }
 
-    /** Replays up to the moment. Damage after the moment is ignored. */
+    Replay(OfflineStore store, Source member, Audit audit, StopPoint stop) throws IOException {
+        this.store = store;
+        this.stop = stop;
+        replayer = store.newReplayer();
+        load = new MemberJournal(store.keyspace(), member, audit, this, this::stopsBefore);
+    }
+
+    /** Replays up to the point. Damage after it is ignored. */
     void run() throws IOException {
         store.load(load, () -> stopped);
     }
@@ -49,7 +57,7 @@ final class Replay implements Replayer {
     /** When the log begins: the time of the base's cut, or else that of the first command that has a time. */
     @Nullable
     Instant startTime() {
-        Instant baseTime = SnapshotTime.read(load.header());
+        Instant baseTime = load.baseTime();
         return baseTime != null ? baseTime : firstTime;
     }
 
@@ -65,8 +73,15 @@ final class Replay implements Replayer {
 
     /** Whether what it read last was written after the moment. */
     boolean isPastMoment() {
-        Instant time = load.time();
-        return time != null && time.isAfter(until);
+        return stop.isBefore(load.time());
+    }
+
+    boolean hasStopped() {
+        return stopped;
+    }
+
+    Map<String, String> state() {
+        return load.state();
     }
 
     boolean hasStoppedAtFlush() {
@@ -90,14 +105,17 @@ final class Replay implements Replayer {
         Slice name = request.get(0);
         boolean isFlush = name.is("flushall") || name.is("flushdb");
         firstTime = firstTime == null ? time : firstTime;
-        stoppedAtFlush = isFlush && until.equals(time);
+        stoppedAtFlush = isFlush && (stop.until().equals(time) || flushCount + 1 == stop.beforeFlush());
         stopped = stoppedAtFlush || isPastMoment();
         if (stopped) {
             return ReplayResult.APPLIED;
         }
         if (isFlush) {
             note(new Flush(
-                    time, name.is("flushdb") ? selected : null, store.keyspace().size()));
+                    flushCount + 1,
+                    time,
+                    name.is("flushdb") ? selected : null,
+                    store.keyspace().size()));
         } else if (name.is("select") && request.size() == 2) {
             selected = (int) Numbers.parseOrMin(request.get(1));
         }
@@ -120,6 +138,12 @@ final class Replay implements Replayer {
     public void reset(int database) {
         selected = database;
         replayer.reset(database);
+    }
+
+    private boolean stopsBefore(@Nullable Instant time) {
+        firstTime = firstTime == null && !hasApplied ? time : firstTime;
+        stopped |= stop.isBefore(time);
+        return stopped;
     }
 
     private void note(Flush flush) {

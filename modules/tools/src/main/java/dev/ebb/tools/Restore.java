@@ -1,23 +1,33 @@
 package dev.ebb.tools;
 
 import dev.ebb.aof.recovery.BrokenAofException;
+import dev.ebb.consensus.storage.Audit;
+import dev.ebb.server.offline.OfflineStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The data of an AOF as of a moment, written as an RDB file. That file names no replication stream, so no replica can
- * go on from the history that was given up.
+ * The data of an AOF or of a member's folder as of some point, written as an RDB file. That file names no replication
+ * stream, so no replica can go on from the history that was given up. A member's users, scripts and shared settings go
+ * in its header, from which a new group takes them.
  *
- * @param dataTime the time of the last change that it holds
- * @param endsBeforeFlush whether the moment was that of a flush, which it leaves out
+ * @param dataTime the time of the last change that it holds, or null if the log doesn't say
+ * @param endsBeforeFlush whether it stopped at a flush, which it leaves out
+ * @param damage in a member's folder, if that may have ended the data early; or null
  */
-public record Restore(Path file, long keys, Instant dataTime, boolean endsBeforeFlush) {
-
-    public static Restore of(Source aof, Instant until, Path target) throws IOException {
+public record Restore(
+        Path file,
+        long keys,
+        @Nullable Instant dataTime,
+        boolean endsBeforeFlush,
+        @Nullable String damage) {
+    public static Restore of(Source source, StopPoint stop, Path target) throws IOException {
         NewFolder folder = new NewFolder(target);
         try (OfflineStore store = new OfflineStore(folder.disk())) {
-            Replay replay = new Replay(store, aof, until);
+            Audit audit = source.format() == Source.Format.CONSENSUS ? source.audit() : null;
+            Replay replay = audit == null ? new Replay(store, source, stop) : new Replay(store, source, audit, stop);
             try {
                 replay.run();
             } catch (BrokenAofException e) {
@@ -25,18 +35,38 @@ public record Restore(Path file, long keys, Instant dataTime, boolean endsBefore
                     throw e;
                 }
             }
-            Instant dataTime = replay.dataTime();
-            if (dataTime == null) {
-                throw new IOException(aof.path() + " has no times for the commands around " + until
-                        + ". Redis records them only under `aof-timestamp-enabled yes`");
+            String damage = audit == null || replay.hasStopped() ? null : audit.damage();
+            if (damage != null && replay.totalBytes() == 0) {
+                throw new IOException(damage + ". Nothing comes before that, so nothing was written");
             }
-            if (dataTime.isAfter(until)) {
-                throw new IOException(aof.path() + " begins at " + dataTime + ", so it can't show the data as of "
-                        + until + ". That takes a backup from before it was last rewritten");
-            }
+            requireReached(stop, replay, source);
             folder.create();
-            Path file = folder.path().resolve(store.save());
-            return new Restore(file, store.keyspace().size(), dataTime, replay.hasStoppedAtFlush());
+            Path file = folder.path().resolve(store.save(replay.state()));
+            return new Restore(file, store.keyspace().size(), replay.dataTime(), replay.hasStoppedAtFlush(), damage);
+        }
+    }
+
+    private static void requireReached(StopPoint stop, Replay replay, Source source) throws IOException {
+        if (stop.isFlush() && !replay.hasStoppedAtFlush()) {
+            throw new IOException(source.path() + " has no flush number " + stop.beforeFlush() + ": its log has "
+                    + replay.flushCount());
+        }
+        if (!stop.isMoment()) {
+            return;
+        }
+        boolean isAof = source.format() == Source.Format.AOF;
+        Instant dataTime = replay.dataTime();
+        if (dataTime == null) {
+            throw new IOException(source.path() + " has no times for the commands around " + stop.until() + ". "
+                    + (isAof
+                            ? "Redis records them only under `aof-timestamp-enabled yes`"
+                            : "A leader of release 0.1.0 records none")
+                    + ". To undo a flush, give its number to --before-flush");
+        }
+        if (dataTime.isAfter(stop.until())) {
+            throw new IOException(source.path() + " begins at " + dataTime + ", so it can't show the data as of "
+                    + stop.until() + ". That takes a backup from before it was last "
+                    + (isAof ? "rewritten" : "compacted"));
         }
     }
 }

@@ -1,9 +1,12 @@
 package dev.ebb.tools;
 
 import dev.ebb.aof.format.Manifest;
+import dev.ebb.consensus.storage.Quarantine;
+import dev.ebb.consensus.storage.RaftFolder;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.host.FileErrors;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -27,7 +30,7 @@ public final class Sources {
             Path path = given.toRealPath();
             List<Source> found = Files.isDirectory(path) ? inFolder(path) : List.of(ofFile(path));
             if (found.isEmpty()) {
-                throw new IOException(path + " holds no RDB file and no AOF");
+                throw new IOException(path + " holds no RDB file and no AOF, and no log of a consensus group");
             }
             return found;
         } catch (FileSystemException e) {
@@ -36,20 +39,60 @@ public final class Sources {
     }
 
     public static Source onlyAofAt(Path given) throws IOException {
-        List<Source> aofs = at(given).stream()
-                .filter(source -> source.format() == Source.Format.AOF)
-                .toList();
-        if (aofs.isEmpty()) {
+        List<Source> all = at(given);
+        if (ofFormat(Source.Format.AOF, all).isEmpty()
+                && !ofFormat(Source.Format.CONSENSUS, all).isEmpty()) {
+            throw new IOException(given + " holds no AOF. `ebb restore` copies a member's data as far as it is sound");
+        }
+        return theOnly("AOFs", ofFormat(Source.Format.AOF, all), given);
+    }
+
+    /** A member's folder goes before an AOF beside it, which can only be from before the group. */
+    public static Source onlyLogAt(Path given) throws IOException {
+        List<Source> all = at(given);
+        List<Source> members = ofFormat(Source.Format.CONSENSUS, all);
+        return members.isEmpty()
+                ? theOnly("AOFs", ofFormat(Source.Format.AOF, all), given)
+                : theOnly("damaged folders", members, given);
+    }
+
+    private static List<Source> ofFormat(Source.Format format, List<Source> all) {
+        return all.stream().filter(source -> source.format() == format).toList();
+    }
+
+    private static Source theOnly(String kind, List<Source> logs, Path given) throws IOException {
+        if (logs.isEmpty()) {
             throw new IOException("there is no AOF at " + given + ". An RDB file has no history, and can't be cut");
         }
-        if (aofs.size() > 1) {
-            throw new IOException(given + " holds several AOFs. Name one of "
-                    + aofs.stream().map(Source::path).toList());
+        if (logs.size() > 1) {
+            throw new IOException(given + " holds several " + kind + ". Name one of "
+                    + logs.stream().map(Source::path).toList());
         }
-        return aofs.get(0);
+        if (logs.get(0).fault() != null) {
+            throw new IOException(logs.get(0).fault());
+        }
+        return logs.get(0);
+    }
+
+    /** A {@code dir} means the log that is in use, and only without one those that were set aside. */
+    private static List<Source> membersIn(Path dir) throws IOException {
+        Path inUse = dir.resolve("consensus");
+        return (RaftFolder.at(inUse).isPresent() ? List.of(inUse) : new Quarantine(dir).folders())
+                .stream()
+                        .filter(folder -> RaftFolder.at(folder).isPresent())
+                        .map(Sources::ofMember)
+                        .toList();
+    }
+
+    private static Source ofMember(Path folder) {
+        Path name = parentOf(folder).relativize(folder);
+        return new Source(Source.Format.CONSENSUS, parentOf(folder), name, List.of(name));
     }
 
     private static List<Source> inFolder(Path folder) throws IOException {
+        if (RaftFolder.at(folder).isPresent()) {
+            return List.of(ofMember(folder));
+        }
         List<Source> found = listedIn(folder);
         if (!found.isEmpty()) {
             return found;
@@ -69,6 +112,7 @@ public final class Sources {
                 found.add(alone(entry));
             }
         }
+        found.addAll(0, membersIn(folder));
         return found;
     }
 
@@ -79,7 +123,7 @@ public final class Sources {
         }
         if (!isNamed(file, RDB)) {
             for (Source aof : listedIn(parentOf(file))) {
-                if (aof.files().contains(aof.folder().relativize(file))) {
+                if (aof.fault() != null || aof.files().contains(aof.folder().relativize(file))) {
                     return aof;
                 }
             }
@@ -108,7 +152,14 @@ public final class Sources {
     private static Source ofManifest(Path file) throws IOException {
         Path folder = parentOf(parentOf(file));
         Path entry = folder.relativize(file);
-        List<String> names = Manifest.read(DataFolder.at(folder), entry).files();
+        List<String> names;
+        try {
+            names = Manifest.read(DataFolder.at(folder), entry).files();
+        } catch (FileNotFoundException e) {
+            throw e;
+        } catch (IOException e) {
+            return new Source(Source.Format.AOF, folder, entry, List.of(), e.getMessage());
+        }
         return new Source(
                 Source.Format.AOF,
                 folder,

@@ -9,9 +9,12 @@ import java.util.List;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Which AOF to read, and where its copy goes. */
+/** Which log to read, and where its copy goes. */
 final class CopyOptions {
-    @Parameters(paramLabel = "FILE|FOLDER", description = "An AOF, any of its parts, its folder, or a server's dir.")
+    @Parameters(
+            paramLabel = "FILE|FOLDER",
+            description =
+                    "An AOF, any of its parts, its folder, or a server's dir. For restore, also a consensus folder.")
     Path path = Path.of("");
 
     @Option(names = "--to", required = true, paramLabel = "FOLDER", description = "A new or empty folder for the copy.")
@@ -19,6 +22,10 @@ final class CopyOptions {
 
     Source aof() throws IOException {
         return Sources.onlyAofAt(path);
+    }
+
+    Source log() throws IOException {
+        return Sources.onlyLogAt(path);
     }
 
     static void printHowToServe(List<String> directives) {

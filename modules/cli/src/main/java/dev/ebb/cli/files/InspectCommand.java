@@ -16,12 +16,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "inspect",
-        description = "Verify an RDB file or an AOF, and sum it up.",
+        description = "Verify an RDB file, an AOF or a member's folder, and sum it up.",
         footer = {"  ebb inspect dump.rdb", "  ebb inspect /var/lib/ebb --json"})
 public final class InspectCommand implements Callable<Integer> {
     private static final int EXIT_TORN = 3;
 
-    @Parameters(paramLabel = "FILE|FOLDER", description = "An RDB file, an AOF or its folder, or a server's dir.")
+    @Parameters(
+            paramLabel = "FILE|FOLDER",
+            description = "An RDB file, an AOF or its folder, a consensus folder, or a server's dir.")
     Path path = Path.of("");
 
     @Option(names = "--json", description = "Print one JSON object.")

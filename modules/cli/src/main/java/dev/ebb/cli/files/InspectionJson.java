@@ -62,6 +62,7 @@ final class InspectionJson {
 
     private static JsonObject flush(Flush flush) {
         return new JsonObject()
+                .number("number", flush.number())
                 .number("time_ms", millis(flush.time()))
                 .text("command", flush.command())
                 .number("database", flush.database())

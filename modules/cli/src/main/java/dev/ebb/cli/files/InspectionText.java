@@ -81,13 +81,14 @@ final class InspectionText {
     private static String flushes(Inspection inspection) {
         List<Flush> all = inspection.flushes();
         List<Flush> shown = all.subList(Math.max(0, all.size() - MAX_FLUSHES), all.size());
-        TextTable table = new TextTable().row("FLUSHED AT", "COMMAND", "DB", "KEYS BEFORE");
+        TextTable table = new TextTable().row("FLUSHED AT", "COMMAND", "DB", "KEYS BEFORE", "NUMBER");
         for (Flush flush : shown) {
             table.row(
                     Moments.format(flush.time()),
                     flush.command(),
                     Objects.toString(flush.database(), "all"),
-                    Long.toString(flush.keysBefore()));
+                    Long.toString(flush.keysBefore()),
+                    Long.toString(flush.number()));
         }
         long earlier = inspection.flushCount() - shown.size();
         return shown.isEmpty() ? "" : "\n" + table + (earlier == 0 ? "" : earlier + " came earlier: see --json.\n");

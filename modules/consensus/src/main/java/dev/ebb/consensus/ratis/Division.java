@@ -1,8 +1,17 @@
 package dev.ebb.consensus.ratis;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.consensus.log.LogEntry;
+import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.raft.Membership;
+import dev.ebb.consensus.storage.CallIds;
+import dev.ebb.consensus.storage.MemberFolder;
+import dev.ebb.consensus.storage.Seed;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.GroupManagementRequest;
 import org.apache.ratis.protocol.RaftGroup;
@@ -10,31 +19,22 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftServer;
 import org.jspecify.annotations.Nullable;
 
-/** This node's part of the group, which Ratis calls a division. A node that has yet to join has none. */
+/**
+ * This node's part of the group, which Ratis calls a division. A node has none until it founds the group or begins to
+ * join it, and has none again once its log has been set aside. Those changes wait for the disk, and for each other.
+ */
 final class Division {
     private final ClientId client = ClientId.randomId();
-    private final AtomicLong calls = new AtomicLong();
+    private final CallIds calls = new CallIds(System::currentTimeMillis);
     private final RaftServer server;
-    private final Runnable beforeFounding;
+    private final MemberFolder folder;
     private volatile RaftServer.@Nullable Division own;
 
-    Division(RaftServer server, Runnable beforeFounding) {
+    /** @param server has started, with the log that the folder held, if any */
+    Division(RaftServer server, MemberFolder folder) throws IOException {
         this.server = server;
-        this.beforeFounding = beforeFounding;
-    }
-
-    /** Takes up what the folder held. One that has not come as far as knowing any member holds nothing, and is dropped. */
-    void recover() throws IOException {
-        if (!server.getGroupIds().iterator().hasNext()) {
-            return;
-        }
-        RaftServer.Division found = server.getDivision(Peers.GROUP);
-        if (found.getRaftConf().getAllPeers().isEmpty() && found.getRaftLog().getLastEntryTermIndex() == null) {
-            server.groupManagement(
-                    GroupManagementRequest.newRemove(client, server.getId(), nextCall(), Peers.GROUP, true, false));
-        } else {
-            own = found;
-        }
+        this.folder = folder;
+        own = server.getGroupIds().iterator().hasNext() ? server.getDivision(Peers.GROUP) : null;
     }
 
     RaftServer.@Nullable Division get() {
@@ -46,24 +46,108 @@ final class Division {
     }
 
     long nextCall() {
-        return calls.incrementAndGet();
+        return calls.next();
     }
 
-    List<RaftPeer> members() {
-        RaftServer.Division division = own;
-        return division == null ? List.of() : List.copyOf(division.getRaftConf().getCurrentPeers());
+    Membership membership() {
+        if (own == null) {
+            return Membership.NO_LOG;
+        }
+        return folder.isJoining() ? Membership.JOINING : Membership.MEMBER;
     }
 
     boolean isMember() {
-        return members().stream().anyMatch(member -> member.getId().equals(server.getId()));
+        RaftServer.Division division = own;
+        return division != null && division.getRaftConf().getPeer(server.getId()) != null;
     }
 
-    RaftServer.Division create(List<RaftPeer> members) throws IOException {
-        if (!members.isEmpty()) {
-            beforeFounding.run();
+    synchronized RaftServer.Division found(RaftPeer self, Seed seed) throws IOException {
+        folder.setJoining(false);
+        folder.stage(seed);
+        return create(List.of(self));
+    }
+
+    synchronized RaftServer.Division beginJoining() throws IOException {
+        folder.setJoining(true);
+        return create(List.of());
+    }
+
+    /** Does nothing if the log has been set aside meanwhile, as the join then starts over. */
+    synchronized Membership finishJoining() throws IOException {
+        if (isMember()) {
+            folder.setJoining(false);
         }
+        return membership();
+    }
+
+    synchronized void setAside(String damage) throws IOException {
+        LogMachine machine = LogMachine.of(requireNonNull(own));
+        folder.setAside(damage, () -> {
+            own = null;
+            server.groupManagement(
+                    GroupManagementRequest.newRemove(client, server.getId(), nextCall(), Peers.GROUP, false, false));
+        });
+        machine.noteSetAside();
+    }
+
+    /** As {@link SharedLog#read}. */
+    SharedLog.@Nullable Slot read(long index) throws IOException {
+        RaftServer.Division division = own;
+        if (division == null || isUnreadable(division, index)) {
+            return null;
+        }
+        LogEntryProto found;
+        try {
+            found = division.getRaftLog().get(index);
+            if (found == null) {
+                throw new IOException("the Raft log lacks entry " + index + ", and no snapshot stands for it");
+            }
+        } catch (IOException | IllegalStateException e) {
+            // The second is how Ratis says that the log has been closed.
+            LogMachine.of(division).verifyLogFrom(division, index);
+            if (isUnreadable(division, index) || !division.getInfo().isAlive()) {
+                return null;
+            }
+            throw e;
+        }
+        return new SharedLog.Slot(
+                found.getTerm(),
+                found.hasStateMachineLogEntry()
+                        ? LogEntry.decode(
+                                found.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer())
+                        : null);
+    }
+
+    /** As {@link SharedLog#verifyCheckpoint}, but it waits for the reading. */
+    CompletableFuture<Void> verifyCheckpoint() {
+        RaftServer.Division division = own;
+        return division == null
+                ? CompletableFuture.completedFuture(null)
+                : LogMachine.of(division).verifyCheckpoint();
+    }
+
+    /**
+     * Whether Ratis has closed a division for a reason other than damage. It closes one when it cannot read the next
+     * entry to apply, and does not say so.
+     */
+    static boolean hasFailed(RaftServer.Division division) {
+        LogMachine machine = LogMachine.of(division);
+        if (division.getInfo().isAlive()) {
+            return false;
+        }
+        machine.verifyLogFrom(division, machine.getLastAppliedTermIndex().getIndex() + 1);
+        return machine.damage() == null;
+    }
+
+    private static boolean isUnreadable(RaftServer.Division division, long index) {
+        LogMachine machine = LogMachine.of(division);
+        return machine.damage() != null || machine.isReplaced(index);
+    }
+
+    private RaftServer.Division create(List<RaftPeer> members) throws IOException {
         server.groupManagement(GroupManagementRequest.newAdd(
                 client, server.getId(), nextCall(), RaftGroup.valueOf(Peers.GROUP, members), true));
+        folder.syncNewLog();
         RaftServer.Division made = server.getDivision(Peers.GROUP);
         own = made;
         return made;

@@ -8,12 +8,14 @@ import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import org.apache.ratis.grpc.server.GrpcLogAppender;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -92,6 +94,17 @@ final class FollowerFeed extends GrpcLogAppender {
         }
     }
 
+    /** Ratis would try for ever to read entries that are damaged. */
+    @Override
+    public AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat) throws RaftLogIOException {
+        try {
+            return super.newAppendEntriesRequest(callId, heartbeat);
+        } catch (RaftLogIOException e) {
+            LogMachine.of(getServer()).verifyLogFrom(getServer(), getFollower().getNextIndex());
+            throw e;
+        }
+    }
+
     /** Ratis also says yes while it has no stream, and so would spin for as long as an idle follower is down. */
     @Override
     public boolean shouldSendAppendEntries() {
@@ -136,6 +149,7 @@ final class FollowerFeed extends GrpcLogAppender {
     private void send(SnapshotInfo snapshot) throws ExecutionException, InterruptedException, IOException {
         FollowerInfo follower = getFollower();
         PeerAddress address = Peers.address(follower.getPeer());
+        LogMachine.of(getServer()).verifyBeforeSending(snapshot);
         for (InstallSnapshotRequestProto chunk :
                 newInstallSnapshotRequests(UUID.randomUUID().toString(), snapshot)) {
             if (!isRunning()) {

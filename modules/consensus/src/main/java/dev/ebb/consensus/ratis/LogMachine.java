@@ -3,19 +3,26 @@ package dev.ebb.consensus.ratis;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.consensus.log.LogEntry;
+import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.Order;
 import dev.ebb.consensus.log.SharedLog;
+import dev.ebb.consensus.storage.DamageCheck;
+import dev.ebb.consensus.storage.FileTrees;
+import dev.ebb.consensus.storage.MemberFolder;
+import dev.ebb.consensus.storage.Seed;
+import dev.ebb.consensus.storage.StoredSnapshot;
+import dev.ebb.consensus.storage.Watermark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.ratis.io.MD5Hash;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftGroupMemberId;
@@ -27,6 +34,7 @@ import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.FileInfo;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.server.storage.RaftStorageDirectory;
+import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
@@ -35,30 +43,39 @@ import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What Ratis takes for the state machine. It only notes how far the log has committed, and keeps the checkpoint: the
  * server's thread reads the entries at its own pace, so a slow one never holds up Raft.
  */
 final class LogMachine extends BaseStateMachine {
-    /** Where an RDB file that a group starts from stands. */
-    private static final TermIndex SEED = TermIndex.valueOf(1, 1);
+    private static final Logger LOG = LoggerFactory.getLogger(LogMachine.class);
 
-    record Staged(Path file, TermIndex position, MD5Hash digest) {}
+    private record Staged(Path file, TermIndex position, MD5Hash digest) {}
 
     private final SimpleStateMachineStorage checkpoints = new SimpleStateMachineStorage();
     private final Order order = new Order(0, 0);
     private final Runnable onNews;
-    private final @Nullable Path seed;
+    private final MemberFolder folder;
+    private final DamageCheck check;
+    private final CompletableFuture<Void> setAside = new CompletableFuture<>();
+    private volatile Watermark known = Watermark.NONE;
     private volatile @Nullable RaftStorageDirectory folders;
     private volatile @Nullable Staged staged;
     private volatile SharedLog.@Nullable Checkpoint checkpoint;
     private volatile @Nullable Throwable logFailure;
     private volatile long lastLeaderTerm = -1;
 
-    LogMachine(@Nullable Path seed, Runnable onNews) {
-        this.seed = seed;
+    LogMachine(MemberFolder folder, Runnable onNews) {
+        this.folder = folder;
         this.onNews = onNews;
+        check = folder.newDamageCheck();
+    }
+
+    static LogMachine of(RaftServer.Division division) {
+        return (LogMachine) division.getStateMachine();
     }
 
     SharedLog.@Nullable Checkpoint checkpoint() {
@@ -70,14 +87,76 @@ final class LogMachine extends BaseStateMachine {
         return getLifeCycleState() != LifeCycle.State.RUNNING;
     }
 
+    /** Whether a checkpoint has taken an entry's place, or is about to. */
+    boolean isReplaced(long index) {
+        if (isInstalling()) {
+            return true;
+        }
+        SharedLog.Checkpoint last = checkpoint;
+        return last != null && last.index() >= index;
+    }
+
+    /** What was found wrong with the log or the checkpoint, or null. The {@link Caretaker} then sets them aside. */
+    @Nullable
+    String damage() {
+        return check.damage();
+    }
+
+    void noteSetAside() {
+        setAside.complete(null);
+    }
+
+    /** Reads the checkpoint through. The result completes at once if that is sound, and else once it has been set aside. */
+    CompletableFuture<Void> verifyCheckpoint() {
+        SharedLog.Checkpoint last = checkpoint;
+        try {
+            if (last != null) {
+                check.verify(
+                        new StoredSnapshot(last.file(), last.term(), last.index()), () -> isCheckpoint(last.index()));
+            }
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+        return damage() == null ? CompletableFuture.completedFuture(null) : setAside;
+    }
+
+    /** @throws IOException if the snapshot must not be sent */
+    void verifyBeforeSending(SnapshotInfo snapshot) throws IOException {
+        check.verifyUnlessRecent(
+                new StoredSnapshot(snapshot.getFiles().get(0).getPath(), snapshot.getTerm(), snapshot.getIndex()),
+                () -> isCheckpoint(snapshot.getIndex()));
+        String damage = damage();
+        if (damage != null) {
+            throw new IOException(damage);
+        }
+    }
+
+    /** For when Ratis has failed to read an entry, which may also be because compaction has just dropped it. */
+    void verifyLogFrom(RaftServer.Division division, long index) {
+        RaftLog log = division.getRaftLog();
+        BooleanSupplier isInLog = () -> index <= log.getFlushIndex()
+                && (!isReplaced(index) || (log.getStartIndex() >= 0 && log.getStartIndex() <= index));
+        try {
+            check.verifyLogFrom(index, isInLog);
+        } catch (IOException e) {
+            LOG.warn("Cannot verify the log from entry {} on: {}", index, e.toString());
+        }
+    }
+
+    Watermark watermark() {
+        Watermark last = known;
+        return last.withCommitted(
+                Math.max(last.committedIndex(), getLastAppliedTermIndex().getIndex()));
+    }
+
     @Nullable
     Throwable logFailure() {
         return logFailure;
     }
 
     /** Sets what the next {@link #takeSnapshot} publishes. */
-    void stage(Staged snapshot) {
-        staged = snapshot;
+    void stage(Path snapshot, Mark mark) throws IOException {
+        staged = new Staged(snapshot, TermIndex.valueOf(mark.term(), mark.index()), StoredSnapshot.digestOf(snapshot));
     }
 
     @Override
@@ -85,13 +164,10 @@ final class LogMachine extends BaseStateMachine {
         super.initialize(server, group, storage);
         folders = storage.getStorageDir();
         checkpoints.init(storage);
+        known = folder.watermark();
+        Path seed = folder.stagedSeed().orElse(null);
         if (seed != null) {
-            Path copy = Files.copy(
-                    seed,
-                    storage.getStorageDir().getRoot().toPath().resolve("seed"),
-                    StandardCopyOption.REPLACE_EXISTING);
-            sync(copy);
-            publish(new Staged(copy, SEED, MD5FileUtil.computeMd5ForFile(copy.toFile())));
+            publish(new Staged(seed, TermIndex.valueOf(Seed.TERM, Seed.INDEX), StoredSnapshot.digestOf(seed)));
         }
         resume();
     }
@@ -104,7 +180,7 @@ final class LogMachine extends BaseStateMachine {
         try (Stream<Path> arrived =
                 Files.walk(requireNonNull(folders).getTmpDir().toPath())) {
             for (Path path : arrived.toList()) {
-                sync(path);
+                FileTrees.sync(path);
             }
         } catch (IOException e) {
             notifyLogFailed(e, null);
@@ -114,7 +190,7 @@ final class LogMachine extends BaseStateMachine {
 
     @Override
     public synchronized void reinitialize() throws IOException {
-        sync(requireNonNull(folders).getRoot().toPath());
+        FileTrees.sync(requireNonNull(folders).getRoot().toPath());
         resume();
     }
 
@@ -170,6 +246,11 @@ final class LogMachine extends BaseStateMachine {
     }
 
     @Override
+    public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto members) {
+        known = known.withList(index, members);
+    }
+
+    @Override
     public void notifyNotLeader(Collection<TransactionContext> pending) {
         onNews.run();
     }
@@ -197,13 +278,17 @@ final class LogMachine extends BaseStateMachine {
         return checkpoints;
     }
 
+    private boolean isCheckpoint(long index) {
+        return isReplaced(index) && !isReplaced(index + 1);
+    }
+
+    /** The digest comes first, so a snapshot never lacks one. */
     private void publish(Staged snapshot) throws IOException {
         Path target = checkpoints
                 .getSnapshotFile(snapshot.position.getTerm(), snapshot.position.getIndex())
                 .toPath();
-        Files.move(snapshot.file, target, StandardCopyOption.ATOMIC_MOVE);
         MD5FileUtil.saveMD5File(target.toFile(), snapshot.digest);
-        sync(requireNonNull(target.getParent()));
+        FileTrees.move(snapshot.file, target);
         adopt(checkpoints.updateLatestSnapshot(
                 new SingleFileSnapshotInfo(new FileInfo(target, snapshot.digest), snapshot.position)));
     }
@@ -226,11 +311,5 @@ final class LogMachine extends BaseStateMachine {
     private void adopt(SingleFileSnapshotInfo snapshot) throws IOException {
         Path file = snapshot.getFile().getPath();
         checkpoint = new SharedLog.Checkpoint(file, Files.size(file), snapshot.getTerm(), snapshot.getIndex());
-    }
-
-    private static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            channel.force(true);
-        }
     }
 }

@@ -1,16 +1,15 @@
 package dev.ebb.consensus.ratis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.ebb.consensus.raft.PeerView;
 import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.storage.RaftFolder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.client.impl.ClientProtoUtils;
@@ -41,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Questions and requests to other nodes' Ratis, which every release answers. Any thread may call, and none waits. */
 final class Peers {
-    static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("ebb".getBytes(UTF_8)));
+    static final RaftGroupId GROUP = RaftGroupId.valueOf(RaftFolder.GROUP);
 
     /** A leader goes on with a change of members whose caller has stopped waiting. */
     private static final Duration PATIENCE = Duration.ofSeconds(3);

@@ -14,9 +14,10 @@ import dev.ebb.consensus.raft.RaftStatus;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.storage.MemberFolder;
+import dev.ebb.consensus.storage.Seed;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +30,6 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
@@ -38,12 +38,10 @@ import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.SnapshotManagementRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.IOUtils;
 import org.apache.ratis.util.JavaUtils;
-import org.apache.ratis.util.MD5FileUtil;
 import org.apache.ratis.util.function.CheckedSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -70,52 +68,50 @@ public final class RatisRaft implements Raft {
     private final DivisionView view;
     private final RaftTimer timer;
     private final PeerAddress self;
-    /** A file that exists from this node's removal until it is a member again. */
-    private final Path joiningMarker;
-
-    private volatile boolean isJoining;
-    private volatile @Nullable Path seed;
+    private final MemberFolder folder;
+    private final Seed seed;
+    private final Caretaker caretaker;
     private volatile @Nullable String failure;
 
     /**
-     * @param seedFile an RDB file for a new group to start from, if this node founds one; or null
+     * @param seed what a new group is to start from, if this node founds one
      * @param onNews is called, on any thread, when this node's status or the committed log may have changed
      */
-    public RatisRaft(
-            Path folder, Endpoint endpoint, ConsensusSettings settings, @Nullable Path seedFile, Runnable onNews)
+    public RatisRaft(Path path, Endpoint endpoint, ConsensusSettings settings, Seed seed, Runnable onNews)
             throws IOException {
         RatisThreads.keepProcessAlive();
-        RaftProperties properties = Tuning.properties(folder, endpoint.self(), settings.electionTimeout());
+        this.seed = seed;
+        folder = MemberFolder.open(path);
+        RaftProperties properties = Tuning.properties(path, endpoint.self(), settings.electionTimeout());
         port = new RaftPort(endpoint, settings);
         try {
             server = port.newServer(properties)
                     .setServerId(RaftPeerId.valueOf(endpoint.self().name()))
                     .setThreadGroup(threads)
                     .setOption(RaftStorage.StartupOption.RECOVER)
-                    .setStateMachineRegistry(group -> new LogMachine(seed, onNews))
+                    .setStateMachineRegistry(group -> new LogMachine(folder, onNews))
                     .build();
             port.addRoutes(server);
             server.start();
         } catch (RuntimeException e) {
             port.close();
             throw new IOException(
-                    "Cannot start Raft on " + endpoint.self().raftAddress() + " with " + folder + ": "
+                    "Cannot start Raft on " + endpoint.self().raftAddress() + " with " + path + ": "
                             + Failures.reason(e),
                     e);
         }
-        division = new Division(server, () -> seed = seedFile);
-        division.recover();
+        division = new Division(server, folder);
         self = endpoint.self();
-        joiningMarker = folder.resolve("joining");
-        isJoining = Files.exists(joiningMarker);
         if (membership() == Membership.MEMBER && !division.isMember()) {
             failure = "its log does not list " + endpoint.self().name()
-                    + " as a member. If it was removed or has a new address, delete " + folder + " to join afresh";
+                    + " as a member. If it was removed or has a new address, delete " + path + " to join afresh";
         }
         view = new DivisionView(division::get);
         Duration timeout = settings.electionTimeout();
         timer = new RaftTimer(division::get, view, port, errands, timeout, () -> stepDown(timeout), onNews);
         timer.start();
+        caretaker = new Caretaker(division, folder, heir -> handOver(heir, timeout), onNews);
+        caretaker.start();
     }
 
     /** Ebb's own calls, which share this server's port. */
@@ -130,10 +126,7 @@ public final class RatisRaft implements Raft {
 
     @Override
     public Membership membership() {
-        if (division.get() == null) {
-            return Membership.NO_LOG;
-        }
-        return isJoining ? Membership.JOINING : Membership.MEMBER;
+        return division.membership();
     }
 
     @Override
@@ -158,12 +151,12 @@ public final class RatisRaft implements Raft {
 
     @Override
     public boolean hasDamagedFolder() {
-        return false;
+        return folder.hasDamagedFolder();
     }
 
     @Override
     public CompletableFuture<?> verifyCheckpoint() {
-        return CompletableFuture.completedFuture(null);
+        return CompletableFuture.completedFuture(division).thenComposeAsync(Division::verifyCheckpoint, errands);
     }
 
     @Override
@@ -179,14 +172,18 @@ public final class RatisRaft implements Raft {
     @Override
     public @Nullable String failure() {
         RaftServer.Division own = division.get();
-        if (own != null && machineOf(own).logFailure() != null) {
+        if (caretaker.failure() != null || (own != null && LogMachine.of(own).damage() != null)) {
+            // Whatever else goes wrong with a damaged log ends when that is set aside.
+            return caretaker.failure();
+        }
+        if (own != null && LogMachine.of(own).logFailure() != null) {
             return "its log cannot be written: "
-                    + Failures.reason(requireNonNull(machineOf(own).logFailure()));
+                    + Failures.reason(requireNonNull(LogMachine.of(own).logFailure()));
         }
         if (own != null && threads.failureOf(own) != null) {
             return threads.failureOf(own);
         }
-        return own != null && !own.getInfo().isAlive()
+        return own != null && Division.hasFailed(own)
                 ? "it has been removed from the group, or Raft has failed as logged above"
                 : failure;
     }
@@ -226,28 +223,17 @@ public final class RatisRaft implements Raft {
 
     @Override
     public CompletableFuture<?> found() {
-        return errand(() -> {
-            Files.deleteIfExists(joiningMarker);
-            isJoining = false;
-            return division.create(List.of(Peers.member(self)));
-        });
+        return errand(() -> division.found(Peers.member(self), seed));
     }
 
     @Override
     public CompletableFuture<?> beginJoining() {
-        return errand(() -> {
-            Files.writeString(joiningMarker, "");
-            isJoining = true;
-            return division.create(List.of());
-        });
+        return errand(division::beginJoining);
     }
 
     @Override
     public CompletableFuture<?> finishJoining() {
-        return errand(() -> {
-            isJoining = false;
-            return Files.deleteIfExists(joiningMarker);
-        });
+        return errand(division::finishJoining);
     }
 
     @Override
@@ -267,49 +253,24 @@ public final class RatisRaft implements Raft {
     @Override
     public long committedIndex() {
         RaftServer.Division own = division.get();
-        return own == null ? -1 : machineOf(own).getLastAppliedTermIndex().getIndex();
+        return own == null ? -1 : LogMachine.of(own).getLastAppliedTermIndex().getIndex();
     }
 
     @Override
     public @Nullable Slot read(long index) throws IOException {
-        RaftServer.Division own = requireNonNull(division.get());
-        LogEntryProto found;
-        try {
-            found = isReplaced(own, index) ? null : own.getRaftLog().get(index);
-        } catch (IOException e) {
-            if (isReplaced(own, index)) {
-                return null;
-            }
-            throw e;
-        }
-        if (found == null) {
-            if (isReplaced(own, index)) {
-                return null;
-            }
-            throw new IOException("the Raft log lacks entry " + index + ", and no snapshot stands for it");
-        }
-        return new Slot(
-                found.getTerm(),
-                found.hasStateMachineLogEntry()
-                        ? LogEntry.decode(
-                                found.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer())
-                        : null);
+        return division.read(index);
     }
 
     @Override
     public @Nullable Checkpoint checkpoint() {
         RaftServer.Division own = division.get();
-        return own == null ? null : machineOf(own).checkpoint();
+        return own == null ? null : LogMachine.of(own).checkpoint();
     }
 
     @Override
     public CompletableFuture<?> publish(Path snapshot, Mark mark) {
         return submit(errands, () -> {
-            machineOf(requireNonNull(division.get()))
-                    .stage(new LogMachine.Staged(
-                            snapshot,
-                            TermIndex.valueOf(mark.term(), mark.index()),
-                            MD5FileUtil.computeMd5ForFile(snapshot.toFile())));
+            LogMachine.of(requireNonNull(division.get())).stage(snapshot, mark);
             return server.snapshotManagementAsync(SnapshotManagementRequest.newCreate(
                     division.client(),
                     server.getId(),
@@ -324,6 +285,7 @@ public final class RatisRaft implements Raft {
     @Override
     public void close() {
         timer.close();
+        caretaker.close();
         appending.shutdownNow();
         errands.shutdownNow();
         port.close();
@@ -341,19 +303,6 @@ public final class RatisRaft implements Raft {
 
     private <T> CompletableFuture<T> errand(CheckedSupplier<T, IOException> work) {
         return CompletableFuture.supplyAsync(() -> JavaUtils.callAsUnchecked(work, CompletionException::new), errands);
-    }
-
-    private static boolean isReplaced(RaftServer.Division own, long index) {
-        LogMachine machine = machineOf(own);
-        if (machine.isInstalling()) {
-            return true;
-        }
-        Checkpoint checkpoint = machine.checkpoint();
-        return checkpoint != null && checkpoint.index() >= index;
-    }
-
-    private static LogMachine machineOf(RaftServer.Division own) {
-        return (LogMachine) own.getStateMachine();
     }
 
     private interface Submission {

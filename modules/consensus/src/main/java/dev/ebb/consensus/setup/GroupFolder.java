@@ -3,20 +3,20 @@ package dev.ebb.consensus.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.io.Disk;
+import dev.ebb.consensus.storage.Seed;
 import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The folder {@code consensus} in {@code dir}, which holds the Raft log and its snapshot.
  *
- * @param seed the RDB file that a new group is to start from, or null
+ * @param seed what a new group is to start from
  */
-public record GroupFolder(Path path, @Nullable Path seed) {
+public record GroupFolder(Path path, Seed seed) {
     private static final Path NAME = Path.of("consensus");
 
     /** A snapshot that has yet to be published. */
@@ -52,6 +52,8 @@ public record GroupFolder(Path path, @Nullable Path seed) {
         dir.claim(NAME);
         dir.createFolder(NAME);
         dir.syncFolder(Disk.ROOT);
-        return new GroupFolder(dir.locate(NAME), dir.exists(rdb) ? dir.locate(rdb) : null);
+        return new GroupFolder(
+                dir.locate(NAME),
+                new Seed(dir.locate(rdb), context.engine().keyspace().databaseCount()));
     }
 }

@@ -7,6 +7,7 @@ import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.Endpoint;
 import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.storage.Seed;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -60,7 +61,12 @@ final class RatisNodes implements AutoCloseable {
                 .configure(addresses.stream().map(PeerAddress::toString).toList());
         configuration.forEach((name, value) -> directives.find(name).configure(List.of(value)));
         Path own = Files.createDirectories(folder(node));
-        RatisRaft raft = new RatisRaft(own, new Endpoint(address(node), null), settings, null, () -> {});
+        RatisRaft raft = new RatisRaft(
+                own,
+                new Endpoint(address(node), null),
+                settings,
+                new Seed(own.resolveSibling("dump.rdb"), 16),
+                () -> {});
         running.put(address(node), raft);
         return raft;
     }

@@ -1,4 +1,4 @@
-package dev.ebb.tools;
+package dev.ebb.server.offline;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,26 +11,33 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Load;
+import dev.ebb.rdb.SnapshotFile;
+import dev.ebb.rdb.SnapshotJob;
 import dev.ebb.scripting.Scripting;
 import dev.ebb.server.engine.Engine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** A server's own loaders and commands, with no clients. It expires nothing, and writes nothing until it is saved. */
-final class OfflineStore implements AutoCloseable {
+public final class OfflineStore implements AutoCloseable {
     private final InlineWorker worker = new InlineWorker();
     private final Engine engine;
     private @Nullable IOException failure;
     private boolean finished;
 
-    /** @param folder where {@link #save()} would write */
-    OfflineStore(Disk folder) {
+    /** @param folder where {@link #save} would write */
+    public OfflineStore(Disk folder) {
+        this(folder, Keyspace.MAX_DATABASES);
+    }
+
+    public OfflineStore(Disk folder, int databases) {
         Directives directives = new Directives();
         Statistics statistics = new Statistics();
         Clock clock = new Clock(System::currentTimeMillis, System::nanoTime);
@@ -39,21 +46,21 @@ final class OfflineStore implements AutoCloseable {
                 clock, random, new SecureRandom(), MemorySource.SYSTEM, folder, worker, directives, statistics);
         // There are no clients to serve while a script is slow.
         new Scripting(engine.commandAccess(), engine.scripts(), () -> {}, directives, statistics);
-        requireNonNull(directives.find("databases")).configure(List.of(Integer.toString(Keyspace.MAX_DATABASES)));
+        requireNonNull(directives.find("databases")).configure(List.of(Integer.toString(databases)));
         // A replica keeps expired keys, and shows them.
         keyspace().rules().setReplica(true);
     }
 
-    Keyspace keyspace() {
+    public Keyspace keyspace() {
         return engine.keyspace();
     }
 
-    Replayer newReplayer() {
+    public Replayer newReplayer() {
         return engine.newReplayer();
     }
 
     /** Runs a load until it ends, fails or has gone far enough. */
-    void load(Load load, BooleanSupplier isFarEnough) throws IOException {
+    public void load(Load load, BooleanSupplier isFarEnough) throws IOException {
         finished = false;
         engine.loader().start(load, this::finish);
         while (!finished && !isFarEnough.getAsBoolean()) {
@@ -68,10 +75,20 @@ final class OfflineStore implements AutoCloseable {
         }
     }
 
-    /** Writes the RDB file, and returns its name. */
-    Path save() throws IOException {
+    /** Writes the RDB file, with these further fields in its header, and returns its name. */
+    public Path save(Map<String, String> header) throws IOException {
         finished = false;
-        engine.rdb().saveAfresh(this::finish);
+        engine.snapshots().request(new SnapshotJob() {
+            @Override
+            public SnapshotFile begin() {
+                return new SnapshotFile(engine.rdb().file(), header, true);
+            }
+
+            @Override
+            public void finished(@Nullable IOException outcome) {
+                finish(outcome);
+            }
+        });
         while (!finished) {
             engine.snapshots().run();
             worker.runCallbacks();

@@ -1,4 +1,4 @@
-package dev.ebb.tools;
+package dev.ebb.server.offline;
 
 import dev.ebb.base.io.Worker;
 import java.io.IOException;

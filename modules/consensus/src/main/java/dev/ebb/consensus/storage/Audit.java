@@ -1,0 +1,202 @@
+package dev.ebb.consensus.storage;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The verdict on a member's files, for which it reads them all and changes none.
+ *
+ * <p>They are sound if a crash between any two of Ratis's steps could have left them so. Such a crash loses nothing
+ * that this node has acknowledged, and {@link CrashRepair} clears up after it. Anything else is damage.
+ */
+public final class Audit {
+    private final RaftFolder folder;
+    private final Watermark watermark;
+    private final @Nullable StoredSnapshot snapshot;
+    private final LogSurvey log;
+    private final boolean isJoining;
+    private final @Nullable String damage;
+
+    /** @throws IOException if a file cannot be read, which is no verdict on what it holds */
+    public Audit(RaftFolder folder) throws IOException {
+        this.folder = folder;
+        // Beside a running member, only a watermark that is read first is sure to be behind the log.
+        watermark = Watermark.read(folder);
+        List<SegmentFile> segments = folder.segments();
+        snapshot = newestPublished(folder.snapshots(), segments);
+        log = new LogSurvey(segments, snapshotIndex());
+        isJoining = Files.exists(folder.joiningMarker());
+        damage = findDamage();
+    }
+
+    /** The first damage that was found, or null. */
+    public @Nullable String damage() {
+        return damage;
+    }
+
+    /** Says where a crash has cut a write short, if it has. */
+    public @Nullable String tornWrite() {
+        return log.tornWrite();
+    }
+
+    /** The one that the log goes on from. It may be damaged. */
+    public @Nullable StoredSnapshot snapshot() {
+        return snapshot;
+    }
+
+    /** Reads the entries after the snapshot, as far as they are sound. */
+    public StoredEntries entries() {
+        return new StoredEntries(log.extents(), snapshot == null ? 0 : snapshot.term(), snapshotIndex());
+    }
+
+    /** The size of the snapshot and the sound part of the log. */
+    public long bytes() throws IOException {
+        return (snapshot == null ? 0 : Files.size(snapshot.path()))
+                + log.extents().stream().mapToLong(LogSurvey.Extent::bytes).sum();
+    }
+
+    /** Whether it stopped while it was being made, before it held anything that the group could count on. */
+    boolean isBlank() {
+        return isJoining ? log.lastIndex() < 0 : hasNoHistory() && Files.notExists(folder.memberList());
+    }
+
+    /** The last entry that a restore would reach, or -1. */
+    long restorableIndex() throws IOException {
+        try {
+            verifySnapshot();
+            return log.lastIndex();
+        } catch (DamageException e) {
+            return -1;
+        }
+    }
+
+    LogSurvey log() {
+        return log;
+    }
+
+    Watermark watermark() {
+        return watermark;
+    }
+
+    /** Release 0.1.0 writes a snapshot's digest last. Until it has, the older snapshot and the log are all still there. */
+    private static @Nullable StoredSnapshot newestPublished(List<StoredSnapshot> all, List<SegmentFile> segments) {
+        long logStart = segments.isEmpty() ? Long.MAX_VALUE : segments.get(0).firstIndex();
+        StoredSnapshot newest = null;
+        for (StoredSnapshot next : all) {
+            if (Files.exists(next.digestFile()) || logStart > (newest == null ? 0 : newest.index() + 1)) {
+                newest = next;
+            }
+        }
+        return newest;
+    }
+
+    private long snapshotIndex() {
+        return snapshot == null ? -1 : snapshot.index();
+    }
+
+    private boolean hasNoHistory() {
+        return log.extents().isEmpty() && snapshotIndex() <= Seed.INDEX;
+    }
+
+    private @Nullable String findDamage() throws IOException {
+        try {
+            log.requireSound();
+            requireInLog(watermark.committedIndex());
+            if (!isBlank()) {
+                if (hasNoHistory() && !isJoining) {
+                    throw new DamageException(folder.logFolder(), "has lost its log");
+                }
+                verifyVote();
+                verifyMemberList();
+                verifySnapshot();
+            }
+            return null;
+        } catch (DamageException e) {
+            return e.getMessage();
+        }
+    }
+
+    /** A torn last entry is dropped whatever is known of it. */
+    private void requireInLog(long committedIndex) throws DamageException {
+        if (committedIndex > log.lastIndex() + (log.mayBeTorn() ? 1 : 0)) {
+            throw new DamageException(
+                    folder.logFolder(),
+                    "has lost entries " + (log.lastIndex() + 1) + " to " + committedIndex + ", which had committed");
+        }
+    }
+
+    private void verifySnapshot() throws IOException {
+        if (snapshot != null) {
+            snapshot.verify();
+        }
+    }
+
+    /** Ratis stores a term before it takes anything of that term. */
+    private void verifyVote() throws IOException {
+        Path file = folder.vote();
+        if (Files.notExists(file)) {
+            throw new DamageException(file, "is missing");
+        }
+        if (termIn(Files.readString(file, ISO_8859_1))
+                < Math.max(log.lastTerm(), snapshot == null ? 0 : snapshot.term())) {
+            throw new DamageException(file, "is damaged: it lacks a vote, or a term as late as the log's");
+        }
+    }
+
+    /** Gives -1 unless the text has a term and a vote, and nothing else. */
+    private static long termIn(String text) throws IOException {
+        Properties fields = new Properties();
+        try {
+            fields.load(new StringReader(text));
+            return fields.size() == 2 && fields.containsKey("votedFor")
+                    ? Long.parseLong(fields.getProperty("term"))
+                    : -1;
+        } catch (IllegalArgumentException e) {
+            return -1;
+        }
+    }
+
+    private void verifyMemberList() throws IOException {
+        Path file = folder.memberList();
+        if (Files.notExists(file)) {
+            if (log.memberLists().isEmpty() && !isJoining) {
+                throw new DamageException(file, "is missing");
+            }
+            return;
+        }
+        LogEntryProto stored;
+        try {
+            stored = LogEntryProto.parseFrom(Files.readAllBytes(file));
+        } catch (InvalidProtocolBufferException e) {
+            throw new DamageException(file, "is damaged: it cannot be parsed");
+        }
+        if (stored.getConfigurationEntry().getPeersCount() == 0 || contradictsLog(stored)) {
+            throw new DamageException(file, "is damaged: it is not the list of members that the log has had");
+        }
+    }
+
+    private boolean contradictsLog(LogEntryProto stored) throws DamageException {
+        long index = stored.getIndex();
+        int checksum = Watermark.checksumOf(stored.getConfigurationEntry());
+        if (index == watermark.listIndex() && checksum != watermark.listChecksum()) {
+            return true;
+        }
+        // A list that came with a leader's snapshot has no term, and may be ahead of this node's log.
+        if (stored.getTerm() == 0 || index <= snapshotIndex()) {
+            return false;
+        }
+        requireInLog(index);
+        RaftConfigurationProto logged = log.memberLists().get(index);
+        return index <= log.lastIndex() && (logged == null || Watermark.checksumOf(logged) != checksum);
+    }
+}
