@@ -39,6 +39,9 @@ import org.slf4j.LoggerFactory;
  * never expires a key.
  */
 public final class Follower {
+    /** @param verification completes once it is known whether the checkpoint is damaged */
+    private record LoadFailure(SharedLog.Checkpoint checkpoint, IOException cause, CompletableFuture<?> verification) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
     private static final int COMMANDS_PER_CLOCK_READING = 64;
 
@@ -69,8 +72,7 @@ public final class Follower {
     private boolean needsRebuild = true;
     private @Nullable String obstacle;
 
-    /** Why the checkpoint could not be loaded. It completes once the checkpoint has been found not to be damaged. */
-    private @Nullable CompletableFuture<IOException> loadFailure;
+    private @Nullable LoadFailure loadFailure;
 
     public Follower(
             Keyspace keyspace,
@@ -168,8 +170,8 @@ public final class Follower {
      * @throws IOException if the log or the checkpoint cannot be used
      */
     public long advance() throws IOException {
-        if (loadFailure != null && loadFailure.isDone() && log.checkpoint() != null) {
-            throw loadFailure.join();
+        if (loadFailure != null && loadFailure.verification().isDone()) {
+            judge(loadFailure);
         }
         if (obstacle != null) {
             return Chore.IDLE;
@@ -231,10 +233,8 @@ public final class Follower {
             } else if (!checkpoint.equals(log.checkpoint())) {
                 // A newer one has taken its file away.
                 rebuild();
-            } else if (failure instanceof UnsupportedDataException) {
-                halt("it cannot load the group's snapshot: " + failure.getMessage());
             } else {
-                loadFailure = log.verifyCheckpoint().handle((verified, problem) -> failure);
+                loadFailure = new LoadFailure(checkpoint, failure, log.verifyCheckpoint());
             }
         };
         try {
@@ -243,6 +243,18 @@ public final class Follower {
                     done);
         } catch (IOException e) {
             done.accept(e);
+        }
+    }
+
+    /** Damage can look like anything, even like the file of a later release. So only a sound checkpoint is blamed. */
+    private void judge(LoadFailure failure) throws IOException {
+        if (!failure.checkpoint().equals(log.checkpoint())) {
+            rebuild();
+        } else if (failure.cause() instanceof UnsupportedDataException) {
+            loadFailure = null;
+            halt("it cannot load the group's snapshot: " + failure.cause().getMessage());
+        } else {
+            throw failure.cause();
         }
     }
 

@@ -102,6 +102,41 @@ class ChangingMembersTest {
         assertThat(group.start().call("GET k")).isEqualTo(Reply.bulk("v"));
     }
 
+    @Test
+    void damageThatLooksLikeALaterReleasesSnapshotIsStillDamage() {
+        group.machines().forEach(machine -> machine.configure("--consensus-compact-size 1kb"));
+        GroupMachine leader = group.start();
+        GroupMachine follower = group.allBut(leader).get(0);
+        IntStream.range(0, 100).forEach(i -> leader.call("INCR counter"));
+        // Some starts find the damage before the member reads the file.
+        for (int round = 0; round < 5; round++) {
+            group.await("it has a checkpoint", () -> follower.process().raft().checkpoint() != null);
+            follower.kill();
+            // A file begins with REDIS and four digits of its version.
+            follower.damageCheckpoint(bytes -> bytes["REDIS00".length()] = '9');
+
+            group.start();
+
+            assertThat(follower.call("GET counter")).isEqualTo(Reply.bulk("100"));
+        }
+    }
+
+    @Test
+    void aMemberThatFindsItsLogDamagedServesNothingUntilItHasRejoined() {
+        GroupMachine leader = group.start();
+        GroupMachine follower = group.allBut(leader).get(0);
+        leader.call("SET k v");
+        group.isolate(follower, 20 * TIMEOUT);
+        follower.damageLogWhileRunning();
+        group.await("it has set its folder aside", () -> follower.folder().hasSetAside());
+        group.runFor(TIMEOUT);
+
+        assertThat(follower.call("GET k")).isInstanceOf(Reply.Failure.class);
+
+        group.awaitWhole();
+        assertThat(follower.call("GET k")).isEqualTo(Reply.bulk("v"));
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 2})
     void noNewGroupIsFoundedWhileADamagedFolderExists(int position) {

@@ -55,7 +55,8 @@ final class GroupFaults {
                         GroupSighting.LOSSY_NETWORK,
                         machine -> network.degrade(time.oneOf(1, 20, 150) * MS, time.oneOf(0, 4, 20))),
                 survivable(seen(GroupSighting.FOLDER_WIPED, GroupMachine::wipe)),
-                survivable(GroupMachine::damageLog),
+                survivable(machine -> time.<Runnable>oneOf(machine::damageLog, machine::damageLogWhileRunning)
+                        .run()),
                 survivable(GroupMachine::damageCheckpoint),
                 survivable(this::remove),
                 this::failOver,

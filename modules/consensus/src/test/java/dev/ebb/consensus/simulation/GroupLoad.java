@@ -4,6 +4,8 @@ import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static dev.ebb.server.simulation.Timeline.MS;
 
 import dev.ebb.consensus.Member;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.simulation.SimulatedNetwork.Traffic;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.Timeline;
 import dev.ebb.server.simulation.Workload;
@@ -103,6 +105,9 @@ final class GroupLoad {
         private final int writePercent;
         private final long patienceNanos = time.oneOf(1, 2, 8) * TIMEOUT;
 
+        /** It is on this machine's side of any partition, or on both sides if this is null. */
+        private final @Nullable GroupMachine neighbour = time.oneIn(4) ? null : time.anyOf(group.machines());
+
         private @Nullable Caller caller;
         private @Nullable Member leader;
         private long lastIdleNanos;
@@ -115,8 +120,10 @@ final class GroupLoad {
             if (caller != null && caller.awaitedReplies() == 0) {
                 lastIdleNanos = time.nanos();
             }
-            boolean isTurnedAway =
-                    caller == null || !caller.isOpen() || (leader == null && caller.awaitedReplies() == 0);
+            boolean isTurnedAway = caller == null
+                    || !caller.isOpen()
+                    || (leader != null && !reaches(leader.self()))
+                    || (leader == null && caller.awaitedReplies() == 0);
             if (isTurnedAway || time.nanos() - lastIdleNanos > patienceNanos) {
                 connect();
             } else if (leader != null && caller.awaitedReplies() < MAX_AWAITED_REPLIES) {
@@ -130,7 +137,7 @@ final class GroupLoad {
         private void connect() {
             List<GroupMachine> leaders = group.leaders();
             GroupMachine machine = time.anyOf(leaders.isEmpty() || time.oneIn(5) ? group.machines() : leaders);
-            if (!machine.isUp()) {
+            if (!machine.isUp() || !reaches(machine.address())) {
                 return;
             }
             Member member = machine.member();
@@ -152,6 +159,10 @@ final class GroupLoad {
                     opened.hangUp();
                 }
             });
+        }
+
+        private boolean reaches(PeerAddress server) {
+            return neighbour == null || !group.network().isCut(neighbour.address(), server, Traffic.RAFT);
         }
 
         private void send(Caller to, Member member) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -215,17 +216,27 @@ public final class GroupMachine {
     /** Kills it, and leaves damage that its next start finds. */
     public void damageLog() {
         kill();
+        damageLogWhileRunning();
+    }
+
+    /** Its Raft finds the damage some time later, or at its next start. */
+    public void damageLogWhileRunning() {
         time.note(this, () -> "HAS A DAMAGED LOG");
         folder.damageLog();
     }
 
-    /** A process that is running goes on, and knows nothing of it. */
+    /** Flips one bit. */
     public void damageCheckpoint() {
+        damageCheckpoint(bytes -> bytes[time.below(bytes.length)] ^= (byte) (1 << time.below(Byte.SIZE)));
+    }
+
+    /** A process that is running goes on, and knows nothing of it. */
+    public void damageCheckpoint(Consumer<byte[]> damage) {
         time.note(this, () -> "HAS A DAMAGED CHECKPOINT");
         outages.endAll();
         disk.disarm();
         try {
-            folder.damageCheckpoint();
+            folder.damageCheckpoint(damage);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

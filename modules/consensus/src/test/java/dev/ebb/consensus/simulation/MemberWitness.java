@@ -29,6 +29,7 @@ final class MemberWitness implements ChangeListener {
     private boolean hasJustLed;
     private int rebuilds;
     private int rebuildsWhenLeading;
+    private long servedIndex = -1;
     private long comparedTerm;
     private long comparedSequence;
 
@@ -46,14 +47,11 @@ final class MemberWitness implements ChangeListener {
         return rebuilds;
     }
 
-    boolean hasServed() {
-        return hasServed;
-    }
-
     void look() {
         if (!hasServed) {
             checkFirstService();
         }
+        checkNothingOlderIsServed();
         watchRole();
         Cut cut = member.cut();
         if (cut != null && cut.sequence() % SEQUENCES_PER_COMPARISON == 1) {
@@ -88,13 +86,28 @@ final class MemberWitness implements ChangeListener {
 
     /** The leader that it meets may have been deposed, and then only what that one has committed can be asked for. */
     private void checkFirstService() {
-        engine.restrictions().refresh();
-        hasServed = engine.restrictions().error(Restrictions.Kind.LOADING) == null;
+        hasServed = serves();
         Map.Entry<Long, Long> due = committedAtStart.floorEntry(raft.firstLeadersTerm());
         Referee.check(
                 !hasServed || due == null || member.appliedIndex() >= due.getValue(),
                 () -> "catch-up: " + machine + " serves at " + member.appliedIndex() + ", though " + due.getValue()
                         + " had committed when it started");
+    }
+
+    /** A member that has lost its log, or builds its data again, has to catch up anew. */
+    private void checkNothingOlderIsServed() {
+        long applied = member.appliedIndex();
+        Referee.check(
+                applied >= servedIndex || !serves(),
+                () -> "catch-up: " + machine + " serves at " + applied + ", and has served at " + servedIndex);
+        if (member.isInStep()) {
+            servedIndex = applied;
+        }
+    }
+
+    private boolean serves() {
+        engine.restrictions().refresh();
+        return engine.restrictions().error(Restrictions.Kind.LOADING) == null;
     }
 
     private void watchRole() {

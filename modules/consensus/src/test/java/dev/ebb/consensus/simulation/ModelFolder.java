@@ -12,6 +12,7 @@ import dev.ebb.server.simulation.Timeline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A machine's {@code consensus} folder. The log is kept in memory, and checkpoints are files that a member loads. */
@@ -87,11 +88,11 @@ final class ModelFolder {
         isLogDamaged = log != null;
     }
 
-    /** Flips one bit of the checkpoint's file, if there is one. */
-    void damageCheckpoint() throws IOException {
+    /** Changes the bytes of the checkpoint's file, if there is one. */
+    void damageCheckpoint(Consumer<byte[]> damage) throws IOException {
         if (log != null && log.base() != null) {
             byte[] bytes = log.base().bytes().clone();
-            bytes[time.below(bytes.length)] ^= (byte) (1 << time.below(Byte.SIZE));
+            damage.accept(bytes);
             write(log.base().checkpoint().file(), bytes);
             isCheckpointDamaged = true;
         }

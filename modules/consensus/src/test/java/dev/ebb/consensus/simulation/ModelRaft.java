@@ -162,6 +162,7 @@ final class ModelRaft implements Raft {
     @Override
     public CompletableFuture<?> beginJoining() {
         return move(Membership.NO_LOG, () -> {
+            referee().noteJoining(self());
             folder.create(Voters.NONE);
             openLog();
         });
@@ -382,6 +383,9 @@ final class ModelRaft implements Raft {
     }
 
     private void tick() {
+        if (folder.isLogDamaged() && time.oneIn(4)) {
+            setAside();
+        }
         if (peer != null && !isRemoved) {
             peer.tick();
         }

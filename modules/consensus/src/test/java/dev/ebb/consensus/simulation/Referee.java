@@ -1,5 +1,7 @@
 package dev.ebb.consensus.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.simulation.Data;
@@ -23,6 +25,7 @@ final class Referee {
     private final Map<Long, PeerAddress> leaderByTerm = new HashMap<>();
     private final Map<Place, Seen> byPlace = new HashMap<>();
 
+    private Voters committedVoters = Voters.NONE;
     private boolean isFounded;
 
     /** How far the leaders up to each term have committed by now. */
@@ -33,6 +36,13 @@ final class Referee {
     void noteFounding(PeerAddress founder) {
         check(!isFounded, () -> "founding: " + founder + " founds a second group");
         isFounded = true;
+    }
+
+    /** An empty log must not count towards any majority. */
+    void noteJoining(PeerAddress joiner) {
+        check(
+                !committedVoters.all().contains(joiner),
+                () -> "joining: " + joiner + " opens an empty log while it is a voter");
     }
 
     /** Raft ensures this by itself, as long as no node votes that has lost its log. */
@@ -51,6 +61,7 @@ final class Referee {
     void noteCommitted(PeerAddress node, long index, ModelLog.Entry entry, long term) {
         if (index == committed.size()) {
             committed.add(entry);
+            committedVoters = requireNonNullElse(entry.voters(), committedVoters);
             commitIndexByTerm.put(term, index);
         }
         check(committed.get((int) index) == entry, () -> "raft: " + node + " commits another entry " + index);

@@ -74,10 +74,12 @@ public final class SimulatedNetwork {
         return open.get(address);
     }
 
+    boolean isCut(PeerAddress from, PeerAddress to, Traffic traffic) {
+        return !cutUntilNanos.isEmpty() && time.nanos() < cutUntilNanos.getOrDefault(new Route(from, to, traffic), 0L);
+    }
+
     void send(RaftPort from, RaftPort to, Traffic traffic, Runnable arrival) {
-        boolean isCut = !cutUntilNanos.isEmpty()
-                && time.nanos() < cutUntilNanos.getOrDefault(new Route(from.address(), to.address(), traffic), 0L);
-        if (!isCut && (lossOneIn == 0 || !time.oneIn(lossOneIn))) {
+        if (!isCut(from.address(), to.address(), traffic) && (lossOneIn == 0 || !time.oneIn(lossOneIn))) {
             to.thread().after(FASTEST_NANOS + time.upTo(slowestNanos), arrival);
         }
     }
