@@ -46,9 +46,18 @@ final class FollowerFeed extends GrpcLogAppender {
     /** The follower answers the last chunk only once it has synced the whole snapshot. */
     private static final Duration LAST_CHUNK_PATIENCE = Duration.ofMinutes(1);
 
+    private static final Duration LONG_STEP = Duration.ofSeconds(2);
+    private static final long NEVER = Long.MAX_VALUE;
+
     private final Peers peers;
     private final long heartbeatMs;
     private String lastFailure = "";
+
+    /**
+     * Since when either end has been going through a whole snapshot, or {@link #NEVER}. For a large one that takes longer
+     * than a join may be silent.
+     */
+    private volatile long longStepSinceMs = NEVER;
 
     FollowerFeed(RaftServer.Division division, LeaderState leader, FollowerInfo follower, Peers peers) {
         super(division, leader, follower);
@@ -68,6 +77,10 @@ final class FollowerFeed extends GrpcLogAppender {
     /** Makes the leader judge whether a node that it is adding has caught up, or has timed out. Any thread may call. */
     void reviewJoin() {
         if (isBeingAdded()) {
+            // A brief step is no sign of life, as each try to reach a node that is down may take one.
+            if (longStepSinceMs < DivisionView.nowMs() - LONG_STEP.toMillis()) {
+                getFollower().updateLastRpcResponseTime();
+            }
             getLeaderState().onFollowerSuccessAppendEntries(getFollower());
         }
     }
@@ -149,16 +162,13 @@ final class FollowerFeed extends GrpcLogAppender {
     private void send(SnapshotInfo snapshot) throws ExecutionException, InterruptedException, IOException {
         FollowerInfo follower = getFollower();
         PeerAddress address = Peers.address(follower.getPeer());
-        LogMachine.of(getServer()).verifyBeforeSending(snapshot);
+        verify(snapshot);
         for (InstallSnapshotRequestProto chunk :
                 newInstallSnapshotRequests(UUID.randomUUID().toString(), snapshot)) {
             if (!isRunning()) {
                 return;
             }
-            Duration patience = chunk.getSnapshotChunk().getDone() ? LAST_CHUNK_PATIENCE : CHUNK_PATIENCE;
-            InstallSnapshotReplyProto reply =
-                    peers.sendChunk(address, chunk, patience).get();
-            follower.updateLastRpcResponseTime();
+            InstallSnapshotReplyProto reply = sendChunk(address, chunk);
             if (reply.getResult() == InstallSnapshotResult.ALREADY_INSTALLED) {
                 break;
             }
@@ -171,6 +181,31 @@ final class FollowerFeed extends GrpcLogAppender {
         follower.setAttemptedToInstallSnapshot();
         lastFailure = "";
         LOG.info("{} has the snapshot of index {} now", address.name(), snapshot.getIndex());
+    }
+
+    private void verify(SnapshotInfo snapshot) throws IOException {
+        longStepSinceMs = DivisionView.nowMs();
+        try {
+            LogMachine.of(getServer()).verifyBeforeSending(snapshot);
+        } finally {
+            longStepSinceMs = NEVER;
+        }
+    }
+
+    private InstallSnapshotReplyProto sendChunk(PeerAddress address, InstallSnapshotRequestProto chunk)
+            throws ExecutionException, InterruptedException {
+        boolean isLast = chunk.getSnapshotChunk().getDone();
+        // A snapshot of one chunk is small, and its only chunk may be going to a node that is paused.
+        longStepSinceMs = isLast && chunk.getSnapshotChunk().getRequestIndex() > 0 ? DivisionView.nowMs() : NEVER;
+        try {
+            InstallSnapshotReplyProto reply = peers.sendChunk(
+                            address, chunk, isLast ? LAST_CHUNK_PATIENCE : CHUNK_PATIENCE)
+                    .get();
+            getFollower().updateLastRpcResponseTime();
+            return reply;
+        } finally {
+            longStepSinceMs = NEVER;
+        }
     }
 
     boolean isBeingAdded() {

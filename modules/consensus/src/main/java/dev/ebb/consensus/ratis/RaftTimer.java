@@ -26,7 +26,7 @@ final class RaftTimer implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("ebb-raft-timer", true));
     private final Supplier<RaftServer.@Nullable Division> division;
     private final DivisionView view;
-    private final RaftPort port;
+    private final RatisTransport transport;
     private final Candidacy candidacy;
     private final long maxStallMs;
     private final Runnable stepDown;
@@ -37,14 +37,14 @@ final class RaftTimer implements AutoCloseable {
     RaftTimer(
             Supplier<RaftServer.@Nullable Division> division,
             DivisionView view,
-            RaftPort port,
+            RatisTransport transport,
             Executor errands,
             Duration electionTimeout,
             Runnable stepDown,
             Runnable onNews) {
         this.division = division;
         this.view = view;
-        this.port = port;
+        this.transport = transport;
         candidacy = new Candidacy(new PreVotes(errands), electionTimeout);
         maxStallMs = 2 * electionTimeout.toMillis() + STALL_MARGIN_MS;
         this.stepDown = stepDown;
@@ -67,7 +67,7 @@ final class RaftTimer implements AutoCloseable {
             announceChange();
             if (own != null && own.getInfo().isAlive()) {
                 candidacy.check(own, DivisionView.nowMs());
-                port.feeds().forEach(FollowerFeed::reviewJoin);
+                transport.feeds().forEach(FollowerFeed::reviewJoin);
                 stepDownIfTrapped(own.getInfo());
             }
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -89,7 +89,7 @@ final class RaftTimer implements AutoCloseable {
         }
         if (!info.isLeaderReady()
                 || view.isChangingMembers()
-                || port.feeds().stream().anyMatch(FollowerFeed::isBeingAdded)) {
+                || transport.feeds().stream().anyMatch(FollowerFeed::isBeingAdded)) {
             LOG.warn("Stepping down, as this node's disk has stalled at a time when it cannot hand over");
             abandonedTerm = term;
             stepDown.run();

@@ -64,7 +64,7 @@ public final class RatisRaft implements Raft {
     private final ExecutorService errands = Executors.newCachedThreadPool(daemons("ebb-raft"));
     private final RaftServer server;
     private final Division division;
-    private final RaftPort port;
+    private final RatisTransport transport;
     private final DivisionView view;
     private final RaftTimer timer;
     private final PeerAddress self;
@@ -83,18 +83,19 @@ public final class RatisRaft implements Raft {
         this.seed = seed;
         folder = MemberFolder.open(path);
         RaftProperties properties = Tuning.properties(path, endpoint.self(), settings.electionTimeout());
-        port = new RaftPort(endpoint, settings);
+        transport = new RatisTransport(endpoint, settings);
         try {
-            server = port.newServer(properties)
+            server = transport
+                    .newServer(properties)
                     .setServerId(RaftPeerId.valueOf(endpoint.self().name()))
                     .setThreadGroup(threads)
                     .setOption(RaftStorage.StartupOption.RECOVER)
                     .setStateMachineRegistry(group -> new LogMachine(folder, onNews))
                     .build();
-            port.addRoutes(server);
+            transport.addRoutes(server);
             server.start();
-        } catch (RuntimeException e) {
-            port.close();
+        } catch (IOException | RuntimeException e) {
+            transport.close();
             throw new IOException(
                     "Cannot start Raft on " + endpoint.self().raftAddress() + " with " + path + ": "
                             + Failures.reason(e),
@@ -108,7 +109,7 @@ public final class RatisRaft implements Raft {
         }
         view = new DivisionView(division::get);
         Duration timeout = settings.electionTimeout();
-        timer = new RaftTimer(division::get, view, port, errands, timeout, () -> stepDown(timeout), onNews);
+        timer = new RaftTimer(division::get, view, transport, errands, timeout, () -> stepDown(timeout), onNews);
         timer.start();
         caretaker = new Caretaker(division, folder, heir -> handOver(heir, timeout), onNews);
         caretaker.start();
@@ -116,7 +117,7 @@ public final class RatisRaft implements Raft {
 
     /** Ebb's own calls, which share this server's port. */
     public Links links() {
-        return port.links();
+        return transport.links();
     }
 
     @Override
@@ -141,7 +142,7 @@ public final class RatisRaft implements Raft {
 
     @Override
     public List<FollowerProgress> followers() {
-        return port.feeds().stream().map(FollowerFeed::progress).toList();
+        return transport.feeds().stream().map(FollowerFeed::progress).toList();
     }
 
     @Override
@@ -205,7 +206,7 @@ public final class RatisRaft implements Raft {
 
     @Override
     public CompletableFuture<PeerView> ask(PeerAddress peer) {
-        return port.peers().ask(peer);
+        return transport.peers().ask(peer);
     }
 
     @Override
@@ -213,7 +214,7 @@ public final class RatisRaft implements Raft {
             PeerAddress leader, List<PeerAddress> members, List<PeerAddress> newMembers) {
         SetConfigurationRequest.Arguments change = Peers.replacing(members, newMembers);
         if (!leader.equals(self)) {
-            return port.peers().change(leader, change).thenCompose(RatisRaft::indexOf);
+            return transport.peers().change(leader, change).thenCompose(RatisRaft::indexOf);
         }
         return submit(
                 errands,
@@ -288,7 +289,7 @@ public final class RatisRaft implements Raft {
         caretaker.close();
         appending.shutdownNow();
         errands.shutdownNow();
-        port.close();
+        transport.close();
         CompletableFuture.runAsync(
                         () -> IOUtils.cleanup(LOG, server),
                         task -> daemons("ebb-raft-close").newThread(task).start())

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * All that this node sends to other nodes' Raft ports, and takes on its own. It is Ratis's gRPC transport, with Ebb's
  * TLS, its {@link FollowerFeed} and {@link AppendGuard}, and its own calls beside Ratis's.
  */
-final class RaftPort implements ServerFactory, AutoCloseable {
-    /** Ratis makes its transport from a class that a property names. This one hands it the port in the parameters. */
+final class RatisTransport implements ServerFactory, AutoCloseable {
+    /** Ratis makes its transport from a class that a property names. This one hands it the one in the parameters. */
     static final class Type implements RpcType {
         @Override
         public String name() {
@@ -39,7 +39,7 @@ final class RaftPort implements ServerFactory, AutoCloseable {
 
         @Override
         public RpcFactory newFactory(Parameters parameters) {
-            return parameters.getNonNull(name(), RaftPort.class);
+            return parameters.getNonNull(name(), RatisTransport.class);
         }
     }
 
@@ -51,7 +51,7 @@ final class RaftPort implements ServerFactory, AutoCloseable {
     private final RaftPortLinks links;
     private final Peers peers;
 
-    RaftPort(Endpoint endpoint, ConsensusSettings settings) {
+    RatisTransport(Endpoint endpoint, ConsensusSettings settings) {
         routed = settings.peers().stream()
                 .filter(peer -> !peer.equals(endpoint.self()))
                 .map(peer -> Peers.member(peer, settings.routeTo(peer)))
@@ -75,12 +75,12 @@ final class RaftPort implements ServerFactory, AutoCloseable {
         return latestFeeds.values().stream().filter(FollowerFeed::isRunning).toList();
     }
 
-    /** Begins a Ratis server that listens on this port. */
+    /** Begins a Ratis server that uses this transport. */
     RaftServer.Builder newServer(RaftProperties properties) {
         Type type = new Type();
         RaftConfigKeys.Rpc.setType(properties, type);
         Parameters parameters = new Parameters();
-        parameters.put(type.name(), this, RaftPort.class);
+        parameters.put(type.name(), this, RatisTransport.class);
         return RaftServer.newBuilder().setProperties(properties).setParameters(parameters);
     }
 
@@ -91,16 +91,15 @@ final class RaftPort implements ServerFactory, AutoCloseable {
 
     @Override
     public RaftServerRpc newRaftServerRpc(RaftServer server) {
-        GrpcServicesImpl.Builder transport = GrpcServicesImpl.newBuilder()
+        GrpcServicesImpl.Builder services = GrpcServicesImpl.newBuilder()
                 .setServer(server)
                 .setCustomizer(
                         (builder, types) -> service.addTo(builder).intercept(new AppendGuard(() -> termOf(server))));
         if (credentials != null) {
-            transport
-                    .setServerSslContextForServer(RenewingSslContext.forListening(credentials))
+            services.setServerSslContextForServer(RenewingSslContext.forListening(credentials))
                     .setServerSslContextForClient(RenewingSslContext.forDialing(credentials));
         }
-        return transport.build();
+        return services.build();
     }
 
     @Override
