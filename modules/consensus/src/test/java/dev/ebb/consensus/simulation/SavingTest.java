@@ -2,10 +2,12 @@ package dev.ebb.consensus.simulation;
 
 import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.io.Disk;
+import dev.ebb.consensus.roles.Cut;
 import dev.ebb.consensus.simulation.GroupMachine.Ending;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.SilentLog;
@@ -56,8 +58,7 @@ class SavingTest {
     @Test
     void aLeaderThatIsCutOffStopsWithoutSavingWhatDidNotCommit() throws IOException {
         group.isolate(leader, 50 * TIMEOUT);
-        leader.connect().post("SET k undone");
-        group.runFor(TIMEOUT / 4);
+        run("SET k undone");
 
         leader.connect().post("SHUTDOWN SAVE NOW");
         group.await("it has ended", () -> !leader.isUp());
@@ -98,12 +99,12 @@ class SavingTest {
 
     @Test
     void aToolGetsNoByteUntilTheCutHasCommitted() {
-        group.allBut(leader).forEach(follower -> follower.stallDisk(TIMEOUT / 2));
-        leader.connect().post("SET k slow");
-        group.runFor(TIMEOUT / 10);
+        group.allBut(leader).forEach(follower -> follower.stallDisk(3 * TIMEOUT / 2));
+        Cut cut = run("SET k slow");
         Tool tool = new Tool(0);
 
-        group.runFor(TIMEOUT / 3);
+        group.runFor(TIMEOUT);
+        assertThat(cut.commit()).isNotDone();
         assertThat(tool.received).isEmpty();
 
         group.await("the transfer has ended", () -> tool.isClosed);
@@ -113,8 +114,7 @@ class SavingTest {
     @Test
     void aToolGetsNothingFromALeaderThatIsCutOff() {
         group.isolate(leader, 10 * TIMEOUT);
-        leader.connect().post("SET k undone");
-        group.runFor(TIMEOUT / 10);
+        run("SET k undone");
         Tool tool = new Tool(0);
 
         group.await("its connection has closed", () -> tool.isClosed);
@@ -134,6 +134,17 @@ class SavingTest {
         group.await("the stalled one is dropped", () -> stalled.isClosed);
         assertThat(leader.disk().list(Disk.ROOT))
                 .noneMatch(file -> file.toString().contains("sync-out"));
+    }
+
+    /** Returns once the leader has run the write, which a request on another connection could otherwise overtake. */
+    private Cut run(String write) {
+        Cut before = requireNonNull(leader.member().cut());
+        leader.connect().post(write);
+        group.await("the write has run", () -> {
+            Cut cut = leader.member().cut();
+            return cut != null && cut.sequence() > before.sequence();
+        });
+        return requireNonNull(leader.member().cut());
     }
 
     private static String fileOf(GroupMachine machine) throws IOException {
