@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
  * committed. So none is left with an unknown outcome, and this node need not rebuild its data.
  */
 public final class HandOver {
+    /** Raft gets no longer than this whatever was asked for: a transfer stops all commands, and cannot be called off. */
     public static final Duration USUAL_PATIENCE = Duration.ofSeconds(5);
 
     private static final Logger LOG = LoggerFactory.getLogger(HandOver.class);
@@ -74,7 +75,7 @@ public final class HandOver {
         } else if (leftMs <= 0) {
             fail("this node's own writes did not commit in time");
         } else if (leader.isSettled()) {
-            transfer = raft.handOver(heir, Duration.ofMillis(leftMs))
+            transfer = raft.handOver(heir, Duration.ofMillis(Math.min(leftMs, USUAL_PATIENCE.toMillis())))
                     .handleAsync((done, failure) -> Optional.ofNullable(failure).map(Failures::reason), loop);
         }
     }

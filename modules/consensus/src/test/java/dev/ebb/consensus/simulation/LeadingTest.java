@@ -1,12 +1,15 @@
 package dev.ebb.consensus.simulation;
 
 import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.consensus.simulation.GroupMachine.Ending;
 import dev.ebb.consensus.simulation.SimulatedNetwork.Traffic;
 import dev.ebb.resp.Reply;
+import dev.ebb.server.clients.Connection;
 import dev.ebb.server.simulation.SilentLog;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
@@ -94,6 +97,23 @@ class LeadingTest {
     }
 
     @Test
+    void aWriteIsNotAcknowledgedIfTheLeadEndsInTheTurnThatBeginsAHandOver() {
+        Caller client = leader.connect();
+        client.call("PING");
+        List<Reply> replies = new ArrayList<>();
+        client.onPush(replies::add);
+        List<Connection> connections = leader.process().core().clients().all();
+
+        // Both commands run, and Raft steps down, with no turn between them.
+        connections.get(connections.size() - 1).receive(US_ASCII.encode("SET k lost\r\nFAILOVER\r\n"));
+        leader.process().raft().peer().stepDown(0);
+        group.await("its connection has closed", () -> !client.isOpen());
+
+        assertThat(group.awaitWhole().call("GET k")).isEqualTo(Reply.bulk("old"));
+        assertThat(replies).isEmpty();
+    }
+
+    @Test
     void aLeaderWhoseWritesDidNotCommitRebuilds() {
         group.isolate(leader, 5 * TIMEOUT);
         leader.connect().post("SET k lost");
@@ -124,6 +144,16 @@ class LeadingTest {
         group.runFor(2 * TIMEOUT);
 
         assertThat(leader.call("FAILOVER").text()).startsWith("ERR").contains("is stuck");
+        assertThat(leader.call("SET k v")).isEqualTo(Reply.ok());
+    }
+
+    @Test
+    void aLongTimeoutDoesNotKeepTheGroupWaitingForAnHeirThatHasDied() {
+        heir.kill();
+
+        assertThat(leader.call("FAILOVER TO " + heir.hostAndPort() + " TIMEOUT 3600000"))
+                .isEqualTo(Reply.ok());
+
         assertThat(leader.call("SET k v")).isEqualTo(Reply.ok());
     }
 

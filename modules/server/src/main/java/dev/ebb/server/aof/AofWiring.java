@@ -55,8 +55,6 @@ public final class AofWiring implements ReplyGate.Rule {
     /** Writes the turn's effects, and moves the gate. It comes before the turn's replies. */
     public void write() {
         if (!aof.write()) {
-            // With the gate still where it was, this turn's replies join those that will never be safe.
-            clients.flush();
             clients.closeThoseAtGate();
         }
         safeOffset = aof.releasedOffset();

@@ -176,6 +176,8 @@ public final class Clients implements Chore {
 
     /** For when what the held replies have seen will never be safe: they must not leave. */
     public void closeThoseAtGate() {
+        // This turn's replies have seen the same, and have yet to reach the gate.
+        flush();
         all().stream().filter(Connection::isHeldAtGate).forEach(Connection::close);
     }
 
