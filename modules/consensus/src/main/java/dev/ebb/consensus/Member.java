@@ -195,7 +195,7 @@ public final class Member implements Durability, GroupView {
         }
         try {
             long waitNanos = leader == null ? follow() : IDLE;
-            vitals.noteTurn(fitness(), appliedIndex());
+            vitals.noteTurn(isStopping() ? Fitness.STOPPING : fitness(), appliedIndex());
             sharedState.advance(
                     leader == null && isInStep() ? leader().orElse(null) : null,
                     fitness() == Fitness.FIT ? appliedIndex() : -1);
@@ -348,6 +348,7 @@ public final class Member implements Durability, GroupView {
                 // Only a follower goes on with its join.
                 && raft.membership() == Membership.MEMBER
                 && !isDismissing
+                && !context.shutdown().isUnderWay()
                 && !handOver.isUnderWay()
                 && follower.hasReached(status.term())
                 // A founder that is still alone would acknowledge what only one disk has.
@@ -360,6 +361,11 @@ public final class Member implements Durability, GroupView {
             return Fitness.CANNOT_APPLY;
         }
         return leader != null || catchUp.hasCaughtUp() ? Fitness.FIT : Fitness.LOADING;
+    }
+
+    /** A leader that is handing over needs no help from the guard, whose transfer would fail its last appends. */
+    private boolean isStopping() {
+        return context.shutdown().isUnderWay() && (leader == null || !handOver.isUnderWay());
     }
 
     private void lead() {

@@ -6,7 +6,8 @@ public enum Fitness {
     LOADING("has yet to catch up"),
     BUSY("is stuck in a script or a slow command"),
     DISK_STALLED("has a disk that has stalled"),
-    CANNOT_APPLY("cannot apply an entry of the log");
+    CANNOT_APPLY("cannot apply an entry of the log"),
+    STOPPING("is shutting down");
 
     private final String predicate;
 

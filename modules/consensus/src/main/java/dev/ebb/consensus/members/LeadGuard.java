@@ -13,6 +13,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Gives the lead away when this node holds it and is unfit. Raft elects by the length of the log alone, and its
  * heartbeats go on while the server's thread or the disk is stuck. So this runs on a thread of its own.
+ *
+ * <p>It first asks Raft to hand over to the fittest follower, which needs no election time-out. Raft can refuse that for
+ * a long time, as it does while a new member catches up. So after a hand-over that has failed, this node steps down.
  */
 public final class LeadGuard {
     private static final Logger LOG = LoggerFactory.getLogger(LeadGuard.class);
@@ -23,6 +26,9 @@ public final class LeadGuard {
     private final Duration electionTimeout;
     private final LongSupplier busyThresholdMs;
     private CompletableFuture<?> transfer = CompletableFuture.completedFuture(null);
+
+    /** Whether the last request named an heir, and this node has been an unfit leader ever since. */
+    private boolean hasTriedHeir;
 
     /** @param busyThresholdMs how long a leader may run one script, or 0 for any time */
     public LeadGuard(
@@ -35,21 +41,22 @@ public final class LeadGuard {
     }
 
     public void check() {
-        RaftStatus status = raft.status();
-        if (!status.leads() || !transfer.isDone()) {
+        if (!transfer.isDone()) {
             return;
         }
+        RaftStatus status = raft.status();
         Fitness fitness = vitals.fitness();
         boolean isSpent = vitals.hasSpent(status.term());
-        if (!isSpent && mayKeepLead(fitness)) {
+        if (!status.leads() || (!isSpent && mayKeepLead(fitness))) {
+            hasTriedHeir = false;
             return;
         }
-        // With no fit heir, a node that may yet recover is still the group's best hope.
         String heir = peers.heirs().stream().findFirst().orElse(null);
-        if (isSpent || fitness == Fitness.CANNOT_APPLY) {
-            giveUpLead(heir, isSpent ? "has stopped serving in this term" : fitness.predicate());
-        } else if (heir != null) {
-            giveUpLead(heir, fitness.predicate());
+        // With no fit heir, a node that may yet recover is still the group's best hope.
+        if (heir != null || isSpent || fitness == Fitness.CANNOT_APPLY) {
+            giveUpLead(
+                    hasTriedHeir && transfer.isCompletedExceptionally() ? null : heir,
+                    isSpent ? "has stopped serving in this term" : fitness.predicate());
         }
     }
 
@@ -64,6 +71,7 @@ public final class LeadGuard {
 
     private void giveUpLead(@Nullable String heir, String predicate) {
         LOG.warn("Giving the lead to {}, as this node {}", heir == null ? "whoever is elected" : heir, predicate);
+        hasTriedHeir = heir != null;
         transfer = raft.handOver(heir, electionTimeout).whenComplete((done, failure) -> {
             if (failure != null) {
                 LOG.warn("The lead has not been taken over: {}", Failures.reason(failure));

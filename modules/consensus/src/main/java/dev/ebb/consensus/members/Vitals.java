@@ -27,7 +27,7 @@ public final class Vitals {
         lastTurnMs = clock.monotonicMs();
     }
 
-    /** @param fitness as far as the data decides it */
+    /** @param fitness as far as the server's thread can tell */
     public void noteTurn(Fitness fitness, long applied) {
         dataFitness = fitness;
         appliedIndex = applied;

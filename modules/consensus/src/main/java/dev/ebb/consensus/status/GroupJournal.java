@@ -78,7 +78,7 @@ public final class GroupJournal {
             log.accept(Level.INFO, member.name() + " is back: it answers, and is fit");
         } else {
             log.accept(
-                    fitness == Fitness.LOADING ? Level.INFO : Level.WARN,
+                    fitness == Fitness.LOADING || fitness == Fitness.STOPPING ? Level.INFO : Level.WARN,
                     member.name() + " answers, but " + fitness.predicate());
         }
     }

@@ -4,6 +4,7 @@ import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static dev.ebb.server.simulation.Timeline.MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.simulation.GroupMachine.Ending;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.SilentLog;
@@ -163,6 +164,60 @@ class UnfitMemberTest {
         group.await("another member leads", 5 * TIMEOUT, isReplaced);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anUnfitLeaderStepsDownWhenRaftRefusesToHandOver(boolean isStuck) {
+        group.machines().forEach(machine -> machine.configure("--busy-reply-threshold 1"));
+        GroupMachine unfit = group.start();
+        GroupMachine joiner = group.allBut(unfit).get(0);
+        GroupMachine healthy = group.allBut(unfit).get(1);
+        // Raft hands nothing over while it is adding a member, and this one's disk makes that last.
+        joiner.wipe();
+        joiner.start();
+        group.awaitExactly("it is joining", () -> joiner.folder().membership() == Membership.JOINING);
+        joiner.stallDisk(LONG_SPELL);
+        group.runFor(2 * TIMEOUT);
+        long term = unfit.member().term();
+
+        if (isStuck) {
+            unfit.stick(LONG_SPELL);
+        } else {
+            unfit.process().raft().setFailsNextAppend(true);
+            unfit.connect().post("SET k unknown");
+        }
+
+        group.await(
+                "a member serves in a later term",
+                20 * TIMEOUT,
+                () -> Stream.of(unfit, healthy)
+                        .anyMatch(machine -> machine.leads() && machine.member().term() > term));
+    }
+
+    @Test
+    void aMemberThatIsShuttingDownIsNoHeir() {
+        GroupMachine leader = group.start();
+        GroupMachine stopping = group.allBut(leader).get(0);
+        beginLongShutdown(stopping);
+
+        assertThat(leader.call("FAILOVER TO " + stopping.hostAndPort()).text())
+                .startsWith("ERR")
+                .contains("is shutting down");
+    }
+
+    @Test
+    void aMemberThatIsElectedWhileItIsShuttingDownGivesTheLeadAway() {
+        GroupMachine leader = group.start();
+        GroupMachine stopping = group.allBut(leader).get(0);
+        GroupMachine healthy = group.allBut(leader).get(1);
+        beginLongShutdown(stopping);
+        // Only the one that is stopping gets this write, so only it can be elected.
+        group.network().separate(leader, healthy, LONG_SPELL);
+        leader.call("SET k v");
+        leader.kill();
+
+        group.await("the healthy member leads", 10 * TIMEOUT, healthy::leads);
+    }
+
     @Test
     void aLeaderWhoseDiskHasStalledGivesTheLeadAway() {
         GroupMachine stalled = group.start();
@@ -178,5 +233,12 @@ class UnfitMemberTest {
                 .isEqualTo(Reply.ok());
         group.await("the first write has lost its connection", write::isDone);
         assertThat(write).isCompletedWithValue(null);
+    }
+
+    /** Its last step never ends, which stands for the saving of much data. */
+    private void beginLongShutdown(GroupMachine machine) {
+        machine.process().core().shutdown().add((options, done) -> {});
+        machine.terminate();
+        group.runFor(TIMEOUT);
     }
 }
