@@ -1,8 +1,12 @@
 package dev.ebb.consensus;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.base.io.Disk;
+import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
+import dev.ebb.base.time.Clock;
 import dev.ebb.consensus.state.StateContext;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.engine.Engine;
@@ -25,6 +29,20 @@ public record MemberContext(
         Disk disk,
         Path stagedSnapshot,
         Executor loop) {
+    Clock clock() {
+        return engine.keyspace().clock();
+    }
+
+    /** For a directive that another module has declared. */
+    Directive<?> directive(String name) {
+        return requireNonNull(directives.find(name));
+    }
+
+    /** Causes another turn, for work that this one has made possible too late to do it. */
+    void wake() {
+        loop.execute(() -> {});
+    }
+
     StateContext forState() {
         return new StateContext(
                 engine, directives, disk, stagedSnapshot.resolveSibling(StateContext.EDITION_FILE), loop);

@@ -11,6 +11,7 @@ import dev.ebb.consensus.setup.PeerAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when a follower has caught up: once it has applied all that its leader had committed when the two met. */
 public final class CatchUp {
@@ -23,6 +24,7 @@ public final class CatchUp {
     private final Executor loop;
     private RaftStatus met = RaftStatus.OUTSIDE;
     private CompletableFuture<Long> target = CompletableFuture.completedFuture(UNKNOWN);
+    private @Nullable PeerAddress asked;
     private boolean isInStep;
     private boolean hasCaughtUp;
 
@@ -34,9 +36,9 @@ public final class CatchUp {
         this.loop = loop;
     }
 
-    /** Whether it has caught up with the leader that it follows now. */
-    public boolean isInStep() {
-        return isInStep;
+    /** The leader that it follows now, once it has caught up with that one. */
+    public @Nullable PeerAddress leaderInStep() {
+        return isInStep ? asked : null;
     }
 
     /** Whether it has caught up with any leader since its data was last built, or since it last led. */
@@ -64,7 +66,10 @@ public final class CatchUp {
             return;
         }
         if (target.join() == UNKNOWN) {
-            leaderIn(status).ifPresent(leader -> target = askCommittedIndex(leader, status.term()));
+            asked = leaderIn(status).orElse(null);
+            if (asked != null) {
+                target = askCommittedIndex(asked, status.term());
+            }
         } else if (follower.hasApplied(target.join(), status.term()) && raft.membership() == Membership.MEMBER) {
             isInStep = true;
             hasCaughtUp = true;

@@ -183,6 +183,9 @@ public final class Follower {
         if (isRebuilding()) {
             return Clock.NANOS_PER_MILLI;
         }
+        if (!isApplying && readIndex >= log.committedIndex()) {
+            return Chore.IDLE;
+        }
         replayer.beginBatch();
         Budget budget = keyspace.clock().slice();
         while (!budget.isSpent()) {

@@ -33,7 +33,7 @@ final class Announcements {
         String message = Integer.toString(count++);
         caller.post(List.of("PUBLISH", CHANNEL, message), reply -> {
             if (reply instanceof Reply.Int) {
-                acknowledged.put(message, new Publication(leader.term(), time.nanos()));
+                acknowledged.put(message, new Publication(leader.view().term(), time.nanos()));
             }
         });
     }
@@ -75,7 +75,7 @@ final class Announcements {
             Referee.check(
                     heard.add(message) && !isOld,
                     () -> "replay: " + process + " publishes message " + message + " again");
-            group.sightIf(!process.member().isLeading(), GroupSighting.MESSAGE_DELIVERED_BY_FOLLOWER);
+            group.sightIf(!process.member().view().isLeading(), GroupSighting.MESSAGE_DELIVERED_BY_FOLLOWER);
         }
     }
 }

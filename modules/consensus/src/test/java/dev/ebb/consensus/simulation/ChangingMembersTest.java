@@ -174,8 +174,10 @@ class ChangingMembersTest {
         GroupMachine joiner = group.allBut(leader).get(0);
         joiner.wipe();
         joiner.start();
-        group.awaitExactly("it is removed", () -> leader.member().members().size() == 2);
-        group.awaitExactly("it is listed again", () -> leader.member().members().size() == 3);
+        group.awaitExactly(
+                "it is removed", () -> leader.member().view().members().size() == 2);
+        group.awaitExactly(
+                "it is listed again", () -> leader.member().view().members().size() == 3);
         return joiner;
     }
 }

@@ -122,7 +122,7 @@ final class GroupLoad {
             }
             boolean isTurnedAway = caller == null
                     || !caller.isOpen()
-                    || (leader != null && !reaches(leader.self()))
+                    || (leader != null && !reaches(leader.view().self()))
                     || (leader == null && caller.awaitedReplies() == 0);
             if (isTurnedAway || time.nanos() - lastIdleNanos > patienceNanos) {
                 connect();

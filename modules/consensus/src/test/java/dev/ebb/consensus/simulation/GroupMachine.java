@@ -126,7 +126,7 @@ public final class GroupMachine {
 
     /** Whether it serves as the leader, rightly or not. */
     public boolean leads() {
-        return process != null && member().isLeading();
+        return process != null && member().view().isLeading();
     }
 
     /** How often its process has thrown away data in order to build it again. */
@@ -342,8 +342,8 @@ public final class GroupMachine {
                 && folder.membership() == Membership.MEMBER
                 && process.raft().members().size() == group.machines().size()
                 && !process.raft().isChangingMembers()
-                && member().isInStep()
-                && leader.address.name().equals(member().leaderName());
+                && member().view().isInStep()
+                && leader.address.name().equals(member().view().leaderName());
     }
 
     String describe() {
@@ -359,8 +359,8 @@ public final class GroupMachine {
                 raft.members().size(),
                 raft.status(),
                 raft.committedIndex(),
-                member().appliedIndex(),
-                member().isInStep() ? ", in step" : "",
+                member().view().appliedIndex(),
+                member().view().isInStep() ? ", in step" : "",
                 leads() ? ", serving" : "");
     }
 }

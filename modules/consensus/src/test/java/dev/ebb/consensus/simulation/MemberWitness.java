@@ -61,7 +61,9 @@ final class MemberWitness implements ChangeListener {
 
     /** Compares its data with that of whoever else has stood at the same place in the log. */
     void compare(Cut cut) {
-        long term = member.isLeading() ? member.term() : cut.commit().join().term();
+        long term = member.view().isLeading()
+                ? member.view().term()
+                : cut.commit().join().term();
         if (term != comparedTerm || cut.sequence() != comparedSequence) {
             comparedTerm = term;
             comparedSequence = cut.sequence();
@@ -89,18 +91,18 @@ final class MemberWitness implements ChangeListener {
         hasServed = serves();
         Map.Entry<Long, Long> due = committedAtStart.floorEntry(raft.firstLeadersTerm());
         Referee.check(
-                !hasServed || due == null || member.appliedIndex() >= due.getValue(),
-                () -> "catch-up: " + machine + " serves at " + member.appliedIndex() + ", though " + due.getValue()
-                        + " had committed when it started");
+                !hasServed || due == null || member.view().appliedIndex() >= due.getValue(),
+                () -> "catch-up: " + machine + " serves at " + member.view().appliedIndex() + ", though "
+                        + due.getValue() + " had committed when it started");
     }
 
     /** A member that has lost its log, or builds its data again, has to catch up anew. */
     private void checkNothingOlderIsServed() {
-        long applied = member.appliedIndex();
+        long applied = member.view().appliedIndex();
         Referee.check(
                 applied >= servedIndex || !serves(),
                 () -> "catch-up: " + machine + " serves at " + applied + ", and has served at " + servedIndex);
-        if (member.isInStep()) {
+        if (member.view().isInStep()) {
             servedIndex = applied;
         }
     }
@@ -111,11 +113,11 @@ final class MemberWitness implements ChangeListener {
     }
 
     private void watchRole() {
-        if (member.isLeading()) {
+        if (member.view().isLeading()) {
             hasJustLed = true;
             rebuildsWhenLeading = rebuilds;
             group.sightIf(machine.isOlderRelease(), GroupSighting.OLDER_RELEASE_LED);
-        } else if (hasJustLed && member.isInStep()) {
+        } else if (hasJustLed && member.view().isInStep()) {
             hasJustLed = false;
             group.sight(
                     rebuilds > rebuildsWhenLeading

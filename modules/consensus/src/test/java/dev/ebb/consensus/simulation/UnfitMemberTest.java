@@ -177,7 +177,7 @@ class UnfitMemberTest {
         group.awaitExactly("it is joining", () -> joiner.folder().membership() == Membership.JOINING);
         joiner.stallDisk(LONG_SPELL);
         group.runFor(2 * TIMEOUT);
-        long term = unfit.member().term();
+        long term = unfit.member().view().term();
 
         if (isStuck) {
             unfit.stick(LONG_SPELL);
@@ -190,7 +190,8 @@ class UnfitMemberTest {
                 "a member serves in a later term",
                 20 * TIMEOUT,
                 () -> Stream.of(unfit, healthy)
-                        .anyMatch(machine -> machine.leads() && machine.member().term() > term));
+                        .anyMatch(machine ->
+                                machine.leads() && machine.member().view().term() > term));
     }
 
     @Test

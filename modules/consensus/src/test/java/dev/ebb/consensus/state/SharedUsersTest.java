@@ -204,7 +204,7 @@ class SharedUsersTest {
     void aFollowerThatWasCutOffClosesOnlyThoseWhoSignedInWithAPasswordThatHadGone() {
         Caller earlier = signedIn(follower, "shop", "+@all");
         group.isolate(follower, 8 * TIMEOUT);
-        group.await("it misses its leader", () -> !follower.member().isInStep());
+        group.await("it misses its leader", () -> !follower.member().view().isInStep());
         leader.call("ACL SETUSER shop resetpass >rotated");
         Caller later = follower.connect();
         assertThat(later.call("AUTH shop secret")).isEqualTo(Reply.ok());
