@@ -15,6 +15,7 @@ import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,20 @@ final class FollowerFeed extends GrpcLogAppender {
             LogMachine.of(getServer()).verifyLogFrom(getServer(), getFollower().getNextIndex());
             throw e;
         }
+    }
+
+    /**
+     * A follower that has dropped a torn entry may lack one that it had acknowledged. Ratis believes that only when the
+     * follower refuses new entries, and not when it refuses a heartbeat, so in an idle group it would never catch up.
+     */
+    @Override
+    protected long getNextIndexForInconsistency(long requestFirstIndex, long replyNextIndex) {
+        long matchIndex = getFollower().getMatchIndex();
+        boolean isIdle = requestFirstIndex == RaftLog.INVALID_LOG_INDEX
+                && matchIndex + 1 == getRaftLog().getNextIndex();
+        return isIdle && replyNextIndex <= matchIndex
+                ? replyNextIndex
+                : super.getNextIndexForInconsistency(requestFirstIndex, replyNextIndex);
     }
 
     /** Ratis also says yes while it has no stream, and so would spin for as long as an idle follower is down. */

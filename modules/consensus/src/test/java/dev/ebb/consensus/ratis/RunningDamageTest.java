@@ -11,6 +11,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -127,6 +128,22 @@ class RunningDamageTest {
         assertThat(nodes.raft(2).read(index)).isNotNull();
     }
 
+    @Test
+    void anIdleLeaderSendsAgainAnEntryThatAFollowerHadAcknowledgedAndFoundTorn() throws IOException {
+        nodes.startGroup();
+        int leader = nodes.leader();
+        int follower = (leader + 1) % 3;
+        long last = nodes.append(leader, 100).join();
+        until("the follower to commit", () -> nodes.raft(follower).committedIndex() >= last);
+        nodes.stop(follower);
+
+        tearLastEntry(follower);
+        nodes.start(follower);
+
+        until("the follower to catch up", () -> nodes.raft(follower).committedIndex() >= last);
+        assertThat(nodes.raft(follower).hasDamagedFolder()).isFalse();
+    }
+
     private void handOverTo(int heir) {
         until("node " + heir + " to lead", () -> {
             int leader = nodes.leader();
@@ -158,6 +175,18 @@ class RunningDamageTest {
             return files.filter(file -> file.getFileName().toString().startsWith("log_0-"))
                     .findFirst()
                     .orElseThrow();
+        }
+    }
+
+    /** A clean stop cuts the zeros off the open segment, so the file ends in the last entry's checksum. */
+    private void tearLastEntry(int node) throws IOException {
+        try (Stream<Path> files = Files.walk(nodes.folder(node))) {
+            Path segment = files.filter(file -> file.getFileName().toString().startsWith("log_inprogress_"))
+                    .findFirst()
+                    .orElseThrow();
+            byte[] bytes = Files.readAllBytes(segment);
+            Arrays.fill(bytes, bytes.length - 10, bytes.length, (byte) 0);
+            Files.write(segment, bytes);
         }
     }
 
