@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
+import dev.ebb.consensus.storage.RaftFolder;
 import dev.ebb.it.harness.EmbeddedTool;
+import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
@@ -77,6 +79,8 @@ class FixturesIT {
                 new JSONObject(EmbeddedTool.run("inspect", folder, "--json").out());
         assertThat(report.getString("status")).isEqualTo("ok");
         assertThat(report.query("/sources/0/format")).isEqualTo("consensus");
+        assertThat(report.query("/sources/0/last_term")).isEqualTo(1);
+        assertThat(report.query("/sources/0/last_index")).isEqualTo(95);
         assertThat(report.query("/sources/0/latest_flushes/0/number")).isEqualTo(1);
         assertThat(EmbeddedTool.run("restore", folder, "--until", "4000000000", "--to", target)
                         .err())
@@ -92,6 +96,25 @@ class FixturesIT {
         assertContent(client, MEMBER);
         client.select(2);
         assertThat(client.get("flushed")).isEqualTo("once");
+    }
+
+    @Test
+    void theToolsDoNotTakeAJoinersFolderForTheGroupsData() throws IOException {
+        Path dir = processes.newFolder();
+        Path log = dir.resolve("consensus").resolve(RaftFolder.GROUP.toString());
+        copy(root().resolve(MEMBER), dir);
+        Files.createFile(dir.resolve("consensus/joining"));
+        assertThat(restore(dir).err()).contains("had yet to finish joining", "Later writes may be missing");
+
+        // It has set that log aside, and its new one is still empty.
+        Path setAside = Files.move(log, dir.resolve("consensus.damaged-1"));
+        Files.createDirectories(log.resolve("sm"));
+
+        assertThat(restore(dir).err()).contains("Name one of", "consensus.damaged-1");
+        assertThat(restore(log).err()).contains("no data to restore");
+        assertThat(restore(setAside).out()).contains("Restored", "found a new group");
+        assertThat(EmbeddedTool.run("inspect", dir.toString()).out())
+                .containsPattern("(?s)Last entry +none.*consensus.damaged-1.*Last entry +term 1, index 95");
     }
 
     @Tag("soak")
@@ -115,6 +138,11 @@ class FixturesIT {
                 .orElseThrow();
         assertContent(leader.client(), MEMBER);
         assertThat(majority).allSatisfy(member -> assertThat(member.log()).doesNotContain("aside"));
+    }
+
+    private Outcome restore(Path folder) {
+        return EmbeddedTool.run(
+                "restore", folder.toString(), "--to", processes.newFolder().toString());
     }
 
     private static void assertContent(Jedis client, Path format) throws IOException {

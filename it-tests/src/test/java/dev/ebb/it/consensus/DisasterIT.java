@@ -23,6 +23,8 @@ import org.json.JSONObject;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** The manual's steps for each disaster, and the crashes that need none. */
@@ -103,6 +105,17 @@ class DisasterIT {
         assertThat(founder.awaitExit()).isOne();
         assertThat(founder.log()).contains("no group is founded from", "the checksum is wrong");
         assertThat(founder.dir().resolve("consensus")).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"appendonlydir", "appendonly.aof"})
+    void anAofIsNotPassedOverForAnEmptyGroup(String name) throws IOException {
+        Trio trio = new Trio(processes);
+        Server founder = trio.nodes().get(0);
+        Files.createFile(founder.dir().resolve(name));
+
+        assertThatThrownBy(() -> founder.start("--consensus-peers", trio.peers()))
+                .hasMessageContaining(name + " may hold newer data");
     }
 
     @Tag("soak")
@@ -201,6 +214,8 @@ class DisasterIT {
 
         assertThat(inspect(first.dir()).query("/sources/0/keys")).isEqualTo(5);
         assertThat(inspect(best.dir()).query("/sources/0/keys")).isEqualTo(19);
+        assertThat((int) inspect(best.dir()).query("/sources/0/last_index"))
+                .isGreaterThan((int) inspect(first.dir()).query("/sources/0/last_index"));
         foundNewGroup(trio, restore(best.dir().resolve("consensus.damaged-1")));
 
         assertThat(trio.leader().client().dbSize()).isEqualTo(19);

@@ -4,6 +4,7 @@ import dev.ebb.aof.recovery.BrokenAofException;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.io.Worker;
 import dev.ebb.consensus.storage.Audit;
+import dev.ebb.consensus.storage.LogPosition;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.rdb.format.UnsupportedDataException;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * What loading a data set showed.
  *
  * @param problem null if it is sound
+ * @param lastEntry that a restore of a member's folder would reach; null if it would fail, and for other files
  * @param census of as much as could be loaded
  * @param flushes the latest of {@code flushCount}, oldest first
  */
@@ -30,6 +32,7 @@ public record Inspection(
         @Nullable String problem,
         @Nullable Instant startTime,
         @Nullable Instant endTime,
+        @Nullable LogPosition lastEntry,
         KeyCensus census,
         long flushCount,
         List<Flush> flushes) {
@@ -66,6 +69,7 @@ public record Inspection(
                 describe(fault),
                 time,
                 time,
+                null,
                 new KeyCensus(store.keyspace()),
                 0,
                 List.of());
@@ -82,29 +86,35 @@ public record Inspection(
             return unloadable(source, store, source.fault());
         }
         IOException fault = faultOf(replay::run);
-        return of(source, store, replay, statusOf(fault), describe(fault));
+        return of(source, store, replay, statusOf(fault), describe(fault), null);
     }
 
     /** For a manifest that makes no sense, or lists a file that is missing. */
     private static Inspection unloadable(Source source, OfflineStore store, String problem) {
         return new Inspection(
-                source, 0, Status.DAMAGED, problem, null, null, new KeyCensus(store.keyspace()), 0, List.of());
+                source, 0, Status.DAMAGED, problem, null, null, null, new KeyCensus(store.keyspace()), 0, List.of());
     }
 
     private static Inspection ofMember(Source source, OfflineStore store) throws IOException {
         Audit audit = source.audit();
         Replay replay = new Replay(store, source, audit, StopPoint.END);
         IOException fault = faultOf(replay::run);
+        LogPosition lastEntry = fault == null ? audit.end() : null;
         if (audit.damage() != null) {
-            return of(source, store, replay, Status.DAMAGED, audit.damage());
+            return of(source, store, replay, Status.DAMAGED, audit.damage(), lastEntry);
         }
         return fault == null && audit.tornWrite() != null
-                ? of(source, store, replay, Status.TORN, audit.tornWrite())
-                : of(source, store, replay, statusOf(fault), describe(fault));
+                ? of(source, store, replay, Status.TORN, audit.tornWrite(), lastEntry)
+                : of(source, store, replay, statusOf(fault), describe(fault), lastEntry);
     }
 
     private static Inspection of(
-            Source source, OfflineStore store, Replay replay, Status status, @Nullable String problem) {
+            Source source,
+            OfflineStore store,
+            Replay replay,
+            Status status,
+            @Nullable String problem,
+            @Nullable LogPosition lastEntry) {
         return new Inspection(
                 source,
                 replay.totalBytes(),
@@ -112,6 +122,7 @@ public record Inspection(
                 problem,
                 replay.startTime(),
                 replay.dataTime(),
+                lastEntry,
                 new KeyCensus(store.keyspace()),
                 replay.flushCount(),
                 replay.latestFlushes());

@@ -1,5 +1,7 @@
 package dev.ebb.tools;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ebb.aof.recovery.BrokenAofException;
 import dev.ebb.consensus.storage.Audit;
 import dev.ebb.server.offline.OfflineStore;
@@ -15,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dataTime the time of the last change that it holds, or null if the log doesn't say
  * @param endsBeforeFlush whether it stopped at a flush, which it leaves out
- * @param damage in a member's folder, if that may have ended the data early; or null
+ * @param whyIncomplete why a member's folder may have ended the data early, or null
  */
 public record Restore(
         Path file,
         long keys,
         @Nullable Instant dataTime,
         boolean endsBeforeFlush,
-        @Nullable String damage) {
+        @Nullable String whyIncomplete) {
     public static Restore of(Source source, StopPoint stop, Path target) throws IOException {
         NewFolder folder = new NewFolder(target);
         try (OfflineStore store = new OfflineStore(folder.disk())) {
@@ -35,14 +37,16 @@ public record Restore(
                     throw e;
                 }
             }
-            String damage = audit == null || replay.hasStopped() ? null : audit.damage();
-            if (damage != null && replay.totalBytes() == 0) {
-                throw new IOException(damage + ". Nothing comes before that, so nothing was written");
+            if (audit != null && audit.end() == null) {
+                throw new IOException(requireNonNullElse(audit.whyIncomplete(), source.path() + " is empty")
+                        + ". It has no data to restore, so nothing was written");
             }
+            String whyIncomplete = audit == null || replay.hasStopped() ? null : audit.whyIncomplete();
             requireReached(stop, replay, source);
             folder.create();
             Path file = folder.path().resolve(store.save(replay.state()));
-            return new Restore(file, store.keyspace().size(), replay.dataTime(), replay.hasStoppedAtFlush(), damage);
+            return new Restore(
+                    file, store.keyspace().size(), replay.dataTime(), replay.hasStoppedAtFlush(), whyIncomplete);
         }
     }
 

@@ -53,7 +53,7 @@ public final class Sources {
         List<Source> members = ofFormat(Source.Format.CONSENSUS, all);
         return members.isEmpty()
                 ? theOnly("AOFs", ofFormat(Source.Format.AOF, all), given)
-                : theOnly("damaged folders", members, given);
+                : theOnly("logs of a member", members, given);
     }
 
     private static List<Source> ofFormat(Source.Format format, List<Source> all) {
@@ -74,14 +74,15 @@ public final class Sources {
         return logs.get(0);
     }
 
-    /** A {@code dir} means the log that is in use, and only without one those that were set aside. */
+    /** A {@code dir} means the log that is in use. Until its node has rejoined, those that were set aside may hold more. */
     private static List<Source> membersIn(Path dir) throws IOException {
         Path inUse = dir.resolve("consensus");
-        return (RaftFolder.at(inUse).isPresent() ? List.of(inUse) : new Quarantine(dir).folders())
-                .stream()
-                        .filter(folder -> RaftFolder.at(folder).isPresent())
-                        .map(Sources::ofMember)
-                        .toList();
+        boolean isMember = RaftFolder.at(inUse).filter(log -> !log.isJoining()).isPresent();
+        List<Path> setAside = isMember ? List.of() : new Quarantine(dir).folders();
+        return Stream.concat(Stream.of(inUse), setAside.stream())
+                .filter(folder -> RaftFolder.at(folder).isPresent())
+                .map(Sources::ofMember)
+                .toList();
     }
 
     private static Source ofMember(Path folder) {

@@ -1,6 +1,7 @@
 package dev.ebb.cli.files;
 
 import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.consensus.storage.LogPosition;
 import dev.ebb.lab.text.JsonObject;
 import dev.ebb.tools.Flush;
 import dev.ebb.tools.Inspection;
@@ -25,6 +26,7 @@ final class InspectionJson {
 
     private static JsonObject source(Inspection inspection) {
         KeyCensus census = inspection.census();
+        LogPosition last = inspection.lastEntry();
         return new JsonObject()
                 .text("path", inspection.source().path().toString())
                 .text("format", Syntaxes.spell(inspection.source().format()))
@@ -32,6 +34,8 @@ final class InspectionJson {
                 .text("problem", inspection.problem())
                 .number("start_time_ms", millis(inspection.startTime()))
                 .number("end_time_ms", millis(inspection.endTime()))
+                .number("last_term", last == null ? null : last.term())
+                .number("last_index", last == null ? null : last.index())
                 .number("disk_bytes", inspection.fileBytes())
                 .number("memory_bytes", census.memoryBytes())
                 .number("keys", census.keys())

@@ -1,6 +1,7 @@
 package dev.ebb.cli.files;
 
 import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.consensus.storage.LogPosition;
 import dev.ebb.lab.text.TextTable;
 import dev.ebb.tools.Flush;
 import dev.ebb.tools.Inspection;
@@ -36,6 +37,10 @@ final class InspectionText {
                 .row("Status", Syntaxes.spell(inspection.status()));
         if (inspection.problem() != null) {
             table.row("Problem", oneLine(inspection.problem()));
+        }
+        if (source.format() == Source.Format.CONSENSUS) {
+            LogPosition last = inspection.lastEntry();
+            table.row("Last entry", last == null ? "none" : "term " + last.term() + ", index " + last.index());
         }
         String time = Moments.format(inspection.startTime());
         table.row(

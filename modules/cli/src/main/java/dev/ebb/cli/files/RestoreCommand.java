@@ -1,6 +1,7 @@
 package dev.ebb.cli.files;
 
 import dev.ebb.tools.Restore;
+import dev.ebb.tools.Source;
 import dev.ebb.tools.StopPoint;
 import java.io.IOException;
 import java.time.Instant;
@@ -29,9 +30,11 @@ public final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Restore restore = Restore.of(options.log(), end.point(), options.target);
-        if (restore.damage() != null) {
-            System.err.println("ebb: " + InspectionText.oneLine(restore.damage()) + ". Later writes may be missing");
+        Source log = options.log();
+        Restore restore = Restore.of(log, end.point(), options.target);
+        if (restore.whyIncomplete() != null) {
+            System.err.println(
+                    "ebb: " + InspectionText.oneLine(restore.whyIncomplete()) + ". Later writes may be missing");
         }
         System.out.println("Restored " + restore.keys() + " keys as of " + end.describe(restore) + "."
                 + (restore.dataTime() == null
@@ -39,6 +42,9 @@ public final class RestoreCommand implements Callable<Integer> {
                         : " They last changed at " + Moments.format(restore.dataTime()) + "."));
         CopyOptions.printHowToServe(
                 List.of("--dir", String.valueOf(restore.file().getParent())));
+        if (log.format() == Source.Format.CONSENSUS) {
+            System.out.println("Or found a new group from " + restore.file() + ", as docs/disasters.md describes.");
+        }
         return ExitCode.OK;
     }
 

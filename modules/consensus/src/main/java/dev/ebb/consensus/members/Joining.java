@@ -124,7 +124,8 @@ public final class Joining {
                 .toList();
         if (!damaged.isEmpty()) {
             return completedFuture("no peer has a sound log, and a new group would lack the data in the damaged"
-                    + " folders of " + damaged + ". Restore from one with `ebb restore`, and move them all away");
+                    + " folders of " + damaged + ". Restore from one with `ebb restore`, and stop every node before you"
+                    + " move them away: see docs/disasters.md");
         }
         List<String> silent = others.stream()
                 .filter(peer -> !contacts.containsKey(peer))

@@ -134,6 +134,7 @@ final class LogMachine extends BaseStateMachine {
     /** For when Ratis has failed to read an entry, which may also be because compaction has just dropped it. */
     void verifyLogFrom(RaftServer.Division division, long index) {
         RaftLog log = division.getRaftLog();
+        // An entry is missed only if it has reached the disk, and Ratis has not purged it for a checkpoint.
         BooleanSupplier isInLog = () -> index <= log.getFlushIndex()
                 && (!isReplaced(index) || (log.getStartIndex() >= 0 && log.getStartIndex() <= index));
         try {
@@ -278,8 +279,13 @@ final class LogMachine extends BaseStateMachine {
         return checkpoints;
     }
 
+    /** Whether the checkpoint still ends at this index, and none from the leader is about to replace it. */
     private boolean isCheckpoint(long index) {
-        return isReplaced(index) && !isReplaced(index + 1);
+        if (isInstalling()) {
+            return false;
+        }
+        SharedLog.Checkpoint last = checkpoint;
+        return last != null && last.index() == index;
     }
 
     /** The digest comes first, so a snapshot never lacks one. */

@@ -8,6 +8,7 @@ import dev.ebb.server.host.DataFolder;
 import dev.ebb.server.plugin.PluginContext;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,14 +38,9 @@ public record GroupFolder(Path path, Seed seed) {
     public static GroupFolder open(PluginContext context, boolean mayFound) throws IOException {
         DataFolder dir = context.folder();
         Path rdb = context.engine().rdb().file();
-        Path aof = Path.of(requireNonNull(context.directives().find("appenddirname"))
-                .words()
-                .get(0));
         boolean isNew = !dir.exists(NAME);
-        if (isNew && mayFound && dir.exists(aof)) {
-            throw new IOException(
-                    "A group starts from an RDB file, and " + dir.describe(aof) + " may hold newer data. Start without"
-                            + " consensus-peers, send SAVE, stop, and move that folder away");
+        if (isNew && mayFound) {
+            checkHasNoAof(context);
         }
         if (isNew && !mayFound && dir.exists(rdb)) {
             LOG.warn("{} is not loaded: a new group starts from the first peer's RDB file", dir.describe(rdb));
@@ -55,5 +51,19 @@ public record GroupFolder(Path path, Seed seed) {
         return new GroupFolder(
                 dir.locate(NAME),
                 new Seed(dir.locate(rdb), context.engine().keyspace().databaseCount()));
+    }
+
+    /** An AOF is a folder, or a single file if Redis 6 or older wrote it. */
+    private static void checkHasNoAof(PluginContext context) throws IOException {
+        for (String directive : List.of("appenddirname", "appendfilename")) {
+            Path aof = Path.of(
+                    requireNonNull(context.directives().find(directive)).words().get(0));
+            if (context.folder().exists(aof)) {
+                throw new IOException("A group starts from an RDB file, and "
+                        + context.folder().describe(aof)
+                        + " may hold newer data. Start without consensus-peers and with appendonly yes, send SAVE,"
+                        + " stop, and move the AOF away");
+            }
+        }
     }
 }

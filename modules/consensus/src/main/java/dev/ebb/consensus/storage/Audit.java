@@ -35,7 +35,7 @@ public final class Audit {
         List<SegmentFile> segments = folder.segments();
         snapshot = newestPublished(folder.snapshots(), segments);
         log = new LogSurvey(segments, snapshotIndex());
-        isJoining = Files.exists(folder.joiningMarker());
+        isJoining = folder.isJoining();
         damage = findDamage();
     }
 
@@ -49,6 +49,23 @@ public final class Audit {
         return log.tornWrite();
     }
 
+    /** Why the folder may lack writes that this node has acknowledged, or the group had before it came; or null. */
+    public @Nullable String whyIncomplete() {
+        if (damage == null && isJoining) {
+            return folder.root() + " is of a node that had yet to finish joining its group";
+        }
+        return damage;
+    }
+
+    /** The last entry that the snapshot and the sound part of the log stand for, or null if there is none. */
+    public @Nullable LogPosition end() {
+        if (snapshot != null && (log.extents().isEmpty() || log.lastTerm() < snapshot.term())) {
+            // Entries of an earlier term than the snapshot's are what a deposed leader left, and never committed.
+            return new LogPosition(snapshot.term(), snapshot.index());
+        }
+        return log.extents().isEmpty() ? null : new LogPosition(log.lastTerm(), log.lastIndex());
+    }
+
     /** The one that the log goes on from. It may be damaged. */
     public @Nullable StoredSnapshot snapshot() {
         return snapshot;
@@ -56,7 +73,7 @@ public final class Audit {
 
     /** Reads the entries after the snapshot, as far as they are sound. */
     public StoredEntries entries() {
-        return new StoredEntries(log.extents(), snapshot == null ? 0 : snapshot.term(), snapshotIndex());
+        return new StoredEntries(log.extents(), snapshotTerm(), snapshotIndex());
     }
 
     /** The size of the snapshot and the sound part of the log. */
@@ -65,7 +82,7 @@ public final class Audit {
                 + log.extents().stream().mapToLong(LogSurvey.Extent::bytes).sum();
     }
 
-    /** Whether it stopped while it was being made, before it held anything that the group could count on. */
+    /** Whether the node stopped while it was making the folder, before that held anything that the group counts on. */
     boolean isBlank() {
         return isJoining ? log.lastIndex() < 0 : hasNoHistory() && Files.notExists(folder.memberList());
     }
@@ -88,12 +105,16 @@ public final class Audit {
         return watermark;
     }
 
-    /** Release 0.1.0 writes a snapshot's digest last. Until it has, the older snapshot and the log are all still there. */
+    /**
+     * Release 0.1.0 writes a snapshot first and its digest second, and drops the older files only after both. So a snapshot
+     * without a digest is passed over while the older files can stand in for it. Once they cannot, its digest has been lost.
+     */
     private static @Nullable StoredSnapshot newestPublished(List<StoredSnapshot> all, List<SegmentFile> segments) {
         long logStart = segments.isEmpty() ? Long.MAX_VALUE : segments.get(0).firstIndex();
         StoredSnapshot newest = null;
         for (StoredSnapshot next : all) {
-            if (Files.exists(next.digestFile()) || logStart > (newest == null ? 0 : newest.index() + 1)) {
+            boolean olderFilesSuffice = logStart <= (newest == null ? 0 : newest.index() + 1);
+            if (Files.exists(next.digestFile()) || !olderFilesSuffice) {
                 newest = next;
             }
         }
@@ -104,6 +125,11 @@ public final class Audit {
         return snapshot == null ? -1 : snapshot.index();
     }
 
+    private long snapshotTerm() {
+        return snapshot == null ? 0 : snapshot.term();
+    }
+
+    /** Whether it holds nothing but, perhaps, a copy of the seed. */
     private boolean hasNoHistory() {
         return log.extents().isEmpty() && snapshotIndex() <= Seed.INDEX;
     }
@@ -126,7 +152,7 @@ public final class Audit {
         }
     }
 
-    /** A torn last entry is dropped whatever is known of it. */
+    /** One entry may be missing from a log that ends as if torn: a torn last entry is dropped even if it had committed. */
     private void requireInLog(long committedIndex) throws DamageException {
         if (committedIndex > log.lastIndex() + (log.mayBeTorn() ? 1 : 0)) {
             throw new DamageException(
@@ -147,8 +173,7 @@ public final class Audit {
         if (Files.notExists(file)) {
             throw new DamageException(file, "is missing");
         }
-        if (termIn(Files.readString(file, ISO_8859_1))
-                < Math.max(log.lastTerm(), snapshot == null ? 0 : snapshot.term())) {
+        if (termIn(Files.readString(file, ISO_8859_1)) < Math.max(log.lastTerm(), snapshotTerm())) {
             throw new DamageException(file, "is damaged: it lacks a vote, or a term as late as the log's");
         }
     }
@@ -185,6 +210,7 @@ public final class Audit {
         }
     }
 
+    /** The file has no checksum of its own. It is a copy of an entry, so the watermark or the log can vouch for it. */
     private boolean contradictsLog(LogEntryProto stored) throws DamageException {
         long index = stored.getIndex();
         int checksum = Watermark.checksumOf(stored.getConfigurationEntry());

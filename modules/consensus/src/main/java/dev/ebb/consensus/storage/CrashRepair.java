@@ -26,6 +26,9 @@ final class CrashRepair {
             LOG.warn("{}. Dropping that last write", audit.tornWrite());
         }
         if (audit.watermark().committedIndex() > audit.log().lastIndex()) {
+            LOG.warn(
+                    "The torn entry {} had committed, so the disk has lost what it had synced. Check the disk",
+                    audit.watermark().committedIndex());
             audit.watermark().withCommitted(audit.log().lastIndex()).write(folder);
             FileTrees.sync(folder.watermark());
         }

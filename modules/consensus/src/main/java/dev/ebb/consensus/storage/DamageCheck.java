@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * relies on what was checked, and a fault counts only if that holds afterwards.
  */
 public final class DamageCheck {
-    /** A leader tries again and again to send its snapshot to a member that is down. It spends 1/20 of that verifying. */
+    /**
+     * A leader tries again and again to send its snapshot to a member that is down. So a verification is trusted for this
+     * many times as long as it took, which bounds the share of the leader's time that goes into them.
+     */
     private static final int TRUST_FACTOR = 20;
 
     private record Verified(StoredSnapshot snapshot, long untilNanos) {}
@@ -36,7 +39,7 @@ public final class DamageCheck {
         check(snapshot::verify, isReliedOn);
     }
 
-    /** Likewise, unless it has only just done so. */
+    /** As {@link #verify}, unless that snapshot has only just passed. */
     public synchronized void verifyUnlessRecent(StoredSnapshot snapshot, BooleanSupplier isReliedOn)
             throws IOException {
         Verified last = verified;

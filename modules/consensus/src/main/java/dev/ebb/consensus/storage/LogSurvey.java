@@ -110,13 +110,18 @@ final class LogSurvey {
             }
             return;
         }
-        // Ratis renames a segment only after it has closed it, and after it has cut entries off it that never
-        // committed.
-        boolean awaitsName = segment.isOpen()
-                ? ending != SegmentReader.Ending.TORN_WRITE
-                : isLast && ending == SegmentReader.Ending.NOTHING && reader.lastIndex() >= segment.firstIndex();
-        if (reader.lastIndex() != segment.lastIndex() && !awaitsName) {
+        if (reader.lastIndex() != segment.lastIndex() && !awaitsRenaming(segment, reader, isLast)) {
             throw new DamageException(segment.path(), "is cut short: it ends before entry " + (reader.lastIndex() + 1));
         }
+    }
+
+    /** Ratis changes a segment first and its name second, so a crash can leave a name that promises other entries. */
+    private static boolean awaitsRenaming(SegmentFile segment, SegmentReader reader, boolean isLast) {
+        if (segment.isOpen()) {
+            // It has been closed, after a whole entry, and the next one has been begun.
+            return reader.ending() != SegmentReader.Ending.TORN_WRITE;
+        }
+        // Entries that never committed have been cut off it, and the later segments deleted.
+        return isLast && reader.ending() == SegmentReader.Ending.NOTHING && reader.lastIndex() >= segment.firstIndex();
     }
 }

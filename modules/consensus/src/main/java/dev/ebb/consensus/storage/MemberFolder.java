@@ -19,8 +19,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The folder {@code consensus} of a running member: Ratis's {@link RaftFolder}, and what Ebb keeps beside it. Whatever
- * else lies there when the member starts is left over from unfinished work, and goes.
+ * The folder {@code consensus} of a running member: Ratis's {@link RaftFolder}, and what Ebb keeps beside it.
+ *
+ * <p>Invariant: once {@link #open} has returned, the folder holds either no log, or one that has passed its {@link Audit}.
+ * A log leaves the folder by a single rename, so a crash never leaves half of one behind.
  */
 public final class MemberFolder {
     /** A transfer that has written nothing for so long has been given up by its leader. */
@@ -39,7 +41,7 @@ public final class MemberFolder {
         this.path = path;
         raft = RaftFolder.in(path);
         quarantine = new Quarantine(requireNonNull(path.getParent()));
-        isJoining = Files.exists(raft.joiningMarker());
+        isJoining = raft.isJoining();
     }
 
     /** Audits the folder, and leaves in it either a log that Ratis may vote with, or none. */
@@ -65,8 +67,8 @@ public final class MemberFolder {
     /**
      * Moves the log and the snapshot out of Ratis's way, for good.
      *
-     * @param release has Ratis let go of them. From then on it tells peers that this node has no log, so {@link
-     *     #hasDamagedFolder} is true before.
+     * @param release makes Ratis close the files. From then on Ratis tells peers that this node has no log, which would
+     *     let them found a new group. So {@link #hasDamagedFolder} becomes true first.
      */
     public void setAside(String damage, Worker.Task release) throws IOException {
         hasDamagedFolder = true;
@@ -75,9 +77,14 @@ public final class MemberFolder {
                 "{}. This node has set its log aside in {}, and will not vote until it has joined the group afresh",
                 damage,
                 quarantine.admit(raft));
-        for (Path surplus : quarantine.surplus()) {
-            LOG.warn("Deleting {}, as only {} damaged folders are kept", surplus, Quarantine.MAX_FOLDERS);
-            discard(surplus);
+        try {
+            for (Path surplus : quarantine.surplus()) {
+                LOG.warn("Deleting {}, as only {} damaged folders are kept", surplus, Quarantine.MAX_FOLDERS);
+                discard(surplus);
+            }
+        } catch (IOException e) {
+            // A disk that damages files may well refuse to read the older ones, and the rejoin does not need them.
+            LOG.warn("Keeping more than {} damaged folders: {}", Quarantine.MAX_FOLDERS, FileErrors.reason(e));
         }
     }
 

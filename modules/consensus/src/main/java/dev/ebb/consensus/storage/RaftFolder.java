@@ -42,6 +42,11 @@ public record RaftFolder(Path root) {
                 .findFirst();
     }
 
+    /** Whether its node has yet to become a member, and so may have only a part of the group's data, or none. */
+    public boolean isJoining() {
+        return Files.exists(joiningMarker());
+    }
+
     Path logFolder() {
         return root.resolve("current");
     }

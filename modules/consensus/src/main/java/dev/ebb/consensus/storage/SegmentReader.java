@@ -47,7 +47,7 @@ final class SegmentReader {
     private final byte[] bytes;
 
     /** Where the zeros at the file's end begin. */
-    private final int written;
+    private final int zerosStart;
 
     private int position;
     private long lastIndex;
@@ -60,7 +60,7 @@ final class SegmentReader {
         while (end > 0 && bytes[end - 1] == 0) {
             end--;
         }
-        written = end;
+        zerosStart = end;
         lastIndex = segment.firstIndex() - 1;
     }
 
@@ -70,7 +70,7 @@ final class SegmentReader {
         if ((position == 0 && !readHeader()) || lastIndex == segment.lastIndex()) {
             return null;
         }
-        if (position >= written) {
+        if (position >= zerosStart) {
             ending = position < bytes.length ? Ending.ZEROS : Ending.NOTHING;
             return null;
         }
@@ -93,7 +93,7 @@ final class SegmentReader {
     }
 
     private boolean readHeader() throws DamageException {
-        int length = Math.min(written, HEADER.length);
+        int length = Math.min(zerosStart, HEADER.length);
         if (!Arrays.equals(bytes, 0, length, HEADER, 0, length)) {
             throw damage("it does not begin as a segment does");
         }
@@ -115,24 +115,32 @@ final class SegmentReader {
             length |= (bytes[start] & 0x7fL) << (7 * (start - position));
             hasMore = bytes[start] < 0;
         }
-        long end = start + length;
-        if (length == 0 && start < written) {
+        if (length == 0 && start < zerosStart) {
             throw damage("there are zeros before the log's end");
         }
+        long end = start + length;
         if (end + CHECKSUM_BYTES <= bytes.length && checksumAgrees((int) end, CHECKSUM_BYTES)) {
             return take(start, (int) end);
         }
+        requireTorn(start, end);
+        ending = Ending.TORN_WRITE;
+        return null;
+    }
+
+    /** Accepts a bad entry, whose message lies between these offsets, only if it is the start of a true one. */
+    private void requireTorn(int start, long end) throws DamageException {
         if (end + CHECKSUM_BYTES > bytes.length && bytes.length % GROWTH_BYTES != 0) {
             throw damage("an entry reaches beyond the file's end");
         }
-        if (written >= end + CHECKSUM_BYTES || (written > end && !checksumAgrees((int) end, written - (int) end))) {
+        // If the write got as far as the checksum, then the message is whole, and that part of the checksum is right.
+        long checksumBytesWritten = zerosStart - end;
+        if (checksumBytesWritten >= CHECKSUM_BYTES
+                || (checksumBytesWritten > 0 && !checksumAgrees((int) end, (int) checksumBytesWritten))) {
             throw damage("an entry fails its checksum");
         }
-        if (!lengthsAgree(start, length)) {
+        if (!lengthsAgree(start, end - start)) {
             throw damage("an entry has a wrong length");
         }
-        ending = Ending.TORN_WRITE;
-        return null;
     }
 
     private LogEntryProto take(int start, int end) throws DamageException {
@@ -162,10 +170,10 @@ final class SegmentReader {
 
     /** A message that stops before it has stated its content's length has no room to hide an entry, and so passes. */
     private boolean lengthsAgree(int start, long length) {
-        if (start >= written) {
+        if (start >= zerosStart) {
             return true;
         }
-        CodedInputStream message = CodedInputStream.newInstance(bytes, start, written - start);
+        CodedInputStream message = CodedInputStream.newInstance(bytes, start, zerosStart - start);
         try {
             int tag = message.readTag();
             for (int field : new int[] {LogEntryProto.TERM_FIELD_NUMBER, LogEntryProto.INDEX_FIELD_NUMBER}) {
@@ -182,7 +190,7 @@ final class SegmentReader {
             return WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_LENGTH_DELIMITED
                     && message.getTotalBytesRead() + contentLength == length;
         } catch (IOException e) {
-            return message.getTotalBytesRead() == written - start;
+            return message.getTotalBytesRead() == zerosStart - start;
         }
     }
 

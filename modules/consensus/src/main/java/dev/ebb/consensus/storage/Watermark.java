@@ -1,12 +1,11 @@
 package dev.ebb.consensus.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.zip.CRC32C;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
@@ -41,14 +40,17 @@ public record Watermark(long committedIndex, long listIndex, int listChecksum) {
         return Arrays.equals(found.encode(), stored) ? found : NONE;
     }
 
-    /** The order of the members does not count, as a leader sends them in any. */
+    /**
+     * Covers every field of every member, as one flipped bit can give a member a priority in elections. The order of the
+     * members does not count, as a leader sends them in any.
+     */
     static int checksumOf(RaftConfigurationProto list) {
         CRC32C checksum = new CRC32C();
         for (List<RaftPeerProto> peers : List.of(list.getPeersList(), list.getOldPeersList())) {
+            checksum.update(peers.size());
             peers.stream()
-                    .map(peer -> peer.getId().toStringUtf8() + " " + peer.getAddress() + "\n")
-                    .sorted()
-                    .forEach(line -> checksum.update(line.getBytes(UTF_8)));
+                    .sorted(Comparator.comparing(peer -> peer.getId().toStringUtf8()))
+                    .forEach(peer -> checksum.update(peer.toByteArray()));
         }
         return (int) checksum.getValue();
     }

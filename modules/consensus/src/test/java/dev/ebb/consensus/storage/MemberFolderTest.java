@@ -16,6 +16,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -164,6 +165,49 @@ class MemberFolderTest {
         assertThat(new Audit(new RaftFolder(dir.resolve("consensus.damaged-1"))).damage())
                 .contains(problem);
         assertThat(MemberFolder.open(folder.consensus).hasDamagedFolder()).isTrue();
+    }
+
+    @Test
+    void noFlippedBitChangesTheListOfMembersUnnoticed() throws IOException {
+        WrittenFolder folder = usualFolder();
+        Path list = folder.raft.memberList();
+        for (int bit = 0; bit < Files.size(list) * Byte.SIZE; bit++) {
+            flip(list, bit);
+            if (folder.audit().damage() == null) {
+                assertThat(LogEntryProto.parseFrom(Files.readAllBytes(list)).getConfigurationEntry())
+                        .as("bit %d", bit)
+                        .isEqualTo(WrittenFolder.entry(0).getConfigurationEntry());
+            }
+            flip(list, bit);
+        }
+    }
+
+    @Test
+    void aFolderEndsWhereItsSoundPartDoes() throws IOException {
+        assertThat(new WrittenFolder(dir).audit().end()).isNull();
+        WrittenFolder folder = usualFolder();
+        assertThat(folder.audit().end()).isEqualTo(new LogPosition(TERM, 9));
+
+        flip(log(folder, "log_inprogress_7"), 500);
+        assertThat(folder.audit().end()).isEqualTo(new LogPosition(TERM, 6));
+
+        // A later leader's snapshot overrules the entries that follow its index.
+        folder.snapshot(TERM + 1, 5);
+        assertThat(folder.audit().end()).isEqualTo(new LogPosition(TERM + 1, 5));
+    }
+
+    @Test
+    void anOlderDamagedFolderThatCannotBeReadStaysAndStopsNothing() throws IOException {
+        for (int number = 1; number <= Quarantine.MAX_FOLDERS; number++) {
+            Files.createDirectories(dir.resolve("consensus.damaged-" + number + "/current/log_0-3"));
+        }
+        WrittenFolder folder = usualFolder();
+        Files.delete(folder.raft.vote());
+
+        MemberFolder.open(folder.consensus);
+
+        assertThat(folder.consensus).isEmptyDirectory();
+        assertThat(new Quarantine(dir).folders()).hasSize(Quarantine.MAX_FOLDERS + 1);
     }
 
     @Test

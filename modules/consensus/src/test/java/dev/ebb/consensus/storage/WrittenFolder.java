@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.proto.RaftProtos.RaftPeerProto;
+import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -43,7 +44,8 @@ final class WrittenFolder {
             return entry.setConfigurationEntry(RaftConfigurationProto.newBuilder()
                             .addPeers(RaftPeerProto.newBuilder()
                                     .setId(ByteString.copyFromUtf8("127.0.0.1:1"))
-                                    .setAddress("127.0.0.1:2")))
+                                    .setAddress("127.0.0.1:2")
+                                    .setStartupRole(RaftPeerRole.FOLLOWER)))
                     .build();
         }
         LogEntry batch = new LogEntry(
