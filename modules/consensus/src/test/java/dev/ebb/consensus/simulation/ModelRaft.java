@@ -187,7 +187,7 @@ final class ModelRaft implements Raft {
                 sight(GroupSighting.APPEND_FAILED);
                 outcome.completeExceptionally(new Refusal("the append has timed out"));
             }
-            return outcome;
+            return time.oneIn(8) ? reportedLate(outcome) : outcome;
         }));
     }
 
@@ -430,6 +430,11 @@ final class ModelRaft implements Raft {
         CompletableFuture<CompletableFuture<Long>> begun = new CompletableFuture<>();
         thread.queue(() -> begun.complete(request.get()));
         return begun.thenCompose(Function.identity());
+    }
+
+    /** Nothing promises that appends are answered in order, or before a change of status shows. */
+    private CompletableFuture<Long> reportedLate(CompletableFuture<Long> outcome) {
+        return outcome.whenCompleteAsync((index, failure) -> {}, report -> thread.after(time.upTo(20 * MS), report));
     }
 
     private static CompletableFuture<Long> refused(String reason) {
