@@ -52,6 +52,11 @@ public record MemberReport(
                         .toList());
     }
 
+    /** Whether its Raft leads. It may not serve yet. */
+    public boolean isElected() {
+        return !followers.isEmpty();
+    }
+
     byte[] encode() {
         List<String> lines = new ArrayList<>();
         lines.add(line(name, level, fitness, term, serves, committedIndex, appliedIndex, databases, hasDamagedFolder));

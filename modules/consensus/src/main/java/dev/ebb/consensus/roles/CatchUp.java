@@ -101,6 +101,8 @@ public final class CatchUp {
             long known = raft.committedIndexOf(leader.name());
             return known < 0 ? UNKNOWN : known;
         }
-        return report.term() == term && agreement.agreesWith(contact) ? report.committedIndex() : UNKNOWN;
+        // A leader that has restarted is still in its term, and has forgotten what it had committed.
+        boolean stillLeads = report.term() == term && report.isElected();
+        return stillLeads && agreement.agreesWith(contact) ? report.committedIndex() : UNKNOWN;
     }
 }

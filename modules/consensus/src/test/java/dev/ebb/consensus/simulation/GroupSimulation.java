@@ -52,6 +52,8 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
                 group.awaitWhole();
             }
             load.stop();
+            // A group can look whole while a pre-vote that was granted in the storm is still on its way.
+            time.runFor(TIMEOUT);
             if (time.oneIn(15)) {
                 disableLeader(faults);
             }

@@ -101,6 +101,28 @@ class UnfitMemberTest {
     }
 
     @Test
+    void aMemberDoesNotCatchUpWithALeaderThatHasRestarted() {
+        GroupMachine leader = group.start();
+        GroupMachine follower = group.allBut(leader).get(0);
+        follower.kill();
+        IntStream.range(0, 100).forEach(i -> leader.call("INCR n"));
+        follower.start();
+        // It asks for the commit index only once its leader is back, in the same term and knowing of no commit.
+        follower.stick(3 * TIMEOUT / 4);
+        group.awaitExactly(
+                "it has some of the log", () -> follower.process().raft().committedIndex() > 0);
+        leader.kill();
+        leader.start();
+        Caller client = follower.connect();
+
+        assertThat(Stream.generate(() -> client.call("GET n"))
+                        .limit(1000)
+                        .dropWhile(Reply.Failure.class::isInstance)
+                        .findFirst())
+                .contains(Reply.bulk("100"));
+    }
+
+    @Test
     void aMemberPublishesNothingThatItReplays() {
         GroupMachine leader = group.start();
         GroupMachine follower = group.allBut(leader).get(0);
