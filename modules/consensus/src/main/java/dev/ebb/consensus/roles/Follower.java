@@ -152,9 +152,11 @@ public final class Follower {
         return isApplying ? readIndex - 1 : readIndex;
     }
 
-    /** Where the keyspace stands, or null in the middle of a batch. */
+    /** Where the keyspace stands, or null in the middle of a batch, and before the first: no checkpoint can stand there. */
     public @Nullable Cut cut() {
-        return isBetweenBatches() ? new Cut(mark.sequence(), CompletableFuture.completedFuture(mark)) : null;
+        return isBetweenBatches() && !mark.equals(Mark.START)
+                ? new Cut(mark.sequence(), CompletableFuture.completedFuture(mark))
+                : null;
     }
 
     /** How much of the log it has read since the last call. */
@@ -218,6 +220,7 @@ public final class Follower {
         isApplying = false;
         needsRebuild = false;
         ahead = null;
+        readBytes = 0;
         goOnFrom(Mark.START);
         SharedLog.Checkpoint checkpoint = log.checkpoint();
         if (checkpoint != null) {

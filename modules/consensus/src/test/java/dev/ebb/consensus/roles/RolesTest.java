@@ -274,6 +274,21 @@ class RolesTest {
     }
 
     @Test
+    void noCheckpointIsMadeBeforeTheFirstWholeBatch() throws IOException {
+        Compaction compaction = new Compaction(following.engine.snapshots(), log, Path.of("staged.rdb"), () -> 1);
+        log.add(1, new LogEntry(1, 1, true, ByteBuffer.wrap("SET k v\r\n".getBytes(UTF_8))));
+        follower.advance();
+        long readBytes = follower.takeReadBytes();
+
+        compaction.advance(readBytes, follower::cut);
+        following.runChores();
+        compaction.advance(0, follower::cut);
+
+        assertThat(readBytes).isPositive();
+        assertThat(log.published).isEmpty();
+    }
+
+    @Test
     void anEntryKeepsItsFormat() throws IOException {
         byte[] stored = HexFormat.of().parseHex("0100" + "0000000000000007" + "0000000000000009" + "6162");
 
