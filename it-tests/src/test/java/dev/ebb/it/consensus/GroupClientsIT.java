@@ -35,6 +35,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
+import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.FailoverParams;
 
 /** The manual's clients, and an operator's tools, meet one group's faults. The steps share the group, and run in order. */
@@ -79,6 +80,7 @@ class GroupClientsIT {
         steps.add(dynamicTest("WAIT agrees with INFO", this::waitForBothFollowers));
         steps.add(dynamicTest("a script cannot forge a switch", this::forgeASwitch));
         steps.add(dynamicTest("all follow a crash of the leader, and a lock survives", this::crashTheLeader));
+        steps.add(dynamicTest("Redisson's first lock waits out a hand-over", this::lockJustAfterAHandOver));
         steps.add(dynamicTest("all follow a hand-over", this::handOverToTheFirst));
         steps.add(dynamicTest("all leave a leader that is cut off", this::cutOffTheFirst));
         libraries.forEach((library, setUp) -> steps.add(
@@ -144,6 +146,17 @@ class GroupClientsIT {
         writeWithAll("crash", group.allBut(crashed));
         await("the lock to be read").ignoreExceptions().until(lock::isHeldByCurrentThread);
         group.start(crashed);
+    }
+
+    /** Before its first lock Redisson tries WAIT, here most likely on the former leader. */
+    private void lockJustAfterAHandOver() {
+        Server former = group.awaitFit();
+        RedissonClient redisson = ManualClients.redisson(group.names(), PASSWORD);
+        closings.add(0, () -> redisson.shutdown(0, 5, TimeUnit.SECONDS));
+        ask(former, Jedis::failover);
+        group.leaderAmong(group.allBut(former));
+
+        assertThat(redisson.getLock("first").tryLock()).isTrue();
     }
 
     private void handOverToTheFirst() {

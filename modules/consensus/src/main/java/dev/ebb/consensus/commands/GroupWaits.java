@@ -4,6 +4,7 @@ import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
 import dev.ebb.commands.Wait;
 import dev.ebb.consensus.log.Mark;
@@ -13,6 +14,7 @@ import dev.ebb.resp.RespWriter;
 import dev.ebb.server.plugin.DurabilityCommand;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ObjLongConsumer;
 
@@ -68,12 +70,12 @@ public final class GroupWaits implements Chore {
     }
 
     private void waitForFollowers(Call call) {
-        group.checkLeading();
+        checkLeading("WAIT");
         await(call, call.integer(1), Wait.timeoutFromMillis(call, 2), RespWriter::integer);
     }
 
     private void waitForDisks(Call call) {
-        group.checkLeading();
+        checkLeading("WAITAOF");
         call.integer(1, 0, 1, "value is out of range, value must between 0 and 1");
         long followers = call.integer(2, 0, Long.MAX_VALUE, "value is out of range, must be positive");
         await(call, followers, Wait.timeoutFromMillis(call, 3), (reply, copies) -> {
@@ -82,6 +84,17 @@ public final class GroupWaits implements Chore {
             reply.integer(1);
             reply.integer(copies);
         });
+    }
+
+    /**
+     * The error starts as that of a Redis replica does. Redisson knows it by its first two words, and then tries again
+     * once it has found the new leader. After any other error the lock that it was taking fails.
+     */
+    private void checkLeading(String command) {
+        if (!group.isLeading()) {
+            throw Errors.of(command + " cannot be used with replica instances. The leader is "
+                    + Objects.toString(group.leaderName(), "nobody just now"));
+        }
     }
 
     private void await(Call call, long followers, long timeoutMs, ObjLongConsumer<RespWriter> reply) {

@@ -98,7 +98,10 @@ class GroupWaitsTest {
                 WAITAOF 0 -1 0 -> -ERR value is out of range...
                 """);
         group.leader = group.b;
-        client.expect("WAIT 0 0 -> -ERR only the leader takes this command, and that is b:2");
+        client.expect("""
+                WAIT 0 0 -> -ERR WAIT cannot be used with replica instances. The leader is b:2
+                WAITAOF 0 0 0 -> -ERR WAITAOF cannot be used with replica instances. The leader is b:2
+                """);
     }
 
     private void commitWith(StagedGroup.Node follower) {
