@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
 
 /**
  * Passes a follower's proposals on to the leader. A ruling is given only once this node has the change in force, so its
- * client can use the user or script at once. Nothing is sent twice, as the first may have run.
+ * client can use the user or script at once. A proposal that gets no answer is not sent again, as it may have run.
  */
 final class Forwarding {
     private record Unapplied(Ruling ruling, long deadlineMs, CompletableFuture<Ruling> outcome) {}

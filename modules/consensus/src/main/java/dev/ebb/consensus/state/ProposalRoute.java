@@ -1,7 +1,5 @@
 package dev.ebb.consensus.state;
 
-import dev.ebb.consensus.setup.PeerAddress;
-
 /** Who makes a change of users, scripts or settings that a client asks this node for. */
 sealed interface ProposalRoute {
     /** This node, for itself alone, since the group is not wholly upgraded. */
@@ -10,7 +8,8 @@ sealed interface ProposalRoute {
     /** This node, for the group. */
     record Here(StateLeader leader) implements ProposalRoute {}
 
-    record Forward(PeerAddress leader) implements ProposalRoute {}
+    /** The leader that this node follows. */
+    record Forward() implements ProposalRoute {}
 
     /** Nobody, just now. */
     record Wait(String reason) implements ProposalRoute {}

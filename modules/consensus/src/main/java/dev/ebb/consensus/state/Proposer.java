@@ -3,6 +3,7 @@ package dev.ebb.consensus.state;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -17,12 +18,12 @@ final class Proposer {
     }
 
     private final Supplier<ProposalRoute> routing;
-    private final Forwarding forwarding;
+    private final Retries retries;
     private final HeldCommands held;
 
-    Proposer(Supplier<ProposalRoute> routing, Forwarding forwarding, HeldCommands held) {
+    Proposer(Supplier<ProposalRoute> routing, Retries retries, HeldCommands held) {
         this.routing = routing;
-        this.forwarding = forwarding;
+        this.retries = retries;
         this.held = held;
     }
 
@@ -41,18 +42,18 @@ final class Proposer {
             ruling.writeTo(call.reply());
         } else if (!call.maySuspend()) {
             throw Errors.of("this command has to wait for the group's leader, which it cannot do inside MULTI");
-        } else if (route instanceof ProposalRoute.Forward forward) {
-            forward(call, forward, shared.apply(call));
+        } else if (route instanceof ProposalRoute.Forward) {
+            forward(call, shared.apply(call));
         } else {
             held.add(call);
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A ruling is never a failure.
-    private void forward(Call call, ProposalRoute.Forward route, Submission submission) {
-        byte[] request = submission.proposal.encode();
+    private void forward(Call call, Submission submission) {
         Suspension waiting = call.suspend();
-        forwarding.send(route.leader(), request).thenAccept(ruling -> {
+        AtomicBoolean isAwaited = new AtomicBoolean(true);
+        waiting.onEnd(() -> isAwaited.set(false));
+        retries.submit(submission.proposal, isAwaited::get, ruling -> {
             submission.sequel.accept(ruling);
             waiting.resume(ruling::writeTo);
         });

@@ -12,6 +12,8 @@ import dev.ebb.resp.RespWriter;
 record Ruling(Form form, String text, long index) {
     static final Ruling OK = new Ruling(Form.STATUS, "OK", -1);
 
+    private static final String TRY_AGAIN = "TRYAGAIN ";
+
     /** The names go over the network, so they never change. */
     enum Form {
         STATUS,
@@ -29,6 +31,11 @@ record Ruling(Form form, String text, long index) {
         return of(Form.ERROR, message);
     }
 
+    /** The proposal has not run, so it is safe to submit it again. */
+    static Ruling tryAgain(String reason) {
+        return error(TRY_AGAIN + "The command did not run, as " + reason);
+    }
+
     static Ruling decode(byte[] bytes) {
         String[] parts = new String(bytes, UTF_8).split(" ", 3);
         return new Ruling(Form.valueOf(parts[0]), parts[2], Long.parseLong(parts[1]));
@@ -44,6 +51,10 @@ record Ruling(Form form, String text, long index) {
 
     boolean isError() {
         return form == Form.ERROR;
+    }
+
+    boolean isTryAgain() {
+        return isError() && text.startsWith(TRY_AGAIN);
     }
 
     void writeTo(RespWriter reply) {

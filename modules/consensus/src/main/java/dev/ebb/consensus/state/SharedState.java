@@ -8,7 +8,6 @@ import dev.ebb.commands.Pauses;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.acl.RuleException;
 import dev.ebb.consensus.log.GroupState;
-import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.raft.Raft;
@@ -46,8 +45,6 @@ public final class SharedState {
     /** For how many election time-outs a command waits, where there is a leader to wait for. */
     private static final int PATIENCE_IN_TIMEOUTS = 5;
 
-    private static final Proposal FENCE = new Proposal(Proposal.Type.FENCE, List.of());
-
     /** These run while a server loads, and would show what it replays to a client that may have no right to it. */
     private static final List<String> SHOWING_REPLAY = List.of("monitor", "slowlog|get", "client|tracking");
 
@@ -56,12 +53,13 @@ public final class SharedState {
     private final UpgradeCheck upgrade;
     private final AccessControl access;
     private final Pauses pauses;
-    private final Clock clock;
     private final long electionMs;
     private final StateInForce inForce;
     private final Planner planner;
     private final Forwarding forwarding;
+    private final Retries retries;
     private final HeldCommands held;
+    private final CheckpointFence fence;
 
     private @Nullable StateLeader leading;
 
@@ -69,11 +67,6 @@ public final class SharedState {
     private @Nullable PeerAddress followed;
 
     private boolean hasBeenInStep;
-
-    /** The index of the last checkpoint that is known to have a fence after it. */
-    private long fencedIndex = -1;
-
-    private long nextFenceMs = Long.MIN_VALUE;
 
     public SharedState(
             StateContext context,
@@ -88,16 +81,19 @@ public final class SharedState {
         this.upgrade = upgrade;
         access = engine.access();
         pauses = engine.pauses();
-        clock = engine.keyspace().clock();
+        Clock clock = engine.keyspace().clock();
         electionMs = electionTimeout.toMillis();
         SharedSettings settings = new SharedSettings(context.directives());
         EditionFile file = new EditionFile(context.disk(), context.editionFile());
         inForce = new StateInForce(state, new SharedUsers(access.users()), settings, engine.scripts(), file);
         planner = new Planner(state, access.users(), engine.scripts(), settings);
-        forwarding = new Forwarding(links, electionTimeout.multipliedBy(PATIENCE_IN_TIMEOUTS), clock, context.loop());
+        Duration patience = electionTimeout.multipliedBy(PATIENCE_IN_TIMEOUTS);
+        forwarding = new Forwarding(links, patience, clock, context.loop());
+        retries = new Retries(this::sendToLeader, patience, clock);
+        fence = new CheckpointFence(raft, this::sendToLeader, electionTimeout, clock);
         held = new HeldCommands(engine.executor(), access, clock);
 
-        Proposer proposer = new Proposer(this::route, forwarding, held);
+        Proposer proposer = new Proposer(this::route, retries, held);
         new StateCommands(access.users(), proposer).addTo(engine.table());
         new GroupConfigCommands(engine.table(), access, context.directives(), settings, upgrade, proposer).addToTable();
         SHOWING_REPLAY.forEach(name -> engine.table().wrap(name, this::onceInStep));
@@ -159,11 +155,11 @@ public final class SharedState {
      */
     public void advance(@Nullable PeerAddress leader, long indexInForce) {
         followed = leader;
-        if (leading == null && leader == null) {
-            access.doubtUsers();
-        } else {
+        if (isInStep()) {
             hasBeenInStep = true;
             access.confirmUsers();
+        } else {
+            access.doubtUsers();
         }
         if (!state.isSeeded()) {
             upgrade.advance();
@@ -173,7 +169,10 @@ public final class SharedState {
             seedIfDue(leading);
         }
         forwarding.advance(indexInForce);
-        fenceCheckpoint();
+        retries.advance();
+        if (state.isSeeded() && isInStep()) {
+            fence.advance();
+        }
         if (!held.isEmpty()) {
             attendToHeld();
         }
@@ -188,30 +187,46 @@ public final class SharedState {
         };
     }
 
+    private boolean isInStep() {
+        return leading != null || followed != null;
+    }
+
     private ProposalRoute route() {
-        if (state.isSeeded() || inForce.isShared()) {
-            if (leading != null) {
-                return leading.isCongested()
-                        ? new ProposalRoute.Wait("the log is congested")
-                        : new ProposalRoute.Here(leading);
-            }
-            return followed == null ? leaderless() : new ProposalRoute.Forward(followed);
+        if (!state.isSeeded() && !inForce.isShared()) {
+            return routeBeforeSeeding();
         }
-        boolean isInStep = leading != null || followed != null;
+        if (leading != null) {
+            return leading.isCongested()
+                    ? new ProposalRoute.Wait("the log is congested")
+                    : new ProposalRoute.Here(leading);
+        }
+        return followed == null ? leaderless() : new ProposalRoute.Forward();
+    }
+
+    /**
+     * A change stays on this node if the seeding may be far off: a member is of an older release, or has not been heard
+     * from. Otherwise the seeding is about to happen and would undo the change, so the command waits for it.
+     */
+    private ProposalRoute routeBeforeSeeding() {
         UpgradeCheck.Finding finding = upgrade.finding();
-        if (finding == UpgradeCheck.Finding.OLDER || (finding == UpgradeCheck.Finding.SILENT && isInStep)) {
+        if (finding == UpgradeCheck.Finding.OLDER || (finding == UpgradeCheck.Finding.SILENT && isInStep())) {
             return new ProposalRoute.Local();
         }
-        return isInStep ? new ProposalRoute.Wait("the leader has yet to find every member upgraded") : leaderless();
+        return isInStep() ? new ProposalRoute.Wait("the leader has yet to find every member upgraded") : leaderless();
     }
 
     private static ProposalRoute leaderless() {
         return new ProposalRoute.Wait("this node is not in step with a leader of its group");
     }
 
+    /** That may be this node itself, if it has been elected since the proposal was first put off. */
+    private CompletableFuture<Ruling> sendToLeader(Proposal proposal) {
+        return followed == null ? answer(proposal) : forwarding.send(followed, proposal.encode());
+    }
+
     private CompletableFuture<Ruling> answer(Proposal proposal) {
         if (leading == null || !state.isSeeded() || leading.isCongested() || isPaused()) {
-            return CompletableFuture.completedFuture(tryAgain("the leader takes no changes just now"));
+            return CompletableFuture.completedFuture(Ruling.tryAgain("the leader takes no changes just now"));
         }
         return leading.answer(proposal);
     }
@@ -228,39 +243,15 @@ public final class SharedState {
         return pauses.scope() == Pauses.Scope.ALL;
     }
 
-    /**
-     * Release 0.1.0 would load a checkpoint and skip the users in it. So each checkpoint is followed by an entry at which
-     * that release stops.
-     */
-    @SuppressWarnings("FutureReturnValueIgnored") // A ruling is never a failure.
-    private void fenceCheckpoint() {
-        SharedLog.Checkpoint checkpoint = state.isSeeded() ? raft.checkpoint() : null;
-        if (checkpoint == null || checkpoint.index() == fencedIndex || clock.monotonicMs() < nextFenceMs) {
-            return;
-        }
-        if (leading != null || followed != null) {
-            nextFenceMs = clock.monotonicMs() + electionMs;
-            (followed == null ? answer(FENCE) : forwarding.send(followed, FENCE.encode())).thenAccept(ruling -> {
-                if (!ruling.isError()) {
-                    fencedIndex = checkpoint.index();
-                }
-            });
-        }
-    }
-
     private void attendToHeld() {
         if (route() instanceof ProposalRoute.Wait wait) {
             boolean seesNoLeader =
                     raft.membership() == Membership.MEMBER && raft.status().leader() == null;
             held.refuseOlderThan(
                     electionMs * (seesNoLeader ? 1 : PATIENCE_IN_TIMEOUTS),
-                    tryAgain(wait.reason()).text());
+                    Ruling.tryAgain(wait.reason()).text());
         } else if (!isPaused()) {
             held.release();
         }
-    }
-
-    private static Ruling tryAgain(String reason) {
-        return Ruling.error("TRYAGAIN The command did not run, as " + reason);
     }
 }

@@ -49,7 +49,14 @@ public final class Caller extends Socket {
 
     /** Sends a command, and lets time pass until the reply. */
     public Reply call(String command) {
-        CompletableFuture<@Nullable Reply> reply = post(command);
+        return call(List.of(command.split(" ")));
+    }
+
+    /** Likewise, for words that may be empty or hold spaces. */
+    public Reply call(List<String> words) {
+        String command = String.join(" ", words);
+        CompletableFuture<@Nullable Reply> reply = new CompletableFuture<>();
+        post(words, reply::complete);
         group.await(server + " answers " + command, reply::isDone);
         return requireNonNull(reply.join(), () -> server + " has closed the connection, and not answered " + command);
     }

@@ -84,6 +84,33 @@ class SharedSettingsTest {
     }
 
     @Test
+    void everyDirectiveThatCanBeSharedKeepsItsValueThroughTheLog() {
+        List<Reply> before = leader.call("CONFIG GET *").items();
+        int shared = 0;
+        for (int i = 0; i < before.size(); i += 2) {
+            String name = before.get(i).text();
+            Reply reply = follower.connect()
+                    .call(List.of(
+                            "CONSENSUS",
+                            "CONFIG",
+                            "SET",
+                            name,
+                            before.get(i + 1).text()));
+            if (reply.equals(Reply.ok())) {
+                shared++;
+            } else {
+                assertThat(reply.text()).as(name).contains("the group cannot share");
+            }
+        }
+        group.machines().forEach(GroupMachine::kill);
+        group.start();
+
+        assertThat(shared).isGreaterThan(50);
+        assertThat(leader.call("CONFIG GET *").items()).isEqualTo(before);
+        expectDiffering("");
+    }
+
+    @Test
     void itIsNoWayAroundARuleAgainstConfig() {
         Caller client = leader.connect();
         client.call("ACL SETUSER app on nopass +@all -config");

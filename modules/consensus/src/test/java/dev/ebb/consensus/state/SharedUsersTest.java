@@ -1,6 +1,7 @@
 package dev.ebb.consensus.state;
 
 import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.consensus.simulation.Caller;
@@ -20,6 +21,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(SilentLog.class)
 class SharedUsersTest {
     private static final long FOR_EVER = 1000 * TIMEOUT;
+
+    /** A caller sends each character as one byte, so this is a letter in UTF-8. */
+    private static final String ACCENTED = "\u00c3\u00a9";
 
     @AutoClose
     private final SimulatedGroup group = new SimulatedGroup(3);
@@ -103,6 +107,45 @@ class SharedUsersTest {
 
         assertThat(follower.call("CONFIG GET hz").items()).contains(Reply.bulk("10"));
         assertThat(group.start().call("ACL USERS")).isEqualTo(Reply.bulks("default"));
+    }
+
+    @Test
+    void aFollowerSendsAChangeAgainWhileItsLeaderIsPaused() {
+        leader.call("CLIENT PAUSE " + NANOSECONDS.toMillis(2 * TIMEOUT));
+
+        assertThat(follower.call("ACL SETUSER shop")).isEqualTo(Reply.ok());
+        assertThat(leader.call("ACL USERS")).isEqualTo(Reply.bulks("default", "shop"));
+    }
+
+    @Test
+    void aChangeThatIsGivenUpOrWhoseClientHasGoneIsNeverMade() {
+        leader.call("CLIENT PAUSE " + NANOSECONDS.toMillis(7 * TIMEOUT));
+        assertThat(follower.call("ACL SETUSER late").text()).startsWith("TRYAGAIN");
+
+        Caller impatient = follower.connect();
+        impatient.post("ACL SETUSER abandoned");
+        group.runFor(TIMEOUT / 2);
+        impatient.hangUp();
+        group.runFor(5 * TIMEOUT);
+
+        assertThat(leader.call("ACL USERS")).isEqualTo(Reply.bulks("default"));
+    }
+
+    @Test
+    void aChangeThatMeetsAHandOverIsMadeByTheHeir() {
+        GroupMachine other = group.allBut(leader).get(1);
+        // The hand-over lasts until its heir has this write.
+        group.network().cut(leader, follower, Traffic.RAFT, TIMEOUT / 2);
+        leader.call("SET k v");
+        assertThat(leader.call("FAILOVER TO " + follower.hostAndPort())).isEqualTo(Reply.ok());
+
+        CompletableFuture<Reply> throughTheHeir = follower.connect().post("ACL SETUSER first");
+        assertThat(other.call("ACL SETUSER second")).isEqualTo(Reply.ok());
+        group.await("the heir has answered", throughTheHeir::isDone);
+
+        assertThat(throughTheHeir.join()).isEqualTo(Reply.ok());
+        assertThat(follower.leads()).isTrue();
+        assertThat(follower.call("ACL USERS")).isEqualTo(Reply.bulks("default", "first", "second"));
     }
 
     @Test
@@ -212,6 +255,55 @@ class SharedUsersTest {
         group.await("the later one is closed", () -> !later.isOpen());
 
         assertThat(earlier.call("PING").text()).isEqualTo("PONG");
+    }
+
+    @Test
+    void aRuleMayNameACommandThatAMemberHasRenamedOrRemoved() {
+        group.machines().forEach(GroupMachine::kill);
+        leader.configure("--rename-command FLUSHALL hidden");
+        // The two spaces give an empty name, which removes the command.
+        follower.configure("--rename-command FLUSHALL  --hz 10");
+        group.start();
+
+        for (GroupMachine machine : group.machines()) {
+            assertThat(machine.call("ACL SETUSER of-" + machine + " on +@all -flushall"))
+                    .isEqualTo(Reply.ok());
+        }
+        // Only one member knows this name, so the log must have the usual one.
+        leader.call("ACL SETUSER of-a -hidden");
+        group.runFor(TIMEOUT);
+
+        assertThat(group.machines())
+                .extracting(machine -> machine.call("ACL LIST"))
+                .containsOnly(leader.call("ACL LIST"));
+        assertThat(group.machines())
+                .allMatch(machine -> machine.info("consensus_state").equals("fit"));
+    }
+
+    @Test
+    void everyByteOfANameOrAPatternReachesAllMembers() {
+        List<String> command = List.of(
+                "ACL",
+                "SETUSER",
+                ACCENTED + "\"'\\",
+                "on",
+                ">p w\u00ff",
+                "~" + ACCENTED + "\"*",
+                "(%R~'a &\u0001 +get)");
+
+        assertThat(follower.connect().call(command)).isEqualTo(Reply.ok());
+        Reply users = leader.call("ACL LIST");
+        compact(leader);
+        follower.wipe();
+        group.machines().forEach(GroupMachine::kill);
+        group.start();
+
+        assertThat(users.items()).hasSize(2);
+        for (GroupMachine machine : group.machines()) {
+            assertThat(machine.call("ACL LIST")).isEqualTo(users);
+            assertThat(machine.connect().call(List.of("AUTH", command.get(2), "p w\u00ff")))
+                    .isEqualTo(Reply.ok());
+        }
     }
 
     private void compact(GroupMachine machine) {
