@@ -9,6 +9,8 @@ import dev.ebb.it.harness.Server;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A member has no AOF and no replicas, yet files and tools that name them work with it. It needs no group for that. */
 class AbsentFeaturesIT {
@@ -44,15 +46,24 @@ class AbsentFeaturesIT {
         assertThat(caller.call("ACL", "DRYRUN", "ops", "CONSENSUS", "MEMBERS")).isEqualTo("OK");
     }
 
-    @Test
-    void aRuleThatNamesNoCommandStillStopsTheStart() {
-        assertThatThrownBy(() -> member("--user ops on +sentinal"))
-                .hasMessageContaining("command line")
-                .hasMessageContaining("Unknown command");
+    @ParameterizedTest
+    @CsvSource({
+        "--user ops on +sentinal, Unknown command",
+        "--aclfile absent.acl, Cannot load the users",
+        "--rename-command sentinal other, Cannot apply rename-command"
+    })
+    void aMistakeThatNeedsTheMembersCommandsStopsTheStartBeforeRaftRuns(String directive, String reason) {
+        Server node = processes.embedded(directive);
+
+        assertThatThrownBy(() -> startAsMember(node)).hasMessageContaining(reason);
+        assertThat(node.log()).contains("Listening on").doesNotContain("for Raft");
     }
 
     private Server member(String... directives) {
-        Server node = processes.embedded(directives);
+        return startAsMember(processes.embedded(directives));
+    }
+
+    private Server startAsMember(Server node) {
         String absent = "127.0.0.1:%d:%d,127.0.0.1:%d:%d"
                 .formatted(processes.freePort(), processes.freePort(), processes.freePort(), processes.freePort());
         return node.start("--consensus-peers", node.address() + ":" + processes.freePort() + "," + absent);

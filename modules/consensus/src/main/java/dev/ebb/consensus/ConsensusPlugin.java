@@ -22,11 +22,14 @@ import org.slf4j.LoggerFactory;
 public final class ConsensusPlugin implements Plugin {
     private static final Logger LOG = LoggerFactory.getLogger(ConsensusPlugin.class);
 
+    private record Built(PluginContext context, Endpoint endpoint, RatisRaft raft, Member member) {}
+
     /** Its thread starts only with a member. */
     private final ScheduledExecutorService watcher =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("ebb-raft-watch", true));
 
     private @Nullable ConsensusSettings settings;
+    private @Nullable Built built;
 
     @Override
     public void declare(Directives directives) {
@@ -48,13 +51,23 @@ public final class ConsensusPlugin implements Plugin {
                 settings,
                 folder.seed(),
                 () -> context.loop().execute(() -> {}));
+        Member member = new Member(partsOf(context), settings, endpoint.self(), raft, raft.links());
+        built = new Built(context, endpoint, raft, member);
+        return member;
+    }
+
+    /** Once Raft runs, this node votes and may be elected. One that is about to stop at a bad line must do neither. */
+    @Override
+    public void open() throws IOException {
+        if (built == null) {
+            return;
+        }
+        built.raft.start();
         LOG.info(
                 "Listening on {} for Raft, {}",
-                endpoint.self().raftAddress(),
-                endpoint.credentials() == null ? "with neither TLS nor a password" : "with mutual TLS");
-        Member member = new Member(partsOf(context), settings, endpoint.self(), raft, raft.links());
-        watch(member, context);
-        return member;
+                built.endpoint.self().raftAddress(),
+                built.endpoint.credentials() == null ? "with neither TLS nor a password" : "with mutual TLS");
+        watch(built.member, built.context);
     }
 
     @Override

@@ -176,7 +176,11 @@ final class Server implements AutoCloseable {
         configuration().loadRest();
         aclFile.start();
         pidFile.write();
-        built.start().whenComplete((loaded, failure) -> {
+        CompletionStage<Void> loading = built.start();
+        for (Plugin plugin : plugins) {
+            plugin.open();
+        }
+        loading.whenComplete((loaded, failure) -> {
             if (failure == null) {
                 ready.complete(null);
             } else {

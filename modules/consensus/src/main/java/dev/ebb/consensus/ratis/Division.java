@@ -30,10 +30,14 @@ final class Division {
     private final MemberFolder folder;
     private volatile RaftServer.@Nullable Division own;
 
-    /** @param server has started, with the log that the folder held, if any */
-    Division(RaftServer server, MemberFolder folder) throws IOException {
+    Division(RaftServer server, MemberFolder folder) {
         this.server = server;
         this.folder = folder;
+    }
+
+    /** Starts the server, with the log that the folder holds, if any. */
+    void start() throws IOException {
+        server.start();
         own = server.getGroupIds().iterator().hasNext() ? server.getDivision(Peers.GROUP) : null;
     }
 

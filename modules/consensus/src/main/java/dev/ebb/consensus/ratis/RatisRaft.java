@@ -68,6 +68,7 @@ public final class RatisRaft implements Raft {
     private final DivisionView view;
     private final RaftTimer timer;
     private final PeerAddress self;
+    private final Path path;
     private final MemberFolder folder;
     private final Seed seed;
     private final Caretaker caretaker;
@@ -80,7 +81,9 @@ public final class RatisRaft implements Raft {
     public RatisRaft(Path path, Endpoint endpoint, ConsensusSettings settings, Seed seed, Runnable onNews)
             throws IOException {
         RatisThreads.keepProcessAlive();
+        this.path = path;
         this.seed = seed;
+        self = endpoint.self();
         folder = MemberFolder.open(path);
         RaftProperties properties = Tuning.properties(path, endpoint.self(), settings.electionTimeout());
         transport = new RatisTransport(endpoint, settings);
@@ -93,26 +96,35 @@ public final class RatisRaft implements Raft {
                     .setStateMachineRegistry(group -> new LogMachine(folder, onNews))
                     .build();
             transport.addRoutes(server);
-            server.start();
         } catch (IOException | RuntimeException e) {
             transport.close();
-            throw new IOException(
-                    "Cannot start Raft on " + endpoint.self().raftAddress() + " with " + path + ": "
-                            + Failures.reason(e),
-                    e);
+            throw cannotStart(e);
         }
         division = new Division(server, folder);
-        self = endpoint.self();
-        if (membership() == Membership.MEMBER && !division.isMember()) {
-            failure = "its log does not list " + endpoint.self().name()
-                    + " as a member. If it was removed or has a new address, delete " + path + " to join afresh";
-        }
         view = new DivisionView(division::get);
         Duration timeout = settings.electionTimeout();
         timer = new RaftTimer(division::get, view, transport, errands, timeout, () -> stepDown(timeout), onNews);
-        timer.start();
         caretaker = new Caretaker(division, folder, heir -> handOver(heir, timeout), onNews);
+    }
+
+    /** Opens the log and the Raft port. Until then this node is as one that has no log. */
+    public void start() throws IOException {
+        try {
+            division.start();
+        } catch (IOException | RuntimeException e) {
+            throw cannotStart(e);
+        }
+        if (membership() == Membership.MEMBER && !division.isMember()) {
+            failure = "its log does not list " + self.name()
+                    + " as a member. If it was removed or has a new address, delete " + path + " to join afresh";
+        }
+        timer.start();
         caretaker.start();
+    }
+
+    private IOException cannotStart(Exception cause) {
+        return new IOException(
+                "Cannot start Raft on " + self.raftAddress() + " with " + path + ": " + Failures.reason(cause), cause);
     }
 
     /** Ebb's own calls, which share this server's port. */

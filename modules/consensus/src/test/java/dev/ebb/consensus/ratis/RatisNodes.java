@@ -68,6 +68,7 @@ final class RatisNodes implements AutoCloseable {
                 new Seed(own.resolveSibling("dump.rdb"), 16),
                 () -> {});
         running.put(address(node), raft);
+        raft.start();
         return raft;
     }
 

@@ -12,6 +12,12 @@ public interface Plugin extends AutoCloseable {
     @Nullable
     Durability start(PluginContext context) throws IOException;
 
+    /**
+     * Comes last in a start, when no mistake in the configuration can stop the server any more. Until then a plug-in does
+     * nothing that other servers could notice.
+     */
+    default void open() throws IOException {}
+
     @Override
     default void close() {}
 }
