@@ -145,7 +145,13 @@ class FixturesIT {
                 "restore", folder.toString(), "--to", processes.newFolder().toString());
     }
 
-    private static void assertContent(Jedis client, Path format) throws IOException {
+    /** Runs the commands that made a release's data. */
+    static void fill(Jedis client, String release, int database) throws IOException {
+        client.select(database);
+        Files.readAllLines(root().resolve(release).resolve("commands.txt")).forEach(command -> ask(client, command));
+    }
+
+    static void assertContent(Jedis client, Path format) throws IOException {
         List<String> expected = Files.readAllLines(root().resolve(format).resolveSibling("expected.txt"));
         // In an AOF, the first is in the base and the second in the increment.
         for (int database = 0; database < 2; database++) {

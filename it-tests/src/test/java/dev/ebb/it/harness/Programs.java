@@ -30,6 +30,14 @@ public final class Programs {
         return command(environment("EBB_COMMAND").orElse(launcher()), arguments);
     }
 
+    /** {@code ebb} of the last release, which EBB_RELEASE names. Without that the test is skipped, and says so. */
+    public static List<String> release(String... arguments) {
+        return command(
+                environment("EBB_RELEASE")
+                        .orElseGet(() -> skip("EBB_RELEASE is not set. Run the tests with .ci/run -Psoak.")),
+                arguments);
+    }
+
     /** Real Redis: the program that REDIS_SERVER names, or else the one on PATH. */
     public static List<String> redisServer(String... arguments) {
         return command(environment("REDIS_SERVER").orElseGet(() -> onPath("redis-server")), arguments);
@@ -47,17 +55,12 @@ public final class Programs {
 
     /** A test that needs a program which is not installed is skipped, and says so. */
     public static Path onPath(String name) {
-
         return Stream.of(System.getenv("PATH").split(File.pathSeparator))
                 .map(folder -> Path.of(folder, name))
                 .filter(Files::isExecutable)
                 .findFirst()
-                .orElseGet(() -> {
-                    String reason = "Skipped: " + name
-                            + " is not on PATH. Install it, or run the tests with .ci/run, which does.";
-                    System.err.println(reason);
-                    return Assumptions.abort(reason);
-                });
+                .orElseGet(
+                        () -> skip(name + " is not on PATH. Install it, or run the tests with .ci/run, which does."));
     }
 
     /**
@@ -73,6 +76,11 @@ public final class Programs {
             assertThat(status).as("exit status of deploy/ebb --version").isZero();
             isLauncherPrepared = true;
         }
+    }
+
+    private static Path skip(String reason) {
+        System.err.println("Skipped: " + reason);
+        return Assumptions.abort("Skipped: " + reason);
     }
 
     private static Optional<Path> environment(String name) {

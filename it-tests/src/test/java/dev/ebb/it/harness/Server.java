@@ -25,7 +25,7 @@ public final class Server {
     private final Processes processes;
 
     /** Null for an embedded server. */
-    private final @Nullable List<String> program;
+    private @Nullable List<String> program;
 
     private final List<String> directives;
     private final Path dir;
@@ -96,6 +96,13 @@ public final class Server {
     public Server withJavaOptions(String options) {
         requireProcess();
         javaOptions = options;
+        return this;
+    }
+
+    /** From its next start it is this program, as after an upgrade. */
+    public Server withProgram(List<String> command) {
+        requireProcess();
+        program = command;
         return this;
     }
 
