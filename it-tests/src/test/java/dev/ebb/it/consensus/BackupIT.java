@@ -13,6 +13,7 @@ import dev.ebb.it.harness.Trio;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,31 @@ class BackupIT {
         assertThat(leader.start().client().keys("*")).containsOnly("large", "small", "last");
         assertThat(leader.client().aclUsers()).containsOnly("default", "shop");
         assertThat(leader.client().set("alone", "1")).isEqualTo("OK");
+    }
+
+    @Test
+    @Tag("soak")
+    void aLeaderThatLeavesTheModeKeepsTheGroupsSettingsAndSavesAgain() throws IOException {
+        Path file = processes.newFolder().resolve("ebb.conf");
+        Trio trio = new Trio(processes, Files.createFile(file).toString()).start();
+        Server leader = trio.leader();
+        new Caller(leader).call("CONSENSUS", "CONFIG", "SET", "maxmemory", "1gb");
+        leader.client().aclSetUser("shop", "on", "nopass", "+get");
+        leader.client().set("before", "1");
+
+        leader.client().save();
+        leader.client().configRewrite();
+        trio.nodes().forEach(trio::stop);
+        List<String> lines = new ArrayList<>(Files.readAllLines(file));
+        assertThat(lines.removeIf(line -> line.startsWith("consensus-peers "))).isTrue();
+        assertThat(lines.remove("save \"\"")).isTrue();
+        Files.write(file, lines);
+        Files.move(leader.dir().resolve("consensus"), leader.dir().resolveSibling("old-consensus"));
+        leader.start().client().set("after", "1");
+
+        assertThat(leader.restart().client().keys("*")).containsOnly("before", "after");
+        assertThat(leader.client().aclUsers()).containsOnly("default", "shop");
+        assertThat(leader.info().number("maxmemory")).isEqualTo(1L << 30);
     }
 
     @Test
