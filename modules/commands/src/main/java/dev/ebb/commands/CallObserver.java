@@ -4,7 +4,7 @@ package dev.ebb.commands;
 public interface CallObserver {
     default void starting(Call call) {}
 
-    void ran(Call call, long nanos);
+    void ran(Call call);
 
     /** A blocked command has run again, as one of its keys changed. */
     default void retried(Call call) {}

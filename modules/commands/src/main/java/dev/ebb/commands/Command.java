@@ -31,10 +31,11 @@ public final class Command {
     private final Group group;
     private final String summary;
     private final int arity;
-    private final EnumSet<Flag> flags;
+    private final int flagBits;
     private final Set<Flag> flagsView;
     private final @Nullable FlagRule flagRule;
     private final List<Keys> keys;
+    private final boolean isBrief;
     private Consumer<Call> handler;
     private final NameIndex subcommands = new NameIndex();
     private final CommandFigures figures = new CommandFigures();
@@ -46,10 +47,11 @@ public final class Command {
         usage = declaration.usage;
         summary = declaration.summary;
         arity = declaration.arity;
-        flags = EnumSet.copyOf(declaration.flags);
-        flagsView = Collections.unmodifiableSet(flags);
+        flagsView = Collections.unmodifiableSet(EnumSet.copyOf(declaration.flags));
+        flagBits = flagsView.stream().mapToInt(Command::bit).sum();
         flagRule = declaration.flagRule;
         keys = List.copyOf(declaration.keys);
+        isBrief = declaration.isBrief || (has(Flag.FAST) && !keys.isEmpty());
         handler = requireNonNull(declaration.handler, usage.name());
     }
 
@@ -84,7 +86,12 @@ public final class Command {
     }
 
     public boolean has(Flag flag) {
-        return flags.contains(flag);
+        return (flagBits & bit(flag)) != 0;
+    }
+
+    /** Whether it does nothing but a little work on its keys, provided that its words and their values are small. */
+    boolean isBrief() {
+        return isBrief;
     }
 
     /** The flags by which {@link Admission} judges this request. */
@@ -134,6 +141,10 @@ public final class Command {
         handler.accept(call);
     }
 
+    private static int bit(Flag flag) {
+        return 1 << flag.ordinal();
+    }
+
     /** A command before it joins a table. */
     public static final class Declaration {
         private final Usage usage;
@@ -141,6 +152,7 @@ public final class Command {
         private final List<Keys> keys = new ArrayList<>();
         private String summary = "";
         private int arity;
+        private boolean isBrief;
         private @Nullable FlagRule flagRule;
         private @Nullable Consumer<Call> handler;
 
@@ -162,6 +174,12 @@ public final class Command {
 
         public Declaration flags(Flag... more) {
             flags.addAll(List.of(more));
+            return this;
+        }
+
+        /** For a command that is {@linkplain Command#isBrief brief}, though Redis does not flag it as fast. */
+        public Declaration brief() {
+            isBrief = true;
             return this;
         }
 

@@ -39,19 +39,22 @@ public final class CommandFigures {
         return buckets;
     }
 
-    void countCall(long durationNanos, boolean hasFailed) {
+    void countCall(boolean hasFailed) {
         calls++;
-        nanos += durationNanos;
         if (hasFailed) {
             failed++;
         }
     }
 
-    void recordLatency(long durationNanos) {
+    void addTime(long durationNanos) {
+        nanos += durationNanos;
+    }
+
+    void recordLatency(long durationNanos, int count) {
         if (spread == null) {
             spread = new Histogram(FINEST_NANOS, LONGEST_NANOS, SIGNIFICANT_DIGITS);
         }
-        spread.recordValue(Math.min(durationNanos, LONGEST_NANOS));
+        spread.recordValueWithCount(Math.min(durationNanos, LONGEST_NANOS), count);
     }
 
     /** For a call that was counted when it blocked. */

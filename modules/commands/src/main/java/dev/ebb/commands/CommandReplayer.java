@@ -64,6 +64,7 @@ public final class CommandReplayer implements Replayer {
     @Override
     public void beginBatch() {
         executor.tick();
+        executor.expectMore(true);
     }
 
     @Override

@@ -42,6 +42,9 @@ public final class Executor {
     /** How stale the wall clock may grow within a batch. */
     private static final long TICK_NANOS = 200_000;
 
+    /** The most that a request and its reply may have together, for the command to count as brief. */
+    private static final int BRIEF_BYTES = 2048;
+
     private final Keyspace keyspace;
     private final EffectStream effects;
     private final Clock clock;
@@ -49,6 +52,7 @@ public final class Executor {
     private final Suspensions suspensions;
     private final BlockedKeys blockedKeys;
     private final Tally tally;
+    private final CallTimer timer;
     private final Pushes pushes;
     private final Map<Long, Session> clients = new LinkedHashMap<>();
     private final List<CallObserver> observers = new ArrayList<>();
@@ -65,8 +69,6 @@ public final class Executor {
 
     private long lastSessionId;
     private long tickNanos;
-    /** A command's end time is the next one's start time, which saves a clock call. */
-    private long lastReadingNanos;
 
     public Executor(Keyspace keyspace, CommandTable table, Directives directives, Statistics statistics) {
         this.keyspace = keyspace;
@@ -77,6 +79,7 @@ public final class Executor {
         suspensions = new Suspensions(clock, statistics);
         blockedKeys = new BlockedKeys(keyspace, statistics);
         tally = new Tally(table, directives, statistics);
+        timer = new CallTimer(clock, tally);
         maxStringBytes = directives.declare(
                 "proto-max-bulk-len",
                 Syntaxes.size(MEBIBYTE, LONGEST_STRING_BYTES),
@@ -112,10 +115,24 @@ public final class Executor {
         observers.remove(observer);
     }
 
+    public void observeSlowCalls(SlowCallObserver observer) {
+        timer.observe(observer);
+    }
+
     /** Reads the clocks, after a time in which no command ran. */
     public void tick() {
-        lastReadingNanos = clock.nanos();
-        tickNanos = lastReadingNanos;
+        timer.restart();
+        timer.expectMore(false);
+        tickWallClock();
+    }
+
+    /** Says whether more commands will follow at once, so that brief ones can be timed together. */
+    public void expectMore(boolean isExpected) {
+        timer.expectMore(isExpected);
+    }
+
+    private void tickWallClock() {
+        tickNanos = timer.lastReadingNanos();
         // Other clients are served inside a slow script, for which the clock has to stand still.
         if (!effects.isInUnit()) {
             clock.tick();
@@ -260,6 +277,15 @@ public final class Executor {
         if (finishing) {
             return;
         }
+        if (!afterwards.isEmpty()) {
+            runAfterwards();
+        }
+        if (timer.lastReadingNanos() - tickNanos > TICK_NANOS) {
+            tickWallClock();
+        }
+    }
+
+    private void runAfterwards() {
         finishing = true;
         try {
             while (!afterwards.isEmpty()) {
@@ -267,9 +293,6 @@ public final class Executor {
             }
         } finally {
             finishing = false;
-        }
-        if (lastReadingNanos - tickNanos > TICK_NANOS) {
-            tick();
         }
     }
 
@@ -280,7 +303,7 @@ public final class Executor {
         Call call = callsByDepth.get(depth).begin(session, command, request);
         long replyStart = session.replies().size();
         long changes = keyspace.changes();
-        long startNanos = lastReadingNanos;
+        long startNanos = timer.start(command);
         session.noteCommand(command);
         keyspace.stamps().setTouching(session.touchesKeys());
         for (int i = 0; i < observers.size() && !retrying; i++) {
@@ -295,26 +318,38 @@ public final class Executor {
         if (keyspace.changes() != changes && !call.statesEffects()) {
             call.effectAsGiven();
         }
-        lastReadingNanos = clock.nanos();
         boolean failed = call.isRelayingError() || tally.countIfError(session.replies(), replyStart);
-        if (!retrying) {
-            long nanos = lastReadingNanos - startNanos;
-            tally.countCall(command, nanos, failed);
-            for (int i = 0; i < observers.size(); i++) {
-                observers.get(i).ran(call, nanos);
-            }
+        if (retrying) {
+            noteRetry(call, failed);
         } else {
-            if (failed) {
-                command.figures().countLateFailure();
+            tally.countCall(command, failed);
+            if (!wasBrief(call, replyStart) || !timer.addToRun(command, depth > 0)) {
+                timer.stop(call, startNanos);
             }
             for (int i = 0; i < observers.size(); i++) {
-                observers.get(i).retried(call);
+                observers.get(i).ran(call);
             }
         }
         if (depth == 0) {
             // A subscription is confirmed by a push, which no reply mode holds back.
             boolean isPush = command.has(Flag.PUBSUB) && command.has(Flag.NOSCRIPT);
             session.finishReply(isPush ? session.replies().size() : replyStart);
+        }
+    }
+
+    private boolean wasBrief(Call call, long replyStart) {
+        return !keyspace.takeMayHaveBeenSlow()
+                && call.command().isBrief()
+                && call.request().maxEncodedBytes() + call.reply().size() - replyStart <= BRIEF_BYTES;
+    }
+
+    private void noteRetry(Call call, boolean failed) {
+        timer.restart();
+        if (failed) {
+            call.command().figures().countLateFailure();
+        }
+        for (int i = 0; i < observers.size(); i++) {
+            observers.get(i).retried(call);
         }
     }
 

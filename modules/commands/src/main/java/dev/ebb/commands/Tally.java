@@ -60,11 +60,16 @@ final class Tally {
         });
     }
 
-    void countCall(Command command, long nanos, boolean failed) {
+    void countCall(Command command, boolean failed) {
         commands.increment();
-        command.figures().countCall(nanos, failed);
+        command.figures().countCall(failed);
+    }
+
+    /** So many calls, which have been counted, have each taken so long. */
+    void countTime(Command command, long nanos, int calls) {
+        command.figures().addTime(nanos * calls);
         if (tracksLatency.get()) {
-            command.figures().recordLatency(nanos);
+            command.figures().recordLatency(nanos, calls);
         }
     }
 

@@ -16,6 +16,10 @@ final class Changes implements ChangeListener {
         count += more;
     }
 
+    boolean hasListeners() {
+        return all.length > 0;
+    }
+
     void addListener(ChangeListener listener) {
         all = Stream.concat(Stream.of(all), Stream.of(listener)).distinct().toArray(ChangeListener[]::new);
     }

@@ -26,6 +26,9 @@ public final class Entry implements Allocator {
     /** The length of a linked payload. Its last four bytes belong to the table; see {@link KeyRecord#link}. */
     private static final int LINK_BYTES = 20;
 
+    /** Whatever is done to a packed value up to this size takes a few microseconds at most. */
+    private static final int SMALL_BYTES = 8192;
+
     private final ValueContext context;
     private final KeyRecord record;
     private final @Nullable Value[] views = new Value[ValueType.MAX_TYPES];
@@ -250,6 +253,7 @@ public final class Entry implements Allocator {
     void openIn(Database owner, int openCount) {
         attach(owner.table(), owner);
         rank = openCount;
+        noteSize(ownedBytes + record.payloadLength());
     }
 
     long ownedBytes() {
@@ -293,6 +297,7 @@ public final class Entry implements Allocator {
 
     void reshape(int payloadLength, int keptBytes, long deadlineMs) {
         beginChange();
+        noteSize(payloadLength);
         long oldRef = record.ref();
         table().reshape(record, payloadLength, keptBytes, deadlineMs);
         if (record.ref() != oldRef) {
@@ -353,6 +358,12 @@ public final class Entry implements Allocator {
         }
         account().free(record.ref());
         return true;
+    }
+
+    private void noteSize(long bytes) {
+        if (bytes > SMALL_BYTES) {
+            context.hasMetLargeValue = true;
+        }
     }
 
     private void own(long difference) {

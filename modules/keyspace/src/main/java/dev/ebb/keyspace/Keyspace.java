@@ -147,7 +147,7 @@ public final class Keyspace implements AutoCloseable {
     }
 
     public Prefetcher newPrefetcher() {
-        return new Prefetcher(memory, values.hasher);
+        return new Prefetcher(values);
     }
 
     /** Whether this is a replica that holds deadlines which its own clients have set. */
@@ -163,6 +163,13 @@ public final class Keyspace implements AutoCloseable {
     /** How many changes commands have made since the start. Expiry and eviction are not among them. */
     public long changes() {
         return changes.count();
+    }
+
+    /** Whether a look-up or change since the last call can have been slow: its value was large, or it had listeners. */
+    public boolean takeMayHaveBeenSlow() {
+        boolean mayHave = values.hasMetLargeValue || changes.hasListeners();
+        values.hasMetLargeValue = false;
+        return mayHave;
     }
 
     /** Adds a listener, unless it is there. */

@@ -8,33 +8,34 @@ import dev.ebb.resp.Request;
 
 /**
  * Warms the cache for a batch of keys before their commands run. A look-up misses twice, on the slot and on the record;
- * taking a pipeline's keys through each stage together lets those misses overlap. Nothing found here is kept.
+ * taking a pipeline's keys through each stage together lets those misses overlap. The look-ups then reuse each key's hash
+ * and record.
  */
 public final class Prefetcher {
     public static final int MAX_KEYS = 64;
 
-    /** A smaller table is in the cache anyway. */
-    private static final long MIN_TABLE_KEYS = 8192;
-
     private final Memory memory;
     private final SeededHash hasher;
+    private final int minTableKeys;
     private final long[] hashes = new long[MAX_KEYS];
     private final long[] refs = new long[MAX_KEYS];
     private int count;
 
-    Prefetcher(Memory memory, SeededHash hasher) {
-        this.memory = memory;
-        this.hasher = hasher;
+    Prefetcher(ValueContext context) {
+        memory = context.memory;
+        hasher = context.hasher;
+        minTableKeys = context.minPrefetchedKeys;
     }
 
-    public static boolean paysFor(Database database) {
-        return database.size() >= MIN_TABLE_KEYS;
+    /** A small table is in the cache anyway. */
+    public boolean paysFor(Database database) {
+        return database.size() >= minTableKeys;
     }
 
     /** Keys beyond {@link #MAX_KEYS} are left cold. */
     public void add(Slice key) {
         if (count < MAX_KEYS) {
-            hashes[count++] = hasher.of(key);
+            hashes[count++] = hasher.remember(key);
         }
     }
 

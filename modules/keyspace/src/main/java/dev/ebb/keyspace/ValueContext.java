@@ -19,12 +19,16 @@ final class ValueContext {
     final Packing packing;
     final SeededHash hasher;
     final int bigValueBytes;
+    final int minPrefetchedKeys;
 
     /** For choices that clients see, such as a random member. Its state can be worked out from them. */
     final RandomGenerator random;
 
     /** For the keys of hash functions, and nothing else. */
     final RandomGenerator secrets;
+
+    /** See {@link Keyspace#takeMayHaveBeenSlow}. */
+    boolean hasMetLargeValue;
 
     private final @Nullable ValueType<?>[] types = new ValueType<?>[ValueType.MAX_TYPES];
 
@@ -45,6 +49,7 @@ final class ValueContext {
         hasher = new SeededHash(secrets);
         packing = new Packing(directives);
         bigValueBytes = directives.threshold("big-value-bytes", 32, 256 * 1024);
+        minPrefetchedKeys = directives.threshold("least-prefetched-keys", 1, 8192);
     }
 
     ValueType<?> type(int id) {

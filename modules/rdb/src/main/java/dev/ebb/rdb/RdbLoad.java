@@ -272,7 +272,7 @@ public final class RdbLoad implements Load {
         deadlineMs = Database.NO_DEADLINE;
         idleSeconds = UNSET;
         frequency = UNSET;
-        if (--warmKeys <= 0 && Prefetcher.paysFor(database)) {
+        if (--warmKeys <= 0 && prefetcher.paysFor(database)) {
             warmKeys = input.peekKeys(Prefetcher.MAX_KEYS, warming);
             prefetcher.warmSlots(database);
         }

@@ -40,7 +40,7 @@ public final class Node implements AutoCloseable {
 
     /** Does all that follows the reading of sockets, and returns the nanoseconds until the next turn is due. */
     public long turn() {
-        clients.serveScripts();
+        clients.serveAfterReading();
         long waitNanos = Chore.IDLE;
         for (int i = 0; i < chores.size(); i++) {
             waitNanos = Math.min(waitNanos, chores.get(i).run());

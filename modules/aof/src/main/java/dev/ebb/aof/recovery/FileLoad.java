@@ -120,7 +120,7 @@ final class FileLoad implements Load {
 
     private void warm(CommandReader reader) {
         Database database = keyspace.database(replayer.database());
-        if (Prefetcher.paysFor(database)) {
+        if (prefetcher.paysFor(database)) {
             reader.peek(COMMANDS_PER_CLOCK_READING, prefetcher::add);
             prefetcher.warm(database);
         }

@@ -6,6 +6,7 @@ import dev.ebb.base.bytes.Slice;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 
 /**
  * A queue of bytes in pooled chunks. It grows at its end and shrinks at either, a chunk at a time, so it never doubles
@@ -148,6 +149,26 @@ public final class ByteChain {
             from += count;
         }
         size += bytes.remaining();
+    }
+
+    /**
+     * Lets a source, such as a socket, write at the chain's end, which saves a copy. It takes a large chunk for that, so
+     * it is for a source that is known to have much.
+     *
+     * @param writer is given the room, and returns how many bytes it has written at its start
+     */
+    public int appendFrom(int maxBytes, ToIntFunction<Slice> writer) {
+        int wantedBytes = Math.min(maxBytes, pool.largestChunkBytes());
+        releaseReserved();
+        reserveWhole(tail.room() < wantedBytes / 8 ? wantedBytes : 0);
+        int room = Math.min(tail.room(), maxBytes);
+        int count = Objects.checkIndex(writer.applyAsInt(source.wrap(tail.bytes, tail.end, room)), room + 1);
+        tail.end += count;
+        size += count;
+        if (count == 0 && tail.size() == 0) {
+            removeIfEmpty(tail);
+        }
+        return count;
     }
 
     /** Appends a copy of another chain. */

@@ -23,6 +23,7 @@ public final class Slice implements Comparable<Slice> {
     private @Nullable OffHeap page;
     private int offset;
     private int length;
+    private long knownHash;
 
     public static Slice of(byte[] bytes) {
         return new Slice().wrap(bytes, 0, bytes.length);
@@ -41,6 +42,7 @@ public final class Slice implements Comparable<Slice> {
         page = null;
         offset = from;
         length = count;
+        knownHash = 0;
         return this;
     }
 
@@ -50,6 +52,7 @@ public final class Slice implements Comparable<Slice> {
         page = buffer;
         offset = from;
         length = count;
+        knownHash = 0;
         return this;
     }
 
@@ -60,6 +63,7 @@ public final class Slice implements Comparable<Slice> {
         page = whole.page;
         offset = whole.offset + from;
         length = count;
+        knownHash = 0;
         return this;
     }
 
@@ -70,6 +74,16 @@ public final class Slice implements Comparable<Slice> {
 
     public int length() {
         return length;
+    }
+
+    /** What {@link #rememberHash} was given since this view was last pointed at anything, or 0. */
+    public long knownHash() {
+        return knownHash;
+    }
+
+    /** For bytes that will not change while they are viewed, and that only one server hashes. */
+    public void rememberHash(long hash) {
+        knownHash = hash;
     }
 
     public boolean isEmpty() {

@@ -102,7 +102,16 @@ class ByteChainTest {
     private void change(ByteChain chain, StringBuilder model, Random random) {
         String text = letters(random, random.nextInt(random.nextInt(10) == 0 ? 9000 : 90));
         int position = random.nextInt(model.length() + 1);
-        switch (random.nextInt(12)) {
+        switch (random.nextInt(13)) {
+            case 12 -> {
+                Slice offered = Slice.of(random.nextInt(4) == 0 ? "" : text);
+                int count = chain.appendFrom(1 + random.nextInt(9000), room -> {
+                    Slice part = offered.part(0, Math.min(room.length(), offered.length()));
+                    room.asByteBuffer().put(part.asByteBuffer());
+                    return part.length();
+                });
+                model.append(text, 0, count);
+            }
             case 0 -> {
                 chain.append(text);
                 model.append(text);

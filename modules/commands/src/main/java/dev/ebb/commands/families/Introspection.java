@@ -20,8 +20,8 @@ public final class Introspection {
     public static void addTo(
             CommandTable table, Executor executor, LatencySpikes spikes, Directives directives, Statistics statistics) {
         SlowLog slowLog = new SlowLog(directives, statistics);
-        executor.observe(slowLog);
-        executor.observe(spikes);
+        executor.observeSlowCalls(slowLog);
+        executor.observeSlowCalls(spikes);
         table.add(Group.SERVER, slowLog.all());
         table.add(Group.SERVER, new LatencyCommands(spikes, table).all());
         table.add(Group.SERVER, new Monitors(executor, directives).all());

@@ -39,6 +39,7 @@ public final class PutCommands {
                         .summary("Stores a string in place of any value, perhaps on a condition or with a deadline.")
                         .flags(WRITE, DENYOOM)
                         .keys(Keys.at(1, RW, ACCESS, UPDATE))
+                        .brief()
                         .handler(PutCommands::set),
                 Command.of("SETNX key value")
                         .summary("Stores a string unless the key exists.")
@@ -49,11 +50,13 @@ public final class PutCommands {
                         .summary("Stores a string for so many seconds.")
                         .flags(WRITE, DENYOOM)
                         .keys(Keys.at(1, OW, UPDATE))
+                        .brief()
                         .handler(call -> setex(call, TtlUnit.EX)),
                 Command.of("PSETEX key milliseconds value")
                         .summary("Stores a string for so many milliseconds.")
                         .flags(WRITE, DENYOOM)
                         .keys(Keys.at(1, OW, UPDATE))
+                        .brief()
                         .handler(call -> setex(call, TtlUnit.PX)),
                 Command.of("GETSET key value")
                         .summary("Stores a string and returns the one before it.")

@@ -60,7 +60,7 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
     }
 
     @Override
-    public void ran(Call call, long nanos) {
+    public void ran(Call call) {
         Session caller = executor.pushes().caller();
         Tracker tracker = caller == null ? null : caller.state(Tracker.class);
         if (tracker == null) {

@@ -5,7 +5,7 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Call;
-import dev.ebb.commands.CallObserver;
+import dev.ebb.commands.SlowCallObserver;
 import dev.ebb.commands.declaration.Flag;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** For each kind of work, the recent times that it held the thread for too long: the worst of each second. */
-public final class LatencySpikes implements CallObserver {
+public final class LatencySpikes implements SlowCallObserver {
     private static final int MAX_SAMPLES = 160;
 
     record Sample(long unixSeconds, long millis) {}
@@ -38,7 +38,12 @@ public final class LatencySpikes implements CallObserver {
     }
 
     @Override
-    public void ran(Call call, long nanos) {
+    public long thresholdNanos() {
+        return isOn() ? thresholdMs.get() * Clock.NANOS_PER_MILLI : Long.MAX_VALUE;
+    }
+
+    @Override
+    public void took(Call call, long nanos) {
         if (isOn()) {
             record(call.command().has(Flag.FAST) ? "fast-command" : "command", nanos);
         }

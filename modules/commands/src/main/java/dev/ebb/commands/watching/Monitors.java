@@ -55,7 +55,7 @@ public final class Monitors implements CallObserver {
     }
 
     @Override
-    public void ran(Call call, long nanos) {
+    public void ran(Call call) {
         if (call.command().group() != Group.SCRIPTING && !call.command().has(SKIP_MONITOR)) {
             show(call);
         }

@@ -13,19 +13,20 @@ import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Call;
-import dev.ebb.commands.CallObserver;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Session;
+import dev.ebb.commands.SlowCallObserver;
 import dev.ebb.resp.RespWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The latest commands that took too long. */
-public final class SlowLog implements CallObserver {
+public final class SlowLog implements SlowCallObserver {
     private static final int MAX_WORDS = 32;
     private static final int MAX_WORD_BYTES = 128;
     private static final int DEFAULT_COUNT = 10;
@@ -68,9 +69,13 @@ public final class SlowLog implements CallObserver {
     }
 
     @Override
-    public void ran(Call call, long nanos) {
-        long threshold = thresholdMicros.get();
-        if (nanos / 1000 >= threshold && threshold >= 0 && !call.command().has(SKIP_SLOWLOG)) {
+    public long thresholdNanos() {
+        return thresholdMicros.get() < 0 ? Long.MAX_VALUE : TimeUnit.MICROSECONDS.toNanos(thresholdMicros.get());
+    }
+
+    @Override
+    public void took(Call call, long nanos) {
+        if (nanos >= thresholdNanos() && !call.command().has(SKIP_SLOWLOG)) {
             Session session = call.session();
             newestFirst.push(new Slow(
                     nextId++,

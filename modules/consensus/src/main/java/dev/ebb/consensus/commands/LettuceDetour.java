@@ -44,7 +44,7 @@ final class LettuceDetour implements CallObserver {
     }
 
     @Override
-    public void ran(Call call, long nanos) {
+    public void ran(Call call) {
         if (call.command().name().equals("client|setinfo")
                 && ClientLibrary.nameOf(call.session()).startsWith("Lettuce")) {
             call.afterwards(call.session().peer()::close);

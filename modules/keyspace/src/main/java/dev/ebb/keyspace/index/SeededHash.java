@@ -21,6 +21,18 @@ public final class SeededHash {
     }
 
     public long of(Slice bytes) {
+        long known = bytes.knownHash();
+        return known != 0 ? known : compute(bytes);
+    }
+
+    /** Hashes a word of a request, and leaves the result in its view for the look-up that is to come. */
+    public long remember(Slice word) {
+        long hash = compute(word);
+        word.rememberHash(hash);
+        return hash;
+    }
+
+    private long compute(Slice bytes) {
         int length = bytes.length();
         long state = right;
         long first;

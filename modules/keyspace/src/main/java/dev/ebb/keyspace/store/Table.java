@@ -39,6 +39,7 @@ public final class Table {
     private final LocalDeadlines localDeadlines;
     private final RandomGenerator random;
     private final KeyRecord probe;
+    private final RecentRecords recent = new RecentRecords();
     private long header;
     private boolean mark;
     private int snapshotDatabase = NO_SNAPSHOT;
@@ -104,10 +105,11 @@ public final class Table {
         return index.homeSlot(hash);
     }
 
-    /** The record that a search for this hash compares first, or {@link Memory#NULL}. */
+    /** The record that a search for this hash compares first, or {@link Memory#NULL}. A search that comes soon starts there. */
     public long firstCandidate(long hash) {
-        long slot = index.firstSlot(hash);
-        return slot == HashIndex.NONE ? Memory.NULL : index.refAt(slot);
+        long ref = index.firstRef(hash);
+        recent.put(hash, ref);
+        return ref;
     }
 
     public LocalDeadlines localDeadlines() {
@@ -161,12 +163,8 @@ public final class Table {
 
     /** The same, for a caller that has the key's hash. */
     public boolean find(long hash, Slice key, KeyRecord record) {
-        for (long slot = index.firstSlot(hash); slot != HashIndex.NONE; slot = index.nextSlot(slot)) {
-            if (record.bind(index.refAt(slot)).hasKey(key)) {
-                return true;
-            }
-        }
-        return false;
+        long guess = recent.get(hash);
+        return (guess != Memory.NULL && record.bind(guess).hasKey(key)) || search(hash, key, record);
     }
 
     /** Whether the key has a record, expired or not. */
@@ -227,6 +225,7 @@ public final class Table {
 
     /** Takes a record out of the indexes. Its block is the caller's to free. */
     public void unlink(KeyRecord record) {
+        recent.forgetAll();
         index.remove(hashOf(record), record.ref());
         if (record.hasDeadline()) {
             deadlines.remove(record.place());
@@ -260,6 +259,7 @@ public final class Table {
 
     /** Frees a piece of the table, handing its records to the visitor to free. Returns whether all is gone. */
     public boolean disposeSome(LongConsumer visitor) {
+        recent.forgetAll();
         if (!deadlines.disposeSome() || !fieldDeadlines.disposeSome() || !index.disposeSome(visitor)) {
             return false;
         }
@@ -295,7 +295,17 @@ public final class Table {
         record.mark(mark);
     }
 
+    private boolean search(long hash, Slice key, KeyRecord record) {
+        for (long slot = index.firstSlot(hash); slot != HashIndex.NONE; slot = index.nextSlot(slot)) {
+            if (record.bind(index.refAt(slot)).hasKey(key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private void move(KeyRecord record, int payloadLength, int keptBytes, long deadlineMs) {
+        recent.forgetAll();
         long oldRef = record.ref();
         int place = record.hasDeadline() ? record.place() : KeyRecord.NO_PLACE;
         int fieldsPlace = record.fieldsPlace();

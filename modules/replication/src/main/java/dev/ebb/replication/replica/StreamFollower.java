@@ -117,7 +117,7 @@ final class StreamFollower {
             count++;
         }
         Database database = keyspace.database(replayer.database());
-        if (count > 1 && Prefetcher.paysFor(database)) {
+        if (count > 1 && prefetcher.paysFor(database)) {
             for (int i = 0; i < count; i++) {
                 prefetcher.add(batch[i]);
             }

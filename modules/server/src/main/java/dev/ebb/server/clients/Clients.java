@@ -12,9 +12,11 @@ import dev.ebb.commands.Dispatcher;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.acl.AccessControl;
+import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.resp.RequestLimits;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -46,7 +48,7 @@ public final class Clients implements Chore {
 
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Deque<Connection> toServe = new ArrayDeque<>();
-    private final Deque<Connection> withScripts = new ArrayDeque<>();
+    private final Deque<Connection> afterReading = new ArrayDeque<>();
     private final Deque<Connection> toFlush = new ArrayDeque<>();
     private final ChunkPool buffers;
     private final ClientEviction eviction;
@@ -127,12 +129,15 @@ public final class Clients implements Chore {
     }
 
     /**
-     * Serves the clients that have come to a script. Those wait until the sockets have been read, as a slow script polls
-     * them again, and the event loop cannot be entered twice.
+     * Serves the clients that have waited until all sockets were read. A script waits for that because a slow one polls
+     * the sockets again, and the event loop cannot be entered twice. A lone request waits to be prefetched with others.
      */
-    public void serveScripts() {
-        while (!withScripts.isEmpty()) {
-            withScripts.remove().takeTurn();
+    public void serveAfterReading() {
+        for (int warm = 0; !afterReading.isEmpty(); warm--) {
+            if (warm == 0) {
+                warm = prefetchAcrossClients();
+            }
+            afterReading.remove().takeTurn();
         }
     }
 
@@ -141,7 +146,7 @@ public final class Clients implements Chore {
         interrupting = true;
         try {
             polling.run();
-            serveScripts();
+            serveAfterReading();
             serveWaiting();
         } finally {
             interrupting = false;
@@ -165,13 +170,12 @@ public final class Clients implements Chore {
 
     /** Ends a turn: sends the replies that the gate lets through, and returns the nanoseconds until the next is due. */
     public long flush() {
-
         eviction.makeRoom(null, 0);
         hurried = false;
         for (int left = toFlush.size(); left > 0; left--) {
             toFlush.remove().flush(gate.rule());
         }
-        return hurried || !toServe.isEmpty() ? AT_ONCE : IDLE;
+        return hurried || !toServe.isEmpty() || !afterReading.isEmpty() ? AT_ONCE : IDLE;
     }
 
     /** For when what the held replies have seen will never be safe: they must not leave. */
@@ -202,7 +206,7 @@ public final class Clients implements Chore {
     }
 
     void serveAfterReading(Connection connection) {
-        withScripts.add(connection);
+        afterReading.add(connection);
     }
 
     long nowMs() {
@@ -238,6 +242,19 @@ public final class Clients implements Chore {
 
     void remove(Connection connection) {
         connections.remove(connection);
+    }
+
+    /** Returns for how many of the clients that are next. */
+    private int prefetchAcrossClients() {
+        int count = Math.min(afterReading.size(), Prefetcher.MAX_KEYS);
+        if (count > 1) {
+            Iterator<Connection> next = afterReading.iterator();
+            for (int i = 0; i < count; i++) {
+                next.next().announceTo(batch());
+            }
+            batch().prefetchExpected();
+        }
+        return count;
     }
 
     private void serveWaiting() {

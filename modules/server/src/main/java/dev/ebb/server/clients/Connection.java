@@ -4,6 +4,7 @@ import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Peer;
 import dev.ebb.commands.Postponements;
@@ -18,6 +19,7 @@ import dev.ebb.resp.RequestReader;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,6 +55,11 @@ public final class Connection implements Peer {
 
     /** So that a client with no password can't fill the memory with errors that it never reads. */
     private static final int MAX_UNAUTHENTICATED_REPLY_BYTES = 1 << 20;
+
+    /** More input than this is likely to be a pipeline, whose keys are prefetched anyway. */
+    private static final int MAX_LONE_REQUEST_BYTES = 256;
+
+    private static final int MAX_IN_PLACE_BYTES = 128 * 1024;
 
     private enum State {
         OPEN,
@@ -98,28 +105,42 @@ public final class Connection implements Peer {
 
     /** Takes a copy of bytes that have arrived, and runs the requests that they complete. */
     public void receive(ByteBuffer bytes) {
-        clients.bytesIn.add(bytes.remaining());
-        lastActiveMs = clients.nowMs();
-        if (state != State.OPEN) {
-            return;
+        if (take(bytes)) {
+            serveInput(false);
         }
-        if (bytesNotRun() + bytes.remaining() > clients.settings().maxQueryBytes.get()) {
-            clients.queryLimitCloses.increment();
-            drop("it has passed client-query-buffer-limit");
-            return;
+    }
+
+    /**
+     * As {@link #receive}, from a socket that is not about to close. A lone request then waits until the other sockets
+     * have been read, so that the keys of all can be prefetched together.
+     */
+    public void receiveAmongOthers(ByteBuffer bytes) {
+        if (take(bytes)) {
+            serveInput(input.size() <= MAX_LONE_REQUEST_BYTES && clients.batch().prefetchesIn(session.database()));
         }
+    }
+
+    /**
+     * As {@link #receive}, but the socket writes straight into this connection's input.
+     *
+     * @param socket is given room, and returns how many bytes it has written there
+     * @return that count. After 0, whatever the socket has is to be passed to {@link #receive}.
+     */
+    public int receiveInPlace(ToIntFunction<Slice> socket) {
+        if (state != State.OPEN || !fitsQueryLimit(MAX_IN_PLACE_BYTES)) {
+            return 0;
+        }
+        int count;
         try {
-            input.append(bytes);
+            count = input.appendFrom(MAX_IN_PLACE_BYTES, socket);
         } catch (MemoryExhaustedException e) {
-            dropForInput(e);
-            return;
+            return 0;
         }
-        if (serving) {
-            serveLater();
-        } else {
-            serve(false);
+        if (count > 0) {
+            noteArrival(count);
+            serveInput(false);
         }
-        clients.eviction().makeRoom(this, 0);
+        return count;
     }
 
     /** Hands it to an owner, which takes its further requests, writes to its transport, and applies its own limits. */
@@ -315,6 +336,52 @@ public final class Connection implements Peer {
         }
     }
 
+    /** Adds the key of its next request to a prefetch, and leaves that request unread. */
+    void announceTo(RequestBatch batch) {
+        if (!serving && mayRun()) {
+            batch.expect(reader, session.database());
+        }
+    }
+
+    private boolean take(ByteBuffer bytes) {
+        noteArrival(bytes.remaining());
+        if (state != State.OPEN) {
+            return false;
+        }
+        if (!fitsQueryLimit(bytes.remaining())) {
+            clients.queryLimitCloses.increment();
+            drop("it has passed client-query-buffer-limit");
+            return false;
+        }
+        try {
+            input.append(bytes);
+            return true;
+        } catch (MemoryExhaustedException e) {
+            dropForInput(e);
+            return false;
+        }
+    }
+
+    private void noteArrival(int bytes) {
+        clients.bytesIn.add(bytes);
+        lastActiveMs = clients.nowMs();
+    }
+
+    private boolean fitsQueryLimit(int moreBytes) {
+        return bytesNotRun() + moreBytes <= clients.settings().maxQueryBytes.get();
+    }
+
+    private void serveInput(boolean afterOthersAreRead) {
+        if (serving) {
+            serveLater();
+        } else if (afterOthersAreRead) {
+            serveAfterReading();
+        } else {
+            serve(false);
+        }
+        clients.eviction().makeRoom(this, 0);
+    }
+
     private void serve(boolean mayRunScripts) {
         if (serving || !mayRun()) {
             return;
@@ -357,6 +424,7 @@ public final class Connection implements Peer {
                 serveLater();
                 return false;
             }
+            clients.executor().expectMore(i + 1 < count);
             if (!run(batch.command(i), batch.request(i))) {
                 return false;
             }

@@ -24,6 +24,7 @@ final class RequestBatch {
     private final @Nullable Command[] commands = new Command[MAX_REQUESTS];
     private final CommandTable table;
     private final Prefetcher prefetcher;
+    private @Nullable Database expectedIn;
 
     RequestBatch(CommandTable table, Keyspace keyspace) {
         this.table = table;
@@ -49,10 +50,36 @@ final class RequestBatch {
                 throw e;
             }
         }
-        if (count > 1 && Prefetcher.paysFor(database)) {
+        if (count > 1 && prefetcher.paysFor(database)) {
             prefetch(count, database);
         }
         return count;
+    }
+
+    boolean prefetchesIn(Database database) {
+        return prefetcher.paysFor(database);
+    }
+
+    /** Notes the key of one client's next request, for {@link #prefetchExpected}. The reader is left where it was. */
+    void expect(RequestReader reader, Database database) {
+        if (expectedIn == null) {
+            expectedIn = database;
+        }
+        try {
+            if (database.equals(expectedIn) && reader.next(requests[0])) {
+                prefetcher.add(requests[0]);
+            }
+        } catch (ProtocolException | MemoryExhaustedException | OutOfMemoryError ignored) {
+            // The client meets this again when its turn comes.
+        }
+        reader.rewind();
+    }
+
+    void prefetchExpected() {
+        if (expectedIn != null) {
+            prefetcher.warm(expectedIn);
+            expectedIn = null;
+        }
     }
 
     Request request(int index) {

@@ -14,11 +14,13 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,12 +39,26 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
     private final Channel channel;
     private final boolean isPlain;
     private final Connection connection;
+    private final @Nullable DirectReader directReader;
 
     ClientChannel(Reactor reactor, Channel channel, boolean isPlain, Clients clients) {
         this.isPlain = isPlain;
         this.reactor = reactor;
         this.channel = channel;
         connection = clients.accept(this);
+        directReader = isPlain && channel instanceof UnixChannel unix && unix.fd() instanceof Socket socket
+                ? new DirectReader(reactor.directIo(), socket, connection)
+                : null;
+    }
+
+    /** Returns false if it has left the socket for Netty to read. */
+    boolean readDirectly() {
+        try {
+            return directReader != null && channel.isOpen() && channel.config().isAutoRead() && directReader.read();
+        } catch (IOException | RuntimeException | Error e) {
+            channel.pipeline().fireExceptionCaught(e);
+            return true;
+        }
     }
 
     public Channel channel() {

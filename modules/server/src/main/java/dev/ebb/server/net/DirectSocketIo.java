@@ -10,6 +10,7 @@ import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /**
  * Reads and writes plain connections without Netty's pool and write queue. All read into one buffer, whose bytes are
@@ -20,10 +21,12 @@ final class DirectSocketIo implements AutoCloseable {
 
     private final ByteBuf owned;
     private final ByteBuf shared;
+    private final ByteBuffer sharedView;
 
     DirectSocketIo(ByteBufAllocator buffers) {
         owned = buffers.directBuffer(BYTES, BYTES);
         shared = Unpooled.unreleasableBuffer(owned);
+        sharedView = owned.nioBuffer(0, BYTES);
     }
 
     FixedRecvByteBufAllocator reads() {
@@ -44,6 +47,11 @@ final class DirectSocketIo implements AutoCloseable {
                 };
             }
         };
+    }
+
+    /** Returns a view of the shared buffer, which is empty if the socket had nothing or has ended. */
+    ByteBuffer read(Socket socket) throws IOException {
+        return sharedView.clear().limit(Math.max(0, socket.recv(sharedView, 0, BYTES)));
     }
 
     /** Returns how many bytes the OS has taken. It takes none from the heap. The channel must have none waiting. */

@@ -192,7 +192,9 @@ public final class Listeners {
                         if (isTls) {
                             channel.pipeline().addLast(tls.newServerHandler());
                         }
-                        channel.pipeline().addLast(new ClientChannel(reactor, channel, !isTls, clients));
+                        ClientChannel client = new ClientChannel(reactor, channel, !isTls, clients);
+                        channel.pipeline().addLast(client);
+                        reactor.offerReadsTo(client);
                     }
                 })
                 .bind(address);

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The one thread's wait for sockets, and for tasks from other threads. It uses epoll where that loads. */
@@ -31,8 +32,12 @@ public final class Reactor implements Executor, AutoCloseable {
     private static final long CLOSE_SECONDS = 5;
 
     private final boolean epoll = Epoll.isAvailable();
+    private final Int2ObjectHashMap<ClientChannel> clientsByDescriptor = new Int2ObjectHashMap<>();
     private final ManualIoEventLoop loop = new ManualIoEventLoop(
-            Thread.currentThread(), epoll ? StickyEpollHandler.newFactory() : NioIoHandler.newFactory());
+            Thread.currentThread(),
+            epoll
+                    ? StickyEpollHandler.newFactory(handle -> new ClientHandle(handle, clientsByDescriptor::get))
+                    : NioIoHandler.newFactory());
     private final List<Runnable> heldTasks = new ArrayList<>();
     private final ByteBufAllocator buffers;
     private final DirectSocketIo directIo;
@@ -126,6 +131,14 @@ public final class Reactor implements Executor, AutoCloseable {
         while (!future.isDone()) {
             loop.runNow();
         }
+    }
+
+    /** From now until its socket closes, the client is asked first whenever that is readable. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It returns the same future.
+    void offerReadsTo(ClientChannel client) {
+        int descriptor = client.descriptor();
+        clientsByDescriptor.put(descriptor, client);
+        client.channel().closeFuture().addListener(closed -> clientsByDescriptor.remove(descriptor, client));
     }
 
     DirectSocketIo directIo() {

@@ -6,8 +6,10 @@ import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
+import io.netty.channel.epoll.EpollIoHandle;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollIoOps;
+import java.util.function.UnaryOperator;
 
 /**
  * Netty's epoll handler, except that a socket stays in the epoll set while it waits for nothing.
@@ -17,18 +19,21 @@ import io.netty.channel.epoll.EpollIoOps;
  */
 final class StickyEpollHandler implements IoHandler {
     private final IoHandler epoll;
+    private final UnaryOperator<EpollIoHandle> wrapping;
 
-    private StickyEpollHandler(IoHandler epoll) {
+    private StickyEpollHandler(IoHandler epoll, UnaryOperator<EpollIoHandle> wrapping) {
         this.epoll = epoll;
+        this.wrapping = wrapping;
     }
 
-    static IoHandlerFactory newFactory() {
-        return executor -> new StickyEpollHandler(EpollIoHandler.newFactory().newHandler(executor));
+    /** @param wrapping gives what is to get a socket's events */
+    static IoHandlerFactory newFactory(UnaryOperator<EpollIoHandle> wrapping) {
+        return executor -> new StickyEpollHandler(EpollIoHandler.newFactory().newHandler(executor), wrapping);
     }
 
     @Override
     public IoRegistration register(IoHandle handle) throws Exception {
-        return new Registration(epoll.register(handle));
+        return new Registration(epoll.register(wrapping.apply((EpollIoHandle) handle)));
     }
 
     @Override

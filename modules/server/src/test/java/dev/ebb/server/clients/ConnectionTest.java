@@ -52,6 +52,31 @@ class ConnectionTest {
     }
 
     @Test
+    void loneRequestsThatArePrefetchedTogetherEachSeeWhatTheEarlierOnesDid() {
+        IntStream.range(0, 10_000).forEach(i -> node.ask("SET", "k" + i, "old"));
+        List<String> requests =
+                List.of("GET k1", "DEL k1", "GET k1", "APPEND k2 " + "x".repeat(50), "STRLEN k2", "*x", "GET");
+        List<Wire> wires = requests.stream().map(request -> new Wire()).toList();
+
+        for (int i = 0; i < wires.size(); i++) {
+            wires.get(i)
+                    .connection
+                    .receiveAmongOthers(Slice.of(requests.get(i) + "\r\n").asByteBuffer());
+        }
+
+        assertThat(wires)
+                .extracting(Wire::take)
+                .containsExactly(
+                        "$3\r\nold\r\n",
+                        ":1\r\n",
+                        "$-1\r\n",
+                        ":53\r\n",
+                        ":53\r\n",
+                        "-ERR Protocol error: invalid multibulk length\r\n",
+                        "-ERR wrong number of arguments for 'get' command\r\n");
+    }
+
+    @Test
     void aBrowsersPostRunsNothing() {
         Wire wire = new Wire().type("POST / HTTP/1.1\r\nHost: localhost\r\n\r\nSET k v\r\n");
 
@@ -200,7 +225,7 @@ class ConnectionTest {
 
     @Test
     void aShortageOutsideAHandlerCostsOnlyThatClientAndLeavesNoBuffer() {
-        node.engine.executor().observe((call, nanos) -> {
+        node.engine.executor().observe(call -> {
             if (call.is(1, "huge")) {
                 throw new OutOfMemoryError("Java heap space");
             }
@@ -430,7 +455,7 @@ class ConnectionTest {
     }
 
     private void turn() {
-        clients.serveScripts();
+        clients.serveAfterReading();
         clients.run();
         clients.flush();
     }

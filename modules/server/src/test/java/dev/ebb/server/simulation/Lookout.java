@@ -23,7 +23,7 @@ final class Lookout implements CallObserver {
     }
 
     @Override
-    public void ran(Call call, long nanos) {
+    public void ran(Call call) {
         if (keyspace.changes() != changesAtStart && !keyspace.rules().isApplying()) {
             cluster.effectiveWrites().add(call.command().name());
             cluster.sightIf(keyspace.isGuarded(), Sighting.WRITE_DURING_SNAPSHOT);

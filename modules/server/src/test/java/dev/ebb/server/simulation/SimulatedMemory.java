@@ -46,7 +46,7 @@ public final class SimulatedMemory implements MemorySource {
             }
 
             @Override
-            public void ran(Call call, long nanos) {
+            public void ran(Call call) {
                 endCommand();
             }
         };

@@ -58,6 +58,16 @@ public abstract class Socket implements Transport {
     }
 
     private void receive(byte[] bytes) {
-        connection.receive(ByteBuffer.wrap(bytes));
+        Slice arrived = Slice.of(bytes);
+        int inPlace = bytes.length % 3 == 0 ? connection.receiveInPlace(room -> fill(room, arrived)) : 0;
+        if (inPlace < bytes.length) {
+            connection.receiveAmongOthers(ByteBuffer.wrap(bytes, inPlace, bytes.length - inPlace));
+        }
+    }
+
+    private static int fill(Slice room, Slice arrived) {
+        int count = Math.min(room.length(), arrived.length());
+        room.asByteBuffer().put(arrived.part(0, count).asByteBuffer());
+        return count;
     }
 }
