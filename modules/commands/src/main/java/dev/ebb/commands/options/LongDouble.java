@@ -1,16 +1,16 @@
 package dev.ebb.commands.options;
 
+import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Doubles;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.util.regex.Pattern;
+import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The sums of INCRBYFLOAT. Redis makes them in x86's 80-bit floating point and prints 17 decimals, which is why 0.1
- * plus 0.2 is 0.3 there. Each number is held exactly here, and rounded to 64 significant bits where that would be.
+ * plus 0.2 is 0.3 there. A number is an integer times a power of two here, rounded to 64 significant bits where that
+ * format would round it.
  */
 public final class LongDouble {
     private static final int MAX_TEXT_BYTES = 5119;
@@ -18,74 +18,129 @@ public final class LongDouble {
     private static final int MAX_EXPONENT = 16_384;
     private static final int MAX_DECIMAL_EXPONENT = 4951;
     private static final int PRINTED_DECIMALS = 17;
-    private static final BigDecimal TWO = BigDecimal.valueOf(2);
-    private static final Pattern DECIMAL = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d{1,9}+)?+");
+    private static final BigInteger PRINTED_SCALE = DecimalText.powerOfTen(PRINTED_DECIMALS);
+    private static final int DOUBLE_FRACTION_BITS = 52;
+    private static final LongDouble ZERO = new LongDouble(BigInteger.ZERO, 0);
+    private static final LongDouble INFINITE = new LongDouble(null, 0);
 
     /** Null for an infinity. */
-    private final @Nullable BigDecimal exact;
+    private final @Nullable BigInteger significand;
 
-    private LongDouble(@Nullable BigDecimal exact) {
-        this.exact = exact;
+    private final int exponent;
+
+    private LongDouble(@Nullable BigInteger significand, int exponent) {
+        this.significand = significand;
+        this.exponent = exponent;
     }
 
     public static LongDouble zero() {
-        return new LongDouble(BigDecimal.ZERO);
+        return ZERO;
     }
 
     public static LongDouble parse(Slice text, String error) {
         if (text.length() > MAX_TEXT_BYTES) {
             throw Errors.of(error);
         }
-        if (!DECIMAL.matcher(text.toString()).matches()) {
+        DecimalText decimal = DecimalText.parse(text);
+        if (decimal == null) {
             // What remains is infinite or hexadecimal, and a double's precision will do for those.
             double number = Doubles.parse(text);
             if (Double.isNaN(number)) {
                 throw Errors.of(error);
             }
-            return new LongDouble(Double.isInfinite(number) ? null : new BigDecimal(number));
+            return Double.isInfinite(number) ? INFINITE : of(number);
         }
-        BigDecimal given = new BigDecimal(text.toString());
-        if (given.signum() == 0) {
-            return zero();
+        if (decimal.digits().signum() == 0) {
+            return ZERO;
         }
-        BigDecimal rounded = Math.abs(given.precision() - given.scale()) > MAX_DECIMAL_EXPONENT ? null : round(given);
-        if (rounded == null) {
+        LongDouble number = Math.abs(decimal.precision() + decimal.exponent()) > MAX_DECIMAL_EXPONENT
+                ? INFINITE
+                : of(decimal.digits(), decimal.exponent());
+        if (number.isInfinite()) {
             throw Errors.of(error);
         }
-        return new LongDouble(rounded);
+        return number;
     }
 
     public boolean isInfinite() {
-        return exact == null;
+        return significand == null;
     }
 
     /** The sum, as it is stored and replied. */
     public Slice plus(LongDouble other) {
-        BigDecimal sum = exact == null || other.exact == null ? null : round(exact.add(other.exact));
-        if (sum == null) {
+        int lower = Math.min(exponent, other.exponent);
+        LongDouble sum = significand == null || other.significand == null
+                ? INFINITE
+                : round(
+                        significand
+                                .shiftLeft(exponent - lower)
+                                .add(other.significand.shiftLeft(other.exponent - lower)),
+                        lower);
+        if (sum.significand == null) {
             throw Errors.of("increment would produce NaN or Infinity");
         }
-        return Slice.of(sum.setScale(PRINTED_DECIMALS, RoundingMode.HALF_EVEN)
-                .stripTrailingZeros()
-                .toPlainString());
+        return print(sum.significand, sum.exponent);
     }
 
-    /** Null on overflow. */
-    private static @Nullable BigDecimal round(BigDecimal number) {
-        if (number.signum() == 0) {
-            return number;
-        }
-        // Scaled up until its whole part has more bits than are kept, the number shows its binary exponent.
-        int lift = Math.max(0, 4 * (number.scale() - number.precision() + 1)) + SIGNIFICANT_BITS;
-        int exponent = shift(number.abs(), lift).toBigInteger().bitLength() - lift;
-        if (exponent > MAX_EXPONENT) {
-            return null;
-        }
-        BigDecimal significand = shift(number, SIGNIFICANT_BITS - exponent).setScale(0, RoundingMode.HALF_EVEN);
-        return shift(significand, exponent - SIGNIFICANT_BITS);
+    private static LongDouble of(double number) {
+        int exponent = Math.getExponent(number) - DOUBLE_FRACTION_BITS;
+        return new LongDouble(BigInteger.valueOf((long) Math.scalb(number, -exponent)), exponent);
     }
 
-    private static BigDecimal shift(BigDecimal number, int bits) {
-        return number.multiply(bits >= 0 ? TWO.pow(bits) : new BigDecimal("0.5").pow(-bits));
+    private static LongDouble of(BigInteger digits, int decimalExponent) {
+        BigInteger power = DecimalText.powerOfTen(Math.abs(decimalExponent));
+        if (decimalExponent >= 0) {
+            return round(digits.multiply(power), 0);
+        }
+        // The quotient has bits to spare. A remainder sets the last of them, so that it cannot pass for a tie.
+        int lift = Math.max(0, SIGNIFICANT_BITS + 3 + power.bitLength() - digits.bitLength());
+        BigInteger[] division = digits.abs().shiftLeft(lift).divideAndRemainder(power);
+        BigInteger quotient = division[1].signum() == 0 ? division[0] : division[0].setBit(0);
+        return round(digits.signum() < 0 ? quotient.negate() : quotient, -lift);
+    }
+
+    private static LongDouble round(BigInteger exact, int exponent) {
+        BigInteger magnitude = exact.abs();
+        if (magnitude.bitLength() + exponent > MAX_EXPONENT) {
+            return INFINITE;
+        }
+        int excess = Math.max(0, magnitude.bitLength() - SIGNIFICANT_BITS);
+        BigInteger rounded = dropBits(magnitude, excess);
+        return new LongDouble(exact.signum() < 0 ? rounded.negate() : rounded, exponent + excess);
+    }
+
+    /** Rounds to the nearest, and a tie to the even. */
+    private static BigInteger dropBits(BigInteger magnitude, int count) {
+        BigInteger kept = magnitude.shiftRight(count);
+        boolean up = count > 0
+                && magnitude.testBit(count - 1)
+                && (kept.testBit(0) || magnitude.getLowestSetBit() < count - 1);
+        return up ? kept.add(BigInteger.ONE) : kept;
+    }
+
+    private static Slice print(BigInteger significand, int exponent) {
+        BigInteger[] parts =
+                dropBits(significand.abs().multiply(PRINTED_SCALE), -exponent).divideAndRemainder(PRINTED_SCALE);
+        BigInteger whole = parts[0];
+        long decimals = parts[1].longValue();
+        ByteSink text = new ByteSink();
+        if (significand.signum() < 0 && (whole.signum() > 0 || decimals > 0)) {
+            text.append('-');
+        }
+        if (whole.bitLength() < Long.SIZE) {
+            text.appendDecimal(whole.longValue());
+        } else {
+            text.append(whole.toString());
+        }
+        if (decimals > 0) {
+            // A leading 1 keeps the zeros that follow the point, and the point then takes its place.
+            int point = text.size();
+            text.appendDecimal(PRINTED_SCALE.longValue() + decimals);
+            text.array()[point] = '.';
+            while (text.array()[text.size() - 1] == '0') {
+                text.truncate(text.size() - 1);
+            }
+        }
+        return text.view();
     }
 }
