@@ -1,7 +1,9 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 
 /** Counts the changes to the data, and tells the listeners. They come and go, so that most changes are told to no one. */
 final class Changes implements ChangeListener {
@@ -21,11 +23,18 @@ final class Changes implements ChangeListener {
     }
 
     void addListener(ChangeListener listener) {
-        all = Stream.concat(Stream.of(all), Stream.of(listener)).distinct().toArray(ChangeListener[]::new);
+        if (!Arrays.asList(all).contains(listener)) {
+            ChangeListener[] more = Arrays.copyOf(all, all.length + 1);
+            more[all.length] = listener;
+            all = more;
+        }
     }
 
+    /** A listener may remove itself while it is being told of a change, so the array is replaced and never changed. */
     void removeListener(ChangeListener listener) {
-        all = Stream.of(all).filter(other -> !other.equals(listener)).toArray(ChangeListener[]::new);
+        List<ChangeListener> rest = new ArrayList<>(Arrays.asList(all));
+        rest.remove(listener);
+        all = rest.toArray(new ChangeListener[0]);
     }
 
     /** Counts a change that a command has made, and tells of it. */

@@ -35,10 +35,24 @@ final class WatchedKeys implements ChangeListener {
 
         @Override
         public void release() {
+            dropWatches();
+        }
+
+        /** Its EXEC will fail whatever else changes, so its watches go, and later writes need not visit them. */
+        void disturb() {
+            disturbed = true;
+            dropWatches();
+        }
+
+        private void dropWatches() {
+            if (watches.isEmpty()) {
+                return;
+            }
             for (Watch watch : watches) {
                 byKey.remove(watch.key, watch);
                 session.refund(watch.key);
             }
+            watches.clear();
             watcherCount--;
             if (watcherCount == 0) {
                 keyspace.stopListening(WatchedKeys.this);
@@ -77,8 +91,12 @@ final class WatchedKeys implements ChangeListener {
 
     void watch(Session session, Slice key) {
         Watcher watcher = watcherOf(session);
+        // Looking the key up may expire it, which disturbs those who watch it already.
         Watch watch = new Watch(watcher, session.database(), key.copy(), exists(session.database(), key));
-        if (watcher.watches.add(watch)) {
+        if (!watcher.disturbed && watcher.watches.add(watch)) {
+            if (watcher.watches.size() == 1 && watcherCount++ == 0) {
+                keyspace.listen(this);
+            }
             byKey.add(watch.key, watch);
             session.charge(watch.key);
         }
@@ -91,22 +109,31 @@ final class WatchedKeys implements ChangeListener {
     /** Whether any of the session's keys has changed. A key can pass its deadline, or be loaded, without an event. */
     boolean isDisturbed(Session session) {
         Watcher watcher = session.state(Watcher.class);
-        return watcher != null && (watcher.disturbed || watcher.watches.stream().anyMatch(this::hasComeOrGone));
+        if (watcher == null) {
+            return false;
+        }
+        // A look-up can expire a key and so drop the watches, which is why this goes through a copy.
+        for (Watch watch : watcher.watches.toArray(new Watch[0])) {
+            if (hasComeOrGone(watch)) {
+                return true;
+            }
+        }
+        return watcher.disturbed;
     }
 
     @Override
     public void changed(Database database, Slice key, KeyEvent event) {
-        for (Watch watch : byKey.get(key)) {
+        Set<Watch> watches = byKey.get(key);
+        if (!watches.isEmpty()) {
             // Removing a key that had expired before the watch began changes nothing that its watcher could see.
-            if (watch.database.equals(database) && (watch.existed || !isRemoval(event))) {
-                watch.watcher.disturbed = true;
-            }
+            disturb(watches.stream()
+                    .filter(watch -> watch.database.equals(database) && (watch.existed || !isRemoval(event))));
         }
     }
 
     @Override
     public void flushing(Database database) {
-        watchesIn(database).forEach(watch -> watch.watcher.disturbed |= watch.existed);
+        disturb(watchesIn(database).filter(Watch::existed));
     }
 
     @Override
@@ -122,17 +149,16 @@ final class WatchedKeys implements ChangeListener {
         // A key that has arrived counts unless it has expired, which a listener may not look up.
         List<Watch> arrived =
                 watchesIn(database).filter(watch -> database.holds(watch.key)).toList();
-        executor.afterwards(() -> arrived.forEach(watch -> watch.watcher.disturbed |= hasComeOrGone(watch)));
+        executor.afterwards(() -> disturb(arrived.stream().filter(this::hasComeOrGone)));
+    }
+
+    private static void disturb(Stream<Watch> watches) {
+        watches.toList().forEach(watch -> watch.watcher.disturb());
     }
 
     private Watcher watcherOf(Session session) {
         Watcher watcher = session.state(Watcher.class);
-        if (watcher != null) {
-            return watcher;
-        }
-        watcherCount++;
-        keyspace.listen(this);
-        return session.attach(new Watcher(session));
+        return watcher != null ? watcher : session.attach(new Watcher(session));
     }
 
     private Stream<Watch> watchesIn(Database database) {

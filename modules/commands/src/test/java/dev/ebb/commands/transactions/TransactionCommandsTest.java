@@ -160,6 +160,16 @@ class TransactionCommandsTest {
     }
 
     @Test
+    void aFailedWatchIsNotKeptForLaterWritesToVisit() {
+        client.expect("WATCH k other");
+        node.expect("SET k 1");
+        client.expect("WATCH late -> OK");
+
+        assertThat(node.call("INFO clients")).contains("watching_clients:0", "total_watched_keys:0");
+        client.expect("MULTI \n EXEC -> nil");
+    }
+
+    @Test
     void aKeyThatCameAndWentFailsTheWatch() {
         assertThat(execAfter("SET k 1 \n DEL k")).isEqualTo("nil");
         assertThat(execAfter("SELECT 1 \n SET k 1 \n SWAPDB 0 1 \n SWAPDB 0 1")).isEqualTo("nil");
