@@ -1,6 +1,5 @@
 package dev.ebb.commands.hyperloglog;
 
-import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.types.StringValue;
 
@@ -12,38 +11,14 @@ import dev.ebb.keyspace.types.StringValue;
  * </pre>
  */
 final class Dense {
-    private static final int RANK_BITS = 6;
-    private static final int RANK_MASK = (1 << RANK_BITS) - 1;
+    static final int RANK_BITS = 6;
+    static final int RANK_MASK = (1 << RANK_BITS) - 1;
     private static final int GROUP_REGISTERS = 4;
     private static final int GROUP_BYTES = 3;
 
     static final int BYTES = Header.BYTES + Registers.COUNT / GROUP_REGISTERS * GROUP_BYTES;
 
     private Dense() {}
-
-    /** A dense sketch with another's header. */
-    static Slice of(Slice header, Registers registers) {
-        ByteSink sketch = new ByteSink();
-        sketch.append(header.part(0, Header.BYTES));
-        Header.markDense(sketch.array());
-        for (int first = 0; first < Registers.COUNT; first += GROUP_REGISTERS) {
-            int group = 0;
-            for (int index = first; index < first + GROUP_REGISTERS; index++) {
-                group |= registers.get(index) << shiftOf(index);
-            }
-            sketch.appendLittleEndian(group, GROUP_BYTES);
-        }
-        return sketch.view();
-    }
-
-    static void mergeInto(Registers registers, Slice sketch) {
-        for (int first = 0; first < Registers.COUNT; first += GROUP_REGISTERS) {
-            int group = groupOf(sketch, first);
-            for (int index = first; index < first + GROUP_REGISTERS; index++) {
-                registers.raise(index, rankIn(group, index));
-            }
-        }
-    }
 
     /** Returns whether the register was lower. */
     static boolean raise(StringValue sketch, int index, int rank) {

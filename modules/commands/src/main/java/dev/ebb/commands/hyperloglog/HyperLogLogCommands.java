@@ -28,7 +28,7 @@ public final class HyperLogLogCommands {
 
     private final SketchEditor editor = new SketchEditor();
     private final Sparse sparse = new Sparse();
-    private final Registers union = new Registers();
+    private final Union union = new Union();
 
     public List<Command.Declaration> all() {
         return List.of(
@@ -72,9 +72,7 @@ public final class HyperLogLogCommands {
         StringValue sketch = checked(call.find(1, StringValue.TYPE));
         long estimate = sketch == null ? 0 : Header.estimate(sketch.bytes());
         if (sketch != null && estimate < 0) {
-            union.clear();
-            addToUnion(sketch.bytes());
-            estimate = union.estimate();
+            estimate = estimate(sketch.bytes());
             // Keeping it changes the string, which a replica's client must not do, nor any while writes are paused.
             if (call.keyspace().rules().mayChange()) {
                 sketch.continueAs(KeyEvent.QUIET);
@@ -88,14 +86,12 @@ public final class HyperLogLogCommands {
         boolean anyIsDense = unite(call);
         StringValue sketch = beginEditing(call, call.edit(1, StringValue.TYPE, PFADD));
         if (anyIsDense) {
-            editor.makeDense(sketch);
+            sketch.set(union.toDense(sketch.bytes()));
+        } else {
+            long maxBytes = maxSparseBytes(call);
+            union.forEach((index, rank) -> editor.raise(sketch, index, rank, maxBytes));
+            editor.finish(sketch);
         }
-        for (int index = 0; index < Registers.COUNT; index++) {
-            if (union.get(index) > 0) {
-                editor.raise(sketch, index, union.get(index), maxSparseBytes(call));
-            }
-        }
-        editor.finish(sketch);
         Header.markStale(sketch);
         call.reply().ok();
     }
@@ -116,9 +112,17 @@ public final class HyperLogLogCommands {
         return anyIsDense;
     }
 
+    private long estimate(Slice sketch) {
+        if (!Header.isDense(sketch)) {
+            return sparse.load(sketch).estimate();
+        }
+        union.clear().addDense(sketch);
+        return union.estimate();
+    }
+
     private void addToUnion(Slice sketch) {
         if (Header.isDense(sketch)) {
-            Dense.mergeInto(union, sketch);
+            union.addDense(sketch);
         } else {
             sparse.load(sketch).mergeInto(union);
         }

@@ -5,10 +5,9 @@ import dev.ebb.keyspace.types.StringValue;
 /** Raises the registers of one stored sketch after another: a dense one in place, a sparse one in a working copy. */
 final class SketchEditor {
     private final Sparse sparse = new Sparse();
-    private final Registers unpacked = new Registers();
+    private final Union unpacked = new Union();
     private boolean raised;
 
-    /** It refuses a corrupt sketch, before anything changes. */
     void begin(StringValue sketch) {
         raised = false;
         if (!Header.isDense(sketch.bytes())) {
@@ -28,11 +27,9 @@ final class SketchEditor {
         raised |= Dense.raise(sketch, index, rank);
     }
 
-    void makeDense(StringValue sketch) {
-        if (!Header.isDense(sketch.bytes())) {
-            sparse.mergeInto(unpacked.clear());
-            sketch.set(Dense.of(sparse.bytes(), unpacked));
-        }
+    private void makeDense(StringValue sketch) {
+        sparse.mergeInto(unpacked.clear());
+        sketch.set(unpacked.toDense(sparse.bytes()));
     }
 
     /** Stores what is still to be stored, and returns whether any register rose. */

@@ -1,6 +1,7 @@
 package dev.ebb.commands.hyperloglog;
 
 import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.CommandException;
 
@@ -31,9 +32,18 @@ final class Sparse {
     /** How many runs around a change are looked at for joining. */
     private static final int JOIN_STEPS = 5;
 
+    private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final long EACH_PAIR = 0x0001000100010001L;
+
     private final ByteSink sketch = new ByteSink();
     private final ByteSink replacement = new ByteSink();
     private final Slice view = new Slice();
+    private boolean isChecked;
+
+    // What the last seek found: where the run starts, where the one before it does, and the run's first register.
+    private int foundAt;
+    private int previousAt;
+    private int foundFirst;
 
     static Slice empty() {
         ByteSink sketch = new ByteSink();
@@ -42,21 +52,14 @@ final class Sparse {
         return sketch.view();
     }
 
-    /** Takes a copy of a sketch, and refuses one whose runs don't add up to the registers. */
+    /** Takes a copy of a sketch. Whatever reads all its runs, or changes any, refuses one that is corrupt. */
     Sparse load(Slice stored) {
         if (stored.length() > Header.BYTES + 2 * Registers.COUNT) {
             throw corrupted();
         }
         sketch.clear();
         sketch.append(stored);
-        int registers = 0;
-        int at = Header.BYTES;
-        for (; at < sketch.size() && at + widthAt(at) <= sketch.size(); at += widthAt(at)) {
-            registers += lengthAt(at);
-        }
-        if (registers != Registers.COUNT || at != sketch.size()) {
-            throw corrupted();
-        }
+        isChecked = false;
         return this;
     }
 
@@ -64,32 +67,42 @@ final class Sparse {
         return view.wrap(sketch.array(), 0, sketch.size());
     }
 
-    void mergeInto(Registers registers) {
+    void mergeInto(Union union) {
+        check(Header.BYTES, 0);
         int first = 0;
         for (int at = Header.BYTES; at < sketch.size(); at += widthAt(at)) {
             int end = first + lengthAt(at);
             for (int index = first; index < end && rankAt(at) > 0; index++) {
-                registers.raise(index, rankAt(at));
+                union.raise(index, rankAt(at));
             }
             first = end;
         }
+    }
+
+    long estimate() {
+        check(Header.BYTES, 0);
+        int[] histogram = Histogram.empty();
+        for (int at = Header.BYTES; at < sketch.size(); at += widthAt(at)) {
+            histogram[rankAt(at)] += lengthAt(at);
+        }
+        return Histogram.estimate(histogram);
     }
 
     Outcome raise(int index, int rank, long maxBytes) {
         if (rank > MAX_RANK) {
             return Outcome.NEEDS_DENSE;
         }
-        int previous = Header.BYTES;
-        int at = Header.BYTES;
-        int before = index;
-        for (int length = lengthAt(at); before >= length; length = lengthAt(at)) {
-            before -= length;
-            previous = at;
-            at += widthAt(at);
+        seek(index, Header.BYTES, 0);
+        int at = foundAt;
+        int previous = previousAt;
+        int before = index - foundFirst;
+        if (at == sketch.size()) {
+            throw corrupted();
         }
         if (rankAt(at) >= rank) {
             return Outcome.UNCHANGED;
         }
+        check(at, foundFirst);
         replacement.clear();
         appendRun(replacement, rankAt(at), before);
         appendRun(replacement, rank, 1);
@@ -101,6 +114,68 @@ final class Sparse {
         replace(at, widthAt(at));
         joinRuns(previous);
         return Outcome.RAISED;
+    }
+
+    /** Checks that the runs add up to the registers, given where one run is and its first register. */
+    private void check(int at, int first) {
+        if (!isChecked) {
+            seek(Registers.COUNT, at, first);
+            if (foundAt != sketch.size() || foundFirst != Registers.COUNT) {
+                throw corrupted();
+            }
+            isChecked = true;
+        }
+    }
+
+    /** Goes from a run with a known first register to the run that holds another register, or to the end. */
+    private void seek(int index, int fromAt, int fromFirst) {
+        byte[] runs = sketch.array();
+        int size = sketch.size();
+        int at = fromAt;
+        int previous = fromAt;
+        int first = fromFirst;
+        while (at < size) {
+            int width = widthAt(at);
+            if (width == 1 && at + Long.BYTES <= size) {
+                long word = OffHeap.longIn(runs, at);
+                int count = shortRunsIn(word);
+                int registers = registersIn(word, count);
+                if (first + registers <= index) {
+                    first += registers;
+                    at += count;
+                    previous = at - 1;
+                    continue;
+                }
+            }
+            if (at + width > size) {
+                throw corrupted();
+            }
+            int length = lengthAt(at);
+            if (first + length > index) {
+                break;
+            }
+            first += length;
+            previous = at;
+            at += width;
+        }
+        foundAt = at;
+        previousAt = previous;
+        foundFirst = first;
+    }
+
+    /** How many runs of one byte a word starts with. */
+    private static int shortRunsIn(long word) {
+        return Long.numberOfTrailingZeros(word & ~(word >>> 1) & (LONG_EMPTY * EACH_BYTE)) / Byte.SIZE;
+    }
+
+    /** The registers in a word's first runs, which have one byte each. */
+    private static int registersIn(long word, int runs) {
+        long rankBits = ((word >>> 7) & EACH_BYTE) * (MAX_SHORT_EMPTY - MAX_RANKED);
+        long lengths =
+                word & ((MAX_SHORT_EMPTY - 1) * EACH_BYTE) & ~rankBits & (-1L >>> (Long.SIZE - Byte.SIZE * runs));
+        // Bytes are added in pairs, and then the product's top 16 bits are the sum of the four pairs.
+        long pairs = (lengths + (lengths >>> Byte.SIZE)) & (0xff * EACH_PAIR);
+        return runs + (int) ((pairs * EACH_PAIR) >>> (Long.SIZE - Short.SIZE));
     }
 
     private void joinRuns(int from) {

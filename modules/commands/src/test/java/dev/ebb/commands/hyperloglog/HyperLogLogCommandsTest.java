@@ -43,6 +43,18 @@ class HyperLogLogCommandsTest {
     }
 
     @Test
+    void mergingDenseSketchesGivesTheSketchOfAllTheirElements() {
+        add("one", 0, 40_000);
+        add("other", 30_000, 90_000);
+        add("all", 0, 90_000);
+        node.expect("""
+                PFMERGE one other -> OK
+                BITOP XOR difference one all -> 12304
+                BITCOUNT difference -> 0
+                """);
+    }
+
+    @Test
     void theDirectiveSaysWhenASketchBecomesDense() {
         node.configure("hll-sparse-max-bytes 24");
         node.expect("""
