@@ -12,6 +12,7 @@ public final class ExpiryPermissions {
 
     private final Directive<ExpiredReads> replicaReads;
     private boolean replica;
+    private boolean promoted;
     private boolean writesPaused;
     private boolean applying;
     private boolean loading;
@@ -26,7 +27,15 @@ public final class ExpiryPermissions {
     }
 
     public void setReplica(boolean isReplica) {
+        promoted = !isReplica && (promoted || replica);
         replica = isReplica;
+    }
+
+    /** True once after this server has gone from a replica to a primary. */
+    public boolean takePromotion() {
+        boolean taken = promoted;
+        promoted = false;
+        return taken;
     }
 
     public boolean isReplica() {

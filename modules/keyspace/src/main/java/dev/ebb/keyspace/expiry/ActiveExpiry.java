@@ -52,7 +52,7 @@ public final class ActiveExpiry implements Chore {
 
     @Override
     public long run() {
-        if (!permissions.isReplica()) {
+        if (permissions.takePromotion()) {
             local.forgetAll();
         }
         if (!enabled || congested.getAsBoolean()) {

@@ -25,6 +25,7 @@ final class FieldExpiry {
     private final ExpirySettings settings;
     private final KeyRecord record;
     private long nextCycleNanos;
+    private boolean hasFields;
 
     FieldExpiry(
             List<Database> databases, Clock clock, BooleanSupplier congested, Memory memory, ExpirySettings settings) {
@@ -41,13 +42,16 @@ final class FieldExpiry {
      * so takes a quarter of the thread's time.
      */
     long runPeriodically() {
-        if (earliest() == null) {
-            return Chore.IDLE;
-        }
         long periodNanos = SECOND_NANOS / settings.hz.get();
         long leftNanos = nextCycleNanos - clock.nanos();
         if (leftNanos > 0 && leftNanos <= periodNanos) {
-            return leftNanos;
+            return hasFields ? leftNanos : Chore.IDLE;
+        }
+        hasFields = earliest() != null;
+        if (!hasFields) {
+            // Looking visits every database, which is too much for each turn. The keys' cycle brings the next turn.
+            nextCycleNanos = clock.nanos() + periodNanos / 4;
+            return Chore.IDLE;
         }
         boolean behind = run() <= Clock.NANOS_PER_MILLI;
         long restNanos = behind ? Math.min(3 * settings.sliceNanos(), periodNanos) : periodNanos;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
+import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.Workload;
@@ -180,6 +181,7 @@ class ActiveExpiryTest {
 
     @Test
     void aCycleResumesAtTheDatabaseWhereTheLastStopped() {
+        test.set(0, "passed", "v", Database.NO_DEADLINE);
         beginMassExpiry(1);
         while (timeCaps() == 0) {
             expiry.run();
