@@ -2,7 +2,9 @@ package dev.ebb.keyspace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.LocalDeadlines;
 import dev.ebb.keyspace.store.Table;
@@ -35,6 +37,7 @@ public final class Database {
     private final Changes changes;
     private final ChangeGuard snapshot;
     private final KeyUsage usage;
+    private final int packedStringBytes;
     private Table table;
 
     Database(
@@ -46,7 +49,8 @@ public final class Database {
             Reclaimer reclaimer,
             Changes changes,
             ChangeGuard snapshot,
-            KeyUsage usage) {
+            KeyUsage usage,
+            Packing packing) {
         this.index = index;
         this.table = table;
         this.scopes = scopes;
@@ -56,6 +60,7 @@ public final class Database {
         this.changes = changes;
         this.snapshot = snapshot;
         this.usage = usage;
+        packedStringBytes = packing.stringBytes;
     }
 
     public int index() {
@@ -108,7 +113,7 @@ public final class Database {
         return type.valueClass().cast(put(key, type, EMPTY, NO_DEADLINE, event));
     }
 
-    /** Stores a packed value in place of any other. */
+    /** Stores a string, or a packed collection, in place of any other. */
     public Value put(Slice key, ValueType<?> type, Slice payload, long deadlineMs, KeyEvent event) {
         long hash = table.hashOf(key);
         Entry old = stored(hash, key);
@@ -116,6 +121,9 @@ public final class Database {
         long keptDeadlineMs = old != null && replaces ? old.record().deadlineMs() : NO_DEADLINE;
         long newDeadlineMs = deadlineMs == KEEP_DEADLINE ? keptDeadlineMs : deadlineMs;
         noteDeadline(key, null, deadlineMs);
+        if (payload.length() > packedStringBytes && type.isString()) {
+            return putLongString(replaces ? old : null, hash, key, payload, newDeadlineMs, event);
+        }
         if (old != null && replaces && !old.isLinked() && !snapshot.pins(old)) {
             old.editAs(event);
             old.reshape(payload.length(), 0, newDeadlineMs);
@@ -326,6 +334,29 @@ public final class Database {
         Entry spare = scopes.spare();
         spare.record().bind(ref);
         return scopes.keep(spare, this);
+    }
+
+    /** Overwrites the old string's block if that has the right size, which spares mapping and clearing a new one. */
+    private Value putLongString(
+            @Nullable Entry old, long hash, Slice key, Slice bytes, long deadlineMs, KeyEvent event) {
+        if (old != null && old.type().isString() && LongString.suits(old, bytes.length()) && !snapshot.pins(old)) {
+            old.editAs(event);
+            old.reshape(old.record().payloadLength(), old.record().payloadLength(), deadlineMs);
+            LongString.overwrite(old, bytes);
+            return requireNonNull(use(old));
+        }
+        Account account = table.account();
+        long block = LongString.create(account, bytes.length(), bytes);
+        Entry entry;
+        try {
+            Slice link = Entry.linkTo(block, account.memory().sizeOf(block));
+            entry = insert(old, hash, key, ValueType.STRING_ID | KeyRecord.LINKED, link, deadlineMs);
+        } catch (MemoryExhaustedException e) {
+            account.free(block);
+            throw e;
+        }
+        markInserted(entry, event, old == null);
+        return entry.value();
     }
 
     /** The old value goes only once there is memory for the new. */

@@ -150,14 +150,6 @@ public final class Entry implements Allocator {
         write(0, bytes);
     }
 
-    /** Lengthens the payload with zeros. */
-    public void extendPayload(int length) {
-        int oldLength = record.payloadLength();
-        reshape(length, oldLength, record.deadlineMs());
-        int end = record.payloadAt() + oldLength - Memory.offset(record.ref());
-        memory().zero(record.ref(), end, length - oldLength);
-    }
-
     /** Replaces part of the payload by a gap of another length, for the caller to {@link #write} into. */
     public void splice(int at, int removedBytes, int insertedBytes) {
         beginChange();
@@ -182,6 +174,14 @@ public final class Entry implements Allocator {
         record.link();
         record.buffer().putLong(record.payloadAt() + OWNED, ownedBytes);
         root(root);
+    }
+
+    /** The payload of a new record whose value is one block. */
+    static Slice linkTo(long root, int ownedBytes) {
+        byte[] link = new byte[LINK_BYTES];
+        OffHeap.putLongIn(link, OWNED, ownedBytes);
+        OffHeap.putLongIn(link, ROOT, root);
+        return Slice.of(link);
     }
 
     /** Makes a linked value packed again. Its blocks are the caller's to free. */

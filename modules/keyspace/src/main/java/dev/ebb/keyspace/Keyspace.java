@@ -16,6 +16,9 @@ import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
@@ -32,6 +35,7 @@ public final class Keyspace implements AutoCloseable {
     private final ChunkPool buffers;
     private final EffectStream effects;
     private final List<Database> databases = new ArrayList<>();
+    private @Nullable Database[] byIndex = {};
     private final Changes changes = new Changes();
     private final RunningSnapshot snapshot = new RunningSnapshot();
     private final Libraries libraries = new Libraries(() -> changes.count(1));
@@ -82,13 +86,11 @@ public final class Keyspace implements AutoCloseable {
     }
 
     public Database database(int index) {
-        while (databases.size() <= Objects.checkIndex(index, databaseCount())) {
-            databases.add(newDatabase(databases.size()));
-        }
-        return databases.get(index);
+        Database database = index < byIndex.length ? byIndex[index] : null;
+        return database == null ? addDatabase(index) : database;
     }
 
-    /** The databases up to the highest that has been used. The rest are empty. */
+    /** The databases that have been used, in the order of their numbers. The rest are empty, and cost nothing. */
     public List<Database> databases() {
         return databases;
     }
@@ -239,12 +241,25 @@ public final class Keyspace implements AutoCloseable {
     @Override
     public void close() {
         databases.clear();
+        byIndex = new Database[0];
         memory.close();
         buffers.close();
     }
 
+    private Database addDatabase(int index) {
+        if (Objects.checkIndex(index, databaseCount()) >= byIndex.length) {
+            byIndex = Arrays.copyOf(byIndex, Math.min(databaseCount(), 2 * index + 1));
+        }
+        Database database = newDatabase(index);
+        databases.add(
+                -1 - Collections.binarySearch(databases, database, Comparator.comparingInt(Database::index)), database);
+        byIndex[index] = database;
+        return database;
+    }
+
     private Database newDatabase(int index) {
-        return new Database(index, values.newTable(), scopes, expiry, deleter, reclaimer, changes, snapshot, usage);
+        return new Database(
+                index, values.newTable(), scopes, expiry, deleter, reclaimer, changes, snapshot, usage, values.packing);
     }
 
     private void reportDatabases(Report report) {

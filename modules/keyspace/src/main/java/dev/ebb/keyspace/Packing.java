@@ -3,7 +3,7 @@ package dev.ebb.keyspace;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 
-/** How large a collection of each type may be and still be packed into its key's record. */
+/** How large a value of each type may be and still be packed into its key's record. */
 public final class Packing {
     /** A packed collection is searched from end to end, so no setting lets it grow past this. */
     public static final int MAX_BYTES = 128 * 1024;
@@ -81,7 +81,11 @@ public final class Packing {
     private final Directive<Integer> streamChunkEntries;
     private final Directive<Long> streamChunkBytes;
 
+    /** A longer string is a {@link LongString}. Copying this much takes about as long as the rest of a RENAME. */
+    public final int stringBytes;
+
     Packing(Directives directives) {
+        stringBytes = directives.threshold("packed-string-bytes", 4, 16 * 1024);
         streamChunkEntries = directives.integer(
                 "stream-node-max-entries",
                 100,

@@ -38,7 +38,8 @@ final class Reclaimer implements Chore {
 
     /** Takes a key that has been unlinked from its table. */
     void dispose(Entry entry) {
-        if (entry.isLinked() && entry.value().isBig()) {
+        // A string of any length is freed in one step.
+        if (entry.isLinked() && !entry.type().isString() && entry.value().isBig()) {
             disposeLater(takeOver(entry));
             return;
         }

@@ -6,4 +6,10 @@ import java.util.function.Function;
 public record ValueType<V extends Value>(int id, String name, Class<V> valueClass, Function<Entry, V> viewFactory) {
     /** A record has three bits for it. */
     public static final int MAX_TYPES = 8;
+
+    public static final int STRING_ID = 0;
+
+    boolean isString() {
+        return id == STRING_ID;
+    }
 }

@@ -35,6 +35,16 @@ class DatabaseTest {
         test.close();
     }
 
+    @Test
+    void onlyTheDatabasesThatHaveBeenUsedAreListedAndInOrder() {
+        test.configure("databases 65536");
+        keyspace.database(65_535);
+        keyspace.database(7);
+        keyspace.database(65_535);
+
+        assertThat(keyspace.databases()).extracting(Database::index).containsExactly(0, 7, 65_535);
+    }
+
     @ParameterizedTest
     @CsvSource({"1,5", "2,40", "3,40", "4,500", "5,3000"})
     void itEqualsAMapUnderRandomCommandsAndLeaksNothing(long seed, int keyCount) {

@@ -18,6 +18,7 @@ public final class OffHeap {
     private static final Unsafe UNSAFE = findUnsafe();
     private static final long ARRAY_START = Unsafe.ARRAY_BYTE_BASE_OFFSET;
     private static final long ADDRESS_FIELD = findAddressField();
+    private static final byte[] ZEROS = new byte[4096];
 
     public static final OffHeap EMPTY = new OffHeap(0);
 
@@ -106,6 +107,14 @@ public final class OffHeap {
         UNSAFE.copyMemory(source.range(from, length), range(at, length), length);
     }
 
+    /** It copies zeros, because {@code Unsafe.setMemory} is a native call that stores a word at a time. */
+    public void zero(int at, int length) {
+        long start = range(at, length);
+        for (int done = 0; done < length; done += Math.min(ZEROS.length, length - done)) {
+            UNSAFE.copyMemory(ZEROS, ARRAY_START, null, start + done, Math.min(ZEROS.length, length - done));
+        }
+    }
+
     /** Gives the memory back at once, without waiting for a garbage collection that may never come. */
     public void free() {
         capacity = 0;
@@ -119,6 +128,15 @@ public final class OffHeap {
 
     long range(int at, int length) {
         return address + Objects.checkFromIndexSize(at, length, capacity);
+    }
+
+    /** For {@link Bitwise}, which checks a whole {@link #range} before it loops over it. */
+    static long uncheckedLong(long address) {
+        return UNSAFE.getLong(address);
+    }
+
+    static void putUncheckedLong(long address, long value) {
+        UNSAFE.putLong(address, value);
     }
 
     private static Unsafe findUnsafe() {

@@ -1,6 +1,7 @@
 package dev.ebb.base.bytes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.Locale;
@@ -154,6 +155,20 @@ public final class Slice implements Comparable<Slice> {
         } else {
             target.put(at, array, offset, length);
         }
+    }
+
+    /** Changes bytes of a view that is off the heap. The two ranges may overlap. */
+    public void overwrite(int index, Slice bytes) {
+        bytes.copyTo(requireNonNull(page), offset + Objects.checkFromIndexSize(index, bytes.length, length));
+    }
+
+    public void overwrite(int index, byte oneByte) {
+        requireNonNull(page).put(offset + Objects.checkIndex(index, length), oneByte);
+    }
+
+    /** Clears bytes of a view that is off the heap. */
+    public void zero(int index, int count) {
+        requireNonNull(page).zero(offset + Objects.checkFromIndexSize(index, count, length), count);
     }
 
     /** A view for a library, good for as long as this one. */

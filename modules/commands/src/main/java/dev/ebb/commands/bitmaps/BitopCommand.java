@@ -7,43 +7,29 @@ import static dev.ebb.commands.declaration.KeyUse.OW;
 import static dev.ebb.commands.declaration.KeyUse.RO;
 import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 
+import dev.ebb.base.bytes.Bitwise;
+import dev.ebb.base.bytes.Bitwise.Operator;
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
+import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Staging;
 import dev.ebb.keyspace.types.StringValue;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Combining whole strings bit by bit. */
 public final class BitopCommand {
     private static final KeyEvent SET = new KeyEvent("set", KeyEvent.Category.STRING);
-    /** Stays in the cache while every source is folded into it. */
-    private static final int CHUNK_BYTES = 8192;
+    private static final Slice EMPTY = new Slice();
+    private static final int FIRST_SOURCE = 3;
 
-    private enum Operation {
-        AND,
-        OR,
-        XOR,
-        NOT;
-
-        /** The word to start from, before the first source. */
-        long initial() {
-            return this == AND || this == NOT ? -1 : 0;
-        }
-
-        long apply(long result, long word) {
-            return this == AND ? result & word : this == OR ? result | word : result ^ word;
-        }
-    }
+    /** A piece of the result that stays in the cache while every source is folded into it. */
+    private static final int PIECE_BYTES = 16 * 1024;
 
     private BitopCommand() {}
 
@@ -56,44 +42,81 @@ public final class BitopCommand {
     }
 
     private static void bitop(Call call) {
-        Operation operation = Stream.of(Operation.values())
-                .filter(candidate -> call.is(1, Syntaxes.spell(candidate)))
-                .findFirst()
-                .orElseThrow(Errors::syntax);
-        if (operation == Operation.NOT && call.size() != 4) {
-            throw Errors.of("BITOP NOT must be called with a single source key.");
+        Operator operator = operatorOf(call);
+        List<@Nullable StringValue> sources = new ArrayList<>();
+        int length = 0;
+        for (int i = FIRST_SOURCE; i < call.size(); i++) {
+            StringValue source = call.find(i, StringValue.TYPE);
+            sources.add(source);
+            length = Math.max(length, bytesOf(source).length());
         }
-        List<Slice> sources = IntStream.range(3, call.size())
-                .mapToObj(index -> Bitmaps.find(call, index))
-                .toList();
-        int length = sources.stream().mapToInt(Slice::length).max().orElseThrow();
         Slice key = call.word(2);
         if (length == 0) {
             call.database().delete(key);
+        } else if (call.database().edit(key, SET) instanceof StringValue old && canOverwrite(old, length, sources)) {
+            call.database().setDeadline(old, Database.NO_DEADLINE, SET);
+            combine(operator, sources, old);
         } else {
             try (Staging staging = call.keyspace().newStaging(key)) {
                 StringValue result = staging.database().create(key, StringValue.TYPE, KeyEvent.QUIET);
                 result.padTo(length);
-                combine(operation, sources, result);
+                combine(operator, sources, result);
                 staging.publish(call.database(), SET);
             }
         }
         call.reply().integer(length);
     }
 
-    private static void combine(Operation operation, List<Slice> sources, StringValue result) {
-        int length = result.length();
-        long[] words = new long[(Math.min(CHUNK_BYTES, length) + Long.BYTES - 1) / Long.BYTES];
-        ByteBuffer chunk = ByteBuffer.allocate(words.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        for (int at = 0; at < length; at += CHUNK_BYTES) {
-            Arrays.fill(words, operation.initial());
-            for (Slice source : sources) {
-                for (int i = 0; i < words.length; i++) {
-                    words[i] = operation.apply(words[i], Bits.wordAt(source, at + i * Long.BYTES));
-                }
+    private static Operator operatorOf(Call call) {
+        if (call.is(1, "not")) {
+            if (call.size() != FIRST_SOURCE + 1) {
+                throw Errors.of("BITOP NOT must be called with a single source key.");
             }
-            chunk.asLongBuffer().put(words);
-            result.write(at, Slice.of(chunk.array()).part(0, Math.min(CHUNK_BYTES, length - at)));
+            return Operator.NAND;
         }
+        return switch (call.word(1).keyword()) {
+            case "and" -> Operator.AND;
+            case "or" -> Operator.OR;
+            case "xor" -> Operator.XOR;
+            default -> throw Errors.syntax();
+        };
+    }
+
+    /** Only the first two sources are read before the result is written. */
+    private static boolean canOverwrite(StringValue old, int length, List<@Nullable StringValue> sources) {
+        return old.length() == length && sources.lastIndexOf(old) < 2;
+    }
+
+    private static void combine(Operator operator, List<@Nullable StringValue> sources, StringValue value) {
+        Slice whole = value.bytesToChange();
+        for (int at = 0; at < whole.length(); at += PIECE_BYTES) {
+            Slice result = pieceOf(whole, at);
+            Slice first = pieceOf(bytesOf(sources.get(0)), at);
+            if (sources.size() == 1) {
+                // With itself, NAND inverts a string, and AND copies it as the other operators would.
+                Bitwise.combine(operator == Operator.NAND ? operator : Operator.AND, first, first, result);
+            }
+            for (int i = 1; i < sources.size(); i++) {
+                combinePadded(operator, i == 1 ? first : result, pieceOf(bytesOf(sources.get(i)), at), result);
+            }
+        }
+    }
+
+    /** An operand that is shorter than the result goes on with zeros. */
+    private static void combinePadded(Operator operator, Slice left, Slice right, Slice result) {
+        int common = Math.min(left.length(), right.length());
+        Bitwise.combine(operator, left.part(0, common), right.part(0, common), result.part(0, common));
+        Slice longer = left.length() > common ? left : right;
+        int end = operator == Operator.AND ? common : longer.length();
+        result.overwrite(common, longer.part(common, end - common));
+        result.zero(end, result.length() - end);
+    }
+
+    private static Slice pieceOf(Slice bytes, int at) {
+        return at < bytes.length() ? bytes.part(at, Math.min(PIECE_BYTES, bytes.length() - at)) : EMPTY;
+    }
+
+    private static Slice bytesOf(@Nullable StringValue value) {
+        return value == null ? EMPTY : value.bytes();
     }
 }

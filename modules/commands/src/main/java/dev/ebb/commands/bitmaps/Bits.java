@@ -1,5 +1,6 @@
 package dev.ebb.commands.bitmaps;
 
+import dev.ebb.base.bytes.Bitwise;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.types.StringValue;
 
@@ -24,12 +25,7 @@ final class Bits {
     /** Counts the ones from one bit up to, but without, another. Both are within the string. */
     static long count(Slice bytes, long from, long to) {
         long count = (long) onesInByteBefore(bytes, to) - onesInByteBefore(bytes, from);
-        int at = byteOf(from);
-        int end = byteOf(to);
-        for (; at <= end - Long.BYTES; at += Long.BYTES) {
-            count += Long.bitCount(bytes.longAt(at));
-        }
-        return count + Long.bitCount(bytes.littleEndianAt(at, end - at));
+        return count + Bitwise.countOnes(bytes.part(byteOf(from), byteOf(to) - byteOf(from)));
     }
 
     /** Finds the first one or zero from one bit up to, but without, another. */
@@ -37,8 +33,10 @@ final class Bits {
         long flip = one ? 0 : -1;
         int at = byteOf(from);
         long matches = Long.reverseBytes(wordAt(bytes, at) ^ flip) & (-1L >>> placeInByte(from));
-        while (matches == 0 && at + Long.BYTES < bytesFor(to)) {
+        int end = Math.min(bytesFor(to), bytes.length());
+        if (matches == 0 && at + Long.BYTES < bytesFor(to)) {
             at += Long.BYTES;
+            at += at < end ? Bitwise.countUniformBytes(bytes.part(at, end - at), !one) : 0;
             matches = Long.reverseBytes(wordAt(bytes, at) ^ flip);
         }
         long found = (long) at * Byte.SIZE + Long.numberOfLeadingZeros(matches);
@@ -66,7 +64,7 @@ final class Bits {
     }
 
     /** Eight bytes, little-endian. */
-    static long wordAt(Slice bytes, int at) {
+    private static long wordAt(Slice bytes, int at) {
         int left = bytes.length() - at;
         return left >= Long.BYTES ? bytes.longAt(at) : bytes.littleEndianAt(at, Math.max(0, left));
     }

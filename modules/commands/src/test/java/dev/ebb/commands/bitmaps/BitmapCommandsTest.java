@@ -1,11 +1,13 @@
 package dev.ebb.commands.bitmaps;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.TestNode;
 import java.math.BigInteger;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -84,6 +86,37 @@ class BitmapCommandsTest {
                 EXISTS long -> 0
                 BITOP NOT a b c -> -ERR BITOP NOT must be called with a single source key.
                 """);
+    }
+
+    @Test
+    void bitopAgreesWithABitSetWhicheverSourceItOverwrites() {
+        List<String> keys = List.of("a", "b", "c");
+        for (int round = 0; round < 60; round++) {
+            String operator = List.of("AND", "OR", "XOR").get(round % 3);
+            BitSet expected = null;
+            for (String key : keys) {
+                byte[] bytes = new byte[random.nextBoolean() ? 20_011 : random.nextInt(20_011)];
+                for (int i = 0; i < bytes.length; i++) {
+                    bytes[i] = (byte) random.nextInt(128);
+                }
+                node.ask("SET", key, new String(bytes, US_ASCII));
+                BitSet bits = BitSet.valueOf(bytes);
+                if (expected == null) {
+                    expected = bits;
+                } else if (operator.equals("AND")) {
+                    expected.and(bits);
+                } else if (operator.equals("OR")) {
+                    expected.or(bits);
+                } else {
+                    expected.xor(bits);
+                }
+            }
+            String target = keys.get(random.nextInt(3));
+            node.call("BITOP " + operator + " " + target + " a b c");
+            assertThat(BitSet.valueOf(node.ask("GET", target).text().getBytes(US_ASCII)))
+                    .isEqualTo(expected);
+            node.expect("BITCOUNT " + target + " -> " + expected.cardinality());
+        }
     }
 
     @Test

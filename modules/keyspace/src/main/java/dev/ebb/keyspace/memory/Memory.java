@@ -86,15 +86,7 @@ public final class Memory implements AutoCloseable {
     }
 
     public void zero(long ref, int at, int length) {
-        OffHeap buffer = buffer(ref);
-        int next = offset(ref) + at;
-        int end = next + length;
-        for (; next <= end - Long.BYTES; next += Long.BYTES) {
-            buffer.putLong(next, 0);
-        }
-        for (; next < end; next++) {
-            buffer.put(next, (byte) 0);
-        }
+        buffer(ref).zero(offset(ref) + at, length);
     }
 
     /**

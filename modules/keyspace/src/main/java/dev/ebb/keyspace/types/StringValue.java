@@ -3,25 +3,28 @@ package dev.ebb.keyspace.types;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.LongString;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
 
-/** A string of bytes, always packed into its key's record. */
+/** A string of bytes: packed into its key's record, or a {@link LongString}. */
 public final class StringValue extends Value {
-    public static final ValueType<StringValue> TYPE = new ValueType<>(0, "string", StringValue.class, StringValue::new);
+    public static final ValueType<StringValue> TYPE =
+            new ValueType<>(ValueType.STRING_ID, "string", StringValue.class, StringValue::new);
 
     /** The longest string that Redis calls {@code embstr}. */
     private static final int EMBEDDED_BYTES = 44;
 
     private final byte[] digits = new byte[Numbers.MAX_WIDTH];
     private final Slice number = new Slice();
+    private final Slice linked = new Slice();
 
     private StringValue(Entry entry) {
         super(entry);
     }
 
     public Slice bytes() {
-        return entry.payload();
+        return entry.isLinked() ? LongString.bytes(entry.memory(), entry.root(), linked) : entry.payload();
     }
 
     public int length() {
@@ -30,7 +33,16 @@ public final class StringValue extends Value {
 
     /** Replaces the bytes and keeps the deadline. */
     public void set(Slice bytes) {
-        entry.setPayload(bytes);
+        if (bytes.length() > entry.packing().stringBytes) {
+            LongString.resize(entry, bytes.length(), linked.wrap(bytes, 0, 0));
+            bytes().overwrite(0, bytes);
+        } else if (entry.isLinked()) {
+            long block = entry.root();
+            entry.unlink(bytes);
+            entry.free(block);
+        } else {
+            entry.setPayload(bytes);
+        }
     }
 
     public void set(long value) {
@@ -40,18 +52,51 @@ public final class StringValue extends Value {
 
     /** Overwrites from an offset on, and first pads with zeros if the string is too short. */
     public void write(int offset, Slice bytes) {
-        padTo(offset + bytes.length());
-        entry.write(offset, bytes);
+        int oldLength = length();
+        if (offset + bytes.length() > oldLength) {
+            lengthen(offset + bytes.length());
+            bytes().zero(oldLength, Math.max(0, offset - oldLength));
+        }
+        bytesToChange().overwrite(offset, bytes);
     }
 
     /** Overwrites a byte that is there. */
     public void writeByte(int offset, int oneByte) {
-        entry.writeByte(offset, oneByte);
+        bytesToChange().overwrite(offset, (byte) oneByte);
+    }
+
+    /** The bytes, for a caller that is about to change them where they are. */
+    public Slice bytesToChange() {
+        entry.beginChange();
+        return bytes();
     }
 
     public void padTo(int length) {
-        if (length > length()) {
-            entry.extendPayload(length);
+        int oldLength = length();
+        if (length > oldLength) {
+            lengthen(length);
+            bytes().zero(oldLength, length - oldLength);
+        }
+    }
+
+    @Override
+    protected boolean disposeSome() {
+        entry.free(entry.root());
+        return true;
+    }
+
+    @Override
+    protected long relocateSome(long cursor) {
+        entry.root(entry.relocate(entry.root()));
+        return 0;
+    }
+
+    /** The added bytes are whatever the memory held. */
+    private void lengthen(int length) {
+        if (entry.isLinked() || length > entry.packing().stringBytes) {
+            LongString.resize(entry, length, bytes());
+        } else {
+            entry.splice(length(), 0, length - length());
         }
     }
 

@@ -1,0 +1,70 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.memory.Allocator;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.SizeClasses;
+
+/**
+ * The one block of a linked string.
+ *
+ * <pre>
+ * | length: 4 | unused: 4 | bytes |
+ * </pre>
+ *
+ * <p>A record holds its key's name, so RENAME and MOVE write a new one. A long string is linked so that they have only
+ * the link to copy.
+ */
+public final class LongString {
+    private static final int HEADER_BYTES = 8;
+
+    private LongString() {}
+
+    /** Points the view at the string's bytes, and returns it. */
+    public static Slice bytes(Memory memory, long block, Slice view) {
+        return memory.view(block, HEADER_BYTES, memory.getInt(block, 0), view);
+    }
+
+    /** Gives a string another length and keeps its first bytes. It links a packed one, and may move a linked one. */
+    public static void resize(Entry entry, int length, Slice kept) {
+        entry.beginChange();
+        if (suits(entry, length)) {
+            entry.memory().putInt(entry.root(), 0, length);
+            return;
+        }
+        long block = create(entry, length, kept);
+        if (entry.isLinked()) {
+            entry.free(entry.root());
+            entry.root(block);
+            return;
+        }
+        try {
+            entry.link(block);
+        } catch (MemoryExhaustedException e) {
+            entry.free(block);
+            throw e;
+        }
+    }
+
+    /** Whether a string has a block of the size that this length takes, so that resizing it needs no memory. */
+    static boolean suits(Entry string, int length) {
+        return string.isLinked() && string.ownedBytes() == SizeClasses.round(Math.addExact(HEADER_BYTES, length));
+    }
+
+    /** Replaces the bytes of a changing string whose block {@link #suits} the new ones. */
+    static void overwrite(Entry string, Slice bytes) {
+        fill(string.memory(), string.root(), bytes.length(), bytes);
+    }
+
+    static long create(Allocator owner, int length, Slice firstBytes) {
+        long block = owner.allocate(Math.addExact(HEADER_BYTES, length));
+        fill(owner.memory(), block, length, firstBytes);
+        return block;
+    }
+
+    private static void fill(Memory memory, long block, int length, Slice firstBytes) {
+        memory.putInt(block, 0, length);
+        memory.put(block, HEADER_BYTES, firstBytes);
+    }
+}
