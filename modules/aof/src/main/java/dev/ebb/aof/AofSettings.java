@@ -71,4 +71,8 @@ public final class AofSettings {
                 false,
                 "Puts off the fsyncs of `everysec` while a snapshot is being written. It never weakens `always`.");
     }
+
+    public boolean isEnabled() {
+        return enabled.get();
+    }
 }

@@ -64,6 +64,8 @@ public final class TrainingRun {
                 portText,
                 "--dir",
                 folder,
+                "--warm-up",
+                "no",
                 "--appendonly",
                 "yes",
                 "--enable-debug-command",

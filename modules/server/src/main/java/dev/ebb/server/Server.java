@@ -1,8 +1,11 @@
 package dev.ebb.server;
 
 import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.Worker;
+import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
+import dev.ebb.base.settings.Thresholds;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
@@ -27,6 +30,7 @@ import dev.ebb.server.plugin.Plugin;
 import dev.ebb.server.plugin.PluginContext;
 import dev.ebb.server.replication.SocketDialer;
 import dev.ebb.server.tls.Tls;
+import dev.ebb.server.warmup.WarmUp;
 import io.netty.buffer.ByteBufAllocator;
 import java.io.IOException;
 import java.security.SecureRandom;
@@ -54,12 +58,12 @@ final class Server implements AutoCloseable {
     /** Given up to log an OutOfMemoryError, for which a full heap would have no room. */
     private final List<byte[]> roomToReport = new ArrayList<>(List.of(new byte[REPORT_BYTES]));
 
-    private final Directives directives = new Directives();
-
+    private final Directives directives;
+    private final Directive<Boolean> warmUp;
     private final List<ThreadWorker> workers = new ArrayList<>();
-    private final DataFolder folder = new DataFolder(directives);
-    private final PidFile pidFile = new PidFile(directives, folder);
-    private final Tls tls = new Tls(folder, directives);
+    private final DataFolder folder;
+    private final PidFile pidFile;
+    private final Tls tls;
     private final Reactor reactor;
     private final NodeCore core;
     private final IdleTargets migrationTargets;
@@ -77,15 +81,41 @@ final class Server implements AutoCloseable {
     private volatile boolean crashed;
 
     Server() {
-        this(System::currentTimeMillis, ByteBufAllocator.DEFAULT, new DirectMemory());
+        this(null, Thresholds.USUAL);
+    }
+
+    /**
+     * A throwaway server is made here too, because compiled code depends on the very classes of the clock and the buffers.
+     *
+     * @param scratch takes the place of the data folder
+     */
+    Server(@Nullable Disk scratch, Thresholds thresholds) {
+        this(System::currentTimeMillis, ByteBufAllocator.DEFAULT, new DirectMemory(), scratch, thresholds);
     }
 
     /** For a server in another program's JVM, whose direct memory may hold garbage, and so cannot be measured. */
     Server(EpochClock wall, ByteBufAllocator buffers) {
-        this(wall, buffers, MemorySource.SYSTEM);
+        this(wall, buffers, MemorySource.SYSTEM, null, Thresholds.USUAL);
+        warmUp.set(false);
     }
 
-    private Server(EpochClock wall, ByteBufAllocator buffers, MemorySource memory) {
+    private Server(
+            EpochClock wall,
+            ByteBufAllocator buffers,
+            MemorySource memory,
+            @Nullable Disk scratch,
+            Thresholds thresholds) {
+        directives = new Directives(thresholds);
+        warmUp = directives
+                .yesNo(
+                        "warm-up",
+                        true,
+                        "Whether a new server rehearses its work while it is idle, so that clients do not wait for the JIT"
+                                + " compiler later. An embedded server and a member of a group never do.")
+                .fixedAtStart();
+        folder = new DataFolder(directives);
+        pidFile = new PidFile(directives, folder);
+        tls = new Tls(folder, directives);
         reactor = new Reactor(buffers);
         Clock clock = new Clock(wall, System::nanoTime);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
@@ -96,7 +126,7 @@ final class Server implements AutoCloseable {
                         random,
                         new SecureRandom(),
                         memory,
-                        folder,
+                        scratch == null ? folder : scratch,
                         this::newWorker,
                         dialer,
                         this::port,
@@ -132,6 +162,10 @@ final class Server implements AutoCloseable {
         return core;
     }
 
+    Listeners listeners() {
+        return listeners;
+    }
+
     /** Completes as {@link Node#start} says. */
     CompletionStage<Void> ready() {
         return ready;
@@ -160,6 +194,31 @@ final class Server implements AutoCloseable {
         }
     }
 
+    /** Serves until it is stopped, without a port, a plug-in, a lock on its files or anything else that others could notice. */
+    void runUnannounced() throws IOException {
+        node = new Node(core, new AofAndReplicas(core));
+        core.engine().access().users().start();
+        announceReadyAfter(node.start());
+        serve(node);
+    }
+
+    /**
+     * Call this once the server is ready. A member of a group does not warm up: it runs other code than a throwaway server
+     * would, and a heartbeat that a rehearsal delayed could cost an election.
+     */
+    void warmUp() {
+        if (warmUp.get() && replication().isPresent()) {
+            boolean withAof = core.aofSettings().isEnabled();
+            WarmUp.start(ThrowawayServer.factory(), withAof, reactor, this::hasLongWork);
+        }
+    }
+
+    private boolean hasLongWork() {
+        return core.engine().loader().isLoading()
+                || core.engine().snapshots().isBusy()
+                || core.shutdown().isUnderWay();
+    }
+
     private Node start() throws IOException, ConfigException {
         if (!configuration().ignored().isEmpty()) {
             LOG.warn(
@@ -180,6 +239,12 @@ final class Server implements AutoCloseable {
         for (Plugin plugin : plugins) {
             plugin.open();
         }
+        announceReadyAfter(loading);
+        listeners.accept();
+        return built;
+    }
+
+    private void announceReadyAfter(CompletionStage<Void> loading) {
         loading.whenComplete((loaded, failure) -> {
             if (failure == null) {
                 ready.complete(null);
@@ -187,8 +252,6 @@ final class Server implements AutoCloseable {
                 ready.completeExceptionally(failure);
             }
         });
-        listeners.accept();
-        return built;
     }
 
     private int serve(Node started) {

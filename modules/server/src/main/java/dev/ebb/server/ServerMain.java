@@ -62,6 +62,7 @@ public final class ServerMain {
                 (thread, e) -> LOG.error("The thread {} has ended at an internal error", thread.getName(), e));
         Signals.onTermination(server::requestShutdown);
         HeapTrimmer.start();
+        server.ready().thenRun(server::warmUp);
         LOG.info(
                 "Ebb {} is starting, as process {}",
                 Version.ebb(),

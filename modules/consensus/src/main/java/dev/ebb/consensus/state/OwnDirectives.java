@@ -13,6 +13,7 @@ final class OwnDirectives {
             "unixsocketperm",
             "replica-announce-ip",
             "replica-priority",
+            "warm-up",
             "consensus-peers",
             "consensus-routes");
 

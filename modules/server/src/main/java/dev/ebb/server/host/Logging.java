@@ -93,7 +93,7 @@ public final class Logging {
         @Override
         public void publish(LogRecord record) {
             try {
-                if (isLoggable(record)) {
+                if (isLoggable(record) && !UnloggedThreads.includeCurrent()) {
                     write(format.format(record));
                 }
             } catch (IOException e) {

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What Linux has counted for this process. Other systems have no such files, and the figures are absent. */
-final class ProcessUsage {
+public final class ProcessUsage {
     private static final double TICKS_PER_SECOND = 100;
 
     /**
@@ -20,6 +20,8 @@ final class ProcessUsage {
 
     private static final Pattern RESIDENT_KIB = Pattern.compile("VmRSS:\\s*(\\d+)");
 
+    private static final Pattern MAPPED_KIB = Pattern.compile("VmSize:\\s*(\\d+)");
+    private static final Pattern MAX_ADDRESS_BYTES = Pattern.compile("Max address space\\s+(\\d{1,18})");
     private static final Pattern MAX_OPEN_FILES = Pattern.compile("Max open files\\s+(\\d+)");
 
     record CpuSeconds(double user, double system) {}
@@ -35,6 +37,13 @@ final class ProcessUsage {
 
     static Optional<Long> residentBytes() {
         return find(RESIDENT_KIB, "/proc/self/status").map(size -> Long.parseLong(size.group(1)) * 1024);
+    }
+
+    /** How much more the process may map. It is also absent if there is no {@code ulimit -v}. */
+    public static Optional<Long> spareAddressBytes() {
+        return find(MAX_ADDRESS_BYTES, "/proc/self/limits")
+                .flatMap(limit -> find(MAPPED_KIB, "/proc/self/status")
+                        .map(mapped -> Long.parseLong(limit.group(1)) - Long.parseLong(mapped.group(1)) * 1024));
     }
 
     static Optional<Long> descriptorLimit() {

@@ -115,6 +115,13 @@ public final class Listeners {
         }
     }
 
+    /** In place of {@link #open} and {@link #accept}, takes clients at a port that the OS chooses, until its channel is closed. */
+    public ChannelFuture openLoopbackPort() {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        addresses = new BindAddresses(List.of(loopback));
+        return forClients(tcpBootstrap(loopback), false).bind(loopback, 0);
+    }
+
     /** Whether a client that dials this address reaches this server. */
     public boolean listensOn(InetSocketAddress dialed) throws IOException {
         if (dialed.isUnresolved()
@@ -176,9 +183,19 @@ public final class Listeners {
     }
 
     private void bind(ServerBootstrap bootstrap, SocketAddress address, boolean isTls) throws IOException {
-        ChannelFuture bound = bootstrap
-                .option(ChannelOption.SO_BACKLOG, backlog.get())
+        ChannelFuture bound = forClients(bootstrap, isTls)
                 .option(ChannelOption.AUTO_READ, false)
+                .bind(address);
+        reactor.await(bound);
+        if (!bound.isSuccess()) {
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        opened.add(bound.channel());
+    }
+
+    private ServerBootstrap forClients(ServerBootstrap bootstrap, boolean isTls) {
+        return bootstrap
+                .option(ChannelOption.SO_BACKLOG, backlog.get())
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
@@ -196,13 +213,7 @@ public final class Listeners {
                         channel.pipeline().addLast(client);
                         reactor.offerReadsTo(client);
                     }
-                })
-                .bind(address);
-        reactor.await(bound);
-        if (!bound.isSuccess()) {
-            throw new IOException(bound.cause().getMessage(), bound.cause());
-        }
-        opened.add(bound.channel());
+                });
     }
 
     private void configure(ChannelConfig config, boolean isTls) {

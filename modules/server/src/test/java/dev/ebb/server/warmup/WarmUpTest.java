@@ -1,0 +1,190 @@
+package dev.ebb.server.warmup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.base.io.Disk;
+import dev.ebb.base.settings.Thresholds;
+import dev.ebb.server.ThrowawayServer;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class WarmUpTest {
+    private static final long STEP_NANOS = 1_000_000;
+
+    private final Throwaway.Factory real = ThrowawayServer.factory();
+    private final List<InetSocketAddress> openPorts = new ArrayList<>();
+    private BooleanSupplier idle = () -> true;
+    private Supplier<Optional<String>> shortage = Optional::empty;
+    private int startsThatSucceed = Integer.MAX_VALUE;
+    private long stepNanos = STEP_NANOS;
+    private long nanos;
+    private int started;
+    private int running;
+    private int sleeps;
+    private int collections;
+
+    @AfterEach
+    void nothingIsLeftOpen() {
+        assertThat(running).isZero();
+        assertThat(openPorts).isEmpty();
+    }
+
+    @Test
+    void itEndsOnceTheCompilerHasSettled() throws IOException {
+        stepNanos = 1;
+
+        assertThat(warmUp().run()).isEqualTo(WarmUp.MIN_ROUNDS);
+        assertThat(started).isEqualTo(3);
+        assertThat(collections).isOne();
+    }
+
+    @Test
+    void theWorkSucceedsWithAnAofToo() throws IOException {
+        try (var rehearsal = new Rehearsal(this::start, () -> {})) {
+            Rehearsal.Rounds rounds = rehearsal.begin(true);
+            rounds.playNext();
+            rounds.playNext();
+            assertThat(running).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void nothingStartsWhileTheServerIsBusy() {
+        idle = () -> sleeps == 1000;
+        shortage = () -> Optional.of("heap");
+
+        assertThatThrownBy(warmUp()::run).hasMessage("the process is short of heap");
+        assertThat(sleeps).isEqualTo(1000);
+        assertThat(started).isZero();
+    }
+
+    @Test
+    void aServerThatBecomesBusyHasEverythingBackUntilItIsIdleAgain() {
+        stepNanos = 50 * STEP_NANOS;
+        idle = () -> running == 0;
+
+        assertThatThrownBy(warmUp()::run).hasMessage("the server is too busy");
+        assertThat(started).isEqualTo(WarmUp.MAX_ATTEMPTS);
+        assertThat(collections).isZero();
+    }
+
+    @Test
+    void aShortageOnTheWayEndsIt() {
+        shortage = () -> running == 3 ? Optional.of("descriptors") : Optional.empty();
+
+        assertThatThrownBy(warmUp()::run).hasMessage("the process is short of descriptors");
+        assertThat(started).isEqualTo(3);
+    }
+
+    @Test
+    void itsTimeIsLimited() {
+        stepNanos = WarmUp.MAX_NANOS / 10;
+
+        assertThatThrownBy(warmUp()::run).hasMessage("its time is up after 0 rounds");
+    }
+
+    @Test
+    void aServerThatFailsToStartTakesTheOthersWithIt() {
+        startsThatSucceed = 2;
+
+        assertThatThrownBy(warmUp()::run).hasMessageContaining("a throwaway server does not start");
+        assertThat(started).isEqualTo(2);
+    }
+
+    @Test
+    void aPortIsClosedOnceItsClientHasConnected() throws IOException {
+        List<InetSocketAddress> ports = new ArrayList<>();
+        try (var server = new PrivateServer(this::start, "secret", "--hz 10")) {
+            server.admit(address -> {
+                ports.add(address);
+                try (var own = new RehearsalClient(address)) {
+                    own.call("RESET");
+                }
+            });
+
+            assertThat(ports.get(0).getAddress().isLoopbackAddress()).isTrue();
+            assertThatThrownBy(() -> new RehearsalClient(ports.get(0))).isInstanceOf(ConnectException.class);
+        }
+    }
+
+    @Test
+    void anotherClientThatComesMeanwhileIsNeverLetIn() throws IOException {
+        List<RehearsalClient> clients = new ArrayList<>();
+        try (var server = new PrivateServer(this::start, "secret", "--hz 10")) {
+            server.connect().call("SET key value");
+            PrivateServer.Visit twoClients = address -> {
+                while (clients.size() < 2) {
+                    clients.add(new RehearsalClient(address));
+                    assertThatThrownBy(() -> clients.get(clients.size() - 1).call("GET key"))
+                            .hasMessageContaining("NOAUTH");
+                }
+            };
+
+            assertThatThrownBy(() -> server.admit(twoClients)).hasMessageContaining("another program has connected");
+            for (RehearsalClient client : clients) {
+                try (client) {
+                    assertThatThrownBy(() -> client.call("GET key")).hasMessageContaining("NOAUTH");
+                }
+            }
+        }
+    }
+
+    private WarmUp warmUp() {
+        Leeway leeway = new Leeway() {
+            @Override
+            public boolean isIdle() {
+                return idle.getAsBoolean();
+            }
+
+            @Override
+            public Optional<String> shortage() {
+                return shortage.get();
+            }
+
+            @Override
+            public long compilingMs() {
+                return 0;
+            }
+
+            @Override
+            public void collectGarbage() {
+                collections++;
+            }
+        };
+        return new WarmUp(this::start, false, leeway, () -> nanos += stepNanos, sleepNanos -> sleeps++);
+    }
+
+    private Throwaway start(List<String> arguments, Disk disk, Thresholds thresholds) throws IOException {
+        Throwaway server = real.start(started < startsThatSucceed ? arguments : List.of("--hz", "x"), disk, thresholds);
+        started++;
+        running++;
+        return new Throwaway() {
+            @Override
+            public InetSocketAddress openPort() throws IOException {
+                openPorts.add(server.openPort());
+                return openPorts.get(0);
+            }
+
+            @Override
+            public void closePort() throws IOException {
+                server.closePort();
+                openPorts.clear();
+            }
+
+            @Override
+            public void close() {
+                server.close();
+                running--;
+            }
+        };
+    }
+}
