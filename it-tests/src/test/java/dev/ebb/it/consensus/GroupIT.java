@@ -135,6 +135,27 @@ class GroupIT {
         assertThat(trio.nodes()).extracting(node -> node.client().get("token")).containsOnly("7");
     }
 
+    @Tag("soak")
+    @Test
+    void aGroupOfFiveGoesOnWithoutTwoAndStopsWithoutThree() {
+        Trio five = new Trio(processes, 5).start();
+        five.leader().client().rpush("order", "all");
+        Server first = five.kill(five.leader());
+        five.leader().client().rpush("order", "four");
+        Server second = five.kill(five.leader());
+        Jedis db = five.leader().connect();
+        db.rpush("order", "three");
+
+        Server third = five.kill(five.followers().get(0));
+        assertThatThrownBy(() -> db.llen("order")).isInstanceOf(JedisException.class);
+
+        Stream.of(first, second, third).forEach(five::launch);
+        five.awaitWhole();
+        assertThat(five.nodes())
+                .extracting(node -> node.connect().lrange("order", 0, -1))
+                .containsOnly(List.of("all", "four", "three"));
+    }
+
     @Test
     void theLogIsCompactedAndNodesThatLagOrAreNewCatchUpFromTheSnapshot() {
         Trio trio = new Trio(processes, "--consensus-compact-size", "1mb", DEBUG[0], DEBUG[1]).start();
