@@ -36,12 +36,6 @@
       <version>${ratis.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-commands</artifactId>
       <version>${project.version}</version>

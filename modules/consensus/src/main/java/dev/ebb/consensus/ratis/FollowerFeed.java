@@ -18,6 +18,7 @@ import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.util.AwaitForSignal;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +51,7 @@ final class FollowerFeed extends GrpcLogAppender {
     private static final Duration LONG_STEP = Duration.ofSeconds(2);
     private static final long NEVER = Long.MAX_VALUE;
 
+    private final FeedSignal signal = new FeedSignal(this);
     private final Peers peers;
     private final long heartbeatMs;
     private String lastFailure = "";
@@ -131,6 +133,11 @@ final class FollowerFeed extends GrpcLogAppender {
         return isIdle && replyNextIndex <= matchIndex
                 ? replyNextIndex
                 : super.getNextIndexForInconsistency(requestFirstIndex, replyNextIndex);
+    }
+
+    @Override
+    public AwaitForSignal getEventAwaitForSignal() {
+        return signal;
     }
 
     /** Ratis also says yes while it has no stream, and so would spin for as long as an idle follower is down. */

@@ -31,6 +31,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftPeerId;
@@ -253,14 +254,15 @@ public final class RatisRaft implements Raft {
     public CompletableFuture<Long> append(LogEntry entry) {
         return submit(
                 appending,
-                () -> server.submitClientRequestAsync(RaftClientRequest.newBuilder()
-                        .setClientId(division.client())
-                        .setServerId(server.getId())
-                        .setGroupId(Peers.GROUP)
-                        .setCallId(division.nextCall())
-                        .setType(RaftClientRequest.writeRequestType())
-                        .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(entry.encode())))
-                        .build()));
+                () -> writable()
+                        .submitClientRequestAsync(RaftClientRequest.newBuilder()
+                                .setClientId(division.client())
+                                .setServerId(server.getId())
+                                .setGroupId(Peers.GROUP)
+                                .setCallId(division.nextCall())
+                                .setType(RaftClientRequest.writeRequestType())
+                                .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(entry.encode())))
+                                .build()));
     }
 
     @Override
@@ -307,6 +309,11 @@ public final class RatisRaft implements Raft {
                         task -> daemons("ebb-raft-close").newThread(task).start())
                 .completeOnTimeout(null, CLOSE_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
+    }
+
+    /** A division takes requests itself. The server would hand each to another thread first, and wait for that. */
+    private RaftClientAsynchronousProtocol writable() {
+        return division.get() instanceof RaftClientAsynchronousProtocol own ? own : server;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Ratis logs a failure.
