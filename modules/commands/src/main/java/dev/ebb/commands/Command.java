@@ -32,6 +32,7 @@ public final class Command {
     private final String summary;
     private final int arity;
     private final int flagBits;
+    private final int memberIndex;
     private final Set<Flag> flagsView;
     private final @Nullable FlagRule flagRule;
     private final List<Keys> keys;
@@ -49,6 +50,7 @@ public final class Command {
         arity = declaration.arity;
         flagsView = Collections.unmodifiableSet(EnumSet.copyOf(declaration.flags));
         flagBits = flagsView.stream().mapToInt(Command::bit).sum();
+        memberIndex = declaration.memberIndex;
         flagRule = declaration.flagRule;
         keys = List.copyOf(declaration.keys);
         isBrief = declaration.isBrief || (has(Flag.FAST) && !keys.isEmpty());
@@ -79,6 +81,11 @@ public final class Command {
 
     public int arity() {
         return arity;
+    }
+
+    /** See {@link Declaration#memberAt}. 0 for a command that looks up no member. */
+    public int memberIndex() {
+        return memberIndex;
     }
 
     public boolean accepts(int words) {
@@ -153,6 +160,7 @@ public final class Command {
         private String summary = "";
         private int arity;
         private boolean isBrief;
+        private int memberIndex;
         private @Nullable FlagRule flagRule;
         private @Nullable Consumer<Call> handler;
 
@@ -190,6 +198,12 @@ public final class Command {
 
         public Declaration keys(Keys... more) {
             keys.addAll(List.of(more));
+            return this;
+        }
+
+        /** Says which word usually names a member or a field of the first key, so that it can be prefetched. */
+        public Declaration memberAt(int index) {
+            memberIndex = index;
             return this;
         }
 

@@ -295,6 +295,15 @@ public final class Database {
         return stored(table.hashOf(key), key);
     }
 
+    /** Listeners hear of a new key even if it replaces another, as with {@link #move}. */
+    void copyPacked(KeyRecord source, Slice newKey, KeyEvent event) {
+        long hash = table.hashOf(newKey);
+        Entry old = stored(hash, newKey);
+        expiry.live(old);
+        noteDeadline(newKey, null, source.deadlineMs());
+        markInserted(insert(old, hash, newKey, source.kind(), source.payload(), source.deadlineMs()), event, true);
+    }
+
     /** Takes a key out, with no word to listeners. */
     void remove(Entry entry) {
         deleter.remove(entry);

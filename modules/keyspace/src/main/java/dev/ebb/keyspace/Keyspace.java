@@ -12,6 +12,7 @@ import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.index.DeadlineHeap;
+import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
@@ -146,6 +147,28 @@ public final class Keyspace implements AutoCloseable {
 
     public Staging newStaging(Slice key) {
         return new Staging(newDatabase(Staging.INDEX), key);
+    }
+
+    /** Copies a value with its deadlines to another name or database. A large one is built unseen, as that may fail. */
+    public void copy(Value source, Database target, Slice newKey, KeyEvent event) {
+        if (!source.entry.isLinked()) {
+            target.copyPacked(source.entry.record(), newKey, event);
+            return;
+        }
+        try (Staging staging = newStaging(newKey)) {
+            staging.database()
+                    .put(newKey, source.type(), new Slice(), source.deadlineMs(), KeyEvent.QUIET)
+                    .copyLinked(source);
+            staging.publish(target, event);
+        }
+    }
+
+    public DistinctNames newDistinctNames() {
+        return new DistinctNames(values.hasher);
+    }
+
+    public MemberPrefetcher newMemberPrefetcher() {
+        return new MemberPrefetcher(values);
     }
 
     public Prefetcher newPrefetcher() {

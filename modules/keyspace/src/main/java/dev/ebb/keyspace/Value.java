@@ -44,6 +44,17 @@ public abstract class Value {
         return 0;
     }
 
+    /** For {@link MemberPrefetcher}: names what a search for a member with this hash reads first. */
+    protected void warmIndex(long memberHash, CacheLines lines) {}
+
+    /** Names what that search reads next, once the index is warm. */
+    protected void warmMember(long memberHash, CacheLines lines) {}
+
+    /** Fills a value that has just been created with the contents of a linked one of the same type. */
+    protected void copyLinked(Value source) {
+        throw new IllegalStateException("a " + type().name() + " is never linked");
+    }
+
     public final ValueType<?> type() {
         return entry.type();
     }

@@ -198,7 +198,7 @@ class DatabaseTest {
     void noHashSeedComesFromTheGeneratorWhoseOutputClientsSee() {
         try (TestKeyspace seeded = new TestKeyspace(7)) {
             HashValue indexed = seeded.keyspace.database(3).create(A, HashValue.TYPE, SET);
-            indexed.put(A, B, Long.MAX_VALUE);
+            indexed.put(A, Slice.of("long".repeat(100)), Long.MAX_VALUE);
 
             assertThat(indexed.encoding()).isEqualTo("hashtable");
             assertThat(seeded.keyspace.random().nextLong()).isEqualTo(new SplittableRandom(7).nextLong());

@@ -198,16 +198,17 @@ public final class RespWriter {
     }
 
     public void real(double number) {
-        // Most scores are whole, and need no String on the way.
         boolean isWhole = Doubles.isPlainInteger(number);
         if (isWhole && resp3) {
             header(',', (long) number);
         } else if (isWhole) {
             bulk((long) number);
         } else if (resp3) {
-            line(',', Doubles.format(number));
+            appendShort(',', 1);
+            append(Doubles.spell(number));
+            endLine();
         } else {
-            bulk(Doubles.format(number));
+            bulk(Doubles.spell(number));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ebb.base.bytes;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -9,6 +11,9 @@ import java.util.regex.Pattern;
 
 /** Floating-point numbers as Redis reads and prints them. */
 public final class Doubles {
+    /** No double takes more bytes to write. */
+    private static final int MAX_WIDTH = 32;
+
     private static final Pattern DECIMAL = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d++)?+");
     private static final Pattern HEX = Pattern.compile(
             "[+-]?+0x(\\p{XDigit}++\\.?+\\p{XDigit}*+|\\.\\p{XDigit}++)(p[+-]?+\\d++)?+", Pattern.CASE_INSENSITIVE);
@@ -39,13 +44,16 @@ public final class Doubles {
     }
 
     /**
-     * Reads a long, or a short fraction such as {@code -12.5}, without allocating; NaN for all else. The digits and the
+     * Reads a long, a signed infinity, or a short fraction such as {@code -12.5}, without allocating; NaN for all else. The digits and the
      * power of ten are both exact doubles, so their quotient is correctly rounded.
      */
     private static double parsePlain(Slice text) {
         long whole = Numbers.parseOrMin(text);
         if (whole != Long.MIN_VALUE) {
             return (double) whole;
+        }
+        if (text.is("+inf") || text.is("-inf")) {
+            return text.byteAt(0) == '-' ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
         }
         int first = !text.isEmpty() && text.byteAt(0) == '-' ? 1 : 0;
         if (text.length() < first + 2 || text.length() > first + EXACT_DIGITS + 1) {
@@ -89,22 +97,58 @@ public final class Doubles {
 
     /** Like {@link #format}, but an integer that ends in many zeros gets an exponent too: {@code 1e+8}. */
     public static String formatCompactly(double value) {
-        if (Double.isNaN(value)) {
-            return "nan";
+        return spellCompactly(value).toString();
+    }
+
+    /** What {@link #format} returns, as bytes. */
+    public static Slice spell(double value) {
+        return isPlainInteger(value) ? Slice.of((long) value) : spellCompactly(value);
+    }
+
+    private static Slice spellCompactly(double value) {
+        byte[] target = new byte[MAX_WIDTH];
+        int end = target.length;
+        int start;
+        if (!Double.isFinite(value) || value == 0) {
+            byte[] word = (value == 0 ? "0" : Double.isNaN(value) ? "nan" : "inf").getBytes(US_ASCII);
+            start = end - word.length;
+            System.arraycopy(word, 0, target, start, word.length);
+        } else {
+            start = write(Grisu.digitsOf(Math.abs(value)), target, end);
         }
-        if (Math.copySign(1, value) < 0) {
-            return "-" + formatCompactly(-value);
+        if (!Double.isNaN(value) && Math.copySign(1, value) < 0) {
+            target[--start] = '-';
         }
-        if (Double.isInfinite(value)) {
-            return "inf";
-        }
-        BigDecimal decimal = value == 0 ? BigDecimal.ZERO : Grisu.digitsOf(value);
+        return new Slice().wrap(target, start, end - start);
+    }
+
+    /** Writes the number so that it ends just before {@code end}, and returns where it starts. */
+    private static int write(Grisu.Decimal decimal, byte[] target, int end) {
         int scale = decimal.scale();
-        int exponent = decimal.precision() - scale - 1;
+        int precision = Numbers.width(decimal.digits());
+        int exponent = precision - scale - 1;
         if (scale <= 0 ? scale > -8 : (scale < 7 || Math.abs(exponent) < 4)) {
-            return decimal.toPlainString();
+            return writePlain(decimal.digits(), scale, target, end);
         }
-        return decimal.movePointLeft(exponent).toPlainString() + (exponent < 0 ? "e" : "e+") + exponent;
+        int at = Numbers.write(Math.abs(exponent), target, end);
+        target[--at] = (byte) (exponent < 0 ? '-' : '+');
+        target[--at] = 'e';
+        return writePlain(decimal.digits(), precision - 1, target, at);
+    }
+
+    private static int writePlain(long digits, int scale, byte[] target, int end) {
+        int at = end;
+        long rest = digits;
+        for (int zeros = -scale; zeros > 0; zeros--) {
+            target[--at] = '0';
+        }
+        for (int decimals = scale; decimals > 0; decimals--, rest /= 10) {
+            target[--at] = (byte) ('0' + rest % 10);
+        }
+        if (scale > 0) {
+            target[--at] = '.';
+        }
+        return Numbers.write(rest, target, at);
     }
 
     /** As C's {@code %.17g}, which shows 0.1 as 0.10000000000000001. */

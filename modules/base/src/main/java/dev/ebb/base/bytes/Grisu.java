@@ -1,6 +1,5 @@
 package dev.ebb.base.bytes;
 
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,6 +18,8 @@ final class Grisu {
     private static final int FIRST_POWER = -348;
     private static final int POWER_STEP = 8;
     private static final int POWER_COUNT = 87;
+    private static final double DIGITS_PER_BIT = Math.log10(2);
+
     /** Within these, the whole part fits 32 bits and the fraction can be multiplied by ten. */
     private static final int MIN_POINT = 32;
 
@@ -26,6 +27,9 @@ final class Grisu {
     private static final List<Power> POWERS = IntStream.range(0, POWER_COUNT)
             .mapToObj(i -> Power.ofTen(FIRST_POWER + i * POWER_STEP))
             .toList();
+
+    /** The digits, divided by ten to the {@code scale}. */
+    record Decimal(long digits, int scale) {}
 
     /** Ten to the {@code decimal}, as {@code significand} times two to the {@code binary}. */
     private record Power(int decimal, long significand, int binary) {
@@ -57,7 +61,7 @@ final class Grisu {
     private Grisu() {}
 
     /** The value is finite and above zero. */
-    static BigDecimal digitsOf(double value) {
+    static Decimal digitsOf(double value) {
         int exponent = Math.max(Math.getExponent(value), Double.MIN_EXPONENT) - FRACTION_BITS;
         long significand = (long) Math.scalb(value, -exponent);
         int shift = Long.numberOfLeadingZeros(significand);
@@ -66,13 +70,13 @@ final class Grisu {
         Power power = powerFor(exponent - shift);
         long upper = power.times(exact + halfGap) - 1;
         long lower = power.times(exact - (significand == HIDDEN_BIT ? halfGap >>> 1 : halfGap)) + 1;
-        return generate(upper, upper - lower, upper - power.times(exact), power.pointFor(exponent - shift))
-                .scaleByPowerOfTen(-power.decimal);
+        Decimal scaled = generate(upper, upper - lower, upper - power.times(exact), power.pointFor(exponent - shift));
+        return new Decimal(scaled.digits, scaled.scale + power.decimal);
     }
 
     /** Where two powers would do, the first guess decides which, and so sometimes the last digit. */
     private static Power powerFor(int exponent) {
-        int index = ((int) (-(exponent + POWER_COUNT) * Math.log10(2)) - FIRST_POWER) / POWER_STEP;
+        int index = ((int) (-(exponent + POWER_COUNT) * DIGITS_PER_BIT) - FIRST_POWER) / POWER_STEP;
         while (POWERS.get(index).pointFor(exponent) > MAX_POINT) {
             index++;
         }
@@ -83,7 +87,7 @@ final class Grisu {
     }
 
     /** @param distance how far the double is below the upper end */
-    private static BigDecimal generate(long upper, long interval, long distance, int point) {
+    private static Decimal generate(long upper, long interval, long distance, int point) {
         long one = 1L << point;
         long whole = upper >>> point;
         long fraction = upper & (one - 1);
@@ -91,7 +95,7 @@ final class Grisu {
         for (long unit = 1_000_000_000; unit > 0; unit /= 10, scale++) {
             long rest = ((whole % unit) << point) + fraction;
             if (!isBelow(interval, rest)) {
-                return BigDecimal.valueOf(nearest(whole / unit, rest, unit << point, interval, distance), scale);
+                return new Decimal(nearest(whole / unit, rest, unit << point, interval, distance), scale);
             }
         }
         long digits = whole;
@@ -99,8 +103,7 @@ final class Grisu {
             digits = digits * 10 + ((fraction * 10) >>> point);
             fraction = (fraction * 10) & (one - 1);
             if (isBelow(fraction, interval * magnified)) {
-                return BigDecimal.valueOf(
-                        nearest(digits, fraction, one, interval * magnified, distance * magnified), scale);
+                return new Decimal(nearest(digits, fraction, one, interval * magnified, distance * magnified), scale);
             }
         }
     }

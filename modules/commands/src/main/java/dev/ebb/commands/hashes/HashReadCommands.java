@@ -30,14 +30,18 @@ public final class HashReadCommands {
                         .summary("Returns a field's value.")
                         .flags(READONLY, FAST)
                         .keys(Keys.at(1, RO, ACCESS))
+                        .memberAt(2)
                         .handler(call -> call.reply().bulkOrNil(valueOf(find(call), call.word(2)))),
                 Command.of("HMGET key field [field ...]")
                         .summary("Returns the values of several fields.")
                         .flags(READONLY, FAST)
                         .keys(Keys.at(1, RO, ACCESS))
+                        .memberAt(2)
                         .handler(call -> replyValues(call, find(call), call.wordsFrom(2))),
-                measure("HEXISTS key field", "Tells whether a field exists.", HashReadCommands::hexists),
-                measure("HSTRLEN key field", "Returns the length of a field's value.", HashReadCommands::hstrlen),
+                measure("HEXISTS key field", "Tells whether a field exists.", HashReadCommands::hexists)
+                        .memberAt(2),
+                measure("HSTRLEN key field", "Returns the length of a field's value.", HashReadCommands::hstrlen)
+                        .memberAt(2),
                 measure("HLEN key", "Returns the number of fields.", HashReadCommands::hlen),
                 listing("HGETALL key", "Returns all fields with their values.", HashReadCommands::hgetall),
                 listing("HKEYS key", "Returns the names of all fields.", call -> column(call, (name, value) -> name)),

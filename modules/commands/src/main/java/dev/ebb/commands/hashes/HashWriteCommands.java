@@ -31,31 +31,37 @@ public final class HashWriteCommands {
                         .summary("Sets fields, and returns how many are new.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, UPDATE))
+                        .memberAt(2)
                         .handler(call -> call.reply().integer(setAll(call))),
                 Command.of("HMSET key field value [field value ...]")
                         .summary("Sets fields.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, UPDATE))
+                        .memberAt(2)
                         .handler(HashWriteCommands::hmset),
                 Command.of("HSETNX key field value")
                         .summary("Sets a field unless it exists.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, INSERT))
+                        .memberAt(2)
                         .handler(HashWriteCommands::hsetnx),
                 Command.of("HDEL key field [field ...]")
                         .summary("Deletes fields, and the key with its last.")
                         .flags(WRITE, FAST)
                         .keys(Keys.at(1, RW, DELETE))
+                        .memberAt(2)
                         .handler(HashWriteCommands::hdel),
                 Command.of("HINCRBY key field increment")
                         .summary("Adds to an integer in a field.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, ACCESS, UPDATE))
+                        .memberAt(2)
                         .handler(HashWriteCommands::hincrby),
                 Command.of("HINCRBYFLOAT key field increment")
                         .summary("Adds to a decimal number in a field.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, ACCESS, UPDATE))
+                        .memberAt(2)
                         .handler(HashWriteCommands::hincrbyfloat));
     }
 

@@ -14,17 +14,12 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
-import dev.ebb.keyspace.Staging;
 import dev.ebb.keyspace.Value;
-import dev.ebb.rdb.codec.Destination;
-import dev.ebb.rdb.codec.ValueCopier;
 import java.util.List;
 
 /** Copying a key. */
 public final class CopyCommand {
     private static final KeyEvent COPY_TO = KeyEvent.generic("copy_to");
-
-    private final ValueCopier copier = new ValueCopier();
 
     public List<Command.Declaration> all() {
         return List.of(Command.of("COPY source destination [DB destination-db] [REPLACE]")
@@ -54,13 +49,7 @@ public final class CopyCommand {
             call.reply().flag(false);
             return;
         }
-        try (Staging staging = call.keyspace().newStaging(newKey)) {
-            copier.copy(
-                    source,
-                    new Destination(staging.database(), newKey, source.deadlineMs(), KeyEvent.QUIET),
-                    call.keyspace().buffers());
-            staging.publish(target, COPY_TO);
-        }
+        call.keyspace().copy(source, target, newKey, COPY_TO);
         call.reply().flag(true);
     }
 }

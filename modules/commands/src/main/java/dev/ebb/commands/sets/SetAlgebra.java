@@ -1,13 +1,12 @@
 package dev.ebb.commands.sets;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.sets.SetValue;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.agrona.collections.MutableLong;
@@ -19,29 +18,37 @@ final class SetAlgebra {
 
     private SetAlgebra() {}
 
-    static Collection<Slice> union(List<@Nullable SetValue> sets) {
-        Set<Slice> result = new LinkedHashSet<>();
-        present(sets).forEach(set -> set.forEach(member -> result.add(member.copy())));
-        return result;
+    static List<Slice> union(List<@Nullable SetValue> sets, DistinctNames names) {
+        present(sets).forEach(set -> set.forEach(names::add));
+        return names.all();
     }
 
-    static Collection<Slice> difference(List<@Nullable SetValue> sets) {
-        Set<Slice> result = new LinkedHashSet<>();
+    /** Much smaller sets are read once, so that many of them don't each cost a look-up for every member. */
+    static List<Slice> difference(List<@Nullable SetValue> sets, DistinctNames excluded) {
+        List<Slice> result = new ArrayList<>();
         SetValue first = sets.get(0);
-        if (first != null) {
-            first.forEach(member -> result.add(member.copy()));
+        if (first == null) {
+            return result;
         }
+        List<SetValue> larger = new ArrayList<>();
         for (SetValue other : present(sets.subList(1, sets.size()))) {
-            if (other.size() < result.size()) {
-                other.forEach(result::remove);
+            if (other.equals(first)) {
+                return result;
+            } else if (other.size() >= first.size() / 2) {
+                larger.add(other);
             } else {
-                result.removeIf(other::contains);
+                other.forEach(excluded::add);
             }
         }
+        first.forEach(member -> {
+            if (!excluded.contains(member) && !isInAny(member, larger)) {
+                result.add(member.copy());
+            }
+        });
         return result;
     }
 
-    static Collection<Slice> intersection(List<@Nullable SetValue> sets) {
+    static List<Slice> intersection(List<@Nullable SetValue> sets) {
         List<Slice> result = new ArrayList<>();
         intersect(sets, Long.MAX_VALUE, member -> result.add(member.copy()));
         return result;
@@ -52,9 +59,8 @@ final class SetAlgebra {
         if (sets.contains(null)) {
             return 0;
         }
-        List<SetValue> bySize = present(sets).stream()
-                .sorted(Comparator.comparingLong(SetValue::size))
-                .toList();
+        List<SetValue> bySize = present(sets);
+        bySize.sort(Comparator.comparingLong(SetValue::size));
         List<SetValue> others = bySize.subList(1, bySize.size());
         MutableLong count = new MutableLong();
         long cursor = 0;
@@ -78,7 +84,23 @@ final class SetAlgebra {
         return true;
     }
 
+    private static boolean isInAny(Slice member, List<SetValue> sets) {
+        for (int i = 0; i < sets.size(); i++) {
+            if (sets.get(i).contains(member)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Each set once, however often it was named. */
     private static List<SetValue> present(List<@Nullable SetValue> sets) {
-        return sets.stream().filter(Objects::nonNull).distinct().toList();
+        Set<SetValue> present = new LinkedHashSet<>();
+        for (SetValue set : sets) {
+            if (set != null) {
+                present.add(set);
+            }
+        }
+        return new ArrayList<>(present);
     }
 }

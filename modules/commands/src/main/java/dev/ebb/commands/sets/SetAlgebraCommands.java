@@ -17,27 +17,45 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.sets.SetValue;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Intersections, unions and differences of sets. */
 public final class SetAlgebraCommands {
-    private interface Operation {
-        Collection<Slice> apply(List<@Nullable SetValue> sets);
+    private enum Operation {
+        INTERSECTION,
+        UNION,
+        DIFFERENCE;
+
+        List<Slice> ofStrings(Call call, List<@Nullable SetValue> sets) {
+            return switch (this) {
+                case INTERSECTION -> SetAlgebra.intersection(sets);
+                case UNION -> SetAlgebra.union(sets, call.keyspace().newDistinctNames());
+                case DIFFERENCE -> SetAlgebra.difference(sets, call.keyspace().newDistinctNames());
+            };
+        }
+
+        long[] ofIntegers(List<@Nullable SetValue> sets) {
+            return switch (this) {
+                case INTERSECTION -> IntegerAlgebra.intersection(sets);
+                case UNION -> IntegerAlgebra.union(sets);
+                case DIFFERENCE -> IntegerAlgebra.difference(sets);
+            };
+        }
     }
 
     private SetAlgebraCommands() {}
 
     public static List<Command.Declaration> all() {
         return List.of(
-                replying("SINTER", "the members that all the sets share", SetAlgebra::intersection),
-                storing("SINTERSTORE", "the members that all the sets share", SetAlgebra::intersection),
-                replying("SUNION", "the members of any of the sets", SetAlgebra::union),
-                storing("SUNIONSTORE", "the members of any of the sets", SetAlgebra::union),
-                replying("SDIFF", "the members that only the first set has", SetAlgebra::difference),
-                storing("SDIFFSTORE", "the members that only the first set has", SetAlgebra::difference),
+                replying("SINTER", "the members that all the sets share", Operation.INTERSECTION),
+                storing("SINTERSTORE", "the members that all the sets share", Operation.INTERSECTION),
+                replying("SUNION", "the members of any of the sets", Operation.UNION),
+                storing("SUNIONSTORE", "the members of any of the sets", Operation.UNION),
+                replying("SDIFF", "the members that only the first set has", Operation.DIFFERENCE),
+                storing("SDIFFSTORE", "the members that only the first set has", Operation.DIFFERENCE),
                 Command.of("SINTERCARD numkeys key [key ...] [LIMIT limit]")
                         .summary("Counts the members that all the sets share, up to a limit.")
                         .flags(READONLY)
@@ -50,7 +68,7 @@ public final class SetAlgebraCommands {
                 .summary("Returns " + result + ".")
                 .flags(READONLY)
                 .keys(Keys.from(1, RO, ACCESS))
-                .handler(call -> reply(call, operation.apply(sets(call, 1, call.size()))));
+                .handler(call -> reply(call, operation));
     }
 
     private static Command.Declaration storing(String name, String result, Operation operation) {
@@ -59,27 +77,51 @@ public final class SetAlgebraCommands {
                 .summary("Stores " + result + ", and returns how many they are.")
                 .flags(WRITE, DENYOOM)
                 .keys(Keys.at(1, OW, UPDATE), Keys.from(2, RO, ACCESS))
-                .handler(call -> store(call, operation.apply(sets(call, 2, call.size())), event));
+                .handler(call -> store(call, operation, event));
     }
 
     /** A result that would be stored as sorted integers is given in that order too. */
-    private static void reply(Call call, Collection<Slice> members) {
-        call.reply().set(members.size());
+    private static void reply(Call call, Operation operation) {
+        List<@Nullable SetValue> sets = sets(call, 1, call.size());
+        if (IntegerAlgebra.suits(sets)) {
+            reply(call, operation.ofIntegers(sets));
+            return;
+        }
+        List<Slice> members = operation.ofStrings(call, sets);
         if (call.keyspace().packing().allowsIntegerSet(members.size())
                 && members.stream().allMatch(Numbers::isLong)) {
-            members.stream().mapToLong(Numbers::parseOrMin).sorted().forEachOrdered(call.reply()::bulk);
+            reply(call, members.stream().mapToLong(Numbers::parseOrMin).sorted().toArray());
         } else {
+            call.reply().set(members.size());
             members.forEach(call.reply()::bulk);
         }
     }
 
-    private static void store(Call call, Collection<Slice> members, KeyEvent event) {
-        if (members.isEmpty()) {
+    private static void reply(Call call, long[] numbers) {
+        call.reply().set(numbers.length);
+        for (long number : numbers) {
+            call.reply().bulk(number);
+        }
+    }
+
+    private static void store(Call call, Operation operation, KeyEvent event) {
+        List<@Nullable SetValue> sets = sets(call, 2, call.size());
+        if (IntegerAlgebra.suits(sets)) {
+            long[] numbers = operation.ofIntegers(sets);
+            store(call, numbers.length, set -> set.fill(numbers), event);
+        } else {
+            List<Slice> members = operation.ofStrings(call, sets);
+            store(call, members.size(), set -> set.fill(members), event);
+        }
+    }
+
+    private static void store(Call call, int size, Consumer<SetValue> filler, KeyEvent event) {
+        if (size == 0) {
             call.database().delete(call.word(1));
         } else {
-            members.forEach(call.database().create(call.word(1), SetValue.TYPE, event)::add);
+            filler.accept(call.database().create(call.word(1), SetValue.TYPE, event));
         }
-        call.reply().integer(members.size());
+        call.reply().integer(size);
     }
 
     private static void sintercard(Call call) {
@@ -95,9 +137,13 @@ public final class SetAlgebraCommands {
             }
             limit = call.integer(index + 1, 0, Long.MAX_VALUE, "LIMIT can't be negative");
         }
+        long most = limit == 0 ? Long.MAX_VALUE : limit;
+        List<@Nullable SetValue> sets = sets(call, 2, keysEnd);
         call.reply()
-                .integer(SetAlgebra.intersect(
-                        sets(call, 2, keysEnd), limit == 0 ? Long.MAX_VALUE : limit, member -> {}));
+                .integer(
+                        IntegerAlgebra.suits(sets)
+                                ? Math.min(most, IntegerAlgebra.intersection(sets).length)
+                                : SetAlgebra.intersect(sets, most, member -> {}));
     }
 
     private static List<@Nullable SetValue> sets(Call call, int from, int to) {

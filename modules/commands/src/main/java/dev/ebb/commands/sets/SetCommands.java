@@ -41,11 +41,13 @@ public final class SetCommands {
                         .summary("Adds members to a set, and returns how many were new.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, INSERT))
+                        .memberAt(2)
                         .handler(SetCommands::sadd),
                 Command.of("SREM key member [member ...]")
                         .summary("Removes members from a set, and returns how many were there.")
                         .flags(WRITE, FAST)
                         .keys(Keys.at(1, RW, DELETE))
+                        .memberAt(2)
                         .handler(SetCommands::srem),
                 Command.of("SMOVE source destination member")
                         .summary("Moves a member from one set to another.")
@@ -66,11 +68,13 @@ public final class SetCommands {
                         .summary("Tells whether a set holds a member.")
                         .flags(READONLY, FAST)
                         .keys(Keys.at(1, RO))
+                        .memberAt(2)
                         .handler(SetCommands::sismember),
                 Command.of("SMISMEMBER key member [member ...]")
                         .summary("Tells, for each of several members, whether a set holds it.")
                         .flags(READONLY, FAST)
                         .keys(Keys.at(1, RO, ACCESS))
+                        .memberAt(2)
                         .handler(SetCommands::smismember),
                 Command.of("SMEMBERS key")
                         .summary("Returns a whole set.")

@@ -14,17 +14,42 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** Puts copies of a collection's elements in the order that SORT's options ask for, and applies LIMIT. */
 final class Ordering {
-    /** @param text what ALPHA compares; null, which comes first, where BY found nothing */
-    private record Weighed(Slice element, @Nullable Slice text, double number) {}
+    /** If LIMIT ends within the first one in so many elements, only those are put in order. */
+    private static final int SELECTED_SHARE = 8;
 
-    private static final Comparator<Weighed> BY_TEXT =
-            Comparator.comparing(Weighed::text, Comparator.nullsFirst(Comparator.<Slice>naturalOrder()));
-    private static final Comparator<Weighed> BY_NUMBER =
-            Comparator.comparingDouble(Weighed::number).thenComparing(Weighed::element);
+    /**
+     * @param text what ALPHA compares; null, which comes first, where BY found nothing
+     * @param position where the element was in the collection, which breaks a tie
+     */
+    private record Weighed(Slice element, @Nullable Slice text, double number, int position) {}
+
+    private record Order(boolean alphabetical, boolean descending) implements Comparator<Weighed> {
+        @Override
+        public int compare(Weighed one, Weighed other) {
+            int order = alphabetical ? byText(one.text, other.text) : byNumber(one, other);
+            if (order == 0) {
+                return one.position - other.position;
+            }
+            return descending ? -order : order;
+        }
+
+        private static int byText(@Nullable Slice one, @Nullable Slice other) {
+            return one == null || other == null ? Boolean.compare(one != null, other != null) : one.compareTo(other);
+        }
+
+        private static int byNumber(Weighed one, Weighed other) {
+            if (one.number == other.number) {
+                return one.element.compareTo(other.element);
+            }
+            return one.number < other.number ? -1 : 1;
+        }
+    }
 
     private Ordering() {}
 
@@ -44,7 +69,7 @@ final class Ordering {
         }
         List<Slice> all = copy(source, new Ranks(0, size));
         if (!options.unsorted) {
-            all = sort(call, all, options);
+            all = sort(call, all, options, (int) (window.first() + window.count()));
         } else if (options.destination != null || call.isInScript()) {
             // A set has no order of its own that another server would share.
             all.sort(options.descending ? Comparator.reverseOrder() : Comparator.naturalOrder());
@@ -52,15 +77,35 @@ final class Ordering {
         return all.subList((int) window.first(), (int) (window.first() + window.count()));
     }
 
-    private static List<Slice> sort(Call call, List<Slice> elements, SortOptions options) {
+    /** Returns at least so many of the first elements. */
+    private static List<Slice> sort(Call call, List<Slice> elements, SortOptions options, int wanted) {
         List<Weighed> weighed = new ArrayList<>(elements.size());
         for (Slice element : elements) {
             Slice text = options.by == null ? element : options.by.lookUp(call, element);
-            weighed.add(new Weighed(element, text, text == null || options.alphabetical ? 0 : parseWeight(text)));
+            weighed.add(new Weighed(
+                    element, text, text == null || options.alphabetical ? 0 : parseWeight(text), weighed.size()));
         }
-        Comparator<Weighed> order = options.alphabetical ? BY_TEXT : BY_NUMBER;
-        weighed.sort(options.descending ? order.reversed() : order);
-        return weighed.stream().map(Weighed::element).toList();
+        Order order = new Order(options.alphabetical, options.descending);
+        List<Weighed> first =
+                wanted > 0 && wanted <= weighed.size() / SELECTED_SHARE ? select(weighed, order, wanted) : weighed;
+        first.sort(order);
+        List<Slice> sorted = new ArrayList<>(first.size());
+        first.forEach(next -> sorted.add(next.element()));
+        return sorted;
+    }
+
+    /** So many of the first elements, in no order. The heap's top is the last of those met so far. */
+    private static List<Weighed> select(List<Weighed> all, Order order, int wanted) {
+        Queue<Weighed> first = new PriorityQueue<>(wanted, order.reversed());
+        for (Weighed next : all) {
+            if (first.size() < wanted) {
+                first.add(next);
+            } else if (order.compare(next, first.element()) < 0) {
+                first.remove();
+                first.add(next);
+            }
+        }
+        return new ArrayList<>(first);
     }
 
     private static double parseWeight(Slice text) {
@@ -68,8 +113,7 @@ final class Ordering {
         if (Double.isNaN(number)) {
             throw Errors.of("One or more scores can't be converted into double");
         }
-        // Adding zero makes negative zero equal to it.
-        return number + 0.0;
+        return number;
     }
 
     private static long sizeOf(Value source) {

@@ -70,8 +70,10 @@ public final class BrowseCommands {
             if (options.matches(member.name())) {
                 found.add(member.name());
                 // Here alone, Redis spells out every digit of a large set's scores.
-                found.add(Slice.of(
-                        set.isPacked() ? Doubles.format(member.score()) : Doubles.formatInFull(member.score())));
+                found.add(
+                        set.isPacked()
+                                ? Doubles.spell(member.score())
+                                : Slice.of(Doubles.formatInFull(member.score())));
             }
         });
         ScanOptions.reply(call, next, found);

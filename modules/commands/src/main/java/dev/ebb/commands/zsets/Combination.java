@@ -1,37 +1,34 @@
 package dev.ebb.commands.zsets;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.zsets.ScoreVisitor;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 
 /** Union, intersection and difference with scores. */
 enum Combination {
     UNION {
         @Override
-        void visit(List<Operand> operands, Aggregate aggregate, ScoreVisitor visitor) {
-            Map<Slice, Double> scores = new HashMap<>();
+        void visit(List<Operand> operands, Aggregate aggregate, DistinctNames names, ScoreVisitor visitor) {
+            Totals totals = new Totals(aggregate);
             for (Operand operand : smallestFirst(operands)) {
                 operand.visit((name, score) -> {
-                    scores.merge(name.copy(), Aggregate.orZero(score * operand.weight()), aggregate::combine);
+                    totals.add(names.add(name), Aggregate.orZero(score * operand.weight()));
                     return true;
                 });
             }
-            for (Map.Entry<Slice, Double> member : scores.entrySet()) {
-                if (!visitor.visit(member.getKey(), member.getValue())) {
-                    return;
-                }
+            int number = 0;
+            while (number < names.size() && visitor.visit(names.all().get(number), totals.scores[number])) {
+                number++;
             }
         }
     },
     INTERSECTION {
         @Override
-        void visit(List<Operand> operands, Aggregate aggregate, ScoreVisitor visitor) {
+        void visit(List<Operand> operands, Aggregate aggregate, DistinctNames names, ScoreVisitor visitor) {
             List<Operand> sorted = smallestFirst(operands);
             Operand smallest = sorted.get(0);
             List<Operand> others = sorted.subList(1, sorted.size());
@@ -50,33 +47,67 @@ enum Combination {
     },
     DIFFERENCE {
         @Override
-        void visit(List<Operand> operands, Aggregate aggregate, ScoreVisitor visitor) {
+        void visit(List<Operand> operands, Aggregate aggregate, DistinctNames names, ScoreVisitor visitor) {
             Operand first = operands.get(0);
             // Smaller sets are read once, so that many of them don't each cost a look-up for every member.
             long size = first.size();
-            Set<Slice> excluded = new HashSet<>();
             List<Operand> larger = new ArrayList<>();
             for (Operand other : operands.subList(1, operands.size())) {
                 if (other.size() >= size / 2) {
                     larger.add(other);
                 } else {
                     other.visit((name, score) -> {
-                        excluded.add(name.copy());
+                        names.add(name);
                         return true;
                     });
                 }
             }
-            first.visit((name, score) -> excluded.contains(name)
-                    || larger.stream().anyMatch(other -> !Double.isNaN(other.score(name)))
-                    || visitor.visit(name, score));
+            first.visit((name, score) -> names.contains(name) || isInAny(name, larger) || visitor.visit(name, score));
         }
     };
 
-    /** Shows each member of the result once, in no particular order. */
-    abstract void visit(List<Operand> operands, Aggregate aggregate, ScoreVisitor visitor);
+    /** The scores of a union so far, by the numbers of their names. */
+    private static final class Totals {
+        private final Aggregate aggregate;
+        private double[] scores = new double[16];
+        private int count;
+
+        Totals(Aggregate aggregate) {
+            this.aggregate = aggregate;
+        }
+
+        void add(int number, double score) {
+            if (number < count) {
+                scores[number] = aggregate.combine(scores[number], score);
+                return;
+            }
+            if (count == scores.length) {
+                scores = Arrays.copyOf(scores, 2 * count);
+            }
+            scores[count++] = score;
+        }
+    }
+
+    /**
+     * Shows each member of the result once, in no particular order. A union shows copies, which may be kept.
+     *
+     * @param names empty, for the combination to work in
+     */
+    abstract void visit(List<Operand> operands, Aggregate aggregate, DistinctNames names, ScoreVisitor visitor);
+
+    private static boolean isInAny(Slice name, List<Operand> operands) {
+        for (int i = 0; i < operands.size(); i++) {
+            if (!Double.isNaN(operands.get(i).score(name))) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     /** Redis adds scores in this order too, and the order decides how a sum is rounded. */
     private static List<Operand> smallestFirst(List<Operand> operands) {
-        return operands.stream().sorted(Comparator.comparingLong(Operand::size)).toList();
+        List<Operand> sorted = new ArrayList<>(operands);
+        sorted.sort(Comparator.comparingLong(Operand::size));
+        return sorted;
     }
 }

@@ -94,7 +94,11 @@ public final class CombineCommands {
             next++;
         }
         List<Scored> members = new ArrayList<>();
-        combination.visit(operands, aggregate, (name, score) -> members.add(new Scored(name.copy(), score)));
+        combination.visit(
+                operands,
+                aggregate,
+                call.keyspace().newDistinctNames(),
+                (name, score) -> members.add(new Scored(combination == Combination.UNION ? name : name.copy(), score)));
         Collections.sort(members);
         return new Result(members, withScores);
     }
@@ -103,7 +107,11 @@ public final class CombineCommands {
         List<Operand> operands = operands(call, 1);
         long limit = limit(call, 2 + operands.size());
         MutableLong count = new MutableLong();
-        Combination.INTERSECTION.visit(operands, Aggregate.SUM, (name, score) -> count.incrementAndGet() != limit);
+        Combination.INTERSECTION.visit(
+                operands,
+                Aggregate.SUM,
+                call.keyspace().newDistinctNames(),
+                (name, score) -> count.incrementAndGet() != limit);
         call.reply().integer(count.get());
     }
 

@@ -33,16 +33,19 @@ public final class ScoreCommands {
                         .summary("Adds members to a sorted set, or changes their scores.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, UPDATE))
+                        .memberAt(3)
                         .handler(call -> add(call, false)),
                 Command.of("ZINCRBY key increment member")
                         .summary("Adds to a member's score, which starts at 0.")
                         .flags(WRITE, DENYOOM, FAST)
                         .keys(Keys.at(1, RW, ACCESS, UPDATE))
+                        .memberAt(3)
                         .handler(call -> add(call, true)),
                 Command.of("ZREM key member [member ...]")
                         .summary("Removes members from a sorted set.")
                         .flags(WRITE, FAST)
                         .keys(Keys.at(1, RW, DELETE))
+                        .memberAt(2)
                         .handler(ScoreCommands::zrem),
                 Command.of("ZCARD key")
                         .summary("Counts the members of a sorted set.")
@@ -69,6 +72,7 @@ public final class ScoreCommands {
                 .summary(summary)
                 .flags(READONLY, FAST)
                 .keys(Keys.at(1, RO, ACCESS))
+                .memberAt(2)
                 .handler(handler);
     }
 

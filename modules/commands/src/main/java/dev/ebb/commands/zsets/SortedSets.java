@@ -23,13 +23,12 @@ public final class SortedSets {
         return set == null ? Double.NaN : set.score(name);
     }
 
-    /** Puts the members in place of whatever the key holds, and replies with their number. */
+    /** Puts members, whose names all differ, in place of whatever the key holds, and replies with their number. */
     public static void store(Call call, Slice key, List<Scored> members, KeyEvent event) {
         if (members.isEmpty()) {
             call.database().delete(key);
         } else {
-            SortedSetValue target = call.database().create(key, SortedSetValue.TYPE, event);
-            members.forEach(member -> target.put(member.name(), member.score()));
+            call.database().create(key, SortedSetValue.TYPE, event).fill(members);
         }
         call.reply().integer(members.size());
     }

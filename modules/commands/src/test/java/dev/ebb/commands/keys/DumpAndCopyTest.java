@@ -6,9 +6,14 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.digest.Digests;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.memory.Scarcity;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DumpAndCopyTest {
     private static final String REDIS_B = "\"\\x00\\x01b\\x0e\\x00d\\x7f`\\xee\\xf5\\xd0\\x06\\xf2\"";
@@ -97,6 +102,76 @@ class DumpAndCopyTest {
         assertThat(List.of(digestOf("copy"), digestOf("restored"))).containsOnly(digest);
         node.advance(101);
         node.expect("HLEN copy -> 4999");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "RPUSH k m#, 3",
+        "RPUSH k m#, 3000",
+        "SADD k #, 3",
+        "SADD k m#, 3",
+        "SADD k m#, 3000",
+        "HSET k m# #, 3",
+        "HSET k m# #, 3000",
+        "HSETEX k EX 9# FIELDS 1 m# v, 3",
+        "HSETEX k EX 9# FIELDS 1 m# v, 3000",
+        "ZADD k # m#, 3",
+        "ZADD k 0 m#, 3000",
+        "ZADD k inf m#, 300",
+        "XADD k * f #, 300",
+        "APPEND k #, 3000"
+    })
+    void everyFormIsCopiedWholeAndStandsAlone(String line, int count) {
+        for (int i = 0; i < count; i++) {
+            node.call(line.replace("#", Integer.toString(i)));
+        }
+        node.call("PEXPIRE k 5000");
+        String digest = digestOf("k");
+        String encoding = node.call("OBJECT ENCODING k");
+
+        node.expect("COPY k copy -> 1");
+        node.call("DEL k");
+        node.expect("COPY copy k -> 1");
+        node.expect("COPY k copy REPLACE -> 1");
+        node.call("DEL k");
+        node.runChores();
+
+        assertThat(digestOf("copy")).isEqualTo(digest);
+        node.expect("OBJECT ENCODING copy -> " + encoding);
+        node.expect("PTTL copy -> 5000");
+    }
+
+    @Test
+    void aCopyOfAStreamHasItsGroupsAndTheirPendingEntries() {
+        for (int i = 1; i < 9; i++) {
+            node.call("XADD k " + i + " f v");
+        }
+        node.call("XGROUP CREATE k readers 0");
+        node.call("XGROUP CREATECONSUMER k readers idle");
+        node.call("XREADGROUP GROUP readers first COUNT 3 STREAMS k >");
+        node.advance(50);
+        node.call("XREADGROUP GROUP readers second COUNT 2 STREAMS k >");
+        node.call("XDEL k 2 8");
+
+        node.expect("COPY k copy -> 1");
+        assertThat(node.call("XINFO STREAM copy FULL")).isEqualTo(node.call("XINFO STREAM k FULL"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RPUSH k #", "SADD k #", "HSETEX k EX 99 FIELDS 1 # v", "ZADD k 0 #", "XADD k * f #"})
+    void aCopyThatRunsOutOfMemoryLeavesNothingBehind(String line) {
+        for (int i = 0; i < 500; i++) {
+            node.call(line.replace("#", i + "x".repeat(20_000)));
+        }
+        node.call("SET copy old");
+        Memory memory = node.engine.keyspace().memory();
+        long usedBytes = memory.usedBytes();
+        Scarcity.impose(memory, 0);
+
+        node.expect("COPY k copy REPLACE -> -OOM ...");
+        node.runChores();
+        node.expect("GET copy -> \"old\"");
+        assertThat(memory.allocatedBytes()).isEqualTo(usedBytes);
     }
 
     private String digestOf(String key) {

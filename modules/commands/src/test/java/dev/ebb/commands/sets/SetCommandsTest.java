@@ -2,15 +2,61 @@ package dev.ebb.commands.sets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.TestNode;
+import dev.ebb.resp.Reply;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SetCommandsTest {
     @RegisterExtension
     final TestNode node = new TestNode();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "name"})
+    void combinedSetsAgreeWithPlainOnesAndAreStoredAsIfAddedOneByOne(String prefix) {
+        node.configure("set-max-intset-entries 20");
+        node.configure("set-max-listpack-entries 10");
+        RandomGenerator random = Seeds.random();
+        for (int round = 0; round < 100; round++) {
+            node.call("FLUSHALL");
+            List<Set<String>> sets = new ArrayList<>();
+            for (String key : List.of("a", "b", "c")) {
+                Set<String> members = new HashSet<>();
+                random.longs(random.nextInt(30), -15, 15)
+                        .forEach(n -> members.add(prefix + n * n * n * n * n * n * n * n * n));
+                members.forEach(member -> node.ask("SADD", key, member));
+                sets.add(members);
+            }
+            assertCombines("SUNION", sets, Set::addAll);
+            assertCombines("SINTER", sets, Set::retainAll);
+            assertCombines("SDIFF", sets, Set::removeAll);
+        }
+    }
+
+    private void assertCombines(String command, List<Set<String>> sets, BiConsumer<Set<String>, Set<String>> step) {
+        Set<String> expected = new HashSet<>(sets.get(0));
+        sets.subList(1, sets.size()).forEach(other -> step.accept(expected, other));
+        node.call("DEL added");
+        expected.forEach(member -> node.ask("SADD", "added", member));
+
+        node.expect(command + "STORE stored a b c -> " + expected.size());
+        for (Reply reply : List.of(node.ask(command, "a", "b", "c"), node.ask("SMEMBERS", "stored"))) {
+            assertThat(reply.items()).map(Reply::text).containsExactlyInAnyOrderElementsOf(expected);
+        }
+        expected.forEach(member -> node.expect("SISMEMBER stored " + member + " -> 1"));
+        node.expect("OBJECT ENCODING stored -> " + node.call("OBJECT ENCODING added"));
+    }
 
     @Test
     void membersAreAddedFoundMovedAndRemoved() {

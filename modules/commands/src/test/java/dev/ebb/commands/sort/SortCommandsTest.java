@@ -2,9 +2,14 @@ package dev.ebb.commands.sort;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.TestNode;
+import dev.ebb.resp.Reply;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SortCommandsTest {
     @RegisterExtension
@@ -63,5 +68,16 @@ class SortCommandsTest {
                 """);
         assertThat(node.effects())
                 .containsExactly("SORT k STORE out", "MULTI", "DEL out", "RPUSH out 1", "RPUSH out 2", "EXEC");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", " DESC", " ALPHA", " BY missing* ALPHA DESC"})
+    void aShortLimitGivesItsPartOfTheWholeOrder(String options) {
+        Seeds.random().ints(200, -50, 50).forEach(number -> node.call("RPUSH many " + number));
+        List<Reply> whole = node.ask(("SORT many" + options).split(" ", -1)).items();
+
+        assertThat(node.ask(("SORT many LIMIT 5 10" + options).split(" ", -1)).items())
+                .map(Reply::text)
+                .isEqualTo(whole.subList(5, 15).stream().map(Reply::text).toList());
     }
 }

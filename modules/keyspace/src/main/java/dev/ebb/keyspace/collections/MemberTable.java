@@ -67,6 +67,22 @@ public final class MemberTable {
         return Memory.NULL;
     }
 
+    /** Where a search for a name with this hash starts, to warm the cache with. */
+    public long searchStart(long hash) {
+        return index.homeSlot(hash);
+    }
+
+    /** The member that such a search compares first, or {@link Memory#NULL}. */
+    public long firstCandidate(long hash) {
+        long slot = index.firstSlot(hash);
+        return slot == HashIndex.NONE ? Memory.NULL : index.refAt(slot);
+    }
+
+    /** Makes room for so many members, if there are none yet. */
+    public void expect(long count) {
+        index.expect(count);
+    }
+
     /** Points the view at a member's name, and returns it. */
     public Slice name(long member, Slice view) {
         OffHeap buffer = memory.buffer(member);

@@ -4,17 +4,19 @@ import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.store.KeyRecord;
+import java.util.List;
 
 /**
  * A small collection, as strings one after another in its key's record. An element is named by its <em>place</em>,
- * which is its offset; a change moves the places after it. A hash or a sorted set takes two elements for each member.
+ * which is its offset; a change moves the places after it. A sorted set takes two elements for each member.
  *
  * <pre>
+ * payload  | count: 2 | element ... |   or nothing, for a new collection
  * element  | length: varint | bytes |
  * </pre>
  */
 public final class PackedElements {
-    public static final int FIRST = 0;
+    public static final int FIRST = Character.BYTES;
     public static final int ABSENT = -1;
 
     /** How much of a payload is warmed before a search. Past that, the processor has noticed the pattern and prefetches. */
@@ -30,16 +32,11 @@ public final class PackedElements {
 
     /** The place after the last element, which is also the bytes that all take. */
     public int end() {
-        return record.payloadLength();
+        return Math.max(FIRST, record.payloadLength());
     }
 
-    /** The number of elements. It is not stored, so this walks them all. */
     public int count() {
-        int count = 0;
-        for (int place = FIRST, end = end(); place < end; place = next(place)) {
-            count++;
-        }
-        return count;
+        return record.payloadLength() == 0 ? 0 : record.buffer().getChar(record.payloadAt());
     }
 
     public int next(int place) {
@@ -67,8 +64,8 @@ public final class PackedElements {
         OffHeap buffer = record.buffer();
         int start = record.payloadAt();
         int end = start + end();
-        entry.memory().touchAll(record.ref(), Math.min(end(), MAX_TOUCHED_BYTES));
-        for (int at = start; at < end; ) {
+        entry.memory().touchAll(record.ref(), Math.min(record.payloadLength(), MAX_TOUCHED_BYTES));
+        for (int at = start + FIRST; at < end; ) {
             int length = Varints.read(buffer, at);
             int bytesAt = at + Varints.width(length);
             if (length == wanted.length() && wanted.isAt(buffer, bytesAt)) {
@@ -86,24 +83,47 @@ public final class PackedElements {
     // What is written must not be a view of this record, which may move.
 
     public void insert(int place, Slice element) {
-        entry.splice(place, 0, sizeOf(element));
+        open(place, sizeOf(element), 1);
         write(place, element);
     }
 
     /** Inserts both or, if memory runs out, neither. */
     public void insert(int place, Slice first, Slice second) {
-        entry.splice(place, 0, sizeOf(first) + sizeOf(second));
+        open(place, sizeOf(first) + sizeOf(second), 2);
         write(place, first);
         write(place + sizeOf(first), second);
     }
 
-    public void replace(int place, Slice element) {
-        entry.splice(place, next(place) - place, sizeOf(element));
-        write(place, element);
+    /** Puts these in place of whatever the payload holds. */
+    public void setAll(List<Slice> elements) {
+        int bytes = FIRST;
+        for (Slice element : elements) {
+            bytes += sizeOf(element);
+        }
+        entry.splice(0, record.payloadLength(), bytes);
+        setCount(elements.size());
+        int place = FIRST;
+        for (Slice element : elements) {
+            write(place, element);
+            place += sizeOf(element);
+        }
     }
 
     public void remove(int place, int elements) {
         entry.splice(place, skip(place, elements) - place, 0);
+        setCount(count() - elements);
+    }
+
+    /** Makes a gap for so many elements. */
+    private void open(int place, int bytes, int elements) {
+        int count = count() + elements;
+        int missingBytes = record.payloadLength() == 0 ? FIRST : 0;
+        entry.splice(place - missingBytes, 0, missingBytes + bytes);
+        setCount(count);
+    }
+
+    private void setCount(int count) {
+        record.buffer().putChar(record.payloadAt(), (char) count);
     }
 
     private void write(int place, Slice element) {

@@ -2,28 +2,27 @@ package dev.ebb.keyspace.hashes;
 
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.CacheLines;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
-import dev.ebb.keyspace.ExpiringFields;
 import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 
 /**
- * The fields of a linked hash, found by name and, where they have one, ordered by deadline. A field's deadline is kept
- * in the heap alone, so one without costs four bytes. Hiding expired fields is
- * left to {@link HashValue}.
+ * The fields of a large hash, found by name and, where they have one, ordered by deadline. A field's deadline is kept
+ * in the heap alone, so one without costs four bytes. A handle is a member of the table.
  *
  * <pre>
  * root    | member table's header | deadline heap's header |
  * prefix  | the member's place in the heap, or -1: 4 |
  * </pre>
  */
-final class FieldTable implements ExpiringFields {
+final class FieldTable implements StoredFields {
     private static final int HEAP_WORD = MemberTable.HEADER_BYTES / Long.BYTES;
     private static final int NO_PLACE = -1;
 
@@ -39,19 +38,27 @@ final class FieldTable implements ExpiringFields {
         deadlines = new DeadlineHeap(entry, this::place);
     }
 
-    /** Links the entry to a table that the filler fills. If memory runs out, the entry stays as it was. */
-    void build(Consumer<FieldTable> filler) {
+    /**
+     * Makes a table of the source's fields, and links the entry to it in place of any packed fields. If memory runs out, the
+     * entry stays as it was. Its place in the database's heap of field deadlines is left alone.
+     */
+    void build(StoredFields source) {
         long root = entry.allocate(MemberTable.HEADER_BYTES + DeadlineHeap.HEADER_BYTES);
         boolean created = false;
         try {
             deadlines.create(root + HEAP_WORD);
             members.create(root);
             created = true;
-            filler.accept(this);
-            entry.link(root);
+            addAll(source);
+            if (entry.isLinked()) {
+                entry.free(entry.root());
+                entry.root(root);
+            } else {
+                entry.link(root);
+            }
         } catch (MemoryExhaustedException e) {
             while (created) {
-                created = !members.disposeSome();
+                created = !deadlines.disposeSome() || !members.disposeSome();
             }
             entry.free(root);
             throw e;
@@ -64,40 +71,64 @@ final class FieldTable implements ExpiringFields {
         return this;
     }
 
-    /** For reading. Changes go through this table. */
-    MemberTable members() {
-        return members;
+    @Override
+    public long find(Slice name) {
+        return members.find(name);
     }
 
-    /** For reading. Its bounds are the exact deadlines. */
-    DeadlineHeap deadlines() {
-        return deadlines;
+    @Override
+    public Slice name(long member, Slice view) {
+        return members.name(member, view);
     }
 
-    long deadlineMs(long member) {
+    @Override
+    public Slice value(long member, Slice view) {
+        return members.value(member, view);
+    }
+
+    @Override
+    public long deadlineMs(long member) {
         return place(member) == NO_PLACE ? Database.NO_DEADLINE : deadlines.boundAt(place(member));
     }
 
-    long add(Slice name, Slice value) {
-        long member = members.add(name, value);
-        place(member, NO_PLACE);
-        return member;
+    @Override
+    public long countDueBefore(long timeMs) {
+        return deadlines.countBefore(timeMs);
     }
 
-    /** Returns the member, which may have moved. */
-    long setValue(long member, Slice value) {
-        long moved = members.setValue(member, value);
-        follow(moved);
-        return moved;
+    @Override
+    public long scan(long cursor, int count, LongConsumer visitor) {
+        return members.scan(cursor, count, visitor);
     }
 
-    /** Makes sure that giving one more field a deadline needs no memory. */
-    void reserveDeadline() {
+    @Override
+    public long random() {
+        return members.random();
+    }
+
+    @Override
+    public void warmIndex(long nameHash, CacheLines lines) {
+        lines.add(members.searchStart(nameHash));
+    }
+
+    @Override
+    public void warmMember(long nameHash, CacheLines lines) {
+        lines.add(members.firstCandidate(nameHash));
+    }
+
+    @Override
+    public void reserveDeadline() {
         deadlines.reserve();
         entry.table().fieldDeadlines().reserve();
     }
 
-    void setDeadline(long member, long deadlineMs) {
+    @Override
+    public void put(long member, Slice name, Slice value, long deadlineMs) {
+        setDeadline(member == NONE ? add(name, value) : setValue(member, value), deadlineMs);
+    }
+
+    @Override
+    public void setDeadline(long member, long deadlineMs) {
         int place = place(member);
         if (deadlineMs == Database.NO_DEADLINE) {
             if (place == NO_PLACE) {
@@ -105,6 +136,8 @@ final class FieldTable implements ExpiringFields {
             }
             deadlines.remove(place);
             place(member, NO_PLACE);
+        } else if (place != NO_PLACE && deadlines.boundAt(place) == deadlineMs) {
+            return;
         } else if (place == NO_PLACE) {
             deadlines.add(member, deadlineMs);
         } else {
@@ -113,7 +146,8 @@ final class FieldTable implements ExpiringFields {
         entry.table().scheduleFields(entry.record(), earliestDeadlineMs());
     }
 
-    long earliestDeadlineMs() {
+    @Override
+    public long earliestDeadlineMs() {
         return deadlines.size() == 0 ? Database.NO_DEADLINE : deadlines.earliestMs();
     }
 
@@ -130,12 +164,6 @@ final class FieldTable implements ExpiringFields {
     }
 
     @Override
-    public long deadlineMs(Slice name) {
-        long member = members.find(name);
-        return member == Memory.NULL ? Database.NO_DEADLINE : deadlineMs(member);
-    }
-
-    @Override
     public void forEachDeadline(ObjLongConsumer<Slice> visitor) {
         Slice name = new Slice();
         for (int place = 0; place < deadlines.size(); place++) {
@@ -149,16 +177,13 @@ final class FieldTable implements ExpiringFields {
     }
 
     @Override
-    public void remove(Slice name) {
-        remove(members.find(name));
-    }
-
-    void remove(long member) {
+    public void remove(long member) {
         setDeadline(member, Database.NO_DEADLINE);
         members.remove(member);
     }
 
-    boolean disposeSome() {
+    @Override
+    public boolean disposeSome() {
         if (!deadlines.disposeSome() || !members.disposeSome()) {
             return false;
         }
@@ -167,7 +192,8 @@ final class FieldTable implements ExpiringFields {
     }
 
     /** Moves the members and then the heap. A scan never sets a cursor's top bit, so that bit marks a chunk of the heap. */
-    long relocateSome(long cursor) {
+    @Override
+    public long relocateSome(long cursor) {
         entry.root(entry.relocate(entry.root()));
         open();
         if (cursor < 0) {
@@ -176,6 +202,35 @@ final class FieldTable implements ExpiringFields {
         }
         long next = members.relocateSome(cursor, (oldMember, moved) -> follow(moved));
         return next != 0 ? next : relocateSome(Long.MIN_VALUE);
+    }
+
+    private void addAll(StoredFields source) {
+        members.expect(source.size());
+        Slice name = new Slice();
+        Slice value = new Slice();
+        LongConsumer adder = field -> {
+            long member = add(source.name(field, name), source.value(field, value));
+            if (source.deadlineMs(field) != Database.NO_DEADLINE) {
+                deadlines.add(member, source.deadlineMs(field));
+            }
+        };
+        long cursor = 0;
+        do {
+            cursor = source.scan(cursor, Integer.MAX_VALUE, adder);
+        } while (cursor != 0);
+    }
+
+    private long add(Slice name, Slice value) {
+        long member = members.add(name, value);
+        place(member, NO_PLACE);
+        return member;
+    }
+
+    /** Returns the member, which may have moved. */
+    private long setValue(long member, Slice value) {
+        long moved = members.setValue(member, value);
+        follow(moved);
+        return moved;
     }
 
     private void follow(long moved) {

@@ -2,6 +2,7 @@ package dev.ebb.keyspace.hashes;
 
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.CacheLines;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.ExpiringFields;
@@ -9,18 +10,13 @@ import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
-import dev.ebb.keyspace.collections.MemberTable;
-import dev.ebb.keyspace.collections.PackedElements;
 import dev.ebb.keyspace.collections.Sampled;
-import dev.ebb.keyspace.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fields with values. A small hash is packed as field, value, field, value; one that is large, or that has ever had a
- * field with a deadline, is linked to a {@link FieldTable}.
+ * Fields with values: {@link PackedFields} at first, and a {@link FieldTable} for good once they outgrow {@link Packing}.
  *
  * <p>A look-up deletes only so many expired fields, and on a replica none. Those that remain count as gone here
  * whenever an expired key would, except in the methods that say "stored". When a write command reads one, it is deleted
@@ -43,7 +39,7 @@ public final class HashValue extends Value {
         void visit(Slice name, Slice value, long deadlineMs);
     }
 
-    private final PackedElements packed;
+    private final PackedFields packed;
     private final FieldTable table;
     private final Slice nameView = new Slice();
     private final Slice valueView = new Slice();
@@ -52,45 +48,41 @@ public final class HashValue extends Value {
 
     private HashValue(Entry entry) {
         super(entry);
-        packed = new PackedElements(entry);
+        packed = new PackedFields(entry);
         table = new FieldTable(entry);
     }
 
     public long size() {
         entry.beforeReadingAllFields();
-        return storedSize() - (entry.isLinked() ? table.open().deadlines().countBefore(entry.hiddenBeforeMs()) : 0);
+        StoredFields fields = stored();
+        return fields.size() - (entry.isLinked() ? fields.countDueBefore(entry.hiddenBeforeMs()) : 0);
     }
 
     public long storedSize() {
-        return entry.isLinked() ? table.open().members().size() : packed.count() / 2;
+        return stored().size();
     }
 
     /** The view is reused. */
     public @Nullable Slice get(Slice name) {
-        if (entry.isLinked()) {
-            long member = findLive(name);
-            return member == Memory.NULL ? null : table.members().value(member, valueView);
-        }
-        int place = packed.find(name, 2);
-        return place == PackedElements.ABSENT ? null : packed.get(packed.next(place), valueView);
+        StoredFields fields = stored();
+        long field = findLive(fields, name);
+        return field == StoredFields.NONE ? null : fields.value(field, valueView);
     }
 
     public boolean contains(Slice name) {
-        return get(name) != null;
+        return findLive(stored(), name) != StoredFields.NONE;
     }
 
     /** Milliseconds since 1970, {@link Database#NO_DEADLINE} or {@link #NO_FIELD}. */
     public long deadlineMs(Slice name) {
-        if (!entry.isLinked()) {
-            return contains(name) ? Database.NO_DEADLINE : NO_FIELD;
-        }
-        long member = findLive(name);
-        return member == Memory.NULL ? NO_FIELD : table.deadlineMs(member);
+        StoredFields fields = stored();
+        long field = findLive(fields, name);
+        return field == StoredFields.NONE ? NO_FIELD : fields.deadlineMs(field);
     }
 
     /** The earliest deadline of a stored field, or {@link Database#NO_DEADLINE}. */
     public long earliestDeadlineMs() {
-        return entry.isLinked() ? table.open().earliestDeadlineMs() : Database.NO_DEADLINE;
+        return stored().earliestDeadlineMs();
     }
 
     /**
@@ -100,29 +92,10 @@ public final class HashValue extends Value {
      */
     public boolean put(Slice name, Slice value, long deadlineMs) {
         entry.beginChange();
-        if (!entry.isLinked() && deadlineMs < 0) {
-            int place = packed.find(name, 2);
-            boolean isNew = place == PackedElements.ABSENT;
-            if (staysPacked(name, value, isNew)) {
-                if (isNew) {
-                    packed.insert(packed.end(), name, value);
-                } else {
-                    packed.replace(packed.next(place), value);
-                }
-                return isNew;
-            }
-        }
-        link();
-        long old = findLive(name);
-        if (deadlineMs >= 0) {
-            entry.beforeFieldDeadline(name, Math.min(deadlineMs, MAX_DEADLINE_MS));
-            table.reserveDeadline();
-        }
-        long member = old == Memory.NULL ? table.add(name, value) : table.setValue(old, value);
-        if (deadlineMs != Database.KEEP_DEADLINE) {
-            table.setDeadline(member, Math.min(deadlineMs, MAX_DEADLINE_MS));
-        }
-        return old == Memory.NULL;
+        StoredFields fields = stored();
+        long old = findLive(fields, name);
+        store(fields, old, name, value, deadlineMs);
+        return old == StoredFields.NONE;
     }
 
     /** Sets a field to a number, and keeps its deadline. */
@@ -133,19 +106,20 @@ public final class HashValue extends Value {
 
     /** Adds a field, expired or not, unless one of that name is stored. Returns whether it did. */
     public boolean addStored(Slice name, Slice value, long deadlineMs) {
-        boolean stored = entry.isLinked() ? table.open().members().find(name) != Memory.NULL : contains(name);
-        return !stored && put(name, value, deadlineMs);
+        StoredFields fields = stored();
+        if (fields.find(name) != StoredFields.NONE) {
+            return false;
+        }
+        entry.beginChange();
+        store(fields, StoredFields.NONE, name, value, deadlineMs);
+        return true;
     }
 
     /** Sets or, with {@link Database#NO_DEADLINE}, clears the deadline of a field that is there. */
     public void setDeadline(Slice name, long deadlineMs) {
         entry.beginChange();
-        link();
-        if (deadlineMs != Database.NO_DEADLINE) {
-            entry.beforeFieldDeadline(name, Math.min(deadlineMs, MAX_DEADLINE_MS));
-            table.reserveDeadline();
-        }
-        table.setDeadline(table.members().find(name), Math.min(deadlineMs, MAX_DEADLINE_MS));
+        StoredFields fields = stored();
+        fields.setDeadline(fields.find(name), prepareDeadline(fields, name, deadlineMs));
     }
 
     /** Reports the changes so far, and reports them again under a second name. */
@@ -156,19 +130,13 @@ public final class HashValue extends Value {
 
     /** Returns whether the field was there. */
     public boolean remove(Slice name) {
-        if (entry.isLinked()) {
-            long member = findLive(name);
-            if (member != Memory.NULL) {
-                entry.beginChange();
-                table.open().remove(member);
-            }
-            return member != Memory.NULL;
+        StoredFields fields = stored();
+        long field = findLive(fields, name);
+        if (field != StoredFields.NONE) {
+            entry.beginChange();
+            fields.remove(field);
         }
-        int place = packed.find(name, 2);
-        if (place != PackedElements.ABSENT) {
-            packed.remove(place, 2);
-        }
-        return place != PackedElements.ABSENT;
+        return field != StoredFields.NONE;
     }
 
     public void forEach(Visitor visitor) {
@@ -191,20 +159,12 @@ public final class HashValue extends Value {
 
     /** Like {@link #scan}, with the expired fields too. */
     public long scanStored(long cursor, int count, Visitor visitor) {
-        if (entry.isLinked()) {
-            MemberTable members = table.open().members();
-            return members.scan(
-                    cursor,
-                    count,
-                    member -> visitor.visit(
-                            members.name(member, nameView),
-                            members.value(member, valueView),
-                            table.deadlineMs(member)));
-        }
-        for (int place = PackedElements.FIRST; place < packed.end(); place = packed.skip(place, 2)) {
-            visitor.visit(packed.get(place, nameView), packed.get(packed.next(place), valueView), Database.NO_DEADLINE);
-        }
-        return 0;
+        StoredFields fields = stored();
+        return fields.scan(
+                cursor,
+                count,
+                field -> visitor.visit(
+                        fields.name(field, nameView), fields.value(field, valueView), fields.deadlineMs(field)));
     }
 
     /** The fields to draw from, or null if all have expired. It is good until the hash changes. */
@@ -215,48 +175,90 @@ public final class HashValue extends Value {
 
     @Override
     public String encoding() {
-        return entry.isLinked() ? "hashtable" : "listpack";
+        if (!entry.isLinked()) {
+            return "listpack";
+        }
+        return packed.isPresent() ? "listpackex" : "hashtable";
     }
 
     @Override
     protected ExpiringFields expiringFields() {
-        return table.open();
+        return stored();
     }
 
     @Override
     protected boolean isSpent() {
-        return entry.isLinked() ? storedSize() == 0 : packed.end() == 0;
+        return storedSize() == 0;
     }
 
     @Override
     protected boolean disposeSome() {
-        return table.open().disposeSome();
+        return stored().disposeSome();
     }
 
     @Override
     protected long relocateSome(long cursor) {
-        return table.relocateSome(cursor);
+        return stored().relocateSome(cursor);
+    }
+
+    @Override
+    protected void warmIndex(long memberHash, CacheLines lines) {
+        stored().warmIndex(memberHash, lines);
+    }
+
+    @Override
+    protected void warmMember(long memberHash, CacheLines lines) {
+        stored().warmMember(memberHash, lines);
+    }
+
+    @Override
+    protected void copyLinked(Value source) {
+        StoredFields fields = ((HashValue) source).stored();
+        if (fields instanceof PackedFields small) {
+            packed.copyFrom(small);
+        } else {
+            table.build(fields);
+        }
+        entry.table().scheduleFields(entry.record(), earliestDeadlineMs());
+    }
+
+    private StoredFields stored() {
+        return packed.isPresent() ? packed.open() : table.open();
+    }
+
+    private void store(StoredFields fields, long old, Slice name, Slice value, long deadlineMs) {
+        if (fields instanceof PackedFields && !staysPacked(name, value, old == StoredFields.NONE)) {
+            table.build(packed);
+            store(table.open(), table.find(name), name, value, deadlineMs);
+        } else if (deadlineMs == Database.KEEP_DEADLINE) {
+            fields.put(old, name, value, old == StoredFields.NONE ? Database.NO_DEADLINE : fields.deadlineMs(old));
+        } else {
+            fields.put(old, name, value, prepareDeadline(fields, name, deadlineMs));
+        }
+    }
+
+    /** Returns the deadline to store. */
+    private long prepareDeadline(StoredFields fields, Slice name, long deadlineMs) {
+        long storedMs = Math.min(deadlineMs, MAX_DEADLINE_MS);
+        if (storedMs != Database.NO_DEADLINE) {
+            entry.beforeFieldDeadline(name, storedMs);
+            fields.reserveDeadline();
+        }
+        return storedMs;
     }
 
     private boolean staysPacked(Slice name, Slice value, boolean isNew) {
-        return entry.packing().hash.allow(isNew ? storedSize() + 1 : 0, Math.max(name.length(), value.length()))
-                && packed.end() + name.length() + value.length() <= Packing.MAX_BYTES;
+        return entry.packing().hash.allow(isNew ? packed.size() + 1 : 0, Math.max(name.length(), value.length()))
+                && packed.bytes() + name.length() + value.length() <= Packing.MAX_BYTES;
     }
 
-    private void link() {
-        if (!entry.isLinked()) {
-            table.build(empty -> forEachStored((name, value, deadlineMs) -> empty.add(name, value)));
-        }
-        table.open();
-    }
-
-    private long findLive(Slice name) {
-        long member = table.open().members().find(name);
-        if (member == Memory.NULL || !isHidden(member)) {
-            return member;
+    private long findLive(StoredFields fields, Slice name) {
+        long field = fields.find(name);
+        if (field == StoredFields.NONE || !hides(fields.deadlineMs(field))) {
+            return field;
         }
         entry.meetHiddenField(name);
-        return Memory.NULL;
+        return StoredFields.NONE;
     }
 
     private Visitor unlessHidden(Visitor visitor) {
@@ -265,10 +267,6 @@ public final class HashValue extends Value {
                 visitor.visit(name, value, deadlineMs);
             }
         };
-    }
-
-    private boolean isHidden(long member) {
-        return hides(table.deadlineMs(member));
     }
 
     private boolean hides(long deadlineMs) {
@@ -292,20 +290,15 @@ public final class HashValue extends Value {
 
         @Override
         public Field random() {
-            RandomGenerator random = entry.random();
             if (copies != null) {
-                return copies.get(random.nextInt(copies.size()));
+                return copies.get(entry.random().nextInt(copies.size()));
             }
-            if (!entry.isLinked()) {
-                int place = packed.skip(PackedElements.FIRST, 2 * random.nextInt((int) size));
-                return copy(packed.get(place, nameView), packed.get(packed.next(place), valueView));
+            StoredFields fields = stored();
+            long field = fields.random();
+            while (hides(fields.deadlineMs(field))) {
+                field = fields.random();
             }
-            MemberTable members = table.members();
-            long member = members.random();
-            while (isHidden(member)) {
-                member = members.random();
-            }
-            return copy(members.name(member, nameView), members.value(member, valueView));
+            return copy(fields.name(field, nameView), fields.value(field, valueView));
         }
 
         @Override

@@ -122,7 +122,7 @@ public final class HashIndex {
 
     /** Gives an empty index the shape that so many references will need, which saves growing into it. */
     public void expect(long count) {
-        if (size() > 0 || depth > 0 || count <= Segment.MAX_COUNT) {
+        if (size() > 0 || depth > 0) {
             return;
         }
         while (count >> depth > EXPECTED_COUNT) {

@@ -61,6 +61,18 @@ final class ChunkChain implements Chunks {
         return chunk;
     }
 
+    /** Links a list that is empty to copies of another's chunks. If memory runs out, it keeps those that it has got. */
+    void copyFrom(ChunkChain source) {
+        long first = source.outermost(End.LEFT);
+        long last = adopt(source.bytes(first), source.count(first));
+        for (long chunk = source.beside(first, End.RIGHT);
+                chunk != Memory.NULL;
+                chunk = source.beside(chunk, End.RIGHT)) {
+            last = attach(allocate(source.bytes(chunk), 0, source.length(chunk)), last, End.RIGHT, Memory.NULL);
+            addToCount(last, source.count(chunk));
+        }
+    }
+
     /** Packs a list that has shrunk to half of what may be packed, so that one at the limit isn't converted back and forth. */
     void packIfSmall() {
         long root = entry.root();

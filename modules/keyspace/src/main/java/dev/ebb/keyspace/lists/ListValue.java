@@ -154,6 +154,11 @@ public final class ListValue extends Value {
         return chain.relocateSome(piece == 0) ? 1 : 0;
     }
 
+    @Override
+    protected void copyLinked(Value source) {
+        chain.copyFrom(((ListValue) source).chain);
+    }
+
     private Chunks chunks() {
         return entry.isLinked() ? chain : packed;
     }

@@ -10,11 +10,10 @@ import dev.ebb.keyspace.store.KeyRecord;
  * | mark: 2 | width: 1 | number: 2, 4 or 8 ... |
  * </pre>
  *
- * <p>The mark is the varint for zero, padded to two bytes. Packed strings never start with a padded varint, so the mark
- * tells the two forms apart.
+ * <p>The mark stands where packed strings have their count, which never gets so high. It tells the two forms apart.
  */
 final class PackedIntegers {
-    private static final short MARK = 0x0080;
+    private static final char MARK = Character.MAX_VALUE;
     private static final int WIDTH = 2;
     private static final int HEADER_BYTES = 3;
 
@@ -28,7 +27,7 @@ final class PackedIntegers {
 
     /** Whether a packed set is in this form. */
     boolean isPresent() {
-        return record.payloadLength() >= HEADER_BYTES && (short) record.buffer().getChar(record.payloadAt()) == MARK;
+        return record.payloadLength() >= HEADER_BYTES && record.buffer().getChar(record.payloadAt()) == MARK;
     }
 
     int size() {
@@ -43,9 +42,10 @@ final class PackedIntegers {
     int indexOf(long number) {
         int low = 0;
         int high = size() - 1;
+        int width = high < 0 ? 0 : width();
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            long found = get(middle);
+            long found = read(middle, width);
             if (found == number) {
                 return middle;
             } else if (found < number) {
@@ -60,13 +60,32 @@ final class PackedIntegers {
     /** Adds a number that is absent, to this form or to an empty payload. */
     void add(long number) {
         int index = ~indexOf(number);
-        int width = number == (short) number ? Short.BYTES : number == (int) number ? Integer.BYTES : Long.BYTES;
+        int width = widthOf(number);
         if (isPresent() && width <= width()) {
             entry.splice(HEADER_BYTES + index * width(), 0, width());
         } else {
             widenAround(index, width);
         }
         write(index, number);
+    }
+
+    long[] toArray() {
+        long[] numbers = new long[size()];
+        int width = width();
+        for (int index = 0; index < numbers.length; index++) {
+            numbers[index] = read(index, width);
+        }
+        return numbers;
+    }
+
+    /** Fills an empty payload with numbers that ascend, of which there is at least one. */
+    void fill(long[] numbers) {
+        int width = Math.max(widthOf(numbers[0]), widthOf(numbers[numbers.length - 1]));
+        entry.splice(0, 0, HEADER_BYTES + numbers.length * width);
+        writeHeader(width);
+        for (int index = 0; index < numbers.length; index++) {
+            write(index, numbers[index]);
+        }
     }
 
     void removeAt(int index) {
@@ -78,11 +97,19 @@ final class PackedIntegers {
         int size = size();
         int oldWidth = size == 0 ? width : width();
         entry.splice(record.payloadLength(), 0, HEADER_BYTES + (size + 1) * width - record.payloadLength());
-        record.buffer().putChar(record.payloadAt(), (char) MARK);
-        record.buffer().put(record.payloadAt() + WIDTH, (byte) width);
+        writeHeader(width);
         for (int index = size - 1; index >= 0; index--) {
             write(index < gap ? index : index + 1, read(index, oldWidth));
         }
+    }
+
+    private void writeHeader(int width) {
+        record.buffer().putChar(record.payloadAt(), MARK);
+        record.buffer().put(record.payloadAt() + WIDTH, (byte) width);
+    }
+
+    private static int widthOf(long number) {
+        return number == (short) number ? Short.BYTES : number == (int) number ? Integer.BYTES : Long.BYTES;
     }
 
     private int width() {

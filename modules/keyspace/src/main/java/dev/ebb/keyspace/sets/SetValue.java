@@ -1,10 +1,10 @@
 package dev.ebb.keyspace.sets;
 
-import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Syntaxes;
+import dev.ebb.keyspace.CacheLines;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.Value;
@@ -12,8 +12,10 @@ import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.collections.PackedElements;
 import dev.ebb.keyspace.collections.Sampled;
+import dev.ebb.keyspace.collections.Varints;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -57,7 +59,7 @@ public final class SetValue extends Value implements Sampled<Slice> {
 
     public boolean contains(Slice member) {
         return switch (form()) {
-            case INTSET -> Numbers.isLong(member) && integers.indexOf(Numbers.parseOrMin(member)) >= 0;
+            case INTSET -> indexAmongIntegers(member) >= 0;
             case LISTPACK -> strings.find(member, 1) != PackedElements.ABSENT;
             case HASHTABLE -> table().find(member) != Memory.NULL;
         };
@@ -72,23 +74,73 @@ public final class SetValue extends Value implements Sampled<Slice> {
         if (entry.isLinked()) {
             table().add(member, EMPTY);
         } else if (!addPacked(member)) {
-            linkWith(member);
+            link(size() + 1, adder -> {
+                forEach(adder);
+                adder.accept(member);
+            });
         }
         return true;
     }
 
     /** Returns whether the member was there. */
     public boolean remove(Slice member) {
-        if (!contains(member)) {
-            return false;
+        return switch (form()) {
+            case INTSET -> {
+                int index = indexAmongIntegers(member);
+                if (index >= 0) {
+                    integers.removeAt(index);
+                }
+                yield index >= 0;
+            }
+            case LISTPACK -> {
+                int place = strings.find(member, 1);
+                if (place != PackedElements.ABSENT) {
+                    strings.remove(place, 1);
+                }
+                yield place != PackedElements.ABSENT;
+            }
+            case HASHTABLE -> {
+                long found = table().find(member);
+                if (found != Memory.NULL) {
+                    entry.beginChange();
+                    table().remove(found);
+                }
+                yield found != Memory.NULL;
+            }
+        };
+    }
+
+    /** Fills a set that has just been created with members that all differ, so that none is searched for or moved. */
+    public void fill(List<Slice> members) {
+        Packing packing = entry.packing();
+        boolean allIntegers = packing.allowsIntegerSet(1) && members.stream().allMatch(Numbers::isLong);
+        if (allIntegers && packing.allowsIntegerSet(members.size())) {
+            integers.fill(
+                    members.stream().mapToLong(Numbers::parseOrMin).sorted().toArray());
+        } else if (!allIntegers && fitsPacked(members)) {
+            strings.setAll(members);
+        } else {
+            link(members.size(), members::forEach);
         }
-        entry.beginChange();
-        switch (form()) {
-            case INTSET -> integers.removeAt(integers.indexOf(Numbers.parseOrMin(member)));
-            case LISTPACK -> strings.remove(strings.find(member, 1), 1);
-            case HASHTABLE -> table().remove(table().find(member));
+    }
+
+    /** Likewise with numbers that ascend. */
+    public void fill(long[] numbers) {
+        if (entry.packing().allowsIntegerSet(numbers.length)) {
+            integers.fill(numbers);
+        } else {
+            link(numbers.length, adder -> Arrays.stream(numbers).forEach(number -> adder.accept(decimal(number))));
         }
-        return true;
+    }
+
+    /** Whether it is stored as integers in order. */
+    public boolean isIntegerSet() {
+        return form() == Form.INTSET;
+    }
+
+    /** The members of an {@linkplain #isIntegerSet integer set}, ascending. */
+    public long[] integers() {
+        return integers.toArray();
     }
 
     /** Moves a member to another set. It is added first, so a failed allocation loses nothing. Listeners hear of this set first. */
@@ -152,7 +204,7 @@ public final class SetValue extends Value implements Sampled<Slice> {
 
     @Override
     protected boolean isSpent() {
-        return form() == Form.LISTPACK ? strings.end() == 0 : size() == 0;
+        return size() == 0;
     }
 
     @Override
@@ -164,6 +216,26 @@ public final class SetValue extends Value implements Sampled<Slice> {
     protected long relocateSome(long cursor) {
         entry.root(entry.relocate(entry.root()));
         return table().relocateSome(cursor, (oldMember, newMember) -> {});
+    }
+
+    @Override
+    protected void warmIndex(long memberHash, CacheLines lines) {
+        if (entry.isLinked()) {
+            lines.add(table().searchStart(memberHash));
+        }
+    }
+
+    @Override
+    protected void warmMember(long memberHash, CacheLines lines) {
+        if (entry.isLinked()) {
+            lines.add(table().firstCandidate(memberHash));
+        }
+    }
+
+    @Override
+    protected void copyLinked(Value source) {
+        SetValue original = (SetValue) source;
+        link(original.size(), original::forEach);
     }
 
     private Form form() {
@@ -181,7 +253,8 @@ public final class SetValue extends Value implements Sampled<Slice> {
     private boolean addPacked(Slice member) {
         Packing packing = entry.packing();
         long newSize = size() + 1;
-        boolean allIntegers = Numbers.isLong(member) && (newSize == 1 ? strings.end() == 0 : integers.isPresent());
+        boolean allIntegers =
+                Numbers.isLong(member) && (newSize == 1 ? entry.payload().isEmpty() : integers.isPresent());
         if (allIntegers && packing.allowsIntegerSet(newSize)) {
             integers.add(Numbers.parseOrMin(member));
             return true;
@@ -192,23 +265,31 @@ public final class SetValue extends Value implements Sampled<Slice> {
             return false;
         }
         if (integers.isPresent()) {
-            spellOutIntegers();
+            strings.setAll(members());
         }
         strings.insert(strings.end(), member);
         return true;
     }
 
-    private void spellOutIntegers() {
-        ByteSink spelled = new ByteSink();
-        forEach(number -> {
-            // The length is below 128, so its varint is that one byte.
-            spelled.append(number.length());
-            spelled.append(number);
-        });
-        entry.setPayload(spelled.view());
+    private boolean fitsPacked(List<Slice> members) {
+        long bytes = 0;
+        for (Slice member : members) {
+            bytes += Varints.width(member.length()) + member.length();
+            if (bytes > Packing.MAX_BYTES || !entry.packing().set.allow(members.size(), member.length())) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    private void linkWith(Slice member) {
+    /** Negative if it is absent. */
+    private int indexAmongIntegers(Slice member) {
+        long number = Numbers.parseOrMin(member);
+        return number != Long.MIN_VALUE || Numbers.isLong(member) ? integers.indexOf(number) : -1;
+    }
+
+    /** Links the set to a table of the members that the source gives. If memory runs out, the set stays as it was. */
+    private void link(long count, Consumer<Consumer<Slice>> source) {
         long root = entry.allocate(MemberTable.HEADER_BYTES);
         try {
             table.create(root);
@@ -217,8 +298,8 @@ public final class SetValue extends Value implements Sampled<Slice> {
             throw e;
         }
         try {
-            forEach(packed -> table.add(packed, EMPTY));
-            table.add(member, EMPTY);
+            table.expect(count);
+            source.accept(member -> table.add(member, EMPTY));
             entry.link(root);
         } catch (MemoryExhaustedException e) {
             boolean gone = false;

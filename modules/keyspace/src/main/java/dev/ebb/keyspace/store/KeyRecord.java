@@ -110,6 +110,13 @@ public final class KeyRecord {
         return SizeClasses.round(payloadAt() + payloadLength - start);
     }
 
+    /** The longest payload that takes no larger a block than one of this length would. */
+    public int roomFor(int length) {
+        int headerBytes = headerBytes(keyLength, length, deadlineMs);
+        int room = SizeClasses.round(headerBytes + keyLength + length) - headerBytes - keyLength;
+        return headerBytes == WIDE_BYTES ? room : Math.min(room, (1 << PAYLOAD_BITS) - 1);
+    }
+
     /** The type's id, plus {@link #LINKED} or not. */
     public int kind() {
         return head & KIND_MASK;

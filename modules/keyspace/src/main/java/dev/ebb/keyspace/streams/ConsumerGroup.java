@@ -204,6 +204,15 @@ public final class ConsumerGroup {
         return isUnowned;
     }
 
+    /** Gives a new group the consumers of another, with their pending entries. */
+    void copyConsumersOf(ConsumerGroup original) {
+        original.consumers().forEach(consumer -> {
+            GroupConsumer copy = addConsumer(consumer.name(), consumer.seenMs());
+            copy.activeAt(consumer.activeMs());
+            consumer.pendingFrom(StreamId.MIN).forEach(held -> assign(held, copy));
+        });
+    }
+
     long block() {
         return block;
     }

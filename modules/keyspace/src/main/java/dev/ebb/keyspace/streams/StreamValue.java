@@ -270,6 +270,29 @@ public final class StreamValue extends Value {
         return done ? 0 : 1;
     }
 
+    @Override
+    protected void copyLinked(Value source) {
+        StreamValue original = (StreamValue) source;
+        initialize();
+        IdMap originals = original.chunks();
+        for (long slot = originals.first(); slot != Memory.NULL; slot = originals.higher(originals.id(slot))) {
+            long block = memory.getLong(slot, 0);
+            long copy = entry.allocate(memory.sizeOf(block));
+            memory.copy(block, 0, copy, 0, memory.sizeOf(block));
+            try {
+                memory.putLong(chunks().insert(originals.id(slot)), 0, copy);
+            } catch (MemoryExhaustedException e) {
+                entry.free(copy);
+                throw e;
+            }
+        }
+        addToLength(original.length());
+        setHistory(original.lastId(), original.entriesAdded(), original.maxDeletedId());
+        original.groups()
+                .forEach(group -> addGroup(group.name(), group.lastDeliveredId(), group.entriesRead())
+                        .copyConsumersOf(group));
+    }
+
     /** Whether an entry with this id or a later one has been deleted. */
     boolean hasGapFrom(StreamId id) {
         return length() > 0

@@ -107,4 +107,9 @@ public final class StringValue extends Value {
         }
         return length() <= EMBEDDED_BYTES ? "embstr" : "raw";
     }
+
+    @Override
+    protected void copyLinked(Value source) {
+        set(((StringValue) source).bytes());
+    }
 }

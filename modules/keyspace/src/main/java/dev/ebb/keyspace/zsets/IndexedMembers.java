@@ -41,14 +41,26 @@ final class IndexedMembers implements Members {
         return this;
     }
 
-    /** Takes the place of the packed form or, if memory runs out, leaves that as it was. */
-    void replace(PackedMembers packed) {
+    /** For reading. */
+    MemberTable table() {
+        return table;
+    }
+
+    /**
+     * Takes the place of the packed form or, if memory runs out, leaves that as it was.
+     *
+     * @param source shows so many members, in order
+     */
+    void build(long count, Consumer<ScoreVisitor> source) {
         entry.beginChange();
         create();
         try {
             tree.create(root);
-            packed.visit(0, packed.size(), false, (name, score) -> {
-                add(name, score);
+            table.expect(count);
+            source.accept((name, score) -> {
+                long member = table.add(name, NO_VALUE);
+                setScore(member, score);
+                tree.append(score, member);
                 return true;
             });
             entry.link(root);

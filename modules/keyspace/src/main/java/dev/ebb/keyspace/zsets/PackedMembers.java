@@ -16,6 +16,9 @@ import org.agrona.collections.IntArrayList;
  * </pre>
  */
 final class PackedMembers implements Members {
+    /** The most that a member takes beside its name: that name's length, and the score with its own. */
+    static final int MAX_OVERHEAD_BYTES = 12;
+
     private static final int STRIDE = 2;
 
     private final PackedElements elements;
@@ -70,6 +73,11 @@ final class PackedMembers implements Members {
             elements.remove(oldPlace < place ? oldPlace : oldPlace + next(place) - place, STRIDE);
         }
         return oldScore;
+    }
+
+    /** Adds a member that comes after all others. */
+    void append(Slice name, double score) {
+        elements.insert(elements.end(), name, encode(score));
     }
 
     @Override

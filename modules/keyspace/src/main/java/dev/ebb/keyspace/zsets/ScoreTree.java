@@ -58,10 +58,13 @@ final class ScoreTree {
     /** A member may be in the tree twice, with different scores. */
     void insert(double score, long member) {
         aimAt(score, member);
-        if (nodes.isFull(root())) {
-            growRoot(member);
-        }
-        insert(root(), score, member);
+        insertAtKey(score, member);
+    }
+
+    /** Adds a member that comes after all others, and so compares no names. */
+    void append(double score, long member) {
+        key.atScore(Double.POSITIVE_INFINITY, true);
+        insertAtKey(score, member);
     }
 
     void remove(double score, long member) {
@@ -117,6 +120,13 @@ final class ScoreTree {
             setRoot(Memory.NULL);
         }
         return root() == Memory.NULL;
+    }
+
+    private void insertAtKey(double score, long member) {
+        if (nodes.isFull(root())) {
+            growRoot(member);
+        }
+        insert(root(), score, member);
     }
 
     private void insert(long node, double score, long member) {
@@ -221,16 +231,26 @@ final class ScoreTree {
 
     /** The ranks count from the node's first member, and may reach beyond it on either side. */
     private boolean visit(long node, long from, long to, boolean descending, ScoreVisitor visitor) {
-        boolean isLeaf = nodes.isLeaf(node);
         int low = slotOfRank(node, from);
         int high = slotOfRank(node, to - 1);
+        if (nodes.isLeaf(node)) {
+            return visitLeaf(node, low, high, descending, visitor);
+        }
         for (int i = 0; i <= high - low; i++) {
             int slot = descending ? high - i : low + i;
             long start = nodes.weightBefore(node, slot);
-            boolean goesOn = isLeaf
-                    ? visitor.visit(table.name(nodes.member(node, slot), visited), nodes.score(node, slot))
-                    : visit(nodes.child(node, slot), from - start, to - start, descending, visitor);
-            if (!goesOn) {
+            if (!visit(nodes.child(node, slot), from - start, to - start, descending, visitor)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean visitLeaf(long leaf, int low, int high, boolean descending, ScoreVisitor visitor) {
+        nodes.warmMembers(leaf, low, high);
+        for (int i = 0; i <= high - low; i++) {
+            int slot = descending ? high - i : low + i;
+            if (!visitor.visit(table.name(nodes.member(leaf, slot), visited), nodes.score(leaf, slot))) {
                 return false;
             }
         }

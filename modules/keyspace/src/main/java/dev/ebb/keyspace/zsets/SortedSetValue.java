@@ -1,12 +1,14 @@
 package dev.ebb.keyspace.zsets;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.CacheLines;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.ValueType;
 import dev.ebb.keyspace.collections.Sampled;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -61,10 +63,22 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
     /** Adds a member or changes its score, and returns the former score, or NaN. */
     public double put(Slice name, double score) {
         if (!entry.isLinked() && !hasPackedRoomFor(name) && Double.isNaN(packed.score(name))) {
-            indexed.replace(packed);
+            indexed.build(packed.size(), adder -> packed.visit(0, packed.size(), false, adder));
         }
-        // The packed form has no negative zero, and a score must not depend on which form a server has chosen.
-        return stored().put(name, score == 0 ? 0 : score);
+        return stored().put(name, storable(score));
+    }
+
+    /** Fills a set that has just been created with members whose names all differ, so that none is searched for. */
+    public void fill(List<Scored> members) {
+        List<Scored> sorted = new ArrayList<>(members);
+        Collections.sort(sorted);
+        if (fitsPacked(sorted)) {
+            sorted.forEach(member -> packed.append(member.name(), storable(member.score())));
+        } else {
+            indexed.build(
+                    sorted.size(),
+                    adder -> sorted.forEach(member -> adder.visit(member.name(), storable(member.score()))));
+        }
     }
 
     public boolean remove(Slice name) {
@@ -119,7 +133,7 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
 
     @Override
     protected boolean isSpent() {
-        return entry.isLinked() ? size() == 0 : packed.bytes() == 0;
+        return size() == 0;
     }
 
     @Override
@@ -130,6 +144,45 @@ public final class SortedSetValue extends Value implements Sampled<Scored> {
     @Override
     protected long relocateSome(long cursor) {
         return indexed.open().relocateSome(cursor);
+    }
+
+    @Override
+    protected void warmIndex(long memberHash, CacheLines lines) {
+        if (entry.isLinked()) {
+            lines.add(indexed.open().table().searchStart(memberHash));
+        }
+    }
+
+    @Override
+    protected void warmMember(long memberHash, CacheLines lines) {
+        if (entry.isLinked()) {
+            lines.add(indexed.open().table().firstCandidate(memberHash));
+        }
+    }
+
+    @Override
+    protected void copyLinked(Value source) {
+        SortedSetValue original = (SortedSetValue) source;
+        indexed.build(original.size(), adder -> original.visit(0, original.size(), false, adder));
+    }
+
+    /** The packed form has no negative zero, and a score must not depend on which form a server has chosen. */
+    private static double storable(double score) {
+        return score == 0 ? 0 : score;
+    }
+
+    private boolean fitsPacked(List<Scored> members) {
+        long bytes = 0;
+        for (Scored member : members) {
+            bytes += member.name().length() + PackedMembers.MAX_OVERHEAD_BYTES;
+            if (bytes > Packing.MAX_BYTES
+                    || !entry.packing()
+                            .sortedSet
+                            .allow(members.size(), member.name().length())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private Scored at(long rank) {

@@ -26,6 +26,7 @@ final class TreeNodes {
 
     private final Allocator allocator;
     private final Memory memory;
+    private final long[] warmed = new long[NODE_BYTES / LEAF_SLOT_BYTES];
 
     TreeNodes(Allocator allocator) {
         this.allocator = allocator;
@@ -59,23 +60,28 @@ final class TreeNodes {
         return Double.longBitsToDouble(memory.getLong(node, at(node, slot)));
     }
 
-    /** How many slots have a lower score. */
+    /** How many slots have a lower score. Each step can be a conditional move, where a branch would be mispredicted. */
     int slotsUnder(long node, double score) {
-        memory.touchAll(node, NODE_BYTES);
         OffHeap buffer = memory.buffer(node);
         int first = Memory.offset(node) + SLOTS;
-        int slotBytes = slotBytes(node);
-        int low = 0;
-        int high = count(node);
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (Double.longBitsToDouble(buffer.getLong(first + middle * slotBytes)) < score) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
+        int slotBytes = buffer.getInt(Memory.offset(node) + SLOT_BYTES);
+        int count = buffer.getInt(Memory.offset(node));
+        memory.touchAll(node, SLOTS + count * slotBytes);
+        int under = 0;
+        // The answer is one of so many numbers, from the one found so far.
+        for (int choices = count + 1; choices > 1; choices -= choices >>> 1) {
+            int middle = under + (choices >>> 1);
+            under = Double.longBitsToDouble(buffer.getLong(first + (middle - 1) * slotBytes)) < score ? middle : under;
         }
-        return low;
+        return under;
+    }
+
+    /** Members lie anywhere in memory, so a walk would otherwise wait for each in turn. Both slots are included. */
+    void warmMembers(long leaf, int low, int high) {
+        for (int slot = low; slot <= high; slot++) {
+            warmed[slot - low] = member(leaf, slot);
+        }
+        memory.touch(warmed, high - low + 1);
     }
 
     long member(long node, int slot) {

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ListValueTest {
@@ -64,6 +65,20 @@ class ListValueTest {
         list.drop(End.RIGHT, 4);
         assertThat(list.encoding()).isEqualTo("quicklist");
         list.drop(End.RIGHT, 1);
+        assertThat(list.encoding()).isEqualTo("listpack");
+    }
+
+    @ParameterizedTest
+    @EnumSource(End.class)
+    void spareRoomAtTheHeadOfAPackedListStaysSmall(End pushed) {
+        ListValue list = edit();
+        Slice element = Slice.of("x".repeat(30));
+        IntStream.range(0, 200).forEach(i -> list.push(pushed, element));
+        for (int i = 0; i < 400; i++) {
+            list.drop(End.LEFT, i < 210 ? 1 : 2);
+            list.push(pushed, element);
+            assertThat(list.memoryBytes()).isLessThan(64 + list.size() * 32 * 5 / 4);
+        }
         assertThat(list.encoding()).isEqualTo("listpack");
     }
 

@@ -5,6 +5,7 @@ import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.MemberPrefetcher;
 import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
@@ -25,10 +26,12 @@ final class RequestBatch {
     private final CommandTable table;
     private final Prefetcher prefetcher;
     private @Nullable Database expectedIn;
+    private final MemberPrefetcher members;
 
     RequestBatch(CommandTable table, Keyspace keyspace) {
         this.table = table;
         prefetcher = keyspace.newPrefetcher();
+        members = keyspace.newMemberPrefetcher();
     }
 
     /**
@@ -53,6 +56,7 @@ final class RequestBatch {
         if (count > 1 && prefetcher.paysFor(database)) {
             prefetch(count, database);
         }
+        prefetchMembers(count, database);
         return count;
     }
 
@@ -104,5 +108,17 @@ final class RequestBatch {
             }
         }
         prefetcher.warm(database);
+    }
+
+    /** However few keys a database has, one of them may be a collection that is larger than the cache. */
+    private void prefetchMembers(int count, Database database) {
+        for (int i = 0; i < count; i++) {
+            Command command = commands[i];
+            int index = command == null ? 0 : command.memberIndex();
+            if (index > 0 && index < requests[i].size()) {
+                members.add(requests[i].get(1), requests[i].get(index));
+            }
+        }
+        members.warm(database);
     }
 }

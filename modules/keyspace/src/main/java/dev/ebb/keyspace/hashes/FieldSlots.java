@@ -1,0 +1,52 @@
+package dev.ebb.keyspace.hashes;
+
+/**
+ * The two-byte slots by which {@link PackedFields} finds a field without reading the others. The tag is one byte of the
+ * hash of the field's name, and adding up the sizes gives the field's offset.
+ *
+ * <pre>
+ * slot  | the field's size, or LONG: 1 | tag: 1 |
+ * </pre>
+ *
+ * <p>A <em>group</em> is four slots that were read as one long, and are examined together.
+ */
+final class FieldSlots {
+    static final int BYTES = Character.BYTES;
+    static final int PER_GROUP = Long.BYTES / BYTES;
+
+    /** Stands for this size or a greater one, which the field itself then states. */
+    static final int LONG = 0xff;
+
+    private static final long EACH_SLOT = 0x0001000100010001L;
+    private static final long LOW_BYTES = 0xff * EACH_SLOT;
+    private static final long CARRIES = 0x100 * EACH_SLOT;
+
+    private FieldSlots() {}
+
+    static int tagOf(long nameHash) {
+        return (int) (nameHash >>> (Long.SIZE - Byte.SIZE));
+    }
+
+    static char slot(int tag, int fieldBytes) {
+        return (char) (tag << Byte.SIZE | Math.min(fieldBytes, LONG));
+    }
+
+    static int tag(char slot) {
+        return slot >>> Byte.SIZE;
+    }
+
+    static int size(char slot) {
+        return slot & 0xff;
+    }
+
+    /** Whether no slot of the group has this tag or is {@link #LONG}. Adding one to a byte carries only from 0xff. */
+    static boolean canSkip(long group, int tag) {
+        long sameBits = ~(group >>> Byte.SIZE ^ tag * EACH_SLOT) & LOW_BYTES;
+        return (((sameBits + EACH_SLOT) | ((group & LOW_BYTES) + EACH_SLOT)) & CARRIES) == 0;
+    }
+
+    /** The multiplication adds all four sizes up in the top slot. */
+    static int totalSize(long group) {
+        return (int) (((group & LOW_BYTES) * EACH_SLOT) >>> (Long.SIZE - Character.SIZE));
+    }
+}
