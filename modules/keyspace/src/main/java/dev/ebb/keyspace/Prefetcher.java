@@ -14,6 +14,9 @@ import dev.ebb.resp.Request;
 public final class Prefetcher {
     public static final int MAX_KEYS = 64;
 
+    /** Most searches end within four slots. */
+    private static final int SEARCHED_BYTES = 4 * Long.BYTES;
+
     private final Memory memory;
     private final SeededHash hasher;
     private final int minTableKeys;
@@ -66,6 +69,6 @@ public final class Prefetcher {
         for (int i = 0; i < count; i++) {
             refs[i] = table.searchStart(hashes[i]);
         }
-        memory.touch(refs, count);
+        memory.touch(refs, count, SEARCHED_BYTES);
     }
 }

@@ -126,6 +126,19 @@ public final class OffHeap {
         return owner.slice(Objects.checkFromIndexSize(at, length, capacity), length);
     }
 
+    long addressOf(int at) {
+        return address + Objects.checkIndex(at, capacity);
+    }
+
+    /** The addresses must have come from {@link #addressOf}, of buffers that have not been freed since. */
+    static long sumOfBytesAt(long[] addresses, int count) {
+        long sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += UNSAFE.getByte(addresses[i]);
+        }
+        return sum;
+    }
+
     long range(int at, int length) {
         return address + Objects.checkFromIndexSize(at, length, capacity);
     }

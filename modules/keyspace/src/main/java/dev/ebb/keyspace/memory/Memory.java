@@ -1,5 +1,6 @@
 package dev.ebb.keyspace.memory;
 
+import dev.ebb.base.bytes.CacheWarmer;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.base.bytes.Slice;
@@ -23,6 +24,8 @@ public final class Memory implements AutoCloseable {
     public static final long REF_MASK = (1L << REF_BITS) - 1;
 
     private static final int CACHE_LINE_BYTES = 64;
+    private static final int USUAL_BLOCK_BYTES = 56;
+
     /**
      * A region with less than this share in use is worth emptying. The share is high because eviction leaves holes in all
      * regions evenly, and yet low enough that a region of full pages never counts as sparse.
@@ -33,6 +36,7 @@ public final class Memory implements AutoCloseable {
     private static final int WORD_MASK = (1 << WORD_BITS) - 1;
 
     private final Regions regions;
+    private final CacheWarmer warmer = new CacheWarmer();
     private final @Nullable Page[] pagesWithRoom = new Page[SizeClasses.COUNT];
     private long allocatedBytes;
     private long doomedBytes;
@@ -89,20 +93,23 @@ public final class Memory implements AutoCloseable {
         buffer(ref).zero(offset(ref) + at, length);
     }
 
-    /**
-     * Starts loading the 64 bytes at each reference into the cache, skipping {@link #NULL}. Java has no prefetch, but
-     * the misses of independent loads in a tight loop overlap just as well.
-     */
+    /** Loads the start of each block into the cache, skipping {@link #NULL}. The misses overlap. */
     public void touch(long[] refs, int count) {
-        long sum = 0;
+        touch(refs, count, USUAL_BLOCK_BYTES);
+    }
+
+    /** Likewise so many bytes at each reference, at most a cache line's. */
+    public void touch(long[] refs, int count, int bytes) {
+        warmer.clear();
         for (int i = 0; i < count; i++) {
             long ref = refs[i];
             if (ref != NULL) {
                 OffHeap buffer = buffer(ref);
-                sum += buffer.get(offset(ref)) + buffer.get(Math.min(offset(ref) + 55, buffer.capacity() - 1));
+                warmer.add(buffer, offset(ref));
+                warmer.add(buffer, Math.min(offset(ref) + bytes, buffer.capacity()) - 1);
             }
         }
-        touched = sum;
+        warmer.warm();
     }
 
     /** Likewise a whole block, so that a search in it doesn't wait for one line after another. */
