@@ -192,6 +192,11 @@ public final class Aof implements Chore, AutoCloseable {
         return failure() == null && (releasedOffset() >= keyspace.effects().offset() || appender.syncNow());
     }
 
+    /** For how much longer a small sync that replies are waiting for can be expected to take. */
+    public long lingerNanos() {
+        return syncsEveryWrite() ? appender.lingerNanos() : 0;
+    }
+
     public boolean syncsEveryWrite() {
         return isEnabled() && settings.fsync.get() == FsyncPolicy.ALWAYS;
     }

@@ -80,6 +80,11 @@ final class Appender {
     private static final long SYNC_PERIOD_MS = 1000;
     private static final long RETRY_PERIOD_MS = 100;
 
+    // A quick sync of a few writes costs more CPU than those do, so larger groups pay. A slow or a large one is better
+    // overlapped with the next commands.
+    private static final long MAX_LINGERING_MS = 2;
+    private static final long MAX_LINGERING_BYTES = 32 * 1024;
+
     private final AofBatch batch;
     private final ChunkPool pool;
     private final EffectStream effects;
@@ -250,6 +255,11 @@ final class Appender {
         syncAllFiles();
         worker.awaitTasks();
         return live != null && succeededSyncs.get() == pendingSyncs;
+    }
+
+    long lingerNanos() {
+        boolean isSmallSync = pendingSyncs > 0 && writtenOffset - syncedOffset <= MAX_LINGERING_BYTES;
+        return isSmallSync ? (lastSyncMs + MAX_LINGERING_MS - clock.monotonicMs()) * Clock.NANOS_PER_MILLI : 0;
     }
 
     long syncedOffset() {

@@ -109,6 +109,11 @@ public final class AofAndReplicas implements Durability {
     }
 
     @Override
+    public long lingerNanos() {
+        return aof.lingerNanos();
+    }
+
+    @Override
     public void close() {
         replication.close();
         aof.close();

@@ -258,7 +258,10 @@ final class Server implements AutoCloseable {
         long waitNanos = Chore.AT_ONCE;
         try {
             while (core.shutdown().exitStatus().isEmpty()) {
-                reactor.poll(waitNanos);
+                long lingerNanos = Math.min(waitNanos, started.durability().lingerNanos());
+                if (lingerNanos <= 0 || !reactor.pollTasks(lingerNanos)) {
+                    reactor.poll(lingerNanos > 0 ? Chore.AT_ONCE : waitNanos);
+                }
                 if (crashed) {
                     LOG.info("Stopping with no save, on {}", EMBEDDER);
                     return 1;

@@ -203,8 +203,9 @@ public final class DataFolder implements Disk, AutoCloseable {
 
         @Override
         public void sync() throws IOException {
-            // On macOS only this call also empties the drive's own cache, which a plain fsync leaves.
-            channel.force(true);
+            // On macOS only this call also empties the drive's own cache, which a plain fsync leaves. The file's
+            // length is synced with its data, and its times need not be.
+            channel.force(false);
         }
 
         @Override

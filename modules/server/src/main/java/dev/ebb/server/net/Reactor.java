@@ -19,9 +19,9 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.nio.channels.spi.SelectorProvider;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +38,9 @@ public final class Reactor implements Executor, AutoCloseable {
             epoll
                     ? StickyEpollHandler.newFactory(handle -> new ClientHandle(handle, clientsByDescriptor::get))
                     : NioIoHandler.newFactory());
-    private final List<Runnable> heldTasks = new ArrayList<>();
+    private final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     private final ByteBufAllocator buffers;
     private final DirectSocketIo directIo;
-    private boolean holdsTasks;
     private @Nullable Throwable failure;
 
     public Reactor(ByteBufAllocator buffers) {
@@ -51,42 +50,55 @@ public final class Reactor implements Executor, AutoCloseable {
 
     /** Handles what is ready, after waiting at most so long for anything to be. */
     public void poll(long waitNanos) {
-        if (heldTasks.isEmpty()) {
-            turnLoop(waitNanos);
-        } else {
-            heldTasks.forEach(this::runTask);
-            heldTasks.clear();
-            turnLoop(Chore.AT_ONCE);
-        }
+        turnLoop(tasks.isEmpty() ? waitNanos : Chore.AT_ONCE);
+        runTasks();
     }
 
     /** Handles the sockets that are ready, and keeps tasks for the next {@link #poll}, which must not be running. */
     public void pollSockets() {
-        holdsTasks = true;
-        try {
-            turnLoop(Chore.AT_ONCE);
-        } finally {
-            holdsTasks = false;
-        }
+        turnLoop(Chore.AT_ONCE);
     }
 
-    private void turnLoop(long waitNanos) {
-        loop.run(waitNanos == Chore.AT_ONCE ? NO_WAIT : waitNanos);
-        if (failure != null) {
-            throw new IllegalStateException(failure);
+    /** Waits at most so long for a task, and leaves the sockets alone. Returns false if none has come. */
+    public boolean pollTasks(long waitNanos) {
+        try {
+            Runnable task = tasks.poll(waitNanos, TimeUnit.NANOSECONDS);
+            if (task != null) {
+                runTask(task);
+                runTasks();
+            }
+            return task != null;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 
     /** Any thread may call this. */
     @Override
     public void execute(Runnable task) {
-        loop.execute(() -> {
-            if (holdsTasks) {
-                heldTasks.add(task);
-            } else {
-                runTask(task);
-            }
-        });
+        tasks.add(task);
+        // A task of its own is what wakes the loop, with no race against its falling asleep.
+        loop.execute(() -> {});
+    }
+
+    private void turnLoop(long waitNanos) {
+        loop.run(waitNanos == Chore.AT_ONCE ? NO_WAIT : waitNanos);
+        throwFailure();
+    }
+
+    /** Those that they add wait for the next turn. */
+    private void runTasks() {
+        for (int left = tasks.size(); left > 0; left--) {
+            runTask(tasks.remove());
+        }
+        throwFailure();
+    }
+
+    private void throwFailure() {
+        if (failure != null) {
+            throw new IllegalStateException(failure);
+        }
     }
 
     private void runTask(Runnable task) {
@@ -155,6 +167,9 @@ public final class Reactor implements Executor, AutoCloseable {
     public void close() {
         loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
         while (!loop.isTerminated()) {
+            for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+                runTask(task);
+            }
             loop.runNow();
         }
         directIo.close();

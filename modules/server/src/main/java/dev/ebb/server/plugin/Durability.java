@@ -30,6 +30,14 @@ public interface Durability extends Chore, AutoCloseable {
     /** Ends a turn, after the replies have gone to the gate. No unit is open. */
     default void afterReplies() {}
 
+    /**
+     * For how long the sockets are best left unread, because the replies at the gate are about to be released. What
+     * arrives meanwhile then joins the next requests of those clients, and all share one group commit.
+     */
+    default long lingerNanos() {
+        return 0;
+    }
+
     @Override
     void close();
 }
