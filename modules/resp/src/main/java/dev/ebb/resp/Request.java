@@ -26,6 +26,14 @@ public final class Request {
         return request;
     }
 
+    /** A request that takes over the array, which must not be empty, and its views. */
+    public static Request wrap(Slice[] words) {
+        Request request = new Request();
+        request.words = words;
+        request.size = words.length;
+        return request;
+    }
+
     public static Request of(String... words) {
         return of(Arrays.stream(words).map(Slice::of).toList());
     }

@@ -118,6 +118,10 @@ class EvalTest {
         addSlowCommand();
         for (String loop : List.of(
                 "while true do pcall(function() for i = 1, 1e4 do end end) end",
+                "local function f() return f() end f()",
+                "::again:: goto again",
+                "repeat until false",
+                "for _ in math.abs, 1 do end",
                 "('a'):rep(40):find(('a*'):rep(40) .. 'b')")) {
             assertThat(lua.eval("redis.call('slow'); " + loop))
                     .isEqualTo("-ERR Script killed by user with SCRIPT KILL...");

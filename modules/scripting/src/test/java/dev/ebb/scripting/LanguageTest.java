@@ -25,6 +25,46 @@ class LanguageTest {
     }
 
     @Test
+    void operatorsCoerceStringsAndAskMetamethods() {
+        lua.expect("""
+                local a, b = 7, '2' return {a + b, a - b, a * b, a / b * 2, -a % b, a ^ b, -b} --> [9, 5, 14, 7, 1, 49, -2]
+                local a = 2147483647 return {a + 1, -a - 2, a * 4} --> [2147483648, -2147483649, 8589934588]
+                local zero = 0 local nan = zero / zero return {nan == nan, nan < 1, nan >= 1, nan ~= nan} --> [nil, nil, nil, 1]
+                local a = 1 return {a + 1 == 2, a + 1 == '2', a + 1 <= 2, a + 1 < 2} --> [1, nil, 1, nil]
+                local o = setmetatable({}, {__sub = function(a, b) return type(a) .. type(b) end}) return {'1' - o, o - 1} --> ["stringtable", "tablenumber"]
+                local o = setmetatable({}, {__concat = function(a, b) return type(b) end}) return 1 .. 2 .. o .. 3 --> "12number"
+                local o, a = setmetatable({}, {__concat = type}) return a .. 'x' .. o --> -ERR user_script:1: attempt to concatenate local 'a' (a nil value)
+                local t = setmetatable({}, {__index = function(_, k) return k * 2 end}) local i = 2 return t[i + 1] --> 6
+                local a = 1 a = a + 1 return a.b --> -ERR user_script:1: attempt to index local 'a' (a number value)
+                local t = {} for i = 1, 0, -0.5 do t[#t + 1] = i * 2 end return t --> [2, 1, 0]
+                """);
+    }
+
+    @Test
+    void variablesAndListsOfValuesOutliveTheCallsThatMadeThem() {
+        lua.expect("""
+                local t = {} for i = 1, 3 do local n = i * 2 t[i] = function() n = n + 1 return n end end return {t[1](), t[3](), t[1]()} --> [3, 7, 4]
+                local n = 1 local function add() n = n + 1 end n = n * 5 add() return n + 1 --> 7
+                local f pcall(function() local n = 2 n = n + 1 f = function() return n end error() end) return f() --> 3
+                local function g(f, x) return f() + x end local function h(n) n = n + 1 return g(function() return n end, 9) end return h(1) --> 11
+                local function f(...) return 1, 2, ... end return {f(f(3))} --> [1, 2, 1, 2, 3]
+                local function f(a, b) local c return {a, b == nil, c == nil} end f(1, 2) return f(5) --> [5, 1, 1]
+                """);
+        assertThat(lua.eval("local t = {" + "7,".repeat(26_000) + "8} return {#t, t[26001]}"))
+                .isEqualTo("[26001, 8]");
+    }
+
+    @Test
+    void aLongKeyIsTheSameKeyWhateverMadeIt() {
+        lua.expect("""
+                local k = ('k'):rep(40) local t = {[k] = 1} return {t[k:sub(2) .. 'k'], t[redis.call('echo', k)], t[(k .. '!'):match('%a+')], rawget(t, k:upper():lower())} --> [1, 1, 1, 1]
+                local k = ('k'):rep(40) local t = {[k] = 2} return {cjson.decode(cjson.encode(t))[k], cmsgpack.unpack(cmsgpack.pack(t))[k]} --> [2, 2]
+                local k = ('k'):rep(40) redis.call('hset', 'h', k, 3) redis.setresp(3) return redis.call('hgetall', 'h').map[k] --> "3"
+                local n, t = 0, {1, a = 2, [('k'):rep(40)] = 4} for k, v in pairs(t) do n = n + v t[k] = nil end return {n, next(t) == nil} --> [7, 1]
+                """);
+    }
+
+    @Test
     void stringsAreBytesWithMethods() {
         lua.expect("""
                 local s = 'abc' return {s:upper(), s:sub(-2), s.err == nil, s} --> ["ABC", "bc", 1, "abc"]

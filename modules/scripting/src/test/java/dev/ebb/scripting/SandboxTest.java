@@ -50,6 +50,7 @@ class SandboxTest {
         lua.node.expect("SETRANGE big 2000000 x");
         for (String growth : List.of(
                 "local t = {} for i = 1, 1e6 do t[i] = i end",
+                "local t = {} for i = 1, 1e6 do t[('k'):rep(40) .. i] = true end",
                 "local t for i = 1, 1e6 do t = {t} end",
                 "local s = 'x' for i = 1, 24 do s = s .. s end",
                 "local f for i = 1, 1e6 do local g = f f = function() return g end end",

@@ -5,6 +5,7 @@ import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.Strings;
+import java.util.HexFormat;
 import java.util.function.IntBinaryOperator;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
@@ -47,7 +48,7 @@ public final class BitFunctions {
     /** A negative number of digits asks for capitals. */
     private static Varargs toHex(LuaArguments args) {
         long digits = args.has(2) ? bits(args, 2) : HEX_DIGITS;
-        String all = String.format(digits < 0 ? "%08X" : "%08x", bits(args, 1));
+        String all = (digits < 0 ? HexFormat.of().withUpperCase() : HexFormat.of()).toHexDigits(bits(args, 1));
         return Strings.of(all.substring((int) Math.max(0, HEX_DIGITS - Math.abs(digits))));
     }
 }

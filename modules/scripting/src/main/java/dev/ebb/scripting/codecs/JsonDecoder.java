@@ -1,10 +1,12 @@
 package dev.ebb.scripting.codecs;
 
+import dev.ebb.base.bytes.Doubles;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
 import dev.ebb.scripting.vm.Output;
 import dev.ebb.scripting.vm.ScriptError;
+import dev.ebb.scripting.vm.ScriptTable;
 import dev.ebb.scripting.vm.Strings;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
@@ -41,8 +43,8 @@ final class JsonDecoder {
 
     private final Json settings;
     private final Meter meter;
+    private final LuaString source;
     private final String json;
-    private final Matcher number;
     private int next;
     private int tokenStart;
     private LuaValue scalar = LuaValue.NIL;
@@ -52,7 +54,7 @@ final class JsonDecoder {
         this.settings = settings;
         this.meter = meter;
         json = Strings.text(source);
-        number = (settings.decodesInvalidNumbers.isOn ? ANY_NUMBER : STRICT_NUMBER).matcher(json);
+        this.source = source;
     }
 
     LuaValue decode() {
@@ -77,7 +79,7 @@ final class JsonDecoder {
             throw ScriptError.of("Found too many nested data structures (" + depth + ") at character " + next);
         }
         meter.hold(Meter.TABLE_BYTES);
-        return new LuaTable();
+        return new ScriptTable();
     }
 
     private LuaValue object(LuaTable table, int depth) {
@@ -120,21 +122,38 @@ final class JsonDecoder {
 
     private Token read(String wanted) {
         expected = wanted;
-        while (" \t\r\n".indexOf(peek()) >= 0) {
+        while (isSpace(peek())) {
             next++;
         }
         tokenStart = next;
-        int punctuation = "{}[]:,".indexOf(peek());
-        if (punctuation >= 0) {
-            next++;
-            return Token.values()[punctuation];
-        }
-        if (peek() == 0) {
-            return Token.END;
-        }
+        return switch (peek()) {
+            case '{' -> take(Token.OBJ_BEGIN);
+            case '}' -> take(Token.OBJ_END);
+            case '[' -> take(Token.ARR_BEGIN);
+            case ']' -> take(Token.ARR_END);
+            case ':' -> take(Token.COLON);
+            case ',' -> take(Token.COMMA);
+            case 0 -> Token.END;
+            default -> readScalar();
+        };
+    }
+
+    private static boolean isSpace(char letter) {
+        return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+    }
+
+    private Token take(Token punctuation) {
+        next++;
+        return punctuation;
+    }
+
+    private Token readScalar() {
         if (peek() == '"') {
             scalar = string();
             return Token.STRING;
+        }
+        if (takePlainNumber()) {
+            return Token.NUMBER;
         }
         if (takeWord("true", LuaValue.TRUE) || takeWord("false", LuaValue.FALSE)) {
             return Token.BOOLEAN;
@@ -142,12 +161,36 @@ final class JsonDecoder {
         if (takeWord("null", settings.nullValue)) {
             return Token.NULL;
         }
+        Matcher number = (settings.decodesInvalidNumbers.isOn ? ANY_NUMBER : STRICT_NUMBER).matcher(json);
         if (!number.region(next, json.length()).lookingAt()) {
             throw unexpected(peek() == '-' || Character.isDigit(peek()) ? "invalid number" : "invalid token");
         }
         next = number.end();
         scalar = NumberText.coerce(Strings.of(number.group()));
         return Token.NUMBER;
+    }
+
+    /** Takes a number such as {@code -12.5}, which needs no pattern. Any other form is left where it is. */
+    private boolean takePlainNumber() {
+        int digits = peek() == '-' ? next + 1 : next;
+        int point = skipDigits(digits);
+        int end = charAt(point) == '.' ? skipDigits(point + 1) : point;
+        boolean hasLeadingZero = charAt(digits) == '0' && point > digits + 1;
+        if (point == digits || hasLeadingZero || Character.isLetter(charAt(end))) {
+            return false;
+        }
+        double number = Doubles.parseLeniently(new Slice().wrap(source.m_bytes, source.m_offset + next, end - next));
+        scalar = LuaValue.valueOf(number);
+        next = end;
+        return true;
+    }
+
+    private int skipDigits(int from) {
+        int at = from;
+        while (charAt(at) >= '0' && charAt(at) <= '9') {
+            at++;
+        }
+        return at;
     }
 
     private boolean takeWord(String word, LuaValue meaning) {
@@ -160,8 +203,19 @@ final class JsonDecoder {
     }
 
     private LuaString string() {
-        Output text = new Output(meter);
+        int start = ++next;
+        while (peek() != '"' && peek() != '\\' && peek() != 0) {
+            next++;
+        }
+        LuaString string = peek() == '"'
+                ? Strings.copyOf(source, start, next)
+                : unescapeRest(new Output(meter).add(source, start, next - start));
         next++;
+        meter.hold((long) Meter.SLOT_BYTES + string.length());
+        return string;
+    }
+
+    private LuaString unescapeRest(Output text) {
         while (peek() != '"') {
             if (peek() == 0) {
                 throw badString("unexpected end of string");
@@ -178,10 +232,7 @@ final class JsonDecoder {
                 next += 2;
             }
         }
-        next++;
-        LuaString string = text.finish();
-        meter.hold((long) Meter.SLOT_BYTES + string.length());
-        return string;
+        return text.finish();
     }
 
     private String unicodeEscape() {
@@ -205,7 +256,11 @@ final class JsonDecoder {
     }
 
     private char peek() {
-        return next < json.length() ? json.charAt(next) : 0;
+        return charAt(next);
+    }
+
+    private char charAt(int at) {
+        return at < json.length() ? json.charAt(at) : 0;
     }
 
     private void check(Token found, Token wanted) {

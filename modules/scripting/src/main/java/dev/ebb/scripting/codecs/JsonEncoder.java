@@ -4,6 +4,7 @@ import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.NumberText;
 import dev.ebb.scripting.vm.Output;
 import dev.ebb.scripting.vm.ScriptError;
+import dev.ebb.scripting.vm.ScriptTable;
 import java.util.HexFormat;
 import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaString;
@@ -35,7 +36,7 @@ final class JsonEncoder {
             writeString(string);
         } else if (value instanceof LuaNumber) {
             writeNumber(value);
-        } else if (value instanceof LuaTable table) {
+        } else if (value instanceof ScriptTable table) {
             writeTable(table, depth);
         } else if (value.isboolean()) {
             json.add(value.tojstring());
@@ -46,12 +47,17 @@ final class JsonEncoder {
         }
     }
 
-    private void writeTable(LuaTable table, int depth) {
+    private void writeTable(ScriptTable table, int depth) {
         if (Json.isTooDeep(depth, settings.encodeDepth)) {
             throw ScriptError.of("Cannot serialise, excessive nesting (" + depth + ")");
         }
         if (table.metatag(Json.ARRAY_MARK).toboolean()) {
             writeArray(table, table.rawlen(), depth);
+            return;
+        }
+        int listLength = table.plainListLength();
+        if (listLength > 0) {
+            writeArray(table, listLength, depth);
             return;
         }
         LuaValue[] keys = table.keys();
@@ -120,7 +126,7 @@ final class JsonEncoder {
         if (!isValid && settings.encodesInvalidNumbersAsNull) {
             json.add("null");
         } else if (isValid || settings.encodesInvalidNumbers.isOn) {
-            json.add(NumberText.format(number.todouble(), 'g', settings.precision.value, false));
+            json.add(NumberText.format(number.todouble(), settings.precision.value));
         } else {
             throw refusal(number, "must not be NaN or Inf");
         }
@@ -128,18 +134,25 @@ final class JsonEncoder {
 
     private void writeString(LuaString string) {
         json.add('"');
+        int copied = 0;
         for (int i = 0; i < string.length(); i++) {
             int letter = string.luaByte(i);
-            int escape = JsonDecoder.ESCAPED.indexOf(letter);
-            if (escape >= 0) {
-                json.add('\\').add(JsonDecoder.ESCAPES.charAt(escape));
-            } else if (letter < ' ' || letter == 0x7f) {
-                json.add("\\u" + HexFormat.of().toHexDigits((char) letter));
-            } else {
-                json.add(letter);
+            if (letter < ' ' || letter == '"' || letter == '/' || letter == '\\' || letter == 0x7f) {
+                json.add(string, copied, i - copied);
+                copied = i + 1;
+                writeEscape(letter);
             }
         }
-        json.add('"');
+        json.add(string, copied, string.length() - copied).add('"');
+    }
+
+    private void writeEscape(int letter) {
+        int escape = JsonDecoder.ESCAPED.indexOf(letter);
+        if (escape >= 0) {
+            json.add('\\').add(JsonDecoder.ESCAPES.charAt(escape));
+        } else {
+            json.add("\\u").add(HexFormat.of().toHexDigits((char) letter));
+        }
     }
 
     private static ScriptError refusal(LuaValue value, String why) {

@@ -2,6 +2,7 @@ package dev.ebb.scripting.codecs;
 
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ScriptError;
+import dev.ebb.scripting.vm.ScriptTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -91,7 +92,7 @@ final class MessagePackDecoder {
             throw ScriptError.of("stack overflow (too many nested tables)");
         }
         meter.hold(Meter.TABLE_BYTES);
-        LuaTable table = new LuaTable();
+        LuaTable table = new ScriptTable();
         for (int i = 0; i < count; i++) {
             LuaValue key = isMap ? read(depth + 1) : LuaValue.valueOf(i + 1);
             if (!key.isvalidkey()) {

@@ -1,12 +1,11 @@
 package dev.ebb.scripting.codecs;
 
 import dev.ebb.scripting.vm.Meter;
+import dev.ebb.scripting.vm.ScriptTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.stream.Stream;
 import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaString;
-import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
 import org.msgpack.core.MessageBufferPacker;
@@ -49,7 +48,7 @@ final class MessagePackEncoder {
             packer.packRawStringHeader(string.length()).writePayload(string.m_bytes, string.m_offset, string.length());
         } else if (value instanceof LuaNumber) {
             writeNumber(value.todouble());
-        } else if (value instanceof LuaTable table && depth < MAX_DEPTH) {
+        } else if (value instanceof ScriptTable table && depth < MAX_DEPTH) {
             writeTable(table, depth + 1);
         } else if (value.isboolean()) {
             packer.packBoolean(value.toboolean());
@@ -68,13 +67,31 @@ final class MessagePackEncoder {
         }
     }
 
-    private void writeTable(LuaTable table, int depth) throws IOException {
-        LuaValue[] keys = table.keys();
-        if (Stream.of(keys).allMatch(key -> key.isinttype() && key.toint() >= 1 && key.toint() <= keys.length)) {
-            packer.packArrayHeader(keys.length);
-            for (int i = 1; i <= keys.length; i++) {
-                write(table.rawget(i), depth);
+    private static boolean countsFromOne(LuaValue[] keys) {
+        for (LuaValue key : keys) {
+            if (!key.isinttype() || key.toint() < 1 || key.toint() > keys.length) {
+                return false;
             }
+        }
+        return true;
+    }
+
+    private void writeArray(ScriptTable table, int length, int depth) throws IOException {
+        packer.packArrayHeader(length);
+        for (int i = 1; i <= length; i++) {
+            write(table.rawget(i), depth);
+        }
+    }
+
+    private void writeTable(ScriptTable table, int depth) throws IOException {
+        int listLength = table.plainListLength();
+        if (listLength > 0) {
+            writeArray(table, listLength, depth);
+            return;
+        }
+        LuaValue[] keys = table.keys();
+        if (countsFromOne(keys)) {
+            writeArray(table, keys.length, depth);
         } else {
             packer.packMapHeader(keys.length);
             for (LuaValue key : keys) {

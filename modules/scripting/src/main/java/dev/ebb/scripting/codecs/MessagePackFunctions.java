@@ -29,7 +29,7 @@ public final class MessagePackFunctions {
         if (args.count() == 0) {
             throw args.bad(0, "MessagePack pack needs input.");
         }
-        return new MessagePackEncoder(meter).encode(args.values());
+        return new MessagePackEncoder(meter).encode(args.from(1));
     }
 
     private static Varargs unpackAll(Meter meter, LuaString data) {

@@ -106,12 +106,11 @@ public final class EvalCommands {
         if (request.get(1).length() != Sha1.HEX_DIGITS) {
             return declared;
         }
-        String sha = request.get(1).keyword();
-        Script script = cache.find(sha);
+        Script script = cache.find(request.get(1));
         if (script != null) {
             return ScriptFlag.commandFlags(declared, script.flags());
         }
-        Slice source = cache.findElsewhere(sha);
+        Slice source = cache.findElsewhere(request.get(1).keyword());
         return source == null ? declared : flagsOf(declared, source);
     }
 
@@ -122,7 +121,7 @@ public final class EvalCommands {
 
     private void evalSha(Call call) {
         int keyCount = call.word(1).length() == Sha1.HEX_DIGITS ? Interpreter.keyCount(call, Errors.NOT_INTEGER) : 0;
-        Script script = cache.find(call.keyword(1));
+        Script script = cache.find(call.word(1));
         if (script == null) {
             Slice source = cache.findElsewhere(call.keyword(1));
             if (source == null) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScriptCache {
     private static final int MAX_EVALUATED = 500;
+    private static final long SCATTER = 0x9e3779b97f4a7c15L;
     private static final int SCRIPT_BYTES = 1024;
     private static final int BYTES_PER_SOURCE_BYTE = 4;
 
@@ -29,8 +30,25 @@ public final class ScriptCache {
         }
     }
 
-    private final Map<String, Cached> loaded = new LinkedHashMap<>(16, 0.75f, true);
-    private final Map<String, Cached> evaluated = new LinkedHashMap<>(16, 0.75f, true);
+    /** A SHA-1 in lower-case hexadecimal. Its digits are random already, so the first eight serve as its hash. */
+    private record Name(Slice digits) {
+        static Name of(String sha) {
+            return new Name(Slice.of(sha));
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Name name && digits.equals(name.digits);
+        }
+
+        @Override
+        public int hashCode() {
+            return digits.length() < Long.BYTES ? 0 : Long.hashCode(digits.longAt(0) * SCATTER);
+        }
+    }
+
+    private final Map<Name, Cached> loaded = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Name, Cached> evaluated = new LinkedHashMap<>(16, 0.75f, true);
     private final Directive<Long> capacity;
     private final Counter evictions;
     private Function<String, @Nullable Slice> fallback = sha -> null;
@@ -70,10 +88,21 @@ public final class ScriptCache {
         return fallback.apply(sha);
     }
 
+    /** Finds a script by a client's word, in any letter case. Nearly all clients send lower case, which needs no copy. */
+    @Nullable
+    Script find(Slice sha) {
+        Script script = find(new Name(sha));
+        return script != null ? script : find(sha.keyword());
+    }
+
     @Nullable
     Script find(String sha) {
-        Cached cached = loaded.get(sha);
-        cached = cached == null ? evaluated.get(sha) : cached;
+        return find(Name.of(sha));
+    }
+
+    private @Nullable Script find(Name name) {
+        Cached cached = loaded.get(name);
+        cached = cached == null ? evaluated.get(name) : cached;
         return cached == null ? null : cached.script;
     }
 
@@ -86,15 +115,15 @@ public final class ScriptCache {
         while (bytes > 0 && bytes + cached.bytes() > capacity.get()) {
             evictFrom(evaluated.isEmpty() ? loaded : evaluated);
         }
-        evaluated.put(script.name(), cached);
+        evaluated.put(Name.of(script.name()), cached);
         bytes += cached.bytes();
     }
 
     /** Counts a script among those that came by SCRIPT LOAD. */
     void keep(String sha) {
-        Cached cached = evaluated.remove(sha);
+        Cached cached = evaluated.remove(Name.of(sha));
         if (cached != null) {
-            loaded.put(sha, cached);
+            loaded.put(Name.of(sha), cached);
         }
     }
 
@@ -108,7 +137,7 @@ public final class ScriptCache {
         return SCRIPT_BYTES * scripts + BYTES_PER_SOURCE_BYTE * sourceBytes;
     }
 
-    private void evictFrom(Map<String, Cached> scripts) {
+    private void evictFrom(Map<Name, Cached> scripts) {
         Iterator<Cached> oldest = scripts.values().iterator();
         bytes -= oldest.next().bytes();
         oldest.remove();

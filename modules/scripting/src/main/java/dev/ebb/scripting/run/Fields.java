@@ -1,5 +1,6 @@
 package dev.ebb.scripting.run;
 
+import dev.ebb.scripting.vm.ScriptTable;
 import dev.ebb.scripting.vm.Strings;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
@@ -20,7 +21,7 @@ final class Fields {
     private Fields() {}
 
     static LuaTable table(LuaString field, LuaValue value) {
-        LuaTable table = new LuaTable();
+        LuaTable table = new ScriptTable(0, 1);
         table.rawset(field, value);
         return table;
     }

@@ -17,16 +17,17 @@ import dev.ebb.scripting.stdlib.TableFunctions;
 import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Builtin;
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.Closure;
 import dev.ebb.scripting.vm.Failure;
 import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ReadOnlyTable;
+import dev.ebb.scripting.vm.ScriptTable;
 import dev.ebb.scripting.vm.Strings;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.luaj.vm2.LuaClosure;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
@@ -87,7 +88,7 @@ public final class Interpreter {
                 new Builtins(meter()).add("register_function", register).table().defineAll(api.basics());
         ReadOnlyTable globals =
                 new ReadOnlyTable().define("redis", redis.strict()).strict();
-        LuaClosure chunk;
+        Closure chunk;
         try {
             chunk = machine.compile(body, "@user_function", globals);
         } catch (Failure e) {
@@ -180,7 +181,7 @@ public final class Interpreter {
     }
 
     private static LuaTable words(Call call, int from, int to) {
-        LuaTable table = new LuaTable(to - from, 0);
+        LuaTable table = new ScriptTable(to - from, 0);
         for (int i = from; i < to; i++) {
             table.rawset(i - from + 1, Strings.of(call.word(i)));
         }

@@ -22,7 +22,6 @@ import dev.ebb.scripting.vm.NumberText;
 import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.ScriptError;
 import dev.ebb.scripting.vm.Strings;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -167,18 +166,18 @@ final class RedisApi {
     }
 
     private static @Nullable Request request(LuaArguments args) {
-        List<Slice> words = new ArrayList<>(args.count());
-        for (int i = 1; i <= args.count(); i++) {
-            LuaValue word = args.get(i);
+        Slice[] words = new Slice[args.count()];
+        for (int i = 0; i < words.length; i++) {
+            LuaValue word = args.get(i + 1);
             if (word instanceof LuaString string) {
-                words.add(Strings.view(string));
+                words[i] = Strings.view(string);
             } else if (word instanceof LuaNumber) {
-                words.add(Slice.of(Doubles.format(word.todouble())));
+                words[i] = Slice.of(Doubles.format(word.todouble()));
             } else {
                 return null;
             }
         }
-        return words.isEmpty() ? null : Request.of(words);
+        return words.length == 0 ? null : Request.wrap(words);
     }
 
     private static String malformed(LuaArguments args) {

@@ -8,6 +8,7 @@ import dev.ebb.resp.RespWriter;
 import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Meter;
 import dev.ebb.scripting.vm.ScriptError;
+import dev.ebb.scripting.vm.ScriptTable;
 import dev.ebb.scripting.vm.Strings;
 import java.util.function.Supplier;
 import org.luaj.vm2.LuaString;
@@ -69,6 +70,16 @@ final class ReplyToLua {
 
     private byte readLine() {
         byte type = readByte();
+        int end = at;
+        while (end < piece.length() && piece.byteAt(end) != '\r') {
+            end++;
+        }
+        if (end + 1 < piece.length()) {
+            line.wrap(piece, at, end - at);
+            at = end + 2;
+            return type;
+        }
+        // The line goes on in the next piece.
         text.clear();
         for (byte next = readByte(); next != '\r'; next = readByte()) {
             text.append(next);
@@ -112,7 +123,7 @@ final class ReplyToLua {
     }
 
     private LuaTable array(int count) {
-        LuaTable table = new LuaTable(count, 0);
+        LuaTable table = new ScriptTable(count, 0);
         for (int i = 1; i <= count; i++) {
             table.rawset(i, read());
         }
@@ -120,7 +131,7 @@ final class ReplyToLua {
     }
 
     private LuaTable keyed(int count, Supplier<LuaValue> value) {
-        LuaTable table = new LuaTable();
+        LuaTable table = new ScriptTable();
         for (int i = 0; i < count; i++) {
             table.set(read(), value.get());
         }

@@ -15,6 +15,8 @@ import dev.ebb.scripting.vm.ReadOnlyTable;
 import dev.ebb.scripting.vm.ScriptError;
 import dev.ebb.scripting.vm.Strings;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
@@ -29,6 +31,7 @@ public final class BaseFunctions {
     private final Machine machine;
     private final LuaTable globals;
     private final LuaValue stringMetatable;
+    private final Map<String, LuaString> typeNames = new HashMap<>();
 
     /** @param globals the globals of code that a script compiles with {@code load} or {@code loadstring} */
     public BaseFunctions(Machine machine, LuaTable globals) {
@@ -61,7 +64,7 @@ public final class BaseFunctions {
                 .add("setmetatable", BaseFunctions::setMetatable)
                 .add("tonumber", BaseFunctions::toNumber)
                 .add("tostring", args -> toText(args.any(1)))
-                .add("type", args -> Strings.of(args.any(1).typename()))
+                .add("type", args -> typeOf(args.any(1)))
                 .add("unpack", BaseFunctions::unpack)
                 .add("xpcall", this::protectWithHandler)
                 .table()
@@ -85,11 +88,15 @@ public final class BaseFunctions {
                         : String.format("%s: 0x%08x", value.typename(), System.identityHashCode(value)));
     }
 
+    private LuaString typeOf(LuaValue value) {
+        return typeNames.computeIfAbsent(value.typename(), Strings::of);
+    }
+
     private static Varargs check(LuaArguments args) {
         if (!args.any(1).toboolean()) {
             throw ScriptError.of(args.has(2) ? args.text(2) : "assertion failed!");
         }
-        return args.values();
+        return args.from(1);
     }
 
     /** The JVM collects Lua's garbage when it sees fit, so only the option {@code count} has any effect. */

@@ -20,8 +20,8 @@ final class Match {
     private final LuaString pattern;
     private final boolean isAnchored;
     private final Meter meter;
-    private final int[] captureStarts = new int[MAX_CAPTURES];
-    private final int[] captureEnds = new int[MAX_CAPTURES];
+    private final int[] captureStarts;
+    private final int[] captureEnds;
     private int captureCount;
     private int depth;
     private int start;
@@ -32,6 +32,9 @@ final class Match {
         this.subject = subject;
         this.pattern = pattern;
         this.meter = meter;
+        // Each capture takes at least a byte of the pattern.
+        captureStarts = new int[Math.min(MAX_CAPTURES, pattern.length())];
+        captureEnds = new int[captureStarts.length];
         isAnchored = mayAnchor && symbol(0) == '^';
     }
 
@@ -122,7 +125,7 @@ final class Match {
                 item += 2;
             } else {
                 int next = endOfClass(item);
-                if ("?*+-".indexOf(symbol(next)) >= 0) {
+                if (isQuantifier(symbol(next))) {
                     return repeat(at, item, next);
                 }
                 at = fits(at, item, next) ? at + 1 : FAILED;
@@ -130,6 +133,10 @@ final class Match {
             }
         }
         return at;
+    }
+
+    private static boolean isQuantifier(int symbol) {
+        return symbol == '?' || symbol == '*' || symbol == '+' || symbol == '-';
     }
 
     private int repeat(int from, int item, int quantifier) {

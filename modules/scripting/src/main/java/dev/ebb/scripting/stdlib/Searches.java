@@ -1,5 +1,6 @@
 package dev.ebb.scripting.stdlib;
 
+import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.scripting.vm.Builtin;
 import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Machine;
@@ -13,7 +14,7 @@ import org.luaj.vm2.Varargs;
 
 /** The string functions that take a pattern. */
 final class Searches {
-    private static final String SPECIALS = "^$*+?.([%-";
+    private static final long EACH_BYTE = 0x0101010101010101L;
 
     private final Machine machine;
     private final Meter meter;
@@ -25,7 +26,7 @@ final class Searches {
 
     Varargs find(LuaArguments args) {
         LuaString subject = args.string(1);
-        if (args.get(4).toboolean() || args.text(2).chars().noneMatch(letter -> SPECIALS.indexOf(letter) >= 0)) {
+        if (args.get(4).toboolean() || isPlain(args.string(2))) {
             return findPlain(subject, args.string(2), start(args));
         }
         Match match = new Match(subject, args.string(2), true, meter);
@@ -74,24 +75,62 @@ final class Searches {
                 result.add(subject, copied, subject.length() - copied).finish(), LuaValue.valueOf(count));
     }
 
+    private static boolean isPlain(LuaString pattern) {
+        for (int i = 0; i < pattern.length(); i++) {
+            if (isSpecial(pattern.luaByte(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isSpecial(int letter) {
+        return switch (letter) {
+            case '^', '$', '*', '+', '?', '.', '(', '[', '%', '-' -> true;
+            default -> false;
+        };
+    }
+
     private static int start(LuaArguments args) {
         LuaString subject = args.string(1);
         return Math.min(subject.length(), Math.max(0, StringFunctions.fromStart(args.integer(3, 1), subject) - 1));
     }
 
     private Varargs findPlain(LuaString subject, LuaString wanted, int start) {
-        for (int at = start; at <= subject.length() - wanted.length(); at++) {
+        int last = subject.length() - wanted.length();
+        for (int at = start; at <= last; at++) {
+            if (wanted.length() > 0) {
+                at = skipTo(wanted.luaByte(0), subject, at, last);
+            }
             int same = 0;
-            meter.step();
             while (same < wanted.length() && subject.luaByte(at + same) == wanted.luaByte(same)) {
-                meter.step();
                 same++;
             }
+            meter.steps(1 + same);
             if (same == wanted.length()) {
                 return LuaValue.varargsOf(LuaValue.valueOf(at + 1), LuaValue.valueOf(at + same));
             }
         }
         return LuaValue.NIL;
+    }
+
+    /** The first place that has the letter, or else the last. It looks at eight bytes at a time. */
+    private int skipTo(int letter, LuaString subject, int from, int last) {
+        int at = from;
+        while (at + Long.BYTES <= last && !hasByte(OffHeap.longIn(subject.m_bytes, subject.m_offset + at), letter)) {
+            at += Long.BYTES;
+        }
+        while (at < last && subject.luaByte(at) != letter) {
+            at++;
+        }
+        meter.steps((at - from) / Long.BYTES);
+        return at;
+    }
+
+    /** A byte that equals the letter becomes zero, and only a zero gains its top bit when one is taken from it. */
+    private static boolean hasByte(long word, int letter) {
+        long differences = word ^ (letter * EACH_BYTE);
+        return ((differences - EACH_BYTE) & ~differences & (EACH_BYTE << 7)) != 0;
     }
 
     private void expand(LuaString template, Match match, Output result) {

@@ -1,6 +1,7 @@
 package dev.ebb.scripting.stdlib;
 
 import dev.ebb.scripting.vm.Builtins;
+import dev.ebb.scripting.vm.Closure;
 import dev.ebb.scripting.vm.LuaArguments;
 import dev.ebb.scripting.vm.Machine;
 import dev.ebb.scripting.vm.Meter;
@@ -12,7 +13,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import org.luaj.vm2.LuaClosure;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
@@ -78,12 +78,12 @@ public final class StringFunctions {
 
     /** Returns LuaJ's bytecode. Scripts cannot load it again, as {@code load} accepts only source. */
     private static Varargs dump(LuaArguments args) {
-        if (!(args.callback(1) instanceof LuaClosure closure)) {
+        if (!(args.callback(1) instanceof Closure closure)) {
             throw ScriptError.of("unable to dump given function");
         }
         ByteArrayOutputStream bytecode = new ByteArrayOutputStream();
         try {
-            DumpState.dump(closure.p, bytecode, true);
+            DumpState.dump(closure.prototype(), bytecode, true);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -107,8 +107,9 @@ public final class StringFunctions {
         long length = (long) unit.length() * Math.max(0, args.integer(2));
         meter.hold(length);
         byte[] bytes = new byte[(int) length];
-        for (int at = 0; at < length; at += unit.length()) {
-            unit.copyInto(0, bytes, at, unit.length());
+        unit.copyInto(0, bytes, 0, Math.min(unit.length(), bytes.length));
+        for (int filled = unit.length(); filled < bytes.length; filled *= 2) {
+            System.arraycopy(bytes, 0, bytes, filled, Math.min(filled, bytes.length - filled));
         }
         return LuaString.valueUsing(bytes);
     }

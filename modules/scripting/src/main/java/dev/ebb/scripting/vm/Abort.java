@@ -1,6 +1,6 @@
 package dev.ebb.scripting.vm;
 
-/** Ends a script whatever it does. It is an Error because LuaJ turns every Exception into one that Lua can catch. */
+/** Ends a script whatever it does. It is an Error because every RuntimeException becomes an error that Lua can catch. */
 public final class Abort extends Error {
     /** @param reply starts with its code, such as {@code ERR} */
     public Abort(String reply) {

@@ -1,5 +1,6 @@
 package dev.ebb.scripting.vm;
 
+import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
 import org.luaj.vm2.lib.VarArgFunction;
 
@@ -24,10 +25,16 @@ public final class Builtin extends VarArgFunction {
 
     @Override
     public Varargs invoke(Varargs values) {
+        return run(ValueLists.toArray(values), 0, values.narg());
+    }
+
+    /** Takes its arguments from part of an array, such as the caller's registers. */
+    Varargs run(LuaValue[] values, int from, int count) {
+        meter.step();
         long held = meter.held();
         Varargs results;
         try {
-            results = body.run(new LuaArguments(name, values));
+            results = body.run(new LuaArguments(name, values, from, count));
         } finally {
             meter.releaseTo(held);
         }

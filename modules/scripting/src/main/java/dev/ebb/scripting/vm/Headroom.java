@@ -2,7 +2,7 @@ package dev.ebb.scripting.vm;
 
 /**
  * Checks that the thread's stack has room for a command. A stack overflow in Lua only ends the script, but one inside a
- * command would leave the command half done. So before a nested Lua function runs a command, this recurses through as
+ * command would leave the command half done. So before a deeply nested Lua function runs a command, this recurses through as
  * much stack as a command needs, and any overflow happens here.
  */
 public final class Headroom {

@@ -7,14 +7,12 @@ import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.luaj.vm2.LuaClosure;
 import org.luaj.vm2.LuaFunction;
 import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Prototype;
-import org.luaj.vm2.UpValue;
 import org.luaj.vm2.Varargs;
 
 /** Adds up the memory that running code can reach. The shared, read-only tables are not its own. */
@@ -35,8 +33,10 @@ final class HeapCensus {
         census.countAll(arguments);
         for (int level = 1; level <= frames.depth(); level++) {
             Frame frame = frames.at(level);
-            census.count(frame.closure);
-            census.countAll(LuaValue.varargsOf(frame.registers));
+            census.count(frame.closure());
+            for (int register = 0; register < frame.size(); register++) {
+                census.count(frame.peek(register));
+            }
             census.countAll(frame.varargs);
         }
         while (!census.toOpen.isEmpty()) {
@@ -66,7 +66,8 @@ final class HeapCensus {
     }
 
     private void open(LuaValue value) {
-        if (value instanceof LuaTable table) {
+        if (value instanceof ScriptTable table) {
+            bytes += table.longKeyBytes();
             count(table.getmetatable());
             for (Varargs pair = table.next(LuaValue.NIL); !pair.isnil(1); pair = table.next(pair.arg1())) {
                 if (!pair.arg1().isinttype()) {
@@ -74,11 +75,11 @@ final class HeapCensus {
                 }
                 count(pair.arg(2));
             }
-        } else if (value instanceof LuaClosure closure) {
-            for (UpValue variable : closure.upValues) {
-                count(variable == null ? null : variable.getValue());
+        } else if (value instanceof Closure closure) {
+            for (Upvalue variable : closure.upvalues) {
+                count(variable.get());
             }
-            countCode(closure.p);
+            countCode(closure.prototype);
         } else if (value instanceof Builtin builtin) {
             countAll(builtin.kept());
         }

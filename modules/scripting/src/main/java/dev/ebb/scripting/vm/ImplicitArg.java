@@ -39,7 +39,7 @@ final class ImplicitArg {
 
     private static final int JUMP_TO_NEXT = Lua.OP_JMP | (Lua.MAXARG_sBx << Lua.POS_Bx);
 
-    /** A value for {@link Prototype#is_vararg}, of which LuaJ asks only whether it is zero. */
+    /** A value for {@link Prototype#is_vararg}, which is otherwise 0 or 1. */
     private static final int WANTS_TABLE = 2;
 
     private static final LuaString COUNT = Strings.of("n");
@@ -47,7 +47,7 @@ final class ImplicitArg {
     private ImplicitArg() {}
 
     static boolean isMentionedIn(String source) {
-        return MENTION.matcher(source).find();
+        return source.contains("arg") && MENTION.matcher(source).find();
     }
 
     /** Returns the source with a declaration after each list of parameters that ends in {@code ...}. */
@@ -90,15 +90,16 @@ final class ImplicitArg {
     }
 
     /** Runs at the start of every call. The variable's register is the first after those of the parameters. */
-    static void fill(Prototype function, Varargs extra, LuaValue[] registers, Meter meter) {
-        if (function.is_vararg == WANTS_TABLE) {
+    static void fill(Frame frame, Meter meter) {
+        if (frame.closure().prototype.is_vararg == WANTS_TABLE) {
+            Varargs extra = frame.varargs;
             meter.charge(Meter.TABLE_BYTES + (long) Meter.SLOT_BYTES * extra.narg());
-            LuaTable table = new LuaTable(extra.narg(), 1);
+            LuaTable table = new ScriptTable(extra.narg(), 1);
             for (int i = 1; i <= extra.narg(); i++) {
                 table.rawset(i, extra.arg(i));
             }
             table.rawset(COUNT, LuaValue.valueOf(extra.narg()));
-            registers[function.numparams] = table;
+            frame.set(frame.closure().prototype.numparams, table);
         }
     }
 }

@@ -1,27 +1,44 @@
 package dev.ebb.scripting.vm;
 
+import org.luaj.vm2.LuaNil;
+import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
 
-/** What a built-in function was called with, counted from 1, and checked in Lua 5.1's words. */
-public record LuaArguments(String function, Varargs values) {
+/**
+ * What a built-in function was called with, counted from 1, and checked in Lua 5.1's words. It is a view of the caller's
+ * registers, and good only until the function returns.
+ */
+public final class LuaArguments {
+    private final String function;
+    private final LuaValue[] registers;
+    private final int first;
+    private final int count;
+
+    LuaArguments(String function, LuaValue[] registers, int first, int count) {
+        this.function = function;
+        this.registers = registers;
+        this.first = first;
+        this.count = count;
+    }
+
     public int count() {
-        return values.narg();
+        return count;
     }
 
     /** Nil past the last. */
     public LuaValue get(int index) {
-        return values.arg(index);
+        return index <= count ? registers[first + index - 1] : LuaValue.NIL;
     }
 
     public boolean has(int index) {
-        return !get(index).isnil();
+        return !(get(index) instanceof LuaNil);
     }
 
     public Varargs from(int index) {
-        return values.subargs(index);
+        return ValueLists.copyOf(registers, first + index - 1, Math.max(0, count - index + 1));
     }
 
     public LuaValue any(int index) {
@@ -45,10 +62,10 @@ public record LuaArguments(String function, Varargs values) {
 
     public double number(int index) {
         LuaValue number = NumberText.coerce(get(index));
-        if (number.isnil()) {
+        if (!(number instanceof LuaNumber)) {
             throw expected(index, "number");
         }
-        return number.todouble();
+        return Operators.toDouble(number);
     }
 
     /** Without its fraction, and at most as large as an int. */

@@ -6,12 +6,8 @@ import dev.ebb.base.bytes.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import org.luaj.vm2.Globals;
-import org.luaj.vm2.LuaClosure;
 import org.luaj.vm2.LuaError;
 import org.luaj.vm2.LuaNumber;
-import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Prototype;
@@ -22,23 +18,21 @@ import org.luaj.vm2.lib.jse.JseMathLib;
 /** Compiles and runs Lua for one server. It has none of LuaJ's libraries, and loads no bytecode. */
 public final class Machine {
     private static final int MAX_CALLBACK_DEPTH = 200;
-    private static final Pattern LUAJ_DECORATION = Pattern.compile("^[@=].*?:\\d+ |\\n$");
 
-    /** LuaJ finds the hook here. Scripts never see it. */
-    private final Globals host = new Globals();
+    /** Calls that are nested no deeper take little of the stack, and leave enough for a command. */
+    private static final int SHALLOW_DEPTH = 12;
 
     private final Frames frames = new Frames();
     private final ReadOnlyTable stringMethods = new ReadOnlyTable();
     private final Meter meter;
-    private final Hook hook;
+    private final Evaluator evaluator;
     private int callbackDepth;
 
     /** @param pulse is run every few microseconds of a script, and may throw {@link Abort} */
     public Machine(Runnable pulse) {
         meter = new Meter(frames, pulse);
-        hook = new Hook(frames, meter, stringMethods);
-        host.debuglib = hook;
-        // Constructing this registers it with LuaJ, which otherwise only approximates x^y.
+        evaluator = new Evaluator(frames, meter, new Operators(meter, stringMethods));
+        // Constructing this registers it with LuaJ, whose compiler otherwise only approximates a constant x^y.
         new JseMathLib();
     }
 
@@ -52,11 +46,10 @@ public final class Machine {
     }
 
     /** @param name starts with {@code @} or {@code =} */
-    public LuaClosure compile(Slice source, String name, LuaTable globals) throws Failure {
+    public Closure compile(Slice source, String name, LuaTable globals) throws Failure {
         try {
-            LuaClosure chunk = new LuaClosure(translate(new String(source.toBytes(), ISO_8859_1), name), host);
-            setGlobals(chunk, globals);
-            return chunk;
+            Upvalue[] upvalues = {new Upvalue(globals)};
+            return new Closure(evaluator, translate(new String(source.toBytes(), ISO_8859_1), name), upvalues);
         } catch (IOException | RuntimeException e) {
             // For some bad input, such as a malformed number, LuaJ's compiler throws something other than a LuaError.
             String message = String.valueOf(e.getMessage()).replaceFirst("(?s)(unexpected symbol) \\d+ .*", "$1");
@@ -75,13 +68,14 @@ public final class Machine {
     }
 
     /** Replaces the globals of a chunk, and with them those of every function that it has made. */
-    public static void setGlobals(LuaClosure chunk, LuaTable globals) {
-        chunk.upValues[0].setValue(globals);
+    public static void setGlobals(Closure chunk, LuaTable globals) {
+        chunk.upvalues[0].set(globals);
     }
 
     /** Comes before each script. */
     public void begin(long memoryLimit) {
-        frames.clear();
+        frames.popTo(0);
+        evaluator.takeFault();
         callbackDepth = 0;
         meter.begin(memoryLimit);
     }
@@ -107,20 +101,18 @@ public final class Machine {
         try {
             return call(function, arguments);
         } catch (LuaError e) {
-            Hook.Fault fault = hook.takeFault();
+            Evaluator.Fault fault = evaluator.takeFault();
             if (e instanceof ScriptError own) {
                 throw new Failure(own.valueAt(fault.position()), fault.site());
             }
-            String message = Objects.toString(
-                    fault.description(),
-                    LUAJ_DECORATION.matcher(String.valueOf(e.getMessage())).replaceAll(""));
+            String message = Objects.toString(fault.description(), e.getMessage());
             throw new Failure(Strings.of(fault.position() + message), fault.site());
         }
     }
 
-    /** Checks that the stack has room for a command. A script's outermost function always leaves enough. */
+    /** Checks that the stack has room for a command. The check takes longer than most commands do. */
     public void checkHeadroom() {
-        if (frames.depth() > 1 || callbackDepth > 1) {
+        if (frames.depth() + callbackDepth > SHALLOW_DEPTH) {
             Headroom.check();
         }
     }
@@ -132,11 +124,8 @@ public final class Machine {
 
     /** Lua's {@code <}. */
     public boolean isLess(LuaValue left, LuaValue right) {
-        if (left instanceof LuaString one && right instanceof LuaString other) {
-            return Strings.view(one).compareTo(Strings.view(other)) < 0;
-        }
-        if (left instanceof LuaNumber && right instanceof LuaNumber) {
-            return left.todouble() < right.todouble();
+        if ((left instanceof LuaNumber && right instanceof LuaNumber) || (Strings.is(left) && Strings.is(right))) {
+            return Operators.isLess(left, right);
         }
         if (left.type() != right.type() || left.metatag(LuaValue.LT).isnil()) {
             throw ScriptError.raising(Strings.of(RuntimeErrors.comparing(left, right)));

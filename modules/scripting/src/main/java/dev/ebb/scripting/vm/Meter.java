@@ -41,7 +41,12 @@ public final class Meter {
 
     /** Every loop whose length a script chooses takes steps, so that it can be interrupted. */
     public void step() {
-        if (--stepsLeft < 0) {
+        steps(1);
+    }
+
+    public void steps(int count) {
+        stepsLeft -= count;
+        if (stepsLeft < 0) {
             stepsLeft = STEPS_PER_PULSE;
             pulse.run();
         }

@@ -1,12 +1,13 @@
 package dev.ebb.scripting.vm;
 
-import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Doubles;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaValue;
@@ -14,7 +15,8 @@ import org.luaj.vm2.LuaValue;
 /** Numbers as C prints and reads them. LuaJ prints fractions as floats, and lets long integers wrap. */
 public final class NumberText {
     private static final int DIGITS = 14;
-    private static final double FIRST_ROUNDED_INTEGER = 1e14;
+    private static final double[] POWERS_OF_TEN =
+            DoubleStream.iterate(1, power -> power <= 1e22, power -> 10 * power).toArray();
     private static final Pattern NUMBER = Pattern.compile(
             "\\s*+([+-]?+)(?:((?:\\d++\\.?+\\d*+|\\.\\d++)(?:e[+-]?+\\d++)?+)"
                     + "|(0x(?:\\p{XDigit}++\\.?+\\p{XDigit}*+|\\.\\p{XDigit}++))(p[+-]?+\\d++)?+"
@@ -25,10 +27,15 @@ public final class NumberText {
 
     /** As {@code tostring} gives it. */
     public static String format(double number) {
-        if (number == Math.rint(number) && Math.abs(number) < FIRST_ROUNDED_INTEGER) {
+        return format(number, DIGITS);
+    }
+
+    /** As printf's {@code %g}, with at most 14 digits. */
+    public static String format(double number, int digits) {
+        if (number == Math.rint(number) && Math.abs(number) < POWERS_OF_TEN[digits]) {
             return Long.toString((long) number);
         }
-        return format(number, 'g', DIGITS, false);
+        return format(number, 'g', digits, false);
     }
 
     /**
@@ -40,12 +47,12 @@ public final class NumberText {
         if (!Double.isFinite(number)) {
             return sign + (Double.isNaN(number) ? "nan" : "inf");
         }
-        BigDecimal exact = new BigDecimal(Math.abs(number));
+        double size = Math.abs(number);
         return sign
                 + switch (style) {
-                    case 'f' -> fixed(exact, precision, keepsPoint);
-                    case 'e' -> scientific(round(exact, precision + 1), precision, keepsPoint);
-                    default -> general(exact, Math.max(1, precision), keepsPoint);
+                    case 'f' -> fixed(roundToDecimals(size, precision), precision, keepsPoint);
+                    case 'e' -> scientific(roundToDigits(size, precision + 1), precision, keepsPoint);
+                    default -> general(size, Math.max(1, precision), keepsPoint);
                 };
     }
 
@@ -67,9 +74,14 @@ public final class NumberText {
     }
 
     private static LuaValue parse(LuaString string) {
-        long whole = Numbers.parseOrMin(Strings.view(string));
-        if (whole != Long.MIN_VALUE) {
-            return LuaValue.valueOf((double) whole);
+        int first = string.m_length == 0 ? 0 : string.luaByte(0);
+        if (first == '-' || (first >= '0' && first <= '9')) {
+            double usual = Doubles.parse(Strings.view(string));
+            if (!Double.isNaN(usual)) {
+                return LuaValue.valueOf(usual);
+            }
+        } else if (first > ' ' && "+.iInN".indexOf(first) < 0) {
+            return LuaValue.NIL;
         }
         Matcher parts = NUMBER.matcher(Strings.text(string));
         if (!parts.matches()) {
@@ -86,8 +98,8 @@ public final class NumberText {
         return LuaValue.valueOf(parts.group(1).equals("-") ? -size : size);
     }
 
-    private static String general(BigDecimal exact, int digits, boolean keepsZeros) {
-        BigDecimal rounded = round(exact, digits).stripTrailingZeros();
+    private static String general(double size, int digits, boolean keepsZeros) {
+        BigDecimal rounded = roundToDigits(size, digits).stripTrailingZeros();
         int shown = keepsZeros ? digits : rounded.precision();
         int exponent = exponent(rounded);
         return exponent < -4 || exponent >= digits
@@ -108,8 +120,36 @@ public final class NumberText {
                 + (keepsPoint && decimals == 0 ? "." : "");
     }
 
-    private static BigDecimal round(BigDecimal exact, int digits) {
-        return exact.round(new MathContext(digits, RoundingMode.HALF_EVEN));
+    private static BigDecimal roundToDecimals(double size, int decimals) {
+        double shifted = shift(size, decimals);
+        return roundsSafely(shifted)
+                ? BigDecimal.valueOf((long) Math.rint(shifted), decimals)
+                : new BigDecimal(size).setScale(decimals, RoundingMode.HALF_EVEN);
+    }
+
+    private static BigDecimal roundToDigits(double size, int digits) {
+        if (size > 0 && digits <= DIGITS) {
+            int decimals = digits - 1 - (int) Math.floor(Math.log10(size));
+            double shifted = shift(size, decimals);
+            // Near a power of ten, the logarithm may be one off.
+            if (roundsSafely(shifted) && shifted >= POWERS_OF_TEN[digits - 1] && shifted < POWERS_OF_TEN[digits]) {
+                return BigDecimal.valueOf((long) Math.rint(shifted), decimals);
+            }
+        }
+        return new BigDecimal(size).round(new MathContext(digits, RoundingMode.HALF_EVEN));
+    }
+
+    /** Moves the point to the right, or returns NaN if that takes more than one multiplication by an exact factor. */
+    private static double shift(double size, int decimals) {
+        return decimals >= 0 && decimals < POWERS_OF_TEN.length ? size * POWERS_OF_TEN[decimals] : Double.NaN;
+    }
+
+    /**
+     * Whether a product rounds to the same integer as its exact value does, which spares working out all the digits of a
+     * double. While halves are exact doubles, a multiplication's own rounding can reach one but never cross it.
+     */
+    private static boolean roundsSafely(double product) {
+        return product < 0x1p52 && Math.abs(product - Math.rint(product)) != 0.5;
     }
 
     private static int exponent(BigDecimal number) {

@@ -1,7 +1,5 @@
 package dev.ebb.scripting.vm;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.ebb.base.bytes.ByteSink;
 import org.luaj.vm2.LuaString;
 
@@ -36,7 +34,18 @@ public final class Output {
 
     public Output add(String text) {
         meter.hold(text.length());
-        bytes.append(text.getBytes(ISO_8859_1));
+        int at = bytes.claim(text.length());
+        byte[] array = bytes.array();
+        for (int i = 0; i < text.length(); i++) {
+            array[at + i] = (byte) text.charAt(i);
+        }
+        return this;
+    }
+
+    public Output repeat(int oneByte, int count) {
+        for (int i = 0; i < count; i++) {
+            add(oneByte);
+        }
         return this;
     }
 

@@ -1,15 +1,45 @@
 package dev.ebb.scripting.vm;
 
+import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
+import org.luaj.vm2.Varargs;
 import org.luaj.vm2.lib.TwoArgFunction;
 
-/** A table that scripts share, and so can only read. */
-public final class ReadOnlyTable extends LuaTable {
+/**
+ * A table that scripts share, and so can only read.
+ *
+ * <p>Every use of a global or of a library's function looks up a name in one, and every script gets its {@code KEYS} and
+ * {@code ARGV} by one. So the values are in an index for strings alone, which is quicker than LuaJ's table. That keeps
+ * only the names, for traversals.
+ */
+public final class ReadOnlyTable extends ScriptTable {
+    private static final int BUCKETS = 64;
+
+    private static final class Field {
+        final LuaString name;
+        final @Nullable Field next;
+        LuaValue value;
+
+        Field(LuaString name, LuaValue value, @Nullable Field next) {
+            this.name = name;
+            this.value = value;
+            this.next = next;
+        }
+    }
+
+    private final @Nullable Field[] buckets = new Field[BUCKETS];
+
     /** Sets a field, as only Java can. */
     public ReadOnlyTable define(LuaString name, LuaValue value) {
-        super.rawset(name, value);
+        Field field = find(name);
+        if (field == null) {
+            super.rawset(name, TRUE);
+            buckets[bucketOf(name)] = new Field(name, value, buckets[bucketOf(name)]);
+        } else {
+            field.value = value;
+        }
         return this;
     }
 
@@ -37,6 +67,18 @@ public final class ReadOnlyTable extends LuaTable {
     }
 
     @Override
+    public LuaValue rawget(LuaValue key) {
+        Field field = key instanceof LuaString name ? find(name) : null;
+        return field == null ? NIL : field.value;
+    }
+
+    @Override
+    public Varargs next(LuaValue key) {
+        LuaValue name = super.next(key).arg1();
+        return name.isnil() ? NIL : varargsOf(name, rawget(name));
+    }
+
+    @Override
     public void set(int key, LuaValue value) {
         throw refusal();
     }
@@ -59,6 +101,18 @@ public final class ReadOnlyTable extends LuaTable {
     @Override
     public LuaValue setmetatable(LuaValue metatable) {
         throw refusal();
+    }
+
+    private @Nullable Field find(LuaString name) {
+        Field field = buckets[bucketOf(name)];
+        while (field != null && !field.name.raweq(name)) {
+            field = field.next;
+        }
+        return field;
+    }
+
+    private static int bucketOf(LuaString name) {
+        return name.hashCode() & (BUCKETS - 1);
     }
 
     private static ScriptError refusal() {

@@ -6,19 +6,19 @@ import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Prototype;
 
-/** Says in Lua 5.1's words why an instruction failed. LuaJ's own messages name no variable. */
+/** Says in Lua 5.1's words why an instruction failed, and names the variable that is to blame. */
 final class RuntimeErrors {
     private final Frame frame;
     private final Prototype function;
 
     private RuntimeErrors(Frame frame) {
         this.frame = frame;
-        function = frame.closure.p;
+        function = frame.closure().prototype;
     }
 
     /** Null if its operands are not to blame. */
     static @Nullable String describe(Frame frame) {
-        return new RuntimeErrors(frame).describe(frame.code[frame.pc]);
+        return new RuntimeErrors(frame).describe(frame.closure().prototype.code[frame.pc]);
     }
 
     private @Nullable String describe(int instruction) {
@@ -26,13 +26,12 @@ final class RuntimeErrors {
         int b = Lua.GETARG_B(instruction);
         int c = Lua.GETARG_C(instruction);
         return switch (Lua.GET_OPCODE(instruction)) {
-            case Lua.OP_GETTABLE, Lua.OP_SELF -> frame.registers[b].istable() ? null : attempt("index", b);
-            case Lua.OP_SETTABLE -> frame.registers[a].istable() ? badKey(frame.operand(b)) : attempt("index", a);
+            case Lua.OP_GETTABLE, Lua.OP_SELF -> frame.get(b).istable() ? null : attempt("index", b);
+            case Lua.OP_SETTABLE -> frame.get(a).istable() ? badKey(frame.operand(b)) : attempt("index", a);
             case Lua.OP_GETTABUP -> indexingUpvalue(b);
             case Lua.OP_SETTABUP ->
-                frame.closure.upValues[a].getValue().istable() ? badKey(frame.operand(b)) : indexingUpvalue(a);
-            case Lua.OP_CALL, Lua.OP_TAILCALL, Lua.OP_TFORCALL ->
-                frame.registers[a].isfunction() ? null : attempt("call", a);
+                frame.closure().upvalues[a].get().istable() ? badKey(frame.operand(b)) : indexingUpvalue(a);
+            case Lua.OP_CALL, Lua.OP_TAILCALL, Lua.OP_TFORCALL -> frame.get(a).isfunction() ? null : attempt("call", a);
             case Lua.OP_ADD, Lua.OP_SUB, Lua.OP_MUL, Lua.OP_DIV, Lua.OP_MOD, Lua.OP_POW ->
                 attempt(
                         "perform arithmetic on",
@@ -57,18 +56,18 @@ final class RuntimeErrors {
 
     /** Strings are joined from the right, two at a time. */
     private int unjoinable(int first, int last) {
-        if (!frame.registers[last].isstring() && frame.registers[last - 1].isstring()) {
+        if (!frame.get(last).isstring() && frame.get(last - 1).isstring()) {
             return last;
         }
         int index = last - 1;
-        while (index > first && frame.registers[index].isstring()) {
+        while (index > first && frame.get(index).isstring()) {
             index--;
         }
         return index;
     }
 
     private @Nullable String indexingUpvalue(int index) {
-        LuaValue value = frame.closure.upValues[index].getValue();
+        LuaValue value = frame.closure().upvalues[index].get();
         return value.istable() ? null : attempt("index", upvalue(index), value);
     }
 
@@ -88,7 +87,7 @@ final class RuntimeErrors {
             return local.luaByte(0) == '(' ? null : "local '" + local + "'";
         }
         for (int at = pc - 1; at >= 0; at--) {
-            int instruction = frame.code[at];
+            int instruction = function.code[at];
             if (Lua.testAMode(Lua.GET_OPCODE(instruction)) && Lua.GETARG_A(instruction) == register) {
                 return sourceOf(instruction, at);
             }

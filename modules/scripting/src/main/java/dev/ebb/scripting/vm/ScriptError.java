@@ -26,7 +26,9 @@ public final class ScriptError extends LuaError {
 
     /** An error reply, which starts with its code. */
     public static ScriptError refusal(String reply) {
-        return raising(LuaValue.tableOf(new LuaValue[] {Strings.of("err"), Strings.of(reply)}));
+        ScriptTable error = new ScriptTable();
+        error.rawset(Strings.of("err"), Strings.of(reply));
+        return raising(error);
     }
 
     LuaValue valueAt(String position) {
