@@ -304,6 +304,21 @@ public final class Database {
         markInserted(insert(old, hash, newKey, source.kind(), source.payload(), source.deadlineMs()), event, true);
     }
 
+    /**
+     * Stores a short string under a new key, without opening it or telling the listeners. It does nothing, and returns
+     * false, if the string is long or the key is there.
+     */
+    boolean addQuietly(long hash, Slice key, Slice string, long deadlineMs, KeyRecord scratch) {
+        if (string.length() > packedStringBytes || table.find(hash, key, scratch)) {
+            return false;
+        }
+        noteDeadline(key, null, deadlineMs);
+        table.insert(table.prepare(key, string, deadlineMs), hash, key, ValueType.STRING_ID, string, deadlineMs, scratch);
+        usage.stampNew(scratch);
+        changes.count(1);
+        return true;
+    }
+
     /** Takes a key out, with no word to listeners. */
     void remove(Entry entry) {
         deleter.remove(entry);

@@ -9,6 +9,11 @@ public interface Load extends Closeable {
     /** Loads until the budget is spent, and returns whether all is loaded. A failure's message names file and place. */
     boolean advance(Budget budget) throws IOException;
 
+    /** Whether it can do nothing until more bytes have arrived. */
+    default boolean isWaiting() {
+        return false;
+    }
+
     long loadedBytes();
 
     long totalBytes();

@@ -68,7 +68,8 @@ public final class Loader implements Chore {
         try {
             if (!current.load.advance(keyspace.clock().budget(SLICE_NANOS))) {
                 logProgress(current);
-                return AT_ONCE;
+                // The worker's completion of the next write wakes the loop.
+                return current.load.isWaiting() ? IDLE : AT_ONCE;
             }
         } catch (IOException e) {
             failure = e;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compresses, sums and writes an RDB file's blocks on a worker. They go to a temporary file, which takes the target's
- * place only when it is whole.
+ * place only when it is whole. A file that is only passed on is written in place, so that it can be read as it grows.
  */
 final class RdbFileWriter {
     private final Disk disk;
@@ -34,6 +34,9 @@ final class RdbFileWriter {
     private final Deque<RdbBlock> queue = new ArrayDeque<>();
     private long queuedBytes;
     private @Nullable IOException failure;
+
+    /** The worker sets it, and the keyspace's thread reads it. */
+    private volatile long readableBytes;
 
     // The worker owns these.
     private final @Nullable Lzf lzf;
@@ -48,7 +51,8 @@ final class RdbFileWriter {
         this.disk = disk;
         this.worker = worker;
         this.target = target;
-        temporary = target.path().resolveSibling("temp-" + target.path().getFileName());
+        Path path = target.path();
+        temporary = target.durable() ? path.resolveSibling("temp-" + path.getFileName()) : path;
         lzf = compression == Compression.YES ? new Lzf() : null;
         this.compression = compression;
     }
@@ -68,6 +72,11 @@ final class RdbFileWriter {
     /** The memory of the blocks that are not known to have been written. */
     long queuedBytes() {
         return queuedBytes;
+    }
+
+    /** How much can be read of a file that is written in place. */
+    long readableBytes() {
+        return readableBytes;
     }
 
     /** Blocks until the worker has emptied the queue. */
@@ -131,6 +140,10 @@ final class RdbFileWriter {
     private void append(RdbBlock block) throws IOException {
         block.copyTo(plain);
         append(lzf == null ? plain : plain.compressed(lzf, scratch));
+        if (!target.durable()) {
+            output.flush();
+            readableBytes = disk.size(temporary);
+        }
     }
 
     private void append(ByteSink bytes) throws IOException {
@@ -147,8 +160,6 @@ final class RdbFileWriter {
             if (target.durable()) {
                 whole.sync();
                 disk.publish(temporary, target.path());
-            } else {
-                disk.rename(temporary, target.path());
             }
         }
     }

@@ -1,5 +1,9 @@
 package dev.ebb.rdb;
 
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.rdb.format.StringRun;
+import dev.ebb.keyspace.StringBatch;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.bytes.Slice;
@@ -9,7 +13,6 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.EffectStream;
@@ -45,6 +48,9 @@ public final class RdbLoad implements Load {
     /** What Ebb could not load, and the search for the checksum that shows whether the file really holds it. */
     private record Refusal(long position, String problem, ChecksumSearch search) {}
 
+    /** The header's field for the bytes that the data took in the writer's memory. */
+    public static final String USED_MEMORY_FIELD = "used-mem";
+
     private static final Pattern MAGIC = Pattern.compile("REDIS00(0[1-9]|1[0-4])|VALKEY080");
     private static final Pattern ANY_VERSION = Pattern.compile("REDIS(?!0000)\\d{4}|VALKEY\\d{3}");
     private static final List<String> MARKS = List.of("REDIS", "VALKE");
@@ -59,19 +65,22 @@ public final class RdbLoad implements Load {
     private final Keyspace keyspace;
     private final String name;
     private final long totalBytes;
-    private final RdbSource source;
-    private final RdbInput input;
     private final ExpiredKeys expiredKeys;
-    private final Prefetcher prefetcher;
-    private final Consumer<Slice> warming;
+    private final StringBatch strings;
+    private RdbSource source;
+    private RdbInput input;
     private @Nullable Consumer<Map<String, String>> headerListener;
     private Database database;
     private ValueCodecs codecs = new ValueCodecs(Dialect.COMMON);
     private int version;
     private long loadedKeys;
     private long skippedKeys;
-    private long unclaimedBytes;
-    private int warmKeys;
+    private long claimedKeys;
+    private boolean isGrowing;
+
+    /** Where the item that is being read starts in the input. All before it has been loaded. */
+    private long itemStart;
+
     private @Nullable Refusal refusal;
 
     // The opcodes before a key set these, and reading the key resets them.
@@ -80,14 +89,16 @@ public final class RdbLoad implements Load {
     private int frequency = UNSET;
 
     public RdbLoad(Keyspace keyspace, Disk disk, Path file, ExpiredKeys expiredKeys) throws IOException {
+        this(keyspace, disk.describe(file), disk.size(file), new RdbSource(disk, file, keyspace.buffers()), expiredKeys);
+    }
+
+    RdbLoad(Keyspace keyspace, String name, long totalBytes, RdbSource source, ExpiredKeys expiredKeys) {
         this.keyspace = keyspace;
+        this.name = name;
+        this.totalBytes = totalBytes;
+        this.source = source;
         this.expiredKeys = expiredKeys;
-        name = disk.describe(file);
-        totalBytes = disk.size(file);
-        unclaimedBytes = totalBytes;
-        prefetcher = keyspace.newPrefetcher();
-        warming = prefetcher::add;
-        source = new RdbSource(disk, file, keyspace.buffers());
+        strings = new StringBatch(keyspace.memory());
         input = source.input();
         database = keyspace.database(0);
     }
@@ -109,11 +120,8 @@ public final class RdbLoad implements Load {
     @Override
     public boolean advance(Budget budget) throws IOException {
         try {
-            if (input.position() == 0) {
-                readMagic();
-            }
             if (refusal == null) {
-                return readItems(budget);
+                return readToEnd(budget);
             }
             if (!refusal.search.advance(budget)) {
                 return false;
@@ -150,18 +158,34 @@ public final class RdbLoad implements Load {
         source.close();
     }
 
-    private boolean readItems(Budget budget) throws IOException {
-        long checkedAt = input.position();
+    /**
+     * Loads items that start before this place, in a file that is still being written. After a failure, the load can
+     * {@link #resumeIn} the same file.
+     */
+    void advanceUpTo(long fileBytes, Budget budget) throws IOException {
+        isGrowing = true;
+        if (readItems(fileBytes, budget)) {
+            throw new RdbFormatException("its end has come while it is still being written");
+        }
+    }
+
+    /** Goes on from the item that has failed. If that has stored part of a value, the whole value will replace it. */
+    void resumeIn(RdbSource reopened) throws IOException {
+        RdbSource failed = source;
+        source = reopened;
+        input = reopened.input();
+        failed.close();
+    }
+
+    private boolean readToEnd(Budget budget) throws IOException {
         try {
-            while (readItem()) {
-                if (input.position() - checkedAt >= BYTES_PER_CLOCK_READING) {
-                    if (budget.isSpent()) {
-                        return false;
-                    }
-                    checkedAt = input.position();
-                }
+            if (!readItems(Long.MAX_VALUE, budget)) {
+                return false;
             }
         } catch (UnsupportedDataException e) {
+            if (itemStart == 0) {
+                throw e;
+            }
             if (version < FIRST_CHECKSUMMED_VERSION) {
                 throw new RdbFormatException(String.valueOf(e.getMessage()));
             }
@@ -170,6 +194,31 @@ public final class RdbLoad implements Load {
         }
         source.finish();
         return true;
+    }
+
+    /** Returns whether it has read the file's end. */
+    private boolean readItems(long fileBytes, Budget budget) throws IOException {
+        if (!source.skipTo(itemStart, budget)) {
+            return false;
+        }
+        if (itemStart == 0) {
+            readMagic();
+            itemStart = input.position();
+        }
+        long checkedAt = itemStart;
+        while (source.position() < fileBytes) {
+            if (!readStringRun() && !readItem()) {
+                return true;
+            }
+            itemStart = input.position();
+            if (itemStart - checkedAt >= BYTES_PER_CLOCK_READING) {
+                if (budget.isSpent()) {
+                    break;
+                }
+                checkedAt = itemStart;
+            }
+        }
+        return false;
     }
 
     private void readMagic() throws IOException {
@@ -237,9 +286,15 @@ public final class RdbLoad implements Load {
         skipLengths(1);
         endHeader();
         // A damaged count must not take more memory than the file could fill.
-        long credibleKeys = Math.min(keys, unclaimedBytes / BYTES_PER_EXPECTED_KEY);
-        unclaimedBytes -= Math.max(0, credibleKeys) * BYTES_PER_EXPECTED_KEY;
+        long credibleKeys = Math.max(0, Math.min(keys, credibleBytes() / BYTES_PER_EXPECTED_KEY - claimedKeys));
+        claimedKeys += credibleKeys;
         database.table().expect(credibleKeys);
+    }
+
+    /** The size of a growing file may be unknown. Then the header's figure for the writer's memory stands in for it. */
+    private long credibleBytes() {
+        long usedBytes = isGrowing ? Numbers.parseOrMin(Slice.of(aux.getOrDefault(USED_MEMORY_FIELD, ""))) : 0;
+        return Math.max(totalBytes, usedBytes);
     }
 
     private void skipLengths(int count) throws IOException {
@@ -255,27 +310,54 @@ public final class RdbLoad implements Load {
         readKey(opcode);
     }
 
+    /** Returns false if the next item is no key with a short string, or if earlier items have said more about it. */
+    private boolean readStringRun() {
+        if (headerListener != null || deadlineMs != Database.NO_DEADLINE || idleSeconds != UNSET || frequency != UNSET) {
+            return false;
+        }
+        StringRun run = input.stringRun();
+        if (run.size() == 0) {
+            return false;
+        }
+        // Closing the scope frees old data, if any is waiting, at the pace that the new arrives.
+        try (Scope scope = keyspace.openScope()) {
+            int added = strings.addAll(database, run, earliestKeptMs(), index -> storeSingly(run, index));
+            loadedKeys += added;
+        }
+        return true;
+    }
+
+    private void storeSingly(StringRun run, int index) {
+        Slice key = run.key(index);
+        long dueMs = run.deadlineMs(index);
+        try (Scope scope = keyspace.openScope()) {
+            keepOrSkip(key, database.put(key, StringValue.TYPE, run.value(index), dueMs, KeyEvent.QUIET), dueMs);
+        }
+    }
+
     private void readKey(int form) throws IOException {
         endHeader();
         Slice key = input.string(RdbInput.Role.KEY);
         try (Scope scope = keyspace.openScope()) {
             Value value = codecs.read(form, input, new Destination(database, key, deadlineMs, KeyEvent.QUIET));
-            if (expiredKeys == ExpiredKeys.SKIP
-                    && value.hasDeadline()
-                    && deadlineMs < keyspace.clock().nowMs()) {
-                skip(key, value);
-            } else {
-                restoreUsage(value);
-                loadedKeys++;
-            }
+            keepOrSkip(key, value, deadlineMs);
         }
         deadlineMs = Database.NO_DEADLINE;
         idleSeconds = UNSET;
         frequency = UNSET;
-        if (--warmKeys <= 0 && prefetcher.paysFor(database)) {
-            warmKeys = input.peekKeys(Prefetcher.MAX_KEYS, warming);
-            prefetcher.warmSlots(database);
+    }
+
+    private void keepOrSkip(Slice key, Value value, long dueMs) {
+        if (value.hasDeadline() && dueMs < earliestKeptMs()) {
+            skip(key, value);
+        } else {
+            restoreUsage(value);
+            loadedKeys++;
         }
+    }
+
+    private long earliestKeptMs() {
+        return expiredKeys == ExpiredKeys.SKIP ? keyspace.clock().nowMs() : Long.MIN_VALUE;
     }
 
     private void skip(Slice key, Value value) {

@@ -22,6 +22,9 @@ public interface SnapshotJob {
         return configured == Compression.LZ4 ? Compression.YES : configured;
     }
 
+    /** Hears, turn after turn, how much can be read so far of a file that is not {@linkplain SnapshotFile durable}. */
+    default void grewTo(long bytes) {}
+
     /** Is asked in every turn after all the data has been read, until it says yes. If it throws, the file is dropped. */
     default boolean mayPublish() throws IOException {
         return true;

@@ -139,6 +139,9 @@ public final class Snapshots implements Chore {
                 return IDLE;
             }
             failOn(file.failure());
+            if (job != null && !abandoned && file.readableBytes() > 0) {
+                job.grewTo(file.readableBytes());
+            }
             if (!walked) {
                 walked = snapshot.advance(keyspace.clock().slice());
                 failOn(snapshot.failure());

@@ -49,7 +49,7 @@ class ReplicaSideTest {
                         "AUTH ann secret",
                         "REPLCONF listening-port 7",
                         "REPLCONF ip-address 10.1.2.3",
-                        "REPLCONF capa eof capa psync2 capa ebb-lz4",
+                        "REPLCONF capa eof capa psync2 capa ebb-lz4 capa ebb-chunks",
                         "REPLCONF version 9.1.0",
                         "REPLCONF ebb-origin ?",
                         "PSYNC ? -1");
@@ -62,6 +62,25 @@ class ReplicaSideTest {
 
         assertThat(replica.data.strings()).containsExactly(Map.entry("0/theirs", "1@5"));
         assertThat(sent()).endsWith("REPLCONF ACK 100");
+    }
+
+    @Test
+    void aSnapshotInChunksMayComeAByteAtATimeWithBlankLinesBetweenAndTheStreamRightBehind() {
+        network.packetBytes = 1;
+        String chunks = ";9\r\n" + snapshot.substring(0, 9) + "\r\n\n;" + (snapshot.length() - 9) + "\r\n"
+                + snapshot.substring(9) + "\r\n;0\r\n";
+        send(FULL_SYNC + "$?\r\n" + chunks + "SET k v\r\n");
+
+        assertThat(replica.data.strings()).containsOnlyKeys("0/theirs", "0/k");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {";-1", ";", "$5", ";99999999999999999999"})
+    void aChunkWithoutALengthEndsTheLink(String line) {
+        send(FULL_SYNC + "$?\r\n" + line + "\r\n");
+
+        assertThat(replica.replication.linkState()).isEqualTo(LinkState.DOWN);
+        assertThat(replica.data.strings()).containsOnlyKeys("0/old");
     }
 
     @Test

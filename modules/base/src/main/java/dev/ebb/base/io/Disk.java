@@ -14,7 +14,7 @@ public interface Disk {
     /** Opens a file at its end, and makes it if it is absent. */
     WritableFile append(Path file) throws IOException;
 
-    /** An unbuffered stream, which stays readable if the file is deleted or replaced. */
+    /** An unbuffered stream, which sees what is appended later, and stays readable if the file is deleted or replaced. */
     InputStream read(Path file) throws IOException;
 
     boolean exists(Path path);

@@ -1,7 +1,6 @@
 package dev.ebb.base.io;
 
 import dev.ebb.base.bytes.ByteSink;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -92,7 +91,7 @@ public final class MemoryDisk implements Disk {
 
     @Override
     public InputStream read(Path file) throws IOException {
-        return new ByteArrayInputStream(existing(file).bytes.toBytes());
+        return new LiveInput(existing(file).bytes);
     }
 
     @Override

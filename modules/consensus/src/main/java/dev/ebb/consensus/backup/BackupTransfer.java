@@ -116,7 +116,7 @@ final class BackupTransfer implements SnapshotJob, Link {
         try {
             upload = new Upload(files, file, PIECE_BYTES);
             lastSentMs = clock.monotonicMs();
-            send("$" + upload.unsentBytes() + "\r\n");
+            send(upload.opening());
             // The upload has the file open, and so can still read it.
             deleteFile();
         } catch (IOException e) {
@@ -133,7 +133,7 @@ final class BackupTransfer implements SnapshotJob, Link {
             drop(e.toString());
             return;
         }
-        if (snapshot.unsentBytes() == 0) {
+        if (snapshot.isDone()) {
             LOG.info("{} has been sent a backup", client);
             connection.closeAfterReplies();
             end();

@@ -41,16 +41,19 @@ public final class Crc64 {
         return crc;
     }
 
-    /** The checksum of a word followed by so many zeros. Written out, as the JIT's loop unrolling is off. */
+    /**
+     * The checksum of a word followed by so many zeros. It is written out because the JIT's loop unrolling is off, and in
+     * halves because the JIT inlines only short methods.
+     */
     private static long sumOf(long word, int zeros) {
-        return part(word, zeros + 7)
-                ^ part(word >>> 8, zeros + 6)
-                ^ part(word >>> 16, zeros + 5)
-                ^ part(word >>> 24, zeros + 4)
-                ^ part(word >>> 32, zeros + 3)
-                ^ part(word >>> 40, zeros + 2)
-                ^ part(word >>> 48, zeros + 1)
-                ^ part(word >>> 56, zeros);
+        return sumOfHalf(word, zeros + Integer.BYTES) ^ sumOfHalf(word >>> Integer.SIZE, zeros);
+    }
+
+    private static long sumOfHalf(long lowHalf, int zeros) {
+        return part(lowHalf, zeros + 3)
+                ^ part(lowHalf >>> 8, zeros + 2)
+                ^ part(lowHalf >>> 16, zeros + 1)
+                ^ part(lowHalf >>> 24, zeros);
     }
 
     private static long part(long lowByte, int zeros) {

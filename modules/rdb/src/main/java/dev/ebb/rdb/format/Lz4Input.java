@@ -115,21 +115,17 @@ public final class Lz4Input extends InputStream {
         if (size > block.length) {
             throw damaged("a block is larger than its header allows");
         }
-        take(stored, size);
-        if (has(BLOCK_CHECKSUMS) && takeInt() != hash.hash(stored, 0, size, 0)) {
+        // The top bit marks a block that would not shrink.
+        boolean isPlain = header < 0;
+        byte[] taken = take(isPlain ? block : stored, size);
+        if (has(BLOCK_CHECKSUMS) && takeInt() != hash.hash(taken, 0, size, 0)) {
             throw damaged("a block's checksum is wrong");
         }
-        // The top bit marks a block that would not shrink.
-        end = header < 0 ? copy(size) : decompress(size);
+        end = isPlain ? size : decompress(size);
         next = 0;
         if (has(CONTENT_CHECKSUM)) {
             contentHash.update(block, 0, end);
         }
-    }
-
-    private int copy(int size) {
-        System.arraycopy(stored, 0, block, 0, size);
-        return size;
     }
 
     private int decompress(int size) throws RdbFormatException {

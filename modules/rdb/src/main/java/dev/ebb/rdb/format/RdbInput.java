@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +41,7 @@ public final class RdbInput {
     private final ByteSink buffer = new ByteSink();
     private final Slice view = new Slice();
     private final byte[] digits = new byte[Numbers.MAX_WIDTH];
-    private final KeyScout scout = new KeyScout();
+    private final StringRun run = new StringRun();
     private int next;
     private long droppedBytes;
     private long droppedChecksum;
@@ -84,9 +83,10 @@ public final class RdbInput {
         return Crc64.update(droppedChecksum, buffer.array(), 0, next);
     }
 
-    /** Guesses the next keys, up to a limit, from the bytes at hand. Returns how many. */
-    public int peekKeys(int limit, Consumer<Slice> keys) {
-        return scout.find(buffer.array(), next, buffer.size(), limit, keys);
+    /** Reads the next keys for as long as they hold short strings and are at hand. The run is good until the next read. */
+    public StringRun stringRun() {
+        next = run.decode(buffer.array(), next, buffer.size());
+        return run;
     }
 
     public boolean isAtEnd() throws IOException {

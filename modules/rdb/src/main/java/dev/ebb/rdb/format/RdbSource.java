@@ -1,5 +1,6 @@
 package dev.ebb.rdb.format;
 
+import dev.ebb.base.time.Budget;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.io.Disk;
 import java.io.Closeable;
@@ -9,14 +10,21 @@ import java.nio.file.Path;
 
 /** An RDB file that is open for decoding, whether it is plain or in an LZ4 frame. */
 public final class RdbSource implements Closeable {
+    private static final int SKIP_BYTES = 64 * 1024;
+
     private final InputStream content;
     private final RdbInput input;
 
     public RdbSource(Disk disk, Path file, ChunkPool pool) throws IOException {
-        long size = disk.size(file);
+        this(disk, file, pool, false);
+    }
+
+    /** @param isGrowing whether the file is still being written, so that its present size rules out no length */
+    public RdbSource(Disk disk, Path file, ChunkPool pool, boolean isGrowing) throws IOException {
         boolean framed = Lz4Frame.starts(disk, file);
+        long mostBytes = isGrowing ? Long.MAX_VALUE : disk.size(file) * (framed ? Lz4Input.MAX_RATIO : 1);
         content = framed ? new Lz4Input(disk.read(file)) : disk.read(file);
-        input = new RdbInput(content, framed ? size * Lz4Input.MAX_RATIO : size, pool);
+        input = new RdbInput(content, mostBytes, pool);
     }
 
     public RdbInput input() {
@@ -26,6 +34,17 @@ public final class RdbSource implements Closeable {
     /** How far into the file, as it is stored, the decoding has come. */
     public long position() {
         return content instanceof Lz4Input frame ? frame.position() : input.position();
+    }
+
+    /** Passes over bytes, which still count towards the checksum, and returns whether the input is at that position. */
+    public boolean skipTo(long inputPosition, Budget budget) throws IOException {
+        while (input.position() < inputPosition) {
+            input.bytes((int) Math.min(SKIP_BYTES, inputPosition - input.position()));
+            if (budget.isSpent()) {
+                break;
+            }
+        }
+        return input.position() >= inputPosition;
     }
 
     /** After the RDB's last byte: a frame must end there, and be sound to its end. */

@@ -1,5 +1,8 @@
 package dev.ebb.replication.primary;
 
+import dev.ebb.rdb.RdbLoad;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.base.time.Clock;
 import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.SnapshotFile;
@@ -20,13 +23,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gets snapshots for the replicas that need one. Replicas that wait at the same time share one file. A replica that
  * arrives while a file is being written shares it too, since the backlog still holds the stream from the snapshot's
- * position on. Replicas share only if they read the same {@link SnapshotForm}.
+ * position on. Replicas share only if they read the same {@link SnapshotForm}. One that reads chunks is sent the file
+ * while it is being written, and any other once it is whole.
  */
 final class FullSyncs {
     private final ReplicationHistory history;
     private final SyncFiles files;
     private final ReplicationSettings settings;
     private final Clock clock;
+    private final Memory memory;
     private final Runnable retainBacklog;
     private final Map<SnapshotForm, Sync> gathering = new EnumMap<>(SnapshotForm.class);
     private @Nullable Sync writing;
@@ -35,12 +40,13 @@ final class FullSyncs {
             ReplicationHistory history,
             SyncFiles files,
             ReplicationSettings settings,
-            Clock clock,
+            Keyspace keyspace,
             Runnable retainBacklog) {
         this.history = history;
         this.files = files;
         this.settings = settings;
-        this.clock = clock;
+        clock = keyspace.clock();
+        memory = keyspace.memory();
         this.retainBacklog = retainBacklog;
     }
 
@@ -84,6 +90,7 @@ final class FullSyncs {
         private final SnapshotForm form;
         private StreamPosition position = history.position();
         private boolean requested;
+        private long writtenBytes;
 
         Sync(SnapshotForm form) {
             this.form = form;
@@ -123,7 +130,17 @@ final class FullSyncs {
             members.removeIf(Replica::isGone);
             members.forEach(replica -> replica.awaitSnapshot(position));
             retainBacklog.run();
-            return new SnapshotFile(file, Map.of(), false);
+            return new SnapshotFile(file, Map.of(RdbLoad.USED_MEMORY_FIELD, Long.toString(memory.usedBytes())), false);
+        }
+
+        @Override
+        public void grewTo(long bytes) {
+            writtenBytes = bytes;
+            for (Replica replica : members) {
+                if (!replica.isGone() && replica.capabilities().readsChunks()) {
+                    upload(replica, true);
+                }
+            }
         }
 
         @Override
@@ -132,7 +149,7 @@ final class FullSyncs {
             members.removeIf(Replica::isGone);
             for (Replica replica : members) {
                 if (failure == null) {
-                    upload(replica);
+                    upload(replica, false);
                 } else {
                     replica.drop("its snapshot cannot be written: " + failure);
                 }
@@ -142,9 +159,15 @@ final class FullSyncs {
             files.delete(file);
         }
 
-        private void upload(Replica replica) {
+        private void upload(Replica replica, boolean isGrowing) {
             try {
-                replica.receive(new Upload(files, file, settings.uploadPieceBytes()));
+                long bytes = isGrowing ? writtenBytes : files.disk().size(file);
+                Upload begun = replica.upload();
+                if (begun == null) {
+                    replica.receive(new Upload(files, file, settings.uploadPieceBytes(), bytes, isGrowing));
+                } else {
+                    begun.grewTo(bytes, isGrowing);
+                }
             } catch (IOException e) {
                 replica.drop("its snapshot cannot be opened: " + e);
             }

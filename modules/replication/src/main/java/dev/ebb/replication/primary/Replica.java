@@ -153,7 +153,13 @@ public final class Replica {
         moveTo(State.RECEIVING_SNAPSHOT);
         upload = snapshot;
         heard();
-        link.send("$" + snapshot.unsentBytes() + "\r\n");
+        link.send(snapshot.opening());
+    }
+
+    /** The snapshot that it is being sent, if any. */
+    @Nullable
+    Upload upload() {
+        return upload;
     }
 
     /** Sends what the link has room for, and returns whether more could go at once. */
@@ -180,7 +186,8 @@ public final class Replica {
     }
 
     void watchSilence(long nowMs, long timeoutMs) {
-        if (state == State.QUEUED || state == State.AWAITING_SNAPSHOT) {
+        if (state == State.QUEUED || state == State.AWAITING_SNAPSHOT || awaitsWriter()) {
+            heardMs = nowMs;
             if (nowMs - keptAliveMs >= KEEP_ALIVE_MS && link.hasRoom()) {
                 keptAliveMs = nowMs;
                 link.send("\n");
@@ -220,6 +227,11 @@ public final class Replica {
     @Override
     public String toString() {
         return capabilities.toString();
+    }
+
+    /** Whether it has taken all that it was sent of a snapshot that is still being written. */
+    private boolean awaitsWriter() {
+        return upload != null && upload.isGrowing() && link.hasRoom();
     }
 
     private void moveTo(State next) {
@@ -270,7 +282,7 @@ public final class Replica {
         } catch (MemoryExhaustedException e) {
             drop("there is no memory to send its snapshot: " + e.getMessage());
         }
-        if (state == State.RECEIVING_SNAPSHOT && snapshot.unsentBytes() == 0) {
+        if (state == State.RECEIVING_SNAPSHOT && snapshot.isDone()) {
             LOG.info("Replica {} has been sent its snapshot", capabilities);
             endUpload();
             moveTo(capabilities.wantsSnapshotOnly() ? State.SERVED : State.ONLINE);

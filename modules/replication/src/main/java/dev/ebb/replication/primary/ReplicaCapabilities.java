@@ -12,9 +12,10 @@ import java.util.regex.Pattern;
  * @param followsRenames whether it understands a new id after CONTINUE
  * @param wantsSnapshotOnly whether it is a backup tool, which takes no stream
  * @param form the snapshot that it reads
+ * @param readsChunks whether it takes a snapshot in chunks, and so need not be told its size first
  */
 public record ReplicaCapabilities(
-        String host, long port, boolean followsRenames, boolean wantsSnapshotOnly, SnapshotForm form) {
+        String host, long port, boolean followsRenames, boolean wantsSnapshotOnly, SnapshotForm form, boolean readsChunks) {
     /** Only Valkey states its version, and it has had field deadlines since 9. */
     private static final Pattern VALKEY_9_OR_LATER = Pattern.compile("(9|[1-9]\\d+)\\..*");
 
@@ -22,25 +23,25 @@ public record ReplicaCapabilities(
 
     /** A connection that has said nothing yet. */
     public static ReplicaCapabilities from(String host) {
-        return new ReplicaCapabilities(host, 0, false, false, SnapshotForm.REDIS);
+        return new ReplicaCapabilities(host, 0, false, false, SnapshotForm.REDIS, false);
     }
 
     /** @throws IllegalArgumentException with the text of the error reply */
     public ReplicaCapabilities with(Slice option, Slice value) {
         return switch (option.keyword()) {
             case "listening-port" ->
-                new ReplicaCapabilities(host, number(value), followsRenames, wantsSnapshotOnly, form);
+                new ReplicaCapabilities(host, number(value), followsRenames, wantsSnapshotOnly, form, readsChunks);
             case "ip-address" ->
-                new ReplicaCapabilities(hostName(value), port, followsRenames, wantsSnapshotOnly, form);
+                new ReplicaCapabilities(hostName(value), port, followsRenames, wantsSnapshotOnly, form, readsChunks);
             case "capa" ->
                 new ReplicaCapabilities(
                         host,
                         port,
                         followsRenames || value.is("psync2"),
                         wantsSnapshotOnly,
-                        value.is("ebb-lz4") ? SnapshotForm.EBB : form);
-            case "rdb-only" -> new ReplicaCapabilities(host, port, followsRenames, flag(value), form);
-            case "version" -> new ReplicaCapabilities(host, port, followsRenames, wantsSnapshotOnly, formOf(value));
+                        value.is("ebb-lz4") ? SnapshotForm.EBB : form, readsChunks || value.is("ebb-chunks"));
+            case "rdb-only" -> new ReplicaCapabilities(host, port, followsRenames, flag(value), form, readsChunks);
+            case "version" -> new ReplicaCapabilities(host, port, followsRenames, wantsSnapshotOnly, formOf(value), readsChunks);
             default -> throw new IllegalArgumentException("Unrecognized REPLCONF option: " + option);
         };
     }

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One replica's pass through a snapshot file. The worker reads a piece only when the link has room for it, so an upload
- * holds one piece, however slow its replica is.
+ * holds one piece, however slow its replica is. The snapshot's writer never waits for it.
+ *
+ * <p>An upload that starts while the file is still growing cannot announce its size. It sends each piece as a chunk,
+ * {@code ;length CRLF bytes CRLF}, and ends with {@code ;0 CRLF}, as RESP3 does with a streamed string.
  */
 public final class Upload {
     private final SyncFiles files;
@@ -22,21 +25,46 @@ public final class Upload {
     /** It belongs to the worker while a read is under way. Its chunks are reserved first, on the keyspace's thread. */
     private final ByteChain piece;
 
-    private long unsentBytes;
+    private final boolean isChunked;
+    private long fileBytes;
+    private long sentBytes;
+    private boolean isGrowing;
+    private boolean isDone;
     private boolean isPieceInUse;
     private boolean isClosed;
     private @Nullable IOException failure;
 
+    /** Starts on a file that is whole. */
     public Upload(SyncFiles files, Path file, int pieceBytes) throws IOException {
+        this(files, file, pieceBytes, files.disk().size(file), false);
+    }
+
+    Upload(SyncFiles files, Path file, int pieceBytes, long fileBytes, boolean isGrowing) throws IOException {
         this.files = files;
         this.pieceBytes = pieceBytes;
+        this.fileBytes = fileBytes;
+        this.isGrowing = isGrowing;
+        isChunked = isGrowing;
         piece = new ByteChain(files.buffers(), Purpose.REPLICATION);
-        unsentBytes = files.disk().size(file);
         source = files.disk().read(file);
     }
 
-    public long unsentBytes() {
-        return unsentBytes;
+    /** The line that goes before the first piece. */
+    public String opening() {
+        return "$" + (isChunked ? "?" : fileBytes) + "\r\n";
+    }
+
+    public boolean isDone() {
+        return isDone;
+    }
+
+    boolean isGrowing() {
+        return isGrowing;
+    }
+
+    void grewTo(long bytes, boolean growsOn) {
+        fileBytes = bytes;
+        isGrowing = growsOn;
     }
 
     /**
@@ -55,14 +83,19 @@ public final class Upload {
         // A send that finds the socket broken closes this upload, which must not free the piece under the loop.
         isPieceInUse = true;
         try {
-            piece.forEachPiece(link::send);
+            send(link);
         } finally {
             isPieceInUse = false;
             piece.clear();
         }
-        unsentBytes -= sent;
-        if (unsentBytes > 0 && !isClosed) {
-            read((int) Math.min(pieceBytes, unsentBytes));
+        sentBytes += sent;
+        if (sentBytes < fileBytes && !isClosed) {
+            read((int) Math.min(pieceBytes, fileBytes - sentBytes));
+        } else if (sentBytes == fileBytes && !isGrowing) {
+            isDone = true;
+            if (isChunked) {
+                link.send(";0\r\n");
+            }
         }
         return sent;
     }
@@ -72,6 +105,16 @@ public final class Upload {
         files.close(source);
         if (!isPieceInUse) {
             piece.clear();
+        }
+    }
+
+    private void send(Link link) {
+        if (isChunked && piece.size() > 0) {
+            link.send(";" + piece.size() + "\r\n");
+            piece.forEachPiece(link::send);
+            link.send("\r\n");
+        } else {
+            piece.forEachPiece(link::send);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ebb.replication.replica;
 
+import java.util.regex.Pattern;
+import dev.ebb.rdb.GrowingFile;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.buffers.ByteChain;
@@ -14,16 +16,18 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A snapshot on its way from the link to a file, in either framing:
+ * A snapshot on its way from the link to a file, in any of three framings:
  *
  * <pre>
  * $length CRLF      bytes
  * $EOF:mark CRLF    bytes mark     (the mark is 40 random bytes, and nothing follows until the replica acknowledges)
+ * $? CRLF           chunks         (each is ;length CRLF bytes, and the last has length 0; blank lines may come between)
  * </pre>
  */
-final class Download {
+final class Download implements GrowingFile {
     private static final String MARK_PREFIX = "$EOF:";
     private static final int MARK_BYTES = 40;
+    private static final Pattern CHUNK_LINE = Pattern.compile(";[0-9]{1,10}");
 
     private static final long UNKNOWN = -1;
 
@@ -34,8 +38,13 @@ final class Download {
     private long totalBytes = UNKNOWN;
     private long receivedBytes;
     private long queuedBytes;
+    private long writtenBytes;
+    private boolean isChunked;
+    private long chunkEnd;
     private boolean arrived;
     private boolean stored;
+    private boolean isWhole;
+    private boolean isAbandoned;
     private @Nullable IOException failure;
     // Only the worker uses these two.
     private final byte[] transfer = new byte[SyncFiles.TRANSFER_BYTES];
@@ -48,23 +57,45 @@ final class Download {
         submit(() -> file = files.disk().create(path), () -> {});
     }
 
-    Path path() {
+    @Override
+    public Path path() {
         return path;
     }
 
-    /** Takes the snapshot's bytes from the input, leaving any that follow, and returns whether the file is whole. */
-    boolean advance(ByteChain input) throws SyncException {
+    @Override
+    public long size() {
+        return writtenBytes;
+    }
+
+    @Override
+    public long expectedSize() {
+        return Math.max(totalBytes, writtenBytes);
+    }
+
+    /** It becomes true only in {@link #advance}, so no load ends before the link knows that the download has. */
+    @Override
+    public boolean isWhole() {
+        return isWhole;
+    }
+
+    @Override
+    public boolean isAbandoned() {
+        return isAbandoned;
+    }
+
+    /** Takes the snapshot's bytes from the input, leaving any that follow. */
+    void advance(ByteChain input) throws SyncException {
         if (failure != null) {
             throw new SyncException(
                     "its snapshot cannot be written to " + files.disk().describe(path) + ": " + failure);
         }
-        if (!arrived && (mark != null || totalBytes != UNKNOWN || readFraming(input))) {
-            arrived = mark == null ? takeCounted(input) : takeMarked(input, mark);
+        if (!arrived && (mark != null || isChunked || totalBytes != UNKNOWN || readFraming(input))) {
+            arrived = take(input);
             if (arrived) {
                 submit(this::closeFile, () -> stored = true);
             }
         }
-        return stored;
+        isWhole = stored;
     }
 
     /** Whether the link should be read. While it should not, the download is waiting for the disk. */
@@ -73,6 +104,7 @@ final class Download {
     }
 
     void discard() {
+        isAbandoned = true;
         files.close(this::closeFile);
         files.delete(path);
     }
@@ -92,6 +124,8 @@ final class Download {
         }
         if (line.startsWith(MARK_PREFIX) && line.length() == MARK_PREFIX.length() + MARK_BYTES) {
             mark = line.substring(MARK_PREFIX.length()).getBytes(ISO_8859_1);
+        } else if (line.equals("$?")) {
+            isChunked = true;
         } else if (line.matches("\\$[1-9][0-9]{0,17}")) {
             totalBytes = Long.parseLong(line.substring(1));
         } else {
@@ -100,9 +134,34 @@ final class Download {
         return true;
     }
 
-    private boolean takeCounted(ByteChain input) {
-        write(input, (int) Math.min(input.size(), totalBytes - receivedBytes));
-        return receivedBytes == totalBytes;
+    /** Returns whether the snapshot's last byte has come. */
+    private boolean take(ByteChain input) throws SyncException {
+        if (mark != null) {
+            return takeMarked(input, mark);
+        }
+        return isChunked ? takeChunks(input) : takeUpTo(totalBytes, input);
+    }
+
+    private boolean takeChunks(ByteChain input) throws SyncException {
+        while (takeUpTo(chunkEnd, input)) {
+            String line = Lines.take(input);
+            if (line == null) {
+                return false;
+            }
+            if (!CHUNK_LINE.matcher(line).matches()) {
+                throw Lines.unexpected("the request for a snapshot", line);
+            }
+            chunkEnd += Long.parseLong(line.substring(1));
+            if (chunkEnd == receivedBytes) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean takeUpTo(long end, ByteChain input) {
+        write(input, (int) Math.min(input.size(), end - receivedBytes));
+        return receivedBytes == end;
     }
 
     private boolean takeMarked(ByteChain input, byte[] end) {
@@ -123,6 +182,7 @@ final class Download {
             receivedBytes += count;
             queuedBytes += queued.heldBytes();
             submit(() -> store(queued), () -> {
+                writtenBytes += failure == null ? count : 0;
                 queuedBytes -= queued.heldBytes();
                 queued.clear();
             });

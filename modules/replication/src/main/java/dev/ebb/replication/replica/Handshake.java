@@ -46,7 +46,7 @@ final class Handshake {
         if (!settings.announcedHost().isEmpty()) {
             questions.add(List.of("REPLCONF", "ip-address", settings.announcedHost()));
         }
-        questions.add(List.of("REPLCONF", "capa", "eof", "capa", "psync2", "capa", "ebb-lz4"));
+        questions.add(List.of("REPLCONF", "capa", "eof", "capa", "psync2", "capa", "ebb-lz4", "capa", "ebb-chunks"));
         questions.add(List.of("REPLCONF", "version", VALKEY_VERSION));
         questions.add(List.of("REPLCONF", "ebb-origin", "?"));
         List<String> psync =

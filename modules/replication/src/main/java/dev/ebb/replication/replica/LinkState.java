@@ -8,7 +8,7 @@ package dev.ebb.replication.replica;
  *                 +-------------------partial sync-----------------^
  * </pre>
  *
- * <p>A link can go {@code DOWN} from any state, and stays so. The next try is a new link.
+ * <p>The load may start while the link is still {@code DOWNLOADING}. A link can go {@code DOWN} from any state, and stays so. The next try is a new link.
  */
 public enum LinkState {
     /** There is no link, until the next try. */

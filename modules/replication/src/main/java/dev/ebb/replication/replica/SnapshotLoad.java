@@ -1,7 +1,9 @@
 package dev.ebb.replication.replica;
 
+import dev.ebb.replication.setup.ReplicationSettings;
+import dev.ebb.rdb.GrowingFileLoad;
+import dev.ebb.rdb.GrowingFile;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.history.StreamPosition;
@@ -15,10 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Replaces the data with a snapshot that has arrived whole. The old data goes only once the header has proved readable.
- * If the rest proves unreadable, the server is left empty and its files as they were.
+ * Replaces the data with a snapshot. The old data goes only once the header has proved readable. If the rest proves
+ * unreadable, or never arrives, the server is left empty and its files as they were.
  *
- * <p>A load goes on even if its link breaks, so that the next link can resume with a partial sync.
+ * <p>The load starts when the snapshot has arrived whole, or earlier if {@code repl-diskless-load} allows it. Once the
+ * snapshot is whole, its load goes on even if the link breaks, so that the next link can resume with a partial sync.
  */
 final class SnapshotLoad {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotLoad.class);
@@ -26,6 +29,7 @@ final class SnapshotLoad {
     private final Keyspace keyspace;
     private final ReplicationHistory history;
     private final SyncFiles files;
+    private final ReplicationSettings settings;
     private final StreamFollower follower;
     private final Upstream.Observer observer;
     private boolean dataDropped;
@@ -35,17 +39,29 @@ final class SnapshotLoad {
             Keyspace keyspace,
             ReplicationHistory history,
             SyncFiles files,
+            ReplicationSettings settings,
             StreamFollower follower,
             Upstream.Observer observer) {
         this.keyspace = keyspace;
         this.history = history;
         this.files = files;
+        this.settings = settings;
         this.follower = follower;
         this.observer = observer;
     }
 
-    void start(Path file, StreamPosition position, Consumer<@Nullable IOException> done) throws IOException {
-        RdbLoad load = new RdbLoad(keyspace, files.disk(), file, RdbLoad.ExpiredKeys.KEEP).onHeader(this::dropOldData);
+    boolean mayStart(GrowingFile snapshot) {
+        boolean isDue = snapshot.isWhole()
+                || (snapshot.size() > settings.loadLeadBytes() && settings.disklessLoad().startsEarly(keyspace.isEmpty()));
+        // The load waits for this server's own saves. A queued one would catch the data half loaded, and a running
+        // one would publish the old data over the new file.
+        return isDue && !files.loader().isLoading() && !files.snapshots().isBusy();
+    }
+
+    void start(GrowingFile snapshot, StreamPosition position, Consumer<@Nullable IOException> done) throws IOException {
+        Path file = snapshot.path();
+        GrowingFileLoad load =
+                new GrowingFileLoad(keyspace, files.disk(), snapshot, settings.loadLeadBytes(), this::dropOldData);
         files.loader().start(load, failure -> {
             if (failure == null) {
                 LOG.info("Loaded {} keys from the primary's snapshot", load.loadedKeys());

@@ -87,7 +87,7 @@ public final class Upstream {
         dialer = context.dialer();
         listeningPort = context.listeningPort();
         follower = new StreamFollower(keyspace, context.replayer(), history, settings.readAhead(), statistics);
-        snapshotLoad = new SnapshotLoad(keyspace, history, files, follower, observer);
+        snapshotLoad = new SnapshotLoad(keyspace, history, files, settings, follower, observer);
         protection = new DataProtection(keyspace, history.origin(), settings);
         receivedBytes = statistics.counter("total_net_repl_input_bytes");
     }
@@ -189,6 +189,7 @@ public final class Upstream {
         private @Nullable Handshake handshake;
         private @Nullable StreamPosition snapshotPosition;
         private @Nullable Download download;
+        private boolean hasStartedLoad;
         private boolean reading = true;
         private long heardMs;
         private long heartbeatMs;
@@ -329,28 +330,29 @@ public final class Upstream {
         }
 
         private void download(Download snapshot) throws SyncException {
-            boolean whole = snapshot.advance(reader.input());
+            snapshot.advance(reader.input());
             setReading(snapshot.wantsBytes());
-            // The load waits for this server's own saves. A queued one would catch the data half loaded, and a running
-            // one would publish the old data over the new file.
-            if (whole && !files.loader().isLoading() && !files.snapshots().isBusy()) {
+            if (!hasStartedLoad && snapshotLoad.mayStart(snapshot)) {
                 try {
-                    snapshotLoad.start(snapshot.path(), requireNonNull(snapshotPosition), this::loaded);
-                    moveTo(LinkState.LOADING);
+                    snapshotLoad.start(snapshot, requireNonNull(snapshotPosition), this::loaded);
+                    hasStartedLoad = true;
                 } catch (IOException e) {
                     throw new SyncException("its snapshot cannot be opened: " + e);
                 }
             }
+            if (hasStartedLoad && snapshot.isWhole()) {
+                moveTo(LinkState.LOADING);
+            }
         }
 
         private void loaded(@Nullable IOException failure) {
-            download = null;
             if (failure != null) {
                 LOG.error("Cannot load the snapshot of the primary {}: {}", primary, failure.getMessage());
                 closed("its snapshot cannot be loaded");
             } else if (state == LinkState.LOADING) {
                 comeUp();
             }
+            download = null;
         }
 
         private void comeUp() {

@@ -30,6 +30,7 @@ public final class ReplicationSettings {
     private final Directive<Integer> pingSeconds;
     private final Directive<Boolean> delaysSync;
     private final Directive<Integer> syncDelaySeconds;
+    private final Directive<DisklessLoad> disklessLoad;
     private final Directive<Integer> minReplicas;
     private final Directive<Integer> maxLagSeconds;
     private final Directive<Integer> shutdownSeconds;
@@ -37,6 +38,7 @@ public final class ReplicationSettings {
     private final int bytesPerTurn;
     private final int uploadPieceBytes;
     private final int downloadQueueBytes;
+    private final int loadLeadBytes;
     private final int readAhead;
     private final int linkRoomBytes;
 
@@ -131,6 +133,10 @@ public final class ReplicationSettings {
                 0,
                 MAX,
                 "The seconds that a full sync waits for more replicas to share its snapshot.");
+        disklessLoad = directives.choice(
+                "repl-diskless-load",
+                DisklessLoad.ON_EMPTY_DB,
+                "When a replica loads a snapshot while it is still arriving: never, if it holds no data (`swapdb` too), or always, giving up its old data first.");
         minReplicas = directives
                 .integer(
                         "min-replicas-to-write",
@@ -155,8 +161,9 @@ public final class ReplicationSettings {
                 "The seconds that a shutdown waits for replicas to catch up, with writes paused.");
         minBacklogBytes = directives.threshold("smallest-backlog-bytes", 1, 16 * 1024);
         bytesPerTurn = directives.threshold("stream-bytes-to-a-replica-in-a-turn", 256, 1024 * 1024);
-        uploadPieceBytes = directives.threshold("full-sync-upload-piece-bytes", 64, 256 * 1024);
+        uploadPieceBytes = directives.threshold("full-sync-upload-piece-bytes", 64, 1024 * 1024);
         downloadQueueBytes = directives.threshold("full-sync-download-queue-bytes", 1, 1024 * 1024);
+        loadLeadBytes = directives.threshold("full-sync-load-lead-bytes", 16, 2 * 1024 * 1024);
         readAhead = directives.threshold("replica-read-ahead-requests", 1, 32);
         linkRoomBytes = directives.threshold("replica-link-room-bytes", 1, 256 * 1024);
     }
@@ -225,6 +232,10 @@ public final class ReplicationSettings {
         return delaysSync.get() ? syncDelaySeconds.get() * 1000L : 0;
     }
 
+    public DisklessLoad disklessLoad() {
+        return disklessLoad.get();
+    }
+
     public int minReplicas() {
         return minReplicas.get();
     }
@@ -255,6 +266,11 @@ public final class ReplicationSettings {
     /** How much of an arriving snapshot may wait for the disk before the link stops being read. */
     public int downloadQueueBytes() {
         return downloadQueueBytes;
+    }
+
+    /** How far the download of a snapshot has to be ahead of its load. */
+    public int loadLeadBytes() {
+        return loadLeadBytes;
     }
 
     /** How many requests of the stream are parsed together, so that their keys can be prefetched. */

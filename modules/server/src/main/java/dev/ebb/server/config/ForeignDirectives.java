@@ -35,7 +35,7 @@ final class ForeignDirectives {
     max-new-connections-per-cycle max-new-tls-connections-per-cycle maxmemory-eviction-tenacity mptcp oom-score-adj
     oom-score-adj-values prefetch-batch-max-size proc-title-template rdb-del-sync-files rdb-save-incremental-fsync
     rdb-version-check rdbchecksum rdma-bind rdma-completion-vector rdma-port rdma-rx-size repl-disable-tcp-nodelay
-    repl-diskless-load repl-diskless-sync-max-replicas repl-mptcp replica-full-sync-buffer-limit
+    repl-diskless-sync-max-replicas repl-mptcp replica-full-sync-buffer-limit
     replica-ignore-disk-write-errors replica-lazy-flush sanitize-dump-payload server-cpulist server_cpulist
     set-proc-title slave-lazy-flush slot-migration-max-failover-repl-bytes slowlog-entry-max-argc
     slowlog-entry-max-string-len stream-idmp-duration stream-idmp-maxsize supervised syslog-enabled syslog-facility

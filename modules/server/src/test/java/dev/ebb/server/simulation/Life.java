@@ -1,5 +1,6 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.replication.replica.LinkState;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -346,12 +347,25 @@ final class Life implements SimulatedProcess {
         }
         hasLoaded |= !isLoading();
         witness.look();
+        watchDownload();
         cluster.compareAtPosition(this);
         watchRole();
         if (status.isEmpty()) {
             turnWithin(Math.min(waitNanos, Timeline.SECOND) + time.upTo(8 * Timeline.MS));
         } else {
             machine.exited();
+        }
+    }
+
+    private void watchDownload() {
+        if (durability.replication().linkState() == LinkState.DOWNLOADING) {
+            Map<String, String> fields = info(Section.REPLICATION);
+            cluster.sightIf(
+                    "-1".equals(fields.get("master_sync_total_bytes")) && !"0".equals(fields.get("master_sync_read_bytes")),
+                    Sighting.SNAPSHOT_SENT_WHILE_WRITTEN);
+            cluster.sightIf(
+                    isLoading() && durability.replication().hasLostData() && keyspace().size() > 0,
+                    Sighting.LOAD_DURING_DOWNLOAD);
         }
     }
 

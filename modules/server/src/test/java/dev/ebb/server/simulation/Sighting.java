@@ -3,6 +3,8 @@ package dev.ebb.server.simulation;
 /** What a range of seeds must have come across for its passing to mean something. */
 public enum Sighting {
     FULL_SYNC,
+    SNAPSHOT_SENT_WHILE_WRITTEN,
+    LOAD_DURING_DOWNLOAD,
     PARTIAL_SYNC,
     PARTIAL_SYNC_REFUSED,
     PROMOTION,

@@ -1,11 +1,11 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.io.LiveInput;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.WritableFile;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -141,7 +141,7 @@ public final class SimulatedDisk implements Disk {
 
     @Override
     public InputStream read(Path file) throws IOException {
-        return new ByteArrayInputStream(existing(file).bytes.toBytes());
+        return new LiveInput(existing(file).bytes);
     }
 
     @Override

@@ -26,6 +26,7 @@ final class Tuning {
                 "--auto-aof-rewrite-min-size " + time.oneOf("1kb", "4kb", "64mb"),
                 "--repl-backlog-size " + time.oneOf("16kb", "1mb"),
                 "--repl-diskless-sync-delay " + time.oneOf(0, 0, 0, 1),
+                "--repl-diskless-load " + time.oneOf("on-empty-db", "flushdb", "disabled"),
                 "--repl-ping-replica-period 1 --repl-timeout 3 --shutdown-timeout 1 --latency-tracking no",
                 "--replica-expired-reads " + time.oneOf("serve", "hide"),
                 "--expire-strategy " + time.oneOf("periodic", "timer", "lazy", "lazy", "lazy"),

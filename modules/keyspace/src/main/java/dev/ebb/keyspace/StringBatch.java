@@ -1,0 +1,71 @@
+package dev.ebb.keyspace;
+
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.Table;
+import java.util.function.IntConsumer;
+
+/**
+ * Stores the strings of a snapshot, many at a time. It has the outcome of a quiet {@link Database#put} of each, in less
+ * than half the time: the keys' cache misses overlap, each is hashed once, and none is opened in a scope.
+ */
+public final class StringBatch {
+    public static final int MAX_KEYS = 64;
+
+    /** The index has been sized for all the keys, so its runs of slots are short for most of the load. */
+    private static final int SEARCHED_BYTES = 2 * Long.BYTES;
+
+    /** Up to {@link #MAX_KEYS} keys. A view is good until the next one of its kind is asked for. */
+    public interface Source {
+        int size();
+
+        Slice key(int index);
+
+        Slice value(int index);
+
+        long deadlineMs(int index);
+    }
+
+    private final Memory memory;
+    private final KeyRecord record;
+    private final long[] hashes = new long[MAX_KEYS];
+    private final long[] slots = new long[MAX_KEYS];
+
+    public StringBatch(Memory memory) {
+        this.memory = memory;
+        record = new KeyRecord(memory);
+    }
+
+    /**
+     * Adds the keys in order, and returns how many it has added itself.
+     *
+     * @param unusual is left each key that is there already, whose string is long, or whose deadline is before {@code earliestMs}
+     */
+    public int addAll(Database database, Source strings, long earliestMs, IntConsumer unusual) {
+        warm(database.table(), strings);
+        int added = 0;
+        for (int i = 0; i < strings.size(); i++) {
+            if (add(database, strings, i, earliestMs)) {
+                added++;
+            } else {
+                unusual.accept(i);
+            }
+        }
+        return added;
+    }
+
+    private void warm(Table table, Source strings) {
+        for (int i = 0; i < strings.size(); i++) {
+            hashes[i] = table.hashOf(strings.key(i));
+            slots[i] = table.searchStart(hashes[i]);
+        }
+        memory.touch(slots, strings.size(), SEARCHED_BYTES);
+    }
+
+    private boolean add(Database database, Source strings, int index, long earliestMs) {
+        long deadlineMs = strings.deadlineMs(index);
+        return (deadlineMs == Database.NO_DEADLINE || deadlineMs >= earliestMs)
+                && database.addQuietly(hashes[index], strings.key(index), strings.value(index), deadlineMs, record);
+    }
+}
