@@ -5,6 +5,7 @@ import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.io.Disk;
+import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -12,6 +13,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +30,8 @@ final class CommandReader implements Closeable {
     private static final int READ_BYTES = 128 * 1024;
 
     private final RequestReader reader;
-    private final Request request = new Request();
+    private final Request[] parsed = new Request[Prefetcher.MAX_KEYS];
+    private final Consumer<List<Request>> preview;
     private final byte[] piece = new byte[READ_BYTES];
     private final FileCursor ahead;
     private final LogVerifier verifier;
@@ -35,11 +39,18 @@ final class CommandReader implements Closeable {
     private final ReplayProgress progress;
     private final long start;
     private long position;
+    private int parsedCount;
+    private int nextParsed;
 
     /** Where the batch, command or comment that was verified last starts. */
     private long itemStart;
 
-    CommandReader(Disk disk, Path file, long start, ChunkPool pool, ReplayProgress progress) throws IOException {
+    /** @param preview is shown the requests that are to come, unchecked, so that it can warm the cache for them */
+    CommandReader(
+            Disk disk, Path file, long start, ChunkPool pool, ReplayProgress progress, Consumer<List<Request>> preview)
+            throws IOException {
+        this.preview = preview;
+        Arrays.setAll(parsed, index -> new Request());
         reader = new RequestReader(new ByteChain(pool, Purpose.AOF));
         this.start = start;
         this.progress = progress;
@@ -65,8 +76,8 @@ final class CommandReader implements Closeable {
                     return null;
                 }
             }
-            readRequest();
-            if (!isComment()) {
+            Request request = readRequest();
+            if (!isComment(request)) {
                 return request;
             }
             if (!startsItem) {
@@ -74,18 +85,6 @@ final class CommandReader implements Closeable {
                         request.from(0).stream().map(Slice::toString).collect(Collectors.joining(" ", "", "\r\n")));
             }
         }
-    }
-
-    /** Shows the next requests that are at hand, unchecked, up to a limit. It ends the life of the last command. */
-    void peek(int limit, Consumer<Request> visitor) {
-        try {
-            for (int i = 0; i < limit && reader.next(request); i++) {
-                visitor.accept(request);
-            }
-        } catch (ProtocolException ignored) {
-            // The verifier reports it when it gets there.
-        }
-        reader.rewind();
     }
 
     /** Where the file could be cut to keep what has been read: never inside a batch. */
@@ -101,27 +100,45 @@ final class CommandReader implements Closeable {
         }
     }
 
-    private void readRequest() throws IOException {
-        try {
-            while (!reader.next(request)) {
-                int count = source.read(piece);
-                if (count < 0) {
-                    throw new IllegalArgumentException("a batch ends inside a command");
-                }
-                reader.input().append(piece, 0, count);
-            }
-        } catch (ProtocolException e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
+    private Request readRequest() throws IOException {
+        if (nextParsed == parsedCount) {
+            parseAhead();
         }
+        Request request = parsed[nextParsed++];
         long end = start + request.endPosition();
         if (end > verifier.soundEnd() || request.size() == 0) {
             throw new IllegalArgumentException("a batch holds something other than whole commands");
         }
         reader.consume(request);
         position = end;
+        return request;
     }
 
-    private boolean isComment() {
+    /** Parses one request, and as many more as are at hand. */
+    private void parseAhead() throws IOException {
+        parsedCount = 0;
+        nextParsed = 0;
+        try {
+            while (!reader.next(parsed[0])) {
+                int count = source.read(piece);
+                if (count < 0) {
+                    throw new IllegalArgumentException("a batch ends inside a command");
+                }
+                reader.input().append(piece, 0, count);
+            }
+            do {
+                parsedCount++;
+            } while (parsedCount < parsed.length && reader.next(parsed[parsedCount]));
+        } catch (ProtocolException e) {
+            // Bad bytes further on may be a torn tail. The verifier judges them when it gets there.
+            if (parsedCount == 0) {
+                throw new IllegalArgumentException(e.getMessage(), e);
+            }
+        }
+        preview.accept(Arrays.asList(parsed).subList(0, parsedCount));
+    }
+
+    private static boolean isComment(Request request) {
         return !request.get(0).isEmpty() && request.get(0).byteAt(0) == '#';
     }
 

@@ -16,6 +16,7 @@ import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +68,7 @@ final class FileLoad implements Load {
                 }
             }
             replayer.reset(0);
-            commands = new CommandReader(disk, file, wholeBytes, keyspace.buffers(), progress);
+            commands = new CommandReader(disk, file, wholeBytes, keyspace.buffers(), progress, this::warm);
         }
         return replay(commands, budget);
     }
@@ -98,9 +99,6 @@ final class FileLoad implements Load {
     private boolean replay(CommandReader reader, Budget budget) throws IOException {
         replayer.beginBatch();
         for (int count = 1; count % COMMANDS_PER_CLOCK_READING != 0 || !budget.isSpent(); count++) {
-            if (count % COMMANDS_PER_CLOCK_READING == 1 && waiting == null) {
-                warm(reader);
-            }
             Request command = waiting != null ? waiting : next(reader);
             waiting = null;
             if (command != null && !apply(command)) {
@@ -118,10 +116,10 @@ final class FileLoad implements Load {
         return false;
     }
 
-    private void warm(CommandReader reader) {
+    private void warm(List<Request> coming) {
         Database database = keyspace.database(replayer.database());
         if (prefetcher.paysFor(database)) {
-            reader.peek(COMMANDS_PER_CLOCK_READING, prefetcher::add);
+            coming.forEach(prefetcher::add);
             prefetcher.warm(database);
         }
     }
