@@ -313,7 +313,8 @@ public final class Database {
             return false;
         }
         noteDeadline(key, null, deadlineMs);
-        table.insert(table.prepare(key, string, deadlineMs), hash, key, ValueType.STRING_ID, string, deadlineMs, scratch);
+        table.insert(
+                table.prepare(key, string, deadlineMs), hash, key, ValueType.STRING_ID, string, deadlineMs, scratch);
         usage.stampNew(scratch);
         changes.count(1);
         return true;

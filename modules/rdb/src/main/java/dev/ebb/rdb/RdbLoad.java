@@ -1,11 +1,8 @@
 package dev.ebb.rdb;
 
-import dev.ebb.base.bytes.Numbers;
-import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.rdb.format.StringRun;
-import dev.ebb.keyspace.StringBatch;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.io.Disk;
@@ -14,8 +11,10 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Scope;
+import dev.ebb.keyspace.StringBatch;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.Dialect;
 import dev.ebb.rdb.codec.ValueCodecs;
@@ -24,6 +23,7 @@ import dev.ebb.rdb.format.ModuleRecords;
 import dev.ebb.rdb.format.RdbFormatException;
 import dev.ebb.rdb.format.RdbInput;
 import dev.ebb.rdb.format.RdbSource;
+import dev.ebb.rdb.format.StringRun;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -89,7 +89,12 @@ public final class RdbLoad implements Load {
     private int frequency = UNSET;
 
     public RdbLoad(Keyspace keyspace, Disk disk, Path file, ExpiredKeys expiredKeys) throws IOException {
-        this(keyspace, disk.describe(file), disk.size(file), new RdbSource(disk, file, keyspace.buffers()), expiredKeys);
+        this(
+                keyspace,
+                disk.describe(file),
+                disk.size(file),
+                new RdbSource(disk, file, keyspace.buffers()),
+                expiredKeys);
     }
 
     RdbLoad(Keyspace keyspace, String name, long totalBytes, RdbSource source, ExpiredKeys expiredKeys) {
@@ -312,7 +317,10 @@ public final class RdbLoad implements Load {
 
     /** Returns false if the next item is no key with a short string, or if earlier items have said more about it. */
     private boolean readStringRun() {
-        if (headerListener != null || deadlineMs != Database.NO_DEADLINE || idleSeconds != UNSET || frequency != UNSET) {
+        if (headerListener != null
+                || deadlineMs != Database.NO_DEADLINE
+                || idleSeconds != UNSET
+                || frequency != UNSET) {
             return false;
         }
         StringRun run = input.stringRun();

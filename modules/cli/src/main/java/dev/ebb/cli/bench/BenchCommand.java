@@ -75,7 +75,8 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--pass",
             paramLabel = "MS",
-            description = "How long each measurement lasts (default: ${DEFAULT-VALUE}).")
+            description =
+                    "How long each server runs each workload in a round, in turns of about 125 ms (default: ${DEFAULT-VALUE}).")
     int passMs = 1000;
 
     @Option(

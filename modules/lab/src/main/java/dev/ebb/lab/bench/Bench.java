@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Measures the servers in alternating rounds, so that a slow spell of the machine affects them all alike. */
+/** Measures the servers in short, alternating turns, so that a slow spell of the machine affects them all alike. */
 public final class Bench {
     private Bench() {}
 
@@ -24,14 +24,28 @@ public final class Bench {
             }
             for (int round = 0; round <= plan.rounds(); round++) {
                 progress.accept(round == 0 ? "Warming up" : "Round " + round + " of " + plan.rounds());
-                for (BenchTarget target : targets) {
-                    for (BenchPlan.Case test : plan.cases()) {
-                        target.run(test, round);
-                    }
+                for (BenchPlan.Case test : plan.cases()) {
+                    runPass(targets, test, round, plan.turnsPerPass());
                 }
             }
         }
         return scores;
+    }
+
+    private static void runPass(List<BenchTarget> targets, BenchPlan.Case test, int round, int turns)
+            throws IOException {
+        List<BenchTarget.Pass> passes = new ArrayList<>();
+        for (BenchTarget target : targets) {
+            passes.add(target.beginPass(test, round));
+        }
+        for (int turn = 0; turn < turns; turn++) {
+            for (BenchTarget.Pass pass : passes) {
+                pass.takeTurn();
+            }
+        }
+        for (BenchTarget.Pass pass : passes) {
+            pass.end();
+        }
     }
 
     private static void close(BenchTarget target, Consumer<String> progress) {

@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.PrimitiveIterator;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,29 +53,15 @@ final class BenchTarget implements Closeable {
                 add(
                         workload + ".bytes_per_key",
                         false,
+                        0,
                         (double) (after.number("used_memory_rss") - before.number("used_memory_rss")) / plan.keys());
             }
         }
     }
 
     /** @param round 0 to warm up */
-    void run(BenchPlan.Case test, int round) throws IOException {
-        Info before = control.info("cpu");
-        long startNanos = System.nanoTime();
-        long commands = load.run(
-                test.workload(),
-                test.pipeline(),
-                new SplittableRandom(round).ints(0, plan.keys()).iterator(),
-                () -> System.nanoTime() - startNanos >= plan.pass().toNanos());
-        double seconds = (System.nanoTime() - startNanos) / 1e9;
-        if (round == 0) {
-            return;
-        }
-        add(test.name() + ".per_second", true, commands / seconds);
-        double cpuSeconds = before.has("used_cpu_sys") ? control.info("cpu").cpuSeconds() - before.cpuSeconds() : 0;
-        if (cpuSeconds > 0) {
-            add(test.name() + ".per_cpu_second", true, commands / cpuSeconds);
-        }
+    Pass beginPass(BenchPlan.Case test, int round) throws IOException {
+        return new Pass(test, round);
     }
 
     /** Deletes its keys by name, as someone else may have written others meanwhile. */
@@ -92,7 +79,43 @@ final class BenchTarget implements Closeable {
         }
     }
 
-    private void add(String figure, boolean isMoreBetter, double value) {
-        scores.add(new Scores.Figure(figure, isMoreBetter), server.address(), value);
+    private void add(String figure, boolean isMoreBetter, int round, double value) {
+        scores.add(new Scores.Figure(figure, isMoreBetter), server.address(), round, value);
+    }
+
+    /** One workload's turns in one round. They are scored together, as a server may count CPU time in steps of 10 ms. */
+    final class Pass {
+        private final BenchPlan.Case test;
+        private final int round;
+        private final PrimitiveIterator.OfInt keys;
+        private final Info before;
+        private long commands;
+        private long nanos;
+
+        private Pass(BenchPlan.Case test, int round) throws IOException {
+            this.test = test;
+            this.round = round;
+            keys = new SplittableRandom(round).ints(0, plan.keys()).iterator();
+            before = control.info("cpu");
+        }
+
+        void takeTurn() throws IOException {
+            long turnNanos = plan.turn().toNanos();
+            long startNanos = System.nanoTime();
+            commands +=
+                    load.run(test.workload(), test.pipeline(), keys, () -> System.nanoTime() - startNanos >= turnNanos);
+            nanos += System.nanoTime() - startNanos;
+        }
+
+        void end() throws IOException {
+            if (round == 0) {
+                return;
+            }
+            add(test.name() + ".per_second", true, round, commands / (nanos / 1e9));
+            double cpuSeconds = before.has("used_cpu_sys") ? control.info("cpu").cpuSeconds() - before.cpuSeconds() : 0;
+            if (cpuSeconds > 0) {
+                add(test.name() + ".per_cpu_second", true, round, commands / cpuSeconds);
+            }
+        }
     }
 }

@@ -5,22 +5,27 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.lab.text.JsonObject;
 import dev.ebb.lab.text.TextTable;
 import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Each figure's median on each server, and how many times better the first server is than the best of the others. */
+/**
+ * Each figure's median on each server, and how many times better the first server is than the best of the others. That
+ * is the median of the two servers' ratios, round by round, which cancels a drift in the machine's speed.
+ */
 public final class Scores {
     record Figure(String name, boolean isMoreBetter) {}
 
-    private final Map<Figure, Map<String, List<Double>>> samples = new LinkedHashMap<>();
+    /** By figure, server and round. */
+    private final Map<Figure, Map<String, Map<Integer, Double>>> samples = new LinkedHashMap<>();
+
     private final List<String> servers;
 
     Scores(List<String> servers) {
@@ -44,10 +49,10 @@ public final class Scores {
                 .objects("figures", samples.keySet().stream().map(this::toJson).toList());
     }
 
-    void add(Figure figure, String server, double value) {
+    void add(Figure figure, String server, int round, double value) {
         samples.computeIfAbsent(figure, absent -> new HashMap<>())
-                .computeIfAbsent(server, absent -> new ArrayList<>())
-                .add(value);
+                .computeIfAbsent(server, absent -> new HashMap<>())
+                .put(round, value);
     }
 
     private JsonObject toJson(Figure figure) {
@@ -59,25 +64,40 @@ public final class Scores {
                 .number("ratio", ratio(figure));
     }
 
+    private Map<Integer, Double> rounds(Figure figure, String server) {
+        return requireNonNull(samples.get(figure)).getOrDefault(server, Map.of());
+    }
+
     private @Nullable Double median(Figure figure, String server) {
-        List<Double> sorted = requireNonNull(samples.get(figure)).getOrDefault(server, List.of()).stream()
-                .sorted()
-                .toList();
+        return median(rounds(figure, server).values());
+    }
+
+    private static @Nullable Double median(Collection<Double> values) {
+        List<Double> sorted = values.stream().sorted().toList();
         return sorted.isEmpty() ? null : (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 
     private @Nullable Double ratio(Figure figure) {
-        Double own = median(figure, servers.get(0));
-        DoubleSummaryStatistics others = servers.stream()
+        Map<Integer, Double> rival = roundsOfBestRival(figure);
+        List<Double> ratios = new ArrayList<>();
+        rounds(figure, servers.get(0)).forEach((round, own) -> {
+            double other = rival.getOrDefault(round, 0.0);
+            if (own > 0 && other > 0) {
+                ratios.add(figure.isMoreBetter() ? own / other : other / own);
+            }
+        });
+        return median(ratios);
+    }
+
+    private Map<Integer, Double> roundsOfBestRival(Figure figure) {
+        Comparator<Map<Integer, Double>> byMedian =
+                Comparator.comparingDouble(rounds -> requireNonNull(median(rounds.values())));
+        return servers.stream()
                 .skip(1)
-                .map(server -> median(figure, server))
-                .filter(Objects::nonNull)
-                .mapToDouble(Double::doubleValue)
-                .summaryStatistics();
-        if (own == null || own <= 0 || others.getCount() == 0 || others.getMin() <= 0) {
-            return null;
-        }
-        return figure.isMoreBetter() ? own / others.getMax() : others.getMin() / own;
+                .map(server -> rounds(figure, server))
+                .filter(rounds -> !rounds.isEmpty())
+                .max(figure.isMoreBetter() ? byMedian : byMedian.reversed())
+                .orElse(Map.of());
     }
 
     private String[] cells(String first, Stream<String> middle, String ratio) {

@@ -1,8 +1,8 @@
 package dev.ebb.rdb.format;
 
-import dev.ebb.base.time.Budget;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.io.Disk;
+import dev.ebb.base.time.Budget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,5 @@
 package dev.ebb.rdb.format;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.ByteSink;
@@ -8,6 +7,7 @@ import dev.ebb.base.seeds.Seeds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class StringRunTest {

@@ -1,10 +1,10 @@
 package dev.ebb.replication.primary;
 
-import dev.ebb.rdb.RdbLoad;
-import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.Keyspace;
 import dev.ebb.base.time.Clock;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.rdb.Compression;
+import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SnapshotFile;
 import dev.ebb.rdb.SnapshotJob;
 import dev.ebb.rdb.codec.Dialect;

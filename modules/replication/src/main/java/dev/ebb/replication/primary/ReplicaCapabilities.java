@@ -15,7 +15,12 @@ import java.util.regex.Pattern;
  * @param readsChunks whether it takes a snapshot in chunks, and so need not be told its size first
  */
 public record ReplicaCapabilities(
-        String host, long port, boolean followsRenames, boolean wantsSnapshotOnly, SnapshotForm form, boolean readsChunks) {
+        String host,
+        long port,
+        boolean followsRenames,
+        boolean wantsSnapshotOnly,
+        SnapshotForm form,
+        boolean readsChunks) {
     /** Only Valkey states its version, and it has had field deadlines since 9. */
     private static final Pattern VALKEY_9_OR_LATER = Pattern.compile("(9|[1-9]\\d+)\\..*");
 
@@ -39,9 +44,11 @@ public record ReplicaCapabilities(
                         port,
                         followsRenames || value.is("psync2"),
                         wantsSnapshotOnly,
-                        value.is("ebb-lz4") ? SnapshotForm.EBB : form, readsChunks || value.is("ebb-chunks"));
+                        value.is("ebb-lz4") ? SnapshotForm.EBB : form,
+                        readsChunks || value.is("ebb-chunks"));
             case "rdb-only" -> new ReplicaCapabilities(host, port, followsRenames, flag(value), form, readsChunks);
-            case "version" -> new ReplicaCapabilities(host, port, followsRenames, wantsSnapshotOnly, formOf(value), readsChunks);
+            case "version" ->
+                new ReplicaCapabilities(host, port, followsRenames, wantsSnapshotOnly, formOf(value), readsChunks);
             default -> throw new IllegalArgumentException("Unrecognized REPLCONF option: " + option);
         };
     }

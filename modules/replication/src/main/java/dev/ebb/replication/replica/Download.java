@@ -1,7 +1,5 @@
 package dev.ebb.replication.replica;
 
-import java.util.regex.Pattern;
-import dev.ebb.rdb.GrowingFile;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.buffers.ByteChain;
@@ -9,10 +7,12 @@ import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.base.stats.Report;
+import dev.ebb.rdb.GrowingFile;
 import dev.ebb.replication.setup.SyncFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**

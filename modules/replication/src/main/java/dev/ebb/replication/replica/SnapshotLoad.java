@@ -1,12 +1,12 @@
 package dev.ebb.replication.replica;
 
-import dev.ebb.replication.setup.ReplicationSettings;
-import dev.ebb.rdb.GrowingFileLoad;
-import dev.ebb.rdb.GrowingFile;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.rdb.GrowingFile;
+import dev.ebb.rdb.GrowingFileLoad;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.ReplicationHistory;
 import dev.ebb.replication.history.StreamPosition;
+import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.replication.setup.SyncFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,7 +52,8 @@ final class SnapshotLoad {
 
     boolean mayStart(GrowingFile snapshot) {
         boolean isDue = snapshot.isWhole()
-                || (snapshot.size() > settings.loadLeadBytes() && settings.disklessLoad().startsEarly(keyspace.isEmpty()));
+                || (snapshot.size() > settings.loadLeadBytes()
+                        && settings.disklessLoad().startsEarly(keyspace.isEmpty()));
         // The load waits for this server's own saves. A queued one would catch the data half loaded, and a running
         // one would publish the old data over the new file.
         return isDue && !files.loader().isLoading() && !files.snapshots().isBusy();

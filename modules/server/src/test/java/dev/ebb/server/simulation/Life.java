@@ -1,6 +1,5 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.replication.replica.LinkState;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import dev.ebb.keyspace.Keyspace;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.replication.history.StreamPosition;
 import dev.ebb.replication.link.Address;
+import dev.ebb.replication.replica.LinkState;
 import dev.ebb.server.AofAndReplicas;
 import dev.ebb.server.Host;
 import dev.ebb.server.Node;
@@ -361,10 +361,13 @@ final class Life implements SimulatedProcess {
         if (durability.replication().linkState() == LinkState.DOWNLOADING) {
             Map<String, String> fields = info(Section.REPLICATION);
             cluster.sightIf(
-                    "-1".equals(fields.get("master_sync_total_bytes")) && !"0".equals(fields.get("master_sync_read_bytes")),
+                    "-1".equals(fields.get("master_sync_total_bytes"))
+                            && !"0".equals(fields.get("master_sync_read_bytes")),
                     Sighting.SNAPSHOT_SENT_WHILE_WRITTEN);
             cluster.sightIf(
-                    isLoading() && durability.replication().hasLostData() && keyspace().size() > 0,
+                    isLoading()
+                            && durability.replication().hasLostData()
+                            && keyspace().size() > 0,
                     Sighting.LOAD_DURING_DOWNLOAD);
         }
     }

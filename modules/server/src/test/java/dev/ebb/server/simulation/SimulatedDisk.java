@@ -1,10 +1,10 @@
 package dev.ebb.server.simulation;
 
-import dev.ebb.base.io.LiveInput;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.io.Disk;
+import dev.ebb.base.io.LiveInput;
 import dev.ebb.base.io.WritableFile;
 import java.io.IOException;
 import java.io.InputStream;
