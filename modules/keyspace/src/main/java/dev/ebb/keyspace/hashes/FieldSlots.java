@@ -39,10 +39,19 @@ final class FieldSlots {
         return slot & 0xff;
     }
 
-    /** Whether no slot of the group has this tag or is {@link #LONG}. Adding one to a byte carries only from 0xff. */
-    static boolean canSkip(long group, int tag) {
+    /**
+     * How many slots, from the group's top, come before the first that has this tag or is {@link #LONG}. Adding one to a
+     * byte carries only from 0xff.
+     */
+    static int skippable(long group, int tag) {
         long sameBits = ~(group >>> Byte.SIZE ^ tag * EACH_SLOT) & LOW_BYTES;
-        return (((sameBits + EACH_SLOT) | ((group & LOW_BYTES) + EACH_SLOT)) & CARRIES) == 0;
+        long stops = ((sameBits + EACH_SLOT) | ((group & LOW_BYTES) + EACH_SLOT)) & CARRIES;
+        return Long.numberOfLeadingZeros(stops) / Character.SIZE;
+    }
+
+    /** The sizes in so many slots from the top, which are fewer than all. */
+    static int totalSize(long group, int slots) {
+        return totalSize(group & ~(-1L >>> (slots * Character.SIZE)));
     }
 
     /** The multiplication adds all four sizes up in the top slot. */

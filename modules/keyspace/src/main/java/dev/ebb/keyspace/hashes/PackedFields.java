@@ -250,16 +250,20 @@ final class PackedFields implements StoredFields {
     /** The first field from this one on that has the tag, or {@link #NONE}. */
     private long seek(long from, int tag) {
         OffHeap buffer = bytes.buffer();
+        int firstGroupAt = slotAt(FieldSlots.PER_GROUP - 1);
         long field = from;
         while (index(field) + FieldSlots.PER_GROUP <= count) {
-            long group = buffer.getLong(slotAt(index(field) + FieldSlots.PER_GROUP - 1));
-            if (FieldSlots.canSkip(group, tag)) {
+            long group = buffer.getLong(firstGroupAt - index(field) * FieldSlots.BYTES);
+            int skipped = FieldSlots.skippable(group, tag);
+            if (skipped == FieldSlots.PER_GROUP) {
                 field += handle(FieldSlots.PER_GROUP, FieldSlots.totalSize(group));
-            } else if (FieldSlots.tag(slot(field)) == tag) {
-                return field;
-            } else {
-                field = next(field);
+                continue;
             }
+            field += handle(skipped, FieldSlots.totalSize(group, skipped));
+            if (FieldSlots.tag(slot(field)) == tag) {
+                return field;
+            }
+            field = next(field);
         }
         while (exists(field) && FieldSlots.tag(slot(field)) != tag) {
             field = next(field);

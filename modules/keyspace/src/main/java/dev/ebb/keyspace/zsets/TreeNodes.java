@@ -24,6 +24,9 @@ final class TreeNodes {
     private static final int LEAF_SLOT_BYTES = 16;
     private static final int BRANCH_SLOT_BYTES = 32;
 
+    /** A search takes steps of so many slots, then of four, then of one, which reach all 63 of a leaf. */
+    private static final int FIRST_STEP = 16;
+
     private final Allocator allocator;
     private final Memory memory;
     private final long[] warmed = new long[NODE_BYTES / LEAF_SLOT_BYTES];
@@ -53,27 +56,41 @@ final class TreeNodes {
     }
 
     boolean isFull(long node) {
-        return count(node) == capacity(node);
+        long header = memory.getLong(node, 0);
+        return SLOTS + (countIn(header) + 1) * slotBytesIn(header) > NODE_BYTES;
     }
 
     double score(long node, int slot) {
-        return Double.longBitsToDouble(memory.getLong(node, at(node, slot)));
+        OffHeap buffer = memory.buffer(node);
+        return Double.longBitsToDouble(buffer.getLong(at(buffer, node, slot)));
     }
 
-    /** How many slots have a lower score. Each step can be a conditional move, where a branch would be mispredicted. */
+    /**
+     * How many slots have a lower score. Each step reads three scores at once and counts instead of branching, since a
+     * binary search, which waits for each score before it knows the next, took a quarter of a ZADD.
+     */
     int slotsUnder(long node, double score) {
         OffHeap buffer = memory.buffer(node);
-        int first = Memory.offset(node) + SLOTS;
-        int slotBytes = buffer.getInt(Memory.offset(node) + SLOT_BYTES);
-        int count = buffer.getInt(Memory.offset(node));
-        memory.touchAll(node, SLOTS + count * slotBytes);
-        int under = 0;
-        // The answer is one of so many numbers, from the one found so far.
-        for (int choices = count + 1; choices > 1; choices -= choices >>> 1) {
-            int middle = under + (choices >>> 1);
-            under = Double.longBitsToDouble(buffer.getLong(first + (middle - 1) * slotBytes)) < score ? middle : under;
+        long header = buffer.getLong(Memory.offset(node));
+        int count = countIn(header);
+        int slotBytes = slotBytesIn(header);
+        if (count == 0) {
+            return 0;
         }
-        return under;
+        if (slotBytes == LEAF_SLOT_BYTES) {
+            memory.touchAll(node, SLOTS + count * slotBytes);
+        }
+        // The last slot in use stands in for those after it.
+        int lastAt = Memory.offset(node) + SLOTS + (count - 1) * slotBytes;
+        int under = 0;
+        for (int step = FIRST_STEP; step > 0; step >>>= 2) {
+            int at = Memory.offset(node) + SLOTS + (under + step - 1) * slotBytes;
+            int stride = step * slotBytes;
+            under += step * (oneIfUnder(buffer, Math.min(at, lastAt), score)
+                    + oneIfUnder(buffer, Math.min(at + stride, lastAt), score)
+                    + oneIfUnder(buffer, Math.min(at + 2 * stride, lastAt), score));
+        }
+        return Math.min(under, count);
     }
 
     /** Members lie anywhere in memory, so a walk would otherwise wait for each in turn. Both slots are included. */
@@ -85,13 +102,15 @@ final class TreeNodes {
     }
 
     long member(long node, int slot) {
-        return memory.getLong(node, at(node, slot) + MEMBER);
+        OffHeap buffer = memory.buffer(node);
+        return buffer.getLong(at(buffer, node, slot) + MEMBER);
     }
 
     void setKey(long node, int slot, double score, long member) {
-        int at = at(node, slot);
-        memory.putLong(node, at, Double.doubleToRawLongBits(score));
-        memory.putLong(node, at + MEMBER, member);
+        OffHeap buffer = memory.buffer(node);
+        int at = at(buffer, node, slot);
+        buffer.putLong(at, Double.doubleToRawLongBits(score));
+        buffer.putLong(at + MEMBER, member);
     }
 
     long child(long branch, int slot) {
@@ -112,9 +131,10 @@ final class TreeNodes {
         if (isLeaf(node)) {
             return slot;
         }
+        OffHeap buffer = memory.buffer(node);
         long sum = 0;
         for (int i = 0; i < slot; i++) {
-            sum += weight(node, i);
+            sum += buffer.getLong(Memory.offset(node) + SLOTS + i * BRANCH_SLOT_BYTES + WEIGHT);
         }
         return sum;
     }
@@ -155,20 +175,26 @@ final class TreeNodes {
     }
 
     private void summarize(long branch, int slot, long weight) {
-        long child = child(branch, slot);
-        setKey(branch, slot, score(child, 0), member(child, 0));
-        memory.putLong(branch, SLOTS + slot * BRANCH_SLOT_BYTES + WEIGHT, weight);
+        OffHeap buffer = memory.buffer(branch);
+        int at = Memory.offset(branch) + SLOTS + slot * BRANCH_SLOT_BYTES;
+        long child = buffer.getLong(at + CHILD);
+        OffHeap below = memory.buffer(child);
+        buffer.putLong(at, below.getLong(Memory.offset(child) + SLOTS));
+        buffer.putLong(at + MEMBER, below.getLong(Memory.offset(child) + SLOTS + MEMBER));
+        buffer.putLong(at + WEIGHT, weight);
     }
 
     private void move(long source, int from, long target, int to, int slots) {
         openSlots(target, to, slots);
-        memory.copy(source, at(source, from), target, at(target, to), slots * slotBytes(source));
+        int slotBytes = slotBytes(source);
+        memory.copy(source, SLOTS + from * slotBytes, target, SLOTS + to * slotBytes, slots * slotBytes);
         closeSlots(source, from, slots);
     }
 
     private void shiftTail(long node, int from, int to) {
         int tail = count(node) - from;
-        memory.copy(node, at(node, from), node, at(node, to), tail * slotBytes(node));
+        int slotBytes = slotBytes(node);
+        memory.copy(node, SLOTS + from * slotBytes, node, SLOTS + to * slotBytes, tail * slotBytes);
         setCount(node, to + tail);
     }
 
@@ -176,8 +202,21 @@ final class TreeNodes {
         memory.putInt(node, 0, count);
     }
 
-    private int at(long node, int slot) {
-        return SLOTS + slot * slotBytes(node);
+    /** Where a slot is in its node's buffer. */
+    private static int at(OffHeap buffer, long node, int slot) {
+        return Memory.offset(node) + SLOTS + slot * buffer.getInt(Memory.offset(node) + SLOT_BYTES);
+    }
+
+    private static int oneIfUnder(OffHeap buffer, int at, double score) {
+        return Double.longBitsToDouble(buffer.getLong(at)) < score ? 1 : 0;
+    }
+
+    private static int countIn(long header) {
+        return (int) header;
+    }
+
+    private static int slotBytesIn(long header) {
+        return (int) (header >>> Integer.SIZE);
     }
 
     private int slotBytes(long node) {
