@@ -248,14 +248,23 @@ public final class Slice implements Comparable<Slice> {
     @Override
     public int compareTo(Slice other) {
         int common = Math.min(length, other.length);
-        int i = 0;
-        while (i + Long.BYTES <= common && longAt(i) == other.longAt(i)) {
-            i += Long.BYTES;
+        if (common < Long.BYTES) {
+            return compare(littleEndianAt(0, common), other.littleEndianAt(0, common), other);
         }
-        while (i < common && byteAt(i) == other.byteAt(i)) {
-            i++;
+        // The last word may overlap the one before it, whose bytes are known to be equal.
+        int last = common - Long.BYTES;
+        int at = 0;
+        while (at < last && longAt(at) == other.longAt(at)) {
+            at += Long.BYTES;
         }
-        return i < common ? unsignedAt(i) - other.unsignedAt(i) : length - other.length;
+        return compare(longAt(Math.min(at, last)), other.longAt(Math.min(at, last)), other);
+    }
+
+    /** Takes the first words that differ, or else the last that both have. */
+    private int compare(long word, long otherWord, Slice other) {
+        return word == otherWord
+                ? length - other.length
+                : Long.compareUnsigned(Long.reverseBytes(word), Long.reverseBytes(otherWord));
     }
 
     @Override

@@ -22,6 +22,8 @@ class SliceTest {
             assertThat(Slice.of(bytes).isAt(page, 3)).isTrue();
             for (int at = 0; at < length; at++) {
                 byte[] other = bytes.clone();
+                assertThat(stored.compareTo(stored.part(0, at))).isPositive();
+                other[length - 1] ^= (byte) (at < length - 1 ? random.nextInt() : 0);
                 other[at] ^= (byte) 0x80;
                 assertThat(Slice.of(other).isAt(page, 3)).isFalse();
                 assertThat(stored.compareTo(Slice.of(other)) < 0).isEqualTo(Arrays.compareUnsigned(bytes, other) < 0);

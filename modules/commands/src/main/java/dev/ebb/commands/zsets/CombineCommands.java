@@ -67,6 +67,7 @@ public final class CombineCommands {
     }
 
     private static void reply(Call call, Result result) {
+        Collections.sort(result.members());
         Listing listing = Listing.of(call, result.withScores());
         call.reply().array((long) result.members().size() * listing.elementsEach());
         result.members().forEach(member -> listing.write(call.reply(), member.name(), member.score()));
@@ -99,7 +100,6 @@ public final class CombineCommands {
                 aggregate,
                 call.keyspace().newDistinctNames(),
                 (name, score) -> members.add(new Scored(combination == Combination.UNION ? name : name.copy(), score)));
-        Collections.sort(members);
         return new Result(members, withScores);
     }
 

@@ -22,6 +22,7 @@ public final class MemberTable {
     public static final int HEADER_BYTES = HashIndex.HEADER_BYTES;
 
     private static final int MEMBERS_PER_MOVE = 64;
+    private static final int MEMBERS_PER_BATCH = 32;
 
     /** Hears of a member that compaction has moved. The old block is already free. */
     public interface Moves {
@@ -139,9 +140,12 @@ public final class MemberTable {
         entry.free(member);
     }
 
-    /** See {@link HashIndex#scan}. */
+    /** See {@link HashIndex#scan}. Members lie anywhere in memory, so they are warmed in batches before they are visited. */
     public long scan(long cursor, int count, LongConsumer visitor) {
-        return index.scan(cursor, count, visitor);
+        Batch batch = new Batch(visitor);
+        long next = index.scan(cursor, count, batch);
+        batch.visit();
+        return next;
     }
 
     /** Visits each member once. The visitor must not add or remove. */
@@ -195,5 +199,31 @@ public final class MemberTable {
         at = Varints.write(buffer, at, value.length());
         name.copyTo(buffer, at);
         value.copyTo(buffer, at + name.length());
+    }
+
+    private final class Batch implements LongConsumer {
+        private final LongConsumer visitor;
+        private final long[] members = new long[MEMBERS_PER_BATCH];
+        private int count;
+
+        Batch(LongConsumer visitor) {
+            this.visitor = visitor;
+        }
+
+        @Override
+        public void accept(long member) {
+            members[count++] = member;
+            if (count == members.length) {
+                visit();
+            }
+        }
+
+        void visit() {
+            memory.touch(members, count);
+            for (int i = 0; i < count; i++) {
+                visitor.accept(members[i]);
+            }
+            count = 0;
+        }
     }
 }

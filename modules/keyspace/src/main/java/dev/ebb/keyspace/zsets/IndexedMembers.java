@@ -63,6 +63,7 @@ final class IndexedMembers implements Members {
                 tree.append(score, member);
                 return true;
             });
+            tree.finishAppending();
             entry.link(root);
         } catch (MemoryExhaustedException e) {
             boolean gone = false;

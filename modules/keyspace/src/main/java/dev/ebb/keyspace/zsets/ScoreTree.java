@@ -28,6 +28,8 @@ final class ScoreTree {
     private final Slice probe = new Slice();
     private final Slice visited = new Slice();
     private long header;
+    private long lastLeaf;
+    private int uncounted;
 
     ScoreTree(Allocator allocator, MemberTable table) {
         this.allocator = allocator;
@@ -37,6 +39,8 @@ final class ScoreTree {
 
     void create(long headerRef) {
         open(headerRef);
+        lastLeaf = Memory.NULL;
+        uncounted = 0;
         setRoot(nodes.create(true));
     }
 
@@ -61,10 +65,31 @@ final class ScoreTree {
         insertAtKey(score, member);
     }
 
-    /** Adds a member that comes after all others, and so compares no names. */
+    /**
+     * Adds a member that comes after all others. Most go straight into the last leaf, and the branches above it count them
+     * only at {@link #finishAppending}, which must come before any other use but disposal.
+     */
     void append(double score, long member) {
+        if (lastLeaf != Memory.NULL && !nodes.isFull(lastLeaf)) {
+            nodes.append(lastLeaf, score, member);
+            uncounted++;
+            return;
+        }
+        finishAppending();
         key.atScore(Double.POSITIVE_INFINITY, true);
         insertAtKey(score, member);
+        lastLeaf = root();
+        while (!nodes.isLeaf(lastLeaf)) {
+            lastLeaf = nodes.child(lastLeaf, nodes.count(lastLeaf) - 1);
+        }
+    }
+
+    void finishAppending() {
+        for (long node = root(); !nodes.isLeaf(node); node = nodes.child(node, nodes.count(node) - 1)) {
+            nodes.adjust(node, nodes.count(node) - 1, uncounted);
+        }
+        lastLeaf = Memory.NULL;
+        uncounted = 0;
     }
 
     void remove(double score, long member) {

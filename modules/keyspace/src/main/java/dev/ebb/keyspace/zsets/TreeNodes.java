@@ -86,9 +86,10 @@ final class TreeNodes {
         for (int step = FIRST_STEP; step > 0; step >>>= 2) {
             int at = Memory.offset(node) + SLOTS + (under + step - 1) * slotBytes;
             int stride = step * slotBytes;
-            under += step * (oneIfUnder(buffer, Math.min(at, lastAt), score)
-                    + oneIfUnder(buffer, Math.min(at + stride, lastAt), score)
-                    + oneIfUnder(buffer, Math.min(at + 2 * stride, lastAt), score));
+            under += step
+                    * (oneIfUnder(buffer, Math.min(at, lastAt), score)
+                            + oneIfUnder(buffer, Math.min(at + stride, lastAt), score)
+                            + oneIfUnder(buffer, Math.min(at + 2 * stride, lastAt), score));
         }
         return Math.min(under, count);
     }
@@ -111,6 +112,12 @@ final class TreeNodes {
         int at = at(buffer, node, slot);
         buffer.putLong(at, Double.doubleToRawLongBits(score));
         buffer.putLong(at + MEMBER, member);
+    }
+
+    void append(long leaf, double score, long member) {
+        int slot = count(leaf);
+        setKey(leaf, slot, score, member);
+        setCount(leaf, slot + 1);
     }
 
     long child(long branch, int slot) {

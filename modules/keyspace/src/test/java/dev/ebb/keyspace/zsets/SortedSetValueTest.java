@@ -83,6 +83,25 @@ class SortedSetValueTest {
         assertThat(memory.usedBytes()).isEqualTo(emptyBytes);
     }
 
+    @ParameterizedTest
+    @CsvSource({"1", "128", "129", "4000"})
+    void aSetThatIsFilledAtOnceIsLikeOneThatGrew(int size) {
+        SplittableRandom random = Seeds.random();
+        for (int i = 0; i < size; i++) {
+            ordered.add(new Scored(Slice.of("m" + i), EDGE_SCORES[random.nextInt(EDGE_SCORES.length)]));
+        }
+        open().fill(ordered);
+        ordered.forEach(member -> scores.put(member.name(), member.score()));
+        Collections.sort(ordered);
+
+        assertThat(open().isPacked()).isEqualTo(size <= 128);
+        for (int i = 0; i < 300; i++) {
+            checkSomewhere(random);
+            put(Slice.of("m" + random.nextInt(size)), random.nextInt(200));
+        }
+        assertThat(open().members()).isEqualTo(ordered);
+    }
+
     @Test
     void aLongNameEndsThePacking() {
         put(Slice.of("x".repeat(64)), 2);
