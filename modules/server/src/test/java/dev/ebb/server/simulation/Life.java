@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One server process, from its start to its death: a real node, and the loop that would run it. */
 final class Life implements SimulatedProcess {
+    private static final long QUICK_READING_NANOS = 1_000;
     private static final long NO_TURN = Long.MAX_VALUE;
 
     private final Statistics statistics = new Statistics();
@@ -63,9 +64,9 @@ final class Life implements SimulatedProcess {
         this.machine = machine;
         time = cluster.time();
         // Each reading of the clock takes time, so that work is cut into slices even on little data.
-        long readingNanos = time.oneOf(1_000, 1_000, 20_000, 300_000);
+        long readingNanos = time.oneOf(QUICK_READING_NANOS, QUICK_READING_NANOS, 20_000L, 300_000L);
         Host host = new Host(
-                new Clock(machine::wallMs, () -> time.spend(readingNanos)),
+                new Clock(machine::wallMs, () -> time.spend(machine.isSpared() ? QUICK_READING_NANOS : readingNanos)),
                 time.random().split(),
                 time.random().split(),
                 memory,

@@ -135,7 +135,7 @@ final class Machine {
         }
     }
 
-    /** From now on nothing fails, and the disk is fast. */
+    /** From now on nothing fails, and the disk and the processor are fast. */
     void spare() {
         disk.disarm();
         outages.endAll();
