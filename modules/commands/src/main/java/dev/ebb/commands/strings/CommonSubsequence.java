@@ -2,25 +2,34 @@ package dev.ebb.commands.strings;
 
 import dev.ebb.base.bytes.Slice;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
-/** A longest common subsequence, from the textbook table of the answers for all pairs of prefixes. */
+/**
+ * A longest common subsequence, from the textbook table of the answers for all pairs of prefixes.
+ *
+ * <p>Along a row of that table the answer stays or grows by one, so a row is held as a bit for each cell, which is
+ * clear where it grows. One long addition then makes a row from the one before (Crochemore and others, "A fast and
+ * practical bit-vector algorithm for the longest common subsequence problem", 2001).
+ */
 final class CommonSubsequence {
     /** Bytes of the subsequence that are next to each other in both strings. */
     record Run(int startInOne, int startInOther, int length) {}
 
     private final Slice one;
     private final Slice other;
-    private final int[] table;
+    private final int rowWords;
+    private final long[] rows;
 
     CommonSubsequence(Slice one, Slice other) {
         this.one = one;
         this.other = other;
-        table = new int[Math.toIntExact(tableCells(one, other))];
+        rowWords = (other.length() + Long.SIZE - 1) / Long.SIZE;
+        rows = new long[Math.multiplyExact(one.length() + 1, rowWords)];
+        Arrays.fill(rows, 0, rowWords, -1);
+        long[][] places = placesOfBytes();
         for (int i = 1; i <= one.length(); i++) {
-            for (int j = 1; j <= other.length(); j++) {
-                table[cell(i, j)] = endAlike(i, j) ? best(i - 1, j - 1) + 1 : Math.max(best(i - 1, j), best(i, j - 1));
-            }
+            fillRow(i, places[one.unsignedAt(i - 1)]);
         }
     }
 
@@ -29,7 +38,11 @@ final class CommonSubsequence {
     }
 
     int length() {
-        return best(one.length(), other.length());
+        int length = 0;
+        for (int at = rows.length - rowWords; at < rows.length; at++) {
+            length += Long.bitCount(~rows[at]);
+        }
+        return length;
     }
 
     /** The last run comes first. */
@@ -45,7 +58,7 @@ final class CommonSubsequence {
             }
             if (i < end) {
                 runs.add(new Run(i, j, end - i));
-            } else if (best(i - 1, j) > best(i, j - 1)) {
+            } else if (growsAt(i, j)) {
                 i--;
             } else {
                 j--;
@@ -68,11 +81,34 @@ final class CommonSubsequence {
         return one.byteAt(i - 1) == other.byteAt(j - 1);
     }
 
-    private int best(int i, int j) {
-        return table[cell(i, j)];
+    private boolean growsAt(int i, int j) {
+        return (rows[i * rowWords + (j - 1) / Long.SIZE] & (1L << (j - 1))) == 0;
     }
 
-    private int cell(int i, int j) {
-        return i * (other.length() + 1) + j;
+    /** For each byte that the one string has, a bit for each place where the other has it. */
+    private long[][] placesOfBytes() {
+        long[][] places = new long[1 << Byte.SIZE][];
+        for (int i = 0; i < one.length(); i++) {
+            if (places[one.unsignedAt(i)] == null) {
+                places[one.unsignedAt(i)] = new long[rowWords];
+            }
+        }
+        for (int j = 0; j < other.length(); j++) {
+            if (places[other.unsignedAt(j)] != null) {
+                places[other.unsignedAt(j)][j / Long.SIZE] |= 1L << j;
+            }
+        }
+        return places;
+    }
+
+    private void fillRow(int i, long[] matches) {
+        long carry = 0;
+        for (int word = 0; word < rowWords; word++) {
+            long above = rows[(i - 1) * rowWords + word];
+            long matched = above & matches[word];
+            long sum = above + matched + carry;
+            carry = (matched | (above & ~sum)) >>> (Long.SIZE - 1);
+            rows[i * rowWords + word] = sum | (above & ~matched);
+        }
     }
 }
