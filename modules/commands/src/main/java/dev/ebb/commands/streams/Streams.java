@@ -13,10 +13,10 @@ import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.resp.RespWriter;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
 /** What the stream commands share: look-ups, errors and the shapes of replies. */
@@ -120,10 +120,11 @@ final class Streams {
     /** Replies with an array that has one element for each item. */
     static <T> void replyEach(RespWriter reply, Stream<T> items, Consumer<T> element) {
         long start = reply.size();
-        long count = 0;
-        for (Iterator<T> rest = items.iterator(); rest.hasNext(); count++) {
-            element.accept(rest.next());
-        }
-        reply.arrayFrom(start, count);
+        MutableLong count = new MutableLong();
+        items.forEachOrdered(item -> {
+            element.accept(item);
+            count.increment();
+        });
+        reply.arrayFrom(start, count.get());
     }
 }

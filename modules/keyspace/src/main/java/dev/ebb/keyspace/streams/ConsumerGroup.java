@@ -134,9 +134,9 @@ public final class ConsumerGroup {
         return pendingAt(pending.find(id));
     }
 
-    /** The pending entries from an id on, in order. They may change meanwhile. */
+    /** The pending entries from an id on, in order. Those that have been passed may change meanwhile. */
     public Stream<PendingEntry> pendingFrom(StreamId id) {
-        return pendingAmong(pending, id);
+        return pending.readFrom(id, slot -> requireNonNull(pendingAt(slot)));
     }
 
     /** Some entry must be pending. */
@@ -218,7 +218,7 @@ public final class ConsumerGroup {
     }
 
     Stream<PendingEntry> pendingAmong(IdMap ids, StreamId from) {
-        return ids.idsFrom(from).map(id -> requireNonNull(pending(id)));
+        return ids.readFrom(from, ids::id).map(id -> requireNonNull(pending(id)));
     }
 
     Slice consumerName(long consumerBlock) {

@@ -59,9 +59,14 @@ public final class GroupConsumer {
         return held.size();
     }
 
-    /** Its pending entries from an id on, in order. They may change meanwhile. */
+    /** Its pending entries from an id on, in order. Those that have been passed may change meanwhile. */
     public Stream<PendingEntry> pendingFrom(StreamId id) {
         return group.pendingAmong(held, id);
+    }
+
+    /** The ids of all its pending entries, in order. */
+    public Stream<StreamId> pendingIds() {
+        return held.readFrom(StreamId.MIN, held::id);
     }
 
     long block() {

@@ -2,9 +2,15 @@ package dev.ebb.keyspace.streams;
 
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
-import java.util.Optional;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An ordered map from ids to values of one size: a B+ tree, as a view on a header that its owner keeps. A header of
@@ -90,10 +96,12 @@ final class IdMap {
         return floor(StreamId.MAX);
     }
 
-    /** Each id is looked up afresh from the one before, so the map may change in between. */
-    Stream<StreamId> idsFrom(StreamId from) {
-        return Stream.iterate(idIfAny(ceiling(from)), Optional::isPresent, id -> idIfAny(higher(id.orElseThrow())))
-                .map(Optional::orElseThrow);
+    /**
+     * What the slots from an id on hold, in order. They are read a leaf at a time, and each leaf is looked up afresh, so
+     * the ids that have been passed may change or go meanwhile.
+     */
+    <T> Stream<T> readFrom(StreamId from, LongFunction<T> reader) {
+        return StreamSupport.stream(new LeafReader<>(from, reader), false);
     }
 
     /** Adds an id that is absent. Its value is the caller's to fill. */
@@ -171,8 +179,12 @@ final class IdMap {
         StreamId.MIN.write(memory, header, BOOKMARK);
     }
 
-    private Optional<StreamId> idIfAny(long slot) {
-        return slot == Memory.NULL ? Optional.empty() : Optional.of(id(slot));
+    private long leafOf(StreamId id) {
+        long node = root();
+        while (height(node) > 0) {
+            node = child(node, floorIndex(node, id));
+        }
+        return node;
     }
 
     private long relocatePath(StreamId id) {
@@ -317,7 +329,7 @@ final class IdMap {
         int high = count(node) - 1;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            if (StreamId.read(memory, node, ITEMS + middle * itemBytes).isAfter(id)) {
+            if (id.isBefore(memory, node, ITEMS + middle * itemBytes)) {
                 high = middle - 1;
             } else {
                 low = middle + 1;
@@ -356,5 +368,43 @@ final class IdMap {
 
     private int itemBytes(int height) {
         return StreamId.BYTES + (height == 0 ? valueBytes : Long.BYTES);
+    }
+
+    private final class LeafReader<T> extends Spliterators.AbstractSpliterator<T> {
+        private final LongFunction<T> reader;
+        private final Deque<T> read = new ArrayDeque<>();
+        private @Nullable StreamId next;
+
+        LeafReader(StreamId from, LongFunction<T> reader) {
+            super(Long.MAX_VALUE, ORDERED);
+            this.reader = reader;
+            next = from;
+        }
+
+        @Override
+        public boolean tryAdvance(Consumer<? super T> action) {
+            if (read.isEmpty() && next != null) {
+                readLeafFrom(ceiling(next));
+            }
+            if (read.isEmpty()) {
+                return false;
+            }
+            action.accept(read.remove());
+            return true;
+        }
+
+        private void readLeafFrom(long firstSlot) {
+            if (firstSlot == Memory.NULL) {
+                return;
+            }
+            StreamId first = id(firstSlot);
+            long leaf = leafOf(first);
+            int count = count(leaf);
+            for (int index = floorIndex(leaf, first); index < count; index++) {
+                read.add(reader.apply(slot(leaf, index)));
+            }
+            StreamId last = idAt(leaf, count - 1);
+            next = last.equals(StreamId.MAX) ? null : last.next();
+        }
     }
 }

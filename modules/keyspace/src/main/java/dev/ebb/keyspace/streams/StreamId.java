@@ -32,6 +32,14 @@ public record StreamId(long ms, long sequence) implements Comparable<StreamId> {
         return compareTo(other) < 0;
     }
 
+    /** Compares with a stored id, without making an object of it. */
+    boolean isBefore(Memory memory, long ref, int at) {
+        long storedMs = memory.getLong(ref, at);
+        return ms == storedMs
+                ? Long.compareUnsigned(sequence, memory.getLong(ref, at + Long.BYTES)) < 0
+                : Long.compareUnsigned(ms, storedMs) < 0;
+    }
+
     public boolean isAfter(StreamId other) {
         return compareTo(other) > 0;
     }

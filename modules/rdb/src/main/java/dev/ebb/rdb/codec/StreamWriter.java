@@ -81,7 +81,7 @@ final class StreamWriter implements ValueCodec.Remainder {
         output.appendLittleEndian(consumer.seenMs(), Long.BYTES);
         output.appendLittleEndian(consumer.activeMs(), Long.BYTES);
         output.length(consumer.pendingCount());
-        nextEach(consumer.pendingFrom(StreamId.MIN), (pending, later) -> StreamNodes.writeRawId(pending.id(), later));
+        nextEach(consumer.pendingIds(), StreamNodes::writeRawId);
     }
 
     private static void writePending(PendingEntry pending, RdbOutput output) {
