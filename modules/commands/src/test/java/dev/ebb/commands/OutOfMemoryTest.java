@@ -46,7 +46,7 @@ class OutOfMemoryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"SET set LARGE", "RENAME large set", "COPY large set REPLACE", "APPEND large LARGE"})
+    @ValueSource(strings = {"SET set LARGE", "COPY large set REPLACE", "APPEND large LARGE"})
     void aLargeValueThatDoesNotFitLeavesTheOneThatItWasToReplace(String line) {
         node.ask("SET", "large", LARGE);
         node.ask("SADD", "set", "m".repeat(100));
@@ -55,6 +55,16 @@ class OutOfMemoryTest {
 
         assertThat(node.call(line.replace("LARGE", LARGE))).isEqualTo(REFUSAL);
         assertThat(digest(node)).isEqualTo(before);
+        assertReplicaAgrees();
+    }
+
+    @Test
+    void renamingALargeStringTakesNoMoreMemory() {
+        node.ask("SET", "large", LARGE);
+        node.ask("SADD", "set", "m".repeat(100));
+        allow(0);
+
+        node.expect("RENAME large set -> OK \n STRLEN set -> " + LARGE.length());
         assertReplicaAgrees();
     }
 

@@ -1,6 +1,7 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.buffers.ChunkPool;
+import dev.ebb.base.buffers.RecyclingSource;
 import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directive;
@@ -32,6 +33,8 @@ public final class Keyspace implements AutoCloseable {
 
     private static final int TTL_SAMPLES = 32;
 
+    private final RecyclingSource dataSource;
+    private final RecyclingSource bufferSource;
     private final Memory memory;
     private final ChunkPool buffers;
     private final EffectStream effects;
@@ -64,8 +67,11 @@ public final class Keyspace implements AutoCloseable {
             Directives directives,
             Statistics statistics) {
         this.clock = clock;
-        memory = new Memory(memorySource);
-        buffers = new ChunkPool(memorySource, clock::nanos, directives, statistics);
+        // The data takes no spare of the buffers', which may have come from memory that the data is not allowed.
+        dataSource = new RecyclingSource(memorySource, clock::nanos);
+        bufferSource = new RecyclingSource(memorySource, clock::nanos);
+        memory = new Memory(dataSource);
+        buffers = new ChunkPool(bufferSource, clock::nanos, directives, statistics);
         effects = new EffectStream(buffers);
         rules = new ExpiryPermissions(directives);
         stamps = new AccessStamps(directives, clock, random);
@@ -225,6 +231,11 @@ public final class Keyspace implements AutoCloseable {
         return reclaimer;
     }
 
+    /** Gives the OS the freed memory that nothing has reused. */
+    public Chore releasing() {
+        return () -> Math.min(dataSource.run(), bufferSource.run());
+    }
+
     public Memory memory() {
         return memory;
     }
@@ -267,6 +278,8 @@ public final class Keyspace implements AutoCloseable {
         byIndex = new Database[0];
         memory.close();
         buffers.close();
+        dataSource.close();
+        bufferSource.close();
     }
 
     private Database addDatabase(int index) {

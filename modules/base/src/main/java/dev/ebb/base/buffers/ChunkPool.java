@@ -19,7 +19,7 @@ import org.agrona.concurrent.NanoClock;
  * The one account of a server's buffers, and the spare chunks that they share.
  *
  * <p>Chunks are outside the Java heap and come in three sizes. A short reply takes a small one, so ten thousand
- * clients cost little, and a long one takes large ones, which go straight back to the OS when they are freed.
+ * clients cost little, and a long one takes large ones, which go back to the OS soon after they are freed.
  *
  * <p>The limit is meant for whoever has caused the shortage. Once it is reached, a chain that holds more than a
  * sixteenth of it gets no more. The others go on, while their owners watch {@link #isOverLimit()} and drop whoever
@@ -179,7 +179,7 @@ public final class ChunkPool implements Chore, AutoCloseable {
             chunk.next = Chunk.NONE;
             shelve(shelf, chunk);
         } else {
-            chunk.bytes.free();
+            source.give(chunk.bytes);
         }
     }
 

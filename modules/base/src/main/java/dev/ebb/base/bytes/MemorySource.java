@@ -17,4 +17,9 @@ public interface MemorySource {
     default OffHeap takeForData(int bytes) {
         return take(bytes);
     }
+
+    /** Takes back what it has handed out, which must not be used afterwards. */
+    default void give(OffHeap buffer) {
+        buffer.free();
+    }
 }

@@ -128,7 +128,7 @@ final class Regions {
         while (!retired.isEmpty()) {
             OffHeap buffer = retired.remove();
             reservedBytes -= buffer.capacity();
-            buffer.free();
+            source.give(buffer);
         }
     }
 

@@ -115,7 +115,8 @@ public final class Engine implements AutoCloseable {
                 postponements,
                 spikes.timed("lazy-free", keyspace.reclaiming()),
                 unlessLoading(compactor),
-                keyspace.buffers());
+                keyspace.buffers(),
+                keyspace.releasing());
 
         restrictions.add(
                 Restrictions.Kind.LOADING, loader::isLoading, () -> "LOADING Redis is loading the dataset in memory");
