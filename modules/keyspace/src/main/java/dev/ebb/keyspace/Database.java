@@ -10,6 +10,7 @@ import dev.ebb.keyspace.store.LocalDeadlines;
 import dev.ebb.keyspace.store.Table;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -194,11 +195,20 @@ public final class Database {
      * @return the cursor to go on from, 0 at the end
      */
     public long scan(long cursor, int count, Consumer<Value> visitor) {
+        return scan(cursor, count, key -> true, visitor);
+    }
+
+    /** The same, but it passes over the keys that are not wanted without opening them. */
+    public long scan(long cursor, int count, Predicate<Slice> wanted, Consumer<Value> visitor) {
+        KeyRecord record = new KeyRecord(table.account().memory());
         LongArrayList refs = new LongArrayList();
         long next = table.scan(cursor, count, refs::addLong);
         long[] found = refs.toLongArray();
         table.account().memory().touch(found, found.length);
         for (long ref : found) {
+            if (!wanted.test(record.bind(ref).key())) {
+                continue;
+            }
             try (Scope scope = scopes.open(false)) {
                 Entry entry = expiry.liveOrHidden(open(ref));
                 if (entry != null) {

@@ -50,9 +50,8 @@ public final class ScanCommands {
             return index + 1;
         });
         List<Slice> found = new ArrayList<>();
-        long next = call.database().scan(cursor, options.count(), value -> {
-            if (options.matches(value.key())
-                    && (types.isEmpty() || types.getLast().is(value.type().name()))) {
+        long next = call.database().scan(cursor, options.count(), options::matches, value -> {
+            if (types.isEmpty() || types.getLast().is(value.type().name())) {
                 found.add(value.key().copy());
             }
         });
@@ -66,11 +65,9 @@ public final class ScanCommands {
         MutableLong count = new MutableLong();
         long cursor = 0;
         do {
-            cursor = call.database().scan(cursor, KEYS_PER_STEP, value -> {
-                if (wantsAll || pattern.matches(value.key())) {
-                    call.reply().bulk(value.key());
-                    count.increment();
-                }
+            cursor = call.database().scan(cursor, KEYS_PER_STEP, key -> wantsAll || pattern.matches(key), value -> {
+                call.reply().bulk(value.key());
+                count.increment();
             });
         } while (cursor != 0);
         call.reply().arrayFrom(start, count.get());
