@@ -7,7 +7,7 @@ import static dev.ebb.base.bytes.OffHeap.uncheckedLong;
  * Loops over all the bits of long runs of bytes.
  *
  * <p>The JIT does not vectorize loops over memory outside the heap, and a bounds check costs more than the work on a
- * word. So each loop checks its ranges once, and then takes four words at a step. The last few bytes, and bytes on the
+ * word. So each loop checks its ranges once, and then takes several words at a step. The last few bytes, and bytes on the
  * heap, are taken one at a time.
  */
 public final class Bitwise {
@@ -23,13 +23,13 @@ public final class Bitwise {
     private Bitwise() {}
 
     public static long countOnes(Slice bytes) {
-        int stepped = steppedBytes(bytes);
+        int stepped = steppedBytes(bytes) & -(4 * STEP_BYTES);
         long count = 0;
-        for (long at = bytes.address(), end = at + stepped; at < end; at += STEP_BYTES) {
-            count += Long.bitCount(uncheckedLong(at))
-                    + Long.bitCount(uncheckedLong(at + 8))
-                    + Long.bitCount(uncheckedLong(at + 16))
-                    + Long.bitCount(uncheckedLong(at + 24));
+        for (long at = bytes.address(), end = at + stepped; at < end; at += 4 * STEP_BYTES) {
+            count += (long) onesInStep(at) + onesInStep(at + 32) + onesInStep(at + 64) + onesInStep(at + 96);
+        }
+        for (; stepped <= bytes.length() - Long.BYTES; stepped += Long.BYTES) {
+            count += Long.bitCount(bytes.longAt(stepped));
         }
         for (int at = stepped; at < bytes.length(); at++) {
             count += Integer.bitCount(bytes.unsignedAt(at));
@@ -73,6 +73,13 @@ public final class Bitwise {
         for (int at = stepped; at < result.length(); at++) {
             result.overwrite(at, (byte) apply(operator, left.byteAt(at), right.byteAt(at)));
         }
+    }
+
+    private static int onesInStep(long at) {
+        return Long.bitCount(uncheckedLong(at))
+                + Long.bitCount(uncheckedLong(at + 8))
+                + Long.bitCount(uncheckedLong(at + 16))
+                + Long.bitCount(uncheckedLong(at + 24));
     }
 
     private static int apply(Operator operator, int left, int right) {

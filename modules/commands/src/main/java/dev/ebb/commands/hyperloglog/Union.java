@@ -5,7 +5,6 @@ import static dev.ebb.commands.hyperloglog.Dense.RANK_MASK;
 
 import dev.ebb.base.bytes.OffHeap;
 import dev.ebb.base.bytes.Slice;
-import java.util.Arrays;
 
 /**
  * The highest rank that several sketches have for each register. It is laid out as a {@link Dense} sketch, so loading
@@ -18,6 +17,10 @@ final class Union {
 
     /** The top bit of each register of a word. */
     private static final long TOP_BITS = (WORD_MASK / RANK_MASK) << (RANK_BITS - 1);
+
+    private static final int PAIR_BITS = 2 * RANK_BITS;
+    private static final int PAIR_MASK = (1 << PAIR_BITS) - 1;
+    private static final byte[] EMPTY = new byte[Dense.BYTES];
 
     /** Has room after its end for the rest of the last word. */
     private byte[] sketch = new byte[Dense.BYTES + Long.BYTES];
@@ -34,7 +37,8 @@ final class Union {
     }
 
     Union clear() {
-        Arrays.fill(sketch, (byte) 0);
+        // Arrays.fill stores a byte at a time unless the JIT vectorizes it.
+        System.arraycopy(EMPTY, 0, sketch, 0, EMPTY.length);
         isEmpty = true;
         return this;
     }
@@ -80,32 +84,28 @@ final class Union {
 
     long estimate() {
         byte[] ranks = sketch;
-        // Neighbours often have one rank. With a count for each place in the word, none waits for the one before.
-        int[] counts = new int[WORD_REGISTERS << RANK_BITS];
+        // Counting pairs of neighbours takes half the steps, and few pairs of ranks ever occur.
+        int[] pairs = new int[PAIR_MASK + 1];
         for (int at = Header.BYTES; at < Dense.BYTES; at += WORD_BYTES) {
-            long word = OffHeap.longIn(ranks, at);
-            if ((word & WORD_MASK) != 0) {
-                count(counts, word, 0);
-                count(counts, word, 1);
-                count(counts, word, 2);
-                count(counts, word, 3);
-                count(counts, word, 4);
-                count(counts, word, 5);
-                count(counts, word, 6);
-                count(counts, word, 7);
+            long word = OffHeap.longIn(ranks, at) & WORD_MASK;
+            if (word != 0) {
+                pairs[(int) word & PAIR_MASK]++;
+                pairs[(int) (word >>> PAIR_BITS) & PAIR_MASK]++;
+                pairs[(int) (word >>> (2 * PAIR_BITS)) & PAIR_MASK]++;
+                pairs[(int) (word >>> (3 * PAIR_BITS)) & PAIR_MASK]++;
             }
         }
         int[] histogram = Histogram.empty();
-        histogram[0] = Registers.COUNT;
-        for (int i = 0; i < counts.length; i++) {
-            histogram[i & RANK_MASK] += counts[i];
-            histogram[0] -= counts[i];
+        int uncounted = Registers.COUNT;
+        for (int pair = 0; pair < pairs.length && uncounted > 0; pair++) {
+            if (pairs[pair] > 0) {
+                histogram[pair & RANK_MASK] += pairs[pair];
+                histogram[pair >>> RANK_BITS] += pairs[pair];
+                uncounted -= 2 * pairs[pair];
+            }
         }
+        histogram[0] += uncounted;
         return Histogram.estimate(histogram);
-    }
-
-    private static void count(int[] counts, long word, int place) {
-        counts[(place << RANK_BITS) + ((int) (word >>> (place * RANK_BITS)) & RANK_MASK)]++;
     }
 
     private static void merge(byte[] one, byte[] other, byte[] result) {

@@ -119,10 +119,14 @@ public final class LongDouble {
     }
 
     private static Slice print(BigInteger significand, int exponent) {
-        BigInteger[] parts =
-                dropBits(significand.abs().multiply(PRINTED_SCALE), -exponent).divideAndRemainder(PRINTED_SCALE);
-        BigInteger whole = parts[0];
-        long decimals = parts[1].longValue();
+        BigInteger magnitude = significand.abs();
+        BigInteger whole = magnitude.shiftLeft(exponent);
+        BigInteger fraction = magnitude.subtract(whole.shiftRight(exponent));
+        long decimals = dropBits(fraction.multiply(PRINTED_SCALE), -exponent).longValue();
+        if (decimals == PRINTED_SCALE.longValue()) {
+            whole = whole.add(BigInteger.ONE);
+            decimals = 0;
+        }
         ByteSink text = new ByteSink();
         if (significand.signum() < 0 && (whole.signum() > 0 || decimals > 0)) {
             text.append('-');
