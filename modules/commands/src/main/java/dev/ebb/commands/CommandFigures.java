@@ -4,7 +4,6 @@ import dev.ebb.base.bytes.Doubles;
 import dev.ebb.base.stats.Report;
 import dev.ebb.base.time.Clock;
 import java.util.List;
-import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -25,6 +24,10 @@ public final class CommandFigures {
     private long failed;
     /** Tens of kilobytes, so only a command that runs gets one. */
     private @Nullable Histogram spread;
+
+    public boolean hasLatencies() {
+        return spread != null;
+    }
 
     /** For each doubling of microseconds that adds any, how many calls took no longer. */
     public NavigableMap<Long, Long> callsByMicros() {
@@ -78,14 +81,9 @@ public final class CommandFigures {
         if (calls > 0 || rejected > 0) {
             report.field(
                     "cmdstat_" + name,
-                    String.format(
-                            Locale.ROOT,
-                            "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
-                            calls,
-                            nanos / NANOS_PER_MICRO,
-                            (double) nanos / NANOS_PER_MICRO / Math.max(1, calls),
-                            rejected,
-                            failed));
+                    "calls=" + calls + ",usec=" + nanos / NANOS_PER_MICRO + ",usec_per_call="
+                            + Report.fixedPoint((double) nanos / NANOS_PER_MICRO / Math.max(1, calls), 2)
+                            + ",rejected_calls=" + rejected + ",failed_calls=" + failed);
         }
     }
 
@@ -95,11 +93,9 @@ public final class CommandFigures {
             report.field(
                     "latency_percentiles_usec_" + name,
                     percentiles.stream()
-                            .map(percentile -> String.format(
-                                    Locale.ROOT,
-                                    "p%s=%.3f",
-                                    Doubles.format(percentile),
-                                    (double) recorded.getValueAtPercentile(percentile) / NANOS_PER_MICRO))
+                            .map(percentile -> "p" + Doubles.format(percentile) + "="
+                                    + Report.fixedPoint(
+                                            (double) recorded.getValueAtPercentile(percentile) / NANOS_PER_MICRO, 3))
                             .collect(Collectors.joining(",")));
         }
     }

@@ -2,6 +2,7 @@ package dev.ebb.commands;
 
 import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.STALE;
+import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.declaration.Group;
@@ -55,16 +56,19 @@ public final class CommandTable {
         if (!to.isEmpty()) {
             byClientName.add(to, command);
         }
-        withSubcommands(command).forEach(Command::markRenamed);
+        visitWithSubcommands(command, Command::markRenamed);
     }
 
     /** Gives a command, or a {@code command|subcommand}, another handler, made from the one that it has. */
     public void wrap(String name, UnaryOperator<Consumer<Call>> wrapping) {
-        allWithSubcommands()
-                .filter(command -> command.name().equals(name))
-                .findFirst()
-                .orElseThrow()
-                .wrapHandler(wrapping);
+        requireNonNull(named(name), name).wrapHandler(wrapping);
+    }
+
+    /** The command, or {@code command|subcommand}, with this true name. */
+    public @Nullable Command named(String name) {
+        int bar = name.indexOf('|');
+        Command command = byTrueName.find(Slice.of(bar < 0 ? name : name.substring(0, bar)));
+        return command == null || bar < 0 ? command : command.subcommandIndex().find(Slice.of(name.substring(bar + 1)));
     }
 
     /** The commands that a client's request can start with. */
@@ -74,12 +78,12 @@ public final class CommandTable {
 
     /** Every command and subcommand, those that clients cannot reach included. */
     public Stream<Command> allWithSubcommands() {
-        return byTrueName.all().stream().flatMap(CommandTable::withSubcommands);
+        return byTrueName.all().stream().mapMulti(CommandTable::visitWithSubcommands);
     }
 
     /** The commands and subcommands that clients can reach. */
     public Stream<Command> allReachable() {
-        return all().stream().flatMap(CommandTable::withSubcommands);
+        return all().stream().mapMulti(CommandTable::visitWithSubcommands);
     }
 
     /** The command or subcommand that a client's request names. */
@@ -122,8 +126,11 @@ public final class CommandTable {
         byClientName.add(command.name(), command);
     }
 
-    private static Stream<Command> withSubcommands(Command command) {
-        return Stream.concat(Stream.of(command), command.subcommands().stream());
+    private static void visitWithSubcommands(Command command, Consumer<Command> visitor) {
+        visitor.accept(command);
+        if (!command.subcommandIndex().isEmpty()) {
+            command.subcommands().forEach(visitor);
+        }
     }
 
     /** Goes from the command that the first word names to the subcommand that the second does, if it has any. */

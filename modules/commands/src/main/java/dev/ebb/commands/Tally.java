@@ -85,8 +85,11 @@ final class Tally {
         errors.increment();
         byte[] bytes = new byte[(int) Math.min(MAX_CODE_BYTES, replies.size() - start - 1)];
         replies.bytes().copyTo(start + 1, bytes, 0, bytes.length);
-        String head = new String(bytes, UTF_8);
-        String code = head.split("[ \r]", 2)[0];
+        int length = 0;
+        while (length < bytes.length && bytes[length] != ' ' && bytes[length] != '\r') {
+            length++;
+        }
+        String code = new String(bytes, 0, length, UTF_8);
         if (errorsByCode.size() < MAX_ERROR_CODES || errorsByCode.containsKey(code)) {
             errorsByCode.merge(code, 1L, Long::sum);
         }

@@ -1,5 +1,6 @@
 package dev.ebb.base.stats;
 
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -26,20 +27,27 @@ public final class Report {
     }
 
     public Report decimal(String name, double value) {
-        return field(name, String.format(Locale.ROOT, "%.2f", value));
+        return field(name, fixedPoint(value, 2));
     }
 
     /** A size in bytes, and its {@code _human} twin. */
     public Report size(String name, long bytes) {
         int power = Math.min(UNITS.length(), (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10);
-        String human = power == 0
-                ? bytes + "B"
-                : String.format(Locale.ROOT, "%.2f%c", bytes / Math.pow(1024, power), UNITS.charAt(power - 1));
+        String human =
+                power == 0 ? bytes + "B" : fixedPoint(bytes / Math.pow(1024, power), 2) + UNITS.charAt(power - 1);
         return field(name, bytes).field(name + "_human", human);
     }
 
     public Map<String, String> fields() {
         return Collections.unmodifiableMap(fields);
+    }
+
+    /** A figure with so many decimals. {@code String.format} takes about a microsecond for each. */
+    public static String fixedPoint(double value, int decimals) {
+        double scaled = value * Math.pow(10, decimals);
+        return Math.abs(scaled) < Long.MAX_VALUE
+                ? BigDecimal.valueOf(Math.round(scaled), decimals).toPlainString()
+                : String.format(Locale.ROOT, "%." + decimals + "f", value);
     }
 
     private static String oneLine(String text) {

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Which commands may run, and the shortest list of rules that says so. */
 final class CommandRules {
@@ -34,7 +33,11 @@ final class CommandRules {
         String subject = rule.substring(1);
         if (subject.equals("@all")) {
             rules.clear();
-            set(table.allWithSubcommands(), allows);
+            firstArguments.clear();
+            allowed.clear();
+            if (allows) {
+                table.allWithSubcommands().forEach(allowed::add);
+            }
         } else if (subject.startsWith("@")) {
             applyToCategory(subject, allows);
         } else {
@@ -72,7 +75,7 @@ final class CommandRules {
     }
 
     private void applyToCommand(String name, boolean allows) {
-        Command command = find(name);
+        Command command = table.named(name);
         if (command != null) {
             set(Stream.concat(Stream.of(command), command.subcommands().stream()), allows);
             return;
@@ -81,7 +84,7 @@ final class CommandRules {
             return;
         }
         int bar = name.lastIndexOf('|');
-        Command owner = allows && bar >= 0 ? find(name.substring(0, bar)) : null;
+        Command owner = allows && bar >= 0 ? table.named(name.substring(0, bar)) : null;
         if (owner == null) {
             throw new RuleException(UNKNOWN);
         }
@@ -96,13 +99,6 @@ final class CommandRules {
             throw new RuleException(UNKNOWN);
         }
         firstArguments.computeIfAbsent(owner, absent -> new HashSet<>()).add(name.substring(bar + 1));
-    }
-
-    private @Nullable Command find(String name) {
-        return table.allWithSubcommands()
-                .filter(command -> command.name().equals(name))
-                .findFirst()
-                .orElse(null);
     }
 
     private void set(Stream<Command> commands, boolean allows) {

@@ -11,6 +11,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Suspension;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -60,26 +61,30 @@ public final class OtherClientCommands {
         } else if (call.size() > 2) {
             throw Errors.syntax();
         }
-        call.reply()
-                .verbatim(ClientFields.ofAll(executor).stream()
-                        .filter(filter)
-                        .map(ClientFields::line)
-                        .collect(Collectors.joining()));
+        StringBuilder lines = new StringBuilder();
+        ClientFields.of(executor.clients().values(), call).filter(filter).forEach(client -> client.appendLineTo(lines));
+        call.reply().verbatim(lines.toString());
     }
 
     private void kill(Call call) {
         if (call.size() == 3) {
-            if (close(call, has("addr", call.text(2))) == 0) {
+            if (close(call, executor.clients().values(), isAt(call.text(2))) == 0) {
                 throw Errors.of("No such client");
             }
             call.reply().ok();
             return;
         }
         Predicate<ClientFields> filter = client -> true;
+        Collection<Session> candidates = executor.clients().values();
         boolean sparesCaller = true;
         for (int i = 2; i < call.size(); i += 2) {
             if (call.is(i, "skipme") && (call.is(i + 1, "yes") || call.is(i + 1, "no"))) {
                 sparesCaller = call.is(i + 1, "yes");
+            } else if (call.is(i, "id")) {
+                long id = call.integer(i + 1, 1, Long.MAX_VALUE, "client-id should be greater than 0");
+                Session named = executor.clients().get(id);
+                candidates = named == null ? List.of() : List.of(named);
+                filter = filter.and(client -> client.session().id() == id);
             } else {
                 filter = filter.and(filterAt(call, i));
             }
@@ -87,19 +92,16 @@ public final class OtherClientCommands {
         call.reply()
                 .integer(close(
                         call,
+                        candidates,
                         sparesCaller ? filter.and(client -> !client.session().equals(call.session())) : filter));
     }
 
     private Predicate<ClientFields> filterAt(Call call, int index) {
         String value = call.text(index + 1);
         return switch (call.keyword(index)) {
-            case "id" ->
-                has(
-                        "id",
-                        Long.toString(
-                                call.integer(index + 1, 1, Long.MAX_VALUE, "client-id should be greater than 0")));
             case "type" -> ClientFields.ofType(call, index + 1);
-            case "addr", "laddr" -> has(call.keyword(index), value);
+            case "addr" -> isAt(value);
+            case "laddr" -> has("laddr", value);
             case "user" -> {
                 if (!isUser.test(value)) {
                     throw Errors.of("No such user '" + value + "'");
@@ -114,12 +116,16 @@ public final class OtherClientCommands {
         };
     }
 
+    private static Predicate<ClientFields> isAt(String address) {
+        return client -> client.session().peer().address().equals(address);
+    }
+
     private static Predicate<ClientFields> has(String field, String value) {
         return client -> client.get(field).equals(value);
     }
 
-    private int close(Call call, Predicate<ClientFields> filter) {
-        List<Session> matching = ClientFields.ofAll(executor).stream()
+    private static int close(Call call, Collection<Session> candidates, Predicate<ClientFields> filter) {
+        List<Session> matching = ClientFields.of(candidates, call)
                 .filter(filter)
                 .map(ClientFields::session)
                 .toList();

@@ -117,10 +117,10 @@ public final class LatencyCommands {
     private void histogram(Call call) {
         Set<String> named = call.wordsFrom(2).stream().map(Slice::keyword).collect(Collectors.toSet());
         List<Command> shown = table.allWithSubcommands()
+                .filter(command -> command.figures().hasLatencies())
                 .filter(command -> named.isEmpty()
                         || named.contains(command.name())
                         || named.contains(command.usage().firstWord()))
-                .filter(command -> !command.figures().callsByMicros().isEmpty())
                 .toList();
         RespWriter reply = call.reply();
         reply.map(shown.size());

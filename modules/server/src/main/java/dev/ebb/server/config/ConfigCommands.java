@@ -69,13 +69,17 @@ public final class ConfigCommands {
     private void get(Call call) {
         Map<String, Directive<?>> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Slice pattern : call.wordsFrom(2)) {
+            // Clients look a directive up in the reply by the spelling that they sent, so that spelling is echoed.
+            Directive<?> named = directives.find(pattern.toString());
+            if (named != null && !named.isUnlisted()) {
+                found.put(pattern.toString(), named);
+                continue;
+            }
             Glob glob = Glob.ignoringCase(pattern);
             for (Directive<?> directive : directives.all()) {
                 for (String name : directive.names()) {
                     if (!directive.isUnlisted() && glob.matches(Slice.of(name))) {
-                        // Clients look a directive up in the reply by the spelling that they sent, so that spelling is
-                        // echoed.
-                        found.put(pattern.is(name) ? pattern.toString() : name, directive);
+                        found.put(name, directive);
                     }
                 }
             }

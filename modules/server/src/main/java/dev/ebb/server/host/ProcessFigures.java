@@ -7,16 +7,22 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.memory.Memory;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Optional;
 
 /** INFO's figures about the process and its memory. */
 public final class ProcessFigures {
     private static final int RUN_ID_BYTES = 20;
+
+    /** Asking Linux for the resident size costs more than the rest of INFO. */
+    private static final long RESIDENT_MAX_AGE_MS = 100;
 
     private final Memory memory;
     private final Clock clock;
     private final long startedMs;
     private final String version = Version.ebb();
     private final String runId;
+    private Optional<Long> lastResidentBytes = Optional.empty();
+    private long residentReadMs;
 
     private ProcessFigures(Memory memory, Clock clock) {
         this.memory = memory;
@@ -69,10 +75,19 @@ public final class ProcessFigures {
                 .field("jvm_heap_used", jvm.totalMemory() - jvm.freeMemory())
                 .field("jvm_heap_committed", jvm.totalMemory())
                 .field("jvm_heap_max", jvm.maxMemory());
-        ProcessUsage.residentBytes()
+        residentBytes()
                 .ifPresent(resident -> report.size("used_memory_rss", resident)
                         .decimal("mem_fragmentation_ratio", ratio(resident, used))
                         .field("mem_fragmentation_bytes", resident - used));
+    }
+
+    private Optional<Long> residentBytes() {
+        long nowMs = clock.monotonicMs();
+        if (lastResidentBytes.isEmpty() || nowMs - residentReadMs >= RESIDENT_MAX_AGE_MS) {
+            lastResidentBytes = ProcessUsage.residentBytes();
+            residentReadMs = nowMs;
+        }
+        return lastResidentBytes;
     }
 
     private static void reportCpu(Report report) {
