@@ -1,6 +1,9 @@
 package dev.ebb.consensus.members;
 
-/** Whether a member could serve as the leader at once, or what is in the way. The names go over the network. */
+/**
+ * Whether a member could serve as the leader at once, or what is in the way. The names go over the network, and a member
+ * cannot read a report with one that it lacks. So a later release has to say more in a new word of {@link MemberReport}.
+ */
 public enum Fitness {
     FIT("is fit"),
     LOADING("has yet to catch up"),
