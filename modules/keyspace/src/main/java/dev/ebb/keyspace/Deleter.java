@@ -16,6 +16,13 @@ import java.util.List;
  */
 final class Deleter {
     private static final KeyEvent HEXPIRED = new KeyEvent("hexpired", KeyEvent.Category.HASH);
+
+    // An array made for each key would be garbage, and each collection during a mass expiry adds a millisecond to a
+    // wait.
+    private static final KeyEvent[] ON_EXPIRY = {KeyEvent.EXPIRED};
+    private static final KeyEvent[] ON_EVICTION = {KeyEvent.EVICTED};
+    private static final KeyEvent[] ON_LAST_FIELDS = {HEXPIRED, KeyEvent.DEL};
+
     private static final Slice DEL = Slice.of("DEL");
     private static final Slice HDEL = Slice.of("HDEL");
 
@@ -67,16 +74,16 @@ final class Deleter {
     }
 
     void expire(Entry entry) {
-        emitAndRemove(entry, expiredKeys, 1, KeyEvent.EXPIRED);
+        emitAndRemove(entry, expiredKeys, 1, ON_EXPIRY);
     }
 
     void evict(Entry entry) {
-        emitAndRemove(entry, evictedKeys, 1, KeyEvent.EVICTED);
+        emitAndRemove(entry, evictedKeys, 1, ON_EVICTION);
     }
 
     /** Deletes a hash whose fields have all expired. */
     void expireAllFields(Entry entry) {
-        emitAndRemove(entry, expiredFields, entry.value().expiringFields().size(), HEXPIRED, KeyEvent.DEL);
+        emitAndRemove(entry, expiredFields, entry.value().expiringFields().size(), ON_LAST_FIELDS);
     }
 
     /** Deletes these fields, and the key if they were its last. */
@@ -105,7 +112,7 @@ final class Deleter {
         listener.changed(entry.database(), entry.record().key(), HEXPIRED);
     }
 
-    private void emitAndRemove(Entry entry, Counter counter, long count, KeyEvent... events) {
+    private void emitAndRemove(Entry entry, Counter counter, long count, KeyEvent[] events) {
         emit(DEL, entry, List.of());
         try {
             counter.add(count);

@@ -29,7 +29,10 @@ import org.agrona.collections.LongArrayList;
  */
 public final class Compactor implements Chore {
 
-    private static final long REST_NANOS = 3 * Clock.NANOS_PER_MILLI;
+    /** Shorter than usual, as expiry or eviction often has a slice in the same turn, and a client waits for both. */
+    private static final long SLICE_NANOS = Clock.NANOS_PER_MILLI / 4;
+
+    private static final long REST_NANOS = 3 * SLICE_NANOS;
 
     private final List<Database> databases;
     private final Clock clock;
@@ -43,6 +46,10 @@ public final class Compactor implements Chore {
     /** What is left to walk in this pass. A step returns whether it has finished. */
     private final Deque<BooleanSupplier> steps = new ArrayDeque<>();
 
+    /** The records of one step. Made anew for each, they were most of the garbage of a mass expiry. */
+    private final LongArrayList found = new LongArrayList();
+
+    private long[] refs = new long[0];
     private boolean requested;
     private long restUntilNanos;
     private long slackAtStartBytes;
@@ -87,7 +94,7 @@ public final class Compactor implements Chore {
         if (restNanos > 0) {
             return restNanos;
         }
-        Budget slice = clock.slice();
+        Budget slice = clock.budget(SLICE_NANOS);
         do {
             BooleanSupplier step = steps.element();
             if (step.getAsBoolean()) {
@@ -139,12 +146,15 @@ public final class Compactor implements Chore {
     private long relocateKeys(Database database, long cursor) {
         Table table = database.table();
         table.relocateIndex(cursor);
-        LongArrayList found = new LongArrayList();
+        found.clear();
         long next = table.scan(cursor, keysPerStep, found::addLong);
-        long[] refs = found.toLongArray();
-        memory.touch(refs, refs.length);
-        for (long ref : refs) {
-            long valueCursor = entry.bind(table, ref).relocateSome(0);
+        refs = refs.length < found.size() ? new long[2 * found.size()] : refs;
+        for (int i = 0; i < found.size(); i++) {
+            refs[i] = found.getLong(i);
+        }
+        memory.touch(refs, found.size());
+        for (int i = 0; i < found.size(); i++) {
+            long valueCursor = entry.bind(table, refs[i]).relocateSome(0);
             if (valueCursor != 0) {
                 Slice key = entry.record().key().copy();
                 steps.addFirst(walk(valueCursor, piece -> relocateValue(database.table(), key, piece)));

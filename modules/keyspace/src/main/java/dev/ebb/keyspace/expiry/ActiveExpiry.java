@@ -19,7 +19,9 @@ import java.util.function.BooleanSupplier;
  */
 public final class ActiveExpiry implements Chore {
     private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
+    private static final long MAX_BURST_MS = 10_000;
 
+    private final Clock clock;
     private final ExpiryPermissions permissions;
     private final BooleanSupplier congested;
     private final ExpirySettings settings;
@@ -28,10 +30,12 @@ public final class ActiveExpiry implements Chore {
     private final FieldExpiry fields;
     private final LocalExpiry local;
     private boolean enabled = true;
+    private boolean hasBacklog;
+    private long backlogSinceMs;
 
     public ActiveExpiry(Keyspace keyspace, Directives directives, Statistics statistics) {
         List<Database> databases = keyspace.databases();
-        Clock clock = keyspace.clock();
+        clock = keyspace.clock();
         Memory memory = keyspace.memory();
         permissions = keyspace.rules();
         congested = keyspace::isCongested;
@@ -48,6 +52,12 @@ public final class ActiveExpiry implements Chore {
     /** Off, it leaves expired keys to be found by look-ups, whatever the strategy. */
     public void setEnabled(boolean isEnabled) {
         enabled = isEnabled;
+    }
+
+    /** Whether a mass of keys is being deleted. A backlog that has lasted for long is the normal state, and does not count. */
+    public boolean isInBurst() {
+        // The time of the last tick costs no clock reading. If the clock is set either way, the burst only ends early.
+        return hasBacklog && Math.abs(clock.nowMs() - backlogSinceMs) < MAX_BURST_MS;
     }
 
     @Override
@@ -71,9 +81,24 @@ public final class ActiveExpiry implements Chore {
 
     private long runStrategy() {
         return switch (settings.strategy.get()) {
-            case PERIODIC -> Math.min(periodic.run(), fields.runPeriodically());
-            case TIMER -> Math.min(timer.run(), fields.run());
+            case PERIODIC -> {
+                long waitNanos = periodic.run();
+                noteBacklog(periodic.hasBacklog());
+                yield Math.min(waitNanos, fields.runPeriodically());
+            }
+            case TIMER -> {
+                long waitNanos = timer.run();
+                noteBacklog(waitNanos == AT_ONCE);
+                yield Math.min(waitNanos, fields.run());
+            }
             case LAZY -> IDLE;
         };
+    }
+
+    private void noteBacklog(boolean isLeft) {
+        if (isLeft && !hasBacklog) {
+            backlogSinceMs = clock.nowMs();
+        }
+        hasBacklog = isLeft;
     }
 }

@@ -93,6 +93,11 @@ final class PeriodicExpiry {
         return Math.max(0, behind ? Math.min(untilSlow, lastFastNanos + FAST_PERIOD_NANOS - now) : untilSlow);
     }
 
+    /** Whether it knows of more expired keys than it has had time for. */
+    boolean hasBacklog() {
+        return behind || databasesLeft > 0;
+    }
+
     private void beginCycle(long nanos) {
         cycleLeftNanos = nanos;
         databasesLeft = databases.size();

@@ -216,6 +216,29 @@ class ActiveExpiryTest {
                 .containsExactly("expired 0/first at 31", "expired 1/second at 251", "expired 0/third at 252");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"periodic", "timer"})
+    void aBurstEndsWithItsBacklogOrAfterTenSeconds(String strategy) {
+        test.configure("expire-strategy " + strategy);
+        beginMassExpiry(0);
+        assertThat(expiry.isInBurst()).isFalse();
+        expiry.run();
+        assertThat(expiry.isInBurst()).isTrue();
+        test.advance(10_000);
+        expiry.run();
+        assertThat(keyspace.size()).isPositive();
+        assertThat(expiry.isInBurst()).isFalse();
+
+        while (keyspace.size() > 0) {
+            runAfter(100);
+        }
+        runAfter(100);
+        assertThat(expiry.isInBurst()).isFalse();
+        beginMassExpiry(0);
+        expiry.run();
+        assertThat(expiry.isInBurst()).isTrue();
+    }
+
     @Test
     void theTimerWorksInSlicesToo() {
         test.configure("expire-strategy timer");

@@ -91,10 +91,6 @@ public final class RigNode {
                 Files.createDirectories(folder).toString()));
         command.addAll(
                 List.of("--replica-announce-port", Integer.toString(linkPort()), "--repl-diskless-sync-delay", "0"));
-        if (program.isEbb()) {
-            // A rehearsal would count as the drill's own use of the CPU.
-            command.addAll(List.of("--warm-up", "no"));
-        }
         command.addAll(directives);
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putIfAbsent("EBB_JAVA_OPTS", javaOptions);

@@ -114,7 +114,8 @@ public final class Engine implements AutoCloseable {
                 wakeups,
                 postponements,
                 spikes.timed("lazy-free", keyspace.reclaiming()),
-                unlessLoading(compactor),
+                // During a mass expiry it would move keys that are about to go.
+                unlessLoading(() -> expiry.isInBurst() ? Chore.IDLE : compactor.run()),
                 keyspace.buffers(),
                 keyspace.releasing());
 

@@ -22,16 +22,19 @@ final class PrivateServer implements Closeable {
         void connect(InetSocketAddress address) throws IOException;
     }
 
-    /** With these queues shorter, a few thousand keys fill them as millions fill the real ones. */
-    private static final List<String> SHORTENED = List.of(
+    /** With these thresholds lower, a few thousand keys take the paths that millions take in a real server. */
+    private static final List<String> LOWERED = List.of(
+            "least-prefetched-keys",
+            "compaction-min-slack-bytes",
+            "compaction-keys-per-step",
             "snapshot-block-bytes",
             "snapshot-walk-bytes",
             "full-sync-upload-piece-bytes",
             "full-sync-download-queue-bytes");
 
-    private static final int SHORTENING = 16;
+    private static final int DIVISOR = 16;
     private static final Thresholds THRESHOLDS =
-            (name, least, usual) -> SHORTENED.contains(name) ? Math.max(least, usual / SHORTENING) : usual;
+            (name, least, usual) -> LOWERED.contains(name) ? Math.max(least, usual / DIVISOR) : usual;
 
     private final Throwaway server;
     private final String password;

@@ -35,6 +35,9 @@ final class Rehearsal implements Closeable {
     private static final long POLL_NANOS = 2_000_000;
     private static final String VALUE = "a-value-that-has-thirty-two-byte";
 
+    /** The compiler counts calls and iterations, of which short steps make many out of little work. */
+    private static final String SMALL_STEPS = "--hz 500 --active-expire-samples 4 --active-expire-slice-us 20";
+
     private static final RequestTemplate SET = new RequestTemplate("SET rehearsal:# " + VALUE);
     private static final RequestTemplate GET = new RequestTemplate("GET rehearsal:#");
     private static final RequestTemplate SET_LASTING =
@@ -63,7 +66,7 @@ final class Rehearsal implements Closeable {
     Rounds begin(boolean withAof) throws IOException {
         String aof = " --auto-aof-rewrite-min-size 1mb --appendonly " + (withAof ? "yes" : "no");
         return new Rounds(
-                start("--hz 100" + aof), start("--repl-diskless-sync-delay 0"), start("--masterauth " + password));
+                start(SMALL_STEPS + aof), start("--repl-diskless-sync-delay 0"), start("--masterauth " + password));
     }
 
     @Override
@@ -110,9 +113,12 @@ final class Rehearsal implements Closeable {
             serveCommands();
             saveUnderWrites();
             client.call("FLUSHALL");
-            expire("periodic");
-            send(clients, SET_LASTING, FEW_KEYS, LONG_PIPELINE);
-            expire("timer");
+            // These values fill several regions, and leave the keys that outlast them in need of compaction.
+            send(clients, SET, FEW_KEYS, LONG_PIPELINE);
+            expire("periodic", VALUE.repeat(32));
+            send(clients, SET_LASTING, KEYS, LONG_PIPELINE);
+            expire("timer", VALUE);
+            compact();
             evict(round % 2 == 0 ? "allkeys-lru" : "allkeys-lfu");
             synchronize();
             client.call("FLUSHALL", "CONFIG SET expire-strategy periodic");
@@ -138,11 +144,11 @@ final class Rehearsal implements Closeable {
         }
 
         /** First many keys fall due at once, and then a few in each millisecond, with a subscriber. */
-        private void expire(String strategy) throws IOException {
+        private void expire(String strategy, String value) throws IOException {
             client.call("CONFIG SET expire-strategy " + strategy);
             long lastingKeys = client.keyCount();
             long deadlineMs = System.currentTimeMillis() + TTLS;
-            send(clients, new RequestTemplate("SET temporary:# " + VALUE + " PXAT " + deadlineMs), KEYS, LONG_PIPELINE);
+            send(clients, new RequestTemplate("SET temporary:# " + value + " PXAT " + deadlineMs), KEYS, LONG_PIPELINE);
             await(() -> {
                 send(clients, GET, CLIENTS, 1);
                 return client.keyCount() == lastingKeys;
@@ -157,6 +163,11 @@ final class Rehearsal implements Closeable {
                 subscriber.skipReplies(TTLS * KEYS_PER_TTL);
             }
             client.call("CONFIG SET notify-keyspace-events ");
+        }
+
+        private void compact() throws IOException {
+            client.call("MEMORY PURGE");
+            await(() -> client.info("memory", "active_defrag_running").equals("0"));
         }
 
         private void evict(String policy) throws IOException {
