@@ -13,9 +13,12 @@ public final class Launcher {
         return Path.of(System.getProperty("ebb.data", "data"));
     }
 
-    /** Nodes start through the launcher too, which gives them the server's JVM flags. */
+    /**
+     * Nodes start through the launcher too, which gives them the server's JVM flags. They do not warm up: they share their
+     * cores and would all rehearse at once, and a drill would count that as its own use of the CPU.
+     */
     public static List<String> serverCommand() {
-        return List.of(script().toString(), "server");
+        return List.of(script().toString(), "server", "--warm-up", "no");
     }
 
     static List<String> proxyCommand() {

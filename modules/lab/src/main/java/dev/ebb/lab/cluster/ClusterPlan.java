@@ -113,8 +113,6 @@ public record ClusterPlan(
         command.addAll(List.of("--port", Integer.toString(route.targetPort())));
         command.addAll(List.of("--dir", folder.dataOf(route.target()).toString()));
         command.addAll(List.of("--replica-announce-port", Integer.toString(route.port())));
-        // The nodes share their cores, and would all rehearse at once.
-        command.addAll(List.of("--warm-up", "no"));
         command.addAll(mode);
         if (!password().isEmpty()) {
             command.addAll(List.of("--masterauth", password()));

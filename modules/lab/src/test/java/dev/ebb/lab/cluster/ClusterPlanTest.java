@@ -21,7 +21,7 @@ class ClusterPlanTest {
 
         assertThat(String.join(" ", roster.member("3").command()))
                 .isEqualTo("server --port 7002 --dir /d/node-3 --replica-announce-port " + roster.linkPort("node-3")
-                        + " --warm-up no --appendonly yes --repl-diskless-sync-delay 0 --appendonly no");
+                        + " --appendonly yes --repl-diskless-sync-delay 0 --appendonly no");
     }
 
     @Test
