@@ -40,7 +40,7 @@ class WarmUpIT {
         assertThat(server.log().lines().skip(logLines))
                 .singleElement()
                 .asString()
-                .containsPattern("verbose The warm-up has (ended|given up: its time is up) after \\d+ rounds");
+                .containsPattern("verbose The warm-up has (ended|given up: its time is up) after [1-9]\\d* rounds");
         assertThat(server.client().info("everything").lines())
                 .contains(
                         "total_commands_processed:1",

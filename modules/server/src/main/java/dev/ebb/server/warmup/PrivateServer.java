@@ -30,6 +30,7 @@ final class PrivateServer implements Closeable {
             "snapshot-block-bytes",
             "snapshot-walk-bytes",
             "full-sync-upload-piece-bytes",
+            "full-sync-load-lead-bytes",
             "full-sync-download-queue-bytes");
 
     private static final int DIVISOR = 16;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.WritableFile;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -29,7 +28,7 @@ final class ScratchDisk implements Disk {
 
     @Override
     public InputStream read(Path file) throws IOException {
-        return find(file).newReader();
+        return new ScratchReader(find(file));
     }
 
     @Override
@@ -111,8 +110,36 @@ final class ScratchDisk implements Disk {
             return size;
         }
 
-        synchronized InputStream newReader() {
-            return new ByteArrayInputStream(contents, 0, size);
+        synchronized int read(int at, byte[] target, int to, int length) {
+            int count = Math.min(length, size - at);
+            if (count <= 0) {
+                return length == 0 ? 0 : -1;
+            }
+            System.arraycopy(contents, at, target, to, count);
+            return count;
+        }
+    }
+
+    /** It sees what is appended after it was opened, as a full sync reads a file that is still being written. */
+    private static final class ScratchReader extends InputStream {
+        private final ScratchFile file;
+        private int at;
+
+        ScratchReader(ScratchFile file) {
+            this.file = file;
+        }
+
+        @Override
+        public int read() {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+        }
+
+        @Override
+        public int read(byte[] target, int to, int length) {
+            int count = file.read(at, target, to, length);
+            at += Math.max(count, 0);
+            return count;
         }
     }
 }

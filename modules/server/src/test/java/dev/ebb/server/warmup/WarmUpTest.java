@@ -1,5 +1,6 @@
 package dev.ebb.server.warmup;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -40,7 +41,7 @@ class WarmUpTest {
 
     @Test
     void itEndsOnceTheCompilerHasSettled() throws IOException {
-        stepNanos = 1;
+        stepNanos = WarmUp.MAX_NANOS / 30_000;
 
         assertThat(warmUp().run()).isEqualTo(WarmUp.MIN_ROUNDS);
         assertThat(started).isEqualTo(3);
@@ -49,7 +50,7 @@ class WarmUpTest {
 
     @Test
     void theWorkSucceedsWithAnAofToo() throws IOException {
-        try (var rehearsal = new Rehearsal(this::start, () -> {})) {
+        try (var rehearsal = new Rehearsal(this::start, limitedTo(20_000))) {
             Rehearsal.Rounds rounds = rehearsal.begin(true);
             rounds.playNext();
             rounds.playNext();
@@ -136,6 +137,12 @@ class WarmUpTest {
                 }
             }
         }
+    }
+
+    /** Makes a rehearsal that waits for ever fail. */
+    private static Rehearsal.Permission limitedTo(int steps) {
+        AtomicInteger taken = new AtomicInteger();
+        return () -> assertThat(taken.incrementAndGet()).isLessThan(steps);
     }
 
     private WarmUp warmUp() {
