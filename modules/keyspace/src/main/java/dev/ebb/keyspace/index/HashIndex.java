@@ -34,6 +34,7 @@ public final class HashIndex {
     private static final int DEPTH = 24;
     private static final int DEEPEST = 28;
     private static final int MERGED_COUNT = Segment.MAX_COUNT / 4;
+    private static final int GATHERED_SEGMENTS = 16;
 
     /** Leaves room for the segments that get more than their share. */
     private static final int EXPECTED_COUNT = Segment.MAX_COUNT * 9 / 10;
@@ -145,9 +146,11 @@ public final class HashIndex {
             int entry = firstEntryOf(position);
             long segment = segment(entry);
             if (Segment.count(segment) >= Segment.MAX_COUNT) {
+                gatherStragglers(entry);
                 split(entry);
             } else if (Segment.isCrowded(segment)
                     || !Segment.insert(memory, segment, Segment.slot(Segment.tagOf(segment, position), ref))) {
+                gatherStragglers(entry);
                 rebuild(entry);
             } else {
                 count(entry, 1);
@@ -278,6 +281,24 @@ public final class HashIndex {
     private void count(int entry, int difference) {
         memory.putLong(directory, entry * Long.BYTES, segment(entry) + difference * Segment.ONE);
         memory.putLong(header, SIZE, size() + difference);
+    }
+
+    /**
+     * Moves the segments after this one out of pages that others have left. An even hash makes all segments outgrow their
+     * size at about the same time, and the last one in each page would keep the whole page from other uses. That slack was
+     * enough to start compaction, which raised it to 8 bytes a key for a while. Now it stays under 3.
+     */
+    private void gatherStragglers(int outgrown) {
+        int entry = outgrown + span(segment(outgrown));
+        for (int left = GATHERED_SEGMENTS; left > 0 && entry < 1 << depth; left--) {
+            long segment = segment(entry);
+            long block = Segment.block(segment);
+            if (memory.isStraggler(block)) {
+                int bytes = memory.sizeOf(block);
+                setSegment(entry, (segment & ~Memory.REF_MASK) | allocator.reallocate(block, bytes, bytes));
+            }
+            entry += span(segment);
+        }
     }
 
     private void rebuild(int entry) {

@@ -204,6 +204,21 @@ public final class Memory implements AutoCloseable {
         return regions.get(regionId(ref)).evacuating;
     }
 
+    /**
+     * Whether moving a block would help to empty its page: that is at least a quarter empty, and the next block of this size
+     * would fill a hole in another.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isStraggler(long ref) {
+        Region region = regions.get(regionId(ref));
+        if (!region.isPaged()) {
+            return false;
+        }
+        Page page = region.pageAt(offset(ref));
+        Page next = pagesWithRoom[SizeClasses.indexOf(page.blockBytes)];
+        return next != null && next != page && page.isSparse();
+    }
+
     /** Opens whatever was not emptied to new blocks again. */
     public void endEvacuation() {
         regions.all().filter(region -> region.evacuating).forEach(region -> {

@@ -8,6 +8,7 @@ final class Page {
 
     final Region region;
     final int blockBytes;
+    private final int start;
     private final int end;
     private int firstUnused;
     private int firstFreed = NONE;
@@ -23,6 +24,7 @@ final class Page {
     Page(Region region, int blockBytes, int start, int end) {
         this.region = region;
         this.blockBytes = blockBytes;
+        this.start = start;
         this.firstUnused = start;
         this.end = end;
     }
@@ -33,6 +35,10 @@ final class Page {
 
     boolean isEmpty() {
         return liveBlocks == 0;
+    }
+
+    boolean isSparse() {
+        return !isFull() && 4L * liveBlocks * blockBytes <= 3L * (end - start);
     }
 
     /** Returns the block's offset in the region. */

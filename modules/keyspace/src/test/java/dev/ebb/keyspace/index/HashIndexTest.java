@@ -214,4 +214,22 @@ class HashIndexTest {
         }
         assertThat(hashes).hasSize(count);
     }
+
+    @Test
+    void segmentsThatAllGrowAtOnceLeaveFewHalfEmptyPagesBehind() {
+        try (Memory memory = new Memory(MemorySource.SYSTEM)) {
+            Account account = new Account(memory);
+            SplittableRandom random = new SplittableRandom(1);
+            HashIndex index = new HashIndex(account, ref -> memory.getLong(ref, 0))
+                    .create(account.allocate(HashIndex.HEADER_BYTES), random);
+            long worstSlackBytes = 0;
+            for (int i = 0; i < 2_400_000; i++) {
+                long ref = account.allocate(56);
+                memory.putLong(ref, 0, random.nextLong());
+                index.insert(memory.getLong(ref, 0), ref);
+                worstSlackBytes = Math.max(worstSlackBytes, memory.slackBytes());
+            }
+            assertThat(worstSlackBytes).isLessThan(10 << 20);
+        }
+    }
 }
