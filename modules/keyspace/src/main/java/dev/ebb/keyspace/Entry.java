@@ -368,6 +368,7 @@ public final class Entry implements Allocator {
 
     private void own(long difference) {
         ownedBytes += difference;
+        noteSize(ownedBytes);
         if (isLinked()) {
             record.buffer().putLong(record.payloadAt() + OWNED, ownedBytes);
         }

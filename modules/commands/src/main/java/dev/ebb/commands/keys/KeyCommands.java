@@ -39,6 +39,7 @@ public final class KeyCommands {
                         .summary("Deletes keys. A large value is freed in slices afterwards.")
                         .flags(WRITE)
                         .keys(Keys.from(1, RM, DELETE))
+                        .brief()
                         .handler(call -> count(call, Database::delete)),
                 Command.of("UNLINK key [key ...]")
                         .summary("The same as DEL.")
