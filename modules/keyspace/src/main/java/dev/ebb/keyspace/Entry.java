@@ -140,11 +140,6 @@ public final class Entry implements Allocator {
         bytes.copyTo(record.buffer(), record.payloadAt() + at);
     }
 
-    public void writeByte(int at, int oneByte) {
-        beginChange();
-        record.buffer().put(record.payloadAt() + Objects.checkIndex(at, record.payloadLength()), (byte) oneByte);
-    }
-
     public void setPayload(Slice bytes) {
         reshape(bytes.length(), 0, record.deadlineMs());
         write(0, bytes);
