@@ -34,7 +34,10 @@ public final class ThreadWorker implements Worker, AutoCloseable {
     @Override
     public void submit(Task task, Consumer<@Nullable IOException> done) {
         try {
-            thread.execute(() -> report(done, failureOf(task)));
+            thread.execute(() -> {
+                report(done, failureOf(task));
+                letOthersRun();
+            });
         } catch (RejectedExecutionException e) {
             report(done, new IOException("the server is shutting down", e));
         }
@@ -55,6 +58,15 @@ public final class ThreadWorker implements Worker, AutoCloseable {
             thread.shutdown();
             drained.join();
         }
+    }
+
+    /**
+     * On a core that it shares with the keyspace's thread, the OS would let the worker run until the next scheduler tick,
+     * often 4 ms away, while clients wait. With a core to itself this costs nothing.
+     */
+    @SuppressWarnings("ThreadPriorityCheck") // Only latency depends on it.
+    private static void letOthersRun() {
+        Thread.yield();
     }
 
     private void report(Consumer<@Nullable IOException> done, @Nullable IOException failure) {

@@ -40,6 +40,7 @@ final class Rehearsal implements Closeable {
 
     private static final RequestTemplate SET = new RequestTemplate("SET rehearsal:# " + VALUE);
     private static final RequestTemplate GET = new RequestTemplate("GET rehearsal:#");
+    private static final RequestTemplate GET_TEMPORARY = new RequestTemplate("GET temporary:#");
     private static final RequestTemplate SET_LASTING =
             new RequestTemplate("SET session:of:a:user:# " + VALUE + " EX 3600");
     private static final RequestTemplate SET_CACHED =
@@ -150,7 +151,7 @@ final class Rehearsal implements Closeable {
             long deadlineMs = System.currentTimeMillis() + TTLS;
             send(clients, new RequestTemplate("SET temporary:# " + value + " PXAT " + deadlineMs), KEYS, LONG_PIPELINE);
             await(() -> {
-                send(clients, GET, CLIENTS, 1);
+                send(clients, GET_TEMPORARY, CLIENTS, 1);
                 return client.keyCount() == lastingKeys;
             });
             try (RehearsalClient subscriber = alone.connect()) {
