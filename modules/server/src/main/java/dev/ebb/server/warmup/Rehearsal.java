@@ -3,9 +3,12 @@ package dev.ebb.server.warmup;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /**
  * The work that is rehearsed, and the three throwaway servers that do it.
@@ -27,6 +30,8 @@ final class Rehearsal implements Closeable {
 
     private static final int KEYS = 4096;
     private static final int FEW_KEYS = 512;
+    private static final int NOISY_VALUES = 1024;
+    private static final int NOISE_COPIES = 12;
     private static final int CLIENTS = 3;
     private static final int LONG_PIPELINE = 256;
     private static final int PIPELINE = 32;
@@ -70,6 +75,16 @@ final class Rehearsal implements Closeable {
                 start(SMALL_STEPS + aof), start("--repl-diskless-sync-delay 0"), start("--masterauth " + password));
     }
 
+    /** These values hardly compress, which makes a snapshot long enough to be loaded while it is still being sent. */
+    private static RequestTemplate setNoise() {
+        SplittableRandom random = new SplittableRandom(NOISY_VALUES);
+        HexFormat hex = HexFormat.of();
+        return new RequestTemplate(IntStream.range(0, NOISY_VALUES)
+                .mapToObj(i ->
+                        "SET n" + i + ":# " + hex.toHexDigits(random.nextLong()) + hex.toHexDigits(random.nextLong()))
+                .toArray(String[]::new));
+    }
+
     @Override
     public void close() throws IOException {
         if (!servers.isEmpty()) {
@@ -105,7 +120,7 @@ final class Rehearsal implements Closeable {
             client = clients.get(0);
             atPrimary = primary.connect();
             atReplica = replica.connect();
-            send(List.of(atPrimary), SET, KEYS, LONG_PIPELINE);
+            send(List.of(atPrimary), setNoise(), NOISE_COPIES, 1);
             send(List.of(atPrimary), SET_LASTING, FEW_KEYS, LONG_PIPELINE);
         }
 
