@@ -306,12 +306,18 @@ public final class Database {
     }
 
     /** Listeners hear of a new key even if it replaces another, as with {@link #move}. */
-    void copyPacked(KeyRecord source, Slice newKey, KeyEvent event) {
+    void copy(Entry source, Slice newKey, KeyEvent event) {
+        KeyRecord record = source.record();
         long hash = table.hashOf(newKey);
         Entry old = stored(hash, newKey);
         expiry.live(old);
-        noteDeadline(newKey, null, source.deadlineMs());
-        markInserted(insert(old, hash, newKey, source.kind(), source.payload(), source.deadlineMs()), event, true);
+        expiry.noteDeadlines(table, newKey, source);
+        Slice payload = source.isLinked() ? EMPTY : record.payload();
+        Entry copy = insert(old, hash, newKey, record.typeId(), payload, record.deadlineMs());
+        markInserted(copy, event, true);
+        if (source.isLinked()) {
+            copy.value().copyLinked(source.value());
+        }
     }
 
     /**

@@ -155,10 +155,14 @@ public final class Keyspace implements AutoCloseable {
         return new Staging(newDatabase(Staging.INDEX), key);
     }
 
-    /** Copies a value with its deadlines to another name or database. A large one is built unseen, as that may fail. */
+    /**
+     * Copies a value with its deadlines to another name or database. A linked one is built unseen where running out of
+     * memory halfway would matter: if it is big, and so needs more than a write has in reserve, or if it goes to another
+     * database, whose keys a failed command cannot restate. Staging would triple the cost of the others.
+     */
     public void copy(Value source, Database target, Slice newKey, KeyEvent event) {
-        if (!source.entry.isLinked()) {
-            target.copyPacked(source.entry.record(), newKey, event);
+        if (!source.entry.isLinked() || (!source.isBig() && target.equals(source.entry.database()))) {
+            target.copy(source.entry, newKey, event);
             return;
         }
         try (Staging staging = newStaging(newKey)) {

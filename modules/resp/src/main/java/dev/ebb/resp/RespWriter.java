@@ -170,9 +170,16 @@ public final class RespWriter {
 
     public void bulk(Slice content) {
         if (hasRoomFor((long) content.length() + BULK_FRAME_BYTES)) {
-            putHeader('$', content.length());
-            bytes.append(content);
-            bytes.appendLittleEndian(LINE_END, 2);
+            int length = content.length();
+            putHeader('$', length);
+            if (length <= Long.BYTES - 2) {
+                // One store takes the content and its line end, where a bulk copy would cost a call.
+                bytes.appendLittleEndian(
+                        content.littleEndianAt(0, length) | LINE_END << (Byte.SIZE * length), length + 2);
+            } else {
+                bytes.append(content);
+                bytes.appendLittleEndian(LINE_END, 2);
+            }
         }
     }
 

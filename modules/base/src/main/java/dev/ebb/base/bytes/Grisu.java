@@ -63,7 +63,8 @@ final class Grisu {
     /** The value is finite and above zero. */
     static Decimal digitsOf(double value) {
         int exponent = Math.max(Math.getExponent(value), Double.MIN_EXPONENT) - FRACTION_BITS;
-        long significand = (long) Math.scalb(value, -exponent);
+        long significand =
+                (Double.doubleToRawLongBits(value) & (HIDDEN_BIT - 1)) | (value < Double.MIN_NORMAL ? 0 : HIDDEN_BIT);
         int shift = Long.numberOfLeadingZeros(significand);
         long exact = significand << shift;
         long halfGap = 1L << (shift - 1);
@@ -91,13 +92,10 @@ final class Grisu {
         long one = 1L << point;
         long whole = upper >>> point;
         long fraction = upper & (one - 1);
-        int scale = -9;
-        for (long unit = 1_000_000_000; unit > 0; unit /= 10, scale++) {
-            long rest = ((whole % unit) << point) + fraction;
-            if (!isBelow(interval, rest)) {
-                return new Decimal(nearest(whole / unit, rest, unit << point, interval, distance), scale);
-            }
+        if (!isBelow(interval, fraction)) {
+            return dropDigits(whole, fraction, interval, distance, point);
         }
+        int scale = 1;
         long digits = whole;
         for (long magnified = 10; ; magnified *= 10, scale++) {
             digits = digits * 10 + ((fraction * 10) >>> point);
@@ -106,6 +104,20 @@ final class Grisu {
                 return new Decimal(nearest(digits, fraction, one, interval * magnified, distance * magnified), scale);
             }
         }
+    }
+
+    /** For a fraction that is within the interval already: leaves off as many of the whole part's last digits as are too. */
+    private static Decimal dropDigits(long whole, long fraction, long interval, long distance, int point) {
+        long digits = whole;
+        long rest = fraction;
+        long unit = 1L << point;
+        int scale = 0;
+        for (; digits >= 10 && !isBelow(interval, rest + digits % 10 * unit); scale--) {
+            rest += digits % 10 * unit;
+            digits /= 10;
+            unit *= 10;
+        }
+        return new Decimal(nearest(digits, rest, unit, interval, distance), scale);
     }
 
     /** Lowers the last digit while that stays within the interval and comes closer to the double. */

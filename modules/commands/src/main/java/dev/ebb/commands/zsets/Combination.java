@@ -20,8 +20,9 @@ enum Combination {
                     return true;
                 });
             }
+            List<Slice> all = names.all();
             int number = 0;
-            while (number < names.size() && visitor.visit(names.all().get(number), totals.scores[number])) {
+            while (number < all.size() && visitor.visit(all.get(number), totals.scores[number])) {
                 number++;
             }
         }

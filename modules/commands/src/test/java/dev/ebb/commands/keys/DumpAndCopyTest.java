@@ -133,7 +133,12 @@ class DumpAndCopyTest {
         node.call("DEL k");
         node.expect("COPY copy k -> 1");
         node.expect("COPY k copy REPLACE -> 1");
-        node.call("DEL k");
+        node.expect("COPY copy k DB 1 -> 1");
+        node.call("DEL k copy");
+        node.call("SELECT 1");
+        node.expect("COPY k copy DB 0 -> 1");
+        node.call("FLUSHDB");
+        node.call("SELECT 0");
         node.runChores();
 
         assertThat(digestOf("copy")).isEqualTo(digest);

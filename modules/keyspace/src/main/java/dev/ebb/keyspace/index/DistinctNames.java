@@ -1,12 +1,16 @@
 package dev.ebb.keyspace.index;
 
 import dev.ebb.base.bytes.Slice;
+import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Copies of names on the heap, each kept once and numbered in the order that they came. It gathers the members of a union.
- * Unlike a {@code LinkedHashSet}, it copies only a name that is new, and makes no other object for it.
+ * Unlike a {@code LinkedHashSet}, it makes no object for a name: their bytes share chunks, which spares the garbage
+ * collector most of the work of a large union.
  *
  * <pre>
  * slot  | the upper half of the name's hash: 32 bits | its number + 1: 32 bits |   0 when empty
@@ -14,10 +18,20 @@ import java.util.List;
  */
 public final class DistinctNames {
     private static final int MIN_SLOTS = 32;
+    private static final int PLACE_INTS = 3;
+    private static final int MIN_CHUNK_BYTES = 256;
+    private static final int MAX_CHUNK_BYTES = 64 * 1024;
     private static final long HASH_BITS = -1L << Integer.SIZE;
 
     private final SeededHash hasher;
-    private final List<Slice> names = new ArrayList<>();
+    private final List<byte[]> chunks = new ArrayList<>();
+    private final Slice probe = new Slice();
+    private byte[] chunk = {};
+    private int usedBytes;
+    private int size;
+
+    /** For each name: its chunk, its start there, and its length. */
+    private int[] places = new int[PLACE_INTS * MIN_SLOTS];
 
     /** Probed linearly, and at most half full. */
     private long[] slots = new long[MIN_SLOTS];
@@ -26,17 +40,23 @@ public final class DistinctNames {
         this.hasher = hasher;
     }
 
-    /** In the order of their numbers. */
+    /** In the order of their numbers. Each is a new view, which may be kept. */
     public List<Slice> all() {
-        return names;
-    }
+        return new AbstractList<>() {
+            @Override
+            public Slice get(int number) {
+                return name(Objects.checkIndex(number, size), new Slice());
+            }
 
-    public int size() {
-        return names.size();
+            @Override
+            public int size() {
+                return size;
+            }
+        };
     }
 
     public boolean contains(Slice name) {
-        return !names.isEmpty() && slots[seek(name, hasher.of(name) & HASH_BITS)] != 0;
+        return size > 0 && slots[seek(name, hasher.of(name) & HASH_BITS)] != 0;
     }
 
     /** Returns the name's number, which is the former size if the name is new. */
@@ -46,12 +66,12 @@ public final class DistinctNames {
         if (slots[at] != 0) {
             return (int) slots[at] - 1;
         }
-        names.add(name.copy());
-        slots[at] = hash | names.size();
-        if (names.size() > slots.length / 2) {
+        keep(name);
+        slots[at] = hash | size;
+        if (size > slots.length / 2) {
             grow();
         }
-        return names.size() - 1;
+        return size - 1;
     }
 
     /** The slot that has the name, or else the empty one that would. */
@@ -59,10 +79,33 @@ public final class DistinctNames {
         int at = home(hash);
         while (slots[at] != 0
                 && ((slots[at] & HASH_BITS) != hash
-                        || !names.get((int) slots[at] - 1).equals(name))) {
+                        || !name((int) slots[at] - 1, probe).equals(name))) {
             at = after(at);
         }
         return at;
+    }
+
+    private Slice name(int number, Slice view) {
+        int at = PLACE_INTS * number;
+        return view.wrap(chunks.get(places[at]), places[at + 1], places[at + 2]);
+    }
+
+    private void keep(Slice name) {
+        if (chunks.isEmpty() || name.length() > chunk.length - usedBytes) {
+            int doubled = 2 * Math.min(chunk.length, MAX_CHUNK_BYTES / 2);
+            chunk = new byte[Math.max(name.length(), Math.max(MIN_CHUNK_BYTES, doubled))];
+            chunks.add(chunk);
+            usedBytes = 0;
+        }
+        int at = PLACE_INTS * size++;
+        if (at == places.length) {
+            places = Arrays.copyOf(places, 2 * at);
+        }
+        places[at] = chunks.size() - 1;
+        places[at + 1] = usedBytes;
+        places[at + 2] = name.length();
+        name.copyTo(chunk, usedBytes);
+        usedBytes += name.length();
     }
 
     private void grow() {
