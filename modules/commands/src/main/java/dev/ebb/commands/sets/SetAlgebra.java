@@ -1,6 +1,7 @@
 package dev.ebb.commands.sets;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.sets.SetValue;
 import java.util.ArrayList;
@@ -21,6 +22,26 @@ final class SetAlgebra {
     static List<Slice> union(List<@Nullable SetValue> sets, DistinctNames names) {
         present(sets).forEach(set -> set.forEach(names::add));
         return names.all();
+    }
+
+    /** Whether their union is sure to be too large to be packed. */
+    static boolean isUnionLarge(List<@Nullable SetValue> sets, Packing packing) {
+        return present(sets).stream()
+                .anyMatch(set -> !packing.allowsIntegerSet(set.size()) && !packing.set.allow(set.size(), 0));
+    }
+
+    /**
+     * Builds a {@linkplain #isUnionLarge large} union in a new set, whose own index finds the repeats. Gathering it on the
+     * heap first would double the time. The guess at its size is one that wastes little if the sets are all alike.
+     */
+    static void fillWithUnion(SetValue target, List<@Nullable SetValue> sets) {
+        List<SetValue> bySize = present(sets);
+        bySize.sort(Comparator.comparingLong(SetValue::size).reversed());
+        SetValue largest = bySize.get(0);
+        List<SetValue> others = bySize.subList(1, bySize.size());
+        target.fill(
+                largest, largest.size() + (others.isEmpty() ? 0 : others.get(0).size() / 2));
+        others.forEach(other -> other.forEach(target::add));
     }
 
     /** Much smaller sets are read once, so that many of them don't each cost a look-up for every member. */

@@ -109,6 +109,12 @@ public final class SetAlgebraCommands {
         if (IntegerAlgebra.suits(sets)) {
             long[] numbers = operation.ofIntegers(sets);
             store(call, numbers.length, set -> set.fill(numbers), event);
+        } else if (operation == Operation.UNION
+                && SetAlgebra.isUnionLarge(sets, call.keyspace().packing())
+                && !call.wordsFrom(2).contains(call.word(1))) {
+            SetValue target = call.database().create(call.word(1), SetValue.TYPE, event);
+            SetAlgebra.fillWithUnion(target, sets);
+            call.reply().integer(target.size());
         } else {
             List<Slice> members = operation.ofStrings(call, sets);
             store(call, members.size(), set -> set.fill(members), event);

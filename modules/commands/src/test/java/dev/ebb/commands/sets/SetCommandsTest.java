@@ -33,7 +33,7 @@ class SetCommandsTest {
             List<Set<String>> sets = new ArrayList<>();
             for (String key : List.of("a", "b", "c")) {
                 Set<String> members = new HashSet<>();
-                random.longs(random.nextInt(30), -15, 15)
+                random.longs(random.nextInt(50), -15, 15)
                         .forEach(n -> members.add(prefix + n * n * n * n * n * n * n * n * n));
                 members.forEach(member -> node.ask("SADD", key, member));
                 sets.add(members);
@@ -41,6 +41,8 @@ class SetCommandsTest {
             assertCombines("SUNION", sets, Set::addAll);
             assertCombines("SINTER", sets, Set::retainAll);
             assertCombines("SDIFF", sets, Set::removeAll);
+            node.expect("SUNIONSTORE b a b c -> "
+                    + node.ask("SUNION", "a", "b", "c").items().size());
         }
     }
 

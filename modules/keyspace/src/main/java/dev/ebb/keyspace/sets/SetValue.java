@@ -133,6 +133,15 @@ public final class SetValue extends Value implements Sampled<Slice> {
         }
     }
 
+    /**
+     * Likewise with the members of a set that is too large to be packed.
+     *
+     * @param expectedSize how large this set is likely to get
+     */
+    public void fill(SetValue source, long expectedSize) {
+        link(expectedSize, source::forEach);
+    }
+
     /** Whether it is stored as integers in order. */
     public boolean isIntegerSet() {
         return form() == Form.INTSET;
@@ -235,7 +244,7 @@ public final class SetValue extends Value implements Sampled<Slice> {
     @Override
     protected void copyLinked(Value source) {
         SetValue original = (SetValue) source;
-        link(original.size(), original::forEach);
+        fill(original, original.size());
     }
 
     private Form form() {
