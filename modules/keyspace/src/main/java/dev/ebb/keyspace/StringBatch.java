@@ -7,8 +7,8 @@ import dev.ebb.keyspace.store.Table;
 import java.util.function.IntConsumer;
 
 /**
- * Stores the strings of a snapshot, many at a time. It has the outcome of a quiet {@link Database#put} of each, in less
- * than half the time: the keys' cache misses overlap, each is hashed once, and none is opened in a scope.
+ * Stores the strings of a snapshot, many at a time. It has the outcome of a quiet {@link Database#put} of each, with less
+ * work: the keys' cache misses overlap, each is hashed once, and none is opened in a scope.
  */
 public final class StringBatch {
     public static final int MAX_KEYS = 64;
@@ -58,6 +58,9 @@ public final class StringBatch {
     private void warm(Table table, Source strings) {
         for (int i = 0; i < strings.size(); i++) {
             hashes[i] = table.hashOf(strings.key(i));
+        }
+        // The index's directory misses the cache too, and only in a tight loop do those misses overlap.
+        for (int i = 0; i < strings.size(); i++) {
             slots[i] = table.searchStart(hashes[i]);
         }
         memory.touch(slots, strings.size(), SEARCHED_BYTES);

@@ -9,6 +9,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.TestKeyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.rdb.format.Crc64;
+import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -90,6 +91,23 @@ class RdbLoadTest {
 
         assertThat(node.data.strings()).containsOnlyKeys("0/k");
         assertThat(node.data.keyspace.memory().usedBytes()).isLessThan(1000);
+    }
+
+    @Test
+    void theLastOfARepeatedKeyCounts() throws IOException {
+        RdbOutput file = new RdbOutput();
+        file.append("REDIS0004");
+        for (String key : List.of("first", "twice", "twice", "last")) {
+            file.append(0);
+            file.string(key);
+            file.string("at byte " + file.size());
+        }
+        file.append(Opcode.END);
+
+        node.load(file.toBytes());
+
+        assertThat(node.data.keyspace.size()).isEqualTo(3);
+        assertThat(node.data.get("twice")).isEqualTo("at byte 52");
     }
 
     @Test
