@@ -130,6 +130,30 @@ class EvalTest {
     }
 
     @Test
+    void aFewOperationsOnALongStringLetAKillThrough() {
+        TestClient other = node.connect();
+        lua.whileBusy(() -> other.call("SCRIPT KILL"));
+        addSlowCommand();
+        for (String operation : List.of(
+                "x = s + 1",
+                "x = -s",
+                "x = s ^ 2",
+                "x = s == x",
+                "x = t[s]",
+                "t[s] = 1",
+                "for i = s, 0 do end",
+                "tonumber(s)",
+                "math.max(1, s)",
+                "table.sort({s, s})",
+                "collectgarbage('count')")) {
+            String script = "local s, t, x = ('1'):rep(1e5), {} redis.call('slow') for i = 1, 2 do %s end";
+            assertThat(lua.eval(script.formatted(operation)))
+                    .as(operation)
+                    .isEqualTo("-ERR Script killed by user with SCRIPT KILL...");
+        }
+    }
+
+    @Test
     void aScriptThatHasWrittenCannotBeKilledAndItsClockStandsStill() {
         TestClient other = node.connect();
         List<String> answers = new ArrayList<>();

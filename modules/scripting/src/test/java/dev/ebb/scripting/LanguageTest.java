@@ -37,6 +37,8 @@ class LanguageTest {
                 local t = setmetatable({}, {__index = function(_, k) return k * 2 end}) local i = 2 return t[i + 1] --> 6
                 local a = 1 a = a + 1 return a.b --> -ERR user_script:1: attempt to index local 'a' (a number value)
                 local t = {} for i = 1, 0, -0.5 do t[#t + 1] = i * 2 end return t --> [2, 1, 0]
+                local n = 0 for i = '1', ' 0x3 ' do n = n + i end return n --> 6
+                for i = 1, 'x' do end --> -ERR user_script:1: 'for' limit must be a number
                 """);
     }
 
@@ -52,6 +54,42 @@ class LanguageTest {
                 """);
         assertThat(lua.eval("local t = {" + "7,".repeat(26_000) + "8} return {#t, t[26001]}"))
                 .isEqualTo("[26001, 8]");
+    }
+
+    @Test
+    void aConstructedListReachesItsLastItemPastAnyNil() {
+        lua.expect("""
+                return {#{1, nil, 3}, #{nil, nil, 3}, #{1, 2, 3, nil, 5, 6}, #{1, nil}} --> [3, 3, 6, 1]
+                local t = {pcall(function() return nil, 'why' end)} return (select(3, unpack(t))) --> "why"
+                local function f(...) return #arg end return f(1, nil, 3) --> 3
+                local t = {1, nil, 3} table.insert(t, 4) t[#t + 1] = 5 return {#t, t[4], t[5]} --> [5, 4, 5]
+                local t = {1, nil, 3} t[3] = nil return #t --> 1
+                """);
+    }
+
+    @Test
+    void aConstructorKeepsANumberedFieldBesideManyItems() {
+        assertThat(lua.eval("local t = {[60] = 'x', " + "1,".repeat(50) + "} return {t[60], #t}"))
+                .isEqualTo("[\"x\", 50]");
+    }
+
+    @Test
+    void aWeakTableCanBeEmptiedDuringATraversal() {
+        lua.expect("""
+                local n, keys = 0, {} for _, mode in ipairs{'k', 'v', 'kv'} do local t = setmetatable({}, {__mode = mode}) \
+                for i = 1, 100 do keys[i] = keys[i] or {} t[keys[i]] = i t['k' .. i] = keys[i] end \
+                for k in pairs(t) do t[k] = nil n = n + 1 end end return n --> 600
+                """);
+    }
+
+    @Test
+    void theLevelOfAnErrorCountsBuiltInFunctions() {
+        lua.expect("""
+                return {pcall(error, 'x')} --> [nil, "x"]
+                return {pcall(function() error('x', 2) end)} --> [nil, "x"]
+                return {pcall(function() error('x', 3) end)} --> [nil, "user_script:1: x"]
+                pcall(error) error('x') --> -ERR user_script:1: x
+                """);
     }
 
     @Test

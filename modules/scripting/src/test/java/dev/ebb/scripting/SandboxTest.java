@@ -28,6 +28,8 @@ class SandboxTest {
     void whatScriptsShareCannotBeChanged() {
         for (String change : List.of(
                 "x = 1",
+                "_ENV = {}",
+                "(function() _ENV = {} end)()",
                 "redis.call = nil",
                 "rawset(_G, 'x', 1)",
                 "table.insert(string, 1)",
@@ -67,6 +69,22 @@ class SandboxTest {
             assertThat(lua.eval(growth)).as(growth).isEqualTo(NO_MEMORY);
         }
         lua.expect("for i = 1, 1e4 do local garbage = {('x'):rep(1000)} end return 'fits' --> \"fits\"");
+    }
+
+    @Test
+    void memoryCountsThoughNoVariableHoldsIt() {
+        lua.node.configure("lua-memory-limit 1mb");
+        for (String descent : List.of(
+                "f(big())",
+                "pcall(f, big())",
+                "string.gsub('a', 'a', f, 1, big())",
+                "xpcall(function() error(big(), 0) end, f)",
+                "local t = {1, 2, big()} table.sort(t, function() if t[3] then t[3] = nil f() end end)",
+                "local t = {} for i = 1, 2e4 do t[i] = true end for i = 1, 2e4 do t[i] = nil end f()")) {
+            String script = "local n = 0 local function big() return ('x'):rep(1e5) end "
+                    + "local function f() n = n + 1 if n < 30 then " + descent + " end end f()";
+            assertThat(lua.eval(script)).as(descent).isEqualTo(NO_MEMORY);
+        }
     }
 
     @Test

@@ -122,7 +122,14 @@ public final class TableFunctions {
         meter.hold((long) Long.BYTES * table.rawlen());
         LuaValue[] values = new LuaValue[table.rawlen()];
         Arrays.setAll(values, i -> table.rawget(i + 1));
-        mergeSort(values.clone(), values, 0, values.length, isLess);
+        LuaValue[] scratch = values.clone();
+        // A comparison may empty the table, and then each value is in only one of the arrays.
+        meter.pin(LuaValue.varargsOf(values, LuaValue.varargsOf(scratch)));
+        try {
+            mergeSort(scratch, values, 0, values.length, isLess);
+        } finally {
+            meter.unpin();
+        }
         for (int i = 0; i < values.length; i++) {
             table.rawset(i + 1, values[i]);
         }

@@ -25,12 +25,20 @@ public final class Builtin extends VarArgFunction {
 
     @Override
     public Varargs invoke(Varargs values) {
-        return run(ValueLists.toArray(values), 0, values.narg());
+        meter.pin(values);
+        try {
+            return run(ValueLists.toArray(values), 0, values.narg());
+        } finally {
+            meter.unpin();
+        }
     }
 
     /** Takes its arguments from part of an array, such as the caller's registers. */
     Varargs run(LuaValue[] values, int from, int count) {
         meter.step();
+        for (int i = from; i < from + count; i++) {
+            meter.read(values[i]);
+        }
         long held = meter.held();
         Varargs results;
         try {

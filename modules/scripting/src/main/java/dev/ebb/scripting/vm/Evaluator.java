@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.Lua;
 import org.luaj.vm2.LuaError;
 import org.luaj.vm2.LuaNil;
+import org.luaj.vm2.LuaNumber;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Prototype;
 import org.luaj.vm2.Upvaldesc;
@@ -18,8 +19,8 @@ import org.luaj.vm2.Varargs;
  * plus one, and 0 stands for an open list: a call or {@code ...} leaves all its values, however many, to the next
  * instruction, which takes them after its own registers.
  *
- * <p>Only a call or a backward jump can make a script run for long, so the meter's steps are taken there: as many as
- * the function or the loop has instructions.
+ * <p>The meter's steps are taken at each call and backward jump, as many as the function or the loop has instructions.
+ * An instruction that reads a long string takes more.
  */
 final class Evaluator {
     /** Where an error first met Lua code, and what was wrong with the operands there, if anything. */
@@ -48,8 +49,13 @@ final class Evaluator {
     }
 
     Varargs call(Closure function, Varargs arguments) {
-        frames.push(function).takeArguments(arguments);
-        return run();
+        meter.pin(arguments);
+        try {
+            frames.push(function).takeArguments(arguments);
+            return run();
+        } finally {
+            meter.unpin();
+        }
     }
 
     /** Runs the innermost call, and then the tail calls that take its place. */
@@ -111,7 +117,7 @@ final class Evaluator {
                 }
                 case Lua.OP_FORLOOP -> pc += count(frame, a) ? jump(instruction) : 0;
                 case Lua.OP_GETTABUP ->
-                    frame.set(a, operators.index(frame.closure().upvalues[b].get(), frame.operand(c)));
+                    frame.set(a, operators.index(frame.closure().upvalues[b].get(), read(frame, c)));
                 case Lua.OP_GETTABLE -> frame.set(a, index(frame, b, c));
                 case Lua.OP_SETTABLE -> assign(frame, a, b, frame.operand(c));
                 case Lua.OP_CALL -> deliver(frame, a, c - 1, call(frame, a, b - 1));
@@ -143,24 +149,24 @@ final class Evaluator {
             case Lua.OP_SETUPVAL -> frame.closure().upvalues[b].set(frame.get(a));
             case Lua.OP_SETTABUP -> {
                 meter.charge(Meter.SLOT_BYTES);
-                frame.closure().upvalues[a].get().set(frame.operand(b), frame.operand(c));
+                frame.closure().upvalues[a].get().set(read(frame, b), frame.operand(c));
             }
             case Lua.OP_SELF -> {
                 LuaValue object = frame.get(b);
-                frame.set(a, operators.index(object, frame.operand(c)));
+                frame.set(a, operators.index(object, read(frame, c)));
                 frame.set(a + 1, object);
             }
             case Lua.OP_NEWTABLE -> {
                 meter.charge(Meter.TABLE_BYTES);
-                frame.set(a, new ScriptTable(b, c));
+                frame.set(a, new ScriptTable(tableSize(b), tableSize(c)));
             }
             case Lua.OP_SETLIST -> {
                 // A batch's number that is too large for C stands in place of the next instruction.
                 setList(frame, a, b, c == 0 ? frame.closure().prototype.code[frame.pc + 1] : c);
                 return c == 0 ? 1 : 0;
             }
-            case Lua.OP_POW -> frame.set(a, Operators.calculate(Lua.OP_POW, frame.operand(b), frame.operand(c)));
-            case Lua.OP_UNM -> frame.set(a, Operators.negate(frame.get(b)));
+            case Lua.OP_POW -> frame.set(a, Operators.calculate(Lua.OP_POW, read(frame, b), read(frame, c)));
+            case Lua.OP_UNM -> frame.set(a, Operators.negate(read(frame, b)));
             case Lua.OP_NOT -> frame.set(a, LuaValue.valueOf(!Operators.isTrue(frame.peek(b))));
             case Lua.OP_LEN -> frame.set(a, frame.get(b).len());
             case Lua.OP_CONCAT -> frame.set(a, operators.concatenate(frame.boxed(b, c - b + 1), b, c));
@@ -191,8 +197,15 @@ final class Evaluator {
         return 0;
     }
 
+    /** An operand that will be compared, hashed or taken for a number. */
+    private LuaValue read(Frame frame, int operand) {
+        LuaValue value = frame.operand(operand);
+        meter.read(value);
+        return value;
+    }
+
     /** Stores the result of arithmetic. NaN may mean that an operand was no number, so that is worked out afresh. */
-    private static void calculated(Frame frame, int instruction, double result) {
+    private void calculated(Frame frame, int instruction, double result) {
         if (Double.isNaN(result)) {
             calculateWithValues(frame, instruction);
         } else {
@@ -201,20 +214,20 @@ final class Evaluator {
         }
     }
 
-    private static void calculateWithValues(Frame frame, int instruction) {
-        LuaValue left = frame.operand(Lua.GETARG_B(instruction));
-        LuaValue right = frame.operand(Lua.GETARG_C(instruction));
+    private void calculateWithValues(Frame frame, int instruction) {
+        LuaValue left = read(frame, Lua.GETARG_B(instruction));
+        LuaValue right = read(frame, Lua.GETARG_C(instruction));
         frame.set(Lua.GETARG_A(instruction), Operators.calculate(Lua.GET_OPCODE(instruction), left, right));
     }
 
-    private static boolean compare(Frame frame, int instruction) {
+    private boolean compare(Frame frame, int instruction) {
         int opcode = Lua.GET_OPCODE(instruction);
         int left = Lua.GETARG_B(instruction);
         int right = Lua.GETARG_C(instruction);
         double x = frame.number(left);
         double y = frame.number(right);
         if (Double.isNaN(x) || Double.isNaN(y)) {
-            return Operators.compare(opcode, frame.operand(left), frame.operand(right));
+            return Operators.compare(opcode, read(frame, left), read(frame, right));
         }
         return x == y ? opcode != Lua.OP_LT : x < y && opcode != Lua.OP_EQ;
     }
@@ -223,7 +236,7 @@ final class Evaluator {
         double number = frame.number(key);
         return number == (int) number && frame.peek(container) instanceof ScriptTable table
                 ? table.get((int) number)
-                : operators.index(frame.get(container), frame.operand(key));
+                : operators.index(frame.get(container), read(frame, key));
     }
 
     private void assign(Frame frame, int container, int key, LuaValue value) {
@@ -232,7 +245,7 @@ final class Evaluator {
         if (number == (int) number && frame.peek(container) instanceof ScriptTable table) {
             table.set((int) number, value);
         } else {
-            frame.get(container).set(frame.operand(key), value);
+            frame.get(container).set(read(frame, key), value);
         }
     }
 
@@ -290,19 +303,20 @@ final class Evaluator {
     }
 
     /** A numeric {@code for} has four registers: its counter, limit and step, and the variable that its body sees. */
-    private static void beginCounting(Frame frame, int counter) {
-        double start = frame.get(counter)
-                .checknumber("'for' initial value must be a number")
-                .todouble();
-        double limit = frame.get(counter + 1)
-                .checknumber("'for' limit must be a number")
-                .todouble();
-        double step = frame.get(counter + 2)
-                .checknumber("'for' step must be a number")
-                .todouble();
+    private void beginCounting(Frame frame, int counter) {
+        double start = loopNumber(read(frame, counter), "initial value");
+        double limit = loopNumber(read(frame, counter + 1), "limit");
+        double step = loopNumber(read(frame, counter + 2), "step");
         frame.setNumber(counter, start - step);
         frame.setNumber(counter + 1, limit);
         frame.setNumber(counter + 2, step);
+    }
+
+    private static double loopNumber(LuaValue value, String role) {
+        if (NumberText.coerce(value) instanceof LuaNumber number) {
+            return Operators.toDouble(number);
+        }
+        throw ScriptError.of("'for' " + role + " must be a number");
     }
 
     /** Advances a numeric {@code for}, and returns whether its body is to run again. */
@@ -317,17 +331,15 @@ final class Evaluator {
 
     /** Adds a batch of a constructor's items, which follow the table's register. A count of 0 is an open list. */
     private void setList(Frame frame, int register, int count, int batch) {
-        LuaValue table = frame.get(register);
-        int offset = (batch - 1) * Lua.LFIELDS_PER_FLUSH;
         Varargs items = list(frame, register + 1, count == 0 ? OPEN : count);
-        int length = items.narg();
-        meter.charge((long) Meter.SLOT_BYTES * length);
-        if (count > 0) {
-            table.presize(offset + count);
-        }
-        for (int i = 1; i <= length; i++) {
-            table.rawset(offset + i, items.arg(i));
-        }
+        meter.charge((long) Meter.SLOT_BYTES * items.narg());
+        ((ScriptTable) frame.get(register)).setItems((batch - 1) * Lua.LFIELDS_PER_FLUSH, items);
+    }
+
+    /** The compiler rounds a constructor's size up to a tiny float, whose last three bits are the fraction. */
+    private static int tableSize(int encoded) {
+        int exponent = encoded >> 3;
+        return exponent == 0 ? encoded : (8 + (encoded & 7)) << (exponent - 1);
     }
 
     private Closure newClosure(Frame frame, int index) {

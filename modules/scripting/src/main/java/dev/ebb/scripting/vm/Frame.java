@@ -21,6 +21,9 @@ final class Frame {
     /** The instruction that is running. */
     int pc;
 
+    /** How many built-in functions, such as {@code pcall}, stand between this call and the next. */
+    int builtinsInside;
+
     Varargs varargs = LuaValue.NONE;
 
     /** The values that the last instruction has left for the next, which stand for the registers from {@link #openAt}. */
@@ -47,6 +50,7 @@ final class Frame {
         constants = function.k;
         size = function.maxstacksize;
         pc = 0;
+        builtinsInside = 0;
     }
 
     /** Lets go of all that the call held. */
@@ -76,7 +80,10 @@ final class Frame {
         Prototype function = closure().prototype;
         store(0, function.numparams, arguments);
         if (function.is_vararg != 0) {
-            varargs = arguments.subargs(function.numparams + 1);
+            // A mere view of the rest would keep the named arguments alive, where no measurement sees them.
+            varargs = function.numparams == 0
+                    ? arguments
+                    : LuaValue.varargsOf(ValueLists.toArray(arguments.subargs(function.numparams + 1)));
         }
     }
 

@@ -28,9 +28,10 @@ final class HeapCensus {
 
     private HeapCensus() {}
 
-    static long of(Frames frames, Varargs arguments) {
+    static long of(Frames frames, Varargs arguments, Iterable<Varargs> pinned) {
         HeapCensus census = new HeapCensus();
         census.countAll(arguments);
+        pinned.forEach(census::countShared);
         for (int level = 1; level <= frames.depth(); level++) {
             Frame frame = frames.at(level);
             census.count(frame.closure());
@@ -48,6 +49,16 @@ final class HeapCensus {
     private void countAll(Varargs values) {
         for (int i = values.narg(); i > 0; i--) {
             count(values.arg(i));
+        }
+    }
+
+    /** Pinned values are usually held elsewhere too, so this skips those that would be counted twice. */
+    private void countShared(Varargs values) {
+        for (int i = values.narg(); i > 0; i--) {
+            LuaValue value = values.arg(i);
+            if (value.istable() || value.isfunction() || Meter.textBytes(value) >= SHARED_STRING_BYTES) {
+                count(value);
+            }
         }
     }
 
@@ -69,12 +80,14 @@ final class HeapCensus {
         if (value instanceof ScriptTable table) {
             bytes += table.longKeyBytes();
             count(table.getmetatable());
+            long least = bytes + table.capacityBytes();
             for (Varargs pair = table.next(LuaValue.NIL); !pair.isnil(1); pair = table.next(pair.arg1())) {
                 if (!pair.arg1().isinttype()) {
                     count(pair.arg1());
                 }
                 count(pair.arg(2));
             }
+            bytes = Math.max(bytes, least);
         } else if (value instanceof Closure closure) {
             for (Upvalue variable : closure.upvalues) {
                 count(variable.get());

@@ -5,7 +5,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.luaj.vm2.Lua;
 import org.luaj.vm2.LuaString;
-import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Prototype;
 import org.luaj.vm2.Varargs;
@@ -94,10 +93,8 @@ final class ImplicitArg {
         if (frame.closure().prototype.is_vararg == WANTS_TABLE) {
             Varargs extra = frame.varargs;
             meter.charge(Meter.TABLE_BYTES + (long) Meter.SLOT_BYTES * extra.narg());
-            LuaTable table = new ScriptTable(extra.narg(), 1);
-            for (int i = 1; i <= extra.narg(); i++) {
-                table.rawset(i, extra.arg(i));
-            }
+            ScriptTable table = new ScriptTable(extra.narg(), 1);
+            table.setItems(0, extra);
             table.rawset(COUNT, LuaValue.valueOf(extra.narg()));
             frame.set(frame.closure().prototype.numparams, table);
         }

@@ -69,7 +69,7 @@ public final class Machine {
 
     /** Replaces the globals of a chunk, and with them those of every function that it has made. */
     public static void setGlobals(Closure chunk, LuaTable globals) {
-        chunk.upvalues[0].set(globals);
+        chunk.upvalues[0].replaceGlobals(globals);
     }
 
     /** Comes before each script. */
@@ -88,11 +88,18 @@ public final class Machine {
         if (!function.isfunction() && !function.metatag(LuaValue.CALL).isfunction()) {
             throw ScriptError.of("attempt to call a " + function.typename() + " value");
         }
-        callbackDepth++;
+        countCallback(1);
         try {
             return function.invoke(arguments);
         } finally {
-            callbackDepth--;
+            countCallback(-1);
+        }
+    }
+
+    private void countCallback(int change) {
+        callbackDepth += change;
+        if (frames.depth() > 0) {
+            frames.at(1).builtinsInside += change;
         }
     }
 
@@ -117,14 +124,25 @@ public final class Machine {
         }
     }
 
-    /** The start of an error message, such as {@code user_script:3: }, for the Lua function so many levels up. */
+    /**
+     * The start of an error message, such as {@code user_script:3: }, for the function so many levels up. It is empty if
+     * that is a built-in function.
+     */
     public String position(int level) {
-        return level < 1 || level > frames.depth() ? "" : frames.at(level).position();
+        int reached = 0;
+        for (int i = 1; i <= frames.depth() && reached < level; i++) {
+            reached += frames.at(i).builtinsInside + 1;
+            if (reached == level) {
+                return frames.at(i).position();
+            }
+        }
+        return "";
     }
 
     /** Lua's {@code <}. */
     public boolean isLess(LuaValue left, LuaValue right) {
         if ((left instanceof LuaNumber && right instanceof LuaNumber) || (Strings.is(left) && Strings.is(right))) {
+            meter.read(left);
             return Operators.isLess(left, right);
         }
         if (left.type() != right.type() || left.metatag(LuaValue.LT).isnil()) {

@@ -1,5 +1,7 @@
 package dev.ebb.scripting.vm;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
@@ -23,6 +25,7 @@ public final class Meter {
 
     private final Frames frames;
     private final Runnable pulse;
+    private final Deque<Varargs> pinned = new ArrayDeque<>();
     private long stepsLeft = STEPS_PER_PULSE;
     private long limit;
     private long allowance;
@@ -52,6 +55,13 @@ public final class Meter {
         }
     }
 
+    /** For an operation that may read all of a value, which takes long if that is a long string. */
+    void read(LuaValue value) {
+        if (textBytes(value) >= BYTES_PER_STEP) {
+            steps(textBytes(value) / BYTES_PER_STEP);
+        }
+    }
+
     /** For memory that the script will be able to reach. */
     public void charge(long bytes) {
         stepsLeft -= bytes / BYTES_PER_STEP;
@@ -72,9 +82,20 @@ public final class Meter {
         arguments = scriptArguments;
     }
 
-    /** How much the script can reach now. */
+    /** Counts values that Java holds while Lua code runs, which may drop its own references to them. */
+    public void pin(Varargs values) {
+        pinned.push(values);
+    }
+
+    /** Undoes the latest {@link #pin}. */
+    public void unpin() {
+        pinned.pop();
+    }
+
+    /** How much the script can reach now. Finding out may take long, so the next step brings a pulse. */
     public long measure() {
-        return HeapCensus.of(frames, arguments);
+        stepsLeft = 0;
+        return HeapCensus.of(frames, arguments, pinned);
     }
 
     long held() {
@@ -91,6 +112,7 @@ public final class Meter {
 
     void begin(long limitBytes) {
         held = 0;
+        pinned.clear();
         // The allowance carries over, as a library's variables can grow a little in each call.
         if (limit != limitBytes) {
             limit = limitBytes;

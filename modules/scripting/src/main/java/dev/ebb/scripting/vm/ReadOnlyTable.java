@@ -99,7 +99,7 @@ public final class ReadOnlyTable extends ScriptTable {
     }
 
     @Override
-    public LuaValue setmetatable(LuaValue metatable) {
+    public LuaValue setmetatable(@Nullable LuaValue metatable) {
         throw refusal();
     }
 
@@ -115,7 +115,7 @@ public final class ReadOnlyTable extends ScriptTable {
         return name.hashCode() & (BUCKETS - 1);
     }
 
-    private static ScriptError refusal() {
+    static ScriptError refusal() {
         return ScriptError.of("Attempt to modify a readonly table");
     }
 }

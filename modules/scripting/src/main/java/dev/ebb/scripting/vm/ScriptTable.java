@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.LuaInteger;
+import org.luaj.vm2.LuaNil;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
@@ -21,8 +22,13 @@ public class ScriptTable extends LuaTable {
     private static final int LONG_KEY_BYTES = 32;
 
     private static final int MAX_CALL_CHAIN = 8;
+    private static final int ITEM_BYTES = 4;
+    private static final int BUCKET_BYTES = 16;
 
     private @Nullable LongKeys longKeys;
+
+    /** Where the list ends, if it was constructed with a nil among its items. Otherwise 0. */
+    private int endOfListWithHoles;
 
     public ScriptTable() {}
 
@@ -51,6 +57,40 @@ public class ScriptTable extends LuaTable {
             longKeys = new LongKeys();
         }
         longKeys.put((LuaString) key, value);
+    }
+
+    /** Stores a constructor's items, after so many earlier ones. */
+    void setItems(int earlier, Varargs items) {
+        int count = items.narg();
+        for (int i = 1; i <= count; i++) {
+            LuaValue item = items.arg(i);
+            rawset(earlier + i, item);
+            if (endOfListWithHoles > 0 || item instanceof LuaNil) {
+                endOfListWithHoles = earlier + i;
+            }
+        }
+    }
+
+    /**
+     * The length of a list with holes may be the index before any of them. But Lua finds the last item of one such as
+     * {@code {1, nil, 3}}, and scripts rely on that in {@code unpack({...})}.
+     */
+    @Override
+    public int rawlen() {
+        if (endOfListWithHoles == 0 || rawget(endOfListWithHoles).isnil()) {
+            return super.rawlen();
+        }
+        while (!rawget(endOfListWithHoles + 1).isnil()) {
+            endOfListWithHoles++;
+        }
+        return endOfListWithHoles;
+    }
+
+    /** Ignores {@code __mode}, as LuaJ's weak tables fail a traversal that removes keys. Null removes the metatable. */
+    @Override
+    public LuaValue setmetatable(@Nullable LuaValue metatable) {
+        m_metatable = (LuaTable) metatable;
+        return this;
     }
 
     @Override
@@ -100,6 +140,11 @@ public class ScriptTable extends LuaTable {
             link = link.metatag(CALL);
         }
         return handler;
+    }
+
+    /** The least memory that the table takes, however many of its keys have been removed. */
+    long capacityBytes() {
+        return (long) ITEM_BYTES * getArrayLength() + (long) BUCKET_BYTES * getHashLength();
     }
 
     /** The memory that the table takes for its long keys, besides the keys and values themselves. */
