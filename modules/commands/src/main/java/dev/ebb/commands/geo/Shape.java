@@ -18,6 +18,8 @@ sealed interface Shape {
     double metersIfInside(Point center, Point point);
 
     record Circle(double reach, DistanceUnit unit) implements Shape {
+        private static final double MARGIN_METERS = 10;
+
         /** Reads a radius and a unit. */
         static Circle parse(Call call, int index) {
             double radius = call.real(index, "need numeric radius");
@@ -40,6 +42,11 @@ sealed interface Shape {
 
         @Override
         public double metersIfInside(Point center, Point point) {
+            // Latitude alone rules out many points, with no trigonometry. The margin leaves near ones to the exact
+            // formula.
+            if (center.metersNorthOrSouthTo(point) > reach + MARGIN_METERS) {
+                return Double.NaN;
+            }
             double meters = center.metersTo(point);
             return meters > reach ? Double.NaN : meters;
         }

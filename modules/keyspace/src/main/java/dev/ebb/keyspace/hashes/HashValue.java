@@ -213,13 +213,14 @@ public final class HashValue extends Value {
 
     @Override
     protected void copyLinked(Value source) {
-        StoredFields fields = ((HashValue) source).stored();
+        HashValue original = (HashValue) source;
+        StoredFields fields = original.stored();
         if (fields instanceof PackedFields small) {
             packed.copyFrom(small);
         } else {
             table.build(fields);
         }
-        entry.table().scheduleFields(entry.record(), earliestDeadlineMs());
+        entry.table().scheduleFields(entry.record(), original.entry.table().fieldsDueMs(original.entry.record()));
     }
 
     private StoredFields stored() {
