@@ -1,6 +1,7 @@
 package dev.ebb.consensus.ratis;
 
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.util.AwaitForSignal;
@@ -13,7 +14,9 @@ import org.apache.ratis.util.AwaitForSignal;
  * just before the wait, which would leave a write unsent until the next heartbeat.
  */
 final class FeedSignal extends AwaitForSignal {
-    private final Semaphore signals = new Semaphore(0);
+    /** It holds one signal at most, as a feed whose follower is down may take none for days. */
+    private final BlockingQueue<Boolean> signals = new ArrayBlockingQueue<>(1);
+
     private final LogAppender feed;
 
     FeedSignal(LogAppender feed) {
@@ -23,14 +26,13 @@ final class FeedSignal extends AwaitForSignal {
 
     @Override
     public void signal() {
-        signals.release();
+        signals.offer(true);
     }
 
     @Override
     public boolean await(long time, TimeUnit unit) throws InterruptedException {
         long waitMs = unit.toMillis(time);
-        while (waitMs > 0 && signals.tryAcquire(waitMs, TimeUnit.MILLISECONDS)) {
-            signals.drainPermits();
+        while (waitMs > 0 && signals.poll(waitMs, TimeUnit.MILLISECONDS) != null) {
             if (feed.shouldSendAppendEntries()) {
                 return true;
             }
