@@ -23,6 +23,9 @@ final class ClientEviction {
     /** Clients may always hold this fraction of the buffers, so that they don't pay for a slow replica or disk. */
     private static final int GUARANTEED_FRACTION = 4;
 
+    /** Beyond this fraction of a limit, the memory is left for what clients need. */
+    private static final int SPARED_FRACTION = 4;
+
     /** What clients keep on the heap is bounded whatever the directives say, as a full heap stops the server. */
     private static final long MAX_KEPT_BYTES = Runtime.getRuntime().maxMemory() / 2;
 
@@ -60,6 +63,13 @@ final class ClientEviction {
                 evictDownTo(MAX_KEPT_BYTES, Connection::keptBytes, "half of the Java heap");
             }
         }
+    }
+
+    /** Whether both limits are so far off that a client may take so many bytes only for speed. */
+    boolean canSpare(long bytes) {
+        long limitBytes = limit.get().bytesOf(maxMemory.getAsLong());
+        return (limitBytes == 0 || pooledBytes() + keptBytes + bytes <= limitBytes / SPARED_FRACTION)
+                && pool.usedBytes() + bytes <= pool.limitBytes() / SPARED_FRACTION;
     }
 
     /** Keeps within both directives, counting so many more bytes for a client that is about to take them. */

@@ -1,8 +1,6 @@
 package dev.ebb.server.clients;
 
-import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
-import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Command;
@@ -11,16 +9,12 @@ import dev.ebb.commands.Postponements;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.SessionState;
 import dev.ebb.commands.Suspension;
-import dev.ebb.commands.Transaction;
-import dev.ebb.commands.declaration.Group;
 import dev.ebb.resp.ProtocolException;
 import dev.ebb.resp.Request;
-import dev.ebb.resp.RequestReader;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,11 +50,6 @@ public final class Connection implements Peer {
     /** So that a client with no password can't fill the memory with errors that it never reads. */
     private static final int MAX_UNAUTHENTICATED_REPLY_BYTES = 1 << 20;
 
-    /** More input than this is likely to be a pipeline, whose keys are prefetched anyway. */
-    private static final int MAX_LONE_REQUEST_BYTES = 256;
-
-    private static final int MAX_IN_PLACE_BYTES = 128 * 1024;
-
     private enum State {
         OPEN,
         FINISHING,
@@ -71,8 +60,7 @@ public final class Connection implements Peer {
     private final Clients clients;
     private final Transport transport;
     private final Session session;
-    private final ByteChain input;
-    private final RequestReader reader;
+    private final Inbox inbox;
     private final Outbox outbox;
     private State state = State.OPEN;
     private @Nullable Consumer<Request> diversion;
@@ -88,9 +76,8 @@ public final class Connection implements Peer {
     Connection(Clients clients, Transport transport, ChunkPool buffers) {
         this.clients = clients;
         this.transport = transport;
-        input = new ByteChain(buffers, Purpose.REQUESTS);
-        reader = new RequestReader(input);
         session = clients.executor().newClient(this);
+        inbox = new Inbox(clients, session, buffers);
         outbox = new Outbox(session.replies().bytes(), transport);
         lastActiveMs = clients.nowMs();
     }
@@ -116,7 +103,7 @@ public final class Connection implements Peer {
      */
     public void receiveAmongOthers(ByteBuffer bytes) {
         if (take(bytes)) {
-            serveInput(input.size() <= MAX_LONE_REQUEST_BYTES && clients.batch().prefetchesIn(session.database()));
+            serveInput(inbox.looksLikeLoneRequest() && clients.batch().prefetchesIn(session.database()));
         }
     }
 
@@ -127,15 +114,7 @@ public final class Connection implements Peer {
      * @return that count. After 0, whatever the socket has is to be passed to {@link #receive}.
      */
     public int receiveInPlace(ToIntFunction<Slice> socket) {
-        if (state != State.OPEN || !fitsQueryLimit(MAX_IN_PLACE_BYTES)) {
-            return 0;
-        }
-        int count;
-        try {
-            count = input.appendFrom(MAX_IN_PLACE_BYTES, socket);
-        } catch (MemoryExhaustedException e) {
-            return 0;
-        }
+        int count = state == State.OPEN ? inbox.appendFrom(socket) : 0;
         if (count > 0) {
             noteArrival(count);
             serveInput(false);
@@ -177,7 +156,7 @@ public final class Connection implements Peer {
         }
         lastActiveMs = clients.nowMs();
         flushLater();
-        if (reader.pendingBytes() > 0) {
+        if (inbox.pendingBytes() > 0) {
             serveLater();
         }
     }
@@ -239,8 +218,8 @@ public final class Connection implements Peer {
     public void describe(Map<String, String> fields) {
         fields.put("fd", Integer.toString(transport.descriptor()));
         fields.put("idle", Long.toString((clients.nowMs() - lastActiveMs) / 1000));
-        fields.put("qbuf", Long.toString(reader.pendingBytes()));
-        fields.put("qbuf-free", Long.toString(input.room()));
+        fields.put("qbuf", Long.toString(inbox.pendingBytes()));
+        fields.put("qbuf-free", Long.toString(inbox.room()));
         fields.put("oll", Integer.toString(session.replies().bytes().chunkCount()));
         fields.put("omem", Long.toString(outbox.bytes()));
         fields.put("tot-mem", Long.toString(memoryBytes()));
@@ -305,9 +284,7 @@ public final class Connection implements Peer {
 
     /** What its requests, its transaction and its replies hold. */
     long bufferBytes() {
-        return input.heldBytes()
-                + queuedBytes(Transaction::heldBytes)
-                + session.replies().bytes().heldBytes();
+        return inbox.heldBytes() + session.replies().bytes().heldBytes();
     }
 
     /** Logs why it has to go, unless it is going already. */
@@ -339,7 +316,7 @@ public final class Connection implements Peer {
     /** Adds the key of its next request to a prefetch, and leaves that request unread. */
     void announceTo(RequestBatch batch) {
         if (!serving && mayRun()) {
-            batch.expect(reader, session.database());
+            batch.expect(inbox.reader(), session.database());
         }
     }
 
@@ -348,13 +325,13 @@ public final class Connection implements Peer {
         if (state != State.OPEN) {
             return false;
         }
-        if (!fitsQueryLimit(bytes.remaining())) {
+        if (!inbox.admits(bytes.remaining())) {
             clients.queryLimitCloses.increment();
             drop("it has passed client-query-buffer-limit");
             return false;
         }
         try {
-            input.append(bytes);
+            inbox.append(bytes);
             return true;
         } catch (MemoryExhaustedException e) {
             dropForInput(e);
@@ -365,10 +342,6 @@ public final class Connection implements Peer {
     private void noteArrival(int bytes) {
         clients.bytesIn.add(bytes);
         lastActiveMs = clients.nowMs();
-    }
-
-    private boolean fitsQueryLimit(int moreBytes) {
-        return bytesNotRun() + moreBytes <= clients.settings().maxQueryBytes.get();
     }
 
     private void serveInput(boolean afterOthersAreRead) {
@@ -394,8 +367,7 @@ public final class Connection implements Peer {
             int count;
             do {
                 // A batch ends before a request that is past the limits, and an AUTH in it may have lifted them.
-                reader.limits(clients.requestLimits(session));
-                count = batch.fill(reader, session.database());
+                count = batch.fill(inbox.reader(), session.database());
             } while (count > 0 && run(batch, count, mayRunScripts));
         } catch (ProtocolException e) {
             clients.executor().reject(session, null, "ERR " + e.getMessage());
@@ -407,16 +379,16 @@ public final class Connection implements Peer {
         }
         serving = false;
         if (state == State.OPEN) {
-            reader.discardConsumed();
+            inbox.discardConsumed();
         } else {
-            reader.clear();
+            inbox.clear();
         }
     }
 
     /** Returns whether the client may go on. */
     private boolean run(RequestBatch batch, int count, boolean mayRunScripts) {
         for (int i = 0; i < count; i++) {
-            if (!mayRunScripts && mayHoldScript(batch.command(i))) {
+            if (!mayRunScripts && batch.mayHoldScript(i, session)) {
                 serveAfterReading();
                 return false;
             }
@@ -428,7 +400,7 @@ public final class Connection implements Peer {
             if (!run(batch.command(i), batch.request(i))) {
                 return false;
             }
-            reader.consume(batch.request(i));
+            inbox.consume(batch.request(i));
             if (!mayRun()) {
                 return false;
             }
@@ -450,23 +422,6 @@ public final class Connection implements Peer {
             return true;
         }
         return clients.dispatcher().dispatch(session, command, request);
-    }
-
-    private boolean mayHoldScript(@Nullable Command command) {
-        if (command == null || command.group() != Group.TRANSACTIONS) {
-            return command != null && command.group() == Group.SCRIPTING;
-        }
-        Transaction transaction = session.state(Transaction.class);
-        return transaction != null && transaction.hasScript();
-    }
-
-    private long bytesNotRun() {
-        return reader.pendingBytes() + queuedBytes(Transaction::encodedBytes);
-    }
-
-    private long queuedBytes(ToLongFunction<Transaction> measure) {
-        Transaction transaction = session.state(Transaction.class);
-        return transaction == null ? 0 : measure.applyAsLong(transaction);
     }
 
     /** Silence is to be expected of a client that waits for something. */
@@ -559,7 +514,7 @@ public final class Connection implements Peer {
         session.replies().close();
         outbox.clear();
         if (!serving) {
-            reader.clear();
+            inbox.clear();
         }
     }
 }

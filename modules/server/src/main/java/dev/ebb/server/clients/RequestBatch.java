@@ -3,6 +3,9 @@ package dev.ebb.server.clients;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandTable;
+import dev.ebb.commands.Session;
+import dev.ebb.commands.Transaction;
+import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.MemberPrefetcher;
@@ -93,6 +96,16 @@ final class RequestBatch {
     @Nullable
     Command command(int index) {
         return commands[index];
+    }
+
+    /** Whether this request is about scripts, or may be the EXEC of a transaction that has one. */
+    boolean mayHoldScript(int index, Session session) {
+        Command command = commands[index];
+        if (command == null || command.group() != Group.TRANSACTIONS) {
+            return command != null && command.group() == Group.SCRIPTING;
+        }
+        Transaction transaction = session.state(Transaction.class);
+        return transaction != null && transaction.hasScript();
     }
 
     /** Lets go of the requests' views, of which there may be millions. */

@@ -8,6 +8,7 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.commands.Pauses;
 import dev.ebb.commands.SlowSnapshot;
 import dev.ebb.commands.TestNode;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -56,13 +57,9 @@ class ConnectionTest {
         IntStream.range(0, 10_000).forEach(i -> node.ask("SET", "k" + i, "old"));
         List<String> requests =
                 List.of("GET k1", "DEL k1", "GET k1", "APPEND k2 " + "x".repeat(50), "STRLEN k2", "*x", "GET");
-        List<Wire> wires = requests.stream().map(request -> new Wire()).toList();
-
-        for (int i = 0; i < wires.size(); i++) {
-            wires.get(i)
-                    .connection
-                    .receiveAmongOthers(Slice.of(requests.get(i) + "\r\n").asByteBuffer());
-        }
+        List<Wire> wires = requests.stream()
+                .map(request -> new Wire().arrive(request + "\r\n"))
+                .toList();
 
         assertThat(wires)
                 .extracting(Wire::take)
@@ -74,6 +71,40 @@ class ConnectionTest {
                         ":53\r\n",
                         "-ERR Protocol error: invalid multibulk length\r\n",
                         "-ERR wrong number of arguments for 'get' command\r\n");
+    }
+
+    @Test
+    void aRequestThatIsPrefetchedWithOthersIsHeldToItsClientsLimits() {
+        IntStream.range(0, 10_000).forEach(i -> node.ask("SET", "k" + i, "old"));
+        node.expect("ACL SETUSER default >secret");
+        List<Wire> wires = List.of(new Wire().arrive("*11\r\n"), new Wire().arrive("*11\r\n"));
+
+        assertThat(wires)
+                .extracting(Wire::take)
+                .containsOnly("-ERR Protocol error: unauthenticated multibulk length\r\n");
+    }
+
+    @Test
+    void noClientIsEvictedForRoomThatWasTakenOnlyToSaveACopy() {
+        node.configure("maxmemory-clients 256kb");
+        List<Wire> wires = Stream.generate(Wire::new).limit(4).toList();
+
+        wires.forEach(wire -> wire.arriveInPlace("SET k " + "x".repeat(20_000)));
+
+        assertThat(wires).extracting(wire -> wire.type("\r\n").take()).containsOnly("+OK\r\n");
+    }
+
+    @Test
+    void noClientIsEvictedForALoneRequestThatFollowsALargeOne() {
+        IntStream.range(0, 10_000).forEach(i -> node.ask("SET", "k" + i, "old"));
+        node.configure("maxmemory-clients 1mb");
+        List<Wire> wires = Stream.generate(() -> new Wire().type("SET k " + "x".repeat(60_000) + "\r\n"))
+                .limit(10)
+                .toList();
+
+        wires.forEach(wire -> wire.arrive("STRLEN k\r\n"));
+
+        assertThat(wires).extracting(Wire::take).containsOnly("+OK\r\n:60000\r\n");
     }
 
     @Test
@@ -470,6 +501,19 @@ class ConnectionTest {
             connection.receive(Slice.of(text).asByteBuffer());
             turn();
             return this;
+        }
+
+        /** Unlike {@link #type}, it leaves the turn open for other clients' requests. */
+        Wire arrive(String text) {
+            connection.receiveAmongOthers(Slice.of(text).asByteBuffer());
+            return this;
+        }
+
+        void arriveInPlace(String text) {
+            ByteBuffer bytes = Slice.of(text).asByteBuffer();
+            if (connection.receiveInPlace(room -> room.asByteBuffer().put(bytes).position()) == 0) {
+                arrive(text);
+            }
         }
 
         String take() {
