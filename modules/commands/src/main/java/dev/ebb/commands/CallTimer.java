@@ -12,7 +12,8 @@ import java.util.List;
  * {@linkplain Command#isBrief brief} and met only small data, shares one reading and splits the time evenly. Any other
  * command is timed by itself, and so is every command while a threshold is under a millisecond.
  *
- * <p>Invariant: no time is lost. If the thread stalls during a run, the command that ends the run is charged for that.
+ * <p>If the thread stalls during a run, the command that ends the run is charged for that. The stall goes unseen only if
+ * the request that was to end the run is refused, queued or put off.
  */
 final class CallTimer {
     private static final int MAX_RUN = 32;
