@@ -58,6 +58,23 @@ class ScriptingIT {
     }
 
     @Test
+    void aSignalThatHasWaitedForAScriptSavesNothingAfterShutdownNosave() throws IOException {
+        Server server = processes
+                .ebb("--busy-reply-threshold", "10", "--save", "3600 1")
+                .start();
+        try (Socket socket = send(server, "EVAL \"redis.call('set', 'half', 1) " + ENDLESS + "\" 0\r\n")) {
+            awaitBusy(server);
+            server.signal("TERM");
+            IntStream.range(0, 50).forEach(attempt -> awaitBusy(server));
+            try (Socket stopper = send(server, "SHUTDOWN NOSAVE\r\n")) {
+                assertThat(server.awaitExit()).isZero();
+            }
+        }
+        assertThat(server.log()).containsOnlyOnce("Shutting down on").doesNotContain("Not shutting down");
+        assertThat(server.dir().resolve("dump.rdb")).doesNotExist();
+    }
+
+    @Test
     void aReplicaAppliesNothingWhileItsScriptRuns() throws IOException {
         Server primary = processes.embedded().start();
         Server replica = processes.embedded("--busy-reply-threshold", "10").start(Processes.replicaOf(primary));

@@ -258,10 +258,7 @@ final class Server implements AutoCloseable {
         long waitNanos = Chore.AT_ONCE;
         try {
             while (core.shutdown().exitStatus().isEmpty()) {
-                long lingerNanos = Math.min(waitNanos, started.durability().lingerNanos());
-                if (lingerNanos <= 0 || !reactor.pollTasks(lingerNanos)) {
-                    reactor.poll(lingerNanos > 0 ? Chore.AT_ONCE : waitNanos);
-                }
+                reactor.poll(waitNanos, started.durability().lingerNanos());
                 if (crashed) {
                     LOG.info("Stopping with no save, on {}", EMBEDDER);
                     return 1;

@@ -54,11 +54,15 @@ public final class Shutdown {
     }
 
     /**
-     * Starts over if an attempt is under way.
+     * Starts over if an attempt is under way. It does nothing once the server is stopping, as the data may then hold half
+     * of a script.
      *
      * @param cause who asked, for the log
      */
     public void begin(String cause, Set<Option> options, Runnable onFailure) {
+        if (exitStatus.isPresent()) {
+            return;
+        }
         LOG.warn("Shutting down on {}", cause);
         failureListeners.add(onFailure);
         underWay = true;

@@ -41,6 +41,7 @@ public final class Reactor implements Executor, AutoCloseable {
     private final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     private final ByteBufAllocator buffers;
     private final DirectSocketIo directIo;
+    private boolean hasLeftSockets;
     private @Nullable Throwable failure;
 
     public Reactor(ByteBufAllocator buffers) {
@@ -48,30 +49,24 @@ public final class Reactor implements Executor, AutoCloseable {
         directIo = new DirectSocketIo(buffers);
     }
 
-    /** Handles what is ready, after waiting at most so long for anything to be. */
-    public void poll(long waitNanos) {
-        turnLoop(tasks.isEmpty() ? waitNanos : Chore.AT_ONCE);
+    /**
+     * Handles what is ready, after waiting at most so long for anything to be.
+     *
+     * @param lingerNanos for so much of that time it waits only for a task, and if one comes it leaves the sockets alone.
+     *     It never leaves them twice in a row, so that work which renews itself, such as expiry, cannot shut clients out.
+     */
+    public void poll(long waitNanos, long lingerNanos) {
+        boolean lingers = !hasLeftSockets && Math.min(waitNanos, lingerNanos) > 0;
+        hasLeftSockets = lingers && runNextTask(Math.min(waitNanos, lingerNanos));
+        if (!hasLeftSockets) {
+            turnLoop(lingers || !tasks.isEmpty() ? Chore.AT_ONCE : waitNanos);
+        }
         runTasks();
     }
 
     /** Handles the sockets that are ready, and keeps tasks for the next {@link #poll}, which must not be running. */
     public void pollSockets() {
         turnLoop(Chore.AT_ONCE);
-    }
-
-    /** Waits at most so long for a task, and leaves the sockets alone. Returns false if none has come. */
-    public boolean pollTasks(long waitNanos) {
-        try {
-            Runnable task = tasks.poll(waitNanos, TimeUnit.NANOSECONDS);
-            if (task != null) {
-                runTask(task);
-                runTasks();
-            }
-            return task != null;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
     }
 
     /** Any thread may call this. */
@@ -85,6 +80,20 @@ public final class Reactor implements Executor, AutoCloseable {
     private void turnLoop(long waitNanos) {
         loop.run(waitNanos == Chore.AT_ONCE ? NO_WAIT : waitNanos);
         throwFailure();
+    }
+
+    /** Returns false if none has come in time. */
+    private boolean runNextTask(long waitNanos) {
+        try {
+            Runnable task = tasks.poll(waitNanos, TimeUnit.NANOSECONDS);
+            if (task != null) {
+                runTask(task);
+            }
+            return task != null;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     /** Those that they add wait for the next turn. */
@@ -167,11 +176,17 @@ public final class Reactor implements Executor, AutoCloseable {
     public void close() {
         loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
         while (!loop.isTerminated()) {
-            for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-                runTask(task);
-            }
+            runLastTasks();
             loop.runNow();
         }
+        // One may have been accepted during the loop's last turn.
+        runLastTasks();
         directIo.close();
+    }
+
+    private void runLastTasks() {
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            runTask(task);
+        }
     }
 }
