@@ -16,6 +16,8 @@ import org.agrona.concurrent.NanoClock;
  *
  * <p>A fresh buffer is cleared and then faulted in page by page, which costs tens of times as much as filling one that
  * is already mapped. Without spares, every command that carries or builds a value of megabytes would pay that.
+ *
+ * <p>A spare is sealed, so that a stale view of it fails. It is handed out with its old bytes.
  */
 public final class RecyclingSource implements MemorySource, Chore, AutoCloseable {
     /** Buffers up to this size are pooled by those who use them. */
@@ -24,7 +26,7 @@ public final class RecyclingSource implements MemorySource, Chore, AutoCloseable
     private static final int MAX_SPARE_BYTES = 16 << 20;
     private static final long KEEP_NANOS = 1000 * Clock.NANOS_PER_MILLI;
 
-    private record Spare(OffHeap buffer, long givenNanos) {}
+    private record Spare(OffHeap buffer, int bytes, long givenNanos) {}
 
     private final MemorySource source;
     private final NanoClock clock;
@@ -58,8 +60,9 @@ public final class RecyclingSource implements MemorySource, Chore, AutoCloseable
             return;
         }
         keepAtMost(MAX_SPARE_BYTES - buffer.capacity());
-        spares.add(new Spare(buffer, clock.nanoTime()));
+        spares.add(new Spare(buffer, buffer.capacity(), clock.nanoTime()));
         spareBytes += buffer.capacity();
+        buffer.seal();
     }
 
     @Override
@@ -82,11 +85,10 @@ public final class RecyclingSource implements MemorySource, Chore, AutoCloseable
 
     private OffHeap take(int bytes, long maxBytes, IntFunction<OffHeap> fresh) {
         for (Iterator<Spare> rest = spares.descendingIterator(); bytes > POOLED_BYTES && rest.hasNext(); ) {
-            OffHeap buffer = rest.next().buffer;
-            if (buffer.capacity() >= bytes && buffer.capacity() <= maxBytes) {
+            Spare spare = rest.next();
+            if (spare.bytes >= bytes && spare.bytes <= maxBytes) {
                 rest.remove();
-                spareBytes -= buffer.capacity();
-                return buffer;
+                return unsealed(spare);
             }
         }
         try {
@@ -107,8 +109,13 @@ public final class RecyclingSource implements MemorySource, Chore, AutoCloseable
     }
 
     private void freeOldest() {
-        OffHeap buffer = spares.remove().buffer;
-        spareBytes -= buffer.capacity();
-        source.give(buffer);
+        source.give(unsealed(spares.remove()));
+    }
+
+    /** Takes a spare that has left the queue out of the count. */
+    private OffHeap unsealed(Spare spare) {
+        spareBytes -= spare.bytes;
+        spare.buffer.unseal();
+        return spare.buffer;
     }
 }

@@ -27,6 +27,7 @@ public final class OffHeap {
 
     private final long address;
     private int capacity;
+    private int sealedCapacity;
 
     /** @throws OutOfMemoryError if there is none */
     public OffHeap(int bytes) {
@@ -118,7 +119,19 @@ public final class OffHeap {
     /** Gives the memory back at once, without waiting for a garbage collection that may never come. */
     public void free() {
         capacity = 0;
+        sealedCapacity = 0;
         UNSAFE.invokeCleaner(owner);
+    }
+
+    /** Keeps the memory, but makes every access fail as if it had been freed, until {@link #unseal}. */
+    public void seal() {
+        sealedCapacity += capacity;
+        capacity = 0;
+    }
+
+    public void unseal() {
+        capacity += sealedCapacity;
+        sealedCapacity = 0;
     }
 
     /** A view for a library, which must be done with it before the memory is freed or reused. */

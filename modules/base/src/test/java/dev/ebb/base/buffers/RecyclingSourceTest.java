@@ -1,11 +1,13 @@
 package dev.ebb.base.buffers;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.bytes.OffHeap;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.time.Chore;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -13,14 +15,14 @@ import org.junit.jupiter.api.Test;
 class RecyclingSourceTest {
     private static final int MIB = 1 << 20;
 
-    private final List<OffHeap> taken = new ArrayList<>();
+    private final TwentyMebibytes system = new TwentyMebibytes();
     private long nanos;
-    private final RecyclingSource source = new RecyclingSource(this::takeWithinTwentyMebibytes, () -> nanos);
+    private final RecyclingSource source = new RecyclingSource(system, () -> nanos);
 
     @AfterEach
     void close() {
         source.close();
-        assertThat(heldBytes()).isZero();
+        assertThat(system.heldBytes).isZero();
     }
 
     @Test
@@ -39,13 +41,13 @@ class RecyclingSourceTest {
     void sparesAreBoundedAndFreedAfterASecond() {
         List.of(source.take(6 * MIB), source.take(6 * MIB), source.take(6 * MIB))
                 .forEach(source::give);
-        assertThat(heldBytes()).isEqualTo(12 * MIB);
+        assertThat(system.heldBytes).isEqualTo(12 * MIB);
 
         nanos += source.run();
 
         assertThat(nanos).isEqualTo(1_000_000_000);
         assertThat(source.run()).isEqualTo(Chore.IDLE);
-        assertThat(heldBytes()).isZero();
+        assertThat(system.heldBytes).isZero();
     }
 
     @Test
@@ -54,19 +56,38 @@ class RecyclingSourceTest {
 
         OffHeap large = source.take(15 * MIB);
 
-        assertThat(heldBytes()).isEqualTo(15 * MIB);
+        assertThat(system.heldBytes).isEqualTo(15 * MIB);
         source.give(large);
     }
 
-    private OffHeap takeWithinTwentyMebibytes(int bytes) {
-        if (heldBytes() + bytes > 20 * MIB) {
-            throw new MemoryExhaustedException("no memory");
-        }
-        taken.add(new OffHeap(bytes));
-        return taken.get(taken.size() - 1);
+    @Test
+    void aStaleViewOfASpareFails() {
+        OffHeap buffer = source.take(MIB);
+        Slice view = new Slice().wrap(buffer, 0, 8);
+
+        source.give(buffer);
+
+        assertThatThrownBy(() -> view.byteAt(0)).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThat(source.take(MIB).capacity()).isEqualTo(MIB);
+        source.give(buffer);
     }
 
-    private int heldBytes() {
-        return taken.stream().mapToInt(OffHeap::capacity).sum();
+    private static final class TwentyMebibytes implements MemorySource {
+        int heldBytes;
+
+        @Override
+        public OffHeap take(int bytes) {
+            if (heldBytes + bytes > 20 * MIB) {
+                throw new MemoryExhaustedException("no memory");
+            }
+            heldBytes += bytes;
+            return new OffHeap(bytes);
+        }
+
+        @Override
+        public void give(OffHeap buffer) {
+            heldBytes -= buffer.capacity();
+            buffer.free();
+        }
     }
 }
