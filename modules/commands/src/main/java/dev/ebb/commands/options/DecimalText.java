@@ -13,7 +13,8 @@ record DecimalText(BigInteger digits, int precision, int exponent) {
     /** So many digits always fit a long. */
     private static final int LONG_DIGITS = 18;
 
-    private static final int MAX_EXPONENT_DIGITS = 9;
+    /** Far out of any number's range. A greater exponent is read as this, so that it cannot overflow. */
+    private static final int MAX_EXPONENT = 1_000_000;
 
     /** Null unless it has digits with at most one point, and perhaps a sign before them and an exponent after. */
     static @Nullable DecimalText parse(Slice text) {
@@ -27,15 +28,13 @@ record DecimalText(BigInteger digits, int precision, int exponent) {
         int exponent = 0;
         if (end < text.length()) {
             int first = skipSign(text, end + 1);
-            int count = skipDigits(text, first) - first;
-            if (text.lowerCaseAt(end) != 'e'
-                    || first + count < text.length()
-                    || count == 0
-                    || count > MAX_EXPONENT_DIGITS) {
+            if (text.lowerCaseAt(end) != 'e' || first == text.length() || skipDigits(text, first) < text.length()) {
                 return null;
             }
-            exponent =
-                    Integer.parseInt(text.part(end + 1, text.length() - end - 1).toString());
+            for (int at = first; at < text.length(); at++) {
+                exponent = Math.min(MAX_EXPONENT, 10 * exponent + text.byteAt(at) - '0');
+            }
+            exponent = text.byteAt(end + 1) == '-' ? -exponent : exponent;
         }
         return of(text, start, end, hasPoint ? exponent - (end - point - 1) : exponent);
     }

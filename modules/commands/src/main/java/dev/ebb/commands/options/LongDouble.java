@@ -16,7 +16,13 @@ public final class LongDouble {
     private static final int MAX_TEXT_BYTES = 5119;
     private static final int SIGNIFICANT_BITS = 64;
     private static final int MAX_EXPONENT = 16_384;
+
+    /** The smallest number is two to this power. */
+    private static final int MIN_EXPONENT = -16_445;
+
+    /** Past this a number is out of range whatever its digits, so its power of ten need not be computed. */
     private static final int MAX_DECIMAL_EXPONENT = 4951;
+
     private static final int PRINTED_DECIMALS = 17;
     private static final BigInteger PRINTED_SCALE = DecimalText.powerOfTen(PRINTED_DECIMALS);
     private static final int DOUBLE_FRACTION_BITS = 52;
@@ -56,7 +62,7 @@ public final class LongDouble {
         LongDouble number = Math.abs(decimal.precision() + decimal.exponent()) > MAX_DECIMAL_EXPONENT
                 ? INFINITE
                 : of(decimal.digits(), decimal.exponent());
-        if (number.isInfinite()) {
+        if (number.isInfinite() || number.underflows()) {
             throw Errors.of(error);
         }
         return number;
@@ -82,6 +88,11 @@ public final class LongDouble {
         return print(sum.significand, sum.exponent);
     }
 
+    /** Whether it is below half of the smallest number, and so would be rounded to zero. */
+    private boolean underflows() {
+        return significand != null && significand.abs().bitLength() + exponent < MIN_EXPONENT;
+    }
+
     private static LongDouble of(double number) {
         int exponent = Math.getExponent(number) - DOUBLE_FRACTION_BITS;
         return new LongDouble(BigInteger.valueOf((long) Math.scalb(number, -exponent)), exponent);
@@ -101,11 +112,11 @@ public final class LongDouble {
 
     private static LongDouble round(BigInteger exact, int exponent) {
         BigInteger magnitude = exact.abs();
-        if (magnitude.bitLength() + exponent > MAX_EXPONENT) {
-            return INFINITE;
-        }
         int excess = Math.max(0, magnitude.bitLength() - SIGNIFICANT_BITS);
         BigInteger rounded = dropBits(magnitude, excess);
+        if (rounded.bitLength() + exponent + excess > MAX_EXPONENT) {
+            return INFINITE;
+        }
         return new LongDouble(exact.signum() < 0 ? rounded.negate() : rounded, exponent + excess);
     }
 

@@ -38,6 +38,20 @@ class LongDoubleTest {
         assertThatThrownBy(() -> parse(text)).hasMessage("ERR no number");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"1.8e-4951", "-1e-4952", "1.18973149535723176506e4932", "1e4294967297", "1e-4294967297"})
+    void aNumberThatRoundsToZeroOrToInfinityIsRefused(String text) {
+        assertThatThrownBy(() -> parse(text)).hasMessage("ERR no number");
+    }
+
+    @Test
+    void theEndsOfTheRangeAndLongExponentsAreExact() {
+        assertThat(parse("1.9e-4951").plus(parse("0e99999999999"))).hasToString("0");
+        assertThat(parse("1.18973149535723176502e4932").plus(parse("-1.18973149535723176502e4932")))
+                .hasToString("0");
+        assertThat(parse("0.1e0000000000").plus(parse("2e-00000000001"))).hasToString("0.3");
+    }
+
     private String number() {
         return (random.nextBoolean() ? "-" : "")
                 + digits()
