@@ -35,6 +35,12 @@ public final class Staging implements AutoCloseable {
         return requireNonNull(target.stored(key)).value();
     }
 
+    /** Publishes the value as SET would store it: listeners hear of a new key only if there was none. */
+    public void overwrite(Database target, KeyEvent event) {
+        boolean isNew = target.inspect(key) == null;
+        publish(target, event).entry.markInserted(event, isNew);
+    }
+
     /** Frees whatever was not published. */
     @Override
     public void close() {

@@ -61,7 +61,7 @@ public final class BitopCommand {
                 StringValue result = staging.database().create(key, StringValue.TYPE, KeyEvent.QUIET);
                 result.padTo(length);
                 combine(operator, sources, result);
-                staging.publish(call.database(), SET);
+                staging.overwrite(call.database(), SET);
             }
         }
         call.reply().integer(length);

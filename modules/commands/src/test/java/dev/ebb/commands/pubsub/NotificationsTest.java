@@ -34,6 +34,17 @@ class NotificationsTest {
     }
 
     @Test
+    void theResultOfBitopIsANewKeyOnlyIfItReplacesNone() {
+        node.expect("MSET short xx long yyy");
+        listen("En$");
+        node.expect("BITOP NOT k short \n BITOP NOT k short \n BITOP NOT k long");
+
+        assertThat(heard())
+                .containsExactly(
+                        "__keyevent@0__:new k", "__keyevent@0__:set k", "__keyevent@0__:set k", "__keyevent@0__:set k");
+    }
+
+    @Test
     void newKeysAndMissesHaveLettersOfTheirOwn() {
         listen("Enm");
         node.expect("GET k \n SET k 1 \n SET k 2 \n GET k");
