@@ -101,6 +101,7 @@ final class CommonSubsequence {
         return places;
     }
 
+    /** Adds the matched cells to the row above, as one long number whose carry runs from word to word. */
     private void fillRow(int i, long[] matches) {
         long carry = 0;
         for (int word = 0; word < rowWords; word++) {
