@@ -209,7 +209,12 @@ final class Server implements AutoCloseable {
     void warmUp() {
         if (warmUp.get() && replication().isPresent()) {
             boolean withAof = core.aofSettings().isEnabled();
-            WarmUp.start(ThrowawayServer.factory(), withAof, reactor, this::hasLongWork);
+            WarmUp.start(
+                    ThrowawayServer.factory(),
+                    withAof,
+                    reactor,
+                    this::hasLongWork,
+                    statistics.counter("total_net_input_bytes")::get);
         }
     }
 

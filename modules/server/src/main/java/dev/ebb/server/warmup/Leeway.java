@@ -4,7 +4,7 @@ import java.util.Optional;
 
 /** What the real server can spare for a rehearsal at present. */
 interface Leeway {
-    /** Whether it has had next to nothing to do since this was last asked. */
+    /** Whether it has had no request, and next to nothing else to do, since this was last asked. */
     boolean isIdle();
 
     /** Names a resource of which a rehearsal might take what the real server needs. */

@@ -15,6 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * Measures the leeway in this process. Each margin is several times what a rehearsal takes, since the real server may need
@@ -38,11 +39,14 @@ final class ProcessLeeway implements Leeway {
             .orElseThrow();
     private final Executor loop;
     private final BooleanSupplier hasLongWork;
+    private final LongSupplier receivedBytes;
+    private long lastReceivedBytes;
     private long lastNanos = System.nanoTime();
     private long lastCpuNanos;
 
-    /** @param hasLongWork is asked on the real server's loop */
-    ProcessLeeway(Executor loop, BooleanSupplier hasLongWork) {
+    /** Both suppliers are asked on the real server's loop. */
+    ProcessLeeway(Executor loop, BooleanSupplier hasLongWork, LongSupplier receivedBytes) {
+        this.receivedBytes = receivedBytes;
         this.loop = loop;
         this.hasLongWork = hasLongWork;
     }
@@ -61,7 +65,9 @@ final class ProcessLeeway implements Leeway {
         long nanos = System.nanoTime() - lastNanos;
         lastCpuNanos += cpuNanos;
         lastNanos += nanos;
-        return cpuNanos < nanos / BUSY_SHARE && !hasLongWork.getAsBoolean();
+        boolean hasHadRequests = receivedBytes.getAsLong() != lastReceivedBytes;
+        lastReceivedBytes = receivedBytes.getAsLong();
+        return !hasHadRequests && cpuNanos < nanos / BUSY_SHARE && !hasLongWork.getAsBoolean();
     }
 
     @Override

@@ -197,11 +197,19 @@ final class Rehearsal implements Closeable {
                 atReplica.call("REPLICAOF " + address.getHostString() + " " + address.getPort());
                 await(() -> atPrimary.info("replication", "connected_slaves").equals("1"));
             });
-            await(() -> atReplica.info("replication", "master_link_status").equals("up"));
+            await(this::isInSync);
             send(List.of(atPrimary), SET, FEW_KEYS, PIPELINE);
             atPrimary.call("WAIT 1 1000");
             atReplica.call("REPLICAOF NO ONE", "FLUSHALL");
             await(() -> atPrimary.info("replication", "connected_slaves").equals("0"));
+        }
+
+        /** A replica that has lost its link would dial a port that any program may have taken since, so that ends it all. */
+        private boolean isInSync() throws IOException {
+            if (!atPrimary.info("replication", "connected_slaves").equals("1")) {
+                throw new IOException("a throwaway replica has lost its link");
+            }
+            return atReplica.info("replication", "master_link_status").equals("up");
         }
 
         /** Sends the template for each number below the count. The senders take turns, and all send before any reads. */

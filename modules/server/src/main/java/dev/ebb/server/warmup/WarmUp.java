@@ -8,6 +8,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 import org.agrona.concurrent.NanoClock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,9 +20,10 @@ import org.slf4j.LoggerFactory;
  * Left to that, the first mass expiry or snapshot keeps clients waiting for a tenth of a second. Compiled code belongs to
  * the JVM and not to one server in it, so throwaway servers can have it compiled beforehand.
  *
- * <p>The real server always comes first. A rehearsal begins when that is idle. If it becomes busy, the throwaway servers
- * are closed, and new ones go on at its next quiet moment. A shortage or a failure ends the warm-up for good. The thread is
- * a daemon that owns no file, so a shutdown does not wait for it.
+ * <p>The real server always comes first, and a rehearsal's garbage collections stop it too. So a rehearsal runs only while
+ * that server is idle. It pauses for a stray request, such as a health check. If the server stays busy, the throwaway
+ * servers are closed, and new ones go on at its next quiet moment. A shortage or a failure ends the warm-up for good. The
+ * thread is a daemon that owns no file, so a shutdown does not wait for it.
  */
 public final class WarmUp {
     /** By then, what runs once in a turn has run often enough for the optimizing compiler. */
@@ -34,6 +36,9 @@ public final class WarmUp {
     private static final Logger LOG = LoggerFactory.getLogger(WarmUp.class);
     private static final long QUIET_NANOS = 100 * NANOS_PER_MILLI;
     private static final long LOOK_NANOS = 50 * NANOS_PER_MILLI;
+
+    /** A server is busy if so many periods in a row fail to be quiet. */
+    private static final int MAX_PAUSES = 5;
 
     /** The compiler is nearly done when a round gives it less work than this. */
     private static final long SETTLED_COMPILING_MS = 30;
@@ -65,8 +70,14 @@ public final class WarmUp {
      *
      * @param loop the real server's
      * @param hasLongWork is asked on that loop whether the server is loading, saving or stopping
+     * @param receivedBytes is asked on that loop how much clients have sent
      */
-    public static void start(Throwaway.Factory servers, boolean withAof, Executor loop, BooleanSupplier hasLongWork) {
+    public static void start(
+            Throwaway.Factory servers,
+            boolean withAof,
+            Executor loop,
+            BooleanSupplier hasLongWork,
+            LongSupplier receivedBytes) {
         String mode = System.getProperty("java.vm.info", "");
         if (mode.contains("emulated-client") || mode.contains("interpreted")) {
             return;
@@ -75,7 +86,7 @@ public final class WarmUp {
             try {
                 // A server that is asked for something at once has its core to itself.
                 LockSupport.parkNanos(QUIET_NANOS);
-                Leeway leeway = new ProcessLeeway(loop, hasLongWork);
+                Leeway leeway = new ProcessLeeway(loop, hasLongWork, receivedBytes);
                 int rounds = new WarmUp(servers, withAof, leeway, System::nanoTime, LockSupport::parkNanos).run();
                 LOG.debug("The warm-up has ended after {} rounds", rounds);
             } catch (IOException | RuntimeException | Error e) {
@@ -98,7 +109,7 @@ public final class WarmUp {
             return rounds;
         } finally {
             // Otherwise the throwaway servers would lie in the old generation until this pause came at a busy time.
-            if (rounds > 0 && leeway.isIdle()) {
+            if (rounds > 0 && becomesQuiet()) {
                 leeway.collectGarbage();
             }
         }
@@ -142,9 +153,23 @@ public final class WarmUp {
             throw new IOException("its time is up after " + rounds + " rounds");
         }
         if (!leeway.isIdle()) {
-            throw new BusyException();
+            if (!becomesQuiet()) {
+                throw new BusyException();
+            }
+            lastLookNanos = clock.nanoTime();
         }
         checkResources();
+    }
+
+    /** Waits a little for a period in which the real server is idle, and returns whether there was one. */
+    private boolean becomesQuiet() {
+        for (int pause = 0; pause < MAX_PAUSES; pause++) {
+            sleeper.accept(QUIET_NANOS);
+            if (leeway.isIdle()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void checkResources() throws IOException {

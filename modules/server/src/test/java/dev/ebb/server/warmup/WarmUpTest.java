@@ -1,18 +1,26 @@
 package dev.ebb.server.warmup;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.settings.Thresholds;
 import dev.ebb.server.ThrowawayServer;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -22,7 +30,7 @@ class WarmUpTest {
     private static final long STEP_NANOS = 1_000_000;
 
     private final Throwaway.Factory real = ThrowawayServer.factory();
-    private final List<InetSocketAddress> openPorts = new ArrayList<>();
+    private final List<InetSocketAddress> openPorts = new CopyOnWriteArrayList<>();
     private BooleanSupplier idle = () -> true;
     private Supplier<Optional<String>> shortage = Optional::empty;
     private int startsThatSucceed = Integer.MAX_VALUE;
@@ -76,6 +84,43 @@ class WarmUpTest {
         assertThatThrownBy(warmUp()::run).hasMessage("the server is too busy");
         assertThat(started).isEqualTo(WarmUp.MAX_ATTEMPTS);
         assertThat(collections).isZero();
+    }
+
+    @Test
+    void aStrayRequestOnlyPausesIt() {
+        stepNanos = 50 * STEP_NANOS;
+        AtomicInteger looks = new AtomicInteger();
+        idle = () -> running == 0 || looks.incrementAndGet() % 3 == 0;
+        shortage = () -> looks.get() > 30 ? Optional.of("heap") : Optional.empty();
+
+        assertThatThrownBy(warmUp()::run).hasMessage("the process is short of heap");
+        assertThat(started).isEqualTo(3);
+        assertThat(sleeps).isGreaterThan(20);
+    }
+
+    @Test
+    void oneRequestMeansThatTheServerIsNotIdle() {
+        AtomicLong receivedBytes = new AtomicLong();
+        ExecutorService loop = Executors.newSingleThreadExecutor();
+        try {
+            Leeway leeway = new ProcessLeeway(loop, () -> false, receivedBytes::get);
+            await().until(leeway::isIdle);
+
+            await().during(Duration.ofMillis(200)).until(() -> receivedBytes.incrementAndGet() > 0 && !leeway.isIdle());
+            await().until(leeway::isIdle);
+        } finally {
+            loop.shutdown();
+        }
+    }
+
+    @Test
+    void aThrowawayReplicaThatLosesItsLinkEndsIt() throws IOException {
+        Throwaway.Factory servers = (arguments, disk, thresholds) ->
+                start(arguments, arguments.contains("--masterauth") ? fullOnceThePortIsClosed(disk) : disk, thresholds);
+
+        try (var rehearsal = new Rehearsal(servers, limitedTo(20_000))) {
+            assertThatThrownBy(rehearsal.begin(false)::playNext).hasMessage("a throwaway replica has lost its link");
+        }
     }
 
     @Test
@@ -137,6 +182,17 @@ class WarmUpTest {
                 }
             }
         }
+    }
+
+    private Disk fullOnceThePortIsClosed(Disk disk) {
+        InvocationHandler calls = (proxy, method, arguments) -> {
+            if (method.getName().equals("create")) {
+                await().until(openPorts::isEmpty);
+                throw new IOException("no space left");
+            }
+            return method.invoke(disk, arguments);
+        };
+        return (Disk) Proxy.newProxyInstance(Disk.class.getClassLoader(), new Class<?>[] {Disk.class}, calls);
     }
 
     /** Makes a rehearsal that waits for ever fail. */
