@@ -132,6 +132,11 @@ public final class Replication implements Chore, AutoCloseable {
         return upstream.hasLostData();
     }
 
+    /** Whether a snapshot is being loaded while it arrives. A change of primary gives that load up. */
+    public boolean isLoadingEarly() {
+        return upstream.isLoadingEarly();
+    }
+
     /** Waives {@code replica-protect-data} for the next sync, and returns whether it had turned the primary away. */
     public boolean trustPrimary() {
         boolean refused = upstream.hasRefused();
@@ -194,7 +199,12 @@ public final class Replication implements Chore, AutoCloseable {
         }
         upstream.abandon();
         settings.setPrimary(null);
-        upstream.acceptLostData();
+        if (upstream.hasLostData()) {
+            upstream.acceptLostData();
+            // The origin came with a snapshot that is not here, and would tell replicas that they can trust this
+            // server.
+            history.startEmpty();
+        }
         acceptIncompleteData();
         history.branch();
         keyspace.rules().setReplica(false);
@@ -241,8 +251,11 @@ public final class Replication implements Chore, AutoCloseable {
         checkInvariants(primary != null);
         long nowMs = keyspace.clock().monotonicMs();
         long appliedOffset = history.offset();
+        boolean wasDownloading = upstream.state() == LinkState.DOWNLOADING;
         boolean held = primary != null && upstream.advance(primary, nowMs);
-        if (history.offset() != appliedOffset || replicas.advance(nowMs)) {
+        // The loader has had its turn already, and nothing else would wake it for the end of the download.
+        boolean hasDownloadEnded = wasDownloading && upstream.state() != LinkState.DOWNLOADING;
+        if (history.offset() != appliedOffset || replicas.advance(nowMs) || hasDownloadEnded) {
             return AT_ONCE;
         }
         return held ? Clock.NANOS_PER_MILLI : TICK_NANOS;
@@ -251,7 +264,7 @@ public final class Replication implements Chore, AutoCloseable {
     /** Ends every link, and gives back the buffers. */
     @Override
     public void close() {
-        upstream.abandon();
+        upstream.close();
         replicas.dropAll("this server is stopping");
         history.forget();
     }

@@ -3,6 +3,7 @@ package dev.ebb.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.io.Disk;
+import dev.ebb.base.time.Chore;
 import dev.ebb.replication.replica.LinkState;
 import java.util.HexFormat;
 import java.util.SplittableRandom;
@@ -78,6 +79,32 @@ class OverlappedSyncTest {
 
         network.passSeconds(2);
         replica.assertMirrors(primary);
+    }
+
+    @Test
+    void aLoadThatWaitsForTheEndOfTheDownloadGoesOnAtOnce() {
+        replica.follow(primary);
+        turnUntil(() -> replica.replication.linkState() == LinkState.LOADING);
+
+        assertThat(replica.waitNanos()).isEqualTo(Chore.AT_ONCE);
+    }
+
+    @Test
+    void aPromotionJustAfterTheLinkHasBrokenKeepsNoHalfLoadedKey() {
+        replica.follow(primary);
+        turnUntil(() -> replica.data.keyspace.size() > 0);
+        network.cutAll();
+        assertThat(replica.replication.isLoadingEarly()).isTrue();
+
+        replica.replication.promote();
+
+        assertThat(replica.isLoading()).isFalse();
+        assertThat(replica.data.strings()).isEmpty();
+        assertThat(replica.replication.origin()).isNotEqualTo(primary.replication.origin());
+        replica.write("SET own 1");
+        network.settle();
+        assertThat(replica.data.keyspace.size()).isOne();
+        assertThat(replica.disk.list(Disk.ROOT)).isEmpty();
     }
 
     @Test

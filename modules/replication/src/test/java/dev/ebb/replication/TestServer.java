@@ -42,6 +42,7 @@ final class TestServer implements AutoCloseable {
     private final Snapshots snapshots;
     private final Loader loader;
     private final RdbStore store;
+    private long waitNanos;
 
     TestServer(int port, long seed, MemoryDisk disk, Dialer dialer, String... configuration) {
         this.port = port;
@@ -117,11 +118,16 @@ final class TestServer implements AutoCloseable {
 
     void turn() {
         worker.runAll();
-        loader.run();
+        long loaderNanos = loader.run();
         snapshots.run();
         data.keyspace.effects().drain();
         failover.advance();
-        replication.run();
+        waitNanos = Math.min(loaderNanos, replication.run());
+    }
+
+    /** How long a real server could sleep after the last turn, as far as its load and its links go. */
+    long waitNanos() {
+        return waitNanos;
     }
 
     boolean isLoading() {

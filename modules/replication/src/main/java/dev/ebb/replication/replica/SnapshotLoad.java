@@ -32,6 +32,7 @@ final class SnapshotLoad {
     private final ReplicationSettings settings;
     private final StreamFollower follower;
     private final Upstream.Observer observer;
+    private @Nullable GrowingFile loading;
     private boolean dataDropped;
     private int streamDatabase;
 
@@ -64,6 +65,7 @@ final class SnapshotLoad {
         GrowingFileLoad load =
                 new GrowingFileLoad(keyspace, files.disk(), snapshot, settings.loadLeadBytes(), this::dropOldData);
         files.loader().start(load, failure -> {
+            loading = null;
             if (failure == null) {
                 LOG.info("Loaded {} keys from the primary's snapshot", load.loadedKeys());
                 acceptLoss();
@@ -72,14 +74,25 @@ final class SnapshotLoad {
                 files.keep(file);
             } else {
                 files.delete(file);
-                if (dataDropped) {
-                    keyspace.flushAll();
-                    keyspace.libraries().clear();
-                    files.store().markClean();
-                }
+                dropPartialData();
             }
             done.accept(failure);
         });
+        loading = snapshot;
+    }
+
+    /** Whether a load is running whose snapshot has yet to arrive whole. */
+    boolean isEarly() {
+        return loading != null && !loading.isWhole();
+    }
+
+    /** Stops an early load, if there is one, and drops what it has loaded. Its callback is not called. */
+    void cancelEarly() {
+        if (isEarly()) {
+            loading = null;
+            files.loader().cancel();
+            dropPartialData();
+        }
     }
 
     /** Whether the old data is gone from memory, with nothing in its place yet. */
@@ -92,6 +105,14 @@ final class SnapshotLoad {
         if (dataDropped) {
             dataDropped = false;
             observer.dataReplaced();
+        }
+    }
+
+    private void dropPartialData() {
+        if (dataDropped) {
+            keyspace.flushAll();
+            keyspace.libraries().clear();
+            files.store().markClean();
         }
     }
 

@@ -126,6 +126,11 @@ public final class Upstream {
         snapshotLoad.acceptLoss();
     }
 
+    /** Whether a snapshot is being loaded that has yet to arrive whole. */
+    public boolean isLoadingEarly() {
+        return snapshotLoad.isEarly();
+    }
+
     public void askForTakeover() {
         takeover = Takeover.ASKED;
     }
@@ -134,11 +139,17 @@ public final class Upstream {
         return takeover;
     }
 
-    /** Ends the link, if any, because the primary is now another or none. */
-    public void abandon() {
+    /** Ends the link, if any. */
+    public void close() {
         if (session != null) {
             session.end();
         }
+    }
+
+    /** Ends the link, and a load that depends on it, because the primary is now another or none. */
+    public void abandon() {
+        close();
+        snapshotLoad.cancelEarly();
         takeover = Takeover.UNASKED;
         nextDialMs = NEVER;
         downSinceMs = NEVER;
@@ -274,6 +285,10 @@ public final class Upstream {
         private void digest() {
             if (isHeld.getAsBoolean()) {
                 setReading(false);
+                if (snapshotLoad.isEarly()) {
+                    // The load would wait for the rest for ever, and a shutdown that needs a new AOF for the load.
+                    closed("this server is stopping");
+                }
                 return;
             }
             try {

@@ -37,8 +37,15 @@ public enum DurabilityCommand {
     DEBUG_LOADAOF;
 
     public void addTo(CommandTable table, Consumer<Call> handler) {
-        Group group = this == WAIT || this == WAITAOF ? Group.GENERIC : Group.SERVER;
-        table.add(group, List.of(declaration().handler(handler)));
+        add(table, declaration().handler(handler));
+    }
+
+    public void addTo(CommandTable table, Command.FlagRule rule, Consumer<Call> handler) {
+        add(table, declaration().flagRule(rule).handler(handler));
+    }
+
+    private void add(CommandTable table, Command.Declaration declaration) {
+        table.add(this == WAIT || this == WAITAOF ? Group.GENERIC : Group.SERVER, List.of(declaration));
     }
 
     private Command.Declaration declaration() {

@@ -3,13 +3,17 @@ package dev.ebb.server.replication;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.declaration.Flag;
 import dev.ebb.replication.Failover;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Address;
 import dev.ebb.replication.primary.Replica;
+import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
 import dev.ebb.server.plugin.DurabilityCommand;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** Showing and changing whether this server is a primary or a replica. */
 final class RoleCommands {
@@ -24,12 +28,24 @@ final class RoleCommands {
     }
 
     void addTo(CommandTable table) {
-        DurabilityCommand.REPLICAOF.addTo(table, this::replicaof);
-        DurabilityCommand.SLAVEOF.addTo(table, this::replicaof);
+        DurabilityCommand.REPLICAOF.addTo(table, this::replicaofFlags, this::replicaof);
+        DurabilityCommand.SLAVEOF.addTo(table, this::replicaofFlags, this::replicaof);
         DurabilityCommand.ROLE.addTo(table, this::role);
     }
 
+    /** A download can stall for any length of time, and the load that goes with it must not bar the way out. */
+    private Set<Flag> replicaofFlags(Set<Flag> declared, Request request) {
+        if (!replication.isLoadingEarly()) {
+            return declared;
+        }
+        Set<Flag> flags = EnumSet.copyOf(declared);
+        flags.add(Flag.LOADING);
+        return flags;
+    }
+
     private void replicaof(Call call) {
+        // Dropping half-loaded data changes the keyspace, but neither the AOF nor a replica has ever had that data.
+        call.noEffect();
         if (failover.isUnderWay()) {
             throw Errors.of("REPLICAOF not allowed while failing over.");
         }
