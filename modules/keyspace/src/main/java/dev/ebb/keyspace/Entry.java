@@ -219,7 +219,7 @@ public final class Entry implements Allocator {
     }
 
     long memoryBytes() {
-        return record.blockBytes() + ownedBytes;
+        return memory().sizeOf(record.ref()) + ownedBytes;
     }
 
     /** The stored deadline of a field or, with null, of the key. One that is not there has none. */

@@ -106,7 +106,8 @@ public final class KeyRecord {
         return payloadLength;
     }
 
-    public int blockBytes() {
+    /** The size of block that the record needs. It has a larger one if it has shrunk while memory was short. */
+    private int neededBytes() {
         return SizeClasses.round(payloadAt() + payloadLength - start);
     }
 
@@ -196,7 +197,7 @@ public final class KeyRecord {
     /** Whether the block that it has suits this payload and deadline, with the key where it is. */
     boolean suits(int newPayloadLength, long newDeadlineMs) {
         return headerBytes(keyLength, newPayloadLength, newDeadlineMs) == keyAt - start
-                && SizeClasses.round(payloadAt() - start + newPayloadLength) == blockBytes();
+                && SizeClasses.round(payloadAt() - start + newPayloadLength) == neededBytes();
     }
 
     /** Writes a new record, all but its payload and its place. */

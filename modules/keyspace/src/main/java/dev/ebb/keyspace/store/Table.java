@@ -209,6 +209,8 @@ public final class Table {
         int place = record.hasDeadline() ? record.place() : 0;
         if (record.suits(payloadLength, deadlineMs)) {
             record.writeHeader(payloadLength, deadlineMs);
+        } else if (payloadLength < record.payloadLength() && deadlineMs == oldDeadlineMs) {
+            shrink(record, payloadLength, keptBytes);
         } else {
             move(record, payloadLength, keptBytes, deadlineMs);
         }
@@ -302,6 +304,16 @@ public final class Table {
             }
         }
         return false;
+    }
+
+    /** It must not fail: the caller has already closed the gap in the payload, and deletes go on when memory is gone. */
+    private void shrink(KeyRecord record, int payloadLength, int keptBytes) {
+        try {
+            move(record, payloadLength, keptBytes, record.deadlineMs());
+        } catch (MemoryExhaustedException e) {
+            // The record stays in its block, which is now larger than it needs.
+            record.writeHeader(payloadLength, record.deadlineMs());
+        }
     }
 
     private void move(KeyRecord record, int payloadLength, int keptBytes, long deadlineMs) {
