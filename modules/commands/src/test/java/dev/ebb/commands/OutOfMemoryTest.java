@@ -1,15 +1,21 @@
 package dev.ebb.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.digest.Digests;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.keyspace.memory.Account;
+import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.Scarcity;
 import dev.ebb.resp.Request;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OutOfMemoryTest {
@@ -58,6 +64,71 @@ class OutOfMemoryTest {
         assertReplicaAgrees();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SUNIONSTORE old set other",
+                "SUNIONSTORE set set other",
+                "SINTERSTORE old set set",
+                "SDIFFSTORE set set other",
+                "ZUNIONSTORE old 2 set other",
+                "ZINTERSTORE set 1 set",
+                "SORT set ALPHA STORE old",
+                "COPY set old REPLACE",
+                "COPY set absent",
+                "COPY set absent DB 1"
+            })
+    void aResultThatDoesNotFitChangesNothing(String line) {
+        for (int i = 0; i < 600; i++) {
+            node.ask("SADD", "set", i + "x".repeat(10_000));
+        }
+        node.call("SADD other a b");
+        node.call("SET old value PX 5000");
+
+        assertRefusedWhole(line);
+    }
+
+    /** Each size of block takes a page, so these values need more than a write has in reserve, though they are not big. */
+    @ParameterizedTest
+    @ValueSource(strings = {"SADD k #", "ZADD k 0 #", "HSETEX k EX 99 FIELDS 1 # v"})
+    void aCopyOfManySizesOfBlockThatDoesNotFitLeavesItsTarget(String line) {
+        for (int length = 16; length < 12_000; length += length / 10) {
+            node.call(line.replace("#", "x".repeat(length)));
+        }
+        node.call("SET old value");
+        takeAllMemory();
+        allow(2 << 20);
+        String before = digest(node);
+
+        node.expect("COPY k old REPLACE -> " + REFUSAL);
+        assertThat(digest(node)).isEqualTo(before);
+        assertReplicaAgrees();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "HSET k m# value#, HDEL k m#",
+        "HSETEX k EX 99 FIELDS 1 m# value#, HDEL k m#",
+        "SADD k member#, SREM k member#",
+        "SADD k #, SREM k #",
+        "ZADD k # member#, ZREM k member#",
+        "RPUSH k element#, LREM k 1 element#",
+        "LPUSH k element#, RPOP k",
+        "RPUSH k element#, LPOP k"
+    })
+    void aPackedCollectionShrinksWhenNoSmallerBlockCanBeHad(String adding, String removing) {
+        for (int i = 0; i < 100; i++) {
+            node.call(adding.replace("#", Integer.toString(i)));
+        }
+        takeAllMemory();
+
+        for (int i = 0; i < 100; i++) {
+            assertThat(node.call(removing.replace("#", Integer.toString(i)))).isIn("1", "\"element" + i + "\"");
+            assertReplicaAgrees();
+        }
+        node.expect("EXISTS k -> 0");
+    }
+
     @Test
     void renamingALargeStringTakesNoMoreMemory() {
         node.ask("SET", "large", LARGE);
@@ -87,6 +158,32 @@ class OutOfMemoryTest {
         replayer.apply(Request.of("SET", "k", LARGE));
 
         assertThat(replayer.apply(Request.of("EXEC"))).isEqualTo(ReplayResult.OUT_OF_MEMORY);
+    }
+
+    private void assertRefusedWhole(String line) {
+        Memory memory = node.engine.keyspace().memory();
+        node.engine.keyspace().database(1);
+        String before = digest(node);
+        long usedBytes = memory.usedBytes();
+        node.effects();
+        allow(0);
+
+        assertThat(node.call(line)).isEqualTo(REFUSAL);
+        assertThat(digest(node)).isEqualTo(before);
+        assertThat(node.effects()).isEmpty();
+        assertThat(memory.usedBytes()).isEqualTo(usedBytes);
+    }
+
+    /** Leaves no free block of any small size. */
+    private void takeAllMemory() {
+        allow(0);
+        Account hoard = new Account(node.engine.keyspace().memory());
+        for (int bytes = 16 * 1024; bytes > 0; bytes -= Long.BYTES) {
+            int size = bytes;
+            assertThatThrownBy(() ->
+                            LongStream.generate(() -> hoard.allocate(size)).sum())
+                    .isInstanceOf(MemoryExhaustedException.class);
+        }
     }
 
     private void allow(long moreBytes) {

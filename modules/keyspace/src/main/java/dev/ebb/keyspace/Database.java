@@ -305,7 +305,10 @@ public final class Database {
         return stored(table.hashOf(key), key);
     }
 
-    /** Listeners hear of a new key even if it replaces another, as with {@link #move}. */
+    /**
+     * Listeners hear of a new key even if it replaces another, as with {@link #move}. If memory runs out halfway through a
+     * linked value, the key is left absent and they hear nothing.
+     */
     void copy(Entry source, Slice newKey, KeyEvent event) {
         KeyRecord record = source.record();
         long hash = table.hashOf(newKey);
@@ -316,7 +319,12 @@ public final class Database {
         Entry copy = insert(old, hash, newKey, record.typeId(), payload, record.deadlineMs());
         markInserted(copy, event, true);
         if (source.isLinked()) {
-            copy.value().copyLinked(source.value());
+            try {
+                copy.value().copyLinked(source.value());
+            } catch (MemoryExhaustedException | OutOfMemoryError e) {
+                remove(copy);
+                throw e;
+            }
         }
     }
 

@@ -156,12 +156,11 @@ public final class Keyspace implements AutoCloseable {
     }
 
     /**
-     * Copies a value with its deadlines to another name or database. A linked one is built unseen where running out of
-     * memory halfway would matter: if it is big, and so needs more than a write has in reserve, or if it goes to another
-     * database, whose keys a failed command cannot restate. Staging would triple the cost of the others.
+     * Copies a value with its deadlines to another name or database. If memory runs out, nothing has changed. A linked value
+     * can run out halfway, so it is staged if there is an old value to lose. Staging triples the cost of a small copy.
      */
     public void copy(Value source, Database target, Slice newKey, KeyEvent event) {
-        if (!source.entry.isLinked() || (!source.isBig() && target.equals(source.entry.database()))) {
+        if (!source.entry.isLinked() || !target.holds(newKey)) {
             target.copy(source.entry, newKey, event);
             return;
         }

@@ -5,7 +5,10 @@ import dev.ebb.base.settings.Directives;
 
 /** How large a value of each type may be and still be packed into its key's record. */
 public final class Packing {
-    /** A packed collection is searched from end to end, so no setting lets it grow past this. */
+    /**
+     * A packed collection is searched from end to end, so no setting lets it grow past this. The packed forms count their
+     * elements in 16 bits, which would not be enough for twice as many bytes.
+     */
     public static final int MAX_BYTES = 128 * 1024;
 
     /** The most elements, and the longest, of a packed collection. */

@@ -36,9 +36,11 @@ public final class Staging implements AutoCloseable {
     }
 
     /** Publishes the value as SET would store it: listeners hear of a new key only if there was none. */
-    public void overwrite(Database target, KeyEvent event) {
+    public Value overwrite(Database target, KeyEvent event) {
         boolean isNew = target.inspect(key) == null;
-        publish(target, event).entry.markInserted(event, isNew);
+        Value value = publish(target, event);
+        value.entry.markInserted(event, isNew);
+        return value;
     }
 
     /** Frees whatever was not published. */

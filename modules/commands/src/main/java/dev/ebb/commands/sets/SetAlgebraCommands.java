@@ -13,6 +13,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.Results;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.sets.SetValue;
@@ -108,24 +109,23 @@ public final class SetAlgebraCommands {
         List<@Nullable SetValue> sets = sets(call, 2, call.size());
         if (IntegerAlgebra.suits(sets)) {
             long[] numbers = operation.ofIntegers(sets);
-            store(call, numbers.length, set -> set.fill(numbers), event);
+            store(call, numbers.length, Results.isSmall(numbers), set -> set.fill(numbers), event);
         } else if (operation == Operation.UNION
-                && SetAlgebra.isUnionLarge(sets, call.keyspace().packing())
-                && !call.wordsFrom(2).contains(call.word(1))) {
-            SetValue target = call.database().create(call.word(1), SetValue.TYPE, event);
-            SetAlgebra.fillWithUnion(target, sets);
-            call.reply().integer(target.size());
+                && SetAlgebra.isUnionLarge(sets, call.keyspace().packing())) {
+            SetValue union = Results.store(
+                    call, call.word(1), SetValue.TYPE, event, false, set -> SetAlgebra.fillWithUnion(set, sets));
+            call.reply().integer(union.size());
         } else {
             List<Slice> members = operation.ofStrings(call, sets);
-            store(call, members.size(), set -> set.fill(members), event);
+            store(call, members.size(), Results.isSmall(members, Slice::length), set -> set.fill(members), event);
         }
     }
 
-    private static void store(Call call, int size, Consumer<SetValue> filler, KeyEvent event) {
+    private static void store(Call call, int size, boolean isSmall, Consumer<SetValue> filler, KeyEvent event) {
         if (size == 0) {
             call.database().delete(call.word(1));
         } else {
-            filler.accept(call.database().create(call.word(1), SetValue.TYPE, event));
+            Results.store(call, call.word(1), SetValue.TYPE, event, isSmall, filler);
         }
         call.reply().integer(size);
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts copies of a collection's elements in the order that SORT's options ask for, and applies LIMIT. */
 final class Ordering {
-    /** If LIMIT ends within the first one in so many elements, only those are put in order. */
+    /** If LIMIT ends within the first eighth of the elements, only those up to its end are put in order. */
     private static final int SELECTED_SHARE = 8;
 
     /**

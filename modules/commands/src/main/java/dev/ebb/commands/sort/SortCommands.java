@@ -12,6 +12,7 @@ import static dev.ebb.commands.declaration.KeyUse.UPDATE;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
+import dev.ebb.commands.Results;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.lists.End;
@@ -73,8 +74,17 @@ public final class SortCommands {
             call.database().delete(destination);
             return;
         }
-        ListValue list = call.database().create(destination, ListValue.TYPE, SORTSTORE);
-        result.forEach(element -> list.push(End.RIGHT, element == null ? EMPTY : element));
+        List<Slice> elements = result.stream()
+                .map(element -> element == null ? EMPTY : element)
+                .toList();
+        boolean isSmall = Results.isSmall(elements, Slice::length);
+        ListValue list = Results.store(
+                call,
+                destination,
+                ListValue.TYPE,
+                SORTSTORE,
+                isSmall,
+                empty -> elements.forEach(element -> empty.push(End.RIGHT, element)));
         if (mayTie) {
             call.effect("DEL").word(destination);
             list.forEach(element -> call.effect("RPUSH").word(destination).word(element));

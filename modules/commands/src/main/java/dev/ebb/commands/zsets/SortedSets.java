@@ -2,6 +2,7 @@ package dev.ebb.commands.zsets;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
+import dev.ebb.commands.Results;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.zsets.Scored;
 import dev.ebb.keyspace.zsets.SortedSetValue;
@@ -28,7 +29,8 @@ public final class SortedSets {
         if (members.isEmpty()) {
             call.database().delete(key);
         } else {
-            call.database().create(key, SortedSetValue.TYPE, event).fill(members);
+            boolean isSmall = Results.isSmall(members, member -> member.name().length());
+            Results.store(call, key, SortedSetValue.TYPE, event, isSmall, set -> set.fill(members));
         }
         call.reply().integer(members.size());
     }

@@ -98,6 +98,39 @@ class FieldExpiryTest {
         assertThat(keyspace.database(2).size()).isEqualTo(strategy.equals("lazy") ? 1 : 0);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "RENAME h k",
+                "COPY h k REPLACE; DEL h",
+                "DEL k; COPY h k; DEL h",
+                "DEL k; MOVE h 1; SELECT 1; COPY h k DB 0; DEL h; SELECT 0",
+                "RENAME h k; EXPIRE k 99; PERSIST k",
+                "RESTORE k 0 PAYLOAD REPLACE; DEL h",
+                "RENAME h k; HSET k long LONG; HDEL k long"
+            })
+    void aPackedHashIsExpiredUntouchedAfterTakingThePlaceOfAnother(String lines) {
+        node.configure("expire-strategy timer");
+        node.call("HSETEX k PX 5 FIELDS 1 old 0");
+        node.call("HSETEX h PX 20 FIELDS 1 late 0");
+        node.call("HSETEX h PX 10 FIELDS 1 early 0");
+        node.expect("OBJECT ENCODING h -> \"listpackex\"");
+        String payload = node.call("DUMP h");
+        for (String line : lines.split("; ", -1)) {
+            assertThat(node.call(line.replace("LONG", "x".repeat(100)).replace("PAYLOAD", payload)))
+                    .doesNotStartWith("-");
+        }
+        node.effects();
+
+        node.advance(11);
+        node.runChores();
+        assertThat(node.effects()).containsExactly("HDEL k early");
+        node.advance(10);
+        node.runChores();
+        assertThat(node.effects()).containsExactly("HDEL k late");
+        assertThat(node.engine.keyspace().hasFieldDeadlines()).isFalse();
+    }
+
     @Test
     void aLookUpDeletesOneBatchAndAWriteDeletesTheExpiredFieldThatItMeets() {
         fill(1000, "7");

@@ -2,8 +2,12 @@ package dev.ebb.commands.sets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.seeds.Seeds;
 import dev.ebb.commands.TestNode;
+import dev.ebb.keyspace.ChangeListener;
+import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +25,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SetCommandsTest {
     @RegisterExtension
     final TestNode node = new TestNode();
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 1000})
+    void aResultOfAnySizeDropsTheOldDeadlineAndIsNewOnlyIfItReplacesNoKey(int size) {
+        IntStream.range(0, size).forEach(i -> node.call("SADD source m" + i));
+        List<String> events = new ArrayList<>();
+        node.engine.keyspace().listen(new ChangeListener() {
+            @Override
+            public void changed(Database database, Slice key, KeyEvent event) {
+                events.add(event.name());
+            }
+        });
+
+        node.expect("SUNIONSTORE result source -> " + size);
+        node.call("PEXPIRE result 100");
+        node.expect("SUNIONSTORE result result source -> " + size);
+
+        node.expect("PTTL result -> -1");
+        assertThat(events).containsExactly("new", "sunionstore", "expire", "sunionstore");
+    }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "name"})
