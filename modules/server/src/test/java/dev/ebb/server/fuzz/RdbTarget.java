@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Any file loads or is refused, and leaks nothing. What has loaded can be saved and loaded again. */
 public final class RdbTarget {
@@ -41,7 +42,8 @@ public final class RdbTarget {
     }
 
     private static long empty(Keyspace keyspace) {
-        keyspace.database(keyspace.databaseCount() - 1);
+        // A database takes a little memory from its first use on.
+        IntStream.range(0, keyspace.databaseCount()).forEach(keyspace::database);
         keyspace.flushAll();
         NODE.runChores();
         NODE.effects();

@@ -199,6 +199,11 @@ final class Life implements SimulatedProcess {
                 && "err".equals(info(Section.PERSISTENCE).get("aof_last_write_status"));
     }
 
+    /** A full sync has dropped its data and then failed. Its files go on holding the old data. */
+    boolean hasLostData() {
+        return durability.replication().hasLostData();
+    }
+
     boolean isRewriting() {
         Map<String, String> fields = info(Section.PERSISTENCE);
         return "1".equals(fields.get("aof_rewrite_in_progress")) || "1".equals(fields.get("aof_rewrite_scheduled"));

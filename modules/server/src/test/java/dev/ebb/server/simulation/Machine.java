@@ -170,7 +170,7 @@ final class Machine {
         boolean thenLosesPower = time.oneIn(2);
         time.note(this, () -> thenLosesPower ? "EXITS, AND LOSES POWER" : "EXITS");
         cluster.sightings().add(Sighting.CLEAN_RESTART);
-        if (!ended.hasStoppedInLoad()) {
+        if (!ended.hasStoppedInLoad() && !ended.hasLostData()) {
             // What a failed write of the AOF still holds back was never acknowledged, and a stop does not wait for it.
             ledger.promiseAgainstPowerCut(ended.isAofFailing() ? ledger.acknowledgedIndex() : ledger.lastIndex());
         }

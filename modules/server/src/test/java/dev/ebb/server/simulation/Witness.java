@@ -134,7 +134,7 @@ final class Witness implements ChangeListener {
             // Reads go on, though they may see a write whose own client was never told that it had been made.
             return false;
         }
-        mayLackLog = mayLackLog && life.isRewriting();
+        mayLackLog = mayLackLog && (life.isRewriting() || life.hasLostData());
         return switch (machine.durability()) {
             case ALWAYS -> !mayLackLog || changedSinceLoad;
             case EVERYSEC, NO_FSYNC -> !mayLackLog;
