@@ -11,6 +11,7 @@ import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
 import dev.ebb.it.harness.Trio;
 import dev.ebb.lab.cluster.Folders;
+import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.json.JSONObject;
 import org.junit.jupiter.api.Tag;
@@ -110,11 +112,13 @@ class DisasterIT {
     @ParameterizedTest
     @ValueSource(strings = {"appendonlydir", "appendonly.aof"})
     void anAofIsNotPassedOverForAnEmptyGroup(String name) throws IOException {
-        Trio trio = new Trio(processes);
-        Server founder = trio.nodes().get(0);
+        Server founder = processes.embedded();
+        String peers = Stream.of(founder.port(), processes.freePort(), processes.freePort())
+                .map(port -> Loopback.HOST + ":" + port + ":" + processes.freePort())
+                .collect(Collectors.joining(","));
         Files.createFile(founder.dir().resolve(name));
 
-        assertThatThrownBy(() -> founder.start("--consensus-peers", trio.peers()))
+        assertThatThrownBy(() -> founder.start("--consensus-peers", peers))
                 .hasMessageContaining(name + " may hold newer data");
     }
 
@@ -149,10 +153,11 @@ class DisasterIT {
         trio.kill(damaged);
         trio.kill(leader);
         spoilLog(damaged, "key-0");
+        int earlierLog = damaged.log().length();
 
         trio.launch(behind);
         trio.launch(damaged);
-        await("it to find no leader").until(() -> damaged.log().contains("its members have no leader"));
+        await("it to find no leader").until(() -> damaged.log().indexOf("its members have no leader", earlierLog) >= 0);
         assertThat(damaged.info().number("consensus_members")).isZero();
         trio.launch(leader);
 

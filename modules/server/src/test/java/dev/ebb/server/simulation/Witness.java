@@ -134,7 +134,10 @@ final class Witness implements ChangeListener {
             // Reads go on, though they may see a write whose own client was never told that it had been made.
             return false;
         }
-        mayLackLog = mayLackLog && (life.isRewriting() || life.hasLostData());
+        if (life.hasLostData()) {
+            return false;
+        }
+        mayLackLog = mayLackLog && life.isRewriting();
         return switch (machine.durability()) {
             case ALWAYS -> !mayLackLog || changedSinceLoad;
             case EVERYSEC, NO_FSYNC -> !mayLackLog;
