@@ -65,10 +65,16 @@ public final class Workload {
                 .toList();
         List<Grammar> builders =
                 deck.stream().distinct().filter(Grammar::isBuilder).toList();
+        // SORT is the one write that reads keys which it does not name, so it meets the most states of other commands'
+        // data.
+        List<Grammar> sorts = candidates.stream()
+                .filter(command -> command.name().equals("sort"))
+                .toList();
         deck.clear();
         for (int i = time.oneOf(1, 2, 3); i > 0; i--) {
             deck.addAll(builders);
-            deck.addAll(Collections.nCopies(Math.max(1, builders.size()), time.anyOf(candidates)));
+            Grammar chosen = time.anyOf(!sorts.isEmpty() && time.oneIn(4) ? sorts : candidates);
+            deck.addAll(Collections.nCopies(Math.max(1, builders.size()), chosen));
         }
     }
 
