@@ -60,7 +60,7 @@ final class StateLoad {
         for (String question : List.of("ACL LIST", "CONFIG GET slowlog-max-len")) {
             Reply leaders = leader.call(question);
             for (GroupMachine machine : group.allBut(leader)) {
-                Reply answer = machine.call(question);
+                Reply answer = ask(machine, question);
                 Referee.check(
                         answer.equals(leaders),
                         () -> "state: " + machine + " has " + answer + ", and its leader " + leaders);
@@ -72,14 +72,24 @@ final class StateLoad {
     }
 
     private void checkFates(GroupMachine machine) {
-        List<Reply> users = machine.call("ACL USERS").items();
+        List<Reply> users = ask(machine, "ACL USERS").items();
         userExists.forEach((name, exists) -> Referee.check(
                 users.contains(Reply.bulk(name)) == exists,
                 () -> "state: " + machine + (exists ? " has lost " : " should not have ") + name));
         if (!loadedScripts.isEmpty()) {
-            Reply found = machine.call("SCRIPT EXISTS " + String.join(" ", loadedScripts));
+            Reply found = ask(machine, "SCRIPT EXISTS " + String.join(" ", loadedScripts));
             Referee.check(!found.items().contains(Reply.integer(0)), () -> "state: " + machine + " has lost a script");
         }
+    }
+
+    /** A member may come upon the storm's damage only now. It is then asked again once it has rejoined. */
+    private Reply ask(GroupMachine machine, String question) {
+        Reply answer = machine.call(question);
+        if (answer instanceof Reply.Failure && answer.text().startsWith("LOADING")) {
+            group.awaitWhole();
+            return machine.call(question);
+        }
+        return answer;
     }
 
     private void deleteUser(String name) {
