@@ -100,13 +100,6 @@ public final class HashIndex {
         return slot != 0 && Segment.tag(slot) == tag ? block + (at - Memory.offset(block)) / Long.BYTES : NONE;
     }
 
-    /** The reference in the {@link #firstSlot}, or {@link Memory#NULL}. */
-    public long firstRef(long hash) {
-        long position = hash * salt;
-        long segment = segment(entryOf(position));
-        return Segment.refWith(memory.buffer(Segment.block(segment)), segment, Segment.tagOf(segment, position));
-    }
-
     /** The next slot that may have the same hash, or {@link #NONE}. */
     public long nextSlot(long slot) {
         long next = memory.getLong(slot, Long.BYTES);

@@ -87,12 +87,6 @@ final class Segment {
         return at;
     }
 
-    /** The reference in the first slot with this tag, or {@link Memory#NULL}. */
-    static long refWith(OffHeap buffer, long segment, int tag) {
-        long slot = buffer.getLong(seek(buffer, segment, tag));
-        return tag(slot) == tag ? slot & Memory.REF_MASK : Memory.NULL;
-    }
-
     /** Returns false, having changed nothing, if the run would take the last slot. */
     static boolean insert(Memory memory, long segment, long slot) {
         OffHeap buffer = memory.buffer(block(segment));

@@ -107,7 +107,8 @@ public final class Table {
 
     /** The record that a search for this hash compares first, or {@link Memory#NULL}. A search that comes soon starts there. */
     public long firstCandidate(long hash) {
-        long ref = index.firstRef(hash);
+        long slot = index.firstSlot(hash);
+        long ref = slot == HashIndex.NONE ? Memory.NULL : index.refAt(slot);
         recent.put(hash, ref);
         return ref;
     }
