@@ -34,7 +34,7 @@ public final class Scripting {
             Statistics statistics) {
         this.commands = commands;
         keyspace = commands.executor().keyspace();
-        watchdog = new Watchdog(keyspace, commands.restrictions(), whileBusy, directives);
+        watchdog = new Watchdog(keyspace.clock(), keyspace.rules(), commands.restrictions(), whileBusy, directives);
         memoryLimit = directives.declare(
                 "lua-memory-limit",
                 Syntaxes.size(MEBIBYTE, 1024 * MEBIBYTE),

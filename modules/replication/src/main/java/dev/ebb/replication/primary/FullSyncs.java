@@ -1,7 +1,6 @@
 package dev.ebb.replication.primary;
 
 import dev.ebb.base.time.Clock;
-import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.rdb.Compression;
 import dev.ebb.rdb.RdbLoad;
@@ -40,13 +39,14 @@ final class FullSyncs {
             ReplicationHistory history,
             SyncFiles files,
             ReplicationSettings settings,
-            Keyspace keyspace,
+            Clock clock,
+            Memory memory,
             Runnable retainBacklog) {
         this.history = history;
         this.files = files;
         this.settings = settings;
-        clock = keyspace.clock();
-        memory = keyspace.memory();
+        this.clock = clock;
+        this.memory = memory;
         this.retainBacklog = retainBacklog;
     }
 

@@ -56,7 +56,7 @@ public final class Replicas {
         this.limit = limit;
         clock = keyspace.clock();
         lastNeededMs = clock.monotonicMs();
-        fullSyncs = new FullSyncs(history, files, settings, keyspace, this::retainBacklog);
+        fullSyncs = new FullSyncs(history, files, settings, keyspace.clock(), keyspace.memory(), this::retainBacklog);
         fullSyncCount = statistics.counter("sync_full");
         resumedCount = statistics.counter("sync_partial_ok");
         refusedCount = statistics.counter("sync_partial_err");

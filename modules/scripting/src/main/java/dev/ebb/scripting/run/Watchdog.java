@@ -9,7 +9,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Restrictions;
-import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.scripting.vm.Abort;
 import dev.ebb.scripting.vm.Headroom;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ public final class Watchdog {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
     private static final long LOAD_LIMIT_MS = 500;
 
-    private final Keyspace keyspace;
+    private final ExpiryPermissions permissions;
     private final Clock clock;
     private final Restrictions restrictions;
     private final Directive<Long> thresholdMs;
@@ -32,9 +32,14 @@ public final class Watchdog {
     private boolean busy;
     private boolean killed;
 
-    public Watchdog(Keyspace keyspace, Restrictions restrictions, Runnable whileBusy, Directives directives) {
-        this.keyspace = keyspace;
-        clock = keyspace.clock();
+    public Watchdog(
+            Clock clock,
+            ExpiryPermissions permissions,
+            Restrictions restrictions,
+            Runnable whileBusy,
+            Directives directives) {
+        this.permissions = permissions;
+        this.clock = clock;
         this.restrictions = restrictions;
         this.whileBusy = whileBusy;
         thresholdMs = directives
@@ -90,7 +95,7 @@ public final class Watchdog {
 
     void pulse() {
         // A replayed script has to run to its end, however long it takes.
-        if (keyspace.rules().isApplying()) {
+        if (permissions.isApplying()) {
             return;
         }
         long nowMs = clock.monotonicMs();
