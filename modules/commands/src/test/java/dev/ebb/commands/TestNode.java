@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.MemorySource;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.io.ManualWorker;
 import dev.ebb.base.io.MemoryDisk;
@@ -15,10 +16,13 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.digest.Digests;
+import dev.ebb.keyspace.Entry;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Scarcity;
+import dev.ebb.keyspace.store.Table;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -157,6 +161,19 @@ public final class TestNode implements AutoCloseable, AfterEachCallback {
                         header -> {},
                         failure -> assertThat(failure).isNull());
         runChores();
+    }
+
+    /** Moves a key's value out of the pages that are being evacuated, as compaction does. */
+    public void relocate(String key) {
+        Keyspace keyspace = engine.keyspace();
+        Table table = keyspace.database(0).table();
+        Entry entry = keyspace.newEntry();
+        table.find(Slice.of(key), entry.record());
+        long cursor = 0;
+        do {
+            cursor = entry.bind(table, entry.record().ref()).relocateSome(cursor);
+        } while (cursor != 0);
+        assertThat(keyspace.memory().isEvacuating(entry.root())).isFalse();
     }
 
     public String info(Section section, String field) {

@@ -8,13 +8,11 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.commands.TestClient;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.digest.Digests;
-import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.Scarcity;
 import dev.ebb.keyspace.store.Extension;
-import dev.ebb.keyspace.store.Table;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
@@ -338,15 +336,8 @@ class MemberExpiryTest {
         addMany(type, "k", 3000, 5);
         node.expect(type + "PERSIST k MEMBERS 1 m7");
         Memory memory = keyspace.memory();
-        Table table = keyspace.database(0).table();
         assertThat(memory.beginEvacuation(Long.MAX_VALUE)).isTrue();
-        Entry entry = keyspace.newEntry();
-        table.find(Slice.of("k"), entry.record());
-        long cursor = 0;
-        do {
-            cursor = entry.bind(table, entry.record().ref()).relocateSome(cursor);
-        } while (cursor != 0);
-        assertThat(memory.isEvacuating(entry.root())).isFalse();
+        node.relocate("k");
         memory.endEvacuation();
 
         node.advance(1000);

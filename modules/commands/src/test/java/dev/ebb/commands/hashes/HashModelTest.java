@@ -2,10 +2,8 @@ package dev.ebb.commands.hashes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TestNode;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.Table;
@@ -69,15 +67,7 @@ class HashModelTest {
             assertThat(memory.beginEvacuation(Long.MAX_VALUE)).isTrue();
             table.relocateHeader();
             table.fieldDeadlines().relocate(0);
-            for (String key : List.of("h0", "h1", "h2")) {
-                Entry entry = keyspace.newEntry();
-                table.find(Slice.of(key), entry.record());
-                long cursor = 0;
-                do {
-                    cursor = entry.bind(table, entry.record().ref()).relocateSome(cursor);
-                } while (cursor != 0);
-                assertThat(memory.isEvacuating(entry.root())).isFalse();
-            }
+            List.of("h0", "h1", "h2").forEach(node::relocate);
             memory.endEvacuation();
 
             node.advance(1_002_999);

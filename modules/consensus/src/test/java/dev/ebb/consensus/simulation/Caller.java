@@ -83,16 +83,6 @@ public final class Caller extends Socket {
     }
 
     @Override
-    public long unsentBytes() {
-        return 0;
-    }
-
-    @Override
-    public void finish() {
-        close();
-    }
-
-    @Override
     public void close() {
         isOpen = false;
         inbound.silence();

@@ -196,11 +196,6 @@ class SavingTest {
         }
 
         @Override
-        public void finish() {
-            close();
-        }
-
-        @Override
         public void close() {
             isClosed = true;
         }

@@ -75,11 +75,6 @@ final class Client extends Socket {
     }
 
     @Override
-    public long unsentBytes() {
-        return 0;
-    }
-
-    @Override
     public void finish() {
         inbound.silence();
     }

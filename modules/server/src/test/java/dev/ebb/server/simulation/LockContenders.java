@@ -125,16 +125,6 @@ public final class LockContenders {
         }
 
         @Override
-        public long unsentBytes() {
-            return 0;
-        }
-
-        @Override
-        public void finish() {
-            close();
-        }
-
-        @Override
         public void close() {
             leave();
             inbound.silence();

@@ -29,6 +29,16 @@ public abstract class Socket implements Transport {
     }
 
     @Override
+    public long unsentBytes() {
+        return 0;
+    }
+
+    @Override
+    public void finish() {
+        close();
+    }
+
+    @Override
     public String remoteAddress() {
         return peer + ":50000";
     }
