@@ -56,7 +56,7 @@ public final class Executor {
     private final CallTimer timer;
     private final Pushes pushes;
     private final Map<Long, Session> clients = new LinkedHashMap<>();
-    private final List<CallObserver> observers = new ArrayList<>();
+    private final CallHooks hooks;
     private RejectionListener rejections = (session, command, error) -> {};
     private final Directive<Long> maxStringBytes;
     private final List<Call> callsByDepth = new ArrayList<>();
@@ -78,6 +78,7 @@ public final class Executor {
         pushes = new Pushes(keyspace.buffers());
         deadlines = new Deadlines(keyspace, directives);
         rules = new RuledCalls(keyspace, deadlines);
+        hooks = new CallHooks(keyspace);
         suspensions = new Suspensions(clock, statistics);
         blockedKeys = new BlockedKeys(keyspace, statistics);
         tally = new Tally(table, directives, statistics);
@@ -106,23 +107,25 @@ public final class Executor {
         return Collections.unmodifiableMap(clients);
     }
 
-    /** Each observer slows every command, so one that is seldom needed should be removed while it is not. */
+    /**
+     * Each observer slows every command, so one that is seldom needed should be removed while it is not. It may hear
+     * nothing of the commands that are running when it is added.
+     */
     public void observe(CallObserver observer) {
-        if (!observers.contains(observer)) {
-            observers.add(observer);
-        }
+        hooks.add(observer);
     }
 
     public void stopObserving(CallObserver observer) {
-        observers.remove(observer);
+        hooks.remove(observer);
     }
 
     public void observeSlowCalls(SlowCallObserver observer) {
         timer.observe(observer);
     }
 
-    /** Reads the clocks, after a time in which no command ran. */
+    /** Reads the clocks and the configuration, after a time in which no command ran. */
     public void tick() {
+        hooks.refresh();
         timer.restart();
         timer.expectMore(false);
         tickWallClock();
@@ -307,29 +310,11 @@ public final class Executor {
         long startNanos = timer.start(command);
         session.noteCommand(command);
         keyspace.stamps().setTouching(session.touchesKeys());
-        for (int i = 0; i < observers.size(); i++) {
-            if (retrying) {
-                observers.get(i).retrying(call);
-            } else {
-                observers.get(i).starting(call);
-            }
-        }
-        if (rules.areInForce()) {
-            handleUnderRules(call, replyStart);
+        if (hooks.hasAny()) {
+            handleWithHooks(call, replyStart, startNanos);
         } else {
-            handleAndState(call, replyStart, false);
-        }
-        boolean failed = call.isRelayingError() || tally.countIfError(session.replies(), replyStart);
-        if (retrying) {
-            noteRetry(call, failed);
-        } else {
-            tally.countCall(command, failed);
-            if (!wasBrief(call, replyStart) || !timer.addToRun(command, depth > 0)) {
-                timer.stop(call, startNanos);
-            }
-            for (int i = 0; i < observers.size(); i++) {
-                observers.get(i).ran(call);
-            }
+            handle(call, replyStart);
+            count(call, replyStart, startNanos);
         }
         if (depth == 0) {
             // A subscription is confirmed by a push, which no reply mode holds back.
@@ -344,72 +329,111 @@ public final class Executor {
                 && call.request().maxEncodedBytes() + call.reply().size() - replyStart <= BRIEF_BYTES;
     }
 
-    private void noteRetry(Call call, boolean failed) {
-        timer.restart();
-        if (failed) {
-            call.command().figures().countLateFailure();
+    private void handleWithHooks(Call call, long replyStart, long startNanos) {
+        hooks.tellOfStart(call, retrying);
+        if (rules.areInForce()) {
+            try {
+                handleUnderRules(call, replyStart);
+                rules.afterEffects(call);
+            } finally {
+                rules.end();
+            }
+        } else {
+            handle(call, replyStart);
         }
-        for (int i = 0; i < observers.size(); i++) {
-            observers.get(i).retried(call);
-        }
+        count(call, replyStart, startNanos);
+        hooks.tellOfEnd(call, retrying);
     }
 
-    private void handleUnderRules(Call call, long replyStart) {
-        try {
-            handleAndState(call, replyStart, true);
-            rules.afterEffects(call);
-        } finally {
-            rules.end();
-        }
-    }
-
-    private void handleAndState(Call call, long replyStart, boolean isUnderRules) {
+    private void handle(Call call, long replyStart) {
         long changes = keyspace.changes();
+        int earlierEffects = effects.unitEffects();
         depth++;
-        try {
-            handle(call, replyStart, isUnderRules);
+        try (Scope scope = keyspace.openScope(call.command().has(Flag.WRITE))) {
+            runHandler(call, replyStart);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            recover(call, replyStart, changes, earlierEffects, e);
         } finally {
             depth--;
         }
-        if (keyspace.changes() != changes && !call.statesEffects()) {
+        stateUnstatedChanges(call, changes);
+    }
+
+    /** It is {@link #handle} with one more step in the command's scope. Sharing the code would cost a branch. */
+    private void handleUnderRules(Call call, long replyStart) {
+        long changes = keyspace.changes();
+        int earlierEffects = effects.unitEffects();
+        depth++;
+        try (Scope scope = keyspace.openScope(call.command().has(Flag.WRITE))) {
+            rules.beforeHandler(call);
+            runHandler(call, replyStart);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            recover(call, replyStart, changes, earlierEffects, e);
+        } finally {
+            depth--;
+        }
+        stateUnstatedChanges(call, changes);
+    }
+
+    private void runHandler(Call call, long replyStart) {
+        if (call.command().has(Flag.WRITE)) {
+            reserveMemoryFor(call);
+        }
+        boolean wasWhole = call.reply().isWhole();
+        call.command().handle(call);
+        if (!call.reply().isWhole() && wasWhole) {
+            refuseReadThatDoesNotFit(call, replyStart);
+        }
+    }
+
+    private void stateUnstatedChanges(Call call, long earlierChanges) {
+        if (keyspace.changes() != earlierChanges && !call.statesEffects()) {
             call.effectAsGiven();
         }
     }
 
-    private void handle(Call call, long replyStart, boolean isUnderRules) {
-        long changes = keyspace.changes();
-        int earlierEffects = effects.unitEffects();
-        try (Scope scope = keyspace.openScope(call.command().has(Flag.WRITE))) {
-            if (isUnderRules) {
-                rules.beforeHandler(call);
+    /** Turns a handler's failure into an error reply, unless the server cannot go on. */
+    private void recover(Call call, long replyStart, long earlierChanges, int earlierEffects, Throwable failure) {
+        boolean hasChanged = keyspace.changes() != earlierChanges;
+        if (failure instanceof CommandException error) {
+            fail(call, replyStart, error);
+        } else if (failure instanceof RuntimeException fault && !(fault instanceof MemoryExhaustedException)) {
+            // After half a change nothing can be trusted. Short of that, one command's fault is no reason to stop.
+            if (hasChanged || streamIsWrong) {
+                throw fault;
             }
-            if (call.command().has(Flag.WRITE)) {
-                reserveMemoryFor(call);
-            }
-            boolean wasWhole = call.reply().isWhole();
-            call.command().handle(call);
-            if (!call.reply().isWhole() && wasWhole) {
-                refuseReadThatDoesNotFit(call, replyStart);
-            }
-        } catch (CommandException e) {
-            fail(call, replyStart, e);
-        } catch (MemoryExhaustedException | OutOfMemoryError e) {
-            LOG.warn("No memory for {}: {}", call.command().name(), e.getMessage());
+            LOG.error("An internal error in {}", call.command().name(), fault);
+            fail(call, replyStart, Errors.of("internal error; the server's log has the cause"));
+        } else {
+            LOG.warn("No memory for {}: {}", call.command().name(), failure.getMessage());
             if (call.command().has(Flag.WRITE)) {
                 effects.abandonLastEffect();
-                if (keyspace.changes() != changes
-                        || (call.statesEffects() && effects.unitEffects() != earlierEffects)) {
+                if (hasChanged || (call.statesEffects() && effects.unitEffects() != earlierEffects)) {
                     restate(call);
                 }
             }
             fail(call, replyStart, Errors.memoryExhausted());
-        } catch (RuntimeException e) {
-            // After half a change nothing can be trusted. Short of that, one command's fault is no reason to stop.
-            if (keyspace.changes() != changes || streamIsWrong) {
-                throw e;
-            }
-            LOG.error("An internal error in {}", call.command().name(), e);
-            fail(call, replyStart, Errors.of("internal error; the server's log has the cause"));
+        }
+    }
+
+    /** Counts and times a command that has run. A blocked one was counted and timed when it first ran. */
+    private void count(Call call, long replyStart, long startNanos) {
+        Command command = call.command();
+        boolean failed = call.isRelayingError() || tally.countIfError(call.reply(), replyStart);
+        if (retrying) {
+            noteRetry(command, failed);
+            return;
+        }
+        tally.countCall(command, failed);
+        if (!wasBrief(call, replyStart) || !timer.addToRun(command, depth > 0)) {
+            timer.stop(call, startNanos);
+        }
+    }
+
+    private void noteRetry(Command command, boolean failed) {
+        timer.restart();
+        if (failed) {
+            command.figures().countLateFailure();
         }
     }
 

@@ -4,6 +4,7 @@ import static dev.ebb.commands.TestNode.START_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.settings.Directive;
 import dev.ebb.keyspace.memory.Scarcity;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.Request;
@@ -65,6 +66,20 @@ class RuleTtlTest {
         assertThat(node.call("PTTL a")).isIn("-1", "-2");
         node.assertCopiedBy(replica);
         replica.expect("PTTL k:1 -> 60000");
+    }
+
+    @Test
+    void theFirstRuleAppliesToTheRestOfTheBatchThatSetsIt() {
+        TestClient client = node.connect();
+        Request set = Request.of("SET", "k:1", "v");
+        Directive<?> rules = node.directives.find("key-rule");
+        node.engine.dispatcher().beginBatch();
+
+        rules.assign("k:* ttl 60");
+        rules.listeners().forEach(Runnable::run);
+        node.engine.dispatcher().dispatch(client.session(), node.engine.table().find(set), set);
+
+        node.expect("PTTL k:1 -> 60000");
     }
 
     @Test

@@ -296,6 +296,11 @@ public final class Keyspace implements AutoCloseable {
         return keyRules.get();
     }
 
+    /** The listener runs after CONFIG SET has replaced the rules. */
+    public void onKeyRulesChange(Runnable listener) {
+        keyRules.onChange(listener);
+    }
+
     public ExpiryStreams expiryStreams() {
         return expiryStreams;
     }

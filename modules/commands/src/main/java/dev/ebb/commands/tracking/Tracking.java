@@ -12,6 +12,7 @@ import dev.ebb.commands.Command;
 import dev.ebb.commands.Executor;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Suspension;
+import dev.ebb.commands.Transaction;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.ChangeListener;
@@ -127,6 +128,10 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
         tracker.configure(options);
         if (options.broadcast()) {
             broadcasts.add(tracker, options.prefixes());
+        }
+        if (session.state(Transaction.class) != null) {
+            // The running EXEC may have started unobserved, and its end has to end a CLIENT CACHING inside it.
+            executor.afterwards(tracker::commandEnded);
         }
         executor.observe(this);
         executor.keyspace().listen(this);

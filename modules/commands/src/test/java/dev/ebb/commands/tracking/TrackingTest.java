@@ -123,6 +123,14 @@ class TrackingTest {
     }
 
     @Test
+    void cachingYesEndsWithTheTransactionThatHasTurnedTrackingOn() {
+        cache.expect("HELLO 3 \n MULTI \n CLIENT TRACKING ON OPTIN \n CLIENT CACHING YES \n GET a \n EXEC \n GET b");
+        node.expect("MSET a 1 b 1");
+
+        assertThat(cache.read()).isEqualTo(invalidation("a"));
+    }
+
+    @Test
     void optoutSkipsOnlyTheCommandAfterCachingNoEvenIfItIsRefused() {
         track("OPTOUT");
         cache.expect("CLIENT CACHING NO \n GET a \n CLIENT CACHING NO \n GET -> -ERR wrong ... \n GET b");
