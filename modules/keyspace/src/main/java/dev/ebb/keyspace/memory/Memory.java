@@ -301,13 +301,14 @@ public final class Memory implements AutoCloseable {
 
     /** Returns the block's size. */
     int free(long ref) {
-        int blockBytes = sizeOf(ref);
-        allocatedBytes -= blockBytes;
+        int blockBytes;
         if (lent.contains(ref)) {
+            blockBytes = sizeOf(ref);
             lent.markFreed(ref);
         } else {
-            release(ref);
+            blockBytes = release(ref);
         }
+        allocatedBytes -= blockBytes;
         return blockBytes;
     }
 
@@ -321,13 +322,17 @@ public final class Memory implements AutoCloseable {
         }
     }
 
-    private void release(long ref) {
+    /** Returns the block's size. */
+    private int release(long ref) {
         Region region = regions.get(regionId(ref));
-        if (region.isPaged()) {
-            freePooled(region.pageAt(offset(ref)), offset(ref));
-        } else {
+        if (!region.isPaged()) {
+            int blockBytes = region.buffer.capacity();
             regions.retire(region);
+            return blockBytes;
         }
+        Page page = region.pageAt(offset(ref));
+        freePooled(page, offset(ref));
+        return page.blockBytes;
     }
 
     private long allocatePooled(int blockBytes) {
