@@ -7,9 +7,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.store.KeyRecord;
-import dev.ebb.keyspace.store.LocalDeadlines;
 import dev.ebb.keyspace.store.Table;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.agrona.collections.LongArrayList;
@@ -37,7 +35,7 @@ public final class Database {
     private final ExpiryStreams expiryStreams;
     private final DefaultTtls defaultTtls;
     private final Deleter deleter;
-    private final Reclaimer reclaimer;
+    private final Reaper reaper;
     private final Changes changes;
     private final ChangeGuard snapshot;
     private final KeyUsage usage;
@@ -53,7 +51,7 @@ public final class Database {
             ExpiryStreams expiryStreams,
             DefaultTtls defaultTtls,
             Deleter deleter,
-            Reclaimer reclaimer,
+            Reaper reaper,
             Changes changes,
             ChangeGuard snapshot,
             KeyUsage usage,
@@ -66,7 +64,7 @@ public final class Database {
         this.expiryStreams = expiryStreams;
         this.defaultTtls = defaultTtls;
         this.deleter = deleter;
-        this.reclaimer = reclaimer;
+        this.reaper = reaper;
         this.changes = changes;
         this.snapshot = snapshot;
         this.usage = usage;
@@ -95,8 +93,14 @@ public final class Database {
 
     /** Whether the key is stored as a lock, expired or not. Asking changes nothing. */
     public boolean holdsLock(Slice key) {
-        KeyRecord record = new KeyRecord(table.account().memory());
-        return table.find(key, record) && record.isLock();
+        KeyRecord record = table.probe(key);
+        return record != null && record.isLock();
+    }
+
+    /** Whether the key holds a value of another type, and is not past its deadline. Asking changes nothing. */
+    public boolean holdsOtherThan(ValueType<?> type, Slice key, long nowMs) {
+        KeyRecord record = table.probe(key);
+        return record != null && record.typeId() != type.id() && !record.isExpiredAt(nowMs);
     }
 
     /** Looks a key up for reading, which counts as a use. */
@@ -233,7 +237,7 @@ public final class Database {
     public long scan(long cursor, int count, Predicate<Slice> wanted, Consumer<Value> visitor) {
         KeyRecord record = new KeyRecord(table.account().memory());
         LongArrayList refs = new LongArrayList();
-        prepareForBatch();
+        expiryStreams.expireOverdueStreams(this);
         long next = table.scan(cursor, count, refs::addLong);
         long[] found = refs.toLongArray();
         table.account().memory().touch(found, found.length);
@@ -256,7 +260,7 @@ public final class Database {
         while (size() > 0 && hidden < RANDOM_TRIES) {
             long ref = table.randomRef();
             long sizeBefore = size();
-            if (expireIfDue(ref)) {
+            if (reaper.expireIfDue(this, ref)) {
                 return open(ref).value();
             }
             hidden += size() == sizeBefore ? 1 : 0;
@@ -264,50 +268,11 @@ public final class Database {
         return null;
     }
 
-    /** Comes before references to several records are taken, so that expiring one of them frees no other. */
-    public void prepareForBatch() {
-        expiryStreams.expireOverdueStreams(this);
-    }
-
-    /** Whether the expiry of this key should wait for a snapshot to save the stream that records it. */
-    public boolean mustWaitToExpire(Slice key) {
-        return expiryStreams.mustWaitToExpire(this, key);
-    }
-
-    /** Whether the key holds a value of another type, and is not past its deadline. Asking changes nothing. */
-    public boolean holdsOtherThan(ValueType<?> type, Slice key, long nowMs) {
-        KeyRecord record = new KeyRecord(table.account().memory());
-        return table.find(key, record) && record.typeId() != type.id() && !record.isExpiredAt(nowMs);
-    }
-
-    /** Applies expiry to a record as a look-up would, and returns whether a look-up would find it. */
-    public boolean expireIfDue(long ref) {
-        try (Scope scope = scopes.open(false)) {
-            return expiry.live(open(ref)) != null;
-        }
-    }
-
-    /** Deletes a record that eviction has chosen, unless a snapshot still needs it, so that nothing would be freed. */
-    public boolean evict(long ref) {
-        try (Scope scope = scopes.open(false)) {
-            Entry entry = open(ref);
-            if (expiryStreams.isOwedEntryFor(entry)) {
-                deleter.expireUnlessThatStalls(entry);
-                return !entry.isAttached();
-            }
-            if (snapshot.pins(entry)) {
-                return false;
-            }
-            deleter.evict(entry);
-            return true;
-        }
-    }
-
     /** Whether a change to the key should wait for a snapshot to save its big value. The snapshot then saves it next. */
     public boolean mustWaitForSnapshot(Slice key) {
         try (Scope scope = scopes.open(false)) {
             Entry entry = stored(key);
-            if (entry != null && expiryStreams.isOwedEntryFor(entry) && mustWaitToExpire(key)) {
+            if (entry != null && expiryStreams.isOwedEntryFor(entry) && expiryStreams.mustWaitToExpire(this, key)) {
                 return true;
             }
             if (entry == null || !snapshot.pins(entry)) {
@@ -316,35 +281,6 @@ public final class Database {
             snapshot.hurry(entry);
             return true;
         }
-    }
-
-    /**
-     * Deletes the key or field that a note names, if it is due. The note is dropped if it is due or stale.
-     *
-     * @return false if that has to wait for a snapshot
-     */
-    public boolean expireIfDue(LocalDeadlines.Note note, long nowMs) {
-        try (Scope scope = scopes.open(false)) {
-            Entry entry = stored(note.key());
-            Slice field = note.field();
-            if (entry != null && entry.deadlineMs(field) == note.deadlineMs()) {
-                if (note.deadlineMs() >= nowMs) {
-                    return true;
-                } else if (field == null) {
-                    deleter.expire(entry);
-                } else if (mustWaitForSnapshot(note.key())) {
-                    return false;
-                } else {
-                    deleter.expireFields(entry, List.of(field));
-                }
-            }
-            table.localDeadlines().remove(note.key(), field, note.deadlineMs());
-            return true;
-        }
-    }
-
-    public void forgetLocalDeadlines() {
-        reclaimer.disposeLocalDeadlines(table);
     }
 
     boolean isStaging() {
@@ -362,6 +298,12 @@ public final class Database {
     @Nullable
     Entry stored(Slice key) {
         return stored(table.hashOf(key), key);
+    }
+
+    Entry open(long ref) {
+        Entry spare = scopes.spare();
+        spare.record().bind(ref);
+        return scopes.keep(spare, this);
     }
 
     /**
@@ -387,41 +329,6 @@ public final class Database {
                 throw e;
             }
         }
-    }
-
-    /**
-     * Stores a short string under a new key, without opening it or telling the listeners. It does nothing, and returns
-     * false, if the string is long or the key is there.
-     */
-    boolean addQuietly(long hash, Slice key, Slice string, long deadlineMs, KeyRecord scratch) {
-        if (string.length() > packedStringBytes || table.find(hash, key, scratch)) {
-            return false;
-        }
-        insertString(hash, key, string, deadlineMs, scratch);
-        changes.count(1);
-        return true;
-    }
-
-    /** Like {@link #addQuietly}, but it also replaces a packed value. No snapshot may be running. */
-    boolean putQuietly(long hash, Slice key, Slice string, long deadlineMs, KeyRecord scratch) {
-        if (string.length() > packedStringBytes) {
-            return false;
-        }
-        if (!table.find(hash, key, scratch)) {
-            insertString(hash, key, string, deadlineMs, scratch);
-        } else if (scratch.isLinked()) {
-            return false;
-        } else {
-            noteDeadline(key, null, deadlineMs);
-            scratch.unlock();
-            table.reshape(scratch, string.length(), 0, deadlineMs);
-            scratch.kind(ValueType.STRING_ID);
-            string.copyTo(scratch.buffer(), scratch.payloadAt());
-            usage.touch(scratch);
-        }
-        // Setting the deadline counts as a change of its own.
-        changes.count(deadlineMs == NO_DEADLINE ? 1 : 2);
-        return true;
     }
 
     /** Takes a key out, with no word to listeners. */
@@ -465,19 +372,6 @@ public final class Database {
     private @Nullable Entry stored(long hash, Slice key) {
         Entry spare = scopes.spare();
         return table.find(hash, key, spare.record()) ? scopes.keep(spare, this) : null;
-    }
-
-    private Entry open(long ref) {
-        Entry spare = scopes.spare();
-        spare.record().bind(ref);
-        return scopes.keep(spare, this);
-    }
-
-    private void insertString(long hash, Slice key, Slice string, long deadlineMs, KeyRecord scratch) {
-        noteDeadline(key, null, deadlineMs);
-        table.insert(
-                table.prepare(key, string, deadlineMs), hash, key, ValueType.STRING_ID, string, deadlineMs, scratch);
-        usage.stampNew(this, hash, scratch);
     }
 
     /** Overwrites the old string's block if that has the right size, which spares mapping and clearing a new one. */

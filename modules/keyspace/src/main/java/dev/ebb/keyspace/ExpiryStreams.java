@@ -83,13 +83,16 @@ public final class ExpiryStreams {
     }
 
     /** Whether a key's expiry should wait for a snapshot to save its big stream. The snapshot then saves that next. */
-    boolean mustWaitToExpire(Database database, Slice key) {
+    public boolean mustWaitToExpire(Database database, Slice key) {
         Slice stream = snapshot.exists() ? streamOf(key) : null;
         return stream != null && database.mustWaitForSnapshot(stream);
     }
 
-    /** Expires whatever has a stream's name and is past its deadline. */
-    void expireOverdueStreams(Database database) {
+    /**
+     * Expires whatever has a stream's name and is past its deadline. That comes before references to several records are
+     * taken, so that expiring one of them frees no other.
+     */
+    public void expireOverdueStreams(Database database) {
         if (mayBeOwedEntries()) {
             for (Slice name : rules.get().streams()) {
                 try (Scope scope = scopes.open(false)) {

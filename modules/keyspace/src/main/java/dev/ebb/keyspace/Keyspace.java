@@ -57,6 +57,7 @@ public final class Keyspace implements AutoCloseable {
     private final DefaultTtls defaultTtls;
     private final Deleter deleter;
     private final LazyExpiry expiry;
+    private final Reaper reaper;
     private final KeyUsage usage;
     private final Directive<Integer> databaseCount;
     private final Directive<KeyRuleList> keyRules;
@@ -97,6 +98,7 @@ public final class Keyspace implements AutoCloseable {
         defaultTtls = new DefaultTtls(keyRules, memory, effects, scopes);
         deleter = new Deleter(effects, changes, snapshot, reclaimer, expiryStreams, stamps, statistics);
         expiry = new LazyExpiry(clock, rules, snapshot, deleter, directives);
+        reaper = new Reaper(scopes, expiry, expiryStreams, deleter, reclaimer, snapshot);
         usage = new KeyUsage(stamps, changes, clock, rules, statistics);
         statistics.add(Section.KEYSPACE, this::reportDatabases);
         statistics.add(Section.MEMORY, report -> report.field("lazyfree_pending_objects", reclaimer.pendingObjects()));
@@ -196,7 +198,11 @@ public final class Keyspace implements AutoCloseable {
     }
 
     public QuietSets newQuietSets() {
-        return new QuietSets(this, changes, reclaimer);
+        return new QuietSets(this, changes, reclaimer, newQuietWriter());
+    }
+
+    public StringBatch newStringBatch() {
+        return new StringBatch(memory, newQuietWriter());
     }
 
     public Prefetcher newPrefetcher() {
@@ -305,6 +311,10 @@ public final class Keyspace implements AutoCloseable {
         return expiryStreams;
     }
 
+    public Reaper reaper() {
+        return reaper;
+    }
+
     public DefaultTtls defaultTtls() {
         return defaultTtls;
     }
@@ -339,6 +349,10 @@ public final class Keyspace implements AutoCloseable {
         bufferSource.close();
     }
 
+    private QuietWriter newQuietWriter() {
+        return new QuietWriter(memory, changes, usage, values.packing);
+    }
+
     private Database addDatabase(int index) {
         if (Objects.checkIndex(index, databaseCount()) >= byIndex.length) {
             byIndex = Arrays.copyOf(byIndex, Math.min(databaseCount(), 2 * index + 1));
@@ -359,7 +373,7 @@ public final class Keyspace implements AutoCloseable {
                 expiryStreams,
                 defaultTtls,
                 deleter,
-                reclaimer,
+                reaper,
                 changes,
                 snapshot,
                 usage,

@@ -3,7 +3,6 @@ package dev.ebb.keyspace;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.effects.DecodedStrings;
-import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
 
 /**
@@ -18,17 +17,17 @@ public final class QuietSets {
     private final Changes changes;
     private final Reclaimer reclaimer;
     private final StringBatch batch;
-    private final KeyRecord record;
+    private final QuietWriter writer;
 
     /** Whether the last run replaced any value. If not, the next is unlikely to have records that are worth warming. */
     private boolean hasReplaced;
 
-    QuietSets(Keyspace keyspace, Changes changes, Reclaimer reclaimer) {
+    QuietSets(Keyspace keyspace, Changes changes, Reclaimer reclaimer, QuietWriter writer) {
         this.keyspace = keyspace;
         this.changes = changes;
         this.reclaimer = reclaimer;
-        batch = new StringBatch(keyspace.memory());
-        record = new KeyRecord(keyspace.memory());
+        this.writer = writer;
+        batch = new StringBatch(keyspace.memory(), writer);
     }
 
     /** Returns false if it declines. */
@@ -77,7 +76,7 @@ public final class QuietSets {
         try {
             // Every command that adds data keeps a region in reserve, so a load stops where its handler would.
             keyspace.memory().reserve(0);
-            return database.putQuietly(hash, key, string, deadlineMs, record);
+            return writer.put(database, hash, key, string, deadlineMs);
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
             return false;
         }

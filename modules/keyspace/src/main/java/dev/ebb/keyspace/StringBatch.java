@@ -2,7 +2,6 @@ package dev.ebb.keyspace;
 
 import dev.ebb.keyspace.effects.DecodedStrings;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
 import java.util.function.IntConsumer;
 
@@ -17,13 +16,13 @@ public final class StringBatch {
     private static final int SEARCHED_BYTES = 2 * Long.BYTES;
 
     private final Memory memory;
-    private final KeyRecord record;
+    private final QuietWriter writer;
     private final long[] hashes = new long[MAX_KEYS];
     private final long[] slots = new long[MAX_KEYS];
 
-    public StringBatch(Memory memory) {
+    StringBatch(Memory memory, QuietWriter writer) {
         this.memory = memory;
-        record = new KeyRecord(memory);
+        this.writer = writer;
     }
 
     /**
@@ -68,6 +67,6 @@ public final class StringBatch {
     private boolean add(Database database, DecodedStrings strings, int index, long earliestMs) {
         long deadlineMs = strings.deadlineMs(index);
         return (deadlineMs == Database.NO_DEADLINE || deadlineMs >= earliestMs)
-                && database.addQuietly(hashes[index], strings.key(index), strings.value(index), deadlineMs, record);
+                && writer.add(database, hashes[index], strings.key(index), strings.value(index), deadlineMs);
     }
 }

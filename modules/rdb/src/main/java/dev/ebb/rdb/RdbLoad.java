@@ -109,7 +109,7 @@ public final class RdbLoad implements Load {
         this.totalBytes = totalBytes;
         this.source = source;
         this.expiredKeys = expiredKeys;
-        strings = new StringBatch(keyspace.memory());
+        strings = keyspace.newStringBatch();
         input = source.input();
         database = keyspace.database(0);
     }

@@ -13,6 +13,7 @@ import dev.ebb.keyspace.AccessStamps;
 import dev.ebb.keyspace.EvictionPolicy;
 import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Reaper;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.function.BooleanSupplier;
 
@@ -26,6 +27,7 @@ public final class Evictor implements Chore {
     private final AccessStamps stamps;
     private final BooleanSupplier congested;
     private final VictimFinder victims;
+    private final Reaper reaper;
     private final int keysPerBatch;
     private final Directive<Long> limitBytes;
 
@@ -34,6 +36,7 @@ public final class Evictor implements Chore {
         clock = keyspace.clock();
         permissions = keyspace.rules();
         stamps = keyspace.stamps();
+        reaper = keyspace.reaper();
         congested = keyspace::isCongested;
         limitBytes = directives.size(
                 "maxmemory", 0, 0, "The limit for `used_memory`: keys, values and their indexes. 0 is no limit.");
@@ -108,7 +111,7 @@ public final class Evictor implements Chore {
             if (victim == null && victims.isExhausted()) {
                 return false;
             }
-            if (victim != null && !victim.database().evict(victim.ref())) {
+            if (victim != null && !reaper.evict(victim.database(), victim.ref())) {
                 break;
             }
             if (tries % keysPerBatch == 0 && slice.isSpent()) {

@@ -44,24 +44,11 @@ public final class ActiveExpiry implements Chore {
         settings = new ExpirySettings(directives);
         DeadlineFloor.Kinds floors = keyspace.deadlineFloors();
         NextDeadline nextKey = new NextDeadline(databases, Table::deadlines, floors.keys());
-        periodic = new PeriodicExpiry(
-                databases,
-                nextKey,
-                clock,
-                congested,
-                memory,
-                keyspace.newPrefetcher(),
-                keyspace.random(),
-                settings,
-                statistics);
-        timer = new TimerExpiry(nextKey, clock, congested, memory, settings);
+        periodic = new PeriodicExpiry(keyspace, nextKey, settings, statistics);
+        timer = new TimerExpiry(keyspace, nextKey, settings);
         fields = new FieldExpiry(
-                new NextDeadline(databases, Table::fieldDeadlines, floors.fields()),
-                clock,
-                congested,
-                memory,
-                settings);
-        local = new LocalExpiry(databases, floors.local(), clock, congested, settings);
+                keyspace, new NextDeadline(databases, Table::fieldDeadlines, floors.fields()), settings);
+        local = new LocalExpiry(keyspace, settings);
         statistics.add(Section.STATS, report -> new Overdue(databases, memory, clock.liveMs()).report(report));
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }

@@ -4,8 +4,9 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Reaper;
 import dev.ebb.keyspace.index.DeadlineHeap;
-import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import java.util.function.BooleanSupplier;
 
@@ -17,18 +18,20 @@ final class FieldExpiry {
     private static final long SECOND_NANOS = 1000 * Clock.NANOS_PER_MILLI;
 
     private final NextDeadline next;
+    private final Reaper reaper;
     private final Clock clock;
     private final BooleanSupplier congested;
     private final ExpirySettings settings;
     private final KeyRecord record;
     private long nextCycleNanos;
 
-    FieldExpiry(NextDeadline next, Clock clock, BooleanSupplier congested, Memory memory, ExpirySettings settings) {
+    FieldExpiry(Keyspace keyspace, NextDeadline next, ExpirySettings settings) {
+        reaper = keyspace.reaper();
+        clock = keyspace.clock();
+        congested = keyspace::isCongested;
+        record = new KeyRecord(keyspace.memory());
         this.next = next;
-        this.clock = clock;
-        this.congested = congested;
         this.settings = settings;
-        record = new KeyRecord(memory);
         nextCycleNanos = clock.nanos();
     }
 
@@ -63,7 +66,7 @@ final class FieldExpiry {
             if (database.mustWaitForSnapshot(record.bind(collections.refAt(0)).key())) {
                 return Clock.NANOS_PER_MILLI;
             }
-            database.expireIfDue(record.ref());
+            reaper.expireIfDue(database, record.ref());
             if (slice.isSpent() || congested.getAsBoolean()) {
                 return Chore.AT_ONCE;
             }

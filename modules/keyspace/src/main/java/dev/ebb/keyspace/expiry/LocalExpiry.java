@@ -4,6 +4,8 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Reaper;
 import dev.ebb.keyspace.store.DeadlineFloor;
 import dev.ebb.keyspace.store.LocalDeadlines;
 import java.util.List;
@@ -13,20 +15,17 @@ import java.util.function.BooleanSupplier;
 final class LocalExpiry {
     private final List<Database> databases;
     private final DeadlineFloor floor;
+    private final Reaper reaper;
     private final Clock clock;
     private final BooleanSupplier congested;
     private final ExpirySettings settings;
 
-    LocalExpiry(
-            List<Database> databases,
-            DeadlineFloor floor,
-            Clock clock,
-            BooleanSupplier congested,
-            ExpirySettings settings) {
-        this.databases = databases;
-        this.floor = floor;
-        this.clock = clock;
-        this.congested = congested;
+    LocalExpiry(Keyspace keyspace, ExpirySettings settings) {
+        databases = keyspace.databases();
+        reaper = keyspace.reaper();
+        floor = keyspace.deadlineFloors().local();
+        clock = keyspace.clock();
+        congested = keyspace::isCongested;
         this.settings = settings;
     }
 
@@ -57,7 +56,7 @@ final class LocalExpiry {
     /** For a primary, whose keys are all its own. If it becomes a replica again, they are its new primary's. */
     void forgetAll() {
         for (int i = 0; i < databases.size(); i++) {
-            databases.get(i).forgetLocalDeadlines();
+            reaper.forgetLocalDeadlines(databases.get(i));
         }
     }
 
@@ -69,7 +68,7 @@ final class LocalExpiry {
         for (LocalDeadlines.Note note = local.nextToCheck(clock.nowMs());
                 note != null;
                 note = local.nextToCheck(clock.nowMs())) {
-            if (!database.expireIfDue(note, clock.nowMs())) {
+            if (!reaper.expireIfDue(database, note, clock.nowMs())) {
                 return Clock.NANOS_PER_MILLI;
             }
             if (slice.isSpent() || congested.getAsBoolean()) {

@@ -6,7 +6,10 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.ExpiryStreams;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Prefetcher;
+import dev.ebb.keyspace.Reaper;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
@@ -33,6 +36,8 @@ final class PeriodicExpiry {
 
     private final List<Database> databases;
     private final NextDeadline next;
+    private final Reaper reaper;
+    private final ExpiryStreams expiryStreams;
     private final Clock clock;
     private final BooleanSupplier congested;
     private final Memory memory;
@@ -52,23 +57,16 @@ final class PeriodicExpiry {
     private boolean behind;
     private boolean sweeping;
 
-    PeriodicExpiry(
-            List<Database> databases,
-            NextDeadline next,
-            Clock clock,
-            BooleanSupplier congested,
-            Memory memory,
-            Prefetcher prefetcher,
-            RandomGenerator random,
-            ExpirySettings settings,
-            Statistics statistics) {
-        this.databases = databases;
+    PeriodicExpiry(Keyspace keyspace, NextDeadline next, ExpirySettings settings, Statistics statistics) {
+        databases = keyspace.databases();
+        reaper = keyspace.reaper();
+        expiryStreams = keyspace.expiryStreams();
+        clock = keyspace.clock();
+        congested = keyspace::isCongested;
+        memory = keyspace.memory();
+        prefetcher = keyspace.newPrefetcher();
+        random = keyspace.random();
         this.next = next;
-        this.clock = clock;
-        this.congested = congested;
-        this.memory = memory;
-        this.prefetcher = prefetcher;
-        this.random = random;
         this.settings = settings;
         timeCapReached = statistics.counter("expired_time_cap_reached_count");
         record = new KeyRecord(memory);
@@ -134,7 +132,7 @@ final class PeriodicExpiry {
 
     /** Deletes the expired keys of one round, and returns whether to stay in this database. */
     private boolean isStaleAfterRound(Database database) {
-        database.prepareForBatch();
+        expiryStreams.expireOverdueStreams(database);
         DeadlineHeap deadlines = database.table().deadlines();
         if (deadlines.earliestMs() >= clock.nowMs()) {
             sweeping = false;
@@ -167,8 +165,8 @@ final class PeriodicExpiry {
         long nowMs = clock.nowMs();
         int expired = 0;
         for (int i = 0; i < count; i++) {
-            if (record.bind(chosen[i]).isExpiredAt(nowMs) && !database.mustWaitToExpire(record.key())) {
-                database.expireIfDue(chosen[i]);
+            if (record.bind(chosen[i]).isExpiredAt(nowMs) && !expiryStreams.mustWaitToExpire(database, record.key())) {
+                reaper.expireIfDue(database, chosen[i]);
                 expired++;
             }
         }

@@ -4,8 +4,10 @@ import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.ExpiryStreams;
+import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.Reaper;
 import dev.ebb.keyspace.index.DeadlineHeap;
-import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.store.KeyRecord;
 import java.util.function.BooleanSupplier;
 
@@ -13,17 +15,21 @@ import java.util.function.BooleanSupplier;
 final class TimerExpiry {
 
     private final NextDeadline next;
+    private final Reaper reaper;
+    private final ExpiryStreams expiryStreams;
     private final Clock clock;
     private final BooleanSupplier congested;
     private final ExpirySettings settings;
     private final KeyRecord record;
 
-    TimerExpiry(NextDeadline next, Clock clock, BooleanSupplier congested, Memory memory, ExpirySettings settings) {
+    TimerExpiry(Keyspace keyspace, NextDeadline next, ExpirySettings settings) {
+        reaper = keyspace.reaper();
+        expiryStreams = keyspace.expiryStreams();
+        clock = keyspace.clock();
+        congested = keyspace::isCongested;
+        record = new KeyRecord(keyspace.memory());
         this.next = next;
-        this.clock = clock;
-        this.congested = congested;
         this.settings = settings;
-        record = new KeyRecord(memory);
     }
 
     long run() {
@@ -49,10 +55,10 @@ final class TimerExpiry {
         record.bind(deadlines.refAt(0));
         if (record.deadlineMs() > deadlines.earliestMs()) {
             database.table().tighten(record);
-        } else if (database.mustWaitToExpire(record.key())) {
+        } else if (expiryStreams.mustWaitToExpire(database, record.key())) {
             return false;
         } else {
-            database.expireIfDue(record.ref());
+            reaper.expireIfDue(database, record.ref());
         }
         return true;
     }

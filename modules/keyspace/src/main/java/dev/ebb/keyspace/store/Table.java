@@ -9,6 +9,7 @@ import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The records of one database, with their indexes. FLUSHDB and SWAPDB exchange whole tables.
@@ -215,6 +216,11 @@ public final class Table {
     /** Whether the key has a record, expired or not. */
     public boolean contains(Slice key) {
         return find(key, probe);
+    }
+
+    /** The key's record, expired or not, or null. The view is reused. */
+    public @Nullable KeyRecord probe(Slice key) {
+        return find(key, probe) ? probe : null;
     }
 
     /** Takes the block for a record that {@link #insert} is to make. */
