@@ -108,6 +108,8 @@ public final class CommandReplayer implements Replayer {
     @Override
     public void reset(int database) {
         dropTransaction();
+        // A unit that ended in an exception has left its failures, which must not count against the next.
+        failures.take();
         session.select(keyspace.database(database));
     }
 

@@ -1,7 +1,9 @@
 package dev.ebb.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.commands.digest.Digests;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
@@ -174,6 +176,23 @@ class OutOfMemoryTest {
 
         assertThat(replayer.apply(Request.of("EXEC"))).isEqualTo(ReplayResult.OUT_OF_MEMORY);
         node.expect("EXISTS order -> 1");
+    }
+
+    @Test
+    void aShortageThatEndsInAnExceptionDoesNotSpoilTheReplayAfterAReset() {
+        Replayer replayer = node.engine.newReplayer();
+        allow(0);
+        node.engine.executor().afterwards(() -> {
+            throw new MemoryExhaustedException("the test says so");
+        });
+        assertThatThrownBy(() -> replayer.apply(Request.of("XADD", "overdue", "1-0", "value", LARGE)))
+                .isInstanceOf(MemoryExhaustedException.class);
+
+        allow(Integer.MAX_VALUE);
+        replayer.reset(0);
+
+        assertThat(replayer.apply(Request.of("INCR", "n"))).isEqualTo(ReplayResult.APPLIED);
+        node.expect("EXISTS n -> 1");
     }
 
     private void assertRefusedWhole(String line) {

@@ -115,6 +115,42 @@ class SkippedCommandsTest {
         assertThat(replica.syncs()).isEqualTo("1 full, 0 partial");
     }
 
+    @Test
+    void aWriteThatRunsOutOfMemoryHalfwayMarksTheDataAndItsFilesUntilTheFullSync() {
+        // The first write takes the SELECT out of the way.
+        primary.write("SET early v");
+        network.settle();
+        replica.replayer.runsOutAfterApplying = true;
+        primary.write("SET k v");
+        awaitLossOfLink();
+
+        assertThat(replica.info("replica_skipped_commands")).isEqualTo("out-of-memory");
+        assertThat(replica.info("slave_priority")).isEqualTo("0");
+        assertThat(replica.log.header).containsEntry("ebb-skipped", "out-of-memory");
+
+        replica.replayer.runsOutAfterApplying = false;
+        network.passSeconds(2);
+
+        replica.assertMirrors(primary);
+        assertThat(replica.info("replica_data_incomplete")).isEqualTo("0");
+    }
+
+    @Test
+    void aWriteThatFindsNoMemoryAtAllLeavesAReplicaThatIsOnlyBehind() {
+        replica.replayer.lacksMemory = true;
+        primary.write("SET k v");
+        awaitLossOfLink();
+
+        assertThat(replica.info("replica_data_incomplete")).isEqualTo("0");
+    }
+
+    private void awaitLossOfLink() {
+        for (int turn = 0; turn < 100 && !replica.replication.isCutOff(); turn++) {
+            network.turn();
+        }
+        assertThat(replica.replication.lastLinkFailure()).contains("no memory");
+    }
+
     private void skip(String... names) {
         for (String name : names) {
             primary.write(name + " key");

@@ -33,6 +33,9 @@ final class StreamFollower {
 
     private static final int MAX_LOGGED_BYTES = 200;
 
+    /** Stands among the skipped commands for the rest of a write or a transaction that ran out of memory halfway. */
+    private static final String PARTLY_APPLIED = "out-of-memory";
+
     private final Request[] batch;
     private final OpenTransaction openTransaction;
     private final Keyspace keyspace;
@@ -130,6 +133,7 @@ final class StreamFollower {
         for (int i = 0; i < count; i++) {
             Request request = batch[i];
             if (!takeAsMessage(request)) {
+                long changes = keyspace.changes();
                 ReplayResult result = replay(request);
                 if (result == ReplayResult.MUST_WAIT) {
                     return false;
@@ -140,6 +144,10 @@ final class StreamFollower {
                     noteSkipped(List.of(failed.command()), failed.error());
                 } else if (result == ReplayResult.OUT_OF_MEMORY) {
                     errors.increment();
+                    if (keyspace.changes() != changes) {
+                        // The primary never held this state, so the mark keeps a failover from choosing it.
+                        skippedCommands.add(PARTLY_APPLIED);
+                    }
                     throw new DivergedException("this server has no memory for its " + excerpt(request.get(0)));
                 }
             }
