@@ -50,7 +50,7 @@ class ReplicaSideTest {
                         "REPLCONF listening-port 7",
                         "REPLCONF ip-address 10.1.2.3",
                         "REPLCONF capa eof capa psync2 capa ebb-lz4 capa ebb-chunks capa ebb-member-deadlines"
-                                + " capa ebb-idempotent-streams capa ebb-released-entries",
+                                + " capa ebb-idempotent-streams capa ebb-released-entries capa ebb-newer-commands",
                         "REPLCONF version 9.1.0",
                         "REPLCONF ebb-origin ?",
                         "PSYNC ? -1");

@@ -18,6 +18,7 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Staging;
 import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.types.StringValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,6 +63,7 @@ public final class BitopCommand {
 
     /** Runs one of the newer operators, and states it as older commands. Returns the result's length. */
     private static int select(Call call, BitSelection selection) {
+        call.noteIfReplayed(Extension.NEWER_COMMANDS);
         if (selection != BitSelection.ONE && call.size() == FIRST_SOURCE + 1) {
             throw Errors.of("BITOP " + selection + " must be called with at least two source keys.");
         }

@@ -11,6 +11,7 @@ import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.streams.ConsumerGroup;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
@@ -91,6 +92,7 @@ public final class DeletionCommands {
     }
 
     private static void xdelex(Call call) {
+        call.noteIfReplayed(Extension.NEWER_COMMANDS);
         StreamValue stream = call.edit(1, StreamValue.TYPE, KeyEvent.QUIET);
         Options options = Options.parse(call, 2);
         if (stream == null) {
@@ -101,6 +103,7 @@ public final class DeletionCommands {
     }
 
     private static void xackdel(Call call) {
+        call.noteIfReplayed(Extension.NEWER_COMMANDS);
         StreamValue stream = call.edit(1, StreamValue.TYPE, KeyEvent.QUIET);
         Options options = Options.parse(call, 3);
         ConsumerGroup group = stream == null ? null : stream.group(call.word(2));

@@ -19,6 +19,7 @@ import java.util.List;
 final class Removal {
     private final Call call;
     private final StreamValue stream;
+    private boolean hasUnstatedGap;
 
     Removal(Call call, StreamValue stream) {
         this.call = call;
@@ -58,6 +59,11 @@ final class Removal {
         }
     }
 
+    /** Whether a replayed trim has taken an entry from the middle as Redis does, which no older command can state. */
+    boolean hasUnstatedGap() {
+        return hasUnstatedGap;
+    }
+
     /** Trims the stream, and returns how many entries went. It leaves it to the caller to state the removal of the oldest. */
     long trim(Trim trim, References references) {
         long oldLength = stream.length();
@@ -80,6 +86,7 @@ final class Removal {
                 // Only XDEL takes an entry from the middle of an older server's stream, and it notes the gap.
                 behindKept.add(id);
             } else {
+                hasUnstatedGap |= hasKept;
                 stream.discard(id);
                 entries = stream.range(id, StreamId.MAX);
             }

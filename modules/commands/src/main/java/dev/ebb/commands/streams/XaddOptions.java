@@ -6,6 +6,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.effects.Effect;
+import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.keyspace.streams.Trim;
@@ -25,6 +26,7 @@ final class XaddOptions {
     private boolean createsStream = true;
     private boolean trims;
     private boolean approximate;
+    private boolean hasUnstatedGap;
     private long maxLength = Long.MAX_VALUE;
     private StreamId minId = StreamId.MIN;
     private long limit = UNSTATED;
@@ -88,14 +90,19 @@ final class XaddOptions {
     /** Returns how many entries went. */
     long trim(StreamValue stream) {
         Trim trim = new Trim(maxLength, minId, approximate, effectiveLimit());
-        return mindsGroups() ? new Removal(call, stream).trim(trim, requireNonNull(references)) : stream.trim(trim);
+        if (!mindsGroups()) {
+            return stream.trim(trim);
+        }
+        Removal removal = new Removal(call, stream);
+        long removed = removal.trim(trim, requireNonNull(references));
+        hasUnstatedGap = removal.hasUnstatedGap();
+        return removed;
     }
 
     /** States a trim that has been done. Chunks differ between servers, so it is given as the length that it left. */
     void addTrimTo(Effect effect, StreamValue stream) {
-        if (isHistory && references == References.ACKED) {
-            // It may have taken entries from the middle, which no XDEL has stated.
-            effect.word(references.name());
+        if (hasUnstatedGap) {
+            effect.word(References.ACKED.name());
         }
         effect.word("MAXLEN").word("=").word(stream.length());
     }
@@ -147,6 +154,7 @@ final class XaddOptions {
         if (named == null || references != null) {
             return false;
         }
+        call.noteIfReplayed(Extension.NEWER_COMMANDS);
         references = named;
         index++;
         return true;

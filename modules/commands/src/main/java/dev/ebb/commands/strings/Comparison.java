@@ -24,6 +24,10 @@ enum Comparison {
         return word.is("ifdne") ? IFDNE : null;
     }
 
+    boolean isByDigest() {
+        return this == IFDEQ || this == IFDNE;
+    }
+
     /** A missing key equals nothing. */
     boolean holds(@Nullable StringValue value, Slice operand) {
         return switch (this) {

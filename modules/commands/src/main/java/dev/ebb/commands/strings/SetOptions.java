@@ -6,6 +6,7 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.options.TtlOption;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.types.StringValue;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +87,9 @@ final class SetOptions {
     private void compare(Comparison wanted, int index) {
         if (presence != Presence.ANY || (comparison != null && comparison != wanted) || index == call.size()) {
             throw Errors.syntax();
+        }
+        if (wanted.isByDigest()) {
+            call.noteIfReplayed(Extension.NEWER_COMMANDS);
         }
         comparison = wanted;
         operandIndex = index;

@@ -16,6 +16,7 @@ import dev.ebb.commands.declaration.Keys;
 import dev.ebb.commands.declaration.Usage;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.effects.Effect;
+import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.zsets.Scored;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -104,6 +105,9 @@ public final class CombineCommands {
     }
 
     private static Result combine(Call call, Combination combination, boolean stores) {
+        if (stores) {
+            noteCountIfReplayed(call);
+        }
         int countIndex = stores ? 2 : 1;
         List<Operand> operands = operands(call, countIndex);
         boolean isWeighted = combination != Combination.DIFFERENCE;
@@ -136,6 +140,18 @@ public final class CombineCommands {
                 (name, score) -> members.add(new Scored(combination == Combination.UNION ? name : name.copy(), score)));
         boolean sumIsSame = aggregate != Aggregate.COUNT || operands.stream().noneMatch(Operand::hasScores);
         return new Result(members, withScores, countWords, sumIsSame);
+    }
+
+    /** It comes before the keys are looked up, since one of another type ends the command before its options are read. */
+    private static void noteCountIfReplayed(Call call) {
+        if (call.keyspace().rules().isApplying()) {
+            long keyCount = Math.min(Math.max(0, call.integer(2)), call.size());
+            for (int i = 3 + (int) keyCount; i < call.size(); i++) {
+                if (call.word(i).is("count")) {
+                    call.noteIfReplayed(Extension.NEWER_COMMANDS);
+                }
+            }
+        }
     }
 
     private static void zintercard(Call call) {

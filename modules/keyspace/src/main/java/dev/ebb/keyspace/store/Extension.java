@@ -12,7 +12,12 @@ import java.util.function.Predicate;
 public enum Extension {
     MEMBER_DEADLINES("members of sets or sorted sets with deadlines"),
     IDEMPOTENT_STREAMS("streams with idempotent producers"),
-    RELEASED_ENTRIES("pending stream entries that XNACK has released");
+    RELEASED_ENTRIES("pending stream entries that XNACK has released"),
+    /**
+     * No key holds this one. A primary that runs Ebb states these commands as older ones, but Redis sends them as they
+     * came. A replica cannot rewrite them for its own replicas, since offsets have to agree down a chain.
+     */
+    NEWER_COMMANDS("commands or options that are new in Redis 8");
 
     private final String description;
 
