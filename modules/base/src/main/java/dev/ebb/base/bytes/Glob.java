@@ -37,10 +37,11 @@ public final class Glob {
         while (next < text.length()) {
             if (isStar(at)) {
                 afterStar = ++at;
-                starEnd = next;
                 if (at == pattern.length()) {
                     return true;
                 }
+                starEnd = firstCandidate(afterStar, text, next);
+                next = starEnd;
                 continue;
             }
             at = at < pattern.length() ? matchOne(at, letter(text, next++)) : MISMATCH;
@@ -49,13 +50,21 @@ public final class Glob {
                     return false;
                 }
                 at = afterStar;
-                next = ++starEnd;
+                starEnd = firstCandidate(afterStar, text, starEnd + 1);
+                next = starEnd;
             }
         }
         while (isStar(at)) {
             at++;
         }
         return at == pattern.length();
+    }
+
+    /** Skips the text at which the pattern cannot go on after a star. Trying each letter took a third of a KEYS. */
+    private int firstCandidate(int afterStar, Slice text, int from) {
+        byte token = pattern.byteAt(afterStar);
+        boolean isLiteral = token != '*' && token != '?' && token != '[' && token != '\\';
+        return isLiteral && !ignoresCase ? text.indexOrEnd(token, from) : from;
     }
 
     private boolean isStar(int at) {

@@ -122,6 +122,23 @@ public final class Slice implements Comparable<Slice> {
         return word;
     }
 
+    /** The first index from this one on that holds the byte, or the length if none does. */
+    public int indexOrEnd(byte wanted, int from) {
+        int at = from;
+        for (; at <= length - Long.BYTES; at += Long.BYTES) {
+            // Equal bytes become zero, and the lowest zero byte is the first to borrow in the subtraction.
+            long differences = longAt(at) ^ (wanted & 0xff) * 0x0101010101010101L;
+            long zeros = (differences - 0x0101010101010101L) & ~differences & 0x8080808080808080L;
+            if (zeros != 0) {
+                return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+            }
+        }
+        while (at < length && byteAt(at) != wanted) {
+            at++;
+        }
+        return at;
+    }
+
     public void copyTo(byte[] target, int at) {
         OffHeap buffer = page;
         if (buffer == null) {

@@ -23,6 +23,8 @@ class GlobTest {
         a\\        | a\\      | a
         [ab        | b        | [ab
         a??        | aé       | ab
+        *[bc]      | aab      | aaa
+        *\\?       | aa?      | aab
         key        | key      | KEY
         """)
     void aPatternTellsTwoTextsApart(String pattern, String match, String other) {
@@ -33,6 +35,8 @@ class GlobTest {
 
     @Test
     void letterCaseCanBeIgnored() {
+        assertThat(Glob.ignoringCase(Slice.of("*Y")).matches(Slice.of("maxmemory")))
+                .isTrue();
         assertThat(Glob.ignoringCase(Slice.of("MAX[L-N]*")).matches(Slice.of("maxmemory")))
                 .isTrue();
     }
@@ -42,7 +46,7 @@ class GlobTest {
         SplittableRandom random = Seeds.random();
         for (int i = 0; i < 5000; i++) {
             String pattern = word(random, "ab*?");
-            String text = word(random, "ab");
+            String text = word(random, "ab") + word(random, "abc") + word(random, "ab");
             assertThat(Glob.of(Slice.of(pattern)).matches(Slice.of(text)))
                     .as("%s on %s", pattern, text)
                     .isEqualTo(text.matches(pattern.replace('?', '.').replace("*", ".*")));

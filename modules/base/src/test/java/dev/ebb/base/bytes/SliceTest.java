@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.base.seeds.Seeds;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SliceTest {
@@ -28,6 +29,26 @@ class SliceTest {
                 assertThat(Slice.of(other).isAt(page, 3)).isFalse();
                 assertThat(stored.compareTo(Slice.of(other)) < 0).isEqualTo(Arrays.compareUnsigned(bytes, other) < 0);
             }
+        }
+    }
+
+    @Test
+    void aByteIsFoundAtItsFirstPlaceFromAnIndexOn() {
+        byte[] alphabet = {0, 1, 'a', (byte) 0x80, (byte) 0xff};
+        SplittableRandom random = Seeds.random();
+        for (int round = 0; round < 2000; round++) {
+            byte[] bytes = new byte[random.nextInt(30)];
+            for (int i = 0; i < bytes.length; i++) {
+                bytes[i] = alphabet[random.nextInt(alphabet.length)];
+            }
+            byte wanted = alphabet[random.nextInt(alphabet.length)];
+            int from = random.nextInt(bytes.length + 1);
+            int expected = IntStream.range(from, bytes.length)
+                    .filter(i -> bytes[i] == wanted)
+                    .findFirst()
+                    .orElse(bytes.length);
+
+            assertThat(Slice.of(bytes).indexOrEnd(wanted, from)).isEqualTo(expected);
         }
     }
 
