@@ -194,14 +194,15 @@ public final class EntryCommands {
                 lastId.isBefore(stream.maxDeletedId()),
                 "The ID specified in XSETID is smaller than current max_deleted_entry_id");
         refuseIf(
-                lastId.isBefore(stream.topId()),
+                lastId.isBefore(stream.lastId()) && lastId.isBefore(stream.topId()),
                 "The ID specified in XSETID is smaller than the target stream top item");
         refuseIf(
                 entriesAdded != StreamValue.UNKNOWN && entriesAdded < stream.length(),
                 "The entries_added specified in XSETID is smaller than the target stream length");
         long added = entriesAdded == StreamValue.UNKNOWN ? stream.entriesAdded() : entriesAdded;
-        List<ConsumerGroup> recounted =
-                stream.groups().filter(group -> group.entriesRead() > added).toList();
+        List<ConsumerGroup> recounted = added < stream.entriesAdded()
+                ? stream.groups().filter(group -> group.entriesRead() > added).toList()
+                : List.of();
         stream.setHistory(lastId, added, maxDeletedId.equals(StreamId.MIN) ? stream.maxDeletedId() : maxDeletedId);
         call.effectAsGiven();
         // Redis would leave these groups' counts as they were.

@@ -2,6 +2,7 @@ package dev.ebb.commands.streams;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
@@ -85,18 +86,20 @@ final class Ids {
         if (word.length() > MAX_WIDTH) {
             return null;
         }
-        String text = new String(word.toBytes(), ISO_8859_1);
-        int dash = text.indexOf('-');
+        int dash = word.indexOrEnd((byte) '-', 0);
         try {
-            return dash < 0
-                    ? new StreamId(half(text), missingSequence)
-                    : new StreamId(half(text.substring(0, dash)), half(text.substring(dash + 1)));
+            long ms = half(word.part(0, dash));
+            boolean hasSequence = dash < word.length();
+            return new StreamId(
+                    ms, hasSequence ? half(word.part(dash + 1, word.length() - dash - 1)) : missingSequence);
         } catch (NumberFormatException e) {
             return null;
         }
     }
 
-    private static long half(String text) {
-        return Long.parseUnsignedLong(text.stripLeading());
+    /** Only a number that is spelt unusually, or is too large for a signed long, is read by way of a string. */
+    private static long half(Slice digits) {
+        long plain = Numbers.parseOrMin(digits);
+        return plain >= 0 ? plain : Long.parseUnsignedLong(new String(digits.toBytes(), ISO_8859_1).stripLeading());
     }
 }
