@@ -4,6 +4,7 @@ import dev.ebb.base.bytes.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** One setting of one server: its declaration, and the value in force. */
 public final class Directive<T> {
@@ -12,6 +13,7 @@ public final class Directive<T> {
     private final Syntax<T> syntax;
     private final T defaultValue;
     private final String help;
+    private final BiConsumer<String, Directive<?>> aliasListener;
     private T value;
     private boolean fixedAtStart;
     private boolean sensitive;
@@ -21,16 +23,23 @@ public final class Directive<T> {
     private boolean tellsOfSameValue;
     private boolean configured;
 
-    Directive(String name, Syntax<T> syntax, T defaultValue, String help) {
+    Directive(
+            String name,
+            Syntax<T> syntax,
+            T defaultValue,
+            String help,
+            BiConsumer<String, Directive<?>> aliasListener) {
         names.add(name);
         this.syntax = syntax;
         this.defaultValue = defaultValue;
         this.value = defaultValue;
         this.help = help;
+        this.aliasListener = aliasListener;
     }
 
     /** An older name that works as well. */
     public Directive<T> alias(String name) {
+        aliasListener.accept(name, this);
         names.add(name);
         return this;
     }
@@ -114,7 +123,7 @@ public final class Directive<T> {
 
     /** A twin at the default value, on which lines of a configuration can be tried. */
     public Directive<T> unconfigured() {
-        return new Directive<>(name(), syntax, defaultValue, help);
+        return new Directive<>(name(), syntax, defaultValue, help, (alias, twin) -> {});
     }
 
     public List<Runnable> listeners() {
@@ -127,10 +136,6 @@ public final class Directive<T> {
 
     public List<String> names() {
         return Collections.unmodifiableList(names);
-    }
-
-    boolean isCalled(String name) {
-        return names.contains(name);
     }
 
     public List<String> words() {

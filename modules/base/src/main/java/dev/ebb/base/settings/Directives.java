@@ -2,13 +2,16 @@ package dev.ebb.base.settings;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** All the directives of one server. They are declared first and configured afterwards, so constructors don't read them. */
 public final class Directives {
     private final List<Directive<?>> declared = new ArrayList<>();
+    private final Map<String, Directive<?>> byName = new HashMap<>();
     private final Thresholds thresholds;
 
     public Directives() {
@@ -25,10 +28,8 @@ public final class Directives {
     }
 
     public <T> Directive<T> declare(String name, Syntax<T> syntax, T defaultValue, String help) {
-        if (find(name) != null) {
-            throw new IllegalStateException(name + " is declared twice");
-        }
-        Directive<T> directive = new Directive<>(name, syntax, defaultValue, help);
+        Directive<T> directive = new Directive<>(name, syntax, defaultValue, help, this::register);
+        register(name, directive);
         declared.add(directive);
         return directive;
     }
@@ -55,16 +56,16 @@ public final class Directives {
 
     /** By its name or an alias, in any letter case. */
     public @Nullable Directive<?> find(String name) {
-        String wanted = name.toLowerCase(Locale.ROOT);
-        for (Directive<?> directive : declared) {
-            if (directive.isCalled(wanted)) {
-                return directive;
-            }
-        }
-        return null;
+        return byName.get(name.toLowerCase(Locale.ROOT));
     }
 
     public List<Directive<?>> all() {
         return Collections.unmodifiableList(declared);
+    }
+
+    private void register(String name, Directive<?> directive) {
+        if (byName.putIfAbsent(name, directive) != null) {
+            throw new IllegalStateException(name + " is declared twice");
+        }
     }
 }

@@ -111,6 +111,7 @@ class DirectivesTest {
     @Test
     void aNameIsDeclaredOnce() {
         assertThatThrownBy(() -> directives.text("old-size", "", "")).hasMessage("old-size is declared twice");
+        assertThatThrownBy(() -> size.alias("pairs")).hasMessage("pairs is declared twice");
         assertThat(directives.find("unknown")).isNull();
     }
 }
