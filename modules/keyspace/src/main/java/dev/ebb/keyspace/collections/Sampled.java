@@ -1,6 +1,5 @@
 package dev.ebb.keyspace.collections;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -8,14 +7,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 
-/** A collection from which members can be drawn at random. */
+/** A collection from which members can be drawn at random. What is drawn is good at least until the collection changes. */
 public interface Sampled<M> {
     long size();
 
-    /** A copy of one member, chosen evenly. */
+    /** One member, chosen evenly. */
     M random();
 
-    /** Copies of all members. */
+    /** All members, in a list that the caller may change. */
     List<M> members();
 
     /** As many different members as asked for, or all that there are. */
@@ -31,7 +30,7 @@ public interface Sampled<M> {
             return drawn;
         }
         // For so large a share, random draws would mostly be repeats. A partial Fisher-Yates shuffle has none.
-        List<M> all = new ArrayList<>(members());
+        List<M> all = members();
         for (int i = 0; i < count; i++) {
             Collections.swap(all, i, random.nextInt(i, all.size()));
         }

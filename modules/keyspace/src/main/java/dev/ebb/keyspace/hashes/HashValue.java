@@ -21,8 +21,37 @@ import org.jspecify.annotations.Nullable;
 public final class HashValue extends ExpiringCollection {
     public static final ValueType<HashValue> TYPE = new ValueType<>(4, "hash", HashValue.class, HashValue::new);
 
-    /** A copy of a field. */
-    public record Field(Slice name, Slice value) {}
+    /**
+     * A field that has been drawn, which is good until the hash changes. It copies nothing, since a large sample starts
+     * from all the fields. The views that it gives are reused.
+     */
+    public static final class Field {
+        private final Draw draw;
+        private final long handle;
+
+        private Field(Draw draw, long handle) {
+            this.draw = draw;
+            this.handle = handle;
+        }
+
+        public Slice name() {
+            return draw.fields.name(handle, draw.view);
+        }
+
+        public Slice value() {
+            return draw.fields.value(handle, draw.view);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Field field && handle == field.handle;
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(handle);
+        }
+    }
 
     /** The bytes are good only during the call, which must not change the hash. */
     public interface Visitor {
@@ -102,6 +131,33 @@ public final class HashValue extends ExpiringCollection {
             table.build(packed.open());
             table.open().expect(count);
         }
+    }
+
+    public boolean isPacked() {
+        return packed.isPresent();
+    }
+
+    /**
+     * Fills a hash that is still empty in one step, which saves regrowing its record for each field. It stops before a
+     * field that repeats a name or may not be packed, and returns how many elements it took.
+     *
+     * @param elements names and values in turn, which have no deadlines
+     */
+    public int fillPacked(List<Slice> elements) {
+        if (entry.isLinked() || storedSize() > 0) {
+            return 0;
+        }
+        int end = 0;
+        for (long bytes = 0; end < elements.size(); end += 2) {
+            Slice name = elements.get(end);
+            Slice value = elements.get(end + 1);
+            bytes += PackedFields.MAX_OVERHEAD_BYTES + (long) name.length() + value.length();
+            if (bytes > Packing.MAX_BYTES
+                    || !entry.packing().hash.allow(end / 2 + 1, Math.max(name.length(), value.length()))) {
+                break;
+            }
+        }
+        return end == 0 ? 0 : packed.open().fill(elements.subList(0, end));
     }
 
     /** Adds a field, expired or not, unless one of that name is stored. Returns whether it did. */
@@ -261,12 +317,14 @@ public final class HashValue extends ExpiringCollection {
 
     /** Draws from the hash itself, unless that would mostly find expired fields. */
     private final class Draw implements Sampled<Field> {
+        private final StoredFields fields = stored();
+        private final Slice view = new Slice();
         private final long size;
-        private final @Nullable List<Field> copies;
+        private final @Nullable List<Field> live;
 
         Draw(long size) {
             this.size = size;
-            copies = size < storedSize() / 2 ? members() : null;
+            live = size < fields.size() / 2 ? members() : null;
         }
 
         @Override
@@ -276,26 +334,32 @@ public final class HashValue extends ExpiringCollection {
 
         @Override
         public Field random() {
-            if (copies != null) {
-                return copies.get(entry.random().nextInt(copies.size()));
+            if (live != null) {
+                return live.get(entry.random().nextInt(live.size()));
             }
-            StoredFields fields = stored();
             long field = fields.random();
-            while (hides(fields.deadlineMs(field))) {
+            while (isHidden(field)) {
                 field = fields.random();
             }
-            return copy(fields.name(field, nameView), fields.value(field, valueView));
+            return new Field(this, field);
         }
 
         @Override
         public List<Field> members() {
-            List<Field> fields = new ArrayList<>();
-            forEach((name, value, deadlineMs) -> fields.add(copy(name, value)));
-            return fields;
+            List<Field> all = new ArrayList<>((int) size);
+            long cursor = 0;
+            do {
+                cursor = fields.scan(cursor, Integer.MAX_VALUE, field -> {
+                    if (!isHidden(field)) {
+                        all.add(new Field(this, field));
+                    }
+                });
+            } while (cursor != 0);
+            return all;
         }
 
-        private static Field copy(Slice name, Slice value) {
-            return new Field(name.copy(), value.copy());
+        private boolean isHidden(long field) {
+            return size < fields.size() && hides(fields.deadlineMs(field));
         }
     }
 }

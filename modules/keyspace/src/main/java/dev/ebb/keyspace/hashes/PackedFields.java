@@ -25,6 +25,9 @@ import java.util.function.ObjLongConsumer;
  * <p>A handle is a field's index in its upper half, and its offset in the lower.
  */
 final class PackedFields implements StoredFields {
+    /** More than a field without a deadline takes beside its name and value, even with the count before it. */
+    static final int MAX_OVERHEAD_BYTES = 16;
+
     private static final int COUNT_BYTES = Character.BYTES;
     private static final int DEADLINE_BYTES = Integer.BYTES + Character.BYTES;
     private static final long FIRST = handle(0, COUNT_BYTES);
@@ -61,6 +64,33 @@ final class PackedFields implements StoredFields {
         bytes.linkToCopyOf(source.bytes);
     }
 
+    /**
+     * Fills a hash that is empty with names and values, up to the first name that repeats. Returns how many elements it
+     * took. The slots count from the end, so a search works while there is still a gap before them.
+     */
+    int fill(List<Slice> elements) {
+        int total = COUNT_BYTES;
+        for (int i = 0; i < elements.size(); i += 2) {
+            total += sizeFor(elements.get(i), elements.get(i + 1), Database.NO_DEADLINE) + FieldSlots.BYTES;
+        }
+        bytes.splice(0, bytes.length(), total);
+        long field = FIRST;
+        for (int i = 0; i < elements.size(); i += 2) {
+            Slice name = elements.get(i);
+            Slice value = elements.get(i + 1);
+            int tag = FieldSlots.tagOf(entry.hashOf(name));
+            if (find(name, tag) != NONE) {
+                break;
+            }
+            describe(field, tag, sizeFor(name, value, Database.NO_DEADLINE));
+            write(field, name, value, Database.NO_DEADLINE);
+            setCount(count + 1);
+            field = next(field);
+        }
+        bytes.splice(offset(field), total - count * FieldSlots.BYTES - offset(field), 0);
+        return 2 * count;
+    }
+
     @Override
     public long size() {
         return count;
@@ -68,12 +98,7 @@ final class PackedFields implements StoredFields {
 
     @Override
     public long find(Slice name) {
-        int tag = FieldSlots.tagOf(entry.hashOf(name));
-        long field = seek(FIRST, tag);
-        while (field != NONE && !name(field, probe).equals(name)) {
-            field = seek(next(field), tag);
-        }
-        return field;
+        return find(name, FieldSlots.tagOf(entry.hashOf(name)));
     }
 
     @Override
@@ -165,19 +190,11 @@ final class PackedFields implements StoredFields {
     /** What is written must not be a view of this hash, which may move. */
     @Override
     public void put(long field, Slice name, Slice value, long deadlineMs) {
-        int head = name.length() << 1 | (deadlineMs == Database.NO_DEADLINE ? 0 : 1);
-        int shortSize = Varints.width(head) + name.length() + value.length() + (head & 1) * DEADLINE_BYTES;
-        int size = shortSize < FieldSlots.LONG ? shortSize : Integer.BYTES + shortSize;
+        int size = sizeFor(name, value, deadlineMs);
         long oldDeadlineMs = field == NONE ? Database.NO_DEADLINE : deadlineMs(field);
         long written = field == NONE ? append(FieldSlots.tagOf(entry.hashOf(name)), size) : resize(field, size);
 
-        OffHeap buffer = bytes.buffer();
-        int nameAt = Varints.write(buffer, headAt(written), head);
-        name.copyTo(buffer, nameAt);
-        value.copyTo(buffer, nameAt + name.length());
-        if (deadlineMs != Database.NO_DEADLINE) {
-            writeDeadline(written, deadlineMs);
-        }
+        write(written, name, value, deadlineMs);
         reschedule(oldDeadlineMs, deadlineMs);
     }
 
@@ -247,6 +264,14 @@ final class PackedFields implements StoredFields {
         return 0;
     }
 
+    private long find(Slice name, int tag) {
+        long field = seek(FIRST, tag);
+        while (field != NONE && !name(field, probe).equals(name)) {
+            field = seek(next(field), tag);
+        }
+        return field;
+    }
+
     /** The first field from this one on that has the tag, or {@link #NONE}. */
     private long seek(long from, int tag) {
         OffHeap buffer = bytes.buffer();
@@ -291,6 +316,17 @@ final class PackedFields implements StoredFields {
             bytes.buffer().putInt(bytes.start() + offset(field), size);
         }
         return field;
+    }
+
+    /** Writes a field whose size has been described. */
+    private void write(long field, Slice name, Slice value, long deadlineMs) {
+        OffHeap buffer = bytes.buffer();
+        int nameAt = Varints.write(buffer, headAt(field), headFor(name, deadlineMs));
+        name.copyTo(buffer, nameAt);
+        value.copyTo(buffer, nameAt + name.length());
+        if (deadlineMs != Database.NO_DEADLINE) {
+            writeDeadline(field, deadlineMs);
+        }
     }
 
     private void writeDeadline(long field, long deadlineMs) {
@@ -346,6 +382,16 @@ final class PackedFields implements StoredFields {
 
     private int endOf(long field) {
         return bytes.start() + offset(field) + sizeOf(field);
+    }
+
+    private static int headFor(Slice name, long deadlineMs) {
+        return name.length() << 1 | (deadlineMs == Database.NO_DEADLINE ? 0 : 1);
+    }
+
+    private static int sizeFor(Slice name, Slice value, long deadlineMs) {
+        int head = headFor(name, deadlineMs);
+        int shortSize = Varints.width(head) + name.length() + value.length() + (head & 1) * DEADLINE_BYTES;
+        return shortSize < FieldSlots.LONG ? shortSize : Integer.BYTES + shortSize;
     }
 
     private static boolean isBefore(long deadlineMs, long timeMs) {

@@ -13,6 +13,7 @@ import dev.ebb.rdb.format.RdbOutput;
 import dev.ebb.rdb.format.Ziplist;
 import dev.ebb.rdb.format.Zipmap;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -42,6 +43,8 @@ final class HashCodec implements ValueCodec<HashValue> {
 
     /** A damaged count must not take much memory before the fields turn out to be missing. */
     private static final int MAX_EXPECTED_FIELDS = 4096;
+
+    private static final int MAX_GATHERED_BYTES = 64 * 1024;
 
     private final Dialect dialect;
 
@@ -114,7 +117,8 @@ final class HashCodec implements ValueCodec<HashValue> {
     private void readFields(HashValue hash, RdbInput input, boolean timed, DeadlineOffsets offsets) throws IOException {
         int count = input.count();
         hash.expect(Math.min(count, MAX_EXPECTED_FIELDS));
-        for (int left = count; left > 0; left--) {
+        int read = !timed && hash.isPacked() ? readPacked(hash, input, count) : 0;
+        for (int left = count - read; left > 0; left--) {
             long deadlineMs = timed && dialect != Dialect.VALKEY ? offsets.read(input) : Database.NO_DEADLINE;
             Slice name = input.string(RdbInput.Role.NAME);
             boolean deadlineFollows = timed && dialect == Dialect.VALKEY;
@@ -127,13 +131,33 @@ final class HashCodec implements ValueCodec<HashValue> {
         }
     }
 
+    /** Adds the first fields together, up to the first that is too long to copy for that. Returns how many it read. */
+    private static int readPacked(HashValue hash, RdbInput input, int count) throws IOException {
+        List<Slice> elements = new ArrayList<>();
+        long bytes = 0;
+        for (int read = 1; read <= count; read++) {
+            Slice name = input.string(RdbInput.Role.NAME);
+            Slice value = input.string();
+            bytes += (long) name.length() + value.length();
+            if (bytes > MAX_GATHERED_BYTES || read > MAX_EXPECTED_FIELDS) {
+                addAll(hash, elements, false);
+                add(hash, name, value, Database.NO_DEADLINE);
+                return read;
+            }
+            elements.add(name.copy());
+            elements.add(value.copy());
+        }
+        addAll(hash, elements, false);
+        return count;
+    }
+
     /** Takes field and value, and if they are timed a deadline too, which is 0 for none. */
     private static void addAll(HashValue hash, List<Slice> elements, boolean timed) throws RdbFormatException {
         int stride = timed ? 3 : 2;
         if (elements.size() % stride != 0) {
             throw new RdbFormatException("a hash ends in the middle of a field");
         }
-        for (int i = 0; i < elements.size(); i += stride) {
+        for (int i = timed ? 0 : hash.fillPacked(elements); i < elements.size(); i += stride) {
             long stated = timed ? DeadlineOffsets.checked(Numbers.parseOrMin(elements.get(i + 2))) : 0;
             add(hash, elements.get(i), elements.get(i + 1), stated == 0 ? Database.NO_DEADLINE : stated);
         }
