@@ -7,12 +7,12 @@ import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.KeyUse;
 import dev.ebb.commands.declaration.Keys;
 import dev.ebb.resp.RespWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** One command as COMMAND INFO describes it. */
 final class CommandInfo {
@@ -29,11 +29,9 @@ final class CommandInfo {
         reply.integer(range.first());
         reply.integer(range.last());
         reply.integer(range.step());
-        writeSet(
-                Category.of(command).stream()
-                        .map(category -> "@" + Syntaxes.spell(category))
-                        .toList(),
-                reply);
+        Set<Category> categories = Category.of(command);
+        reply.set(categories.size());
+        categories.forEach(category -> reply.status("@" + category.label()));
         reply.set(0);
         reply.set(command.keys().size());
         command.keys().forEach(keys -> writeKeys(keys, reply));
@@ -43,29 +41,32 @@ final class CommandInfo {
 
     /** What is done to the key is in capitals, and what is done to its data is not. */
     static void writeUses(Keys keys, RespWriter reply) {
-        writeSet(
-                keys.uses().stream()
-                        .map(use -> use.compareTo(KeyUse.ACCESS) < 0 ? use.name() : Syntaxes.spell(use))
-                        .toList(),
-                reply);
+        reply.set(keys.uses().size());
+        keys.uses().forEach(use -> reply.status(use.compareTo(KeyUse.ACCESS) < 0 ? use.name() : Syntaxes.spell(use)));
     }
 
     private static List<String> flagsOf(Command command) {
-        boolean keysMove = command.keys().stream().anyMatch(keys -> !(keys.place() instanceof Keys.Range));
-        return Stream.concat(
-                        Stream.of(Flag.values())
-                                .filter(flag -> command.has(flag) && !UNLISTED.contains(flag))
-                                .map(flag -> flag.name().toLowerCase(Locale.ROOT)),
-                        keysMove ? Stream.of("movablekeys") : Stream.empty())
-                .toList();
+        List<String> flags = new ArrayList<>();
+        for (Flag flag : Flag.values()) {
+            if (command.has(flag) && !UNLISTED.contains(flag)) {
+                flags.add(flag.name().toLowerCase(Locale.ROOT));
+            }
+        }
+        if (command.keys().stream().anyMatch(keys -> !(keys.place() instanceof Keys.Range))) {
+            flags.add("movablekeys");
+        }
+        return flags;
     }
 
     /** The keys that are at fixed places, as the one range that older clients understand. */
     private static Keys.Range leadingRange(Command command) {
-        return command.keys().stream()
-                .flatMap(keys -> keys.place() instanceof Keys.Range range ? Stream.of(range) : Stream.empty())
-                .reduce((one, next) -> new Keys.Range(one.first(), next.last(), one.step()))
-                .orElse(new Keys.Range(0, 0, 0));
+        Keys.Range joined = null;
+        for (Keys keys : command.keys()) {
+            if (keys.place() instanceof Keys.Range range) {
+                joined = joined == null ? range : new Keys.Range(joined.first(), range.last(), joined.step());
+            }
+        }
+        return joined == null ? new Keys.Range(0, 0, 0) : joined;
     }
 
     private static void writeKeys(Keys keys, RespWriter reply) {
