@@ -1,15 +1,18 @@
 package dev.ebb.commands.sets;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.commands.options.Memberships;
 import dev.ebb.keyspace.Packing;
 import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.sets.SetValue;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
@@ -51,18 +54,18 @@ final class SetAlgebra {
         if (first == null) {
             return result;
         }
-        List<SetValue> larger = new ArrayList<>();
+        List<Predicate<Slice>> larger = new ArrayList<>();
         for (SetValue other : present(sets.subList(1, sets.size()))) {
             if (other.equals(first)) {
                 return result;
             } else if (other.size() >= first.size() / 2) {
-                larger.add(other);
+                larger.add(other.membership());
             } else {
                 other.forEach(excluded::add);
             }
         }
         first.forEach(member -> {
-            if (!excluded.contains(member) && !isInAny(member, larger)) {
+            if (!excluded.contains(member) && !Memberships.isInAny(member, larger)) {
                 result.add(member.copy());
             }
         });
@@ -75,43 +78,36 @@ final class SetAlgebra {
         return result;
     }
 
+    static long countShared(List<@Nullable SetValue> sets, long limit) {
+        SetValue first = sets.get(0);
+        if (first != null && Collections.frequency(sets, first) == sets.size()) {
+            return Math.min(limit, first.size());
+        }
+        return IntegerAlgebra.suits(sets)
+                ? Math.min(limit, IntegerAlgebra.intersection(sets).length)
+                : intersect(sets, limit, member -> {});
+    }
+
     /** Visits the members that all the sets share, up to a limit, and returns how many it visited. */
-    static long intersect(List<@Nullable SetValue> sets, long limit, Consumer<Slice> visitor) {
+    private static long intersect(List<@Nullable SetValue> sets, long limit, Consumer<Slice> visitor) {
         if (sets.contains(null)) {
             return 0;
         }
         List<SetValue> bySize = present(sets);
         bySize.sort(Comparator.comparingLong(SetValue::size));
-        List<SetValue> others = bySize.subList(1, bySize.size());
+        List<Predicate<Slice>> others = new ArrayList<>();
+        bySize.subList(1, bySize.size()).forEach(other -> others.add(other.membership()));
         MutableLong count = new MutableLong();
         long cursor = 0;
         do {
             cursor = bySize.get(0).scan(cursor, MEMBERS_PER_STEP, member -> {
-                if (count.get() < limit && isInAll(member, others)) {
+                if (count.get() < limit && Memberships.isInAll(member, others)) {
                     visitor.accept(member);
                     count.increment();
                 }
             });
         } while (cursor != 0 && count.get() < limit);
         return count.get();
-    }
-
-    private static boolean isInAll(Slice member, List<SetValue> sets) {
-        for (int i = 0; i < sets.size(); i++) {
-            if (!sets.get(i).contains(member)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private static boolean isInAny(Slice member, List<SetValue> sets) {
-        for (int i = 0; i < sets.size(); i++) {
-            if (sets.get(i).contains(member)) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** Each set once, however often it was named. */

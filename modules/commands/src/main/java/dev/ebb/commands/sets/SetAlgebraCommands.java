@@ -143,13 +143,7 @@ public final class SetAlgebraCommands {
             }
             limit = call.integer(index + 1, 0, Long.MAX_VALUE, "LIMIT can't be negative");
         }
-        long most = limit == 0 ? Long.MAX_VALUE : limit;
-        List<@Nullable SetValue> sets = sets(call, 2, keysEnd);
-        call.reply()
-                .integer(
-                        IntegerAlgebra.suits(sets)
-                                ? Math.min(most, IntegerAlgebra.intersection(sets).length)
-                                : SetAlgebra.intersect(sets, most, member -> {}));
+        call.reply().integer(SetAlgebra.countShared(sets(call, 2, keysEnd), limit == 0 ? Long.MAX_VALUE : limit));
     }
 
     private static List<@Nullable SetValue> sets(Call call, int from, int to) {

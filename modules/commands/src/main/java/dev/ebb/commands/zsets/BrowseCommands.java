@@ -66,14 +66,11 @@ public final class BrowseCommands {
         }
         ScanOptions options = ScanOptions.ofMembers(call, 3);
         List<Slice> found = new ArrayList<>();
-        long next = set.scan(cursor, options.count(), member -> {
-            if (options.matches(member.name())) {
-                found.add(member.name());
+        long next = set.scan(cursor, options.count(), (name, score) -> {
+            if (options.matches(name)) {
+                found.add(name.copy());
                 // Here alone, Redis spells out every digit of a large set's scores.
-                found.add(
-                        set.isPacked()
-                                ? Doubles.spell(member.score())
-                                : Slice.of(Doubles.formatInFull(member.score())));
+                found.add(set.isPacked() ? Doubles.spell(score) : Slice.of(Doubles.formatInFull(score)));
             }
         });
         ScanOptions.reply(call, next, found);

@@ -1,12 +1,16 @@
 package dev.ebb.commands.zsets;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.commands.options.Memberships;
 import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.zsets.ScoreVisitor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.function.Predicate;
+import org.agrona.collections.MutableLong;
 
 /** Union, intersection and difference with scores. */
 enum Combination {
@@ -52,12 +56,12 @@ enum Combination {
             Operand first = operands.get(0);
             // Smaller sets are read once, so that many of them don't each cost a look-up for every member.
             long size = first.size();
-            List<Operand> larger = new ArrayList<>();
+            List<Predicate<Slice>> larger = new ArrayList<>();
             for (Operand other : operands.subList(1, operands.size())) {
                 if (other.isSameSetAs(first)) {
                     return;
                 } else if (other.size() >= size / 2) {
-                    larger.add(other);
+                    larger.add(other.membership());
                 } else {
                     other.visit((name, score) -> {
                         names.add(name);
@@ -65,7 +69,8 @@ enum Combination {
                     });
                 }
             }
-            first.visit((name, score) -> names.contains(name) || isInAny(name, larger) || visitor.visit(name, score));
+            first.visit((name, score) ->
+                    names.contains(name) || Memberships.isInAny(name, larger) || visitor.visit(name, score));
         }
     };
 
@@ -98,13 +103,18 @@ enum Combination {
      */
     abstract void visit(List<Operand> operands, Aggregate aggregate, DistinctNames names, ScoreVisitor visitor);
 
-    private static boolean isInAny(Slice name, List<Operand> operands) {
-        for (int i = 0; i < operands.size(); i++) {
-            if (!Double.isNaN(operands.get(i).score(name))) {
-                return true;
-            }
+    /** The size of the intersection, up to a limit. Scores don't matter, so a set that is named again is left out. */
+    static long countShared(List<Operand> operands, long limit) {
+        List<Operand> sorted = smallestFirst(List.copyOf(new LinkedHashSet<>(operands)));
+        Operand smallest = sorted.get(0);
+        if (sorted.size() == 1) {
+            return Math.min(limit, smallest.size());
         }
-        return false;
+        List<Predicate<Slice>> others = new ArrayList<>();
+        sorted.subList(1, sorted.size()).forEach(other -> others.add(other.membership()));
+        MutableLong count = new MutableLong();
+        smallest.visit((name, score) -> !Memberships.isInAll(name, others) || count.incrementAndGet() < limit);
+        return count.get();
     }
 
     /** Redis adds scores in this order too, and the order decides how a sum is rounded. */

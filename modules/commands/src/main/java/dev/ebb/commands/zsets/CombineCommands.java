@@ -24,7 +24,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.agrona.collections.MutableLong;
 
 /** ZUNION, ZINTER, ZDIFF, and their storing and counting forms. */
 public final class CombineCommands {
@@ -157,13 +156,7 @@ public final class CombineCommands {
     private static void zintercard(Call call) {
         List<Operand> operands = operands(call, 1);
         long limit = limit(call, 2 + operands.size());
-        MutableLong count = new MutableLong();
-        Combination.INTERSECTION.visit(
-                operands,
-                Aggregate.SUM,
-                call.keyspace().newDistinctNames(),
-                (name, score) -> count.incrementAndGet() != limit);
-        call.reply().integer(count.get());
+        call.reply().integer(Combination.countShared(operands, limit == 0 ? Long.MAX_VALUE : limit));
     }
 
     /** 0 for none. */

@@ -3,9 +3,11 @@ package dev.ebb.commands.zsets;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.Errors;
 import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.collections.MemberCollection;
 import dev.ebb.keyspace.sets.SetValue;
 import dev.ebb.keyspace.zsets.ScoreVisitor;
 import dev.ebb.keyspace.zsets.SortedSetValue;
+import java.util.function.Predicate;
 import org.agrona.collections.MutableBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +50,10 @@ record Operand(@Nullable Value value, double weight) {
             return sorted.score(name);
         }
         return value instanceof SetValue set && set.contains(name) ? 1 : Double.NaN;
+    }
+
+    Predicate<Slice> membership() {
+        return value instanceof MemberCollection members ? members.membership() : name -> false;
     }
 
     /** Shows each member with its score before weighting. */

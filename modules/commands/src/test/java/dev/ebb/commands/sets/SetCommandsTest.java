@@ -121,6 +121,9 @@ class SetCommandsTest {
                 SDIFF a a                 -> []
                 SINTERCARD 2 a b          -> 2
                 SINTERCARD 2 a b LIMIT 1  -> 1
+                SINTERCARD 2 a a LIMIT 1  -> 1
+                SINTERCARD 2 none none    -> 0
+                SINTERCARD 3 a a none     -> 0
                 SUNIONSTORE text a b      -> 4
                 TTL text                  -> -1
                 SINTERSTORE a a b         -> 2

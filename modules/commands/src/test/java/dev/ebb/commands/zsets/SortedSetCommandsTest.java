@@ -124,6 +124,8 @@ class SortedSetCommandsTest {
                 ZINTER 2 x y WEIGHTS 6 1 AGGREGATE MIN WITHSCORES -> ["d", "-inf", "b", "10"]
                 ZDIFF 3 x y s                                     -> ["a"]
                 ZDIFF 2 s x WITHSCORES                            -> ["e", "1"]
+                ZINTERCARD 3 x x none                             -> 0
+                ZINTERCARD 2 x x LIMIT 1                          -> 1
                 ZINTERCARD 2 x x LIMIT 3                          -> 3
                 ZINTERSTORE x 2 x s                               -> 1
                 ZSCORE x c                                        -> "4"

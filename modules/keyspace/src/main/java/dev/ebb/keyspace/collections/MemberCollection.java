@@ -9,6 +9,7 @@ import dev.ebb.keyspace.ExpiringFields;
 import dev.ebb.keyspace.FieldRemoval;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.store.Extension;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,11 @@ public abstract class MemberCollection extends ExpiringCollection {
     }
 
     public abstract boolean contains(Slice name);
+
+    /** Like {@link #contains}, for many names while the collection stays as it is. It opens a table only once. */
+    public final Predicate<Slice> membership() {
+        return entry.isLinked() && !hasMemberDeadlines() ? table()::contains : this::contains;
+    }
 
     public final long size() {
         HiddenMembers expired = hidden();

@@ -68,6 +68,10 @@ public final class MemberTable {
         return Memory.NULL;
     }
 
+    public boolean contains(Slice name) {
+        return find(name) != Memory.NULL;
+    }
+
     /** Where a search for a name with this hash starts, to warm the cache with. */
     public long searchStart(long hash) {
         return index.homeSlot(hash);
@@ -147,6 +151,26 @@ public final class MemberTable {
     public void remove(long member) {
         index.remove(hashOf(member), member);
         entry.free(member);
+    }
+
+    /**
+     * Removes a few dozen members. They and then their slots in the index are warmed first, so that the cache misses
+     * overlap, which are most of the cost in a large table.
+     */
+    public void removeAll(long[] members, LongConsumer beforeRemoving) {
+        memory.touch(members, members.length);
+        long[] hashes = new long[members.length];
+        long[] slots = new long[members.length];
+        for (int i = 0; i < members.length; i++) {
+            hashes[i] = hashOf(members[i]);
+            slots[i] = index.homeSlot(hashes[i]);
+        }
+        memory.touch(slots, slots.length);
+        for (int i = 0; i < members.length; i++) {
+            beforeRemoving.accept(members[i]);
+            index.remove(hashes[i], members[i]);
+            entry.free(members[i]);
+        }
     }
 
     /** See {@link HashIndex#scan}. Members lie anywhere in memory, so they are warmed in batches before they are visited. */

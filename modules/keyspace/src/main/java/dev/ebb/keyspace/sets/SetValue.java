@@ -283,7 +283,7 @@ public final class SetValue extends MemberCollection implements Sampled<Slice> {
         return switch (form()) {
             case INTSET -> indexAmongIntegers(member) >= 0;
             case LISTPACK -> strings.find(member, 1) != PackedElements.ABSENT;
-            case HASHTABLE -> table().find(member) != Memory.NULL;
+            case HASHTABLE -> table().contains(member);
         };
     }
 

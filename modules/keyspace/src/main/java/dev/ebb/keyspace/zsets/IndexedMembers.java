@@ -8,6 +8,7 @@ import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.memory.Memory;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.ObjDoubleConsumer;
 import java.util.stream.LongStream;
 import org.agrona.collections.MutableLong;
 
@@ -31,7 +32,7 @@ final class IndexedMembers implements Members {
     private final Entry entry;
     private final MemberTable table;
     private final ScoreTree tree;
-    private final LongConsumer forget;
+    private final LongConsumer beforeRemoving;
     private final Slice view = new Slice();
     private long root;
 
@@ -40,7 +41,7 @@ final class IndexedMembers implements Members {
         this.entry = entry;
         table = new MemberTable(entry, Double.BYTES);
         tree = new ScoreTree(entry, table);
-        forget = beforeRemoving.andThen(table::remove);
+        this.beforeRemoving = beforeRemoving;
     }
 
     IndexedMembers open() {
@@ -128,13 +129,14 @@ final class IndexedMembers implements Members {
 
     void remove(long member) {
         tree.remove(scoreOf(member), member);
-        forget.accept(member);
+        beforeRemoving.accept(member);
+        table.remove(member);
     }
 
     @Override
     public void removeRanks(long first, long count) {
         entry.beginChange();
-        tree.removeRanks(first, count, forget);
+        tree.removeRanks(first, count, members -> table.removeAll(members, beforeRemoving));
     }
 
     @Override
@@ -159,6 +161,10 @@ final class IndexedMembers implements Members {
             }
         });
         return ranks.build().toArray();
+    }
+
+    void show(long member, ObjDoubleConsumer<Slice> visitor) {
+        visitor.accept(table.name(member, view), scoreOf(member));
     }
 
     Scored copyOf(long member) {

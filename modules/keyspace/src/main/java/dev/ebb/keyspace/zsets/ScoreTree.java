@@ -5,6 +5,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.collections.MemberTable;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
@@ -101,7 +102,7 @@ final class ScoreTree {
     }
 
     /** Removes members a leaf at a time. The consumer may free them. */
-    void removeRanks(long first, long count, LongConsumer removed) {
+    void removeRanks(long first, long count, Consumer<long[]> removed) {
         long left = count;
         while (left > 0) {
             left -= removeRun(root(), first, left, removed);
@@ -217,12 +218,14 @@ final class ScoreTree {
         }
     }
 
-    private int removeRun(long node, long rank, long most, LongConsumer removed) {
+    private int removeRun(long node, long rank, long most, Consumer<long[]> removed) {
         if (nodes.isLeaf(node)) {
             int run = (int) Math.min(most, nodes.count(node) - rank);
+            long[] members = new long[run];
             for (int i = 0; i < run; i++) {
-                removed.accept(nodes.member(node, (int) rank + i));
+                members[i] = nodes.member(node, (int) rank + i);
             }
+            removed.accept(members);
             nodes.closeSlots(node, (int) rank, run);
             return run;
         }

@@ -16,7 +16,7 @@ import dev.ebb.keyspace.collections.Sampled;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,17 +170,20 @@ public final class SortedSetValue extends MemberCollection implements Sampled<Sc
                 : at(entry.random().nextLong(size()));
     }
 
-    /** Gives about so many members, or all of a packed set, and returns the cursor to go on from: 0 at the end. */
-    public long scan(long cursor, int count, Consumer<Scored> visitor) {
+    /** Shows about so many members, or all of a packed set, in a reused view. Returns the next cursor, 0 at the end. */
+    public long scan(long cursor, int count, ObjDoubleConsumer<Slice> visitor) {
         if (entry.isLinked()) {
             HiddenMembers hidden = hidden();
             return table().scan(cursor, count, member -> {
                 if (hidden == null || !hidden.contains(member)) {
-                    visitor.accept(indexed.copyOf(member));
+                    indexed.show(member, visitor);
                 }
             });
         }
-        members().forEach(visitor);
+        visitStored(0, (name, score) -> {
+            visitor.accept(name, score);
+            return true;
+        });
         return 0;
     }
 
