@@ -47,22 +47,7 @@ final class LazyExpiry {
         if (entry == null || (entry.record().isExpiredAt(clock.nowMs()) && !survives(entry))) {
             return null;
         }
-        if (!entry.isLinked()) {
-            return entry;
-        }
-        // A later look-up in the same scope must leave alone what the first one returned.
-        boolean isFirst = entry.takeFirstLookUp();
-        if (!hasDueFields(entry)) {
-            return entry;
-        }
-        entry.value().expiringFields().forgetHidden();
-        if (isFirst) {
-            expireSomeFields(entry);
-            if (entry.isAttached() && hasDueFields(entry)) {
-                permissions.noteOverdue(clock.nowMs() - entry.table().fieldsDueMs(entry.record()));
-            }
-        }
-        return entry.isAttached() && !hidesEveryMember(entry) ? entry : null;
+        return entry.isLinked() ? withLiveFields(entry) : entry;
     }
 
     /** Like {@link #live}, but if the stream has no room for a deletion, a read goes on with the data hidden. */
@@ -129,6 +114,26 @@ final class LazyExpiry {
                     .expiringFields()
                     .forEachDeadline((field, deadlineMs) -> noteDeadline(table, key, field, deadlineMs));
         }
+    }
+
+    /**
+     * The rest of {@link #live}, for a value that may have fields with deadlines. Every look-up passes through that
+     * method, which has to stay small enough for the JIT compiler to inline it.
+     */
+    private @Nullable Entry withLiveFields(Entry entry) {
+        // A later look-up in the same scope must leave alone what the first one returned.
+        boolean isFirst = entry.takeFirstLookUp();
+        if (!hasDueFields(entry)) {
+            return entry;
+        }
+        entry.value().expiringFields().forgetHidden();
+        if (isFirst) {
+            expireSomeFields(entry);
+            if (entry.isAttached() && hasDueFields(entry)) {
+                permissions.noteOverdue(clock.nowMs() - entry.table().fieldsDueMs(entry.record()));
+            }
+        }
+        return entry.isAttached() && !hidesEveryMember(entry) ? entry : null;
     }
 
     /** Deals with a key that is past its deadline, and returns whether it is served all the same. */

@@ -237,20 +237,19 @@ public final class Table {
         record.create(ref, kind, key, payload.length(), deadlineMs);
         record.mark(mark);
         payload.copyTo(record.buffer(), record.payloadAt());
-        if (record.isLinked()) {
-            record.fieldsPlace(KeyRecord.NO_PLACE);
-        }
         try {
             index.insert(hash, ref);
         } catch (MemoryExhaustedException e) {
             account.free(ref);
             throw e;
         }
+        if (record.isLinked()) {
+            adoptLink(record);
+        }
         if (record.hasDeadline()) {
             deadlines.add(ref, deadlineMs);
             floors.keys().lowerTo(deadlineMs);
         }
-        countHolder(record.extensions(), 1);
     }
 
     /** Gives a record another payload length or deadline, and keeps the payload's first bytes. It may move. */
@@ -363,6 +362,12 @@ public final class Table {
 
     public void markSaved(KeyRecord record) {
         record.mark(mark);
+    }
+
+    /** A link that has come from another record brings its extensions, but not its place among the field deadlines. */
+    private void adoptLink(KeyRecord record) {
+        record.fieldsPlace(KeyRecord.NO_PLACE);
+        countHolder(record.extensions(), 1);
     }
 
     private void countHolder(int extensions, int difference) {
