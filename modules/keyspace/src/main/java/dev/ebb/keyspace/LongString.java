@@ -78,6 +78,6 @@ public final class LongString {
 
     private static void fill(Memory memory, long block, int length, Slice firstBytes) {
         memory.putInt(block, 0, length);
-        memory.put(block, HEADER_BYTES, firstBytes);
+        firstBytes.copyToCold(memory.buffer(block), Memory.offset(block) + HEADER_BYTES);
     }
 }

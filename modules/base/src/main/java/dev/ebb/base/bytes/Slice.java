@@ -176,6 +176,15 @@ public final class Slice implements Comparable<Slice> {
         }
     }
 
+    /** Like {@link #copyTo(OffHeap, int)}, but quicker for many bytes and a target that is not in the cache. */
+    public void copyToCold(OffHeap target, int at) {
+        if (page == null) {
+            copyTo(target, at);
+        } else {
+            target.putCold(at, page, offset, length);
+        }
+    }
+
     /** Changes bytes of a view that is off the heap. The two ranges may overlap. */
     public void overwrite(int index, Slice bytes) {
         bytes.copyTo(requireNonNull(page), offset + Objects.checkFromIndexSize(index, bytes.length, length));

@@ -3,9 +3,12 @@ package dev.ebb.base.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Arrays;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OffHeapTest {
     private final OffHeap bytes = new OffHeap(16);
@@ -20,6 +23,31 @@ class OffHeapTest {
         assertThat(copy).containsExactly(0, 0, 1, 2, 1, 2, 3, 4, 5, 6, 7, 8);
         assertThat(bytes.getInt(7)).isEqualTo(0x08070605);
         assertThat(OffHeap.longIn(copy, 4)).isEqualTo(0x0807060504030201L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 65_535, 65_536, 65_537, 69_631, 100_000})
+    void aColdCopyChangesExactlyItsRangeEvenWithinOneBuffer(int length) {
+        byte[] original = new byte[length + 20];
+        Arrays.fill(original, (byte) -1);
+        for (int i = 0; i < length; i++) {
+            original[3 + i] = (byte) (i % 251);
+        }
+        OffHeap source = new OffHeap(original.length);
+        source.put(0, original, 0, original.length);
+
+        for (OffHeap target : List.of(new OffHeap(original.length), source)) {
+            byte[] expected = contentsOf(target);
+            System.arraycopy(original, 3, expected, 10, length);
+
+            target.putCold(10, source, 3, length);
+
+            assertThat(contentsOf(target)).isEqualTo(expected);
+            assertThatThrownBy(() -> target.putCold(21, source, 0, length))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> target.putCold(0, source, 21, length))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
+        }
     }
 
     @Test
@@ -56,5 +84,11 @@ class OffHeapTest {
         bytes.free();
 
         assertThatThrownBy(view::toBytes).isInstanceOf(IndexOutOfBoundsException.class);
+    }
+
+    private static byte[] contentsOf(OffHeap buffer) {
+        byte[] contents = new byte[buffer.capacity()];
+        buffer.get(0, contents, 0, contents.length);
+        return contents;
     }
 }
