@@ -16,6 +16,7 @@ import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.rules.KeyRuleList;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.DeadlineFloor;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
@@ -44,6 +45,7 @@ public final class Keyspace implements AutoCloseable {
     private @Nullable Database[] byIndex = {};
     private final Extensions extensions;
     private final FencingTokens fencingTokens = new FencingTokens();
+    private final SlotAccess slots = new SlotAccess();
     private final Changes changes = new Changes();
     private final RunningSnapshot snapshot = new RunningSnapshot();
     private final Libraries libraries = new Libraries(() -> changes.count(1));
@@ -135,6 +137,9 @@ public final class Keyspace implements AutoCloseable {
     public void flush(Database database) {
         scopes.requireNoOpenKeys();
         Table empty = values.newTable();
+        if (slots.isSharded()) {
+            empty.countBySlot();
+        }
         changes.flushing(database);
         changes.count(Math.max(1, database.size()));
         stamps.noteFlush(database.table());
@@ -321,6 +326,16 @@ public final class Keyspace implements AutoCloseable {
 
     public Extensions extensions() {
         return extensions;
+    }
+
+    /** Makes this the data of a shard, which uses only database 0. It comes before any key is loaded. */
+    public void enableSlots() {
+        slots.enable();
+        database(0).table().countBySlot();
+    }
+
+    public SlotAccess slots() {
+        return slots;
     }
 
     public FencingTokens fencingTokens() {

@@ -7,6 +7,7 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Chore;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.snapshot.Snapshot;
+import dev.ebb.keyspace.snapshot.SnapshotSink;
 import dev.ebb.keyspace.store.Extension;
 import dev.ebb.rdb.codec.Dialect;
 import java.io.IOException;
@@ -30,6 +31,9 @@ public final class Snapshots implements Chore {
     private final Set<SnapshotJob> waiting = new LinkedHashSet<>();
     private final List<Consumer<Map<String, String>>> describers = new ArrayList<>();
     private @Nullable Run running;
+
+    /** A snapshot for a sink that is no file. */
+    private @Nullable Snapshot streamed;
 
     public Snapshots(Keyspace keyspace, Disk disk, Worker worker, Directives directives) {
         this.keyspace = keyspace;
@@ -70,12 +74,24 @@ public final class Snapshots implements Chore {
     }
 
     public boolean isBusy() {
-        return running != null || !waiting.isEmpty();
+        return running != null || streamed != null || !waiting.isEmpty();
+    }
+
+    /**
+     * Makes a cut for the caller's own sink. No other snapshot may be {@linkplain #isBusy running or waiting}. This chore
+     * advances it to its end, even after the caller has abandoned it.
+     */
+    public Snapshot streamTo(SnapshotSink sink) {
+        streamed = new Snapshot(keyspace, sink, limits.keysPerStep());
+        return streamed;
     }
 
     /** Makes the next job's cut, if none is running and no transaction is open. */
     public void startNext() {
-        if (running != null || waiting.isEmpty() || keyspace.effects().isInUnit()) {
+        if (running != null
+                || streamed != null
+                || waiting.isEmpty()
+                || keyspace.effects().isInUnit()) {
             return;
         }
         SnapshotJob job = waiting.iterator().next();
@@ -90,11 +106,25 @@ public final class Snapshots implements Chore {
 
     @Override
     public long run() {
+        if (streamed != null) {
+            return advance(streamed);
+        }
         startNext();
         if (running == null) {
             return waiting.isEmpty() ? IDLE : AT_ONCE;
         }
         return running.advance();
+    }
+
+    private long advance(Snapshot snapshot) {
+        if (snapshot.awaitsRoom()) {
+            // Whatever makes room in the sink causes a turn.
+            return IDLE;
+        }
+        if (snapshot.advance(keyspace.clock().slice())) {
+            streamed = null;
+        }
+        return AT_ONCE;
     }
 
     /** Valkey loads no file with an extension, so {@code rdb-dialect} has no say in one. */

@@ -32,6 +32,7 @@ public final class EffectStream {
 
     private @Nullable EffectSink log;
     private @Nullable EffectSink feed;
+    private @Nullable EffectSink tap;
     private int selected = NO_DATABASE;
     private int selectedAtOffset;
     private int nesting;
@@ -69,6 +70,12 @@ public final class EffectStream {
     public void attachFeed(@Nullable EffectSink sink) {
         cut();
         feed = sink;
+    }
+
+    /** Sets or removes a second reader of the changes that the log or the feed gets, from the next unit on. */
+    public void attachTap(@Nullable EffectSink sink) {
+        cut();
+        tap = sink;
     }
 
     /** From now on nobody may keep a change out. It is for a stream that is the only record of the data. */
@@ -269,6 +276,9 @@ public final class EffectStream {
         }
         if (feed != null) {
             feed.accept(part);
+        }
+        if (tap != null && !isMessage) {
+            tap.accept(part);
         }
     }
 

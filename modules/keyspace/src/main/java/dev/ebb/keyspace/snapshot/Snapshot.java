@@ -116,6 +116,16 @@ public final class Snapshot implements ChangeGuard {
         return tables.isEmpty();
     }
 
+    /** Whether the walk has passed every key. */
+    public boolean hasEnded() {
+        return tables.isEmpty();
+    }
+
+    /** Whether the walk stands still until the sink has room. */
+    public boolean awaitsRoom() {
+        return !abandoned && !sink.hasRoom();
+    }
+
     /** Why the sink lacks some of the data, or null. */
     public @Nullable Throwable failure() {
         return failure;
@@ -187,7 +197,7 @@ public final class Snapshot implements ChangeGuard {
         if (abandoned) {
             return;
         }
-        if (entry.value().isBig()) {
+        if (isWantedAndBig(entry)) {
             finishOpen();
             open(entry.table(), entry.record().ref());
             finishOpen();
@@ -268,7 +278,9 @@ public final class Snapshot implements ChangeGuard {
 
     private void write(Entry entry) {
         if (!abandoned) {
-            sink.write(entry.table().snapshotDatabase(), entry.value());
+            if (sink.wants(entry.record().key())) {
+                sink.write(entry.table().snapshotDatabase(), entry.value());
+            }
             keysWritten++;
         }
     }
@@ -278,8 +290,10 @@ public final class Snapshot implements ChangeGuard {
     }
 
     private boolean isUnsavedAndBig(Entry entry) {
-        return !abandoned
-                && entry.table().isUnsaved(entry.record())
-                && entry.value().isBig();
+        return !abandoned && entry.table().isUnsaved(entry.record()) && isWantedAndBig(entry);
+    }
+
+    private boolean isWantedAndBig(Entry entry) {
+        return entry.value().isBig() && sink.wants(entry.record().key());
     }
 }

@@ -1,9 +1,15 @@
 package dev.ebb.keyspace.snapshot;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
 
 /** Takes a snapshot's values. Each comes once, in no particular order of keys or databases. Whatever a method throws fails the snapshot. */
 public interface SnapshotSink {
+    /** A sink that wants only some keys is not given the others, and no change to those waits for it. */
+    default boolean wants(Slice key) {
+        return true;
+    }
+
     /** Takes a whole value. It may be called while a big one is open, and while there is no room. */
     void write(int database, Value value);
 

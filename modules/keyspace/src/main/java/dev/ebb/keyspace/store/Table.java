@@ -1,5 +1,7 @@
 package dev.ebb.keyspace.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.index.DeadlineHeap;
@@ -7,6 +9,8 @@ import dev.ebb.keyspace.index.HashIndex;
 import dev.ebb.keyspace.index.SeededHash;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.keyspace.slots.SlotSet;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +48,9 @@ public final class Table {
     private final KeyRecord probe;
     private final RecentRecords recent = new RecentRecords();
     private final long[] extensionHolders = new long[Extension.values().length];
+    /** How many records each hash slot has. Only a shard keeps count. */
+    private int @Nullable [] slotSizes;
+
     private long header;
     private boolean mark;
     private int snapshotDatabase = NO_SNAPSHOT;
@@ -83,6 +90,20 @@ public final class Table {
     /** Counts expired keys too. */
     public long size() {
         return index.size();
+    }
+
+    /** From now on it counts its records by hash slot. It must be empty. */
+    public void countBySlot() {
+        slotSizes = new int[HashSlots.COUNT];
+    }
+
+    /** It must have been told to {@link #countBySlot}. */
+    public long sizeOfSlot(int slot) {
+        return requireNonNull(slotSizes)[slot];
+    }
+
+    public long sizeOf(SlotSet slots) {
+        return slots.stream().mapToLong(this::sizeOfSlot).sum();
     }
 
     /** Makes room for so many keys, if there are none yet. */
@@ -250,6 +271,7 @@ public final class Table {
             deadlines.add(ref, deadlineMs);
             floors.keys().lowerTo(deadlineMs);
         }
+        countInSlot(record, 1);
     }
 
     /** Gives a record another payload length or deadline, and keeps the payload's first bytes. It may move. */
@@ -300,6 +322,7 @@ public final class Table {
         }
         scheduleFields(record, KeyRecord.NO_DEADLINE);
         countHolder(record.extensions(), -1);
+        countInSlot(record, -1);
     }
 
     /** Corrects the heap's bound for a record whose deadline was put off. */
@@ -368,6 +391,12 @@ public final class Table {
     private void adoptLink(KeyRecord record) {
         record.fieldsPlace(KeyRecord.NO_PLACE);
         countHolder(record.extensions(), 1);
+    }
+
+    private void countInSlot(KeyRecord record, int difference) {
+        if (slotSizes != null) {
+            slotSizes[HashSlots.of(record.key())] += difference;
+        }
     }
 
     private void countHolder(int extensions, int difference) {

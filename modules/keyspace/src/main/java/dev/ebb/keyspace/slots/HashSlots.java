@@ -1,0 +1,64 @@
+package dev.ebb.keyspace.slots;
+
+import dev.ebb.base.bytes.Slice;
+
+/** Finds a key's hash slot, as every cluster client does: the CRC-16/XMODEM of its hash tag, or else of the whole key. */
+public final class HashSlots {
+    public static final int COUNT = 16_384;
+
+    private static final int POLYNOMIAL = 0x1021;
+    private static final char[] CRC_OF_BYTE = crcTable();
+
+    private HashSlots() {}
+
+    /** The hash tag is what stands between the first opening brace and the next closing one, unless that is empty. */
+    public static int of(Slice key) {
+        int crc = 0;
+        boolean hasMetBrace = false;
+        for (int i = 0; i < key.length(); i++) {
+            int next = key.unsignedAt(i);
+            if (next == '{' && !hasMetBrace) {
+                hasMetBrace = true;
+                int end = closingBrace(key, i + 1);
+                if (end > i + 1) {
+                    return ofRange(key, i + 1, end);
+                }
+            }
+            crc = update(crc, next);
+        }
+        return crc & (COUNT - 1);
+    }
+
+    private static int ofRange(Slice key, int from, int to) {
+        int crc = 0;
+        for (int i = from; i < to; i++) {
+            crc = update(crc, key.unsignedAt(i));
+        }
+        return crc & (COUNT - 1);
+    }
+
+    private static int closingBrace(Slice key, int from) {
+        for (int i = from; i < key.length(); i++) {
+            if (key.byteAt(i) == '}') {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private static int update(int crc, int next) {
+        return (crc << Byte.SIZE) ^ CRC_OF_BYTE[((crc >>> Byte.SIZE) ^ next) & 0xff];
+    }
+
+    private static char[] crcTable() {
+        char[] table = new char[1 << Byte.SIZE];
+        for (int value = 0; value < table.length; value++) {
+            int crc = value << Byte.SIZE;
+            for (int bit = 0; bit < Byte.SIZE; bit++) {
+                crc = (crc & 0x8000) == 0 ? crc << 1 : (crc << 1) ^ POLYNOMIAL;
+            }
+            table[value] = (char) crc;
+        }
+        return table;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.ebb.keyspace.slots;
+
+import dev.ebb.base.bytes.Slice;
+
+/**
+ * Which of the stored keys are this shard's to show and to delete. On a server that is no shard, all are.
+ *
+ * <ul>
+ *   <li>A <em>frozen</em> key is neither expired nor evicted, because another shard has a copy that must stay equal.
+ *   <li>A <em>hidden</em> key is frozen, and is also left out of scans, counts and notifications. It is either being
+ *       imported, or has moved away and has yet to be purged.
+ * </ul>
+ *
+ * <p>Look-ups by name do not ask: admission lets no command name such a key.
+ */
+public final class SlotAccess {
+    private boolean isSharded;
+    private SlotSet hidden = SlotSet.NONE;
+    private SlotSet frozen = SlotSet.NONE;
+
+    /** Whether this server has {@code cluster-enabled}, and so counts its keys by slot. */
+    public boolean isSharded() {
+        return isSharded;
+    }
+
+    public void enable() {
+        isSharded = true;
+    }
+
+    /** @param held is frozen, but still shown */
+    public void restrict(SlotSet newHidden, SlotSet held) {
+        hidden = newHidden;
+        frozen = newHidden.with(held);
+    }
+
+    public SlotSet hidden() {
+        return hidden;
+    }
+
+    public SlotSet frozen() {
+        return frozen;
+    }
+
+    public boolean isHidden(Slice key) {
+        return isSharded && hidden.contains(HashSlots.of(key));
+    }
+
+    public boolean isFrozen(Slice key) {
+        return isSharded && frozen.contains(HashSlots.of(key));
+    }
+}
