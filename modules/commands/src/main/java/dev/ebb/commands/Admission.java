@@ -53,6 +53,7 @@ public final class Admission {
     private final Rights rights;
     private final Restrictions restrictions;
     private final Pauses pauses;
+    private @Nullable Router router;
     private boolean outOfMemory;
     /** The session whose brief commands need no checks, until the next {@link #admit} or {@link #refresh}. */
     private @Nullable Session cleared;
@@ -72,6 +73,11 @@ public final class Admission {
         this.pauses = pauses;
     }
 
+    /** Makes this server a shard, which serves only some keys. */
+    public void routeWith(Router newRouter) {
+        router = newRouter;
+    }
+
     /** @param session for a script's command, the session of the script's caller */
     public Verdict admit(Origin origin, Session session, Command command, Request request) {
         return admit(origin, session, command, request, null);
@@ -86,6 +92,13 @@ public final class Admission {
         }
         if (error != null) {
             return new Refuse(error);
+        }
+        if (router != null && origin.undergoes(Check.ROUTE)) {
+            Verdict verdict = router.judge(
+                    origin, session, command, request, transaction, flagsOf(command, request, transaction));
+            if (verdict != Verdict.RUN) {
+                return verdict;
+            }
         }
         if (restrictions.isAnyInForce() && origin.undergoes(Check.RESTRICTIONS)) {
             Verdict verdict = restrictions.judge(origin, flagsOf(command, request, transaction));
@@ -119,7 +132,10 @@ public final class Admission {
 
     /** Whether a client's request may run on the strength of the verdict on the one before it. */
     boolean isCleared(Session session, Command command, Request request) {
-        return session.equals(cleared) && command.isBrief() && command.accepts(request.size());
+        return session.equals(cleared)
+                && command.isBrief()
+                && command.accepts(request.size())
+                && (router == null || router.servesAtOnce(command, request));
     }
 
     /** Reads again which {@link Restrictions} are in force. */

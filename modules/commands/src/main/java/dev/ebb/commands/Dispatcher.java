@@ -30,7 +30,7 @@ public final class Dispatcher {
     /** Returns false if the request has to wait. It is to be offered again when the session's peer is woken. */
     public boolean dispatch(Session session, @Nullable Command command, Request request) {
         if (command == null) {
-            refuse(session, null, table.describeUnknown(request));
+            refuse(session, null, new Verdict.Refuse(table.describeUnknown(request)));
             return true;
         }
         if (admission.isCleared(session, command, request)) {
@@ -55,7 +55,7 @@ public final class Dispatcher {
         }
         postponements.remove(session);
         if (verdict instanceof Verdict.Refuse refusal) {
-            refuse(session, command, refusal.error());
+            refuse(session, command, refusal);
         } else if (transaction != null && queues) {
             queue(session, transaction, command, request);
         } else {
@@ -74,7 +74,7 @@ public final class Dispatcher {
 
     private void queue(Session session, Transaction transaction, Command command, Request request) {
         if (!transaction.queue(command, request)) {
-            refuse(session, command, Errors.memoryExhausted().reply());
+            refuse(session, command, new Verdict.Refuse(Errors.memoryExhausted().reply()));
             return;
         }
         long replyStart = session.replies().size();
@@ -82,11 +82,15 @@ public final class Dispatcher {
         session.finishReply(replyStart);
     }
 
-    private void refuse(Session session, @Nullable Command command, String error) {
+    private void refuse(Session session, @Nullable Command command, Verdict.Refuse refusal) {
+        String error = refusal.error();
         if (command != null && isExec(command)) {
             session.endTransaction();
             String cause = error.startsWith("ERR ") ? error.substring("ERR ".length()) : error;
-            executor.reject(session, command, "EXECABORT Transaction discarded because of: " + cause);
+            executor.reject(
+                    session,
+                    command,
+                    refusal.isAboutRoute() ? error : "EXECABORT Transaction discarded because of: " + cause);
         } else {
             executor.reject(session, command, error);
         }

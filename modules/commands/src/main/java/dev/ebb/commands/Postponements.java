@@ -90,7 +90,8 @@ public final class Postponements implements Chore {
         }
     }
 
-    private void wake(WaitUntil event) {
+    /** For an event that this class does not watch for by itself. */
+    public void wake(WaitUntil event) {
         List.copyOf(waitingFor(event)).forEach(session -> session.peer().wake());
     }
 

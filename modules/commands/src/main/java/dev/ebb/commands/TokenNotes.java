@@ -5,7 +5,9 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.FencingTokens;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
+import dev.ebb.resp.Request;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a lock's token travels in the effect stream: as {@code ECHO "ebb-lock <token> <key>"}, after the command that stores
@@ -29,13 +31,19 @@ public final class TokenNotes {
     /** States the token of a value that the stream has just stored, if it is a lock. */
     public static void state(Call call, Value value) {
         if (value.isLock() && call.keyspace().effects().hasConsumer()) {
-            ByteSink note = new ByteSink();
-            note.append(PREFIX);
-            note.appendDecimal(value.lockToken());
-            note.append(' ');
-            note.append(value.key());
-            call.effect(ECHO).word(note.view());
+            Slice note = of(value);
+            call.effect(ECHO).word(note);
         }
+    }
+
+    /** The note that states this lock's token. */
+    public static Slice of(Value lock) {
+        ByteSink note = new ByteSink();
+        note.append(PREFIX);
+        note.appendDecimal(lock.lockToken());
+        note.append(' ');
+        note.append(lock.key());
+        return note.view();
     }
 
     /** Extends the handler of ECHO, so that it applies the notes of a stream that is being replayed. */
@@ -49,15 +57,34 @@ public final class TokenNotes {
         };
     }
 
-    private static void apply(Call call, Slice message) {
-        if (message.length() < PREFIX.length()
-                || !message.part(0, PREFIX.length()).equals(PREFIX)) {
-            return;
+    /** The key of the lock that an effect is a note about, or null if it is none. */
+    public static @Nullable Slice keyOf(Request effect) {
+        if (effect.size() != 2 || !effect.get(0).is("echo") || !isNote(effect.get(1))) {
+            return null;
         }
+        Slice note = effect.get(1);
+        int start = Math.min(endOfToken(note) + 1, note.length());
+        return note.part(start, note.length() - start);
+    }
+
+    private static boolean isNote(Slice message) {
+        return message.length() >= PREFIX.length()
+                && message.part(0, PREFIX.length()).equals(PREFIX);
+    }
+
+    private static int endOfToken(Slice note) {
         int space = PREFIX.length();
-        while (space < message.length() && message.byteAt(space) != ' ') {
+        while (space < note.length() && note.byteAt(space) != ' ') {
             space++;
         }
+        return space;
+    }
+
+    private static void apply(Call call, Slice message) {
+        if (!isNote(message)) {
+            return;
+        }
+        int space = endOfToken(message);
         long token = FencingTokens.parse(message.part(PREFIX.length(), space - PREFIX.length()));
         if (token == 0 || space == message.length()) {
             throw Errors.of("the note of a lock's token is malformed");

@@ -7,8 +7,8 @@ import dev.ebb.consensus.setup.PeerAddress;
 import java.time.Duration;
 
 /** This node's place in its group: who it is, and what it reaches the others through. */
-record GroupAccess(PeerAddress self, ConsensusSettings settings, Raft raft, Links links) {
-    Duration electionTimeout() {
+public record GroupAccess(PeerAddress self, ConsensusSettings settings, Raft raft, Links links) {
+    public Duration electionTimeout() {
         return settings.electionTimeout();
     }
 }

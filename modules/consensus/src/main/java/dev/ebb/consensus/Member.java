@@ -9,6 +9,7 @@ import dev.ebb.consensus.members.GroupWatch;
 import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.Raft;
 import dev.ebb.consensus.roles.Cut;
+import dev.ebb.consensus.roles.Leader;
 import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.state.LackingMembers;
@@ -54,6 +55,8 @@ public final class Member implements Durability {
 
     private final MemberContext context;
     private final Raft raft;
+    private final GroupAccess group;
+    private final GroupState state = new GroupState();
     private final GroupWatch watch;
     private final SharedState sharedState;
     private final RoleMachine roles;
@@ -69,12 +72,11 @@ public final class Member implements Durability {
         Engine engine = context.engine();
         Clock clock = context.clock();
         Duration timeout = settings.electionTimeout();
-        GroupAccess group = new GroupAccess(self, settings, raft, links);
+        group = new GroupAccess(self, settings, raft, links);
         Directive<?> busyThreshold = context.directive("busy-reply-threshold");
         watch = GroupWatch.of(
                 self, engine.keyspace().databaseCount(), raft, links, clock, timeout, () -> (Long) busyThreshold.get());
 
-        GroupState state = new GroupState();
         UpgradeCheck upgrade = new UpgradeCheck(self, settings.peers(), watch.peers(), clock);
         engine.keyspace().extensions().consult(new LackingMembers(upgrade, state, clock));
         sharedState = new SharedState(context.forState(), state, raft, links, upgrade, timeout);
@@ -94,6 +96,24 @@ public final class Member implements Durability {
     /** The group, as this node knew it in its last turn. */
     public GroupView view() {
         return view;
+    }
+
+    public MemberContext context() {
+        return context;
+    }
+
+    public GroupAccess group() {
+        return group;
+    }
+
+    /** What the group agrees on beside its keys. */
+    public GroupState state() {
+        return state;
+    }
+
+    /** The term that this node is leading, or null. */
+    public @Nullable Leader leader() {
+        return roles.leader();
     }
 
     /** Where the keyspace stands, or null while it is between two places in the log, or has never been up to date. */

@@ -21,6 +21,7 @@ public final class GroupState {
     private static final String HEADER_FIELD = "ebb-state";
 
     private final Map<Kind, Map<String, List<Slice>>> byKind = new EnumMap<>(Kind.class);
+    private final List<LoggedState> additions = new ArrayList<>();
     private long revision;
     private long scriptFlushes;
     private long scriptBytes;
@@ -29,6 +30,11 @@ public final class GroupState {
         for (Kind kind : Kind.values()) {
             byKind.put(kind, new LinkedHashMap<>());
         }
+    }
+
+    /** Has a plug-in's state cleared, saved and loaded together with this. */
+    public void add(LoggedState addition) {
+        additions.add(addition);
     }
 
     /** False until a leader has seeded the log. After that there is always a default user. */
@@ -65,6 +71,7 @@ public final class GroupState {
         for (Kind kind : Kind.values()) {
             apply(StateChange.clear(kind));
         }
+        additions.forEach(LoggedState::clear);
     }
 
     /** The changes that give an empty state these parts of this one. */
@@ -80,12 +87,16 @@ public final class GroupState {
         if (isSeeded()) {
             header.put(HEADER_FIELD, StateChange.encode(asChanges(Kind.values())));
         }
+        additions.forEach(addition -> addition.writeTo(header));
     }
 
     /** Becomes the state in a snapshot's header, which is empty unless a member wrote the file. */
     public void readFrom(Map<String, String> header) throws IOException {
         clear();
         apply(StateChange.decode(header.getOrDefault(HEADER_FIELD, "")));
+        for (LoggedState addition : additions) {
+            addition.readFrom(header);
+        }
     }
 
     private void apply(StateChange change) {

@@ -15,7 +15,13 @@ public interface Links {
         /** Asks for digests of the peer's settings. */
         SETTINGS,
         /** Passes a change of users, scripts or settings on to the leader. */
-        PROPOSAL
+        PROPOSAL,
+
+        /** Between the groups of a sharded cluster: announcements, and the steps of a move. */
+        SHARD,
+
+        /** Carries the data of a move. It has its own stream, so that no announcement queues behind that. */
+        SHARD_DATA
     }
 
     /** It runs on a thread of the network, which it must not hold up. */

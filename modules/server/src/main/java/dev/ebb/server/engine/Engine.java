@@ -4,6 +4,7 @@ import dev.ebb.base.bytes.MemorySource;
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.settings.Directives;
+import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
@@ -63,6 +64,7 @@ public final class Engine implements AutoCloseable {
     private final Pauses pauses;
     private final Admission admission;
     private final Wakeups wakeups;
+    private final Postponements postponements;
     private final Evictor evictor;
     private final Dispatcher dispatcher;
     private final AccessControl access;
@@ -95,7 +97,7 @@ public final class Engine implements AutoCloseable {
         pauses = new Pauses(keyspace.rules());
         admission = new Admission(table, keyspace, evictor, access, restrictions, pauses);
         wakeups = new Wakeups(admission, executor);
-        Postponements postponements = new Postponements(pauses, keyspace::isCongested, executor.suspensions());
+        postponements = new Postponements(pauses, keyspace::isCongested, executor.suspensions());
         dispatcher = new Dispatcher(table, admission, executor, wakeups, postponements);
         snapshots = new Snapshots(keyspace, disk, worker, directives);
         loader = new Loader(keyspace, statistics);
@@ -134,6 +136,9 @@ public final class Engine implements AutoCloseable {
                 Restrictions.Kind.LOADING, loader::isLoading, () -> "LOADING Redis is loading the dataset in memory");
         restrictions.add(Restrictions.Kind.DISK_FAILURE, rdb::refusesWrites, () -> SaveCommands.SAVE_FAILED);
 
+        statistics.add(
+                Section.CLUSTER,
+                report -> report.flag("cluster_enabled", keyspace.slots().isSharded()));
         DataFamilies.addTo(table);
         Introspection.addTo(table, executor, spikes, directives, statistics);
         table.add(Group.CONNECTION, pause.all());
@@ -173,6 +178,14 @@ public final class Engine implements AutoCloseable {
 
     public Dispatcher dispatcher() {
         return dispatcher;
+    }
+
+    public Admission admission() {
+        return admission;
+    }
+
+    public Postponements postponements() {
+        return postponements;
     }
 
     public Restrictions restrictions() {

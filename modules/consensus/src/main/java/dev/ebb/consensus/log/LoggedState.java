@@ -1,0 +1,15 @@
+package dev.ebb.consensus.log;
+
+import java.io.IOException;
+import java.util.Map;
+
+/** State that a plug-in changes through effects of its own. As it is no key, a snapshot has it in its header. */
+public interface LoggedState {
+    /** Goes back to the start of the log. */
+    void clear();
+
+    void writeTo(Map<String, String> header);
+
+    /** @throws IOException if the header holds state that this node cannot take on, so that it must serve nothing */
+    void readFrom(Map<String, String> header) throws IOException;
+}
