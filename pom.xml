@@ -20,6 +20,7 @@
     <module>modules/replication</module>
     <module>modules/server</module>
     <module>modules/consensus</module>
+    <module>modules/sharding</module>
     <module>modules/metrics</module>
     <module>modules/tools</module>
     <module>modules/lab</module>

@@ -45,9 +45,10 @@ class ArchitectureTest {
             Map.entry("lab", List.of("resp")),
             Map.entry("junit", List.of("server", "lab")),
             Map.entry("consensus", List.of("server")),
+            Map.entry("sharding", List.of("consensus")),
             Map.entry("metrics", List.of("server")),
             Map.entry("tools", List.of("consensus")),
-            Map.entry("cli", List.of("consensus", "metrics", "tools", "lab")));
+            Map.entry("cli", List.of("sharding", "metrics", "tools", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");
     private static final List<String> BELOW_SERVER =

@@ -330,6 +330,12 @@ final class Server implements AutoCloseable {
             node = new Node(core, durability);
             durability.claimFiles();
         }
+        for (Plugin plugin : plugins) {
+            Durability extended = plugin.extend(context, node.durability());
+            if (!extended.equals(node.durability())) {
+                node = new Node(core, extended);
+            }
+        }
         return node;
     }
 

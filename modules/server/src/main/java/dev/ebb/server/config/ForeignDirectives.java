@@ -47,7 +47,6 @@ final class ForeignDirectives {
 
     private static final List<Promise> PROMISES = List.of(
             new Promise("bind-source-addr", "", "the OS chooses the source address of Ebb's connections"),
-            new Promise("cluster-enabled", "no", "Ebb has no sharding"),
             new Promise("import-mode", "no", "keys would expire during the import. Use replicaof"),
             new Promise("loadmodule", null, "Ebb has no modules"),
             new Promise(

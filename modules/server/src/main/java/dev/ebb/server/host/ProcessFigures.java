@@ -38,7 +38,6 @@ public final class ProcessFigures {
         statistics.add(Section.SERVER, figures::reportServer);
         statistics.add(Section.MEMORY, figures::reportMemory);
         statistics.add(Section.CPU, ProcessFigures::reportCpu);
-        statistics.add(Section.CLUSTER, report -> report.flag("cluster_enabled", false));
     }
 
     private void reportServer(Report report) {

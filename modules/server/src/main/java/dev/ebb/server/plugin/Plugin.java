@@ -12,6 +12,11 @@ public interface Plugin extends AutoCloseable {
     @Nullable
     Durability start(PluginContext context) throws IOException;
 
+    /** Comes once the durability has been chosen. A plug-in that builds on it returns one that wraps it. */
+    default Durability extend(PluginContext context, Durability chosen) throws IOException {
+        return chosen;
+    }
+
     /**
      * Comes last in a start, when no mistake in the configuration can stop the server any more. Until then a plug-in does
      * nothing that other servers could notice.

@@ -1,0 +1,165 @@
+package dev.ebb.sharding;
+
+import dev.ebb.commands.declaration.Group;
+import dev.ebb.consensus.Member;
+import dev.ebb.consensus.commands.GroupView;
+import dev.ebb.consensus.roles.Leader;
+import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.server.engine.Engine;
+import dev.ebb.server.plugin.Durability;
+import dev.ebb.sharding.commands.ShardsCommands;
+import dev.ebb.sharding.context.ShardContext;
+import dev.ebb.sharding.control.Leadership;
+import dev.ebb.sharding.directory.Announcement;
+import dev.ebb.sharding.links.Message;
+import dev.ebb.sharding.links.RefusedCall;
+import dev.ebb.sharding.links.ShardLinks;
+import dev.ebb.sharding.links.Subject;
+import dev.ebb.sharding.map.Line;
+import dev.ebb.sharding.map.ShardMap;
+import dev.ebb.sharding.routing.SlotRouter;
+import dev.ebb.sharding.state.ShardRecord;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member of a group that is one shard of a cluster. It wraps the {@link Member}, which still holds the elections and
+ * keeps the data, and adds its own work to each turn right after the member has settled its role.
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>A shard serves a slot only if its own committed log says that it owns it. The map and the announcements only route.
+ *   <li>A slot has one owner at most. A target commits OWNED only after the source has committed RELEASED.
+ *   <li>Every write that the source has run on a slot precedes READY in the target's log, and RELEASED in the source's.
+ * </ul>
+ */
+public final class ShardMember implements Durability {
+    private final Member member;
+    private final ShardContext context;
+    private final SlotRouter router;
+
+    /** Applies imports and purges. */
+    private final Replayer replayer;
+
+    private @Nullable Leadership leadership;
+    private @Nullable ShardRecord followed;
+    private @Nullable String followedLeader;
+
+    public ShardMember(Member member) {
+        this.member = member;
+        context = ShardContext.of(member);
+        Engine engine = context.engine();
+        engine.keyspace().enableSlots();
+        member.state().add(context.state());
+        router = new SlotRouter(context);
+        engine.admission().routeWith(router);
+        replayer = engine.newReplayer();
+        engine.table().add(Group.CLUSTER, new ShardsCommands(context, () -> leadership).all());
+        engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand()));
+        context.links().serve(Subject.ANNOUNCE, this::hear);
+        serveAsLeader(Subject.JOIN, leading -> leading.enrolment()::join);
+        serveAsLeader(Subject.EXPORT, leading -> leading.source()::answer);
+        serveAsLeader(Subject.IMPORT, leading -> leading.target()::begin);
+        serveAsLeader(Subject.PIECE, leading -> leading.target()::take);
+        serveAsLeader(Subject.SETTLE, leading -> leading.target()::settle);
+    }
+
+    public ShardContext context() {
+        return context;
+    }
+
+    @Override
+    public CompletionStage<Void> start() {
+        return member.start();
+    }
+
+    @Override
+    public long run() {
+        long waitNanos = member.run();
+        followRole();
+        if (leadership != null) {
+            leadership.tenure().advance();
+        }
+        followRecord();
+        if (leadership != null) {
+            waitNanos = Math.min(waitNanos, leadership.advance());
+            leadership.announcer().advance();
+        }
+        router.refresh();
+        return waitNanos;
+    }
+
+    @Override
+    public long beforeReplies() {
+        return member.beforeReplies();
+    }
+
+    @Override
+    public void afterReplies() {
+        member.afterReplies();
+    }
+
+    @Override
+    public long lingerNanos() {
+        return member.lingerNanos();
+    }
+
+    @Override
+    public void close() {
+        endLeadership();
+        member.close();
+    }
+
+    private void followRole() {
+        Leader leader = member.leader();
+        if (leadership != null && !leadership.tenure().leader().equals(leader)) {
+            endLeadership();
+        }
+        if (leader != null && leadership == null) {
+            leadership = new Leadership(context, leader, replayer);
+        } else if (leader == null && context.group().isInStep()) {
+            // A former leader does not replay those of its own records that have committed.
+            context.state().settleCurrent();
+        }
+    }
+
+    private void endLeadership() {
+        if (leadership != null) {
+            leadership.end();
+            leadership = null;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // It runs in every turn, and a record is made only for a change.
+    private void followRecord() {
+        ShardRecord settled = context.state().settled();
+        GroupView group = context.group();
+        String leaderName = group.isLeading() ? group.self().name() : group.leaderName();
+        if (settled != followed || !Objects.equals(leaderName, followedLeader)) {
+            followed = settled;
+            followedLeader = leaderName;
+            context.directory().follow(settled, group.member(leaderName).orElse(null));
+        }
+    }
+
+    private CompletableFuture<Line> hear(Message call) {
+        Announcement heard = Announcement.read(call.words());
+        context.directory().take(heard);
+        ShardMap laterMap = leadership == null ? null : leadership.announcer().hear(heard);
+        return CompletableFuture.completedFuture(new Line().addOptional(laterMap));
+    }
+
+    private void serveAsLeader(Subject subject, Function<Leadership, ShardLinks.Handler> handler) {
+        context.links().serve(subject, call -> {
+            if (leadership == null || leadership.isPaused()) {
+                throw new RefusedCall(leadership == null ? "it does not lead its group" : "it is paused");
+            }
+            return handler.apply(leadership).answer(call);
+        });
+    }
+}

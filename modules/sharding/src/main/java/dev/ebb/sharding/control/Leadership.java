@@ -1,0 +1,97 @@
+package dev.ebb.sharding.control;
+
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.time.Chore;
+import dev.ebb.base.time.Clock;
+import dev.ebb.commands.Pauses;
+import dev.ebb.consensus.roles.Leader;
+import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.sharding.context.ShardContext;
+import dev.ebb.sharding.moves.MoveSource;
+import dev.ebb.sharding.moves.MoveTarget;
+import dev.ebb.sharding.moves.Purge;
+import dev.ebb.sharding.state.Tenure;
+
+/** All that a shard's leader does beside serving clients. It lasts for one term. */
+public final class Leadership {
+    /** How soon a step that has found no memory is tried again. */
+    private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
+
+    private final ShardContext context;
+    private final Tenure tenure;
+    private final MoveSource source;
+    private final MoveTarget target;
+    private final Purge purge;
+    private final Announcer announcer;
+    private final Coordinator coordinator;
+    private final Enrolment enrolment;
+    private final MapChanges mapChanges;
+
+    public Leadership(ShardContext context, Leader leader, Replayer replayer) {
+        this.context = context;
+        tenure = new Tenure(leader, context.state());
+        source = new MoveSource(context, tenure);
+        target = new MoveTarget(context, tenure, replayer);
+        purge = new Purge(context, tenure, replayer);
+        announcer = new Announcer(context, tenure, source);
+        coordinator = new Coordinator(context, tenure);
+        enrolment = new Enrolment(context, tenure);
+        mapChanges = new MapChanges(context, tenure, coordinator);
+    }
+
+    public Tenure tenure() {
+        return tenure;
+    }
+
+    public MoveSource source() {
+        return source;
+    }
+
+    public MoveTarget target() {
+        return target;
+    }
+
+    public Announcer announcer() {
+        return announcer;
+    }
+
+    public Coordinator coordinator() {
+        return coordinator;
+    }
+
+    public Enrolment enrolment() {
+        return enrolment;
+    }
+
+    public MapChanges mapChanges() {
+        return mapChanges;
+    }
+
+    /** A hand-over pauses all commands, and needs the log to stand still. */
+    public boolean isPaused() {
+        return context.engine().pauses().scope() == Pauses.Scope.ALL;
+    }
+
+    /** Returns the nanoseconds until it wants another turn. */
+    public long advance() {
+        if (context.state().current() == null || isPaused()) {
+            return Chore.IDLE;
+        }
+        try {
+            source.advance();
+            boolean isImporting = target.advance();
+            boolean isPurging = purge.advance();
+            long waitNanos = coordinator.advance();
+            return isImporting || isPurging ? Chore.AT_ONCE : waitNanos;
+        } catch (MemoryExhaustedException e) {
+            // Each step changes the record before anything rests on that, so it can be taken again.
+            return RETRY_NANOS;
+        }
+    }
+
+    public void end() {
+        tenure.end();
+        source.close();
+        target.close();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.ebb.sharding.links;
+
+import dev.ebb.consensus.raft.Links;
+
+/** What a call between shards is about. The names go over the network, so they never change. */
+public enum Subject {
+    /** From each leader to every node: who leads its shard, and which slots that owns. */
+    ANNOUNCE(Links.Topic.SHARD),
+
+    /** From shard 0 to a group that is to become a shard. */
+    JOIN(Links.Topic.SHARD),
+
+    /** To a move's source: begin it, or abort it, and say how it stands. */
+    EXPORT(Links.Topic.SHARD),
+
+    /** From a move's source to its target: get ready for the data. */
+    IMPORT(Links.Topic.SHARD),
+
+    /** The next bytes of a move's data. */
+    PIECE(Links.Topic.SHARD_DATA),
+
+    /** To a move's target: the outcome that the source has committed. */
+    SETTLE(Links.Topic.SHARD);
+
+    final Links.Topic topic;
+
+    Subject(Links.Topic topic) {
+        this.topic = topic;
+    }
+}

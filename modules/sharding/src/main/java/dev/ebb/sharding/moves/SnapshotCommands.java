@@ -1,0 +1,87 @@
+package dev.ebb.sharding.moves;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.bytes.MemoryExhaustedException;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.keyspace.snapshot.SnapshotSink;
+import dev.ebb.resp.RespWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the snapshot of the moving slots as commands that make the same keys on the target. */
+final class SnapshotCommands implements SnapshotSink {
+    private final SlotSet slots;
+    private final RespWriter commands;
+    private final ValueCommands values;
+    private final long roomBytes;
+    private ValueCommands.@Nullable Remainder open;
+    private long keysWritten;
+
+    /** @param roomBytes the walk stands still while the output holds so much */
+    SnapshotCommands(SlotSet slots, ByteChain output, long roomBytes) {
+        this.slots = slots;
+        this.roomBytes = roomBytes;
+        commands = new RespWriter(output);
+        values = new ValueCommands(commands);
+    }
+
+    long keysWritten() {
+        return keysWritten;
+    }
+
+    @Override
+    public boolean wants(Slice key) {
+        return slots.contains(HashSlots.of(key));
+    }
+
+    @Override
+    public void write(int database, Value value) {
+        values.write(value);
+        keysWritten++;
+        checkWhole();
+    }
+
+    @Override
+    public void begin(int database, Value value) {
+        open = values.begin(value);
+        checkWhole();
+    }
+
+    @Override
+    public boolean resume() {
+        boolean isLast = requireNonNull(open).writeSome();
+        keysWritten += isLast ? 1 : 0;
+        checkWhole();
+        return isLast;
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return commands.size() < roomBytes;
+    }
+
+    /** That would stop every writer. The export slows only those of the moving slots. */
+    @Override
+    public boolean isCongested() {
+        return false;
+    }
+
+    @Override
+    public boolean isFull() {
+        return false;
+    }
+
+    /** The output leaves only between commands, so there is nothing to wait for. */
+    @Override
+    public void awaitRoom() {}
+
+    private void checkWhole() {
+        if (!commands.isWhole()) {
+            throw new MemoryExhaustedException("there is no memory for the keys that are to be sent");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.ebb.sharding.routing;
+
+import dev.ebb.commands.Command;
+import dev.ebb.commands.declaration.Keys;
+import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.resp.Request;
+import java.util.List;
+
+/** Finds the slot of a request's keys. For the usual commands it allocates nothing. */
+public final class RequestSlots {
+    /** The request names no key. */
+    public static final int NONE = -1;
+
+    /** Its keys are in more than one slot. */
+    public static final int SEVERAL = -2;
+
+    private RequestSlots() {}
+
+    /** The request must have the right arity. */
+    public static int of(Command command, Request request) {
+        int slot = NONE;
+        List<Keys> keys = command.keys();
+        for (int i = 0; i < keys.size(); i++) {
+            slot = combine(slot, of(keys.get(i).place(), request));
+        }
+        return slot;
+    }
+
+    /** The slot of two sets of keys together. */
+    static int combine(int one, int other) {
+        if (one == NONE || one == other) {
+            return other;
+        }
+        return other == NONE ? one : SEVERAL;
+    }
+
+    private static int of(Keys.Place place, Request request) {
+        if (!(place instanceof Keys.Range range)) {
+            return place.in(request)
+                    .map(index -> HashSlots.of(request.get(index)))
+                    .reduce(NONE, RequestSlots::combine);
+        }
+        int slot = NONE;
+        for (int index = range.first(); index <= range.lastIn(request); index += range.step()) {
+            slot = combine(slot, HashSlots.of(request.get(index)));
+        }
+        return slot;
+    }
+}

@@ -1,0 +1,207 @@
+package dev.ebb.sharding.routing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.commands.Command;
+import dev.ebb.commands.Origin;
+import dev.ebb.commands.Router;
+import dev.ebb.commands.Session;
+import dev.ebb.commands.Transaction;
+import dev.ebb.commands.Verdict;
+import dev.ebb.commands.Verdict.WaitUntil;
+import dev.ebb.commands.declaration.Flag;
+import dev.ebb.consensus.commands.GroupView;
+import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.resp.Request;
+import dev.ebb.sharding.context.ShardContext;
+import dev.ebb.sharding.directory.ShardView;
+import dev.ebb.sharding.state.MovePhase;
+import dev.ebb.sharding.state.ShardRecord;
+import dev.ebb.sharding.state.ShardState;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves a request, redirects it, or has it wait.
+ *
+ * <p>A leader serves a slot only if its current record and its settled one both own it. While the two differ, or a move
+ * is at its last steps, or the group has no leader, requests wait: several clients pass {@code CLUSTERDOWN} on to the
+ * application, so that comes only after three election time-outs. No client is ever told {@code ASK}.
+ */
+public final class SlotRouter implements Router {
+    private static final int PATIENCE_IN_TIMEOUTS = 3;
+    private static final long NOT_WAITING = Long.MAX_VALUE;
+
+    private static final Verdict CROSS_SLOT =
+            Verdict.Refuse.ofRoute("CROSSSLOT Keys in request don't hash to the same slot");
+    private static final Verdict NOT_SERVED = Verdict.Refuse.ofRoute("CLUSTERDOWN Hash slot not served");
+    private static final Verdict DOWN = Verdict.Refuse.ofRoute("CLUSTERDOWN The cluster is down");
+    private static final Verdict NOT_LOCAL =
+            new Verdict.Refuse("ERR Script attempted to access a non local key in a cluster node");
+    private static final Verdict CROSS_SLOT_IN_SCRIPT =
+            new Verdict.Refuse("ERR Script attempted to access keys that do not hash to the same slot");
+    private static final Verdict CHANGING_HANDS =
+            new Verdict.Refuse("ERR Script attempted to change all keys while slots are changing their owner");
+
+    /** All that verdicts rest on, but for the other shards. A change wakes the requests that wait. */
+    private record Conditions(
+            boolean leads,
+            @Nullable String leaderName,
+            boolean isInStep,
+            long currentRevision,
+            long settledRevision,
+            SlotSet held,
+            SlotSet throttled) {}
+
+    private final ShardContext context;
+    private final ShardState state;
+    private @Nullable Conditions conditions;
+
+    /** The slots that this node serves as the leader. */
+    private SlotSet served = SlotSet.NONE;
+
+    /** Those of them on which no write has to wait. */
+    private SlotSet unhindered = SlotSet.NONE;
+
+    /** The slots that are changing their owner. */
+    private SlotSet changing = SlotSet.NONE;
+
+    private boolean isLeaderless = true;
+    private long patienceEndsMs = NOT_WAITING;
+    private boolean isPatient = true;
+
+    public SlotRouter(ShardContext context) {
+        this.context = context;
+        state = context.state();
+    }
+
+    /** Comes in every turn, after all that can change the role or the record. */
+    public void refresh() {
+        GroupView group = context.group();
+        Conditions now = new Conditions(
+                group.isLeading(),
+                group.leaderName(),
+                group.isInStep(),
+                revisionOf(state.current()),
+                revisionOf(state.settled()),
+                state.held(),
+                state.throttled());
+        boolean hasChanged = !now.equals(conditions);
+        if (hasChanged) {
+            conditions = now;
+            adopt(now);
+        }
+        if (isPatient && patienceEndsMs != NOT_WAITING && context.nowMs() >= patienceEndsMs) {
+            isPatient = false;
+            hasChanged = true;
+        }
+        if (hasChanged) {
+            context.engine().postponements().wake(WaitUntil.ROUTES_CHANGE);
+        }
+    }
+
+    @Override
+    public boolean servesAtOnce(Command command, Request request) {
+        int slot = RequestSlots.of(command, request);
+        return slot >= 0 && unhindered.contains(slot);
+    }
+
+    @Override
+    public Verdict judge(
+            Origin origin,
+            Session session,
+            Command command,
+            Request request,
+            @Nullable Transaction transaction,
+            Set<Flag> flags) {
+        int slot = RequestSlots.of(command, request);
+        boolean writesAnywhere = slot == RequestSlots.NONE && command.has(Flag.WRITE);
+        if (transaction != null && !transaction.isDoomed()) {
+            for (Request queued : transaction) {
+                Command part = requireNonNull(context.engine().table().find(queued));
+                int partSlot = RequestSlots.of(part, queued);
+                writesAnywhere |= partSlot == RequestSlots.NONE && part.has(Flag.WRITE);
+                slot = RequestSlots.combine(slot, partSlot);
+            }
+        }
+        if (slot == RequestSlots.SEVERAL) {
+            return origin.isScript() ? CROSS_SLOT_IN_SCRIPT : CROSS_SLOT;
+        }
+        if (writesAnywhere && origin != Origin.QUEUING && awaitsOutcome()) {
+            return origin.isScript() ? CHANGING_HANDS : waitOrGiveUp();
+        }
+        if (slot == RequestSlots.NONE) {
+            return Verdict.RUN;
+        }
+        boolean writes = flags.contains(Flag.WRITE) || flags.contains(Flag.MAY_REPLICATE);
+        if (served.contains(slot)) {
+            boolean isThrottled = writes && !unhindered.contains(slot) && !origin.isScript();
+            return isThrottled ? WaitUntil.ROUTES_CHANGE : Verdict.RUN;
+        }
+        if (!writes && readsAsFollower(session, slot)) {
+            return Verdict.RUN;
+        }
+        return origin.isScript() ? NOT_LOCAL : redirect(slot);
+    }
+
+    /** A flush would destroy the only copy of slots that the source may have released already. */
+    private boolean awaitsOutcome() {
+        ShardRecord current = state.current();
+        return context.group().isLeading() && current != null && current.phase() == MovePhase.READY;
+    }
+
+    private boolean readsAsFollower(Session session, int slot) {
+        ShardRecord current = state.current();
+        return !context.group().isLeading()
+                && session.state(ReplicaReads.class) != null
+                && current != null
+                && current.slots().contains(slot);
+    }
+
+    private Verdict redirect(int slot) {
+        if (changing.contains(slot)) {
+            return waitOrGiveUp();
+        }
+        ShardView owner = context.directory().ownerOf(slot);
+        ShardRecord settled = state.settled();
+        boolean isElsewhere = owner != null && settled != null && !owner.id().equals(settled.id());
+        if (!isElsewhere && isLeaderless) {
+            return waitOrGiveUp();
+        }
+        if (owner == null || (!isElsewhere && context.group().isLeading())) {
+            return NOT_SERVED;
+        }
+        return Verdict.Refuse.ofRoute("MOVED " + slot + " " + owner.leader().name());
+    }
+
+    private Verdict waitOrGiveUp() {
+        return isPatient ? WaitUntil.ROUTES_CHANGE : DOWN;
+    }
+
+    private void adopt(Conditions now) {
+        ShardRecord current = state.current();
+        ShardRecord settled = state.settled();
+        served = SlotSet.NONE;
+        changing = SlotSet.NONE;
+        if (now.leads && current != null) {
+            SlotSet committed = settled == null ? SlotSet.NONE : settled.slots();
+            SlotSet awaited = current.phase() == MovePhase.READY ? current.incoming() : SlotSet.NONE;
+            served = current.slots().within(committed).without(now.held);
+            changing = current.slots().with(committed).with(awaited).without(served);
+        }
+        unhindered = served.without(now.throttled);
+        // A node that has yet to read its log cannot tell whether its group has joined a cluster.
+        isLeaderless = !now.leads && (now.leaderName == null || (settled == null && !now.isInStep));
+        if (!isLeaderless && changing.isEmpty()) {
+            patienceEndsMs = NOT_WAITING;
+            isPatient = true;
+        } else if (patienceEndsMs == NOT_WAITING) {
+            patienceEndsMs =
+                    context.nowMs() + PATIENCE_IN_TIMEOUTS * context.timeout().toMillis();
+        }
+    }
+
+    private static long revisionOf(@Nullable ShardRecord record) {
+        return record == null ? 0 : record.revision();
+    }
+}
