@@ -10,6 +10,7 @@ import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.state.StateContext;
 import dev.ebb.resp.Reply;
+import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.simulation.Outages;
 import dev.ebb.server.simulation.SeededThresholds;
 import dev.ebb.server.simulation.Sighting;
@@ -92,6 +93,11 @@ public final class GroupMachine {
         isOlderRelease = older;
     }
 
+    /** For its next start. */
+    public void setThresholds(Thresholds chosen) {
+        thresholds = chosen;
+    }
+
     /** Does nothing if it is up. */
     public void start() {
         if (process == null) {
@@ -122,6 +128,11 @@ public final class GroupMachine {
 
     public Member member() {
         return process().member();
+    }
+
+    /** What the group's {@link MemberWrapper} has made of the member. */
+    public Durability durability() {
+        return process().durability();
     }
 
     /** Whether it serves as the leader, rightly or not. */
@@ -259,11 +270,11 @@ public final class GroupMachine {
         return disk;
     }
 
-    Outages outages() {
+    public Outages outages() {
         return outages;
     }
 
-    Thresholds thresholds() {
+    public Thresholds thresholds() {
         return thresholds;
     }
 
@@ -291,11 +302,11 @@ public final class GroupMachine {
         return time.spend(clockReadingNanos);
     }
 
-    long wallMs() {
+    public long wallMs() {
         return EPOCH_MS + skewMs + time.nanos() / MS;
     }
 
-    void advanceWallClock(long ms) {
+    public void advanceWallClock(long ms) {
         skewMs += ms;
     }
 

@@ -35,7 +35,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
 
     @Override
     public void noteLogLine(String line) {
-        group.noteLogLine(line);
+        time.noteLogLine(line);
     }
 
     @Override

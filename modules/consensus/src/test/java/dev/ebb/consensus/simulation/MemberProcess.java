@@ -19,6 +19,7 @@ import dev.ebb.server.Node;
 import dev.ebb.server.NodeCore;
 import dev.ebb.server.clients.Connection;
 import dev.ebb.server.config.ConfigException;
+import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.simulation.Crash;
 import dev.ebb.server.simulation.SimulatedMemory;
 import dev.ebb.server.simulation.SimulatedProcess;
@@ -46,6 +47,7 @@ final class MemberProcess implements SimulatedProcess {
     private final NodeCore core;
     private final ModelRaft raft;
     private final Member member;
+    private final Durability durability;
     private final Node node;
     private final MemberWitness witness;
     private final long startNanos;
@@ -62,10 +64,11 @@ final class MemberProcess implements SimulatedProcess {
         serverThread = new SimulatedThread(time, this::run);
         otherThreads = new SimulatedThread(time, this::run);
         memory = new SimulatedMemory(machine.outages());
-        group.enter(machine);
+        time.enter(machine);
         Directives directives = new Directives(machine.thresholds());
         core = new NodeCore(newHost(), directives, new Statistics());
         ConsensusSettings settings = new ConsensusSettings(directives);
+        group.wrapper().declare(directives);
         try {
             core.configuration().load(arguments);
             AbsentFeatures.checkSettings(directives);
@@ -84,7 +87,8 @@ final class MemberProcess implements SimulatedProcess {
                 ModelFolder.STAGED,
                 this::execute);
         member = new Member(context, settings, machine.address(), raft, port);
-        node = new Node(core, member);
+        durability = group.wrapper().wrap(member);
+        node = new Node(core, durability);
         witness = new MemberWitness(group, machine, core.engine(), member, raft);
         core.engine().executor().observe(memory.failingInCommands(core.engine().keyspace()));
     }
@@ -131,6 +135,10 @@ final class MemberProcess implements SimulatedProcess {
 
     Member member() {
         return member;
+    }
+
+    Durability durability() {
+        return durability;
     }
 
     ModelRaft raft() {
@@ -267,6 +275,7 @@ final class MemberProcess implements SimulatedProcess {
         if (status.isEmpty()) {
             witness.look();
             turnWithin(waitNanos + time.upTo(8 * MS));
+            group.noteTurn(machine);
         } else if (status.getAsInt() == 0) {
             machine.goDown(Ending.STOPPED);
         } else if (raft.isRemoved()) {
@@ -280,7 +289,7 @@ final class MemberProcess implements SimulatedProcess {
         if (!isAlive) {
             return;
         }
-        group.enter(machine);
+        time.enter(machine);
         try {
             work.run();
         } catch (Crash e) {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A group of real members on the model of Raft, in one thread. Time passes only in {@link #runFor} and {@link #await}, and
@@ -37,9 +36,10 @@ public final class SimulatedGroup implements AutoCloseable {
     private final Referee referee = new Referee();
     private final Timeline time;
     private final SimulatedNetwork network;
+    private final MemberWrapper wrapper;
 
     private Consumer<GroupMachine> onDown = machine -> {};
-    private @Nullable GroupMachine running;
+    private Consumer<GroupMachine> onTurn = machine -> {};
 
     /** Its machines are down, and one that goes down stays so until it is started. */
     public SimulatedGroup(int size) {
@@ -47,10 +47,16 @@ public final class SimulatedGroup implements AutoCloseable {
     }
 
     SimulatedGroup(Timeline time, int size) {
-        this.time = time;
-        network = new SimulatedNetwork(time);
+        this(new SimulatedNetwork(time), "", size, MemberWrapper.NONE);
+    }
+
+    /** One of several groups on a network. Its machines are named by the prefix and a letter. */
+    public SimulatedGroup(SimulatedNetwork network, String prefix, int size, MemberWrapper wrapper) {
+        this.network = network;
+        this.wrapper = wrapper;
+        time = network.time();
         for (char name = 'a'; name < 'a' + size; name++) {
-            machines.add(new GroupMachine(this, PeerAddress.parse(name + ":6379:7379")));
+            machines.add(new GroupMachine(this, PeerAddress.parse(prefix + name + ":6379:7379")));
         }
     }
 
@@ -131,7 +137,7 @@ public final class SimulatedGroup implements AutoCloseable {
     }
 
     /** Those that take themselves for the leader. All but one of them are mistaken. */
-    List<GroupMachine> leaders() {
+    public List<GroupMachine> leaders() {
         return machines.stream().filter(GroupMachine::leads).toList();
     }
 
@@ -140,6 +146,10 @@ public final class SimulatedGroup implements AutoCloseable {
                 .filter(GroupMachine::isUp)
                 .map(GroupMachine::process)
                 .toList();
+    }
+
+    MemberWrapper wrapper() {
+        return wrapper;
     }
 
     Timeline time() {
@@ -172,16 +182,16 @@ public final class SimulatedGroup implements AutoCloseable {
         onDown.accept(machine);
     }
 
-    /** The log's lines are this machine's from now on. */
-    void enter(GroupMachine machine) {
-        running = machine;
+    /** Adds a listener that is called after each turn of each member's server. */
+    public void afterEachTurn(Consumer<GroupMachine> listener) {
+        onTurn = onTurn.andThen(listener);
     }
 
-    void noteLogLine(String line) {
-        time.note(String.valueOf(running), () -> "log: " + line);
+    void noteTurn(GroupMachine machine) {
+        onTurn.accept(machine);
     }
 
-    boolean isWhole() {
+    public boolean isWhole() {
         List<GroupMachine> leaders = leaders();
         return leaders.size() == 1 && machines.stream().allMatch(machine -> machine.isInStepWith(leaders.get(0)));
     }

@@ -19,7 +19,7 @@ public final class SimulatedNetwork {
         LINKS
     }
 
-    static final long FASTEST_NANOS = MS / 10;
+    public static final long FASTEST_NANOS = MS / 10;
 
     private record Route(PeerAddress from, PeerAddress to, Traffic traffic) {}
 
@@ -30,8 +30,12 @@ public final class SimulatedNetwork {
     private long slowestNanos = MS;
     private int lossOneIn;
 
-    SimulatedNetwork(Timeline time) {
+    public SimulatedNetwork(Timeline time) {
         this.time = time;
+    }
+
+    Timeline time() {
+        return time;
     }
 
     /** Drops what one machine sends to another for a while. The way back stays open. */
@@ -49,7 +53,7 @@ public final class SimulatedNetwork {
     }
 
     /** @param newLossOneIn loses one message in so many, or none if it is 0 */
-    void degrade(long newSlowestNanos, int newLossOneIn) {
+    public void degrade(long newSlowestNanos, int newLossOneIn) {
         time.note("*", () -> "DELAYS up to " + newSlowestNanos / MS + " ms, and loses one in " + newLossOneIn);
         slowestNanos = newSlowestNanos;
         lossOneIn = newLossOneIn;

@@ -27,6 +27,7 @@ public final class Timeline {
     private final @Nullable Consumer<String> trace;
     private long nowNanos;
     private long scheduled;
+    private Object running = "*";
 
     public Timeline(long seed, @Nullable Consumer<String> trace) {
         random = new SplittableRandom(seed);
@@ -81,6 +82,15 @@ public final class Timeline {
 
     public <T> T anyOf(List<T> choices) {
         return choices.get(below(choices.size()));
+    }
+
+    /** The log's lines are this machine's from now on. */
+    public void enter(Object machine) {
+        running = machine;
+    }
+
+    public void noteLogLine(String line) {
+        note(running, () -> "log: " + line);
     }
 
     public void note(Object who, Supplier<String> what) {
