@@ -66,6 +66,7 @@ final class RoleMachine {
     private final MemberContext context;
     private final Keyspace keyspace;
     private final String ownName;
+    private final boolean isGroupOfOne;
     private final Raft raft;
     private final GroupWatch watch;
     private final Following following;
@@ -93,6 +94,7 @@ final class RoleMachine {
         Engine engine = context.engine();
         keyspace = engine.keyspace();
         ownName = group.self().name();
+        isGroupOfOne = group.settings().isGroupOfOne();
         raft = group.raft();
         leadCheck = new LeadCheck(raft, group.links(), watch.peers(), group.electionTimeout());
         batchLimits = BatchLimits.of(context.directives());
@@ -235,8 +237,8 @@ final class RoleMachine {
                 && !context.shutdown().isUnderWay()
                 && !handOver.isUnderWay()
                 && following.hasReached(status.term())
-                // A founder that is still alone would acknowledge what only one disk has.
-                && raft.members().size() > 1
+                // The founder of a larger group must not acknowledge what only its own disk has.
+                && (raft.members().size() > 1 || isGroupOfOne)
                 && watch.agreement().hasMajority();
     }
 

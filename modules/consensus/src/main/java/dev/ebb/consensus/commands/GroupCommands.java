@@ -68,6 +68,9 @@ public final class GroupCommands {
     private void failover(Call call) {
         group.checkLeading();
         List<String> candidates = peers.others().stream().map(PeerAddress::name).toList();
+        if (candidates.isEmpty()) {
+            throw Errors.of("FAILOVER needs a follower, and this node is the only member of its group");
+        }
         Duration patience = HandOver.USUAL_PATIENCE;
         for (int i = 1; i < call.size(); i++) {
             switch (call.keyword(i)) {
@@ -115,6 +118,9 @@ public final class GroupCommands {
     private void remove(Call call) {
         group.checkLeading();
         String name = memberNamedAt(call, 2);
+        if (group.members().size() == 1) {
+            throw Errors.of("the only member of a group cannot be removed");
+        }
         if (name.equals(group.self().name())) {
             throw Errors.of("the leader cannot remove itself. Send FAILOVER first");
         }

@@ -78,6 +78,10 @@ public final class Joining {
             throw new IOException(
                     "it cannot join: " + attempt.exceptionally(Failures::reason).join());
         }
+        if (others.isEmpty() && raft.membership() == Membership.NO_LOG && raft.hasDamagedFolder()) {
+            throw new IOException("its log has been set aside as damaged, and consensus-peers names no other node that"
+                    + " has the data. Restore from consensus.damaged-* with `ebb restore`: see docs/disasters.md");
+        }
         if (attempt.isDone() && raft.membership() != Membership.MEMBER && clock.monotonicMs() >= nextAttemptMs) {
             attempt = askAll(others, raft::ask)
                     .thenComposeAsync(this::foundOrJoin, loop)

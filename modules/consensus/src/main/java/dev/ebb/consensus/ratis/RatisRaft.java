@@ -69,6 +69,7 @@ public final class RatisRaft implements Raft {
     private final DivisionView view;
     private final RaftTimer timer;
     private final PeerAddress self;
+    private final boolean isGroupOfOne;
     private final Path path;
     private final MemberFolder folder;
     private final Seed seed;
@@ -85,8 +86,9 @@ public final class RatisRaft implements Raft {
         this.path = path;
         this.seed = seed;
         self = endpoint.self();
+        isGroupOfOne = settings.isGroupOfOne();
         folder = MemberFolder.open(path);
-        RaftProperties properties = Tuning.properties(path, endpoint.self(), settings.electionTimeout());
+        RaftProperties properties = Tuning.properties(path, endpoint.self(), settings);
         transport = new RatisTransport(endpoint, settings);
         try {
             server = transport
@@ -118,6 +120,12 @@ public final class RatisRaft implements Raft {
         if (membership() == Membership.MEMBER && !division.isMember()) {
             failure = "its log does not list " + self.name()
                     + " as a member. If it was removed or has a new address, delete " + path + " to join afresh";
+        } else if (isGroupOfOne
+                && membership() != Membership.NO_LOG
+                && !members().equals(List.of(self))) {
+            // With such a list it would found a second group, should it ever lose its disk.
+            failure = "consensus-peers names this node alone, and its log is that of a larger group, " + members()
+                    + ". List all members. If the others are lost for good, see docs/disasters.md";
         }
         timer.start();
         caretaker.start();

@@ -1,8 +1,8 @@
 package dev.ebb.consensus.ratis;
 
+import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.setup.PeerAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.conf.RaftProperties;
@@ -17,7 +17,7 @@ final class Tuning {
 
     private Tuning() {}
 
-    static RaftProperties properties(Path folder, PeerAddress self, Duration electionTimeout) {
+    static RaftProperties properties(Path folder, PeerAddress self, ConsensusSettings settings) {
         RaftProperties properties = new RaftProperties();
         RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
         GrpcConfigKeys.Server.setHost(properties, self.address().host());
@@ -25,7 +25,13 @@ final class Tuning {
         GrpcConfigKeys.Server.setBossGroupSize(properties, 1);
         GrpcConfigKeys.Server.setWorkerGroupSize(properties, 1);
         GrpcConfigKeys.Client.setWorkerGroupSize(properties, 1);
-        tuneElections(properties, TimeDuration.valueOf(electionTimeout.toMillis(), TimeUnit.MILLISECONDS));
+        tuneElections(
+                properties, TimeDuration.valueOf(settings.electionTimeout().toMillis(), TimeUnit.MILLISECONDS));
+        if (settings.isGroupOfOne()) {
+            // There is no leader to wait for at the start.
+            RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, TimeDuration.ONE_MILLISECOND);
+            RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, TimeDuration.ONE_MILLISECOND.multiply(10));
+        }
         tuneLog(properties);
         return properties;
     }

@@ -41,6 +41,9 @@ public final class LeadCheck {
     /** Gives true if this node led in the term at the time of this call, and false if that could not be shown. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
     public CompletableFuture<Boolean> confirm(long term) {
+        if (isUnrivalled(term)) {
+            return CompletableFuture.completedFuture(true);
+        }
         List<PeerAddress> others = peers.others();
         List<PeerAddress> asked = others.stream().filter(this::canAnswer).toList();
         int needed = (others.size() + 1) / 2;
@@ -65,6 +68,13 @@ public final class LeadCheck {
             });
         }
         return verdict;
+    }
+
+    /** Whether this node is the only member in the term. Nobody else can then be elected, so nobody need be asked. */
+    public boolean isUnrivalled(long term) {
+        return raft.members().size() == 1
+                && !raft.isChangingMembers()
+                && raft.status().term() == term;
     }
 
     private boolean canAnswer(PeerAddress peer) {

@@ -37,7 +37,7 @@ public final class ConsensusSettings {
                                 ConsensusSettings::parsePeers,
                                 (List<PeerAddress> list) -> list.stream().map(PeerAddress::toString)),
                         List.of(),
-                        "The nodes of a consensus group, this one among them. The first founds a new group.")
+                        "The nodes of a consensus group, this one among them, or this one alone. The first founds a new group.")
                 .fixedAtStart();
         routes = directives
                 .declare(
@@ -78,6 +78,11 @@ public final class ConsensusSettings {
 
     public List<PeerAddress> peers() {
         return peers.get();
+    }
+
+    /** Whether the list names this node alone. Others may have joined since it started. */
+    public boolean isGroupOfOne() {
+        return peers().size() == 1;
     }
 
     /** Where this node dials the peer's Raft port. */
@@ -126,8 +131,8 @@ public final class ConsensusSettings {
 
     private static List<PeerAddress> parsePeers(List<String> items) {
         List<PeerAddress> list = items.stream().map(PeerAddress::parse).toList();
-        if (!list.isEmpty() && (list.size() < MIN_PEERS || list.size() > MAX_PEERS)) {
-            throw new IllegalArgumentException("it takes from " + MIN_PEERS + " to " + MAX_PEERS
+        if (list.size() > 1 && (list.size() < MIN_PEERS || list.size() > MAX_PEERS)) {
+            throw new IllegalArgumentException("it takes this node alone, or from " + MIN_PEERS + " to " + MAX_PEERS
                     + " peers, best three or five, not " + list.size());
         }
         if (list.stream()

@@ -395,6 +395,9 @@ final class ModelRaft implements Raft {
     private void openLog() {
         ModelLog log = folder.log();
         peer = log == null ? null : new ModelPeer(this, time, log, timeout.toNanos());
+        if (peer != null && group.machines().size() == 1) {
+            peer.takeOver(peer.log().term());
+        }
     }
 
     private void setAside() {
