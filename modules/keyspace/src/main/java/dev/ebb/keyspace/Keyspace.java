@@ -99,7 +99,7 @@ public final class Keyspace implements AutoCloseable {
         expiryStreams = new ExpiryStreams(keyRules, values, scopes, changes, snapshot);
         defaultTtls = new DefaultTtls(keyRules, memory, effects, scopes);
         deleter = new Deleter(effects, changes, snapshot, reclaimer, expiryStreams, stamps, statistics);
-        expiry = new LazyExpiry(clock, rules, snapshot, deleter, directives);
+        expiry = new LazyExpiry(clock, rules, slots, snapshot, deleter, directives);
         reaper = new Reaper(scopes, expiry, expiryStreams, deleter, reclaimer, snapshot);
         usage = new KeyUsage(stamps, changes, clock, rules, statistics);
         statistics.add(Section.KEYSPACE, this::reportDatabases);

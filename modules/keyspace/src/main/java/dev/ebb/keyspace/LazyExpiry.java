@@ -4,6 +4,7 @@ import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Clock;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.LocalDeadlines;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class LazyExpiry {
     private final Clock clock;
     private final ExpiryPermissions permissions;
+    private final SlotAccess slots;
     private final ChangeGuard snapshot;
     private final Deleter deleter;
 
@@ -33,9 +35,15 @@ final class LazyExpiry {
     private final int fieldsPerBatch;
 
     LazyExpiry(
-            Clock clock, ExpiryPermissions permissions, ChangeGuard snapshot, Deleter deleter, Directives directives) {
+            Clock clock,
+            ExpiryPermissions permissions,
+            SlotAccess slots,
+            ChangeGuard snapshot,
+            Deleter deleter,
+            Directives directives) {
         this.clock = clock;
         this.permissions = permissions;
+        this.slots = slots;
         this.snapshot = snapshot;
         this.deleter = deleter;
         fieldsPerBatch = directives.threshold("reaped-fields-per-batch", 1, 128);
@@ -80,7 +88,7 @@ final class LazyExpiry {
 
     /** Deletes up to so many due fields, in whole batches, if a read may do that now. Some field must be alive. */
     void expireMoreFields(Entry entry, long count) {
-        if (!permissions.mayDelete() || snapshot.pins(entry)) {
+        if (!permissions.mayDelete() || snapshot.pins(entry) || isFrozen(entry)) {
             return;
         }
         try {
@@ -127,7 +135,7 @@ final class LazyExpiry {
             return entry;
         }
         entry.value().expiringFields().forgetHidden();
-        if (isFirst) {
+        if (isFirst && !isFrozen(entry)) {
             expireSomeFields(entry);
             if (entry.isAttached() && hasDueFields(entry)) {
                 permissions.noteOverdue(clock.nowMs() - entry.table().fieldsDueMs(entry.record()));
@@ -138,6 +146,9 @@ final class LazyExpiry {
 
     /** Deals with a key that is past its deadline, and returns whether it is served all the same. */
     private boolean survives(Entry entry) {
+        if (isFrozen(entry)) {
+            return !permissions.hidesExpired();
+        }
         if (permissions.mustDeleteHidden() || mayDeleteAsLocal(entry)) {
             deleter.expire(entry);
             return false;
@@ -154,6 +165,11 @@ final class LazyExpiry {
     private boolean hidesEveryMember(Entry entry) {
         return entry.record().holds(Extension.MEMBER_DEADLINES)
                 && entry.value().expiringFields().areAllDueBefore(entry.hiddenFromReadBeforeMs());
+    }
+
+    /** No client's write can name a frozen key, so leaving what has expired in it keeps the invariant. */
+    private boolean isFrozen(Entry entry) {
+        return slots.isFrozen(entry.record().key());
     }
 
     private boolean mayDeleteAsLocal(Entry entry) {

@@ -67,6 +67,9 @@ public final class ExpiryEntries implements ExpiryWriter {
     @Override
     public List<KeyEvent> write(Database database, Value expired, KeyRule rule, long followingBytes) {
         Slice name = requireNonNull(rule.expiredTo());
+        if (keyspace.slots().isFrozen(name)) {
+            return drop(database, name, "is in a slot that this shard does not serve", followingBytes);
+        }
         if (database.holdsOtherThan(StreamValue.TYPE, name, clock.nowMs())) {
             return drop(database, name, "holds another type", followingBytes);
         }

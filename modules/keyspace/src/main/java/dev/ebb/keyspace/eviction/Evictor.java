@@ -27,6 +27,7 @@ public final class Evictor implements Chore {
     private final AccessStamps stamps;
     private final BooleanSupplier congested;
     private final VictimFinder victims;
+    private final DepartingKeys departing;
     private final Reaper reaper;
     private final int keysPerBatch;
     private final Directive<Long> limitBytes;
@@ -42,6 +43,7 @@ public final class Evictor implements Chore {
                 "maxmemory", 0, 0, "The limit for `used_memory`: keys, values and their indexes. 0 is no limit.");
         keysPerBatch = directives.threshold("evicted-keys-per-batch", 1, 8);
         victims = new VictimFinder(keyspace, directives);
+        departing = new DepartingKeys(keyspace);
         statistics.add(
                 Section.MEMORY,
                 report -> report.size("maxmemory", limitBytes.get())
@@ -84,9 +86,12 @@ public final class Evictor implements Chore {
     }
 
     /** A replica is never over the limit: it evicts nothing, and holds whatever its primary does. */
-    private boolean isOverLimit() {
+    public boolean isOverLimit() {
         long limit = limitBytes.get();
-        return limit > 0 && memory.usedBytes() > limit && !permissions.isReplica();
+        return limit > 0
+                && memory.usedBytes() > limit
+                && !permissions.isReplica()
+                && memory.usedBytes() - departing.bytes() > limit;
     }
 
     private boolean evict() {

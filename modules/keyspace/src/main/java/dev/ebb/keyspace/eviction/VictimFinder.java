@@ -11,6 +11,7 @@ import dev.ebb.keyspace.EvictionPolicy;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.ranking.Ranking;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.keyspace.store.Table;
 import java.util.List;
@@ -27,6 +28,7 @@ final class VictimFinder {
 
     private final List<Database> databases;
     private final AccessStamps stamps;
+    private final SlotAccess slots;
     private final RandomGenerator random;
     private final Candidates candidates = new Candidates();
     private final KeyRecord record;
@@ -34,6 +36,7 @@ final class VictimFinder {
     private final Directive<Integer> samples;
     private final Directive<List<Glob>> protectedPatterns;
     private @Nullable EvictionPolicy searchPolicy;
+    private long searchSlotChanges;
     private int sweptDatabase;
     private long sweepCursor;
     private long laps;
@@ -42,6 +45,7 @@ final class VictimFinder {
     VictimFinder(Keyspace keyspace, Directives directives) {
         databases = keyspace.databases();
         stamps = keyspace.stamps();
+        slots = keyspace.slots();
         random = keyspace.random();
         record = new KeyRecord(keyspace.memory());
         nominations = (database, ref) -> {
@@ -65,9 +69,10 @@ final class VictimFinder {
 
     /** The next key to evict, or null if a bounded search found none. */
     Candidates.@Nullable Candidate next() {
-        if (searchPolicy != policy()) {
-            // Scores and fruitless laps from the previous policy say nothing about the new one.
+        if (searchPolicy != policy() || searchSlotChanges != slots.changes()) {
+            // Scores and fruitless laps say nothing about another policy, or about keys that were frozen then.
             searchPolicy = policy();
+            searchSlotChanges = slots.changes();
             candidates.clear();
             forgetLaps();
         }
@@ -174,7 +179,7 @@ final class VictimFinder {
                 return false;
             }
         }
-        return !key.isLock() && (key.hasDeadline() || !policy().needsDeadline());
+        return !key.isLock() && (key.hasDeadline() || !policy().needsDeadline()) && !slots.isFrozen(key.key());
     }
 
     private long score(KeyRecord key) {

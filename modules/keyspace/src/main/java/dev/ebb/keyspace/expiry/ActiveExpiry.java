@@ -10,6 +10,7 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.ExpiryPermissions;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.DeadlineFloor;
 import dev.ebb.keyspace.store.Table;
 import java.util.List;
@@ -31,6 +32,9 @@ public final class ActiveExpiry implements Chore {
     private final TimerExpiry timer;
     private final FieldExpiry fields;
     private final LocalExpiry local;
+    private final SlotAccess slots;
+    private final FrozenBypass keyBypass;
+    private final FrozenBypass fieldBypass;
     private boolean enabled = true;
     private boolean hasBacklog;
     private long backlogSinceMs;
@@ -49,6 +53,10 @@ public final class ActiveExpiry implements Chore {
         fields = new FieldExpiry(
                 keyspace, new NextDeadline(databases, Table::fieldDeadlines, floors.fields()), settings);
         local = new LocalExpiry(keyspace, settings);
+        slots = keyspace.slots();
+        DueKeys due = new DueKeys(keyspace);
+        keyBypass = new FrozenBypass(keyspace, Table::deadlines, due::expireKey, settings);
+        fieldBypass = new FrozenBypass(keyspace, Table::fieldDeadlines, due::expireFields, settings);
         statistics.add(Section.STATS, report -> new Overdue(databases, memory, clock.liveMs()).report(report));
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }
@@ -88,15 +96,19 @@ public final class ActiveExpiry implements Chore {
             case PERIODIC -> {
                 long waitNanos = periodic.run();
                 noteBacklog(periodic.hasBacklog());
-                yield Math.min(waitNanos, fields.runPeriodically());
+                yield Math.min(Math.min(waitNanos, fields.runPeriodically()), bypassFrozenKeys());
             }
             case TIMER -> {
                 long waitNanos = timer.run();
                 noteBacklog(waitNanos == AT_ONCE);
-                yield Math.min(waitNanos, fields.run());
+                yield Math.min(Math.min(waitNanos, fields.run()), bypassFrozenKeys());
             }
             case LAZY -> IDLE;
         };
+    }
+
+    private long bypassFrozenKeys() {
+        return slots.isSharded() ? Math.min(keyBypass.run(), fieldBypass.run()) : IDLE;
     }
 
     private void noteBacklog(boolean isLeft) {

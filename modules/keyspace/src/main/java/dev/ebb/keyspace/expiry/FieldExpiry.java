@@ -5,9 +5,6 @@ import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.Reaper;
-import dev.ebb.keyspace.index.DeadlineHeap;
-import dev.ebb.keyspace.store.KeyRecord;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -18,18 +15,16 @@ final class FieldExpiry {
     private static final long SECOND_NANOS = 1000 * Clock.NANOS_PER_MILLI;
 
     private final NextDeadline next;
-    private final Reaper reaper;
+    private final DueKeys due;
     private final Clock clock;
     private final BooleanSupplier congested;
     private final ExpirySettings settings;
-    private final KeyRecord record;
     private long nextCycleNanos;
 
     FieldExpiry(Keyspace keyspace, NextDeadline next, ExpirySettings settings) {
-        reaper = keyspace.reaper();
+        due = new DueKeys(keyspace);
         clock = keyspace.clock();
         congested = keyspace::isCongested;
-        record = new KeyRecord(keyspace.memory());
         this.next = next;
         this.settings = settings;
         nextCycleNanos = clock.nanos();
@@ -62,11 +57,10 @@ final class FieldExpiry {
         clock.tick();
         Budget slice = clock.budget(settings.sliceNanos());
         for (Database database = next.dueAt(clock.nowMs()); database != null; database = next.dueAt(clock.nowMs())) {
-            DeadlineHeap collections = database.table().fieldDeadlines();
-            if (database.mustWaitForSnapshot(record.bind(collections.refAt(0)).key())) {
-                return Clock.NANOS_PER_MILLI;
+            DueKeys.Outcome outcome = due.expireFields(database, 0);
+            if (outcome != DueKeys.Outcome.DONE) {
+                return outcome.waitNanos();
             }
-            reaper.expireIfDue(database, record.ref());
             if (slice.isSpent() || congested.getAsBoolean()) {
                 return Chore.AT_ONCE;
             }

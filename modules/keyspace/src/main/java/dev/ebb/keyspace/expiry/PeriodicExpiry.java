@@ -12,6 +12,7 @@ import dev.ebb.keyspace.Prefetcher;
 import dev.ebb.keyspace.Reaper;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.KeyRecord;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -38,6 +39,7 @@ final class PeriodicExpiry {
     private final NextDeadline next;
     private final Reaper reaper;
     private final ExpiryStreams expiryStreams;
+    private final SlotAccess slots;
     private final Clock clock;
     private final BooleanSupplier congested;
     private final Memory memory;
@@ -61,6 +63,7 @@ final class PeriodicExpiry {
         databases = keyspace.databases();
         reaper = keyspace.reaper();
         expiryStreams = keyspace.expiryStreams();
+        slots = keyspace.slots();
         clock = keyspace.clock();
         congested = keyspace::isCongested;
         memory = keyspace.memory();
@@ -165,7 +168,9 @@ final class PeriodicExpiry {
         long nowMs = clock.nowMs();
         int expired = 0;
         for (int i = 0; i < count; i++) {
-            if (record.bind(chosen[i]).isExpiredAt(nowMs) && !expiryStreams.mustWaitToExpire(database, record.key())) {
+            if (record.bind(chosen[i]).isExpiredAt(nowMs)
+                    && !slots.isFrozen(record.key())
+                    && !expiryStreams.mustWaitToExpire(database, record.key())) {
                 reaper.expireIfDue(database, chosen[i]);
                 expired++;
             }

@@ -100,6 +100,23 @@ public final class DeadlineHeap {
         }
     }
 
+    /**
+     * One step of a walk in preorder, which can be left and taken up again. It goes down only below bounds that are
+     * earlier than this time.
+     *
+     * @return the next place, which may be empty, or 0 at the end
+     */
+    public int placeAfter(int place, long timeMs) {
+        if ((long) place * ARITY + 1 < size && boundAt(place) < timeMs) {
+            return place * ARITY + 1;
+        }
+        int finished = place;
+        while (finished > 0 && finished % ARITY == 0) {
+            finished = (finished - 1) / ARITY;
+        }
+        return finished == 0 ? 0 : finished + 1;
+    }
+
     /** The earliest bound, or the end of time if there is none. */
     public long earliestMs() {
         return size == 0 ? Long.MAX_VALUE : boundAt(0);

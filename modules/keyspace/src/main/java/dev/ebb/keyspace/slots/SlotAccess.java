@@ -16,7 +16,10 @@ import dev.ebb.base.bytes.Slice;
 public final class SlotAccess {
     private boolean isSharded;
     private SlotSet hidden = SlotSet.NONE;
+    private SlotSet incoming = SlotSet.NONE;
+    private SlotSet held = SlotSet.NONE;
     private SlotSet frozen = SlotSet.NONE;
+    private long changes;
 
     /** Whether this server has {@code cluster-enabled}, and so counts its keys by slot. */
     public boolean isSharded() {
@@ -27,10 +30,29 @@ public final class SlotAccess {
         isSharded = true;
     }
 
-    /** @param held is frozen, but still shown */
-    public void restrict(SlotSet newHidden, SlotSet held) {
+    /**
+     * @param newIncoming those of the hidden slots that are being imported
+     * @param newHeld the slots that are about to be released, which are frozen but still shown
+     */
+    public void restrict(SlotSet newHidden, SlotSet newIncoming, SlotSet newHeld) {
         hidden = newHidden;
-        frozen = newHidden.with(held);
+        incoming = newIncoming;
+        held = newHeld.without(newHidden);
+        frozen = newHidden.with(newHeld);
+        changes++;
+    }
+
+    /** Rises whenever the restrictions may have changed. */
+    public long changes() {
+        return changes;
+    }
+
+    public SlotSet incoming() {
+        return incoming;
+    }
+
+    public SlotSet held() {
+        return held;
     }
 
     public SlotSet hidden() {

@@ -10,7 +10,9 @@ import dev.ebb.keyspace.index.SeededHash;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.keyspace.slots.SlotCounts;
 import dev.ebb.keyspace.slots.SlotSet;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +50,8 @@ public final class Table {
     private final KeyRecord probe;
     private final RecentRecords recent = new RecentRecords();
     private final long[] extensionHolders = new long[Extension.values().length];
-    /** How many records each hash slot has. Only a shard keeps count. */
-    private int @Nullable [] slotSizes;
+    /** Only a shard has one. */
+    private @Nullable SlotCensus census;
 
     private long header;
     private boolean mark;
@@ -94,16 +96,20 @@ public final class Table {
 
     /** From now on it counts its records by hash slot. It must be empty. */
     public void countBySlot() {
-        slotSizes = new int[HashSlots.COUNT];
+        census = new SlotCensus();
     }
 
     /** It must have been told to {@link #countBySlot}. */
+    public SlotCensus census() {
+        return requireNonNull(census);
+    }
+
     public long sizeOfSlot(int slot) {
-        return requireNonNull(slotSizes)[slot];
+        return census().keys().of(slot);
     }
 
     public long sizeOf(SlotSet slots) {
-        return slots.stream().mapToLong(this::sizeOfSlot).sum();
+        return census().keys().sum(slots);
     }
 
     /** Makes room for so many keys, if there are none yet. */
@@ -191,8 +197,10 @@ public final class Table {
         }
         if (place == KeyRecord.NO_PLACE) {
             fieldDeadlines.add(record.ref(), dueMs);
+            countInSlot(SlotCensus::withFieldDeadlines, record, 1);
         } else if (dueMs == KeyRecord.NO_DEADLINE) {
             fieldDeadlines.remove(place);
+            countInSlot(SlotCensus::withFieldDeadlines, record, -1);
             record.fieldsPlace(KeyRecord.NO_PLACE);
         } else {
             fieldDeadlines.reschedule(place, dueMs);
@@ -294,9 +302,11 @@ public final class Table {
         if (oldDeadlineMs == KeyRecord.NO_DEADLINE) {
             if (record.hasDeadline()) {
                 deadlines.add(record.ref(), deadlineMs);
+                countInSlot(SlotCensus::withDeadline, record, 1);
             }
         } else if (!record.hasDeadline()) {
             deadlines.remove(place);
+            countInSlot(SlotCensus::withDeadline, record, -1);
         } else if (deadlineMs < oldDeadlineMs) {
             deadlines.reschedule(place, deadlineMs);
         }
@@ -394,8 +404,18 @@ public final class Table {
     }
 
     private void countInSlot(KeyRecord record, int difference) {
-        if (slotSizes != null) {
-            slotSizes[HashSlots.of(record.key())] += difference;
+        if (census != null) {
+            int slot = HashSlots.of(record.key());
+            census.keys().add(slot, difference);
+            if (record.hasDeadline()) {
+                census.withDeadline().add(slot, difference);
+            }
+        }
+    }
+
+    private void countInSlot(Function<SlotCensus, SlotCounts> counts, KeyRecord record, int difference) {
+        if (census != null) {
+            counts.apply(census).add(HashSlots.of(record.key()), difference);
         }
     }
 

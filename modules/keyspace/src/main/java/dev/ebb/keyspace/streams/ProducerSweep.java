@@ -84,6 +84,7 @@ public final class ProducerSweep implements Chore {
             long next = table.scan(cursor, KEYS_PER_STEP, found::addLong);
             for (int i = 0; i < found.size(); i++) {
                 if (entry.bind(table, found.getLong(i)).record().holds(Extension.IDEMPOTENT_STREAMS)
+                        && !keyspace.slots().isFrozen(entry.record().key())
                         && entry.value() instanceof StreamValue stream) {
                     while (forgetSome(database, stream, nowMs)) {
                         if (slice.isSpent()) {

@@ -85,6 +85,11 @@ final class Import {
         if (!context.engine().evictor().makeRoom()) {
             return MoveReport.failed("the target is full");
         }
+        if (context.engine().evictor().isOverLimit()) {
+            // An import adds keys faster than eviction finds the shard's own among them, so it lets eviction catch up.
+            isWaiting = context.keyspace().isCongested();
+            return null;
+        }
         replayer.beginBatch();
         Budget budget = context.keyspace().clock().slice();
         MoveReport ending;

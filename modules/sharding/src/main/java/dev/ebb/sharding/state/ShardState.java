@@ -142,6 +142,10 @@ public final class ShardState implements LoggedState {
     }
 
     private void restrictKeys() {
-        keyspace.slots().restrict(current == null ? SlotSet.NONE : SlotSet.ALL.without(current.slots()), held);
+        if (current == null) {
+            keyspace.slots().restrict(SlotSet.NONE, SlotSet.NONE, held);
+        } else {
+            keyspace.slots().restrict(SlotSet.ALL.without(current.slots()), current.incoming(), held);
+        }
     }
 }
