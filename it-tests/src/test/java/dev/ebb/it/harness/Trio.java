@@ -63,6 +63,11 @@ public final class Trio {
         return String.join(",", peers);
     }
 
+    /** A member's {@code host:port:raftport}. */
+    public String peerOf(Server node) {
+        return peers.get(nodes.indexOf(node));
+    }
+
     public Trio start() {
         nodes.forEach(this::launch);
         awaitWhole();
@@ -132,7 +137,7 @@ public final class Trio {
 
     /** A member waits only so long for Ratis to close. Ratis frees the port after it has unlocked its folder. */
     private void awaitRaftPort(Server node) {
-        int port = PeerAddress.parse(peers.get(nodes.indexOf(node))).raftPort();
+        int port = PeerAddress.parse(peerOf(node)).raftPort();
         Patience.await("the Raft port " + port + " to be free")
                 .ignoreExceptionsInstanceOf(BindException.class)
                 .untilAsserted(() -> new ServerSocket(port, 0, InetAddress.getByName(Loopback.HOST)).close());

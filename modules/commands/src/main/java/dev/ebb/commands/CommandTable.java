@@ -59,6 +59,12 @@ public final class CommandTable {
         visitWithSubcommands(command, Command::markRenamed);
     }
 
+    /** Takes a command and its subcommands out, before any rename. The name is in lower case. */
+    public void remove(String name) {
+        byTrueName.remove(name);
+        byClientName.remove(name);
+    }
+
     /** Gives a command, or a {@code command|subcommand}, another handler, made from the one that it has. */
     public void wrap(String name, UnaryOperator<Consumer<Call>> wrapping) {
         requireNonNull(named(name), name).wrapHandler(wrapping);

@@ -10,6 +10,7 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.keyspace.Keyspace;
 import dev.ebb.replication.Replication;
 import dev.ebb.replication.link.Dialer;
 import dev.ebb.server.config.AclFile;
@@ -139,7 +140,8 @@ final class Server implements AutoCloseable {
                 .add(
                         Group.GENERIC,
                         new MigrateCommand(migrationTargets, core.clients().gate()).all());
-        ProcessFigures.report(statistics, core.engine().keyspace().memory(), clock);
+        Keyspace keyspace = core.engine().keyspace();
+        ProcessFigures.report(statistics, keyspace.memory(), keyspace.slots(), clock);
         aclFile = new AclFile(core.engine().access().users(), folder, directives);
         core.engine().table().add(Group.SERVER, aclFile.commands());
         listeners = new Listeners(reactor, core.clients(), tls, folder, directives, statistics);

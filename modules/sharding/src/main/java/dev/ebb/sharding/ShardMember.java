@@ -17,6 +17,7 @@ import dev.ebb.sharding.links.ShardLinks;
 import dev.ebb.sharding.links.Subject;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.ShardMap;
+import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.routing.SlotRouter;
 import dev.ebb.sharding.state.ShardRecord;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class ShardMember implements Durability {
     private final Member member;
     private final ShardContext context;
     private final SlotRouter router;
+    private final ClusterProtocol protocol;
 
     /** Applies imports and purges. */
     private final Replayer replayer;
@@ -58,6 +60,7 @@ public final class ShardMember implements Durability {
         member.state().add(context.state());
         router = new SlotRouter(context);
         engine.admission().routeWith(router);
+        protocol = new ClusterProtocol(context);
         replayer = engine.newReplayer();
         engine.table().add(Group.CLUSTER, new ShardsCommands(context, () -> leadership).all());
         engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand()));
@@ -91,7 +94,7 @@ public final class ShardMember implements Durability {
             leadership.announcer().advance();
         }
         router.refresh();
-        return waitNanos;
+        return Math.min(waitNanos, protocol.run());
     }
 
     @Override

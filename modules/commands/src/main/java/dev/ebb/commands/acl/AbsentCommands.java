@@ -24,7 +24,7 @@ final class AbsentCommands {
 
     /** @param subject what follows a rule's sign, in lower case */
     static boolean contains(String subject) {
-        // Ebb's CLUSTER has no subcommands, and fails whatever follows it.
+        // Only a shard's CLUSTER has subcommands, and even that lacks some of Redis's.
         return NAMES.contains(subject) || CLUSTER_SUBCOMMAND.matcher(subject).matches();
     }
 

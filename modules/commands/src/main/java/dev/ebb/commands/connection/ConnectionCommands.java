@@ -120,7 +120,7 @@ public final class ConnectionCommands {
         reply.bulk("id");
         reply.integer(call.session().id());
         reply.bulk("mode");
-        reply.bulk("standalone");
+        reply.bulk(call.keyspace().slots().mode());
         reply.bulk("role");
         reply.bulk(call.keyspace().rules().isReplica() ? "replica" : "master");
         reply.bulk("modules");

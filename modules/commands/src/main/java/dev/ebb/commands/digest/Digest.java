@@ -20,6 +20,11 @@ public final class Digest {
         state = new byte[sha1.getDigestLength()];
     }
 
+    /** The plain SHA-1 of some bytes, in hexadecimal. */
+    public static String sha1Of(Slice bytes) {
+        return new Digest().include(bytes).toHex();
+    }
+
     /** An empty digest, for a part that will be {@link #include included} in this one. */
     Digest newPart() {
         return new Digest(sha1);

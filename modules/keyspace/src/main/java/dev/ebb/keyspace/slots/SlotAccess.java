@@ -26,6 +26,11 @@ public final class SlotAccess {
         return isSharded;
     }
 
+    /** What HELLO and INFO call this server's mode. */
+    public String mode() {
+        return isSharded ? "cluster" : "standalone";
+    }
+
     public void enable() {
         isSharded = true;
     }

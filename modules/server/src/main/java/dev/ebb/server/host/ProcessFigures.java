@@ -5,6 +5,7 @@ import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.slots.SlotAccess;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -17,6 +18,7 @@ public final class ProcessFigures {
     private static final long RESIDENT_MAX_AGE_MS = 100;
 
     private final Memory memory;
+    private final SlotAccess slots;
     private final Clock clock;
     private final long startedMs;
     private final String version = Version.ebb();
@@ -24,8 +26,9 @@ public final class ProcessFigures {
     private Optional<Long> lastResidentBytes = Optional.empty();
     private long residentReadMs;
 
-    private ProcessFigures(Memory memory, Clock clock) {
+    private ProcessFigures(Memory memory, SlotAccess slots, Clock clock) {
         this.memory = memory;
+        this.slots = slots;
         this.clock = clock;
         startedMs = clock.monotonicMs();
         byte[] random = new byte[RUN_ID_BYTES];
@@ -33,8 +36,8 @@ public final class ProcessFigures {
         runId = HexFormat.of().formatHex(random);
     }
 
-    public static void report(Statistics statistics, Memory memory, Clock clock) {
-        ProcessFigures figures = new ProcessFigures(memory, clock);
+    public static void report(Statistics statistics, Memory memory, SlotAccess slots, Clock clock) {
+        ProcessFigures figures = new ProcessFigures(memory, slots, clock);
         statistics.add(Section.SERVER, figures::reportServer);
         statistics.add(Section.MEMORY, figures::reportMemory);
         statistics.add(Section.CPU, ProcessFigures::reportCpu);
@@ -45,7 +48,7 @@ public final class ProcessFigures {
         report.field("redis_version", Version.REDIS)
                 .field("server_name", "ebb")
                 .field("ebb_version", version)
-                .field("redis_mode", "standalone")
+                .field("redis_mode", slots.mode())
                 .field(
                         "os",
                         System.getProperty("os.name") + " " + System.getProperty("os.version") + " "

@@ -8,6 +8,7 @@ import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Clock;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.slots.SlotAccess;
 import java.time.Duration;
 import java.util.Map;
 import org.agrona.concurrent.CachedNanoClock;
@@ -24,7 +25,7 @@ class ProcessFiguresTest {
 
     @BeforeEach
     void report() {
-        ProcessFigures.report(statistics, memory, new Clock(() -> 5, nanos));
+        ProcessFigures.report(statistics, memory, new SlotAccess(), new Clock(() -> 5, nanos));
     }
 
     @AfterEach

@@ -32,6 +32,10 @@ public final class Directory {
     private record Claim(String shardId, SlotSet slots, long epoch) {}
 
     private final Map<String, Heard> heard = new LinkedHashMap<>();
+
+    /** When this node first found each shard in its map. */
+    private final Map<String, Long> listedAtMs = new LinkedHashMap<>();
+
     private final Clock clock;
     private final long silenceMs;
     private @Nullable ShardRecord own;
@@ -51,6 +55,9 @@ public final class Directory {
                 && settled != null
                 && !own.map().clusterId().equals(settled.map().clusterId())) {
             heard.clear();
+        }
+        if (settled != null) {
+            settled.map().shards().forEach(shard -> listedAtMs.putIfAbsent(shard.id(), clock.monotonicMs()));
         }
         own = settled;
         ownLeader = leader;
@@ -78,6 +85,12 @@ public final class Directory {
     public boolean isAnswering(String shardId) {
         Heard last = heard.get(shardId);
         return last != null && clock.monotonicMs() - last.atMs < silenceMs;
+    }
+
+    /** Whether that shard is silent, though it has had the time to be heard. */
+    public boolean isDown(String shardId) {
+        long nowMs = clock.monotonicMs();
+        return !isAnswering(shardId) && nowMs - listedAtMs.getOrDefault(shardId, nowMs) >= silenceMs;
     }
 
     /** In the order of their numbers. It is empty until this node's group joins a cluster. */
