@@ -1,10 +1,12 @@
 package dev.ebb.sharding;
 
+import dev.ebb.base.time.Chore;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.Member;
 import dev.ebb.consensus.commands.GroupView;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.engine.Engine;
 import dev.ebb.server.plugin.Durability;
 import dev.ebb.sharding.commands.ShardsCommands;
@@ -20,10 +22,12 @@ import dev.ebb.sharding.map.ShardMap;
 import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.routing.SlotRouter;
 import dev.ebb.sharding.state.ShardRecord;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +48,8 @@ public final class ShardMember implements Durability {
     private final ShardContext context;
     private final SlotRouter router;
     private final ClusterProtocol protocol;
+
+    private final List<Consumer<SlotSet>> releaseListeners = new ArrayList<>();
 
     /** Applies imports and purges. */
     private final Replayer replayer;
@@ -76,6 +82,14 @@ public final class ShardMember implements Durability {
         return context;
     }
 
+    /**
+     * The listener is told of the slots that this node's settled record has lost, on a leader and on a follower. It runs
+     * between commands, when the directory already names their new owner.
+     */
+    public void onRelease(Consumer<SlotSet> listener) {
+        releaseListeners.add(listener);
+    }
+
     @Override
     public CompletionStage<Void> start() {
         return member.start();
@@ -88,12 +102,17 @@ public final class ShardMember implements Durability {
         if (leadership != null) {
             leadership.tenure().advance();
         }
-        followRecord();
+        SlotSet released = followRecord();
         if (leadership != null) {
             waitNanos = Math.min(waitNanos, leadership.advance());
             leadership.announcer().advance();
         }
         router.refresh();
+        if (!released.isEmpty()) {
+            releaseListeners.forEach(listener -> listener.accept(released));
+            // A listener may have left work for a chore.
+            return Chore.AT_ONCE;
+        }
         return Math.min(waitNanos, protocol.run());
     }
 
@@ -138,16 +157,22 @@ public final class ShardMember implements Durability {
         }
     }
 
+    /** Returns the slots that the settled record has lost since the last turn. */
     @SuppressWarnings("ReferenceEquality") // It runs in every turn, and a record is made only for a change.
-    private void followRecord() {
+    private SlotSet followRecord() {
+        SlotSet released = SlotSet.NONE;
         ShardRecord settled = context.state().settled();
         GroupView group = context.group();
         String leaderName = group.isLeading() ? group.self().name() : group.leaderName();
         if (settled != followed || !Objects.equals(leaderName, followedLeader)) {
+            if (followed != null) {
+                released = followed.slots().without(settled == null ? SlotSet.NONE : settled.slots());
+            }
             followed = settled;
             followedLeader = leaderName;
             context.directory().follow(settled, group.member(leaderName).orElse(null));
         }
+        return released;
     }
 
     private CompletableFuture<Line> hear(Message call) {
