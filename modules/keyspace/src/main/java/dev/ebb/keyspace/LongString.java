@@ -6,6 +6,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.memory.Allocator;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.memory.SizeClasses;
+import java.util.Objects;
 
 /**
  * The one block of a linked string.
@@ -56,6 +57,12 @@ public final class LongString {
             entry.free(block);
             throw e;
         }
+    }
+
+    /** Drops the end of a string that has just been resized, and keeps its block, so that it can grow there again. */
+    public static void shorten(Entry entry, int length) {
+        Objects.checkIndex(length, entry.memory().getInt(entry.root(), 0) + 1);
+        entry.memory().putInt(entry.root(), 0, length);
     }
 
     /** Whether a string can take this length where it is: its block has the right size, and is not lent. */

@@ -19,6 +19,7 @@ import dev.ebb.sharding.links.ShardLinks;
 import dev.ebb.sharding.links.Subject;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.ShardMap;
+import dev.ebb.sharding.parts.PartCommand;
 import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.routing.SlotRouter;
 import dev.ebb.sharding.state.ShardRecord;
@@ -69,7 +70,7 @@ public final class ShardMember implements Durability {
         protocol = new ClusterProtocol(context);
         replayer = engine.newReplayer();
         engine.table().add(Group.CLUSTER, new ShardsCommands(context, () -> leadership).all());
-        engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand()));
+        engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand(), PartCommand.declaration()));
         context.links().serve(Subject.ANNOUNCE, this::hear);
         serveAsLeader(Subject.JOIN, leading -> leading.enrolment()::join);
         serveAsLeader(Subject.EXPORT, leading -> leading.source()::answer);

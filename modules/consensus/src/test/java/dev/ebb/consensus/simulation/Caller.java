@@ -96,7 +96,7 @@ public final class Caller extends Socket {
     }
 
     /** @param onReply takes null if the connection closes first */
-    void post(List<String> command, Consumer<@Nullable Reply> onReply) {
+    public void post(List<String> command, Consumer<@Nullable Reply> onReply) {
         if (!isOpen) {
             onReply.accept(null);
             return;

@@ -169,7 +169,8 @@ public final class Producers {
     }
 
     /** Sets the window without making it the stream's own, as for a new stream, which takes it from the directives. */
-    void setWindow(IdempotencyWindow window) {
+    public void setWindow(IdempotencyWindow window) {
+        entry.beginChange();
         memory.putInt(entry.root(), fieldsAt + SECONDS, window.seconds());
         memory.putInt(entry.root(), fieldsAt + MAX_IDS, window.maxIds());
     }

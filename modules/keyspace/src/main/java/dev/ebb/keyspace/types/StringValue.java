@@ -70,6 +70,16 @@ public final class StringValue extends Value {
         bytesToChange().overwrite(offset, bytes);
     }
 
+    /** Appends to a string whose final length is known. It takes all its memory at once, so it is not copied as it grows. */
+    public void appendTowards(int finalLength, Slice bytes) {
+        int oldLength = length();
+        if (finalLength > entry.packing().stringBytes) {
+            LongString.resize(entry, finalLength, bytes());
+            LongString.shorten(entry, oldLength + bytes.length());
+        }
+        write(oldLength, bytes);
+    }
+
     /** Overwrites a byte that is there. */
     public void writeByte(int offset, int oneByte) {
         bytesToChange().overwrite(offset, (byte) oneByte);

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the snapshot of the moving slots as commands that make the same keys on the target. */
 final class SnapshotCommands implements SnapshotSink {
+    /** A big value goes in commands of 64 KiB, with the usual limits. */
+    private static final int PARTS_PER_ROOM = 16;
+
     private final SlotSet slots;
     private final RespWriter commands;
     private final ValueCommands values;
@@ -26,7 +29,7 @@ final class SnapshotCommands implements SnapshotSink {
         this.slots = slots;
         this.roomBytes = roomBytes;
         commands = new RespWriter(output);
-        values = new ValueCommands(commands);
+        values = new ValueCommands(commands, (int) (roomBytes / PARTS_PER_ROOM));
     }
 
     long keysWritten() {

@@ -4,11 +4,14 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TokenNotes;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
-import dev.ebb.rdb.codec.DumpPayloads;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.sharding.parts.ValueParts;
 import java.util.List;
 
-/** Writes the commands that make a copy of a value, with its deadlines and its lock's token. */
+/**
+ * Writes the commands that make a copy of a value, with its deadlines and its lock's token. The copy is exactly what is
+ * stored, expired or not, because the source's later effects are replayed on it.
+ */
 final class ValueCommands {
     /** The rest of a big value, which does not change meanwhile. */
     interface Remainder {
@@ -19,27 +22,40 @@ final class ValueCommands {
     private static final Slice SET = Slice.of("SET");
     private static final Slice PXAT = Slice.of("PXAT");
 
-    private final DumpPayloads payloads = new DumpPayloads();
     private final RespWriter out;
+    private final int partBytes;
 
-    ValueCommands(RespWriter out) {
+    /** @param partBytes about how much of a big value goes into one command */
+    ValueCommands(RespWriter out, int partBytes) {
         this.out = out;
+        this.partBytes = partBytes;
     }
 
     void write(Value value) {
         if (value instanceof StringValue string) {
             writeString(string);
+            writeToken(string);
             return;
         }
-        Slice deadline = Slice.of(value.hasDeadline() ? value.deadlineMs() : 0);
-        out.bulks(List.of(Slice.of("RESTORE"), value.key(), deadline, payloads.write(value), Slice.of("ABSTTL")));
+        Remainder rest = begin(value);
+        boolean isDone = false;
+        while (!isDone && out.isWhole()) {
+            isDone = rest.writeSome();
+        }
     }
 
     Remainder begin(Value value) {
-        write(value);
-        return () -> true;
+        ValueParts parts = new ValueParts(value, out, partBytes);
+        return () -> {
+            boolean isLast = parts.writeSome();
+            if (isLast) {
+                writeToken(value);
+            }
+            return isLast;
+        };
     }
 
+    /** Most keys are short strings, and the replayer has a short path for SET. */
     private void writeString(StringValue string) {
         out.array(string.hasDeadline() ? 5 : 3);
         out.bulk(SET);
@@ -49,8 +65,12 @@ final class ValueCommands {
             out.bulk(PXAT);
             out.bulk(string.deadlineMs());
         }
-        if (string.isLock()) {
-            out.bulks(List.of(Slice.of("ECHO"), TokenNotes.of(string)));
+    }
+
+    /** It comes last, since any later change would make the lock a plain string. */
+    private void writeToken(Value value) {
+        if (value.isLock()) {
+            out.bulks(List.of(Slice.of("ECHO"), TokenNotes.of(value)));
         }
     }
 }
