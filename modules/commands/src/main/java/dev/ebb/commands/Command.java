@@ -44,6 +44,7 @@ public final class Command {
     private final @Nullable FlagRule flagRule;
     private final @Nullable OomExemption oomExemption;
     private final List<Keys> keys;
+    private final Keys.@Nullable Range shardChannels;
     private final boolean isBrief;
     private Consumer<Call> handler;
     private final NameIndex subcommands = new NameIndex();
@@ -62,6 +63,7 @@ public final class Command {
         flagRule = declaration.flagRule;
         oomExemption = declaration.oomExemption;
         keys = List.copyOf(declaration.keys);
+        shardChannels = declaration.shardChannels;
         isBrief = declaration.isBrief || (has(Flag.FAST) && !keys.isEmpty());
         handler = requireNonNull(declaration.handler, usage.name());
     }
@@ -126,6 +128,11 @@ public final class Command {
         return keys;
     }
 
+    /** Where its shard channels are. Cluster clients route by them as by keys, but to ACLs and all else they are none. */
+    public Keys.@Nullable Range shardChannels() {
+        return shardChannels;
+    }
+
     public Stream<Slice> keysIn(Request request) {
         return keys.stream().flatMap(some -> some.place().in(request).mapToObj(request::get));
     }
@@ -177,6 +184,7 @@ public final class Command {
         private int arity;
         private boolean isBrief;
         private int memberIndex;
+        private Keys.@Nullable Range shardChannels;
         private @Nullable FlagRule flagRule;
         private @Nullable OomExemption oomExemption;
         private @Nullable Consumer<Call> handler;
@@ -220,6 +228,12 @@ public final class Command {
 
         public Declaration keys(Keys... more) {
             keys.addAll(List.of(more));
+            return this;
+        }
+
+        /** @param last counts from the end when negative */
+        public Declaration shardChannels(int first, int last) {
+            shardChannels = new Keys.Range(first, last, 1);
             return this;
         }
 

@@ -20,6 +20,7 @@ import dev.ebb.sharding.links.Subject;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.ShardMap;
 import dev.ebb.sharding.parts.PartCommand;
+import dev.ebb.sharding.messages.MessageBus;
 import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.routing.SlotRouter;
 import dev.ebb.sharding.state.ShardRecord;
@@ -49,6 +50,7 @@ public final class ShardMember implements Durability {
     private final ShardContext context;
     private final SlotRouter router;
     private final ClusterProtocol protocol;
+    private final MessageBus bus;
 
     private final List<Consumer<SlotSet>> releaseListeners = new ArrayList<>();
 
@@ -68,6 +70,7 @@ public final class ShardMember implements Durability {
         router = new SlotRouter(context);
         engine.admission().routeWith(router);
         protocol = new ClusterProtocol(context);
+        bus = new MessageBus(context);
         replayer = engine.newReplayer();
         engine.table().add(Group.CLUSTER, new ShardsCommands(context, () -> leadership).all());
         engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand(), PartCommand.declaration()));
@@ -119,7 +122,9 @@ public final class ShardMember implements Durability {
 
     @Override
     public long beforeReplies() {
-        return member.beforeReplies();
+        long waitNanos = member.beforeReplies();
+        bus.advance();
+        return waitNanos;
     }
 
     @Override

@@ -33,8 +33,7 @@ final class CommandInfo {
         reply.set(categories.size());
         categories.forEach(category -> reply.status("@" + category.label()));
         reply.set(0);
-        reply.set(command.keys().size());
-        command.keys().forEach(keys -> writeKeys(keys, reply));
+        writeKeySpecs(command, reply);
         reply.set(command.subcommands().size());
         command.subcommands().forEach(subcommand -> write(subcommand, reply));
     }
@@ -60,7 +59,7 @@ final class CommandInfo {
 
     /** The keys that are at fixed places, as the one range that older clients understand. */
     private static Keys.Range leadingRange(Command command) {
-        Keys.Range joined = null;
+        Keys.Range joined = command.shardChannels();
         for (Keys keys : command.keys()) {
             if (keys.place() instanceof Keys.Range range) {
                 joined = joined == null ? range : new Keys.Range(joined.first(), range.last(), joined.step());
@@ -69,15 +68,24 @@ final class CommandInfo {
         return joined == null ? new Keys.Range(0, 0, 0) : joined;
     }
 
-    private static void writeKeys(Keys keys, RespWriter reply) {
+    private static void writeKeySpecs(Command command, RespWriter reply) {
+        Keys.Range channels = command.shardChannels();
+        reply.set(command.keys().size() + (channels == null ? 0 : 1));
+        command.keys().forEach(keys -> writeKeySpec(() -> writeUses(keys, reply), keys.place(), reply));
+        if (channels != null) {
+            writeKeySpec(() -> writeSet(List.of("not_key"), reply), channels, reply);
+        }
+    }
+
+    private static void writeKeySpec(Runnable writeFlags, Keys.Place place, RespWriter reply) {
         reply.map(3);
         reply.bulk("flags");
-        writeUses(keys, reply);
-        if (keys.place() instanceof Keys.Range range) {
+        writeFlags.run();
+        if (place instanceof Keys.Range range) {
             int last = range.last() < 0 ? range.last() : range.last() - range.first();
             writeSearch("begin_search", "index", Map.of("index", range.first()), reply);
             writeSearch("find_keys", "range", Map.of("lastkey", last, "keystep", range.step(), "limit", 0), reply);
-        } else if (keys.place() instanceof Keys.Counted counted) {
+        } else if (place instanceof Keys.Counted counted) {
             writeSearch("begin_search", "index", Map.of("index", counted.countIndex()), reply);
             writeSearch("find_keys", "keynum", Map.of("keynumidx", 0, "firstkey", 1, "keystep", counted.step()), reply);
         } else {

@@ -1,5 +1,7 @@
 package dev.ebb.commands.pubsub;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.base.bytes.Glob;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.stats.Section;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Knows who listens to what, and delivers messages to them. */
 public final class Broker {
@@ -23,6 +26,7 @@ public final class Broker {
     private final NamedSets<Session> shardChannels = new NamedSets<>();
     private final Set<Slice> reserved = new HashSet<>();
     private Runnable audienceChanged = () -> {};
+    private MessageRelay relay = (topic, channel, message) -> false;
     private int subscriberCount;
     private boolean isMuted;
 
@@ -45,6 +49,29 @@ public final class Broker {
             }
         }
         return deliveries;
+    }
+
+    /** Publishes on a channel or a shard channel, to this server's listeners. */
+    public int publish(Topic topic, Slice channel, Slice message) {
+        return topic == Topic.SHARD_CHANNEL
+                ? deliver(shardChannels.get(channel), topic.message, channel, message)
+                : publish(channel, message);
+    }
+
+    public void relayThrough(MessageRelay newRelay) {
+        relay = newRelay;
+    }
+
+    /** Ends every subscription to some shard channels, and tells each client as if it had asked for that. */
+    public void closeShardChannels(Predicate<Slice> isClosed) {
+        for (Slice channel : shardChannels.names().stream().filter(isClosed).toList()) {
+            for (Session session : List.copyOf(shardChannels.get(channel))) {
+                Subscriber subscriber = requireNonNull(session.state(Subscriber.class));
+                subscriber.remove(Topic.SHARD_CHANNEL, channel);
+                int left = subscriber.countWith(Topic.SHARD_CHANNEL);
+                pushes.send(session, out -> confirm(out, Topic.SHARD_CHANNEL.unsubscribe, channel, left));
+            }
+        }
     }
 
     /** Keeps these channels for the server's own messages: PUBLISH is refused on them. */
@@ -71,8 +98,16 @@ public final class Broker {
         return !reserved.isEmpty() && reserved.contains(channel);
     }
 
-    int publishToShard(Slice channel, Slice message) {
-        return deliver(shardChannels.get(channel), Topic.SHARD_CHANNEL.message, channel, message);
+    MessageRelay relay() {
+        return relay;
+    }
+
+    /** Writes the confirmation that a subscription has begun or ended. */
+    static void confirm(RespWriter out, Slice action, @Nullable Slice name, int subscriptions) {
+        out.push(3);
+        out.bulk(action);
+        out.bulkOrNil(name);
+        out.integer(subscriptions);
     }
 
     NamedSets<Session> audience(Topic topic) {

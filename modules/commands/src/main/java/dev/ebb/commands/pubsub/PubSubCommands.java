@@ -32,21 +32,24 @@ public final class PubSubCommands {
                 subscribing("PSUBSCRIBE pattern [pattern ...]", Topic.PATTERN)
                         .summary("Listens to every channel that matches a pattern."),
                 subscribing("SSUBSCRIBE shardchannel [shardchannel ...]", Topic.SHARD_CHANNEL)
-                        .summary("Listens to shard channels."),
+                        .summary("Listens to shard channels.")
+                        .shardChannels(1, -1),
                 unsubscribing("UNSUBSCRIBE [channel [channel ...]]", Topic.CHANNEL)
                         .summary("Stops listening to the channels, or to all."),
                 unsubscribing("PUNSUBSCRIBE [pattern [pattern ...]]", Topic.PATTERN)
                         .summary("Stops listening to the patterns, or to all."),
                 unsubscribing("SUNSUBSCRIBE [shardchannel [shardchannel ...]]", Topic.SHARD_CHANNEL)
-                        .summary("Stops listening to the shard channels, or to all."),
+                        .summary("Stops listening to the shard channels, or to all.")
+                        .shardChannels(1, -1),
                 declare("PUBLISH channel message")
                         .summary("Sends a message to a channel's listeners, here and on the replicas.")
                         .flags(FAST, MAY_REPLICATE)
                         .handler(this::publish),
                 declare("SPUBLISH shardchannel message")
                         .summary("Sends a message to a shard channel's listeners, here and on the replicas.")
+                        .shardChannels(1, 1)
                         .flags(FAST, MAY_REPLICATE)
-                        .handler(call -> published(call, broker.publishToShard(call.word(1), call.word(2)))),
+                        .handler(call -> send(call, Topic.SHARD_CHANNEL)),
                 declare("PUBSUB|CHANNELS [pattern]")
                         .summary("Lists the channels that have subscribers.")
                         .handler(call -> list(call, Topic.CHANNEL)),
@@ -104,15 +107,12 @@ public final class PubSubCommands {
 
     private static void confirm(Call call, Slice action, @Nullable Slice name, Topic topic) {
         Subscriber subscriber = call.session().state(Subscriber.class);
-        call.reply().push(3);
-        call.reply().bulk(action);
-        call.reply().bulkOrNil(name);
-        call.reply().integer(subscriber == null ? 0 : subscriber.countWith(topic));
+        Broker.confirm(call.reply(), action, name, subscriber == null ? 0 : subscriber.countWith(topic));
     }
 
     private void publish(Call call) {
         if (!broker.isReserved(call.word(1))) {
-            published(call, broker.publish(call.word(1), call.word(2)));
+            send(call, Topic.CHANNEL);
         } else if (call.keyspace().rules().isApplying()) {
             // A server of an older release has let it into the stream, where an error would halt the replay.
             call.reply().integer(0);
@@ -122,8 +122,11 @@ public final class PubSubCommands {
     }
 
     /** A replica's stream is its primary's, byte for byte, so what is published on a replica stays there. */
-    private static void published(Call call, int deliveries) {
-        if (!call.keyspace().rules().isReplica()) {
+    private void send(Call call, Topic topic) {
+        boolean isRelayed =
+                !call.keyspace().rules().isApplying() && broker.relay().take(topic, call.word(1), call.word(2));
+        int deliveries = broker.publish(topic, call.word(1), call.word(2));
+        if (!isRelayed && !call.keyspace().rules().isReplica()) {
             call.messageAsGiven();
         }
         call.reply().integer(deliveries);

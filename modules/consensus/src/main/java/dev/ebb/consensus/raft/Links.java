@@ -21,7 +21,10 @@ public interface Links {
         SHARD,
 
         /** Carries the data of a move. It has its own stream, so that no announcement queues behind that. */
-        SHARD_DATA
+        SHARD_DATA,
+
+        /** Carries published messages between the nodes of a sharded cluster. */
+        SHARD_MESSAGES
     }
 
     /** It runs on a thread of the network, which it must not hold up. */

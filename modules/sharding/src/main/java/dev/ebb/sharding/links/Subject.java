@@ -20,7 +20,10 @@ public enum Subject {
     PIECE(Links.Topic.SHARD_DATA),
 
     /** To a move's target: the outcome that the source has committed. */
-    SETTLE(Links.Topic.SHARD);
+    SETTLE(Links.Topic.SHARD),
+
+    /** From any node to any other: the next of the messages that its clients have published. */
+    PUBLISH(Links.Topic.SHARD_MESSAGES);
 
     final Links.Topic topic;
 

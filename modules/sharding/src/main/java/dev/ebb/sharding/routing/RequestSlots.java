@@ -6,7 +6,7 @@ import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.resp.Request;
 import java.util.List;
 
-/** Finds the slot of a request's keys. For the usual commands it allocates nothing. */
+/** Finds the slot of a request's keys or shard channels. For the usual commands it allocates nothing. */
 public final class RequestSlots {
     /** The request names no key. */
     public static final int NONE = -1;
@@ -18,7 +18,9 @@ public final class RequestSlots {
 
     /** The request must have the right arity. */
     public static int of(Command command, Request request) {
-        int slot = NONE;
+        Keys.Range channels = command.shardChannels();
+        // As in Redis, a client may unsubscribe on any node, since the slot may have moved by then.
+        int slot = channels == null || command.name().equals("sunsubscribe") ? NONE : of(channels, request);
         List<Keys> keys = command.keys();
         for (int i = 0; i < keys.size(); i++) {
             slot = combine(slot, of(keys.get(i).place(), request));

@@ -10,6 +10,7 @@ import dev.ebb.commands.Transaction;
 import dev.ebb.commands.Verdict;
 import dev.ebb.commands.Verdict.WaitUntil;
 import dev.ebb.commands.declaration.Flag;
+import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.commands.GroupView;
 import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.Request;
@@ -116,11 +117,15 @@ public final class SlotRouter implements Router {
             Set<Flag> flags) {
         int slot = RequestSlots.of(command, request);
         boolean writesAnywhere = slot == RequestSlots.NONE && command.has(Flag.WRITE);
+        boolean hasChannels = command.shardChannels() != null;
+        boolean mayChangeKeys = mayChangeKeys(command);
         if (transaction != null && !transaction.isDoomed()) {
             for (Request queued : transaction) {
                 Command part = requireNonNull(context.engine().table().find(queued));
                 int partSlot = RequestSlots.of(part, queued);
                 writesAnywhere |= partSlot == RequestSlots.NONE && part.has(Flag.WRITE);
+                hasChannels |= part.shardChannels() != null;
+                mayChangeKeys |= mayChangeKeys(part);
                 slot = RequestSlots.combine(slot, partSlot);
             }
         }
@@ -133,12 +138,12 @@ public final class SlotRouter implements Router {
         if (slot == RequestSlots.NONE) {
             return Verdict.RUN;
         }
-        boolean writes = flags.contains(Flag.WRITE) || flags.contains(Flag.MAY_REPLICATE);
+        boolean writes = flags.contains(Flag.WRITE) || (mayChangeKeys && flags.contains(Flag.MAY_REPLICATE));
         if (served.contains(slot)) {
             boolean isThrottled = writes && !unhindered.contains(slot) && !origin.isScript();
             return isThrottled ? WaitUntil.ROUTES_CHANGE : Verdict.RUN;
         }
-        if (!writes && readsAsFollower(session, slot)) {
+        if (!writes && (hasChannels || session.state(ReplicaReads.class) != null) && followsOwnerOf(slot)) {
             return Verdict.RUN;
         }
         return origin.isScript() ? NOT_LOCAL : redirect(slot);
@@ -150,12 +155,19 @@ public final class SlotRouter implements Router {
         return context.group().isLeading() && current != null && current.phase() == MovePhase.READY;
     }
 
-    private boolean readsAsFollower(Session session, int slot) {
+    /** On a shard a published message stays out of the log, so a follower may send one. */
+    private static boolean mayChangeKeys(Command command) {
+        return command.has(Flag.MAY_REPLICATE) && command.group() != Group.PUBSUB;
+    }
+
+    private boolean followsOwnerOf(int slot) {
         ShardRecord current = state.current();
+        ShardRecord settled = state.settled();
         return !context.group().isLeading()
-                && session.state(ReplicaReads.class) != null
                 && current != null
-                && current.slots().contains(slot);
+                && current.slots().contains(slot)
+                && settled != null
+                && settled.slots().contains(slot);
     }
 
     private Verdict redirect(int slot) {

@@ -1,0 +1,138 @@
+package dev.ebb.sharding.messages;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.stats.Counter;
+import dev.ebb.base.stats.Statistics;
+import dev.ebb.commands.Errors;
+import dev.ebb.commands.pubsub.Broker;
+import dev.ebb.commands.pubsub.Topic;
+import dev.ebb.consensus.MemberContext;
+import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.sharding.context.ShardContext;
+import dev.ebb.sharding.directory.ShardView;
+import dev.ebb.sharding.links.ShardLinks.Callee;
+import dev.ebb.sharding.links.Subject;
+import dev.ebb.sharding.map.Line;
+import dev.ebb.sharding.state.ShardRecord;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends what this node's clients publish straight to the other nodes: PUBLISH to all of the cluster, and SPUBLISH to those
+ * of this shard. A message arrives once at most, and those of one node arrive in order. None goes through the log, so a
+ * follower sends them as a leader does.
+ *
+ * <p>Until the group is in a cluster it has no links, and PUBLISH goes through its log as in any other group.
+ */
+public final class MessageBus {
+    /** Messages wait on the heap, which a small container keeps small. */
+    private static final int BUFFER_BYTES =
+            (int) Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    private static final int MAX_MESSAGE_BYTES = BUFFER_BYTES / 2;
+
+    private final Map<Callee, MessageQueue> queues = new LinkedHashMap<>();
+    private final ShardContext context;
+    private final Broker broker;
+    private final GatedMessages gated;
+    private final Counter sent;
+    private final Counter dropped;
+    private final long capacityBytes;
+    private final long run;
+    private long calls;
+
+    /** What the queues were last matched with. */
+    private List<ShardView> addressed = List.of();
+
+    /** What the subscriptions were last checked against. */
+    private @Nullable ShardRecord checked;
+
+    public MessageBus(ShardContext context) {
+        this.context = context;
+        MemberContext server = context.member().context();
+        Statistics statistics = server.statistics();
+        broker = context.engine().broker();
+        sent = statistics.counter("cluster_messages_sent");
+        dropped = statistics.counter("cluster_messages_dropped");
+        capacityBytes = server.directives().threshold("message-buffer-bytes", 4096, BUFFER_BYTES);
+        gated = new GatedMessages(server.clients().gate(), capacityBytes, dropped);
+        run = context.keyspace().random().nextLong();
+        broker.relayThrough(this::take);
+        MessageReceiver receiver = new MessageReceiver(broker, statistics.counter("cluster_messages_received"));
+        context.links().serve(Subject.PUBLISH, receiver::receive);
+    }
+
+    /** Comes in every turn, after its last command and before its replies go to the gate. */
+    public void advance() {
+        closeLostChannels();
+        List<Publication> released = gated.release();
+        if (released.isEmpty()) {
+            return;
+        }
+        ShardRecord own = requireNonNull(context.state().settled());
+        followMembers();
+        queues.forEach((node, queue) -> {
+            boolean isInShard = node.shardId().equals(own.id());
+            released.stream().filter(one -> isInShard || !one.isForShard()).forEach(queue::add);
+            queue.send();
+        });
+    }
+
+    private boolean take(Topic topic, Slice channel, Slice message) {
+        if (context.state().settled() == null) {
+            return false;
+        }
+        if ((long) channel.length() + message.length() > MAX_MESSAGE_BYTES) {
+            throw Errors.of("in a cluster a message and its channel may have " + MAX_MESSAGE_BYTES + " bytes at most");
+        }
+        gated.add(new Publication(topic, channel, message));
+        return true;
+    }
+
+    /** It goes by the settled record, so a follower that learns of a release from a checkpoint acts on it too. */
+    @SuppressWarnings("ReferenceEquality") // It runs in every turn, and a record is made only for a change.
+    private void closeLostChannels() {
+        ShardRecord own = context.state().settled();
+        if (own != checked && own != null) {
+            checked = own;
+            broker.closeShardChannels(channel -> !own.slots().contains(HashSlots.of(channel)));
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The directory makes a new list only after a change.
+    private void followMembers() {
+        List<ShardView> shards = context.directory().shards();
+        if (shards == addressed) {
+            return;
+        }
+        addressed = shards;
+        Map<Callee, MessageQueue> former = new HashMap<>(queues);
+        queues.clear();
+        for (ShardView shard : shards) {
+            for (PeerAddress member : shard.members()) {
+                if (!member.equals(context.group().self())) {
+                    Callee node = new Callee(member, shard.id());
+                    queues.put(node, Objects.requireNonNullElseGet(former.remove(node), () -> queueFor(node)));
+                }
+            }
+        }
+        former.values().forEach(MessageQueue::discard);
+    }
+
+    private MessageQueue queueFor(Callee node) {
+        return new MessageQueue(batch -> carry(node, batch), capacityBytes, sent, dropped);
+    }
+
+    private CompletableFuture<?> carry(Callee node, Slice batch) {
+        Line stamp = Line.of(new MessageReceiver.Stamp(context.group().self(), run, ++calls));
+        return context.links().call(node, Subject.PUBLISH, stamp, batch, context.timeout());
+    }
+}
