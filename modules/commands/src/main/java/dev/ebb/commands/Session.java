@@ -33,6 +33,7 @@ public final class Session {
     private boolean hasEffects = true;
     private boolean evictable = true;
     private boolean showsData;
+    private boolean requiresCommit;
     private boolean subscribed;
 
     Session(long id, Peer peer, Database database, long createdMs, ChunkPool buffers) {
@@ -84,6 +85,18 @@ public final class Session {
         boolean shows = showsData;
         showsData = false;
         return shows;
+    }
+
+    /** Has the running command's reply wait for its commit, even in a group that acknowledges other writes early. */
+    public void requireCommit() {
+        requiresCommit = true;
+    }
+
+    /** Whether any reply since the last call has to wait for its commit. That lasts while a command has yet to reply. */
+    public boolean takeRequiresCommit() {
+        boolean requires = requiresCommit;
+        requiresCommit = requires && suspension != null;
+        return requires;
     }
 
     public Database database() {

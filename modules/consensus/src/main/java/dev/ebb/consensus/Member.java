@@ -153,7 +153,8 @@ public final class Member implements Durability {
     public long beforeReplies() {
         backups.advance();
         context.engine().keyspace().effects().drain();
-        return IDLE;
+        Leader leader = roles.leader();
+        return leader == null ? IDLE : leader.nanosUntilSeal();
     }
 
     @Override

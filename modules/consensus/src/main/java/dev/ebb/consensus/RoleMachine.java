@@ -12,11 +12,14 @@ import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.raft.Raft;
 import dev.ebb.consensus.raft.RaftStatus;
 import dev.ebb.consensus.roles.BatchLimits;
+import dev.ebb.consensus.roles.CommitLag;
 import dev.ebb.consensus.roles.Compaction;
 import dev.ebb.consensus.roles.Cut;
 import dev.ebb.consensus.roles.HandOver;
+import dev.ebb.consensus.roles.LastCommit;
 import dev.ebb.consensus.roles.LeadCheck;
 import dev.ebb.consensus.roles.Leader;
+import dev.ebb.consensus.setup.ConsensusSettings;
 import dev.ebb.consensus.state.SharedState;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.server.clients.Connection;
@@ -50,7 +53,7 @@ import org.slf4j.LoggerFactory;
  *
  * <ul>
  *   <li>While it leads, the keyspace is the committed log plus this term's own effects. Replies, messages and snapshots
- *       wait at the gate until all that they could have seen has committed.
+ *       wait at the gate until all that they could have seen has committed, unless the {@link CommitLag} lets a reply go.
  *   <li>When it stops leading, whatever has not passed the gate is dropped before the gate opens, and then every
  *       connection closes. So a connection that has once seen {@code ROLE} say master never gets a stale read.
  *   <li>While it does not lead, it serves only committed data. A former leader stays LOADING until the log has shown that
@@ -66,7 +69,7 @@ final class RoleMachine {
     private final MemberContext context;
     private final Keyspace keyspace;
     private final String ownName;
-    private final boolean isGroupOfOne;
+    private final ConsensusSettings settings;
     private final Raft raft;
     private final GroupWatch watch;
     private final Following following;
@@ -75,6 +78,7 @@ final class RoleMachine {
     private final BatchLimits batchLimits;
     private final Compaction compaction;
     private final HandOver handOver;
+    private final LastCommit lastCommit;
 
     /** Read once in a turn, so that all of the turn's decisions rest on the same. */
     private RaftStatus status = RaftStatus.OUTSIDE;
@@ -94,12 +98,13 @@ final class RoleMachine {
         Engine engine = context.engine();
         keyspace = engine.keyspace();
         ownName = group.self().name();
-        isGroupOfOne = group.settings().isGroupOfOne();
+        settings = group.settings();
         raft = group.raft();
         leadCheck = new LeadCheck(raft, group.links(), watch.peers(), group.electionTimeout());
         batchLimits = BatchLimits.of(context.directives());
         compaction = new Compaction(engine.snapshots(), raft, context.stagedSnapshot(), group.settings()::compactBytes);
         handOver = new HandOver(raft, engine.pauses(), context.clock(), context.loop());
+        lastCommit = new LastCommit(context.clock());
         keyspace.rules().setReplica(true);
         keyspace.effects().requireEveryChange();
     }
@@ -116,6 +121,7 @@ final class RoleMachine {
         } else if (leader != null && (!status.leads() || status.term() != leader.term())) {
             stopLeading(leader, "Raft has ended its term");
         }
+        lastCommit.advance(leader);
         long waitNanos = leader == null ? follow() : Chore.IDLE;
         Fitness fitness = fitness();
         long applied = appliedIndex();
@@ -149,7 +155,7 @@ final class RoleMachine {
         if (leader != null && !handOver.isUnderWay() && !options.contains(Shutdown.Option.NOW)) {
             watch.peers().heirs().stream().findFirst().ifPresent(heir -> handOver.begin(heir, HandOver.USUAL_PATIENCE));
         }
-        handOver.outcome().thenRun(() -> done.accept(null));
+        handOver.outcome().thenCompose(ended -> lastCommit.await(leader)).thenRun(() -> done.accept(null));
     }
 
     void close() {
@@ -238,7 +244,7 @@ final class RoleMachine {
                 && !handOver.isUnderWay()
                 && following.hasReached(status.term())
                 // The founder of a larger group must not acknowledge what only its own disk has.
-                && (raft.members().size() > 1 || isGroupOfOne)
+                && (raft.members().size() > 1 || settings.isGroupOfOne())
                 && watch.agreement().hasMajority();
     }
 
@@ -251,7 +257,8 @@ final class RoleMachine {
         LOG.info("Leading in term {}, with {} keys", status.term(), keyspace.size());
         watch.vitals().noteServing(status.term());
         keyspace.rules().setReplica(false);
-        leader = new Leader(status.term(), raft, leadCheck::confirm, keyspace, batchLimits, context.loop());
+        CommitLag lag = new CommitLag(settings::acknowledge, context.clock(), settings.electionTimeout(), batchLimits);
+        leader = new Leader(status.term(), raft, leadCheck, lag, keyspace, batchLimits, context.loop());
         context.clients().gate().follow(leader);
         sharedState.lead(leader);
     }

@@ -31,6 +31,7 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.Request;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,22 +90,30 @@ public final class LockCommands {
                         .flags(WRITE, DENYOOM, BLOCKING, FAST)
                         .oomExemption(LockCommands::isFromHolder)
                         .keys(Keys.at(KEY, RW, ACCESS, UPDATE))
-                        .handler(this::acquire),
+                        .handler(committed(this::acquire)),
                 Command.of("LOCK|RENEW key owner lease-ms")
                         .summary("Starts a new lease, if the lock is still the owner's.")
                         .flags(WRITE, FAST)
                         .keys(Keys.at(KEY, RW, UPDATE))
-                        .handler(this::renew),
+                        .handler(committed(this::renew)),
                 Command.of("LOCK|RELEASE key owner")
                         .summary("Frees a lock, if it is still the owner's.")
                         .flags(WRITE, FAST)
                         .keys(Keys.at(KEY, RW, DELETE))
-                        .handler(this::release),
+                        .handler(committed(this::release)),
                 Command.of("LOCK|INFO key")
                         .summary("Returns a lock's owner, its token, the milliseconds left and the number of waiters.")
                         .flags(READONLY, FAST)
                         .keys(Keys.at(KEY, RO, ACCESS))
-                        .handler(this::info));
+                        .handler(committed(this::info)));
+    }
+
+    /** What a client is told of a lock has to outlast a failover, whatever {@code consensus-acknowledge} says. */
+    private static Consumer<Call> committed(Consumer<Call> handler) {
+        return call -> {
+            call.client().requireCommit();
+            handler.accept(call);
+        };
     }
 
     private void acquire(Call call) {

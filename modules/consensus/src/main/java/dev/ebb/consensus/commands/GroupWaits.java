@@ -98,6 +98,7 @@ public final class GroupWaits implements Chore {
     }
 
     private void await(Call call, long followers, long timeoutMs, ObjLongConsumer<RespWriter> reply) {
+        call.client().requireCommit();
         Demand demand = new Demand(followers, indexToAwait(call), reply);
         long copies = demand.copiesIn(group.survey());
         if (copies >= followers || !call.maySuspend()) {

@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * leader had been elected by then. Ratis's own read index is no such proof, as it may answer from heartbeats that were
  * sent before the read.
  */
-public final class LeadCheck {
+public final class LeadCheck implements LeadProof {
     private static final byte[] NOTHING = {};
 
     private final Raft raft;
@@ -38,7 +38,7 @@ public final class LeadCheck {
                         .array()));
     }
 
-    /** Gives true if this node led in the term at the time of this call, and false if that could not be shown. */
+    @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
     public CompletableFuture<Boolean> confirm(long term) {
         if (isUnrivalled(term)) {
@@ -70,7 +70,7 @@ public final class LeadCheck {
         return verdict;
     }
 
-    /** Whether this node is the only member in the term. Nobody else can then be elected, so nobody need be asked. */
+    @Override
     public boolean isUnrivalled(long term) {
         return raft.members().size() == 1
                 && !raft.isChangingMembers()

@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +28,16 @@ import org.jspecify.annotations.Nullable;
  * The commit of a batch that is sealed after the command shows both. If there is nothing to seal, a check of the lead
  * shows the second, and one check serves all the replies that wait. Only when that fails is an empty batch sealed. This
  * is what makes reads and refusals linearizable.
+ *
+ * <p>A {@link #ticket} always stands for both. Under {@code consensus-acknowledge leader} most replies take none, as long
+ * as the {@link CommitLag} is within its limits.
  */
 public final class Leader implements ReplyGate.Rule {
     /** While so many are on their way, the next batch grows: that is the group commit. */
     private static final int MAX_ENTRIES_IN_FLIGHT = 2;
 
     /** The replies up to a ticket may leave once the entries up to a sequence have committed. */
-    private record Release(long ticket, long sequence) {}
+    private record Release(long ticket, long sequence, CommitLag.Point point) {}
 
     private final List<Release> releases = new ArrayList<>();
     private final ByteChain unsealed;
@@ -49,7 +51,8 @@ public final class Leader implements ReplyGate.Rule {
 
     private final long term;
     private final SharedLog log;
-    private final LongFunction<CompletableFuture<Boolean>> leadCheck;
+    private final LeadProof leadCheck;
+    private final CommitLag lag;
     private final EffectStream effects;
     private final Extensions extensions;
     private final BatchLimits limits;
@@ -76,21 +79,19 @@ public final class Leader implements ReplyGate.Rule {
 
     private @Nullable Throwable failure;
 
-    /**
-     * The keyspace must hold all that earlier terms have committed.
-     *
-     * @param leadCheck tells whether this node still leads in a term, as {@link LeadCheck#confirm} does
-     */
+    /** The keyspace must hold all that earlier terms have committed. */
     public Leader(
             long term,
             SharedLog log,
-            LongFunction<CompletableFuture<Boolean>> leadCheck,
+            LeadProof leadCheck,
+            CommitLag lag,
             Keyspace keyspace,
             BatchLimits limits,
             Executor loop) {
         this.term = term;
         this.log = log;
         this.leadCheck = leadCheck;
+        this.lag = lag;
         effects = keyspace.effects();
         extensions = keyspace.extensions();
         this.limits = limits;
@@ -109,6 +110,14 @@ public final class Leader implements ReplyGate.Rule {
     public long ticket() {
         highestTicketGiven = openTicket;
         return openTicket;
+    }
+
+    @Override
+    public long replyTicket() {
+        long offset = effects.offset();
+        boolean mayLeave =
+                lag.admitsEarlyReply(offset) || (lag.isSafe(offset) && isLogAtRest() && leadCheck.isUnrivalled(term));
+        return mayLeave && failure == null ? 0 : ticket();
     }
 
     @Override
@@ -144,16 +153,28 @@ public final class Leader implements ReplyGate.Rule {
         if (failure != null) {
             return;
         }
+        boolean isAwaited = highestTicketGiven == openTicket;
         if (isBatchWanted || !unsealed.isEmpty()) {
-            if (unsentEntries == 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
+            boolean isDue = isBatchWanted || isAwaited || !lag.keepsGathering(unsealed.size());
+            if (isDue && unsentEntries == 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
                 seal();
             }
-        } else if (highestTicketGiven == openTicket && !isChecking) {
+        } else if (!isChecking && (isAwaited || lag.wantsCheck())) {
             checkLead();
         }
         while (unsentEntries > 0 && inFlight.size() < MAX_ENTRIES_IN_FLIGHT) {
             sendNext();
         }
+    }
+
+    /** The nanoseconds until the batch that is gathering writes needs a turn. */
+    public long nanosUntilSeal() {
+        return lag.gatheringNanos(unsealed.size());
+    }
+
+    /** Whether clients may have been told of writes that have not committed. */
+    public boolean owesCommit() {
+        return lag.isOwed(effects.offset());
     }
 
     /** Where the keyspace stands, or null while it has changes that are in no batch. */
@@ -172,10 +193,7 @@ public final class Leader implements ReplyGate.Rule {
 
     /** Whether all that it has done has committed, and no reply waits. */
     public boolean isSettled() {
-        return committedSequence() == nextSequence - 1
-                && safeTicket >= highestTicketGiven
-                && !isBatchWanted
-                && unsealed.isEmpty();
+        return isLogAtRest() && safeTicket >= highestTicketGiven && unsealed.isEmpty();
     }
 
     /** Whether writes have to wait for the log. */
@@ -206,6 +224,10 @@ public final class Leader implements ReplyGate.Rule {
         return hasSentAll ? Optional.of(new OwnEntries(term, lastSequenceWithEffects, committed)) : Optional.empty();
     }
 
+    private boolean isLogAtRest() {
+        return committedSequence() == nextSequence - 1 && !isBatchWanted;
+    }
+
     private long unsealedBytes() {
         return unsealed.size() + stateChanges.unsealedBytes();
     }
@@ -217,16 +239,16 @@ public final class Leader implements ReplyGate.Rule {
     @SuppressWarnings("FutureReturnValueIgnored") // A check that fails gives false.
     private void checkLead() {
         isChecking = true;
-        Release release = new Release(openTicket++, nextSequence - 1);
+        Release release = new Release(openTicket++, nextSequence - 1, lag.beginCheck(effects.offset()));
         leadCheck
-                .apply(term)
+                .confirm(term)
                 .thenAcceptAsync(
                         stillLeads -> {
                             isChecking = false;
                             if (stillLeads) {
                                 releases.add(release);
                                 release();
-                            } else if (safeTicket < release.ticket) {
+                            } else if (safeTicket < Math.min(release.ticket, highestTicketGiven)) {
                                 isBatchWanted = true;
                             }
                         },
@@ -237,8 +259,9 @@ public final class Leader implements ReplyGate.Rule {
     private void release() {
         releases.removeIf(release -> {
             boolean isDue = release.sequence <= committedSequence();
-            if (isDue) {
-                safeTicket = Math.max(safeTicket, release.ticket);
+            if (isDue && release.ticket > safeTicket) {
+                safeTicket = release.ticket;
+                lag.noteSafe(release.point);
             }
             return isDue;
         });
@@ -254,7 +277,7 @@ public final class Leader implements ReplyGate.Rule {
         if (batchBytes > 0) {
             lastSequenceWithEffects = nextSequence - 1;
         }
-        releases.add(new Release(openTicket++, nextSequence - 1));
+        releases.add(new Release(openTicket++, nextSequence - 1, lag.beginBatch(effects.offset())));
         sealedBytes += batchBytes + unsentEntries * LogEntry.HEADER_BYTES;
         isBatchWanted = false;
         sealedOffset = effects.offset();

@@ -24,6 +24,7 @@ public final class ConsensusSettings {
     private final Directive<List<PeerAddress>> peers;
     private final Directive<Map<String, String>> routes;
     private final Directive<Integer> electionMs;
+    private final Directive<Acknowledge> acknowledge;
     private final Directive<Long> compactBytes;
     private final Directive<Boolean> allowsPlaintext;
     private final Directive<Optional<Path>> authorityFile;
@@ -58,6 +59,10 @@ public final class ConsensusSettings {
                         60_000,
                         "Milliseconds of silence from the leader after which, at the soonest, another is elected.")
                 .fixedAtStart();
+        acknowledge = directives.choice(
+                "consensus-acknowledge",
+                Acknowledge.MAJORITY,
+                "Who must have a write before its reply leaves. With leader, a failover can lose the last writes.");
         compactBytes = directives.size(
                 "consensus-compact-size",
                 64 << 20,
@@ -92,6 +97,10 @@ public final class ConsensusSettings {
 
     public Duration electionTimeout() {
         return Duration.ofMillis(electionMs.get());
+    }
+
+    public Acknowledge acknowledge() {
+        return acknowledge.get();
     }
 
     public long compactBytes() {

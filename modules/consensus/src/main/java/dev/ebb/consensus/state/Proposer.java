@@ -37,6 +37,7 @@ final class Proposer {
             local.accept(call);
         } else if (route instanceof ProposalRoute.Here here) {
             Submission submission = shared.apply(call);
+            call.client().requireCommit();
             Ruling ruling = here.leader().decide(submission.proposal);
             submission.sequel.accept(ruling);
             ruling.writeTo(call.reply());

@@ -10,9 +10,11 @@ import dev.ebb.commands.TestNode;
 import dev.ebb.consensus.log.GroupState;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
+import dev.ebb.consensus.setup.Acknowledge;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -33,8 +35,15 @@ class RolesTest {
 
     private final List<CompletableFuture<Boolean>> checks = new ArrayList<>();
     private final MemoryLog log = new MemoryLog();
+    private final BatchLimits limits = BatchLimits.of(new Directives());
     private final Leader leader = new Leader(
-            1, log, this::checkLead, leading.engine.keyspace(), BatchLimits.of(new Directives()), Runnable::run);
+            1,
+            log,
+            this::checkLead,
+            new CommitLag(() -> Acknowledge.MAJORITY, leading.engine.keyspace().clock(), Duration.ofSeconds(1), limits),
+            leading.engine.keyspace(),
+            limits,
+            Runnable::run);
     private final Follower follower = followerOn(following);
 
     @Test

@@ -1,6 +1,7 @@
 package dev.ebb.consensus.simulation;
 
 import dev.ebb.consensus.Member;
+import dev.ebb.consensus.setup.Acknowledge;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.Timeline;
 import java.util.HashMap;
@@ -19,11 +20,13 @@ final class Announcements {
     private final Map<String, Publication> acknowledged = new HashMap<>();
     private final Map<GroupMachine, Subscriber> subscribers = new HashMap<>();
     private final SimulatedGroup group;
+    private final Acknowledge acknowledge;
     private final Timeline time;
 
     private int count;
 
-    Announcements(SimulatedGroup group) {
+    Announcements(SimulatedGroup group, Acknowledge acknowledge) {
+        this.acknowledge = acknowledge;
         this.group = group;
         time = group.time();
     }
@@ -32,7 +35,8 @@ final class Announcements {
     void publish(Caller caller, Member leader) {
         String message = Integer.toString(count++);
         caller.post(List.of("PUBLISH", CHANNEL, message), reply -> {
-            if (reply instanceof Reply.Int) {
+            // A message that is acknowledged early may commit after a process has started.
+            if (reply instanceof Reply.Int && acknowledge == Acknowledge.MAJORITY) {
                 acknowledged.put(message, new Publication(leader.view().term(), time.nanos()));
             }
         });

@@ -91,6 +91,10 @@ public final class Caller extends Socket {
         }
     }
 
+    long serversTerm() {
+        return server.member().view().term();
+    }
+
     int awaitedReplies() {
         return awaited.size();
     }

@@ -48,9 +48,10 @@ final class GroupFaults {
                 seen(GroupSighting.STUCK_THREAD, machine -> machine.stick(spell())),
                 seen(GroupSighting.STALLED_DISK, machine -> machine.stallDisk(spell())),
                 seen(GroupSighting.PARTITION, machine -> group.isolate(machine, spell())),
-                seen(GroupSighting.PARTITION, this::split),
-                seen(GroupSighting.ONE_WAY_PARTITION, machine -> cutOneWay(machine, List.of(Traffic.values()))),
-                seen(GroupSighting.LINKS_CUT_ALONE, machine -> cutOneWay(machine, List.of(Traffic.LINKS))),
+                amongOthers(seen(GroupSighting.PARTITION, this::split)),
+                amongOthers(seen(
+                        GroupSighting.ONE_WAY_PARTITION, machine -> cutOneWay(machine, List.of(Traffic.values())))),
+                amongOthers(seen(GroupSighting.LINKS_CUT_ALONE, machine -> cutOneWay(machine, List.of(Traffic.LINKS)))),
                 seen(
                         GroupSighting.LOSSY_NETWORK,
                         machine -> network.degrade(time.oneOf(1, 20, 150) * MS, time.oneOf(0, 4, 20))),
@@ -120,6 +121,10 @@ final class GroupFaults {
 
     private Consumer<GroupMachine> seen(GroupSighting sighting, Consumer<GroupMachine> fault) {
         return fault.andThen(machine -> group.sight(sighting));
+    }
+
+    private Consumer<GroupMachine> amongOthers(Consumer<GroupMachine> fault) {
+        return group.machines().size() > 1 ? fault : machine -> {};
     }
 
     /** A group survives the loss of a minority of its logs. The join that follows is often interrupted. */

@@ -4,6 +4,7 @@ import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static dev.ebb.server.simulation.Timeline.MS;
 
 import dev.ebb.consensus.Member;
+import dev.ebb.consensus.setup.Acknowledge;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.simulation.SimulatedNetwork.Traffic;
 import dev.ebb.resp.Reply;
@@ -26,6 +27,7 @@ final class GroupLoad {
     private static final int MAX_AWAITED_REPLIES = 4;
 
     private final SimulatedGroup group;
+    private final Acknowledge acknowledge;
     private final Timeline time;
     private final Registers registers;
     private final Journal journal;
@@ -35,13 +37,14 @@ final class GroupLoad {
     private final LockContenders contenders;
     private boolean isStopped;
 
-    GroupLoad(SimulatedGroup group) {
+    GroupLoad(SimulatedGroup group, Acknowledge acknowledge) {
+        this.acknowledge = acknowledge;
         this.group = group;
         time = group.time();
         registers = new Registers(time);
-        journal = new Journal(group);
+        journal = new Journal(group, acknowledge);
         state = new StateLoad(group);
-        announcements = new Announcements(group);
+        announcements = new Announcements(group, acknowledge);
         contenders = new LockContenders(time, CHECKED_DATABASE, () -> group.sight(GroupSighting.LOCK_HANDED_OVER));
     }
 
@@ -96,7 +99,9 @@ final class GroupLoad {
         Reply text = caller.call("GET " + Journal.KEY);
         Referee.check(!(text instanceof Reply.Failure), () -> "liveness: " + leader + " answers " + text);
         journal.check(text instanceof Reply.Nil ? "" : text.text());
-        registers.check();
+        if (acknowledge == Acknowledge.MAJORITY) {
+            registers.check();
+        }
     }
 
     void checkState(GroupMachine leader) {

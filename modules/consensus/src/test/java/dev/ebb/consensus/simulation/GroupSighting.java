@@ -2,6 +2,7 @@ package dev.ebb.consensus.simulation;
 
 /** What a range of seeds must have come across for its passing to mean something. */
 enum GroupSighting {
+    GROUP_OF_ONE,
     GROUP_OF_FIVE,
     OLDER_RELEASE_LED,
     EXTENSION_HELD,
@@ -42,6 +43,7 @@ enum GroupSighting {
     HELD_COMMAND_DISMISSED,
     UNANSWERED_WRITE_COMMITTED,
     UNANSWERED_WRITE_DROPPED,
+    EARLY_ACKNOWLEDGED_WRITE_LOST,
     MESSAGE_DELIVERED_BY_FOLLOWER,
     SAME_PLACE_COMPARED,
     DISASTER,

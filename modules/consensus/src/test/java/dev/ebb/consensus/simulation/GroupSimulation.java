@@ -5,6 +5,7 @@ import static dev.ebb.server.simulation.Timeline.MS;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.consensus.roles.Cut;
+import dev.ebb.consensus.setup.Acknowledge;
 import dev.ebb.server.simulation.Orders;
 import dev.ebb.server.simulation.SeedRunner;
 import dev.ebb.server.simulation.Timeline;
@@ -26,11 +27,13 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
     private final Timeline time;
     private final SimulatedGroup group;
     private final boolean isCache;
+    private final Acknowledge acknowledge;
 
     GroupSimulation(long seed, @Nullable Consumer<String> trace) {
         time = new Timeline(seed, trace);
-        group = new SimulatedGroup(time, time.oneIn(6) ? 5 : 3);
+        group = new SimulatedGroup(time, time.oneOf(1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 5, 5));
         isCache = time.oneIn(5);
+        acknowledge = time.oneIn(4) ? Acknowledge.LEADER : Acknowledge.MAJORITY;
     }
 
     @Override
@@ -43,7 +46,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
         try (group) {
             GroupFaults faults = new GroupFaults(group);
             form();
-            GroupLoad load = new GroupLoad(group);
+            GroupLoad load = new GroupLoad(group, acknowledge);
             load.begin(isCache);
             faults.begin();
             time.runFor(STORM_NANOS);
@@ -62,7 +65,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
             load.stop();
             // A group can look whole while a pre-vote that was granted in the storm is still on its way.
             time.runFor(TIMEOUT);
-            if (time.oneIn(15)) {
+            if (!isAlone() && time.oneIn(15)) {
                 disableLeader(faults);
             }
             load.check(awaitQuiet());
@@ -72,7 +75,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
                     .forEach(process -> process.witness()
                             .compare(requireNonNull(process.member().cut())));
             group.onDown(machine -> {});
-            if (time.oneIn(20)) {
+            if (!isAlone() && time.oneIn(20)) {
                 loseMajorityOfLogs();
             }
             group.processes().forEach(MemberProcess::end);
@@ -83,7 +86,8 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
     /** In some seeds the storm begins while the group is still forming. */
     private void form() {
         group.sightIf(group.machines().size() == 5, GroupSighting.GROUP_OF_FIVE);
-        boolean isBeingUpgraded = time.oneIn(6);
+        group.sightIf(isAlone(), GroupSighting.GROUP_OF_ONE);
+        boolean isBeingUpgraded = !isAlone() && time.oneIn(6);
         for (GroupMachine machine : group.machines()) {
             machine.setOlderRelease(isBeingUpgraded && time.oneIn(2));
             machine.configure(String.join(
@@ -93,6 +97,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
                     "--busy-reply-threshold " + 2 * TIMEOUT / MS,
                     "--rdbcompression " + time.oneOf("yes", "no"),
                     "--expire-strategy " + time.oneOf("periodic", "timer", "lazy"),
+                    "--consensus-acknowledge " + acknowledge,
                     Orders.RULES,
                     "--latency-tracking no"));
             if (isCache) {
@@ -104,6 +109,10 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
         if (!time.oneIn(6)) {
             group.awaitWhole();
         }
+    }
+
+    private boolean isAlone() {
+        return group.machines().size() == 1;
     }
 
     /** With every other member fit, one of them has to serve long before the leader recovers. */

@@ -265,7 +265,7 @@ public final class Connection implements Peer {
 
     private void send(ReplyGate.Rule gate) {
         clients.bytesOut.add(outbox.unpostedBytes());
-        outbox.post(session.takeShowsData() ? gate.ticket() : 0, gate.safeTicket());
+        outbox.post(takeTicket(gate), gate.safeTicket());
         if (outbox.send()) {
             flushLater();
             clients.hurry();
@@ -276,6 +276,13 @@ public final class Connection implements Peer {
             closeAfterReplies();
         }
         checkOutputLimit();
+    }
+
+    private long takeTicket(ReplyGate.Rule gate) {
+        if (!session.takeShowsData()) {
+            return 0;
+        }
+        return session.takeRequiresCommit() ? gate.ticket() : gate.replyTicket();
     }
 
     /** Whether it has neither been dropped nor closed. */

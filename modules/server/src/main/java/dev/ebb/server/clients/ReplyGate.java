@@ -4,8 +4,13 @@ package dev.ebb.server.clients;
 public final class ReplyGate {
     /** Decides what safe means. Its tickets never decrease. */
     public interface Rule {
-        /** For a reply that has just been made. */
+        /** For all that has been done so far. */
         long ticket();
+
+        /** For an ordinary reply that has just been made. A rule that lets it leave before it is safe gives 0. */
+        default long replyTicket() {
+            return ticket();
+        }
 
         /** The highest that may pass. */
         long safeTicket();

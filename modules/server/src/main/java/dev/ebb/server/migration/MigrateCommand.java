@@ -62,6 +62,7 @@ public final class MigrateCommand {
         } else {
             // Repeating the request itself would send the keys again.
             call.noEffect();
+            call.client().requireCommit();
             new Migration(call, options, payloads).run(keys, database, timeoutMs, idle);
         }
         changesWhenSafe = call.keyspace().changes();
