@@ -7,6 +7,8 @@ import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.Request;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Which clients wait for which keys, and which of those keys have changed. {@link Wakeups} serves them. */
@@ -76,9 +79,18 @@ public final class BlockedKeys implements ChangeListener {
 
     /** For a server that becomes a replica, whose clients must not take what its primary pushes. */
     public void failAll(String error) {
-        Stream.concat(waiters.values().stream().flatMap(Set::stream), lockQueues.all())
-                .toList()
-                .forEach(waiter -> waiter.suspension.resume(reply -> reply.error(error)));
+        allWaiters().forEach(waiter -> waiter.suspension.resume(reply -> reply.error(error)));
+    }
+
+    /** For a shard that has released slots. Whoever waits for a key of theirs gets the error for its slot. */
+    public void redirect(SlotSet released, IntFunction<String> errorForSlot) {
+        for (Waiter waiter : allWaiters()) {
+            // A shard admits only requests whose keys are in one slot.
+            int slot = HashSlots.of(waiter.keys.get(0).name);
+            if (released.contains(slot)) {
+                waiter.suspension.resume(reply -> reply.error(errorForSlot.apply(slot)));
+            }
+        }
     }
 
     /** How many clients wait for the lock of this name. */
@@ -171,6 +183,12 @@ public final class BlockedKeys implements ChangeListener {
     /** False if the key is gone and nobody wants to hear of that. */
     boolean mayServeAny(AwaitedKey key) {
         return endingWithKey > 0 || key.database.holds(key.name);
+    }
+
+    /** A copy, in which a client comes once for each of its keys. */
+    private List<Waiter> allWaiters() {
+        return Stream.concat(waiters.values().stream().flatMap(Set::stream), lockQueues.all())
+                .toList();
     }
 
     private boolean isAwaited(AwaitedKey key) {

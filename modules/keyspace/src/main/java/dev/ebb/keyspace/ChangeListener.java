@@ -1,6 +1,7 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.slots.SlotSet;
 
 /** Hears of every change. It may ask {@link Database#holds}, but must not look keys up or change them. */
 public interface ChangeListener {
@@ -12,6 +13,9 @@ public interface ChangeListener {
 
     /** The database is about to be emptied. */
     default void flushing(Database database) {}
+
+    /** These slots now belong to another shard, so their keys can change without a word to this node. */
+    default void released(SlotSet slots) {}
 
     /** The two databases have exchanged their keys. */
     default void swapped(Database one, Database other) {}

@@ -1,6 +1,7 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.slots.SlotSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,6 +70,13 @@ final class Changes implements ChangeListener {
     public void flushing(Database database) {
         for (ChangeListener listener : all) {
             listener.flushing(database);
+        }
+    }
+
+    @Override
+    public void released(SlotSet slots) {
+        for (ChangeListener listener : all) {
+            listener.released(slots);
         }
     }
 

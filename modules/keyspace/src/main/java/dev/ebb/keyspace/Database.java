@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.memory.Account;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.Extension;
 import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.SlotCensus;
 import dev.ebb.keyspace.store.Table;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -26,9 +28,6 @@ public final class Database {
 
     private static final Slice EMPTY = new Slice();
 
-    /** How many hidden keys RANDOMKEY draws before it gives up, since a replica may hold no others. */
-    private static final int RANDOM_TRIES = 100;
-
     private final int index;
     private final Scopes scopes;
     private final LazyExpiry expiry;
@@ -40,6 +39,7 @@ public final class Database {
     private final ChangeGuard snapshot;
     private final KeyUsage usage;
     private final Extensions extensions;
+    private final SlotAccess slots;
     private final int packedStringBytes;
     private Table table;
 
@@ -56,6 +56,7 @@ public final class Database {
             ChangeGuard snapshot,
             KeyUsage usage,
             Extensions extensions,
+            SlotAccess slots,
             Packing packing) {
         this.index = index;
         this.table = table;
@@ -69,6 +70,7 @@ public final class Database {
         this.snapshot = snapshot;
         this.usage = usage;
         this.extensions = extensions;
+        this.slots = slots;
         packedStringBytes = packing.stringBytes;
     }
 
@@ -79,6 +81,11 @@ public final class Database {
     /** Counts expired keys that are still stored. */
     public long size() {
         return table.size();
+    }
+
+    /** The size that clients are told: it leaves out the keys that a shard {@linkplain SlotAccess hides}. */
+    public long visibleSize() {
+        return size() - table.countIn(slots.hidden(), SlotCensus::keys);
     }
 
     /** For expiry, eviction, compaction and snapshots. Commands have no use for it. */
@@ -225,7 +232,7 @@ public final class Database {
     }
 
     /**
-     * Visits about so many keys, each in a scope of its own, and applies expiry to them.
+     * Visits about so many keys, each in a scope of its own, and applies expiry to them. It skips those that a shard hides.
      *
      * @return the cursor to go on from, 0 at the end
      */
@@ -242,7 +249,8 @@ public final class Database {
         long[] found = refs.toLongArray();
         table.account().memory().touch(found, found.length);
         for (long ref : found) {
-            if (!wanted.test(record.bind(ref).key())) {
+            Slice key = record.bind(ref).key();
+            if (!wanted.test(key) || slots.isHidden(key)) {
                 continue;
             }
             try (Scope scope = scopes.open(false)) {
@@ -256,16 +264,7 @@ public final class Database {
     }
 
     public @Nullable Value randomValue() {
-        int hidden = 0;
-        while (size() > 0 && hidden < RANDOM_TRIES) {
-            long ref = table.randomRef();
-            long sizeBefore = size();
-            if (reaper.expireIfDue(this, ref)) {
-                return open(ref).value();
-            }
-            hidden += size() == sizeBefore ? 1 : 0;
-        }
-        return null;
+        return RandomKeys.draw(this, reaper, slots);
     }
 
     /** Whether a change to the key should wait for a snapshot to save its big value. The snapshot then saves it next. */

@@ -17,8 +17,10 @@ import dev.ebb.keyspace.index.DistinctNames;
 import dev.ebb.keyspace.memory.Memory;
 import dev.ebb.keyspace.rules.KeyRuleList;
 import dev.ebb.keyspace.slots.SlotAccess;
+import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.store.DeadlineFloor;
 import dev.ebb.keyspace.store.KeyRecord;
+import dev.ebb.keyspace.store.SlotCensus;
 import dev.ebb.keyspace.store.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -122,6 +124,11 @@ public final class Keyspace implements AutoCloseable {
 
     public long size() {
         return databases.stream().mapToLong(Database::size).sum();
+    }
+
+    /** See {@link Database#visibleSize}. */
+    public long visibleSize() {
+        return databases.stream().mapToLong(Database::visibleSize).sum();
     }
 
     /** Whether it holds neither keys nor functions. */
@@ -334,6 +341,11 @@ public final class Keyspace implements AutoCloseable {
         database(0).table().countBySlot();
     }
 
+    /** Tells the listeners that these slots now belong to another shard. */
+    public void announceRelease(SlotSet released) {
+        changes.released(released);
+    }
+
     public SlotAccess slots() {
         return slots;
     }
@@ -393,18 +405,21 @@ public final class Keyspace implements AutoCloseable {
                 snapshot,
                 usage,
                 extensions,
+                slots,
                 values.packing);
     }
 
     private void reportDatabases(Report report) {
         for (Database database : databases) {
-            if (database.size() > 0) {
-                DeadlineHeap deadlines = database.table().deadlines();
+            if (database.visibleSize() > 0) {
+                Table table = database.table();
+                long expires = table.deadlines().size() - table.countIn(slots.hidden(), SlotCensus::withDeadline);
+                long subexpiry =
+                        table.fieldDeadlines().size() - table.countIn(slots.hidden(), SlotCensus::withFieldDeadlines);
                 report.field(
                         "db" + database.index(),
-                        "keys=" + database.size() + ",expires=" + deadlines.size() + ",avg_ttl="
-                                + averageTtlMs(deadlines) + ",subexpiry="
-                                + database.table().fieldDeadlines().size());
+                        "keys=" + database.visibleSize() + ",expires=" + expires + ",avg_ttl="
+                                + averageTtlMs(table.deadlines()) + ",subexpiry=" + subexpiry);
             }
         }
     }
@@ -414,6 +429,8 @@ public final class Keyspace implements AutoCloseable {
         int samples = Math.min(TTL_SAMPLES, deadlines.size());
         return (long) IntStream.range(0, samples)
                 .map(sample -> (int) ((2L * sample + 1) * deadlines.size() / (2L * samples)))
+                .filter(place ->
+                        !slots.isHidden(record.bind(deadlines.refAt(place)).key()))
                 .mapToDouble(place -> record.bind(deadlines.refAt(place)).deadlineMs() - clock.nowMs())
                 .filter(ttl -> ttl > 0)
                 .average()

@@ -19,8 +19,8 @@ import dev.ebb.sharding.links.ShardLinks;
 import dev.ebb.sharding.links.Subject;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.ShardMap;
-import dev.ebb.sharding.parts.PartCommand;
 import dev.ebb.sharding.messages.MessageBus;
+import dev.ebb.sharding.parts.PartCommand;
 import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.routing.SlotRouter;
 import dev.ebb.sharding.state.ShardRecord;
@@ -69,6 +69,7 @@ public final class ShardMember implements Durability {
         member.state().add(context.state());
         router = new SlotRouter(context);
         engine.admission().routeWith(router);
+        releaseListeners.add(released -> engine.letGoOf(released, router::errorForReleased));
         protocol = new ClusterProtocol(context);
         bus = new MessageBus(context);
         replayer = engine.newReplayer();

@@ -77,7 +77,7 @@ public final class MemoryCommands {
         Map<String, Long> sizes = new LinkedHashMap<>();
         sizes.put("peak.allocated", memory.peakBytes());
         sizes.put("total.allocated", used);
-        sizes.put("keys.count", keys);
+        sizes.put("keys.count", call.keyspace().visibleSize());
         sizes.put("keys.bytes-per-key", keys == 0 ? 0 : used / keys);
         sizes.put("allocator.allocated", used + memory.doomedBytes());
         sizes.put("allocator.active", memory.reservedBytes());

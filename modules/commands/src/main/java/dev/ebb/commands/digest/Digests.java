@@ -16,6 +16,8 @@ import dev.ebb.keyspace.streams.StreamId;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.keyspace.zsets.SortedSetValue;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 
 /**
  * Sums up what is stored, however it is laid out. Whether a key, field or member has a deadline counts, but not when that is. Expiry is
@@ -31,12 +33,21 @@ public final class Digests {
     private Digests() {}
 
     public static Digest ofAll(Keyspace keyspace) {
+        return of(keyspace, Database::size, key -> true);
+    }
+
+    /** Leaves out the keys that a shard hides. */
+    public static Digest ofVisible(Keyspace keyspace) {
+        return of(keyspace, Database::visibleSize, key -> !keyspace.slots().isHidden(key));
+    }
+
+    private static Digest of(Keyspace keyspace, ToLongFunction<Database> size, Predicate<Slice> counts) {
         Digest all = new Digest();
         Entry entry = keyspace.newEntry();
         for (Database database : keyspace.databases()) {
-            if (database.size() > 0) {
+            if (size.applyAsLong(database) > 0) {
                 all.append(database.index());
-                includeKeys(all, database.table(), entry);
+                includeKeys(all, database.table(), entry, counts);
             }
         }
         return all;
@@ -52,12 +63,14 @@ public final class Digests {
                 : new Digest();
     }
 
-    private static void includeKeys(Digest all, Table table, Entry entry) {
+    private static void includeKeys(Digest all, Table table, Entry entry, Predicate<Slice> counts) {
         long cursor = 0;
         do {
             cursor = table.scan(cursor, KEYS_PER_STEP, ref -> {
                 Value value = entry.bind(table, ref).value();
-                all.include(appendValue(all.newPart().append(value.key()), value));
+                if (counts.test(value.key())) {
+                    all.include(appendValue(all.newPart().append(value.key()), value));
+                }
             });
         } while (cursor != 0);
     }

@@ -29,7 +29,7 @@ public final class DatabaseCommands {
                 Command.of("DBSIZE")
                         .summary("Counts the keys that are stored, expired or not.")
                         .flags(READONLY, FAST)
-                        .handler(call -> call.reply().integer(call.database().size())),
+                        .handler(call -> call.reply().integer(call.database().visibleSize())),
                 Command.of("FLUSHDB [ASYNC | SYNC]")
                         .summary("Deletes every key of this database.")
                         .flags(WRITE, DANGEROUS)

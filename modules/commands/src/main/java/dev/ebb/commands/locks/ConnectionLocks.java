@@ -20,6 +20,7 @@ import dev.ebb.commands.Verdict;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
+import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.Request;
 import java.util.HashMap;
@@ -38,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * or memory is short.
  *
  * <p>The ties are this server's alone. It drops them when it becomes a replica, because the holder may then go on with
- * another primary, and they end with the process. The lease still ends such a lock.
+ * another primary, and they end with the process. A shard drops the ties of the slots that it releases.
+ * The lease still ends such a lock.
  */
 public final class ConnectionLocks implements Chore {
     private static final long RETRY_NANOS = 10 * Clock.NANOS_PER_MILLI;
@@ -49,12 +51,15 @@ public final class ConnectionLocks implements Chore {
     private static final Slice LOCK = Slice.of("LOCK");
     private static final Slice RELEASE = Slice.of("RELEASE");
 
-    private record Tie(long token, Slice key, Holder holder) {}
+    /** The token alone would not do: a lock that has come from another shard may have one that this shard has given too. */
+    private record Grant(long token, Slice key) {}
+
+    private record Tie(Grant grant, Holder holder) {}
 
     /** One connection's ties, in the order in which they are to be checked. */
     private final class Holder implements SessionState {
         final Session client;
-        final Set<Long> tokens = new LinkedHashSet<>();
+        final Set<Grant> grants = new LinkedHashSet<>();
 
         Holder(Session client) {
             this.client = client;
@@ -62,7 +67,7 @@ public final class ConnectionLocks implements Chore {
 
         @Override
         public void release() {
-            if (!tokens.isEmpty()) {
+            if (!grants.isEmpty()) {
                 departed.add(this);
                 client.peer().requestTurn();
             }
@@ -71,11 +76,11 @@ public final class ConnectionLocks implements Chore {
         /** A holder has nothing to say while it works, and closing it as idle would take its lock within the lease. */
         @Override
         public boolean excusesSilence() {
-            return tokens.stream().anyMatch(token -> isWithinLease(requireNonNull(ties.get(token))));
+            return grants.stream().anyMatch(grant -> isWithinLease(requireNonNull(ties.get(grant))));
         }
     }
 
-    private final Map<Long, Tie> ties = new HashMap<>();
+    private final Map<Grant, Tie> ties = new HashMap<>();
 
     /** The connections that have gone, and still have ties. */
     private final Set<Holder> departed = new LinkedHashSet<>();
@@ -116,46 +121,60 @@ public final class ConnectionLocks implements Chore {
         }
         Session client = call.client();
         Holder holder = client.state(Holder.class);
-        Tie earlier = ties.get(token);
+        Grant grant = new Grant(token, key);
+        Tie earlier = ties.get(grant);
         if (earlier != null && earlier.holder.equals(holder)) {
             return;
         }
-        forget(token);
+        forget(grant);
         if (endsWithConnection) {
             tie(holder == null ? client.attach(new Holder(client)) : holder, key, token);
         }
     }
 
     /** Whether the grant's connection has gone, so that a new lease for it would not be kept. */
-    boolean isAboutToRelease(long token) {
-        Tie tie = ties.get(token);
+    boolean isAboutToRelease(Slice key, long token) {
+        Tie tie = ties.get(new Grant(token, key));
         return tie != null && departed.contains(tie.holder);
     }
 
-    void forget(long token) {
-        Tie tie = ties.remove(token);
+    void forget(Slice key, long token) {
+        forget(new Grant(token, key));
+    }
+
+    /** For a shard that has released slots. Their locks have gone to another shard, and last until their leases end. */
+    public void forgetAllIn(SlotSet released) {
+        ties.keySet().stream()
+                .filter(grant -> released.containsKey(grant.key))
+                .toList()
+                .forEach(this::forget);
+    }
+
+    private void forget(Grant grant) {
+        Tie tie = ties.remove(grant);
         if (tie != null) {
-            tie.holder.client.refund(tie.key);
-            tie.holder.tokens.remove(token);
-            if (tie.holder.tokens.isEmpty()) {
+            tie.holder.client.refund(tie.grant.key);
+            tie.holder.grants.remove(grant);
+            if (tie.holder.grants.isEmpty()) {
                 departed.remove(tie.holder);
             }
         }
     }
 
     private void tie(Holder holder, Slice key, long token) {
-        for (int i = 0; i < CHECKS_PER_TIE && !holder.tokens.isEmpty(); i++) {
+        for (int i = 0; i < CHECKS_PER_TIE && !holder.grants.isEmpty(); i++) {
             Tie oldest = firstTieOf(holder);
             if (find(oldest) == null) {
-                forget(oldest.token);
+                forget(oldest.grant);
             } else {
-                holder.tokens.remove(oldest.token);
-                holder.tokens.add(oldest.token);
+                holder.grants.remove(oldest.grant);
+                holder.grants.add(oldest.grant);
             }
         }
         holder.client.charge(key);
-        ties.put(token, new Tie(token, key.copy(), holder));
-        holder.tokens.add(token);
+        Grant grant = new Grant(token, key.copy());
+        ties.put(grant, new Tie(grant, holder));
+        holder.grants.add(grant);
     }
 
     private long releaseSome() {
@@ -171,7 +190,7 @@ public final class ConnectionLocks implements Chore {
             if (!tryToRelease(tie)) {
                 return RETRY_NANOS;
             }
-            forget(tie.token);
+            forget(tie.grant);
         } while (!departed.isEmpty() && !budget.isSpent());
         return departed.isEmpty() ? IDLE : AT_ONCE;
     }
@@ -184,7 +203,7 @@ public final class ConnectionLocks implements Chore {
         }
         try {
             Slice owner = ((StringValue) entry.value()).bytes().copy();
-            Request request = Request.of(List.of(LOCK, RELEASE, tie.key, owner));
+            Request request = Request.of(List.of(LOCK, RELEASE, tie.grant.key, owner));
             Command release = requireNonNull(table.findInStream(request));
             Session session = releaser();
             session.select(database);
@@ -204,7 +223,8 @@ public final class ConnectionLocks implements Chore {
     /** Returns the database that stores the grant, which SWAPDB may have changed, and binds the entry to its key. */
     private @Nullable Database find(Tie tie) {
         for (Database database : keyspace.databases()) {
-            if (database.table().find(tie.key, entry.record()) && entry.record().lockToken() == tie.token) {
+            if (database.table().find(tie.grant.key, entry.record())
+                    && entry.record().lockToken() == tie.grant.token) {
                 entry.bind(database.table(), entry.record().ref());
                 return database;
             }
@@ -213,7 +233,7 @@ public final class ConnectionLocks implements Chore {
     }
 
     private Tie firstTieOf(Holder holder) {
-        return requireNonNull(ties.get(holder.tokens.iterator().next()));
+        return requireNonNull(ties.get(holder.grants.iterator().next()));
     }
 
     /** It is made on first use, since a session needs a database, and that needs the configuration. */

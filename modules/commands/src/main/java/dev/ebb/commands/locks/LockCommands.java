@@ -174,7 +174,7 @@ public final class LockCommands {
     private void renew(Call call) {
         long leaseEndMs = leaseEndMs(call);
         StringValue lock = ownLock(call);
-        if (lock == null || connectionLocks.isAboutToRelease(lock.lockToken())) {
+        if (lock == null || connectionLocks.isAboutToRelease(call.word(KEY), lock.lockToken())) {
             call.reply().flag(false);
             return;
         }
@@ -187,7 +187,7 @@ public final class LockCommands {
         if (lock != null) {
             long token = lock.lockToken();
             call.delete(lock);
-            connectionLocks.forget(token);
+            connectionLocks.forget(call.word(KEY), token);
         }
         call.reply().flag(lock != null);
     }

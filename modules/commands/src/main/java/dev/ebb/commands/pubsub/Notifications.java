@@ -53,7 +53,7 @@ public final class Notifications implements ChangeListener {
 
     private void publish(Notice notice, Database database, Slice key, String eventName) {
         Set<Notice> notices = wanted.get();
-        if (!notices.contains(notice)) {
+        if (!notices.contains(notice) || keyspace.slots().isHidden(key)) {
             return;
         }
         Slice event = Slice.of(eventName);

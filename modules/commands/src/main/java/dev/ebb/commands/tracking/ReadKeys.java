@@ -1,8 +1,10 @@
 package dev.ebb.commands.tracking;
 
 import dev.ebb.base.bytes.Slice;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongPredicate;
@@ -44,6 +46,10 @@ final class ReadKeys {
         long[] readers = Objects.requireNonNullElse(readersByKey.remove(key), NOBODY);
         readerCount -= readers.length;
         return readers;
+    }
+
+    List<Slice> copyOfKeys() {
+        return new ArrayList<>(readersByKey.keySet());
     }
 
     Slice oldest() {

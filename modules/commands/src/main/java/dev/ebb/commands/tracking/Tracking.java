@@ -18,6 +18,10 @@ import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
+import dev.ebb.keyspace.slots.SlotSet;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,12 +36,18 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
     /** After the limit has been lowered, the table shrinks by this many keys at a time. */
     private static final int KEYS_PER_SLICE = 1000;
 
+    /** @param unchecked the keys that had been read when the slots were released, in any slot */
+    private record Release(SlotSet slots, Iterator<Slice> unchecked) {}
+
     private final Executor executor;
     private final BiPredicate<Session, Slice> mayRead;
     private final Map<Long, Tracker> trackers = new LinkedHashMap<>();
     private final ReadKeys readKeys = new ReadKeys(trackers::containsKey);
     private final Broadcasts broadcasts;
     private final Directive<Integer> maxKeys;
+
+    private final Deque<Release> releases = new ArrayDeque<>();
+
     private boolean flushed;
 
     /** @param mayRead whether a client's user may read a key, and so be told its name */
@@ -91,7 +101,9 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
     public void changed(Database database, Slice key, KeyEvent event) {
         Session author = event.isByServer() ? null : executor.pushes().caller();
         invalidate(key, author);
-        broadcasts.changed(key, author);
+        if (!executor.keyspace().slots().isHidden(key)) {
+            broadcasts.changed(key, author);
+        }
     }
 
     @Override
@@ -112,13 +124,26 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
         flushing(one);
     }
 
-    /** Holds the table to its limit. */
+    /** Nothing says which keys a client of broadcasts has cached, so it is told to drop them all. */
+    @Override
+    public void released(SlotSet slots) {
+        trackers.values().stream()
+                .filter(tracker -> tracker.mode() == Mode.BCAST)
+                .toList()
+                .forEach(Tracker::invalidateAll);
+        releases.add(new Release(slots, readKeys.copyOfKeys().iterator()));
+    }
+
+    /** Holds the table to its limit, and invalidates the keys of released slots. */
     @Override
     public long run() {
+        if (!releases.isEmpty()) {
+            invalidateSomeReleased();
+        }
         for (int i = 0; i < KEYS_PER_SLICE && isOverLimit(); i++) {
             invalidate(readKeys.oldest(), null);
         }
-        return isOverLimit() ? AT_ONCE : IDLE;
+        return isOverLimit() || !releases.isEmpty() ? AT_ONCE : IDLE;
     }
 
     void enable(Session session, TrackingOptions options) {
@@ -161,6 +186,19 @@ public final class Tracking implements ChangeListener, CallObserver, Chore {
         } catch (OutOfMemoryError e) {
             // As when the table is full, a client is told not to cache what cannot be remembered.
             tracker.invalidate(List.of(key));
+        }
+    }
+
+    private void invalidateSomeReleased() {
+        Release release = releases.element();
+        for (int i = 0; i < KEYS_PER_SLICE && release.unchecked.hasNext(); i++) {
+            Slice key = release.unchecked.next();
+            if (release.slots.containsKey(key)) {
+                invalidate(key, null);
+            }
+        }
+        if (!release.unchecked.hasNext()) {
+            releases.remove();
         }
     }
 

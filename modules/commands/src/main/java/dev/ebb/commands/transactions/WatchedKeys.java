@@ -15,6 +15,7 @@ import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.collections.MemberCollection;
+import dev.ebb.keyspace.slots.SlotSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -148,6 +149,11 @@ final class WatchedKeys implements ChangeListener {
     @Override
     public void flushing(Database database) {
         disturb(watchesIn(database).filter(Watch::existed));
+    }
+
+    @Override
+    public void released(SlotSet slots) {
+        disturb(byKey.members().filter(watch -> slots.containsKey(watch.key)));
     }
 
     @Override

@@ -57,7 +57,7 @@ public final class ActiveExpiry implements Chore {
         DueKeys due = new DueKeys(keyspace);
         keyBypass = new FrozenBypass(keyspace, Table::deadlines, due::expireKey, settings);
         fieldBypass = new FrozenBypass(keyspace, Table::fieldDeadlines, due::expireFields, settings);
-        statistics.add(Section.STATS, report -> new Overdue(databases, memory, clock.liveMs()).report(report));
+        statistics.add(Section.STATS, report -> new Overdue(databases, memory, slots, clock.liveMs()).report(report));
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }
 

@@ -4,6 +4,7 @@ import dev.ebb.base.stats.Report;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.memory.Memory;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.KeyRecord;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -18,11 +19,13 @@ final class Overdue {
     private static final int MAX_VISITS = 2000;
 
     private final KeyRecord record;
+    private final SlotAccess slots;
     private final long nowMs;
     private long keys;
     private long oldestMs;
 
-    Overdue(List<Database> databases, Memory memory, long nowMs) {
+    Overdue(List<Database> databases, Memory memory, SlotAccess slots, long nowMs) {
+        this.slots = slots;
         record = new KeyRecord(memory);
         this.nowMs = nowMs;
         oldestMs = nowMs;
@@ -47,8 +50,9 @@ final class Overdue {
 
     /** Returns how many are overdue. */
     private long visit(DeadlineHeap heap, IntStream places) {
-        LongSummaryStatistics deadlines = places.mapToLong(
-                        place -> record.bind(heap.refAt(place)).deadlineMs())
+        LongSummaryStatistics deadlines = places.filter(
+                        place -> !slots.isHidden(record.bind(heap.refAt(place)).key()))
+                .mapToLong(place -> record.bind(heap.refAt(place)).deadlineMs())
                 .filter(deadlineMs -> deadlineMs < nowMs)
                 .summaryStatistics();
         oldestMs = Math.min(oldestMs, deadlines.getMin());

@@ -69,10 +69,10 @@ public final class SlotAccess {
     }
 
     public boolean isHidden(Slice key) {
-        return isSharded && hidden.contains(HashSlots.of(key));
+        return isSharded && hidden.containsKey(key);
     }
 
     public boolean isFrozen(Slice key) {
-        return isSharded && frozen.contains(HashSlots.of(key));
+        return isSharded && frozen.containsKey(key);
     }
 }

@@ -66,6 +66,10 @@ public final class SlotSet {
         return slots.get(slot);
     }
 
+    public boolean containsKey(Slice key) {
+        return contains(HashSlots.of(key));
+    }
+
     public boolean containsAll(SlotSet other) {
         return other.without(this).isEmpty();
     }

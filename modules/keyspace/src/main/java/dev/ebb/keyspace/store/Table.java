@@ -104,6 +104,11 @@ public final class Table {
         return requireNonNull(census);
     }
 
+    /** One of the counts of the census for these slots, or 0 if it has no census. Asking for the same slots again is free. */
+    public long countIn(SlotSet slots, Function<SlotCensus, SlotCounts> counts) {
+        return census == null ? 0 : counts.apply(census).runningSum(slots);
+    }
+
     public long sizeOfSlot(int slot) {
         return census().keys().of(slot);
     }

@@ -88,7 +88,7 @@ public final class DebugCommands {
     }
 
     private static void digest(Call call) {
-        call.reply().status(Digests.ofAll(call.keyspace()).toHex());
+        call.reply().status(Digests.ofVisible(call.keyspace()).toHex());
     }
 
     private static void digestValues(Call call) {

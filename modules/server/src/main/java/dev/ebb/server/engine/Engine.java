@@ -43,6 +43,7 @@ import dev.ebb.keyspace.compaction.Compactor;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.eviction.Evictor;
 import dev.ebb.keyspace.expiry.ActiveExpiry;
+import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.streams.ProducerSweep;
 import dev.ebb.keyspace.types.ValueTypes;
 import dev.ebb.rdb.Loader;
@@ -52,6 +53,7 @@ import dev.ebb.replication.setup.SyncFiles;
 import dev.ebb.scripting.eval.ScriptCache;
 import dev.ebb.scripting.run.CommandAccess;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
 
 /** The core of a node, put together: the data, the commands and the RDB file. Clients, the AOF and replicas are added to it. */
@@ -74,6 +76,7 @@ public final class Engine implements AutoCloseable {
     private final SyncFiles syncFiles;
     private final Broker broker;
     private final ScriptCache scripts;
+    private final ConnectionLocks connectionLocks;
     private final Statistics statistics;
     private final List<Chore> chores;
 
@@ -111,7 +114,7 @@ public final class Engine implements AutoCloseable {
         ExpiryEntries.install(keyspace, statistics);
         scripts = new ScriptCache(directives, statistics);
         Compactor compactor = new Compactor(keyspace, directives, statistics);
-        ConnectionLocks connectionLocks = new ConnectionLocks(table, admission, executor);
+        connectionLocks = new ConnectionLocks(table, admission, executor);
         chores = List.of(
                 loader,
                 executor.suspensions(),
@@ -227,6 +230,13 @@ public final class Engine implements AutoCloseable {
     /** To be run every turn, in this order. */
     public List<Chore> chores() {
         return chores;
+    }
+
+    /** For a shard that has released slots: ends what its clients wait for, watch, cache and have tied to them there. */
+    public void letGoOf(SlotSet released, IntFunction<String> redirection) {
+        keyspace.announceRelease(released);
+        executor.blockedKeys().redirect(released, redirection);
+        connectionLocks.forgetAllIn(released);
     }
 
     public Replayer newReplayer() {

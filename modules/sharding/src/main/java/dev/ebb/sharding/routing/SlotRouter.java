@@ -35,7 +35,7 @@ public final class SlotRouter implements Router {
 
     private static final Verdict CROSS_SLOT =
             Verdict.Refuse.ofRoute("CROSSSLOT Keys in request don't hash to the same slot");
-    private static final Verdict NOT_SERVED = Verdict.Refuse.ofRoute("CLUSTERDOWN Hash slot not served");
+    private static final Verdict.Refuse NOT_SERVED = Verdict.Refuse.ofRoute("CLUSTERDOWN Hash slot not served");
     private static final Verdict DOWN = Verdict.Refuse.ofRoute("CLUSTERDOWN The cluster is down");
     private static final Verdict NOT_LOCAL =
             new Verdict.Refuse("ERR Script attempted to access a non local key in a cluster node");
@@ -149,6 +149,12 @@ public final class SlotRouter implements Router {
         return origin.isScript() ? NOT_LOCAL : redirect(slot);
     }
 
+    /** The error for a client that was blocked on a slot which this shard has just released. */
+    public String errorForReleased(int slot) {
+        ShardView owner = context.directory().ownerOf(slot);
+        return owner == null ? NOT_SERVED.error() : moved(slot, owner);
+    }
+
     /** A flush would destroy the only copy of slots that the source may have released already. */
     private boolean awaitsOutcome() {
         ShardRecord current = state.current();
@@ -183,7 +189,11 @@ public final class SlotRouter implements Router {
         if (owner == null || (!isElsewhere && context.group().isLeading())) {
             return NOT_SERVED;
         }
-        return Verdict.Refuse.ofRoute("MOVED " + slot + " " + owner.leader().name());
+        return Verdict.Refuse.ofRoute(moved(slot, owner));
+    }
+
+    private static String moved(int slot, ShardView owner) {
+        return "MOVED " + slot + " " + owner.leader().name();
     }
 
     private Verdict waitOrGiveUp() {
