@@ -226,6 +226,20 @@ class DisasterIT {
         assertThat(trio.leader().client().dbSize()).isEqualTo(19);
     }
 
+    @Test
+    void aGroupOfOneExitsOnDamageUntilItIsRestored() throws IOException {
+        Trio one = new Trio(processes, 1).start();
+        write(one, 20);
+        Server node = one.stop(one.leader());
+        spoilLog(node, "key-19");
+
+        assertThat(one.launch(node).awaitExit()).isOne();
+        assertThat(node.log()).contains("names no other node that has the data", "ebb restore");
+        foundNewGroup(one, restore(one.kill(node).dir().resolve("consensus.damaged-1")));
+
+        assertThat(node.client().dbSize()).isEqualTo(19);
+    }
+
     /** The manual's "Founding a new group". */
     private void foundNewGroup(Trio trio, Path seed) throws IOException {
         for (Server node : trio.nodes()) {
