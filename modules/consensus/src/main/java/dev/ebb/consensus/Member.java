@@ -111,6 +111,10 @@ public final class Member implements Durability {
         return state;
     }
 
+    public SharedState sharedState() {
+        return sharedState;
+    }
+
     /** The term that this node is leading, or null. */
     public @Nullable Leader leader() {
         return roles.leader();

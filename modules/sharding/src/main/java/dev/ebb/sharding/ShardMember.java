@@ -24,6 +24,7 @@ import dev.ebb.sharding.parts.PartCommand;
 import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.routing.SlotRouter;
 import dev.ebb.sharding.state.ShardRecord;
+import dev.ebb.sharding.users.ClusterUsers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -72,11 +73,17 @@ public final class ShardMember implements Durability {
         releaseListeners.add(released -> engine.letGoOf(released, router::errorForReleased));
         protocol = new ClusterProtocol(context);
         bus = new MessageBus(context);
+        releaseListeners.add(bus::closeChannels);
+        member.sharedState()
+                .deferTo(new ClusterUsers(context, () -> leadership == null ? null : leadership.userCopy()));
         replayer = engine.newReplayer();
         engine.table().add(Group.CLUSTER, new ShardsCommands(context, () -> leadership).all());
         engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand(), PartCommand.declaration()));
         context.links().serve(Subject.ANNOUNCE, this::hear);
         serveAsLeader(Subject.JOIN, leading -> leading.enrolment()::join);
+        serveAsLeader(Subject.PROVISION, leading -> leading.enrolment()::provision);
+        serveAsLeader(Subject.FETCH_USERS, leading -> leading.userKeeper()::fetch);
+        serveAsLeader(Subject.CHANGE_USERS, leading -> leading.userKeeper()::change);
         serveAsLeader(Subject.EXPORT, leading -> leading.source()::answer);
         serveAsLeader(Subject.IMPORT, leading -> leading.target()::begin);
         serveAsLeader(Subject.PIECE, leading -> leading.target()::take);
@@ -185,6 +192,9 @@ public final class ShardMember implements Durability {
     private CompletableFuture<Line> hear(Message call) {
         Announcement heard = Announcement.read(call.words());
         context.directory().take(heard);
+        if (leadership != null) {
+            leadership.userCopy().hear(heard);
+        }
         ShardMap laterMap = leadership == null ? null : leadership.announcer().hear(heard);
         return CompletableFuture.completedFuture(new Line().addOptional(laterMap));
     }

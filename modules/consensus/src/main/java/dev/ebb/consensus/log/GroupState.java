@@ -2,14 +2,17 @@ package dev.ebb.consensus.log;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.consensus.log.StateChange.Kind;
+import dev.ebb.scripting.run.Sha1;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a group agrees on beside its keys: the users, the loaded scripts and the shared settings, at one place in the
@@ -25,6 +28,9 @@ public final class GroupState {
     private long revision;
     private long scriptFlushes;
     private long scriptBytes;
+
+    /** Null when it has to be worked out again. */
+    private @Nullable String usersDigest;
 
     public GroupState() {
         for (Kind kind : Kind.values()) {
@@ -50,6 +56,21 @@ public final class GroupState {
     /** Rises at every change of a user or a setting. */
     public long revision() {
         return revision;
+    }
+
+    /** In ASCII, and in the order of their names, so that groups with the same users have the same text. */
+    public String encodeUsers() {
+        return StateChange.encode(asChanges(Kind.USER).stream()
+                .sorted(Comparator.comparing(StateChange::name))
+                .toList());
+    }
+
+    /** Tells whether two groups have the same users. */
+    public String usersDigest() {
+        if (usersDigest == null) {
+            usersDigest = Sha1.hex(Slice.of(encodeUsers()));
+        }
+        return usersDigest;
     }
 
     /** Rises whenever all scripts are dropped. */
@@ -109,6 +130,7 @@ public final class GroupState {
         }
         if (change.kind() != Kind.SCRIPT) {
             revision++;
+            usersDigest = null;
         } else if (change.action() == StateChange.Action.CLEAR) {
             scriptFlushes++;
             scriptBytes = 0;

@@ -30,15 +30,11 @@ final class Forwarding {
         this.loop = loop;
     }
 
-    static Ruling unknownOutcome(String reason) {
-        return Ruling.error("ERR the change may or may not have been made: " + reason);
-    }
-
     /** It completes on the server's thread, and never exceptionally. */
     CompletableFuture<Ruling> send(PeerAddress leader, byte[] proposal) {
         return links.call(leader, Links.Topic.PROPOSAL, proposal, patience)
                 .thenApply(Ruling::decode)
-                .exceptionally(failure -> unknownOutcome(
+                .exceptionally(failure -> Ruling.unknownOutcome(
                         "the leader " + leader.name() + " has not answered: " + Failures.reason(failure)))
                 .thenComposeAsync(this::onceApplied, loop);
     }

@@ -61,6 +61,27 @@ final class Planner {
         }
     }
 
+    /**
+     * The changes that give the group exactly these users, with their rules word for word.
+     *
+     * @throws RuleException if a rule is one that this release does not know
+     */
+    List<StateChange> copyUsers(Map<String, List<Slice>> given) {
+        Map<String, List<Slice>> present = state.all(Kind.USER);
+        List<StateChange> changes = new ArrayList<>();
+        given.forEach((name, rules) -> {
+            if (!rules.equals(present.get(name))) {
+                users.define(
+                        Stream.concat(Stream.of(Slice.of(name)), rules.stream()).toList());
+                changes.add(StateChange.set(Kind.USER, name, rules));
+            }
+        });
+        present.keySet().stream()
+                .filter(name -> !given.containsKey(name))
+                .forEach(name -> changes.add(StateChange.delete(Kind.USER, name)));
+        return changes;
+    }
+
     private Plan deleteUsers(List<Slice> words) {
         List<String> names = words.stream().map(Slice::toString).distinct().toList();
         Users.checkRemovable(names);

@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a member asks its leader to change. The member has checked its client's rights, and read any file. */
-record Proposal(Type type, List<Slice> words) {
+public record Proposal(Type type, List<Slice> words) {
     /** The names go over the network, so they never change. */
-    enum Type {
+    public enum Type {
         /** A name, and the rules of ACL SETUSER. */
         EDIT_USER,
         /** Names. */
@@ -29,23 +29,27 @@ record Proposal(Type type, List<Slice> words) {
     }
 
     /** It keeps copies of the words. */
-    Proposal {
+    public Proposal {
         words = words.stream().map(Slice::copy).toList();
     }
 
-    static Proposal decode(byte[] bytes) {
+    public static Proposal decode(byte[] bytes) {
         List<Slice> all = Words.split(Slice.of(bytes));
         return new Proposal(Type.valueOf(all.get(0).toString()), all.subList(1, all.size()));
     }
 
     /** Passwords leave this node only as hashes. */
-    byte[] encode() {
+    public byte[] encode() {
         Stream<Slice> sent = type == Type.EDIT_USER
                 ? Stream.concat(Stream.of(words.get(0)), words.stream().skip(1).map(Users::withPasswordHashed))
                 : words.stream();
         return Slice.of(Stream.concat(Stream.of(type.name()), sent.map(Words::quoteIfNeeded))
                         .collect(Collectors.joining(" ")))
                 .toBytes();
+    }
+
+    public boolean changesUsers() {
+        return type == Type.EDIT_USER || type == Type.DELETE_USERS || type == Type.REPLACE_USERS;
     }
 
     /** The words may hold a password, and so stay out of logs. */

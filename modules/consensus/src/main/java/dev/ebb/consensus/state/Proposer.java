@@ -1,11 +1,18 @@
 package dev.ebb.consensus.state;
 
 import dev.ebb.commands.Call;
+import dev.ebb.commands.Command;
+import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
+import dev.ebb.commands.Rights;
+import dev.ebb.commands.Session;
 import dev.ebb.commands.Suspension;
+import dev.ebb.resp.Request;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Takes a command that changes the group's state along its {@link ProposalRoute}, and sees to its reply. */
@@ -18,13 +25,23 @@ final class Proposer {
     }
 
     private final Supplier<ProposalRoute> routing;
+    private final Predicate<Proposal> isDecidedElsewhere;
     private final Retries retries;
     private final HeldCommands held;
+    private final Rights rights;
 
-    Proposer(Supplier<ProposalRoute> routing, Retries retries, HeldCommands held) {
+    /** @param isDecidedElsewhere whether even the leader has to pass a proposal on, to its {@link UserAuthority} */
+    Proposer(
+            Supplier<ProposalRoute> routing,
+            Predicate<Proposal> isDecidedElsewhere,
+            Retries retries,
+            HeldCommands held,
+            Rights rights) {
         this.routing = routing;
+        this.isDecidedElsewhere = isDecidedElsewhere;
         this.retries = retries;
         this.held = held;
+        this.rights = rights;
     }
 
     /**
@@ -36,11 +53,7 @@ final class Proposer {
         if (route instanceof ProposalRoute.Local) {
             local.accept(call);
         } else if (route instanceof ProposalRoute.Here here) {
-            Submission submission = shared.apply(call);
-            call.client().requireCommit();
-            Ruling ruling = here.leader().decide(submission.proposal);
-            submission.sequel.accept(ruling);
-            ruling.writeTo(call.reply());
+            handleAsLeader(call, here.leader(), shared.apply(call));
         } else if (!call.maySuspend()) {
             throw Errors.of("this command has to wait for the group's leader, which it cannot do inside MULTI");
         } else if (route instanceof ProposalRoute.Forward) {
@@ -50,11 +63,31 @@ final class Proposer {
         }
     }
 
+    private void handleAsLeader(Call call, StateLeader leader, Submission submission) {
+        if (!isDecidedElsewhere.test(submission.proposal)) {
+            call.client().requireCommit();
+            Ruling ruling = leader.decide(submission.proposal);
+            submission.sequel.accept(ruling);
+            ruling.writeTo(call.reply());
+        } else if (call.maySuspend()) {
+            forward(call, submission);
+        } else {
+            Ruling refusal = Ruling.error("ERR this command has to wait for shard 0, which it cannot do inside MULTI");
+            submission.sequel.accept(refusal);
+            throw new CommandException(refusal.text());
+        }
+    }
+
+    /** A client that loses its rights while its proposal is put off gets no further attempt. */
     private void forward(Call call, Submission submission) {
+        Session session = call.session();
+        Command command = call.command();
+        Request request = call.request().copy();
         Suspension waiting = call.suspend();
         AtomicBoolean isAwaited = new AtomicBoolean(true);
         waiting.onEnd(() -> isAwaited.set(false));
-        retries.submit(submission.proposal, isAwaited::get, ruling -> {
+        BooleanSupplier isWanted = () -> isAwaited.get() && rights.refusal(session, command, request) == null;
+        retries.submit(submission.proposal, isWanted, ruling -> {
             submission.sequel.accept(ruling);
             waiting.resume(ruling::writeTo);
         });

@@ -9,13 +9,13 @@ import dev.ebb.resp.RespWriter;
  *
  * @param index how far a follower has to apply the log before it replies
  */
-record Ruling(Form form, String text, long index) {
+public record Ruling(Form form, String text, long index) {
     static final Ruling OK = new Ruling(Form.STATUS, "OK", -1);
 
     private static final String TRY_AGAIN = "TRYAGAIN ";
 
     /** The names go over the network, so they never change. */
-    enum Form {
+    public enum Form {
         STATUS,
         INTEGER,
         BULK,
@@ -27,21 +27,26 @@ record Ruling(Form form, String text, long index) {
     }
 
     /** The message starts with its code. */
-    static Ruling error(String message) {
+    public static Ruling error(String message) {
         return of(Form.ERROR, message);
     }
 
     /** The proposal has not run, so it is safe to submit it again. */
-    static Ruling tryAgain(String reason) {
+    public static Ruling tryAgain(String reason) {
         return error(TRY_AGAIN + "The command did not run, as " + reason);
     }
 
-    static Ruling decode(byte[] bytes) {
+    /** The proposal may have run, so it is not submitted again. */
+    public static Ruling unknownOutcome(String reason) {
+        return error("ERR the change may or may not have been made: " + reason);
+    }
+
+    public static Ruling decode(byte[] bytes) {
         String[] parts = new String(bytes, UTF_8).split(" ", 3);
         return new Ruling(Form.valueOf(parts[0]), parts[2], Long.parseLong(parts[1]));
     }
 
-    byte[] encode() {
+    public byte[] encode() {
         return (form + " " + index + " " + text).getBytes(UTF_8);
     }
 
@@ -49,7 +54,7 @@ record Ruling(Form form, String text, long index) {
         return new Ruling(form, text, committedIndex);
     }
 
-    boolean isError() {
+    public boolean isError() {
         return form == Form.ERROR;
     }
 

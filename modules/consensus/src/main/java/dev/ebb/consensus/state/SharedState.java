@@ -8,14 +8,17 @@ import dev.ebb.commands.Pauses;
 import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.commands.acl.RuleException;
 import dev.ebb.consensus.log.GroupState;
+import dev.ebb.consensus.log.StateChange;
 import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.Membership;
 import dev.ebb.consensus.raft.Raft;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.engine.Engine;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -38,6 +41,9 @@ import org.slf4j.LoggerFactory;
  *   <li>While a member is not in step with a leader, its users may be out of date. Whoever signs in then is checked again
  *       once it is, and no client changes the group's state through it.
  * </ul>
+ *
+ * <p>In a sharded cluster one group decides the users for all. The others have a {@link UserAuthority}, to which their
+ * leader passes those proposals on.
  */
 public final class SharedState {
     private static final Logger LOG = LoggerFactory.getLogger(SharedState.class);
@@ -53,6 +59,7 @@ public final class SharedState {
     private final UpgradeCheck upgrade;
     private final AccessControl access;
     private final Pauses pauses;
+    private final Clock clock;
     private final long electionMs;
     private final StateInForce inForce;
     private final Planner planner;
@@ -61,12 +68,19 @@ public final class SharedState {
     private final HeldCommands held;
     private final CheckpointFence fence;
 
+    private UserAuthority authority = UserAuthority.OWN_GROUP;
     private @Nullable StateLeader leading;
 
     /** The leader with which this node is in step, if it follows. */
     private @Nullable PeerAddress followed;
 
     private boolean hasBeenInStep;
+
+    /**
+     * After this, the node passes no client's change of users on to the {@link #authority} until its copy has caught up.
+     * A user that has been revoked there could otherwise restore itself.
+     */
+    private long copyTrustedUntilMs = Long.MIN_VALUE;
 
     public SharedState(
             StateContext context,
@@ -81,7 +95,7 @@ public final class SharedState {
         this.upgrade = upgrade;
         access = engine.access();
         pauses = engine.pauses();
-        Clock clock = engine.keyspace().clock();
+        clock = engine.keyspace().clock();
         electionMs = electionTimeout.toMillis();
         SharedSettings settings = new SharedSettings(context.directives());
         EditionFile file = new EditionFile(context.disk(), context.editionFile());
@@ -93,7 +107,7 @@ public final class SharedState {
         fence = new CheckpointFence(raft, this::sendToLeader, electionTimeout, clock);
         held = new HeldCommands(engine.executor(), access, clock);
 
-        Proposer proposer = new Proposer(this::route, retries, held);
+        Proposer proposer = new Proposer(this::route, this::isDecidedElsewhere, retries, held, access);
         new StateCommands(access.users(), proposer).addTo(engine.table());
         new GroupConfigCommands(engine.table(), access, context.directives(), settings, upgrade, proposer).addToTable();
         SHOWING_REPLAY.forEach(name -> engine.table().wrap(name, this::onceInStep));
@@ -127,6 +141,27 @@ public final class SharedState {
         }
     }
 
+    public void deferTo(UserAuthority newAuthority) {
+        authority = newAuthority;
+    }
+
+    /**
+     * On the leader, replaces the group's users with another group's, and returns the changes that this has taken.
+     *
+     * @param encoded as {@link GroupState#encodeUsers} gives them
+     * @throws IOException with nothing changed, if this node cannot take them just now, or cannot read them
+     */
+    public List<StateChange> copyUsers(String encoded) throws IOException {
+        if (leading == null || isPaused()) {
+            throw new IOException("this node takes no changes just now");
+        }
+        try {
+            return leading.copyUsers(Edition.decode(encoded).users());
+        } catch (RuleException e) {
+            throw new IOException("this node cannot take one of the users: " + e.getMessage());
+        }
+    }
+
     public void report(Report report) {
         report.flag("consensus_shared_state", inForce.isShared());
     }
@@ -135,7 +170,7 @@ public final class SharedState {
     public void lead(Leader leader) {
         leading = new StateLeader(leader, raft, state, planner, inForce);
         followed = null;
-        access.confirmUsers();
+        reviewTrust();
         seedIfDue(leading);
     }
 
@@ -155,12 +190,8 @@ public final class SharedState {
      */
     public void advance(@Nullable PeerAddress leader, long indexInForce) {
         followed = leader;
-        if (isInStep()) {
-            hasBeenInStep = true;
-            access.confirmUsers();
-        } else {
-            access.doubtUsers();
-        }
+        hasBeenInStep |= isInStep();
+        reviewTrust();
         if (!state.isSeeded()) {
             upgrade.advance();
         }
@@ -175,6 +206,28 @@ public final class SharedState {
         }
         if (!held.isEmpty()) {
             attendToHeld();
+        }
+    }
+
+    /** Decides a proposal if this node leads. It completes once all that the ruling rests on has committed. */
+    public CompletableFuture<Ruling> answer(Proposal proposal) {
+        StateLeader leader = leading;
+        if (leader == null || !state.isSeeded() || leader.isCongested() || isPaused()) {
+            return CompletableFuture.completedFuture(Ruling.tryAgain("the leader takes no changes just now"));
+        }
+        return isDecidedElsewhere(proposal)
+                ? authority.decide(proposal).thenCompose(ruling -> onceCopyHasCommitted(leader, ruling))
+                : leader.answer(proposal);
+    }
+
+    private void reviewTrust() {
+        if (isInStep() && authority.doubt() == null) {
+            access.confirmUsers();
+            if (authority.isElsewhere()) {
+                copyTrustedUntilMs = clock.monotonicMs() + electionMs;
+            }
+        } else {
+            access.doubtUsers();
         }
     }
 
@@ -221,14 +274,24 @@ public final class SharedState {
 
     /** That may be this node itself, if it has been elected since the proposal was first put off. */
     private CompletableFuture<Ruling> sendToLeader(Proposal proposal) {
+        if (isDecidedElsewhere(proposal) && clock.monotonicMs() > copyTrustedUntilMs) {
+            return CompletableFuture.completedFuture(Ruling.tryAgain(
+                    Objects.requireNonNullElse(authority.doubt(), "this node's users may be out of date")));
+        }
         return followed == null ? answer(proposal) : forwarding.send(followed, proposal.encode());
     }
 
-    private CompletableFuture<Ruling> answer(Proposal proposal) {
-        if (leading == null || !state.isSeeded() || leading.isCongested() || isPaused()) {
-            return CompletableFuture.completedFuture(Ruling.tryAgain("the leader takes no changes just now"));
+    private boolean isDecidedElsewhere(Proposal proposal) {
+        return proposal.changesUsers() && authority.isElsewhere();
+    }
+
+    private CompletableFuture<Ruling> onceCopyHasCommitted(StateLeader asked, Ruling ruling) {
+        if (ruling.isError()) {
+            return CompletableFuture.completedFuture(ruling);
         }
-        return leading.answer(proposal);
+        return asked.equals(leading)
+                ? asked.afterCommit(ruling)
+                : CompletableFuture.completedFuture(Ruling.unknownOutcome("the leader has lost the lead"));
     }
 
     private void seedIfDue(StateLeader leader) {

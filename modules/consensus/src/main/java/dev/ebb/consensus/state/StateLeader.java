@@ -1,5 +1,6 @@
 package dev.ebb.consensus.state;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.CommandException;
 import dev.ebb.consensus.log.GroupState;
 import dev.ebb.consensus.log.SharedLog;
@@ -8,6 +9,7 @@ import dev.ebb.consensus.roles.Leader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -64,8 +66,22 @@ final class StateLeader {
         } catch (CommandException refused) {
             ruling = Ruling.error(refused.reply());
         }
+        return afterCommit(ruling);
+    }
+
+    /** Gives a ruling once all that has been done so far has committed, with the index that a follower has to reach. */
+    CompletableFuture<Ruling> afterCommit(Ruling ruling) {
         unanswered.add(new Unanswered(leader.ticket(), ruling, new CompletableFuture<>()));
         return unanswered.getLast().answer;
+    }
+
+    /** Returns the changes that it has taken. */
+    List<StateChange> copyUsers(Map<String, List<Slice>> users) {
+        List<StateChange> changes = planner.copyUsers(users);
+        if (!changes.isEmpty()) {
+            make(changes);
+        }
+        return changes;
     }
 
     void advance() {
@@ -85,7 +101,7 @@ final class StateLeader {
     void stop() {
         advance();
         inForce.dropUncommitted();
-        unanswered.forEach(next -> next.answer.complete(Forwarding.unknownOutcome("the leader has lost the lead")));
+        unanswered.forEach(next -> next.answer.complete(Ruling.unknownOutcome("the leader has lost the lead")));
     }
 
     private void make(List<StateChange> changes) {

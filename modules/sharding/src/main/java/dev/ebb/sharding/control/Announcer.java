@@ -43,7 +43,10 @@ public final class Announcer {
             return;
         }
         boolean isDue = context.nowMs() >= nextRoundMs;
-        if (!isDue && last != null && last.revision() == record.revision()) {
+        if (!isDue
+                && last != null
+                && last.revision() == record.revision()
+                && last.usersDigest().equals(usersDigest())) {
             return;
         }
         Announcement now = describe(record);
@@ -69,7 +72,15 @@ public final class Announcer {
     }
 
     private boolean isNews(Announcement now, ShardRecord record) {
-        return last == null || !now.routesLike(last) || (record.keepsMap() && now.mapEpoch() != last.mapEpoch());
+        if (last == null || !now.routesLike(last)) {
+            return true;
+        }
+        return record.keepsMap()
+                && (now.mapEpoch() != last.mapEpoch() || !now.usersDigest().equals(last.usersDigest()));
+    }
+
+    private String usersDigest() {
+        return context.member().state().usersDigest();
     }
 
     private Announcement describe(ShardRecord record) {
@@ -95,6 +106,7 @@ public final class Announcer {
                 record.slots(),
                 record.epoch(),
                 record.map().epoch(),
+                usersDigest(),
                 figures);
     }
 

@@ -1,6 +1,8 @@
 package dev.ebb.sharding.control;
 
+import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.keyspace.Database;
+import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.links.Message;
 import dev.ebb.sharding.links.RefusedCall;
@@ -8,6 +10,7 @@ import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.ShardMap;
 import dev.ebb.sharding.state.ShardRecord;
 import dev.ebb.sharding.state.Tenure;
+import dev.ebb.sharding.users.UserCopy;
 import java.util.HexFormat;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -22,10 +25,15 @@ public final class Enrolment {
 
     private final ShardContext context;
     private final Tenure tenure;
+    private final Provisioning provisioning;
 
-    public Enrolment(ShardContext context, Tenure tenure) {
+    /** Names the latest call to join, so that a piece of an earlier attempt that arrives late changes nothing. */
+    private String attempt = "";
+
+    public Enrolment(ShardContext context, Tenure tenure, Replayer replayer, UserCopy userCopy) {
         this.context = context;
         this.tenure = tenure;
+        provisioning = new Provisioning(context, tenure, replayer, userCopy);
     }
 
     /**
@@ -47,7 +55,7 @@ public final class Enrolment {
         LOG.info("This group becomes shard 0 of a new cluster");
     }
 
-    /** Answers {@link Subject#JOIN} with its id and its members. It may be asked again, until the map has it. */
+    /** Answers {@link Subject#JOIN} with its id, its members and a name for this attempt. It may be asked again, until the map has it. */
     public CompletableFuture<Line> join(Message call) {
         ShardMap map = ShardMap.read(call.words());
         checkIsFree();
@@ -59,8 +67,22 @@ public final class Enrolment {
             tenure.change(ShardRecord.first(earlier, newId(), map));
             LOG.info("This group joins a cluster");
         }
-        return tenure.afterCommit(
-                new Line().add(tenure.record().id()).addTexts(context.group().members()));
+        attempt = newId();
+        return tenure.afterCommit(new Line()
+                .add(tenure.record().id())
+                .addTexts(context.group().members())
+                .add(attempt));
+    }
+
+    /** Answers {@link Subject#PROVISION}, which comes after {@link #join}, and before the map has this group. */
+    public CompletableFuture<Line> provision(Message call) {
+        if (!call.words().text().equals(attempt)) {
+            throw new RefusedCall("its leader has changed, or it has been asked to join again");
+        }
+        PeerAddress keeper = call.words().address();
+        return provisioning
+                .take(Provision.read(call.words(), call.payload()), keeper)
+                .thenApply(taken -> new Line());
     }
 
     private void checkIsFree() {

@@ -11,6 +11,8 @@ import dev.ebb.sharding.moves.MoveSource;
 import dev.ebb.sharding.moves.MoveTarget;
 import dev.ebb.sharding.moves.Purge;
 import dev.ebb.sharding.state.Tenure;
+import dev.ebb.sharding.users.UserCopy;
+import dev.ebb.sharding.users.UserKeeper;
 
 /** All that a shard's leader does beside serving clients. It lasts for one term. */
 public final class Leadership {
@@ -24,6 +26,8 @@ public final class Leadership {
     private final Purge purge;
     private final Announcer announcer;
     private final Coordinator coordinator;
+    private final UserKeeper userKeeper;
+    private final UserCopy userCopy;
     private final Enrolment enrolment;
     private final MapChanges mapChanges;
 
@@ -35,7 +39,9 @@ public final class Leadership {
         purge = new Purge(context, tenure, replayer);
         announcer = new Announcer(context, tenure, source);
         coordinator = new Coordinator(context, tenure);
-        enrolment = new Enrolment(context, tenure);
+        userKeeper = new UserKeeper(context, tenure);
+        userCopy = new UserCopy(context, tenure);
+        enrolment = new Enrolment(context, tenure, replayer, userCopy);
         mapChanges = new MapChanges(context, tenure, coordinator);
     }
 
@@ -59,6 +65,14 @@ public final class Leadership {
         return coordinator;
     }
 
+    public UserKeeper userKeeper() {
+        return userKeeper;
+    }
+
+    public UserCopy userCopy() {
+        return userCopy;
+    }
+
     public Enrolment enrolment() {
         return enrolment;
     }
@@ -77,6 +91,7 @@ public final class Leadership {
         if (context.state().current() == null || isPaused()) {
             return Chore.IDLE;
         }
+        userCopy.advance();
         try {
             source.advance();
             boolean isImporting = target.advance();
@@ -91,6 +106,7 @@ public final class Leadership {
 
     public void end() {
         tenure.end();
+        userCopy.close();
         source.close();
         target.close();
     }

@@ -27,6 +27,13 @@ import java.util.concurrent.CompletableFuture;
 public final class MapChanges {
     private static final int JOIN_PATIENCE_IN_TIMEOUTS = 5;
 
+    /** A group's answer to {@link Subject#JOIN}. */
+    private record Joiner(String id, List<PeerAddress> members, String attempt) {
+        static Joiner read(LineReader line) {
+            return new Joiner(line.text(), line.list(LineReader::address), line.text());
+        }
+    }
+
     private final ShardContext context;
     private final Tenure tenure;
     private final Coordinator coordinator;
@@ -37,22 +44,24 @@ public final class MapChanges {
         this.coordinator = coordinator;
     }
 
-    /** Adds the group that this node leads, with no slots, and gives its number. */
+    /**
+     * Adds the group that this node leads, with no slots, and gives its number. It enters the map only once it has
+     * committed the cluster's functions, loaded scripts and users.
+     */
     public CompletableFuture<Long> add(PeerAddress leader) {
         checkNotMapped(List.of(leader));
-        Duration patience = context.timeout().multipliedBy(JOIN_PATIENCE_IN_TIMEOUTS);
         return context.links()
-                .call(new ShardLinks.Callee(leader, ""), Subject.JOIN, Line.of(map()), patience)
+                .call(new ShardLinks.Callee(leader, ""), Subject.JOIN, Line.of(map()), joinPatience())
+                .thenApply(Joiner::read)
+                .thenCompose(joiner -> provision(leader, joiner).thenApply(done -> joiner))
                 .exceptionally(failure -> {
                     throw new RefusedCall(
                             "the group of " + leader.name() + " has not joined: " + Failures.reason(failure));
                 })
-                .thenCompose(answer -> {
-                    String id = answer.text();
-                    List<PeerAddress> members = answer.list(LineReader::address);
-                    checkNotMapped(members);
+                .thenCompose(joiner -> {
+                    checkNotMapped(joiner.members);
                     long number = map().nextShardNumber();
-                    coordinator.change(map().adding(id, members));
+                    coordinator.change(map().adding(joiner.id, joiner.members));
                     return tenure.afterCommit(number);
                 });
     }
@@ -95,6 +104,26 @@ public final class MapChanges {
                 .filter(shard -> shard.number() == number)
                 .findFirst()
                 .orElseThrow(() -> new RefusedCall("there is no shard " + number));
+    }
+
+    /** Sends one piece at a time, once this shard has committed all that they hold. */
+    private CompletableFuture<?> provision(PeerAddress leader, Joiner joiner) {
+        checkNotMapped(joiner.members);
+        ShardLinks.Callee callee = new ShardLinks.Callee(leader, joiner.id);
+        CompletableFuture<?> sent = tenure.commit();
+        for (Provision piece : Provision.allOf(context)) {
+            Line words = new Line()
+                    .add(joiner.attempt)
+                    .add(context.group().self().toString())
+                    .add(piece);
+            sent = sent.thenCompose(
+                    earlier -> context.links().call(callee, Subject.PROVISION, words, piece.payload(), joinPatience()));
+        }
+        return sent;
+    }
+
+    private Duration joinPatience() {
+        return context.timeout().multipliedBy(JOIN_PATIENCE_IN_TIMEOUTS);
     }
 
     private CompletableFuture<Long> start(List<Job.Transfer> transfers, String leaving) {

@@ -12,6 +12,7 @@ import java.util.List;
  * @param revision of the shard's record, which orders the announcements of one term
  * @param live the members that answer the leader, itself included
  * @param epoch see {@link ShardRecord#epoch}
+ * @param usersDigest of the leader's users, committed or not. It only tells other shards when to ask for shard 0's.
  */
 public record Announcement(
         String shardId,
@@ -23,6 +24,7 @@ public record Announcement(
         SlotSet slots,
         long epoch,
         long mapEpoch,
+        String usersDigest,
         Figures figures)
         implements Line.Part {
     /**
@@ -55,6 +57,7 @@ public record Announcement(
                 line.slots(),
                 line.number(),
                 line.number(),
+                line.text(),
                 Figures.read(line));
     }
 
@@ -62,7 +65,7 @@ public record Announcement(
     public void writeTo(Line line) {
         line.add(shardId).add(term).add(revision).add(leader.toString());
         line.addTexts(members).addTexts(live);
-        line.add(slots).add(epoch).add(mapEpoch).add(figures);
+        line.add(slots).add(epoch).add(mapEpoch).add(usersDigest).add(figures);
     }
 
     boolean isOlderThan(Announcement other) {

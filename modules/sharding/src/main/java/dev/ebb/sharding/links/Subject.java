@@ -10,6 +10,15 @@ public enum Subject {
     /** From shard 0 to a group that is to become a shard. */
     JOIN(Links.Topic.SHARD),
 
+    /** From shard 0 to a group that is joining: the next of its functions and loaded scripts. */
+    PROVISION(Links.Topic.SHARD_DATA),
+
+    /** To shard 0: the users that it has committed. */
+    FETCH_USERS(Links.Topic.SHARD),
+
+    /** To shard 0: a change of users that a client has sent to another shard. */
+    CHANGE_USERS(Links.Topic.SHARD),
+
     /** To a move's source: begin it, or abort it, and say how it stands. */
     EXPORT(Links.Topic.SHARD),
 

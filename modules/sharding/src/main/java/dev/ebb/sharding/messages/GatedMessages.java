@@ -8,8 +8,8 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * Holds published messages at the reply gate. A message may tell of a write, so it leaves this node only when the reply to
- * its PUBLISH could. If the lead is lost before that, it is dropped, as that reply is.
+ * Holds published messages at the reply gate. A message may tell of a write, so it leaves this node only when all that
+ * came before it has committed, whatever {@code consensus-acknowledge} says. If the lead is lost first, it is dropped.
  */
 final class GatedMessages {
     private static final long NO_TICKET = -1;

@@ -11,6 +11,7 @@ import dev.ebb.commands.pubsub.Topic;
 import dev.ebb.consensus.MemberContext;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.ShardView;
 import dev.ebb.sharding.links.ShardLinks.Callee;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends what this node's clients publish straight to the other nodes: PUBLISH to all of the cluster, and SPUBLISH to those
@@ -52,9 +52,6 @@ public final class MessageBus {
     /** What the queues were last matched with. */
     private List<ShardView> addressed = List.of();
 
-    /** What the subscriptions were last checked against. */
-    private @Nullable ShardRecord checked;
-
     public MessageBus(ShardContext context) {
         this.context = context;
         MemberContext server = context.member().context();
@@ -72,7 +69,6 @@ public final class MessageBus {
 
     /** Comes in every turn, after its last command and before its replies go to the gate. */
     public void advance() {
-        closeLostChannels();
         List<Publication> released = gated.release();
         if (released.isEmpty()) {
             return;
@@ -86,6 +82,11 @@ public final class MessageBus {
         });
     }
 
+    /** Ends the subscriptions to the shard channels of slots that have moved away. */
+    public void closeChannels(SlotSet released) {
+        broker.closeShardChannels(channel -> released.contains(HashSlots.of(channel)));
+    }
+
     private boolean take(Topic topic, Slice channel, Slice message) {
         if (context.state().settled() == null) {
             return false;
@@ -95,16 +96,6 @@ public final class MessageBus {
         }
         gated.add(new Publication(topic, channel, message));
         return true;
-    }
-
-    /** It goes by the settled record, so a follower that learns of a release from a checkpoint acts on it too. */
-    @SuppressWarnings("ReferenceEquality") // It runs in every turn, and a record is made only for a change.
-    private void closeLostChannels() {
-        ShardRecord own = context.state().settled();
-        if (own != checked && own != null) {
-            checked = own;
-            broker.closeShardChannels(channel -> !own.slots().contains(HashSlots.of(channel)));
-        }
     }
 
     @SuppressWarnings("ReferenceEquality") // The directory makes a new list only after a change.
