@@ -15,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class Caller extends Socket {
     private Consumer<Reply> onPush = push -> {
         throw new AssertionError("reply: nobody has asked for " + push);
     };
+    private BiConsumer<List<String>, Reply> onAnyReply = (command, reply) -> {};
     private boolean isOpen = true;
 
     Caller(SimulatedGroup group, MemberProcess server) {
@@ -66,6 +68,11 @@ public final class Caller extends Socket {
         onPush = listener;
     }
 
+    /** Sets what sees each command with its reply, before whoever has sent it does. */
+    public void onAnyReply(BiConsumer<List<String>, Reply> listener) {
+        onAnyReply = listener;
+    }
+
     /** The server may still run what is on its way, and answer it. */
     public void hangUp() {
         inbound.finish();
@@ -91,11 +98,12 @@ public final class Caller extends Socket {
         }
     }
 
-    long serversTerm() {
-        return server.member().view().term();
+    /** It equals no term of another group. */
+    Object serversTerm() {
+        return List.of(group, server.member().view().term());
     }
 
-    int awaitedReplies() {
+    public int awaitedReplies() {
         return awaited.size();
     }
 
@@ -108,6 +116,9 @@ public final class Caller extends Socket {
         group.time().note(server, () -> "is sent " + abridged(command));
         awaited.add(reply -> {
             group.time().note(server, () -> "answers " + abridged(command) + " with " + abridged(reply));
+            if (reply != null) {
+                onAnyReply.accept(command, reply);
+            }
             onReply.accept(reply);
         });
         request(List.of(command));

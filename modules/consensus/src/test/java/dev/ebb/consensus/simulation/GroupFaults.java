@@ -19,7 +19,7 @@ import java.util.function.Consumer;
  * The faults, and the operator's orders, that strike a group. Each seed leaves some kinds out and doubles others, so that
  * one kind does not always hide what another would do. A supervisor starts every process again that has ended.
  */
-final class GroupFaults {
+public final class GroupFaults {
     private final List<Consumer<GroupMachine>> deck = new ArrayList<>();
 
     /** The members that the operator is removing. It wipes them afterwards, and they join again. */
@@ -32,7 +32,7 @@ final class GroupFaults {
     private int unansweredOrders;
     private boolean isStopped;
 
-    GroupFaults(SimulatedGroup group) {
+    public GroupFaults(SimulatedGroup group) {
         this.group = group;
         network = group.network();
         time = group.time();
@@ -70,21 +70,23 @@ final class GroupFaults {
     }
 
     /** Strikes now and then until it is stopped. */
-    void begin() {
+    public void begin() {
         repeat(time.oneOf(2, 4, 6) * TIMEOUT);
     }
 
     /** Nothing more strikes. A pause or a stall that has begun runs its time. */
-    void stop() {
+    public void stop() {
         isStopped = true;
         network.heal();
         group.machines().forEach(GroupMachine::spare);
         group.processes().forEach(process -> process.raft().setFailsNextAppend(false));
     }
 
-    /** Whether all that had begun has ended. */
-    boolean isOver() {
+    /** Whether all that had begun has ended. A damaged log has yet to make its member leave. */
+    public boolean isOver() {
         return leaving.isEmpty()
+                && group.machines().stream()
+                        .noneMatch(machine -> machine.folder().isLogDamaged())
                 && unansweredOrders == 0
                 && group.processes().stream().noneMatch(MemberProcess::isUnsettled);
     }

@@ -24,6 +24,7 @@ final class GroupLoad {
 
     private static final Set<String> REACH_OTHER_DATABASES = Set.of("select", "swapdb", "flushall");
     private static final List<String> SELECT = List.of("SELECT", Integer.toString(CHECKED_DATABASE));
+    private static final String JOURNAL = "journal";
     private static final int MAX_AWAITED_REPLIES = 4;
 
     private final SimulatedGroup group;
@@ -41,11 +42,11 @@ final class GroupLoad {
         this.acknowledge = acknowledge;
         this.group = group;
         time = group.time();
-        registers = new Registers(time);
-        journal = new Journal(group, acknowledge);
+        registers = new Registers(time, List.of("register:x", "register:y"));
+        journal = new Journal(time, JOURNAL, acknowledge, group::sight);
         state = new StateLoad(group);
         announcements = new Announcements(group, acknowledge);
-        contenders = new LockContenders(time, CHECKED_DATABASE, () -> group.sight(GroupSighting.LOCK_HANDED_OVER));
+        contenders = new LockContenders(time, CHECKED_DATABASE, "", () -> group.sight(GroupSighting.LOCK_HANDED_OVER));
     }
 
     /**
@@ -69,7 +70,7 @@ final class GroupLoad {
             repeat(150 * MS, this::contend);
         }
         if (time.oneIn(3)) {
-            Orders orders = new Orders(time);
+            Orders orders = new Orders(time, "");
             repeat(200 * MS, () -> sendToAnyLeader(() -> List.of(SELECT, orders.next())));
         }
         if (isCache) {
@@ -92,11 +93,11 @@ final class GroupLoad {
 
     /** Closes every connection that a client has left open, so no write is on its way once the last reads begin. */
     void check(GroupMachine leader) {
-        group.processes().forEach(MemberProcess::closeConnections);
+        group.closeConnections();
         Caller caller = leader.connect();
         caller.post(SELECT, reply -> {});
         registers.finish(caller);
-        Reply text = caller.call("GET " + Journal.KEY);
+        Reply text = caller.call("GET " + JOURNAL);
         Referee.check(!(text instanceof Reply.Failure), () -> "liveness: " + leader + " answers " + text);
         journal.check(text instanceof Reply.Nil ? "" : text.text());
         if (acknowledge == Acknowledge.MAJORITY) {

@@ -15,6 +15,7 @@ import dev.ebb.server.simulation.Outages;
 import dev.ebb.server.simulation.SeededThresholds;
 import dev.ebb.server.simulation.Sighting;
 import dev.ebb.server.simulation.SimulatedDisk;
+import dev.ebb.server.simulation.SimulatedProcess;
 import dev.ebb.server.simulation.Timeline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -93,6 +94,11 @@ public final class GroupMachine {
         isOlderRelease = older;
     }
 
+    /** All machines share one clock, so the time that hundreds of them take to read it would add up. */
+    public void makeClockReadingsFree() {
+        clockReadingNanos = 0;
+    }
+
     /** For its next start. */
     public void setThresholds(Thresholds chosen) {
         thresholds = chosen;
@@ -133,6 +139,11 @@ public final class GroupMachine {
     /** What the group's {@link MemberWrapper} has made of the member. */
     public Durability durability() {
         return process().durability();
+    }
+
+    /** Its running server. */
+    public SimulatedProcess server() {
+        return process();
     }
 
     /** Whether it serves as the leader, rightly or not. */
@@ -283,7 +294,7 @@ public final class GroupMachine {
     }
 
     /** Lets the seed choose its thresholds, and how slow its disk and its processor are. */
-    void vary() {
+    public void vary() {
         thresholds = new SeededThresholds(time.random().nextLong(), time.oneIn(4));
         slowestSyncNanos = time.oneOf(1, 5, 30) * MS;
         clockReadingNanos = time.oneOf(1_000, 1_000, 10_000, 50_000);

@@ -1,7 +1,7 @@
 package dev.ebb.consensus.simulation;
 
 /** What a range of seeds must have come across for its passing to mean something. */
-enum GroupSighting {
+public enum GroupSighting {
     GROUP_OF_ONE,
     GROUP_OF_FIVE,
     OLDER_RELEASE_LED,

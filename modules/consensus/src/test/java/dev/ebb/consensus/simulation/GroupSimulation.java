@@ -2,9 +2,7 @@ package dev.ebb.consensus.simulation;
 
 import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static dev.ebb.server.simulation.Timeline.MS;
-import static java.util.Objects.requireNonNull;
 
-import dev.ebb.consensus.roles.Cut;
 import dev.ebb.consensus.setup.Acknowledge;
 import dev.ebb.server.simulation.Orders;
 import dev.ebb.server.simulation.SeedRunner;
@@ -53,11 +51,6 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
             time.note("*", () -> "CALM");
             faults.stop();
             group.await("the faults are over", faults::isOver);
-            // Finding it makes a member leave, which must not happen in the middle of the last checks.
-            group.await(
-                    "the damage to logs has been found",
-                    () -> group.machines().stream()
-                            .noneMatch(machine -> machine.folder().isLogDamaged()));
             // In some seeds the group has to recover under load.
             if (time.oneIn(4)) {
                 group.awaitWhole();
@@ -68,17 +61,14 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
             if (!isAlone() && time.oneIn(15)) {
                 disableLeader(faults);
             }
-            load.check(awaitQuiet());
-            load.checkState(awaitQuiet());
-            awaitQuiet();
-            group.processes()
-                    .forEach(process -> process.witness()
-                            .compare(requireNonNull(process.member().cut())));
+            load.check(group.awaitQuiet());
+            load.checkState(group.awaitQuiet());
+            group.compareMembers();
             group.onDown(machine -> {});
             if (!isAlone() && time.oneIn(20)) {
                 loseMajorityOfLogs();
             }
-            group.processes().forEach(MemberProcess::end);
+            group.end();
             return new Outcome(group.sightings(), time.nanos() ^ time.random().nextLong());
         }
     }
@@ -98,7 +88,7 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
                     "--rdbcompression " + time.oneOf("yes", "no"),
                     "--expire-strategy " + time.oneOf("periodic", "timer", "lazy"),
                     "--consensus-acknowledge " + acknowledge,
-                    Orders.RULES,
+                    Orders.rules(""),
                     "--latency-tracking no"));
             if (isCache) {
                 machine.configure(CacheLoad.options(time));
@@ -130,21 +120,6 @@ final class GroupSimulation implements SeedRunner.Story<GroupSimulation.Outcome>
                 () -> group.allBut(leader).stream().anyMatch(GroupMachine::leads));
         group.sight(GroupSighting.UNFIT_LEADER_REPLACED);
         group.await("the leader has recovered", faults::isOver);
-    }
-
-    /** Returns the leader, once every member has applied all that it has done. */
-    private GroupMachine awaitQuiet() {
-        group.awaitWhole();
-        group.await("all members stand at the same place", () -> group.isWhole() && standTogether());
-        return group.awaitLeader();
-    }
-
-    private boolean standTogether() {
-        Cut leaders = group.leaders().get(0).member().cut();
-        return leaders != null
-                && group.machines().stream()
-                        .map(machine -> machine.member().cut())
-                        .allMatch(cut -> cut != null && cut.sequence() == leaders.sequence());
     }
 
     /** One log is left, or one damaged folder. The group has to stay down, and the referee allows no new one. */

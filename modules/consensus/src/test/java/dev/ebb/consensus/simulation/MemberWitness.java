@@ -74,7 +74,7 @@ final class MemberWitness implements ChangeListener {
                     group.referee().compare(machine, term, cut.sequence(), Data.of(engine.keyspace())),
                     GroupSighting.SAME_PLACE_COMPARED);
             group.sightIf(
-                    Orders.check(machine, engine.keyspace(), GroupLoad.CHECKED_DATABASE, false),
+                    Orders.check(machine, engine.keyspace(), GroupLoad.CHECKED_DATABASE, "", false),
                     GroupSighting.EXPIRED_ORDERS_ALL_FOUND);
         }
     }

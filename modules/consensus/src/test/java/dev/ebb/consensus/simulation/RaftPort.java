@@ -2,6 +2,7 @@ package dev.ebb.consensus.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.commands.pubsub.Topic;
 import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.raft.OlderReleaseException;
 import dev.ebb.consensus.setup.PeerAddress;
@@ -14,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.logging.Handler;
 import org.jspecify.annotations.Nullable;
 
 /** One process's end of the network. It is the model of {@link Links}, and carries the model Raft's messages too. */
@@ -71,6 +73,7 @@ final class RaftPort implements Links {
 
     @Override
     public CompletableFuture<byte[]> call(PeerAddress peer, Topic topic, byte[] request, Duration patience) {
+        network.noteCall(new SimulatedNetwork.Call(address, peer, topic, request.length));
         return exchange(peer, Traffic.LINKS, patience, callee -> {
             if (isOlderRelease || callee.isOlderRelease) {
                 return CompletableFuture.failedFuture(new OlderReleaseException(peer.name()));

@@ -2,9 +2,12 @@ package dev.ebb.consensus.simulation;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.simulation.Data;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,10 +17,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Sees all nodes at once, and checks what no one of them could. */
-final class Referee {
+public final class Referee {
     /** A place in the log. Only one leader makes a term's entries, so it names one state, whether that commits or not. */
     private record Place(long term, long sequence) {}
 
@@ -30,11 +34,16 @@ final class Referee {
 
     private final Set<Integer> committedFormats = new HashSet<>();
     private Voters committedVoters = Voters.NONE;
+    private Consumer<LogEntry> onCommit = entry -> {};
     private boolean isFounded;
 
     /** How far the leaders up to each term have committed by now. */
     NavigableMap<Long, Long> commitIndexByTerm() {
         return new TreeMap<>(commitIndexByTerm);
+    }
+
+    void onCommit(Consumer<LogEntry> listener) {
+        onCommit = listener;
     }
 
     void noteFounding(PeerAddress founder) {
@@ -68,6 +77,7 @@ final class Referee {
             ByteBuffer bytes = entry.bytes();
             if (bytes != null) {
                 committedFormats.add((int) bytes.get(bytes.position()));
+                onCommit.accept(decode(bytes));
             }
             committedVoters = requireNonNullElse(entry.voters(), committedVoters);
             commitIndexByTerm.put(term, index);
@@ -97,7 +107,15 @@ final class Referee {
         return first != null && first.by() != machine;
     }
 
-    static void check(boolean holds, Supplier<String> failure) {
+    private static LogEntry decode(ByteBuffer bytes) {
+        try {
+            return LogEntry.decode(bytes.duplicate());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static void check(boolean holds, Supplier<String> failure) {
         if (!holds) {
             throw new AssertionError(failure.get());
         }

@@ -11,35 +11,35 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Keys that clients set to values that are never repeated, and read. Their history has to be linearizable. */
-final class Registers {
-    private static final List<String> KEYS = List.of("register:x", "register:y");
-
+public final class Registers {
     private final List<Event> events = new ArrayList<>();
     private final Timeline time;
+    private final List<String> keys;
 
     private long lastValue;
 
-    Registers(Timeline time) {
+    public Registers(Timeline time, List<String> keys) {
+        this.keys = keys;
         this.time = time;
     }
 
-    void write(Caller caller) {
-        write(caller, time.anyOf(KEYS));
+    public void write(Caller caller) {
+        write(caller, time.anyOf(keys));
     }
 
-    /** The connection must be one on which ROLE has said master. */
-    void read(Caller caller) {
-        read(caller, time.anyOf(KEYS));
+    /** The connection must be one on which ROLE has said master, or one to a shard. */
+    public void read(Caller caller) {
+        read(caller, time.anyOf(keys));
     }
 
     /** The last reads show any write that was lost. The checker wants a write in every history, so one follows. */
-    void finish(Caller caller) {
-        KEYS.forEach(key -> read(caller, key));
-        KEYS.forEach(key -> write(caller, key));
+    public void finish(Caller caller) {
+        keys.forEach(key -> read(caller, key));
+        keys.forEach(key -> write(caller, key));
     }
 
-    void check() {
-        for (String key : KEYS) {
+    public void check() {
+        for (String key : keys) {
             List<Violation> violations =
                     new Linearizability().on(key).judge(new History(events)).violations();
             Referee.check(violations.isEmpty(), () -> "linearizability: " + violations.get(0));

@@ -1,8 +1,11 @@
 package dev.ebb.consensus.simulation;
 
 import static dev.ebb.server.simulation.Timeline.MS;
+import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.seeds.Seeds;
+import dev.ebb.consensus.log.LogEntry;
+import dev.ebb.consensus.roles.Cut;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.simulation.Timeline;
 import java.util.ArrayList;
@@ -85,6 +88,21 @@ public final class SimulatedGroup implements AutoCloseable {
         return leaders().get(0);
     }
 
+    /** Returns the leader, once every member has applied all that it has done. */
+    public GroupMachine awaitQuiet() {
+        awaitWhole();
+        await("all members stand at the same place", () -> isWhole() && standTogether());
+        return awaitLeader();
+    }
+
+    /** Waits until the group is quiet, and checks that all its members hold the same data. */
+    public void compareMembers() {
+        awaitQuiet();
+        processes()
+                .forEach(process -> process.witness()
+                        .compare(requireNonNull(process.member().cut())));
+    }
+
     public GroupMachine awaitLeader() {
         return awaitLeaderAmong(machines);
     }
@@ -126,6 +144,16 @@ public final class SimulatedGroup implements AutoCloseable {
         allBut(machine).forEach(other -> network.separate(machine, other, nanos));
     }
 
+    /** As the servers themselves would, so that they drop the requests that they still hold. */
+    public void closeConnections() {
+        processes().forEach(MemberProcess::closeConnections);
+    }
+
+    /** Ends every process, and checks that it gives back its memory. */
+    public void end() {
+        processes().forEach(MemberProcess::end);
+    }
+
     @Override
     public void close() {
         processes().forEach(MemberProcess::release);
@@ -160,7 +188,7 @@ public final class SimulatedGroup implements AutoCloseable {
         return referee;
     }
 
-    Set<GroupSighting> sightings() {
+    public Set<GroupSighting> sightings() {
         return sightings;
     }
 
@@ -187,8 +215,21 @@ public final class SimulatedGroup implements AutoCloseable {
         onTurn = onTurn.andThen(listener);
     }
 
+    /** Sets what takes each entry at the moment when Raft commits it, which is before any member knows that. */
+    public void onCommit(Consumer<LogEntry> listener) {
+        referee.onCommit(listener);
+    }
+
     void noteTurn(GroupMachine machine) {
         onTurn.accept(machine);
+    }
+
+    private boolean standTogether() {
+        Cut leaders = leaders().get(0).member().cut();
+        return leaders != null
+                && machines.stream()
+                        .map(machine -> machine.member().cut())
+                        .allMatch(cut -> cut != null && cut.sequence() == leaders.sequence());
     }
 
     public boolean isWhole() {

@@ -2,10 +2,12 @@ package dev.ebb.consensus.simulation;
 
 import static dev.ebb.server.simulation.Timeline.MS;
 
+import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.server.simulation.Timeline;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,9 @@ public final class SimulatedNetwork {
 
     public static final long FASTEST_NANOS = MS / 10;
 
+    /** One call of {@link Links}. */
+    public record Call(PeerAddress from, PeerAddress to, Links.Topic topic, int requestBytes) {}
+
     private record Route(PeerAddress from, PeerAddress to, Traffic traffic) {}
 
     private final Map<PeerAddress, RaftPort> open = new HashMap<>();
@@ -29,6 +34,7 @@ public final class SimulatedNetwork {
 
     private long slowestNanos = MS;
     private int lossOneIn;
+    private Consumer<Call> onCall = call -> {};
 
     public SimulatedNetwork(Timeline time) {
         this.time = time;
@@ -62,6 +68,15 @@ public final class SimulatedNetwork {
     public void heal() {
         cutUntilNanos.clear();
         degrade(MS, 0);
+    }
+
+    /** Sets what hears of each call that is made from now on. */
+    public void onCall(Consumer<Call> listener) {
+        onCall = listener;
+    }
+
+    void noteCall(Call call) {
+        onCall.accept(call);
     }
 
     void listen(RaftPort port) {

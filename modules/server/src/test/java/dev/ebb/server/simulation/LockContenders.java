@@ -43,14 +43,19 @@ public final class LockContenders {
     private final List<Contender> holders = new ArrayList<>();
     private final Timeline time;
     private final int database;
+    private final String prefix;
     private final Runnable onHandOver;
     private int count;
     private boolean isStopped;
 
-    /** @param onHandOver runs when a client gets a lock that was held when it asked */
-    public LockContenders(Timeline time, int database, Runnable onHandOver) {
+    /**
+     * @param prefix starts the names of the locks
+     * @param onHandOver runs when a client gets a lock that was held when it asked
+     */
+    public LockContenders(Timeline time, int database, String prefix, Runnable onHandOver) {
         this.time = time;
         this.database = database;
+        this.prefix = prefix;
         this.onHandOver = onHandOver;
     }
 
@@ -82,7 +87,7 @@ public final class LockContenders {
             era = venue.era();
             // Exclusion is promised only for a lease that covers the clocks' skew. Short leases give many tokens.
             boolean isLong = !time.oneIn(3);
-            key = isLong ? "lock:long" : "lock:short";
+            key = prefix + (isLong ? "lock:long" : "lock:short");
             leaseMs = isLong
                     ? venue.fastestClockMs() - venue.slowestClockMs() + time.oneOf(500, 1500)
                     : time.oneOf(20, 200);

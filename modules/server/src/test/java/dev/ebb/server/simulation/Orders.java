@@ -23,17 +23,22 @@ import org.jspecify.annotations.Nullable;
  * any state of any server, whatever history has led there, a placed order is either stored or in the stream.
  */
 public final class Orders {
-    /** Every server of a run has these, ahead of any others. */
-    public static final String RULES = "--key-rule order:* ttl 1 jitter 50 expired-to order-log --key-rule order-list";
-
     private static final String PLACE =
-            "redis.call('SET', unpack(ARGV)) redis.call('APPEND', 'order-list', ARGV[1] .. ' ')";
+            "redis.call('SET', unpack(ARGV)) redis.call('APPEND', '%sorder-list', ARGV[1] .. ' ')";
 
     private final Timeline time;
+    private final String prefix;
     private int count;
 
-    public Orders(Timeline time) {
+    /** @param prefix starts the name of each of its keys */
+    public Orders(Timeline time, String prefix) {
         this.time = time;
+        this.prefix = prefix;
+    }
+
+    /** Every server of a run has these, ahead of any others. */
+    public static String rules(String prefix) {
+        return "--key-rule #order:* ttl 1 jitter 50 expired-to #order-log --key-rule #order-list".replace("#", prefix);
     }
 
     static boolean owns(Slice key) {
@@ -42,17 +47,17 @@ public final class Orders {
 
     /** A request that places an order, with a TTL or without, or one that comes upon an earlier order. */
     public List<String> next() {
-        String earlier = "order:" + time.below(count + 1);
+        String earlier = prefix + "order:" + time.below(count + 1);
         if (time.oneIn(3)) {
             return time.anyOf(List.of(
                     List.of("GET", earlier),
                     List.of("PEXPIRE", earlier, "20"),
-                    List.of("KEYS", "order*"),
-                    List.of("XREAD", "STREAMS", "order-log", earlier, "$", "$")));
+                    List.of("KEYS", prefix + "order*"),
+                    List.of("XREAD", "STREAMS", prefix + "order-log", earlier, "$", "$")));
         }
-        String name = "order:" + count++;
+        String name = prefix + "order:" + count++;
         List<String> ttl = time.oneIn(3) ? List.of() : List.of("PX", Long.toString(1 + time.upTo(300)));
-        return Stream.concat(Stream.of("EVAL", PLACE, "0", name, "for " + name), ttl.stream())
+        return Stream.concat(Stream.of("EVAL", PLACE.formatted(prefix), "0", name, "for " + name), ttl.stream())
                 .toList();
     }
 
@@ -61,7 +66,8 @@ public final class Orders {
      *
      * @param mayHaveLostSome whether eviction or a command may have taken orders or their stream
      */
-    public static boolean check(Object server, Keyspace keyspace, int databaseIndex, boolean mayHaveLostSome) {
+    public static boolean check(
+            Object server, Keyspace keyspace, int databaseIndex, String prefix, boolean mayHaveLostSome) {
         Database database = keyspace.databases().stream()
                 .filter(used -> used.index() == databaseIndex)
                 .findAny()
@@ -69,9 +75,9 @@ public final class Orders {
         if (database == null) {
             return false;
         }
-        List<String> found = logged(stored(keyspace, database, "order-log"));
+        List<String> found = logged(stored(keyspace, database, prefix + "order-log"));
         boolean hasAnyExpired = !found.isEmpty();
-        List<String> placed = stored(keyspace, database, "order-list") instanceof StringValue list
+        List<String> placed = stored(keyspace, database, prefix + "order-list") instanceof StringValue list
                 ? List.of(list.bytes().toString().split(" "))
                 : List.of();
         for (String name : placed) {

@@ -37,7 +37,7 @@ final class RuleAuditor implements CallObserver, ChangeListener {
         if (cluster.hasRules() && !life.isLoading() && !life.hasLostData()) {
             boolean mayHaveLostSome = cluster.sightings().contains(Sighting.ORDER_EVICTED)
                     || !Collections.disjoint(cluster.effectiveWrites(), TAKE_ALL_KEYS);
-            boolean hasAnyExpired = Orders.check(life, keyspace, 0, mayHaveLostSome);
+            boolean hasAnyExpired = Orders.check(life, keyspace, 0, "", mayHaveLostSome);
             cluster.sightIf(hasAnyExpired && !mayHaveLostSome, Sighting.EXPIRED_ORDERS_ALL_FOUND);
         }
     }

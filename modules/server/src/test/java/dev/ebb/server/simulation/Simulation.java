@@ -75,14 +75,14 @@ final class Simulation implements SeedRunner.Story<Simulation.Outcome> {
         repeat(time.oneOf(300, 1000, 10_000) * MS, this::jumpWallClocks);
         repeat(time.oneOf(700, 1500, 3000) * MS, disturbances::strike);
         if (cluster.hasRules()) {
-            Orders orders = new Orders(time);
+            Orders orders = new Orders(time, "");
             repeat(100 * MS, () -> sendToPrimary(orders.next()));
         }
         if (!time.oneIn(3)) {
             repeat(1500 * MS, disturbances::snapshotPrimary);
         }
         LockContenders contenders =
-                new LockContenders(time, 0, () -> cluster.sightings().add(Sighting.LOCK_HANDED_OVER));
+                new LockContenders(time, 0, "", () -> cluster.sightings().add(Sighting.LOCK_HANDED_OVER));
         if (time.oneIn(3)) {
             repeat(120 * MS, () -> contend(contenders));
         }

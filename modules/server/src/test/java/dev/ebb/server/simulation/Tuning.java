@@ -49,7 +49,7 @@ final class Tuning {
     private static String drawRules(Timeline time) {
         return String.join(
                 " --key-rule ",
-                Orders.RULES,
+                Orders.rules(""),
                 time.oneOf("*:1", "string:*", "s*")
                         + time.oneOf(" ttl 1", " jitter 100", " ttl 2 jitter 0 expired-to stream:1"),
                 time.oneOf("*", "*", "*:2")

@@ -1,0 +1,72 @@
+package dev.ebb.sharding.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.base.seeds.Seeds;
+import dev.ebb.server.simulation.SeedRunner;
+import dev.ebb.server.simulation.SilentLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Runs the simulation of a sharded cluster. docs/testing.md says what it models, and how to choose seeds. */
+@ExtendWith(SilentLog.class)
+class ClusterSimulationTest {
+    /** About 5 seconds' worth. */
+    private static final int USUAL_SEEDS = 20;
+
+    /** So many spring every ambush, and come across every sighting. */
+    private static final int SOAK_SEEDS = 1000;
+
+    private final SeedRunner<ClusterSimulation.Outcome> seeds = new SeedRunner<>(ClusterSimulation::new);
+
+    @Test
+    @Timeout(value = 2, unit = TimeUnit.HOURS) // For a run of many seeds.
+    void faultsBreakNoPromise() {
+        Long replayed = Long.getLong("ebb.seed");
+        if (replayed != null) {
+            seeds.trace(replayed, System.out::println);
+            return;
+        }
+        long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
+        int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
+        System.out.println("The simulation of a cluster runs seeds " + first + " to " + (first + count - 1) + ".");
+        Map<ClusterSighting, Integer> seedsThatSaw = new ConcurrentSkipListMap<>();
+        Map<Ambushes.Ambush, Integer> seedsThatSprang = new ConcurrentHashMap<>();
+
+        seeds.runAll(first, count, outcome -> {
+            outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum));
+            outcome.ambushes().forEach(ambush -> seedsThatSprang.merge(ambush, 1, Integer::sum));
+        });
+
+        System.out.println("Of " + count + " seeds, so many saw: " + seedsThatSaw);
+        System.out.println(seedsThatSprang.size() + " of " + Ambushes.ALL.size()
+                + " ambushes have sprung, the rarest in "
+                + seedsThatSprang.values().stream().min(Integer::compare).orElse(0) + " seeds.");
+        if (count >= SOAK_SEEDS) {
+            assertThat(seedsThatSaw).containsKeys(ClusterSighting.values());
+            assertThat(seedsThatSprang.keySet()).containsAll(Ambushes.ALL);
+        }
+    }
+
+    @Test
+    void aSeedAlwaysTellsTheSameStory() {
+        for (long seed = 1; seed <= 2; seed++) {
+            List<String> story = new ArrayList<>();
+            List<String> retold = new ArrayList<>();
+
+            ClusterSimulation.Outcome untraced = seeds.run(seed);
+
+            assertThat(seeds.trace(seed, story::add))
+                    .isEqualTo(seeds.trace(seed, retold::add))
+                    .isEqualTo(untraced);
+            assertThat(retold).isEqualTo(story).anyMatch(line -> line.contains("log: Exporting slots"));
+        }
+    }
+}
