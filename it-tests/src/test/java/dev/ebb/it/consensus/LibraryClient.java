@@ -8,15 +8,11 @@ import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
@@ -89,15 +85,7 @@ record LibraryClient(Consumer<String> writing, Runnable closing) {
 
     /** The manual's blocks of code in a language. */
     static List<String> examples(String language) {
-        try {
-            return Pattern.compile("(?ms)^```" + language + "\n(.*?)^```")
-                    .matcher(Files.readString(Programs.checkout().resolve("docs/group-clients.md")))
-                    .results()
-                    .map(block -> block.group(1))
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Programs.examples("group-clients.md", language);
     }
 
     private static void require(Processes processes, String library, List<String> probe) {

@@ -3,11 +3,14 @@ package dev.ebb.it.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
@@ -16,6 +19,19 @@ public final class Programs {
     private static boolean isLauncherPrepared;
 
     private Programs() {}
+
+    /** The blocks of code in a language on a page of the manual. */
+    public static List<String> examples(String page, String language) {
+        try {
+            return Pattern.compile("(?ms)^```" + language + "\n(.*?)^```")
+                    .matcher(Files.readString(checkout().resolve("docs/" + page)))
+                    .results()
+                    .map(block -> block.group(1))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     public static Path checkout() {
         return Path.of(Objects.requireNonNull(System.getProperty("ebb.checkout"), "ebb.checkout is not set"));

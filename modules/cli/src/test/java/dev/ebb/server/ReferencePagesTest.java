@@ -1,39 +1,36 @@
 package dev.ebb.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.ebb.commands.reference.ReferencePages;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ReferencePagesTest {
+    private static final String COMMANDS_HEAD = """
+    <!-- Generated from the declarations by ReferencePagesTest. -->
+    # Commands
+
+    Square brackets are optional, angle brackets group, bars choose, and dots repeat. [Compatibility](compatibility.md)
+    lists the differences from Redis, [Consensus mode](consensus.md) the commands that only a group has, and
+    [A shard's commands](shard-commands.md) those that only a shard has.
+    """;
+
     @RegisterExtension
     final WholeServer whole = new WholeServer();
 
     @Test
     void theDirectivesMatchTheirDeclarations() throws IOException {
-        assertCurrent("docs/directives.md", DirectivesPage.of(whole.directives));
+        ReferencePages.assertCurrent("docs/directives.md", DirectivesPage.of(whole.directives));
     }
 
     @Test
     void theCommandsMatchTheirDeclarations() throws IOException {
         new AofAndReplicas(whole.server.core());
 
-        assertCurrent(
-                "docs/commands.md", CommandsPage.of(whole.server.core().engine().table()));
-    }
-
-    private static void assertCurrent(String name, String text) throws IOException {
-        Path page = WholeServer.CHECKOUT.resolve(name);
-        if (Boolean.getBoolean("ebb.regenerate")) {
-            Files.writeString(page, text);
-        }
-        assertThat(page)
-                .as("To regenerate the page, run: mvn test -pl modules/cli -am -Debb.regenerate=true")
-                .usingCharset(UTF_8)
-                .hasContent(text);
+        ReferencePages.assertCurrent(
+                "docs/commands.md",
+                COMMANDS_HEAD
+                        + ReferencePages.tablesOf(
+                                whole.server.core().engine().table().allWithSubcommands()));
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.base.settings.Directives;
+import dev.ebb.commands.reference.ReferencePages;
 import dev.ebb.server.config.ConfigException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +41,7 @@ class ServerDirectivesTest {
 
     @Test
     void theSampleFileStatesOnlyDefaults() throws ConfigException {
-        whole.load(WholeServer.CHECKOUT.resolve("conf/ebb.conf"));
+        whole.load(ReferencePages.CHECKOUT.resolve("conf/ebb.conf"));
 
         assertThat(directives.all())
                 .allSatisfy(directive ->
@@ -60,7 +61,7 @@ class ServerDirectivesTest {
     })
     void eachSampleLoadsWithItsExamplesUncommented(String sample, String directive, String value, @TempDir Path folder)
             throws Exception {
-        String uncommented = Files.readString(WholeServer.CHECKOUT.resolve("conf/" + sample + ".conf"))
+        String uncommented = Files.readString(ReferencePages.CHECKOUT.resolve("conf/" + sample + ".conf"))
                 .replaceAll("(?m)^#(?=[a-z])", "");
 
         whole.load(Files.writeString(folder.resolve("ebb.conf"), uncommented));
@@ -76,12 +77,12 @@ class ServerDirectivesTest {
     requirepas secret          | unknown directive 'requirepas' (did you mean 'requirepass'?)
     loadmodule json.so         | Ebb lacks 'loadmodule', and ignoring it would not be safe
     rename-command FLUSHALL    | expected a command, and then a new name
-    Cluster-Enabled yes        | Ebb has no sharding
+    Import-Mode yes            | Ebb lacks 'import-mode'
     appendfsync sometimes      | one of the following: always, everysec, no
     maxmemory 1.5gb            | b, k, kb, m, mb, g or gb
     """)
     void aLineThatCannotBeKeptStopsTheStart(String line, String advice, @TempDir Path folder) throws IOException {
-        Path file = Files.writeString(folder.resolve("my.conf"), "cluster-enabled NO\n" + line);
+        Path file = Files.writeString(folder.resolve("my.conf"), "import-mode NO\n" + line);
 
         assertThatThrownBy(() -> whole.load(file))
                 .hasMessageStartingWith(file + ", line 2: ")

@@ -78,6 +78,11 @@ public final class Admission {
         router = newRouter;
     }
 
+    /** Null unless this server is a shard. */
+    public @Nullable Router router() {
+        return router;
+    }
+
     /** @param session for a script's command, the session of the script's caller */
     public Verdict admit(Origin origin, Session session, Command command, Request request) {
         return admit(origin, session, command, request, null);
@@ -257,11 +262,9 @@ public final class Admission {
     }
 
     private boolean namesPinnedKey(Database database, Keys.Place place, Request request) {
-        if (!(place instanceof Keys.Range range)) {
-            return place.in(request).anyMatch(index -> database.mustWaitForSnapshot(request.get(index)));
-        }
-        // Most writes come this way, and a stream would allocate for each of them.
-        for (int index = range.first(); index <= range.lastIn(request); index += range.step()) {
+        int last = place.lastIn(request);
+        // Every write comes this way, and a stream would allocate for each of them.
+        for (int index = place.firstIn(request); index <= last; index += place.step()) {
             if (database.mustWaitForSnapshot(request.get(index))) {
                 return true;
             }

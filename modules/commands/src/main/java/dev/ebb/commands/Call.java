@@ -164,10 +164,15 @@ public final class Call {
         if (number != (int) number) {
             throw Errors.outOfRange(Integer.MIN_VALUE, Integer.MAX_VALUE);
         }
-        if (number < 0 || number >= keyspace.databaseCount()) {
+        if (number < 0 || number >= (obeysClusterMode() ? 1 : keyspace.databaseCount())) {
             throw Errors.of("DB index is out of range");
         }
         return keyspace.database((int) number);
+    }
+
+    /** Whether a shard's limits hold. They don't in a replay, since a group's log can be older than its cluster. */
+    public boolean obeysClusterMode() {
+        return keyspace.slots().isSharded() && !keyspace.rules().isApplying();
     }
 
     public long maxStringBytes() {

@@ -10,6 +10,9 @@ public interface Router {
     /** The short path for a brief command. If it says no, {@link #judge} decides. It allocates nothing. */
     boolean servesAtOnce(Command command, Request request);
 
+    /** The slot of a request's keys. It is negative if there are none, or if they are in several slots. */
+    int slotOf(Command command, Request request);
+
     /**
      * A script's command cannot wait, so it is never told to.
      *

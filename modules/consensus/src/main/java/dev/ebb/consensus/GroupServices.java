@@ -18,11 +18,13 @@ import dev.ebb.consensus.roles.HandOver;
 import dev.ebb.consensus.setup.AbsentFeatures;
 import dev.ebb.consensus.state.DifferingSettings;
 import dev.ebb.consensus.state.SharedState;
+import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.server.engine.Engine;
 
 /** What a member offers clients and operators beside the data: the group's commands, events and figures for INFO. */
 final class GroupServices implements Chore {
     private final SentinelEvents sentinelEvents;
+    private final SlotAccess slots;
     private final GroupWaits waits;
     private final DifferingSettings differingSettings;
 
@@ -35,6 +37,7 @@ final class GroupServices implements Chore {
             SharedState sharedState) {
         Engine engine = context.engine();
         sentinelEvents = new SentinelEvents(view, engine.broker(), engine.executor());
+        slots = engine.keyspace().slots();
         waits = new GroupWaits(view);
         differingSettings = new DifferingSettings(
                 context.directives(), peers::others, group.links(), context.clock(), context.loop());
@@ -57,7 +60,10 @@ final class GroupServices implements Chore {
 
     @Override
     public long run() {
-        sentinelEvents.review();
+        // A shard's clients find its leader by redirection, and the detours for Sentinel's clients would cut them off.
+        if (!slots.isSharded()) {
+            sentinelEvents.review();
+        }
         differingSettings.advance();
         return waits.run();
     }

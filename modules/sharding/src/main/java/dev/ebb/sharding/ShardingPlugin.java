@@ -1,5 +1,7 @@
 package dev.ebb.sharding;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
 import dev.ebb.consensus.Member;
@@ -7,6 +9,7 @@ import dev.ebb.consensus.log.LoggedState;
 import dev.ebb.server.plugin.Durability;
 import dev.ebb.server.plugin.Plugin;
 import dev.ebb.server.plugin.PluginContext;
+import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.state.ShardState;
 import java.io.IOException;
 import java.util.Map;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds nothing unless {@code cluster-enabled} is set. */
 public final class ShardingPlugin implements Plugin {
     private @Nullable Directive<Boolean> isEnabled;
+    private @Nullable Directive<Boolean> demandsTls;
 
     @Override
     public void declare(Directives directives) {
@@ -23,6 +27,12 @@ public final class ShardingPlugin implements Plugin {
                         "cluster-enabled",
                         false,
                         "Lets this node's consensus group be a shard of a cluster. It serves keys only once it is one.")
+                .fixedAtStart();
+        demandsTls = directives
+                .yesNo(
+                        "tls-cluster",
+                        false,
+                        "Stops a shard from starting without `tls-replication`, which encrypts all its links.")
                 .fixedAtStart();
     }
 
@@ -42,10 +52,24 @@ public final class ShardingPlugin implements Plugin {
             return chosen;
         }
         if (isShard) {
+            checkSettings(context.directives());
             return new ShardMember(member);
         }
         member.state().add(new NoShard());
         return chosen;
+    }
+
+    private void checkSettings(Directives directives) throws IOException {
+        if (requireNonNull(demandsTls).get()
+                && Boolean.FALSE.equals(
+                        requireNonNull(directives.find("tls-replication")).get())) {
+            throw new IOException("tls-cluster needs `tls-replication yes`, which encrypts the links between shards");
+        }
+        try {
+            ClusterProtocol.checkKeyRules(directives);
+        } catch (IllegalArgumentException e) {
+            throw new IOException("key-rule: " + e.getMessage(), e);
+        }
     }
 
     /** A member that ignored its shard's record would serve keys that the shard does not own. */

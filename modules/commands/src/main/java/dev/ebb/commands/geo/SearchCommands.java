@@ -19,7 +19,6 @@ import dev.ebb.keyspace.zsets.Scored;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Finding the places within a circle or a box. */
 public final class SearchCommands {
@@ -62,18 +61,18 @@ public final class SearchCommands {
     private static Command.Declaration maybeStoring(String usage, SearchForm form) {
         return Command.of(usage + " [STORE key | STOREDIST key]")
                 .flags(WRITE, DENYOOM)
-                .keys(Keys.at(1, RO, ACCESS), Keys.found(request -> destinationIn(request, form), OW, UPDATE))
+                .keys(Keys.at(1, RO, ACCESS), Keys.optional(request -> destinationIn(request, form), OW, UPDATE))
                 .handler(call -> search(call, form));
     }
 
     /** Of several destinations, the last counts. */
-    private static IntStream destinationIn(Request request, SearchForm form) {
-        IntStream found = IntStream.empty();
+    private static int destinationIn(Request request, SearchForm form) {
+        int found = 0;
         int next = form.firstOption();
         while (next + 1 < request.size()) {
             Slice word = request.get(next++);
             if (word.is("store") || word.is("storedist")) {
-                found = IntStream.of(next++);
+                found = next++;
             }
         }
         return found;

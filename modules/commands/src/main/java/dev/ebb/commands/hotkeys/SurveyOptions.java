@@ -44,7 +44,11 @@ record SurveyOptions(Set<Metric> metrics, int count, long maxDurationMs, int sam
                             call.integer(i + 1, 1, MAX_SECONDS, "DURATION must be between 1 and " + MAX_SECONDS));
                 case "sample" ->
                     sampleRatio = call.integer(i + 1, 1, Integer.MAX_VALUE, "SAMPLE ratio must be positive");
-                case "slots" -> throw Errors.of("SLOTS parameter cannot be used in non-cluster mode");
+                case "slots" ->
+                    throw Errors.of(
+                            call.obeysClusterMode()
+                                    ? "Ebb's HOTKEYS has no SLOTS parameter"
+                                    : "SLOTS parameter cannot be used in non-cluster mode");
                 default -> throw Errors.syntax();
             }
         }

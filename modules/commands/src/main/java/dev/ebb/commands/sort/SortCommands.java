@@ -19,7 +19,6 @@ import dev.ebb.keyspace.lists.ListFiller;
 import dev.ebb.keyspace.lists.ListValue;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorting a collection by its elements, or by the keys that they name. */
@@ -29,7 +28,7 @@ public final class SortCommands {
     private static final KeyEvent SORTSTORE = new KeyEvent("sortstore", KeyEvent.Category.LIST);
     private static final Slice EMPTY = new Slice();
     /** BY and GET read keys whose names are in the data, so a client can only be told that there are some. */
-    private static final Keys NAMED_BY_PATTERNS = Keys.found(request -> IntStream.empty(), RO, ACCESS);
+    private static final Keys NAMED_BY_PATTERNS = Keys.optional(request -> 0, RO, ACCESS);
 
     private SortCommands() {}
 
@@ -41,7 +40,7 @@ public final class SortCommands {
                         .keys(
                                 Keys.at(1, RO, ACCESS),
                                 NAMED_BY_PATTERNS,
-                                Keys.found(SortOptions::destinationIn, OW, UPDATE))
+                                Keys.optional(SortOptions::destinationIn, OW, UPDATE))
                         .handler(SortCommands::sort),
                 Command.of("SORT_RO " + OPTIONS)
                         .summary("Sorts a list, a set or a sorted set, and returns the result.")

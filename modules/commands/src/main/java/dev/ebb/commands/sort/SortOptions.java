@@ -5,10 +5,10 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.options.Ranks;
+import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of SORT and SORT_RO. Of an option that is given twice the last counts, GET aside. */
@@ -38,10 +38,19 @@ final class SortOptions {
                 case "asc" -> descending = false;
                 case "desc" -> descending = true;
                 case "alpha" -> alphabetical = true;
-                case "get" -> gets.add(new KeyPattern(call.word(++index)));
+                case "get" -> {
+                    Slice pattern = call.word(++index);
+                    if (!pattern.is("#")) {
+                        checkSlot(call, "GET", pattern);
+                    }
+                    gets.add(new KeyPattern(pattern));
+                }
                 case "by" -> {
                     by = new KeyPattern(call.word(++index));
                     unsorted |= !by.hasStar();
+                    if (by.hasStar()) {
+                        checkSlot(call, "BY", call.word(index));
+                    }
                 }
                 case "limit" -> {
                     refuseIf(index + 2 >= call.size());
@@ -57,15 +66,17 @@ final class SortOptions {
         }
     }
 
-    /** The position of the key that STORE names, if there is one. */
-    static IntStream destinationIn(Request request) {
-        IntStream found = IntStream.empty();
+    /** The position of the key that STORE names, or 0. */
+    static int destinationIn(Request request) {
+        int found = 0;
         for (int index = FIRST_OPTION; index + 1 < request.size(); index++) {
-            switch (request.get(index).keyword()) {
-                case "store" -> found = IntStream.of(++index);
-                case "by", "get" -> index++;
-                case "limit" -> index += 2;
-                default -> {}
+            Slice word = request.get(index);
+            if (word.is("store")) {
+                found = ++index;
+            } else if (word.is("by") || word.is("get")) {
+                index++;
+            } else if (word.is("limit")) {
+                index += 2;
             }
         }
         return found;
@@ -75,6 +86,14 @@ final class SortOptions {
     Ranks window(long size) {
         long first = Math.min(Math.max(0, offset), size);
         return new Ranks(first, count < 0 ? size - first : Math.min(count, size - first));
+    }
+
+    /** A shard may lack the keys of any slot but that of the sorted key. */
+    private static void checkSlot(Call call, String option, Slice pattern) {
+        if (call.obeysClusterMode() && HashSlots.ofPattern(pattern) != HashSlots.of(call.word(1))) {
+            throw Errors.of(option + " option of SORT denied in Cluster mode when keys formed by the pattern may be in"
+                    + " different slots.");
+        }
     }
 
     private static void refuseIf(boolean isMalformed) {

@@ -35,13 +35,13 @@ public final class ReadCommands {
                 Command.of("XREAD [COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]")
                         .summary("Returns the entries after an id in each stream, and may wait for some.")
                         .flags(READONLY, BLOCKING)
-                        .keys(Keys.found(ReadOptions::keysIn, RO, ACCESS))
+                        .keys(Keys.between(ReadOptions::firstKeyIn, ReadOptions::lastKeyIn, RO, ACCESS))
                         .handler(ReadCommands::xread),
                 Command.of(
                                 "XREADGROUP GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]")
                         .summary("Gives a consumer entries that are new to its group, or its pending ones again.")
                         .flags(WRITE, BLOCKING)
-                        .keys(Keys.found(ReadOptions::keysIn, RW, ACCESS))
+                        .keys(Keys.between(ReadOptions::firstKeyIn, ReadOptions::lastKeyIn, RW, ACCESS))
                         .handler(ReadCommands::xreadgroup));
     }
 

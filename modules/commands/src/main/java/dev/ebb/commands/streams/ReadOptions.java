@@ -6,7 +6,6 @@ import dev.ebb.commands.Errors;
 import dev.ebb.commands.Wait;
 import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.resp.Request;
-import java.util.stream.IntStream;
 
 /** The words of XREAD and XREADGROUP. Its fields that end in "At" are indexes of words. */
 final class ReadOptions {
@@ -34,13 +33,17 @@ final class ReadOptions {
     }
 
     /** The first half of the words after STREAMS. A group or a consumer may have that name too. */
-    static IntStream keysIn(Request request) {
+    static int firstKeyIn(Request request) {
         int index = 1;
         while (index < request.size() && !request.get(index).is("streams")) {
             index += request.get(index).is("group") ? 3 : 1;
         }
-        int first = index + 1;
-        return IntStream.range(first, first + (request.size() - first) / 2);
+        return index + 1;
+    }
+
+    static int lastKeyIn(Request request) {
+        int first = firstKeyIn(request);
+        return first + (request.size() - first) / 2 - 1;
     }
 
     int streamCount() {

@@ -1,8 +1,10 @@
 package dev.ebb.keyspace.rules;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
+import dev.ebb.keyspace.slots.HashSlots;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,6 +14,8 @@ import java.util.stream.Collectors;
 
 /** All the rules of a server, in order. It never changes: CONFIG SET replaces it. */
 public final class KeyRuleList {
+    public static final String DIRECTIVE = "key-rule";
+
     private final List<KeyRule> rules;
     private final Set<Slice> streams;
 
@@ -26,7 +30,7 @@ public final class KeyRuleList {
 
     public static Directive<KeyRuleList> declare(Directives directives) {
         return directives.declare(
-                "key-rule",
+                DIRECTIVE,
                 new KeyRuleSyntax(),
                 new KeyRuleList(List.of()),
                 "Gives the keys that match a default TTL, a jitter of their own, or a stream that records their expiry."
@@ -53,6 +57,23 @@ public final class KeyRuleList {
     /** Every name that is some rule's {@code expired-to}. */
     public Set<Slice> streams() {
         return streams;
+    }
+
+    /**
+     * For a shard, where a key and the stream that records its expiry have to stay together through every move.
+     *
+     * @throws IllegalArgumentException naming a rule whose keys may be in another slot than its stream
+     */
+    public void checkStreamsShareSlots() {
+        for (KeyRule rule : rules) {
+            Slice pattern = Slice.of(rule.pattern().toString());
+            Slice stream = rule.expiredTo();
+            if (stream != null && HashSlots.ofPattern(pattern) != HashSlots.of(stream)) {
+                throw new IllegalArgumentException("in cluster mode the pattern " + Words.quote(pattern)
+                        + " and the stream " + Words.quote(stream) + " must have the same hash tag, with no wildcard"
+                        + " before it or in it, as in `{cart}:* expired-to {cart}:gone`");
+            }
+        }
     }
 
     List<KeyRule> all() {

@@ -6,6 +6,10 @@ import dev.ebb.base.bytes.Slice;
 public final class HashSlots {
     public static final int COUNT = 16_384;
 
+    /** Stands for the slot of a pattern whose matches can be in any. */
+    public static final int ANY = -1;
+
+    private static final String GLOB_SYNTAX = "*?[\\";
     private static final int POLYNOMIAL = 0x1021;
     private static final char[] CRC_OF_BYTE = crcTable();
 
@@ -27,6 +31,20 @@ public final class HashSlots {
             crc = update(crc, next);
         }
         return crc & (COUNT - 1);
+    }
+
+    /**
+     * The slot of all keys that a glob matches, or {@link #ANY}. The whole hash tag has to come before the first wildcard,
+     * since a wildcard could match a brace.
+     */
+    public static int ofPattern(Slice pattern) {
+        int literalEnd = 0;
+        while (literalEnd < pattern.length() && GLOB_SYNTAX.indexOf(pattern.unsignedAt(literalEnd)) < 0) {
+            literalEnd++;
+        }
+        int tagStart = pattern.indexOrEnd((byte) '{', 0) + 1;
+        int tagEnd = closingBrace(pattern, tagStart);
+        return literalEnd == pattern.length() || (tagEnd > tagStart && tagEnd < literalEnd) ? of(pattern) : ANY;
     }
 
     private static int ofRange(Slice key, int from, int to) {

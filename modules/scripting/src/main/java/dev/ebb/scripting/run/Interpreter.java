@@ -1,6 +1,7 @@
 package dev.ebb.scripting.run;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.commands.Admission;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
@@ -39,6 +40,7 @@ public final class Interpreter {
     private static final LuaString ARGV = Strings.of("ARGV");
     private static final int FIRST_KEY = 3;
 
+    private final Admission admission;
     private final Watchdog watchdog;
     private final LongSupplier memoryLimit;
     private final Machine machine;
@@ -47,6 +49,7 @@ public final class Interpreter {
     private final ReadOnlyTable functionGlobals;
 
     public Interpreter(CommandAccess commands, Watchdog watchdog, LongSupplier memoryLimit) {
+        admission = commands.admission();
         this.watchdog = watchdog;
         this.memoryLimit = memoryLimit;
         Keyspace keyspace = commands.executor().keyspace();
@@ -107,7 +110,7 @@ public final class Interpreter {
 
     /** Runs a script for a client, and replies. */
     public void run(Call call, Script script, int keyCount) {
-        Run run = new Run(call, script);
+        Run run = new Run(call, script, admission.router());
         call.noEffect();
         api.begin(call.session());
         LuaTable keys = words(call, FIRST_KEY, FIRST_KEY + keyCount);

@@ -157,6 +157,10 @@ final class RedisApi {
             executor.reject(session, command, refusal.error());
             return;
         }
+        if (!run.entersSlotOf(command, request)) {
+            executor.reject(session, command, "ERR Script attempted to access keys that do not hash to the same slot");
+            return;
+        }
         run.hasWritten |= command.has(Flag.WRITE);
         try {
             executor.run(session, command, request);

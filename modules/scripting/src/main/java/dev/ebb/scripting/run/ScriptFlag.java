@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a script declares about itself. The two about clusters mean nothing to one server. */
+/** What a script declares about itself. The two about clusters matter only on a shard. */
 public enum ScriptFlag {
     NO_WRITES,
     ALLOW_OOM,

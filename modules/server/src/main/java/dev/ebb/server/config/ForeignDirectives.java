@@ -39,7 +39,7 @@ final class ForeignDirectives {
     replica-ignore-disk-write-errors replica-lazy-flush sanitize-dump-payload server-cpulist server_cpulist
     set-proc-title slave-lazy-flush slot-migration-max-failover-repl-bytes slowlog-entry-max-argc
     slowlog-entry-max-string-len supervised syslog-enabled syslog-facility
-    syslog-ident tls-cluster tls-dh-params-file tls-session-cache-size tls-session-cache-timeout tls-session-caching
+    syslog-ident tls-dh-params-file tls-session-cache-size tls-session-cache-timeout tls-session-caching
     vset-force-single-threaded-execution""";
 
     /** @param harmless the value that asks for no guarantee, or null if no value is safe to ignore */

@@ -43,7 +43,7 @@ public final class MigrateCommand {
                         "MIGRATE host port key destination-db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] [KEYS key [key ...]]")
                 .summary("Moves or copies keys to another server, while all other clients wait.")
                 .flags(WRITE, DANGEROUS)
-                .keys(Keys.found(MigrateOptions::keysIn, RW, ACCESS, DELETE))
+                .keys(Keys.between(MigrateOptions::firstKeyIn, MigrateOptions::lastKeyIn, RW, ACCESS, DELETE))
                 .handler(this::migrate));
     }
 

@@ -5,7 +5,6 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.resp.Request;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** The words of MIGRATE that follow its time-out. */
 final class MigrateOptions {
@@ -37,13 +36,17 @@ final class MigrateOptions {
     }
 
     /** The words after KEYS, or else the single key. A password may be spelt like the keyword. */
-    static IntStream keysIn(Request request) {
+    static int firstKeyIn(Request request) {
         for (int index = FIRST; index < request.size(); index += 1 + operandCount(request.get(index))) {
             if (request.get(index).is("keys")) {
-                return IntStream.range(index + 1, request.size());
+                return index + 1;
             }
         }
-        return IntStream.of(KEY);
+        return KEY;
+    }
+
+    static int lastKeyIn(Request request) {
+        return firstKeyIn(request) == KEY ? KEY : request.size() - 1;
     }
 
     boolean copies() {

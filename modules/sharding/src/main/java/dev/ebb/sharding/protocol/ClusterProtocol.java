@@ -4,13 +4,16 @@ import static dev.ebb.commands.declaration.Flag.FAST;
 import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
+import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.settings.Directives;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandTable;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.admin.ClusterCommands;
 import dev.ebb.commands.declaration.Group;
+import dev.ebb.keyspace.rules.KeyRuleList;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.routing.ReplicaReads;
 import java.util.List;
@@ -28,6 +31,14 @@ public final class ClusterProtocol implements Chore {
         table.add(Group.CLUSTER, slots.all());
         table.add(Group.CLUSTER, RedisAdministration.all());
         table.add(Group.CLUSTER, connectionCommands());
+        ClusterModeRules.imposeOn(table);
+        Directives directives = context.member().context().directives();
+        requireNonNull(directives.find(KeyRuleList.DIRECTIVE)).checkChanges(() -> checkKeyRules(directives));
+    }
+
+    /** @throws IllegalArgumentException naming a rule that a shard could not follow */
+    public static void checkKeyRules(Directives directives) {
+        ((KeyRuleList) requireNonNull(directives.find(KeyRuleList.DIRECTIVE)).get()).checkStreamsShareSlots();
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.resp.Request;
 import java.util.List;
 
-/** Finds the slot of a request's keys or shard channels. For the usual commands it allocates nothing. */
+/** Finds the slot of a request's keys or shard channels. It allocates nothing. */
 public final class RequestSlots {
     /** The request names no key. */
     public static final int NONE = -1;
@@ -37,13 +37,9 @@ public final class RequestSlots {
     }
 
     private static int of(Keys.Place place, Request request) {
-        if (!(place instanceof Keys.Range range)) {
-            return place.in(request)
-                    .map(index -> HashSlots.of(request.get(index)))
-                    .reduce(NONE, RequestSlots::combine);
-        }
         int slot = NONE;
-        for (int index = range.first(); index <= range.lastIn(request); index += range.step()) {
+        int last = place.lastIn(request);
+        for (int index = place.firstIn(request); index <= last; index += place.step()) {
             slot = combine(slot, HashSlots.of(request.get(index)));
         }
         return slot;

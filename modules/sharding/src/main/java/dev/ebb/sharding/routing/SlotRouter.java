@@ -37,10 +37,10 @@ public final class SlotRouter implements Router {
             Verdict.Refuse.ofRoute("CROSSSLOT Keys in request don't hash to the same slot");
     private static final Verdict.Refuse NOT_SERVED = Verdict.Refuse.ofRoute("CLUSTERDOWN Hash slot not served");
     private static final Verdict DOWN = Verdict.Refuse.ofRoute("CLUSTERDOWN The cluster is down");
+    private static final Verdict READ_ONLY =
+            new Verdict.Refuse("READONLY You can't write against a read only replica.");
     private static final Verdict NOT_LOCAL =
             new Verdict.Refuse("ERR Script attempted to access a non local key in a cluster node");
-    private static final Verdict CROSS_SLOT_IN_SCRIPT =
-            new Verdict.Refuse("ERR Script attempted to access keys that do not hash to the same slot");
     private static final Verdict CHANGING_HANDS =
             new Verdict.Refuse("ERR Script attempted to change all keys while slots are changing their owner");
 
@@ -108,6 +108,11 @@ public final class SlotRouter implements Router {
     }
 
     @Override
+    public int slotOf(Command command, Request request) {
+        return RequestSlots.of(command, request);
+    }
+
+    @Override
     public Verdict judge(
             Origin origin,
             Session session,
@@ -130,7 +135,7 @@ public final class SlotRouter implements Router {
             }
         }
         if (slot == RequestSlots.SEVERAL) {
-            return origin.isScript() ? CROSS_SLOT_IN_SCRIPT : CROSS_SLOT;
+            return origin.isScript() ? crossSlotInScript(command) : CROSS_SLOT;
         }
         if (writesAnywhere && origin != Origin.QUEUING && awaitsOutcome()) {
             return origin.isScript() ? CHANGING_HANDS : waitOrGiveUp();
@@ -143,10 +148,22 @@ public final class SlotRouter implements Router {
             boolean isThrottled = writes && !unhindered.contains(slot) && !origin.isScript();
             return isThrottled ? WaitUntil.ROUTES_CHANGE : Verdict.RUN;
         }
-        if (!writes && (hasChannels || session.state(ReplicaReads.class) != null) && followsOwnerOf(slot)) {
+        // After READONLY, a script with no shebang starts on a follower, and is refused only if it turns out to write.
+        boolean suitsFollower =
+                session.state(ReplicaReads.class) != null ? !flags.contains(Flag.WRITE) : hasChannels && !writes;
+        if (suitsFollower && followsOwnerOf(slot)) {
             return Verdict.RUN;
         }
-        return origin.isScript() ? NOT_LOCAL : redirect(slot);
+        return origin.isScript() ? refuseInScript(flags) : redirect(slot);
+    }
+
+    private static Verdict crossSlotInScript(Command command) {
+        return new Verdict.Refuse("ERR Command '" + command.name()
+                + "' in script attempted to access keys that don't hash to the same slot");
+    }
+
+    private Verdict refuseInScript(Set<Flag> flags) {
+        return flags.contains(Flag.WRITE) && !context.group().isLeading() ? READ_ONLY : NOT_LOCAL;
     }
 
     /** The error for a client that was blocked on a slot which this shard has just released. */
