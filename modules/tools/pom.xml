@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-consensus</artifactId>
+      <artifactId>ebb-sharding</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

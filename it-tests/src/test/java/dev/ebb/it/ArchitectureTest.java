@@ -47,8 +47,8 @@ class ArchitectureTest {
             Map.entry("consensus", List.of("server")),
             Map.entry("sharding", List.of("consensus")),
             Map.entry("metrics", List.of("server")),
-            Map.entry("tools", List.of("consensus")),
-            Map.entry("cli", List.of("sharding", "metrics", "tools", "lab")));
+            Map.entry("tools", List.of("sharding")),
+            Map.entry("cli", List.of("metrics", "tools", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");
     private static final List<String> BELOW_SERVER =

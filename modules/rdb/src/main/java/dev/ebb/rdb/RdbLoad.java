@@ -14,6 +14,8 @@ import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.StringBatch;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.EffectStream;
+import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.Dialect;
@@ -35,6 +37,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Loads an RDB file of Ebb, Redis or Valkey into the keyspace. It stops at the checksum, whatever follows. */
 public final class RdbLoad implements Load {
@@ -51,6 +55,10 @@ public final class RdbLoad implements Load {
     /** The header's field for the bytes that the data took in the writer's memory. */
     public static final String USED_MEMORY_FIELD = "used-mem";
 
+    /** The header's field for the slots that a shard owned. Its file may also have keys that were arriving, or had left. */
+    public static final String OWNED_SLOTS_FIELD = "ebb-slots";
+
+    private static final Logger LOG = LoggerFactory.getLogger(RdbLoad.class);
     private static final Pattern MAGIC = Pattern.compile("REDIS00(0[1-9]|1[0-4])|VALKEY080|REDISEBB1");
     private static final Pattern ANY_VERSION = Pattern.compile("REDIS(?!0000)\\d{4}|VALKEY\\d{3}|REDISEBB[1-9]");
     private static final List<String> MARKS = List.of("REDIS", "VALKE");
@@ -82,6 +90,11 @@ public final class RdbLoad implements Load {
     private long claimedKeys;
     private long highestToken;
     private boolean isGrowing;
+    private boolean keepsHiddenKeys;
+    private long hiddenKeys;
+
+    /** The slots whose keys are loaded, or null for all. */
+    private @Nullable SlotSet wantedSlots;
 
     /** Where the item that is being read starts in the input. All before it has been loaded. */
     private long itemStart;
@@ -112,6 +125,7 @@ public final class RdbLoad implements Load {
         strings = keyspace.newStringBatch();
         input = source.input();
         database = keyspace.database(0);
+        keepsHiddenKeys = keyspace.slots().isSharded();
     }
 
     /** Whether the file begins as a snapshot does, of any version, in a frame or not. */
@@ -125,6 +139,12 @@ public final class RdbLoad implements Load {
     /** Asks for the header's fields, once, before the first key is loaded. */
     public RdbLoad onHeader(Consumer<Map<String, String>> listener) {
         headerListener = listener;
+        return this;
+    }
+
+    /** Loads all of a shard's file, as a shard does: the log that follows the file may need any key. */
+    public RdbLoad keepingHiddenKeys() {
+        keepsHiddenKeys = true;
         return this;
     }
 
@@ -275,8 +295,18 @@ public final class RdbLoad implements Load {
             lockToken = LockFields.parse(field, value);
         } else if (field.equals(LockFields.HIGHEST_TOKEN)) {
             highestToken = LockFields.parse(field, value);
+        } else if (field.equals(OWNED_SLOTS_FIELD)) {
+            wantedSlots = keepsHiddenKeys ? null : parseSlots(value);
         } else if (aux.size() < MAX_AUX_FIELDS) {
             aux.put(field, value);
+        }
+    }
+
+    private static SlotSet parseSlots(String text) throws RdbFormatException {
+        try {
+            return SlotSet.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new RdbFormatException("its field " + OWNED_SLOTS_FIELD + " holds no slots");
         }
     }
 
@@ -336,6 +366,7 @@ public final class RdbLoad implements Load {
     /** Returns false if the next item is no key with a short string, or if earlier items have said more about it. */
     private boolean readStringRun() {
         if (headerListener != null
+                || wantedSlots != null
                 || deadlineMs != Database.NO_DEADLINE
                 || lockToken != 0
                 || idleSeconds != UNSET
@@ -379,9 +410,12 @@ public final class RdbLoad implements Load {
     }
 
     private void keepOrSkip(Slice key, Value value, long dueMs) {
-        // A key whose expiry is to be recorded has to stay for now, as its stream may come later in the file.
-        if (value.hasDeadline()
+        if (wantedSlots != null && !wantedSlots.contains(HashSlots.of(key))) {
+            database.delete(value, KeyEvent.QUIET);
+            hiddenKeys++;
+        } else if (value.hasDeadline()
                 && dueMs < earliestKeptMs()
+                // A key whose expiry is to be recorded has to stay for now, as its stream may come later in the file.
                 && keyspace.keyRules().of(key).expiredTo() == null) {
             skip(key, value);
         } else {
@@ -425,6 +459,9 @@ public final class RdbLoad implements Load {
         }
         // The highest token never falls again, so it is not taken from a file that may be damaged.
         keyspace.fencingTokens().raiseTo(highestToken);
+        if (hiddenKeys > 0) {
+            LOG.info("{} is a shard's. Left out {} keys of slots that the shard did not own", name, hiddenKeys);
+        }
     }
 
     private void endHeader() {

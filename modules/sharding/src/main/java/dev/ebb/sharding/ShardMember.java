@@ -88,6 +88,7 @@ public final class ShardMember implements Durability {
         serveAsLeader(Subject.IMPORT, leading -> leading.target()::begin);
         serveAsLeader(Subject.PIECE, leading -> leading.target()::take);
         serveAsLeader(Subject.SETTLE, leading -> leading.target()::settle);
+        serveAsLeader(Subject.RECORD, leading -> leading.restoration()::answer);
     }
 
     public ShardContext context() {

@@ -13,6 +13,7 @@ import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.state.ShardState;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Builds nothing unless {@code cluster-enabled} is set. */
@@ -74,6 +75,8 @@ public final class ShardingPlugin implements Plugin {
 
     /** A member that ignored its shard's record would serve keys that the shard does not own. */
     private static final class NoShard implements LoggedState {
+        private static final String LACK = "this node lacks `cluster-enabled yes`";
+
         @Override
         public void clear() {}
 
@@ -83,8 +86,16 @@ public final class ShardingPlugin implements Plugin {
         @Override
         public void readFrom(Map<String, String> header) throws IOException {
             if (header.containsKey(ShardState.HEADER_FIELD)) {
-                throw new IOException("it is a shard's, and this node lacks `cluster-enabled yes`");
+                throw new IOException("it is a shard's, and " + LACK + ". To found a plain group from a shard's backup,"
+                        + " first load that in a single server and SAVE it: see docs/shard-backups.md");
             }
+        }
+
+        @Override
+        public Optional<String> explainLackOf(String command) {
+            return command.equals("shards")
+                    ? Optional.of("its group is a shard of a cluster, and " + LACK)
+                    : Optional.empty();
         }
     }
 }

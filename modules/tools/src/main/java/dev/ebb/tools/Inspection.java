@@ -9,6 +9,8 @@ import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.server.offline.OfflineStore;
+import dev.ebb.sharding.backups.OfflineShard;
+import dev.ebb.sharding.state.ShardRecord;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Instant;
@@ -22,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param problem null if it is sound
  * @param lastEntry that a restore of a member's folder would reach; null if it would fail, and for other files
- * @param census of as much as could be loaded
+ * @param shard the record of the shard whose files these are, or null
+ * @param census of as much as could be loaded, and of a shard only the keys that it owns
  * @param flushes the latest of {@code flushCount}, oldest first
  */
 public record Inspection(
@@ -33,6 +36,7 @@ public record Inspection(
         @Nullable Instant startTime,
         @Nullable Instant endTime,
         @Nullable LogPosition lastEntry,
+        @Nullable ShardRecord shard,
         KeyCensus census,
         long flushCount,
         List<Flush> flushes) {
@@ -60,7 +64,11 @@ public record Inspection(
         Map<String, String> header = new HashMap<>();
         RdbLoad load = new RdbLoad(store.keyspace(), source.disk(), source.entry(), RdbLoad.ExpiredKeys.KEEP)
                 .onHeader(header::putAll);
-        IOException fault = faultOf(() -> store.load(load, () -> false));
+        OfflineShard shard = new OfflineShard(store);
+        IOException fault = faultOf(() -> {
+            store.load(load, () -> false);
+            shard.state().readFrom(header);
+        });
         Instant time = SnapshotTime.read(header);
         return new Inspection(
                 source,
@@ -70,6 +78,7 @@ public record Inspection(
                 time,
                 time,
                 null,
+                shard.record(),
                 new KeyCensus(store.keyspace()),
                 0,
                 List.of());
@@ -86,26 +95,38 @@ public record Inspection(
             return unloadable(source, store, source.fault());
         }
         IOException fault = faultOf(replay::run);
-        return of(source, store, replay, statusOf(fault), describe(fault), null);
+        return of(source, store, replay, statusOf(fault), describe(fault), null, null);
     }
 
     /** For a manifest that makes no sense, or lists a file that is missing. */
     private static Inspection unloadable(Source source, OfflineStore store, String problem) {
         return new Inspection(
-                source, 0, Status.DAMAGED, problem, null, null, null, new KeyCensus(store.keyspace()), 0, List.of());
+                source,
+                0,
+                Status.DAMAGED,
+                problem,
+                null,
+                null,
+                null,
+                null,
+                new KeyCensus(store.keyspace()),
+                0,
+                List.of());
     }
 
     private static Inspection ofMember(Source source, OfflineStore store) throws IOException {
         Audit audit = source.audit();
-        Replay replay = new Replay(store, source, audit, StopPoint.END);
+        OfflineShard shard = new OfflineShard(store);
+        Replay replay = new Replay(store, source, audit, shard, StopPoint.END);
         IOException fault = faultOf(replay::run);
+        shard.dropHiddenKeys();
         LogPosition lastEntry = fault == null ? audit.end() : null;
         if (audit.damage() != null) {
-            return of(source, store, replay, Status.DAMAGED, audit.damage(), lastEntry);
+            return of(source, store, replay, Status.DAMAGED, audit.damage(), lastEntry, shard.record());
         }
         return fault == null && audit.tornWrite() != null
-                ? of(source, store, replay, Status.TORN, audit.tornWrite(), lastEntry)
-                : of(source, store, replay, statusOf(fault), describe(fault), lastEntry);
+                ? of(source, store, replay, Status.TORN, audit.tornWrite(), lastEntry, shard.record())
+                : of(source, store, replay, statusOf(fault), describe(fault), lastEntry, shard.record());
     }
 
     private static Inspection of(
@@ -114,7 +135,8 @@ public record Inspection(
             Replay replay,
             Status status,
             @Nullable String problem,
-            @Nullable LogPosition lastEntry) {
+            @Nullable LogPosition lastEntry,
+            @Nullable ShardRecord shard) {
         return new Inspection(
                 source,
                 replay.totalBytes(),
@@ -123,6 +145,7 @@ public record Inspection(
                 replay.startTime(),
                 replay.dataTime(),
                 lastEntry,
+                shard,
                 new KeyCensus(store.keyspace()),
                 replay.flushCount(),
                 replay.latestFlushes());

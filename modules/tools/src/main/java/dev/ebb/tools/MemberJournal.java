@@ -20,6 +20,7 @@ import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
+import dev.ebb.sharding.backups.OfflineShard;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -49,16 +50,23 @@ final class MemberJournal implements Journal {
 
     /** @param isBeyondStop tells whether a batch of that time is to be left out, with all that follows */
     MemberJournal(
-            Keyspace keyspace, Source source, Audit audit, Replayer replayer, Predicate<@Nullable Instant> isBeyondStop)
+            Keyspace keyspace,
+            Source source,
+            Audit audit,
+            OfflineShard shard,
+            Replayer replayer,
+            Predicate<@Nullable Instant> isBeyondStop)
             throws IOException {
         this.replayer = replayer;
         this.isBeyondStop = isBeyondStop;
+        state.add(shard.state());
         entries = audit.entries();
         totalBytes = audit.bytes();
         batch = new RequestReader(new ByteChain(keyspace.buffers(), Purpose.EFFECTS));
         StoredSnapshot stored = audit.snapshot();
         if (stored != null) {
             snapshot = new RdbLoad(keyspace, source.disk(), stored.path(), RdbLoad.ExpiredKeys.KEEP)
+                    .keepingHiddenKeys()
                     .onHeader(header::putAll);
         }
     }

@@ -8,6 +8,7 @@ import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Request;
 import dev.ebb.server.offline.OfflineStore;
+import dev.ebb.sharding.backups.OfflineShard;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -42,11 +43,11 @@ final class Replay implements Replayer {
         load = new AofJournal(new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false));
     }
 
-    Replay(OfflineStore store, Source member, Audit audit, StopPoint stop) throws IOException {
+    Replay(OfflineStore store, Source member, Audit audit, OfflineShard shard, StopPoint stop) throws IOException {
         this.store = store;
         this.stop = stop;
         replayer = store.newReplayer();
-        load = new MemberJournal(store.keyspace(), member, audit, this, this::stopsBefore);
+        load = new MemberJournal(store.keyspace(), member, audit, shard, this, this::stopsBefore);
     }
 
     /** Replays up to the point. Damage after it is ignored. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ebb.aof.recovery.BrokenAofException;
 import dev.ebb.consensus.storage.Audit;
 import dev.ebb.server.offline.OfflineStore;
+import dev.ebb.sharding.backups.OfflineShard;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The data of an AOF or of a member's folder as of some point, written as an RDB file. That file names no replication
  * stream, so no replica can go on from the history that was given up. A member's users, scripts and shared settings go
- * in its header, from which a new group takes them.
+ * in its header, from which a new group takes them. So does a shard's record.
  *
  * @param dataTime the time of the last change that it holds, or null if the log doesn't say
  * @param endsBeforeFlush whether it stopped at a flush, which it leaves out
@@ -24,12 +25,15 @@ public record Restore(
         long keys,
         @Nullable Instant dataTime,
         boolean endsBeforeFlush,
-        @Nullable String whyIncomplete) {
+        @Nullable String whyIncomplete,
+        boolean isOfShard) {
     public static Restore of(Source source, StopPoint stop, Path target) throws IOException {
         NewFolder folder = new NewFolder(target);
         try (OfflineStore store = new OfflineStore(folder.disk())) {
             Audit audit = source.format() == Source.Format.CONSENSUS ? source.audit() : null;
-            Replay replay = audit == null ? new Replay(store, source, stop) : new Replay(store, source, audit, stop);
+            OfflineShard shard = new OfflineShard(store);
+            Replay replay =
+                    audit == null ? new Replay(store, source, stop) : new Replay(store, source, audit, shard, stop);
             try {
                 replay.run();
             } catch (BrokenAofException e) {
@@ -44,9 +48,17 @@ public record Restore(
             String whyIncomplete = audit == null || replay.hasStopped() ? null : audit.whyIncomplete();
             requireReached(stop, replay, source);
             folder.create();
+            shard.dropLeftovers();
             Path file = folder.path().resolve(store.save(replay.state()));
+            // Only the keys that the shard owns are counted.
+            shard.dropHiddenKeys();
             return new Restore(
-                    file, store.keyspace().size(), replay.dataTime(), replay.hasStoppedAtFlush(), whyIncomplete);
+                    file,
+                    store.keyspace().size(),
+                    replay.dataTime(),
+                    replay.hasStoppedAtFlush(),
+                    whyIncomplete,
+                    shard.record() != null);
         }
     }
 

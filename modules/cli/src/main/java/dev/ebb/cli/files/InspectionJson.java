@@ -3,6 +3,8 @@ package dev.ebb.cli.files;
 import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.consensus.storage.LogPosition;
 import dev.ebb.lab.text.JsonObject;
+import dev.ebb.sharding.map.Shard;
+import dev.ebb.sharding.state.ShardRecord;
 import dev.ebb.tools.Flush;
 import dev.ebb.tools.Inspection;
 import dev.ebb.tools.KeyCensus;
@@ -27,7 +29,7 @@ final class InspectionJson {
     private static JsonObject source(Inspection inspection) {
         KeyCensus census = inspection.census();
         LogPosition last = inspection.lastEntry();
-        return new JsonObject()
+        JsonObject source = new JsonObject()
                 .text("path", inspection.source().path().toString())
                 .text("format", Syntaxes.spell(inspection.source().format()))
                 .text("status", Syntaxes.spell(inspection.status()))
@@ -55,6 +57,19 @@ final class InspectionJson {
                 .objects(
                         "latest_flushes",
                         inspection.flushes().stream().map(InspectionJson::flush).toList());
+        return inspection.shard() == null ? source : source.object("shard", shard(inspection.shard()));
+    }
+
+    private static JsonObject shard(ShardRecord shard) {
+        return new JsonObject()
+                .text("cluster", shard.map().clusterId())
+                .number(
+                        "number",
+                        shard.map().find(shard.id()).map(Shard::number).orElse(null))
+                .number("shards", shard.map().shards().size())
+                .number("epoch", shard.map().epoch())
+                .flag("during_move", shard.knowsOfMove())
+                .text("slots", shard.slots().toString());
     }
 
     private static JsonObject key(KeyCensus.Key key) {

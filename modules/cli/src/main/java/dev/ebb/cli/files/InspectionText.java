@@ -3,6 +3,9 @@ package dev.ebb.cli.files;
 import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.consensus.storage.LogPosition;
 import dev.ebb.lab.text.TextTable;
+import dev.ebb.sharding.map.Shard;
+import dev.ebb.sharding.map.ShardMap;
+import dev.ebb.sharding.state.ShardRecord;
 import dev.ebb.tools.Flush;
 import dev.ebb.tools.Inspection;
 import dev.ebb.tools.KeyCensus;
@@ -42,6 +45,9 @@ final class InspectionText {
             LogPosition last = inspection.lastEntry();
             table.row("Last entry", last == null ? "none" : "term " + last.term() + ", index " + last.index());
         }
+        if (inspection.shard() != null) {
+            addShard(table, inspection.shard());
+        }
         String time = Moments.format(inspection.startTime());
         table.row(
                         "Time",
@@ -61,6 +67,20 @@ final class InspectionText {
                 .row("Sets with member deadlines", Long.toString(census.setsWithMemberDeadlines()))
                 .row("Function libraries", Integer.toString(census.functionLibraries()))
                 .toString();
+    }
+
+    private static void addShard(TextTable table, ShardRecord shard) {
+        ShardMap map = shard.map();
+        String number = map.find(shard.id())
+                .map(mapped -> Long.toString(mapped.number()))
+                .orElse("none");
+        table.row("Cluster", oneLine(map.clusterId()))
+                .row(
+                        "Shard",
+                        number + " of "
+                                + map.shards().stream().map(Shard::number).toList())
+                .row("Epoch", map.epoch() + (shard.knowsOfMove() ? ", during a move" : ""))
+                .row("Slots", shard.slots().isEmpty() ? "none" : shard.slots().toString());
     }
 
     private static String counts(String prefix, Map<?, Long> counts) {

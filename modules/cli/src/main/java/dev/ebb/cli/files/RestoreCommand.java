@@ -42,7 +42,9 @@ public final class RestoreCommand implements Callable<Integer> {
                         : " They last changed at " + Moments.format(restore.dataTime()) + "."));
         CopyOptions.printHowToServe(
                 List.of("--dir", String.valueOf(restore.file().getParent())));
-        if (log.format() == Source.Format.CONSENSUS) {
+        if (restore.isOfShard()) {
+            System.out.println("Or restore its shard from " + restore.file() + ", as docs/shard-backups.md describes.");
+        } else if (log.format() == Source.Format.CONSENSUS) {
             System.out.println("Or found a new group from " + restore.file() + ", as docs/disasters.md describes.");
         }
         return ExitCode.OK;

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,6 +119,18 @@ public final class GroupState {
         for (LoggedState addition : additions) {
             addition.readFrom(header);
         }
+    }
+
+    /** See {@link LoggedState#noteFounding}. */
+    public void noteFounding() {
+        additions.forEach(LoggedState::noteFounding);
+    }
+
+    /** See {@link LoggedState#explainLackOf}. */
+    public Optional<String> explainLackOf(String command) {
+        return additions.stream()
+                .flatMap(addition -> addition.explainLackOf(command).stream())
+                .findFirst();
     }
 
     private void apply(StateChange change) {

@@ -16,6 +16,7 @@ import dev.ebb.consensus.log.Mark;
 import dev.ebb.consensus.log.Order;
 import dev.ebb.consensus.log.SharedLog;
 import dev.ebb.consensus.log.StateReader;
+import dev.ebb.consensus.storage.Seed;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
@@ -269,6 +270,9 @@ public final class Follower {
         goOnFrom(new Mark(checkpoint.term(), Compaction.sequenceIn(header), checkpoint.index()));
         try {
             state.readFrom(header);
+            if (checkpoint.term() == Seed.TERM) {
+                state.noteFounding();
+            }
         } catch (IOException e) {
             halt("it cannot load the group's snapshot: " + e.getMessage());
         }
@@ -359,7 +363,8 @@ public final class Follower {
             throw new IOException("there is no memory to apply entry " + readIndex);
         }
         if (result instanceof ReplayResult.Unsupported unsupported) {
-            haltAtCommand(unsupported.error());
+            state.explainLackOf(unsupported.names().get(0))
+                    .ifPresentOrElse(this::halt, () -> haltAtCommand(unsupported.error()));
         } else if (result instanceof ReplayResult.Failed failed) {
             haltAtCommand(failed.error());
         }

@@ -8,6 +8,7 @@ import dev.ebb.base.settings.Directives;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
+import dev.ebb.commands.CommandTable;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.rdb.Load;
@@ -53,6 +54,10 @@ public final class OfflineStore implements AutoCloseable {
 
     public Keyspace keyspace() {
         return engine.keyspace();
+    }
+
+    public CommandTable commands() {
+        return engine.table();
     }
 
     public Replayer newReplayer() {

@@ -53,6 +53,9 @@ public final class ShardsCommands {
                                 "Starts a job that moves a shard's slots away and removes it, and returns its number."),
                 changing("SHARDS|CANCEL", call -> mapChanges().cancel())
                         .summary("Stops the running job, and returns its number."),
+                changing("SHARDS|ADOPT", call -> leading().restoration().adoptMissingSlots())
+                        .summary(
+                                "Has a restored shard serve, empty, the slots that its backup lacked, and counts them."),
                 Command.of("SHARDS|STATUS")
                         .summary("Describes the shards, the running move and the latest job.")
                         .flags(NOSCRIPT, LOADING, STALE, DANGEROUS, UNGATED)
@@ -92,7 +95,12 @@ public final class ShardsCommands {
 
     private Leadership leading() {
         context.group().checkLeading();
-        return requireNonNull(leadership.get());
+        Leadership leading = requireNonNull(leadership.get());
+        if (context.state().isRestored()) {
+            throw Errors.of("this shard was restored from a backup, and serves nothing yet, as "
+                    + leading.restoration().obstacle());
+        }
+        return leading;
     }
 
     private MapChanges mapChanges() {

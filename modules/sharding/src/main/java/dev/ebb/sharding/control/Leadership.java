@@ -6,6 +6,7 @@ import dev.ebb.base.time.Clock;
 import dev.ebb.commands.Pauses;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.sharding.backups.Restoration;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.moves.MoveSource;
 import dev.ebb.sharding.moves.MoveTarget;
@@ -30,6 +31,7 @@ public final class Leadership {
     private final UserCopy userCopy;
     private final Enrolment enrolment;
     private final MapChanges mapChanges;
+    private final Restoration restoration;
 
     public Leadership(ShardContext context, Leader leader, Replayer replayer) {
         this.context = context;
@@ -43,6 +45,7 @@ public final class Leadership {
         userCopy = new UserCopy(context, tenure);
         enrolment = new Enrolment(context, tenure, replayer, userCopy);
         mapChanges = new MapChanges(context, tenure, coordinator);
+        restoration = new Restoration(context, tenure);
     }
 
     public Tenure tenure() {
@@ -81,6 +84,10 @@ public final class Leadership {
         return mapChanges;
     }
 
+    public Restoration restoration() {
+        return restoration;
+    }
+
     /** A hand-over pauses all commands, and needs the log to stand still. */
     public boolean isPaused() {
         return context.engine().pauses().scope() == Pauses.Scope.ALL;
@@ -92,6 +99,10 @@ public final class Leadership {
             return Chore.IDLE;
         }
         userCopy.advance();
+        if (context.state().isRestored()) {
+            restoration.advance();
+            return Chore.IDLE;
+        }
         try {
             source.advance();
             boolean isImporting = target.advance();

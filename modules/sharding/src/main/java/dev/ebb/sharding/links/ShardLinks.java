@@ -34,6 +34,7 @@ public final class ShardLinks {
     public record Callee(PeerAddress address, String shardId) {}
 
     private static final long FORMAT = 1;
+    private static final String RESTORED = "it was restored from a backup, and has yet to learn which slots it owns";
     private static final Slice NO_PAYLOAD = Slice.of(new byte[0]);
 
     private final Map<Subject, Handler> handlers = new EnumMap<>(Subject.class);
@@ -62,6 +63,10 @@ public final class ShardLinks {
     /** The request arrives once at most, and may overtake an earlier one. This node must belong to a cluster. */
     public CompletableFuture<LineReader> call(
             Callee callee, Subject subject, Line words, Slice payload, Duration patience) {
+        if (state.isRestored() && subject != Subject.RECORD) {
+            // It may be a copy at other addresses, which the running cluster would take for the shard itself.
+            return CompletableFuture.failedFuture(new RefusedCall(RESTORED));
+        }
         String clusterId = requireNonNull(state.settled()).map().clusterId();
         Line envelope = new Line().add(FORMAT).add(subject).add(clusterId).add(callee.shardId);
         return links.call(callee.address, subject.topic, Message.encode(envelope, words, payload), patience)
@@ -90,6 +95,9 @@ public final class ShardLinks {
                 && own.id().equals(shardId);
         if (!isForThisShard && subject != Subject.JOIN) {
             throw new RefusedCall("it is not that shard of this cluster");
+        }
+        if (state.isRestored() && subject != Subject.RECORD && subject != Subject.ANNOUNCE) {
+            throw new RefusedCall(RESTORED);
         }
         return requireNonNull(handlers.get(subject)).answer(call);
     }

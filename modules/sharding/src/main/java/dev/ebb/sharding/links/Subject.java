@@ -31,6 +31,8 @@ public enum Subject {
     /** To a move's target: the outcome that the source has committed. */
     SETTLE(Links.Topic.SHARD),
 
+    /** From a shard that was restored from a backup to another's leader: what does its log say? */
+    RECORD(Links.Topic.SHARD),
     /** From any node to any other: the next of the messages that its clients have published. */
     PUBLISH(Links.Topic.SHARD_MESSAGES);
 

@@ -12,6 +12,10 @@ public record Move(long number, String source, String target, SlotSet slots) imp
         return new Move(line.number(), line.text(), line.text(), line.slots());
     }
 
+    public boolean involves(String shardId) {
+        return source.equals(shardId) || target.equals(shardId);
+    }
+
     @Override
     public void writeTo(Line line) {
         line.add(number).add(source).add(target).add(slots);

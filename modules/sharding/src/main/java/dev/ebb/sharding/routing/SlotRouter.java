@@ -187,6 +187,7 @@ public final class SlotRouter implements Router {
         ShardRecord current = state.current();
         ShardRecord settled = state.settled();
         return !context.group().isLeading()
+                && !state.isRestored()
                 && current != null
                 && current.slots().contains(slot)
                 && settled != null

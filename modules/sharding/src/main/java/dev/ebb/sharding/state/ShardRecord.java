@@ -60,6 +60,16 @@ public record ShardRecord(
         return map.keeper().id().equals(id);
     }
 
+    /** Whether a move is under way, as far as this shard knows. Its copy of the map may lag behind its own part. */
+    public boolean knowsOfMove() {
+        return map.move() != null || isAheadOf(map);
+    }
+
+    /** Whether it has had a part in a move that this map has not yet planned. */
+    public boolean isAheadOf(ShardMap other) {
+        return move != null && move.number() > other.epoch();
+    }
+
     /** The slots whose keys are arriving. */
     public SlotSet incoming() {
         return move != null && phase.isIncoming() ? move.slots() : SlotSet.NONE;
@@ -74,6 +84,15 @@ public record ShardRecord(
             return MovePhase.PLANNED;
         }
         return move.equals(asked) ? phase : MovePhase.ABORTED;
+    }
+
+    /** The slots of which it has every key: its own, and those that have arrived and await the source's release. */
+    public SlotSet completeSlots() {
+        return phase == MovePhase.READY ? slots.with(incoming()) : slots;
+    }
+
+    public ShardRecord withSlots(SlotSet owned) {
+        return new ShardRecord(revision + 1, id, owned, epoch, move, phase, highestToken, map);
     }
 
     /** Enters a phase, and gives up or takes on the move's slots if the phase means that. */

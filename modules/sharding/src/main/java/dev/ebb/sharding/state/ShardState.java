@@ -7,6 +7,7 @@ import dev.ebb.consensus.log.LoggedState;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.rdb.RdbLoad;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.LineReader;
 import java.io.IOException;
@@ -24,11 +25,17 @@ import org.jspecify.annotations.Nullable;
 public final class ShardState implements LoggedState {
     public static final String HEADER_FIELD = "ebb-shard";
 
+    /** Is in the header of a snapshot whose record is still that of the backup. */
+    private static final String RESTORED_FIELD = "ebb-shard-restored";
+
     private final Keyspace keyspace;
     private @Nullable ShardRecord current;
     private @Nullable ShardRecord settled;
     private SlotSet held = SlotSet.NONE;
     private SlotSet throttled = SlotSet.NONE;
+
+    /** That of the record in the backup from which the group was founded, or 0. */
+    private long restoredRevision;
 
     public ShardState(Keyspace keyspace) {
         this.keyspace = keyspace;
@@ -42,9 +49,17 @@ public final class ShardState implements LoggedState {
         return settled;
     }
 
-    /** The slots that a source is about to release. No command runs on them, and their keys are frozen. */
+    /** Whether its group was founded from a backup, and has yet to commit which of the backup's slots are still its own. */
+    public boolean isRestored() {
+        return settled != null && settled.revision() == restoredRevision;
+    }
+
+    /**
+     * The slots that a source is about to release, or all while the shard {@link #isRestored}. No command runs on them, and
+     * their keys are frozen.
+     */
     public SlotSet held() {
-        return held;
+        return isRestored() ? SlotSet.ALL : held;
     }
 
     public void hold(SlotSet slots) {
@@ -63,6 +78,9 @@ public final class ShardState implements LoggedState {
 
     /** For when all that this node holds is known to have committed. */
     public void settleCurrent() {
+        if (current != null && isRestored()) {
+            settle(current);
+        }
         settled = current;
     }
 
@@ -86,6 +104,7 @@ public final class ShardState implements LoggedState {
     @Override
     public void clear() {
         current = null;
+        restoredRevision = 0;
         restrictKeys();
     }
 
@@ -93,6 +112,10 @@ public final class ShardState implements LoggedState {
     public void writeTo(Map<String, String> header) {
         if (current != null) {
             header.put(HEADER_FIELD, Line.of(current).toString());
+            header.put(RdbLoad.OWNED_SLOTS_FIELD, current.slots().toString());
+            if (current.revision() == restoredRevision) {
+                header.put(RESTORED_FIELD, "1");
+            }
         }
     }
 
@@ -102,6 +125,15 @@ public final class ShardState implements LoggedState {
         if (text != null) {
             replay(text);
         }
+        if (header.containsKey(RESTORED_FIELD)) {
+            noteFounding();
+        }
+    }
+
+    @Override
+    public void noteFounding() {
+        restoredRevision = current == null ? 0 : current.revision();
+        restrictKeys();
     }
 
     /** On the leader. If there is no memory for the effect, nothing has changed. */
@@ -120,7 +152,11 @@ public final class ShardState implements LoggedState {
 
     void settle(ShardRecord committed) {
         if (settled == null || committed.revision() > settled.revision()) {
+            boolean wasRestored = isRestored();
             settled = committed;
+            if (wasRestored) {
+                restrictKeys();
+            }
         }
     }
 
@@ -145,7 +181,7 @@ public final class ShardState implements LoggedState {
         if (current == null) {
             keyspace.slots().restrict(SlotSet.NONE, SlotSet.NONE, held);
         } else {
-            keyspace.slots().restrict(SlotSet.ALL.without(current.slots()), current.incoming(), held);
+            keyspace.slots().restrict(SlotSet.ALL.without(current.slots()), current.incoming(), held());
         }
     }
 }
