@@ -1,5 +1,6 @@
 package dev.ebb.sharding;
 
+import dev.ebb.base.stats.Section;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.Member;
@@ -9,7 +10,9 @@ import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.engine.Engine;
 import dev.ebb.server.plugin.Durability;
+import dev.ebb.sharding.commands.ShardFigures;
 import dev.ebb.sharding.commands.ShardsCommands;
+import dev.ebb.sharding.commands.UsageScans;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.control.Leadership;
 import dev.ebb.sharding.directory.Announcement;
@@ -50,6 +53,7 @@ public final class ShardMember implements Durability {
     private final Member member;
     private final ShardContext context;
     private final SlotRouter router;
+    private final UsageScans usage;
     private final ClusterProtocol protocol;
     private final MessageBus bus;
 
@@ -79,6 +83,9 @@ public final class ShardMember implements Durability {
         replayer = engine.newReplayer();
         engine.table().add(Group.CLUSTER, new ShardsCommands(context, () -> leadership).all());
         engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand(), PartCommand.declaration()));
+        usage = new UsageScans(context);
+        engine.table().add(Group.CLUSTER, List.of(usage.declaration()));
+        member.context().statistics().add(Section.CLUSTER, new ShardFigures(context)::report);
         context.links().serve(Subject.ANNOUNCE, this::hear);
         serveAsLeader(Subject.JOIN, leading -> leading.enrolment()::join);
         serveAsLeader(Subject.PROVISION, leading -> leading.enrolment()::provision);
@@ -121,6 +128,7 @@ public final class ShardMember implements Durability {
             leadership.announcer().advance();
         }
         router.refresh();
+        waitNanos = Math.min(waitNanos, usage.run());
         if (!released.isEmpty()) {
             releaseListeners.forEach(listener -> listener.accept(released));
             // A listener may have left work for a chore.

@@ -5,10 +5,10 @@ import dev.ebb.resp.RespWriter;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.Announcement;
 import dev.ebb.sharding.directory.Directory;
+import dev.ebb.sharding.directory.ExportProgress;
 import dev.ebb.sharding.directory.ShardView;
 import dev.ebb.sharding.map.Job;
 import dev.ebb.sharding.map.Move;
-import dev.ebb.sharding.map.Shard;
 import dev.ebb.sharding.map.ShardMap;
 import dev.ebb.sharding.state.ShardRecord;
 import java.util.List;
@@ -28,10 +28,10 @@ record StatusReply(ShardContext context, String obstacle) {
             return;
         }
         ShardMap map = record.map();
-        reply.map(6);
+        reply.map(7);
         text(reply, "cluster", map.clusterId());
         number(reply, "epoch", map.epoch());
-        number(reply, "shard", numberOf(map, record.id()));
+        number(reply, "shard", map.numberOf(record.id()));
         reply.bulk("shards");
         reply.array(context.directory().shards().size());
         context.directory().shards().forEach(shard -> writeShard(reply, map, shard));
@@ -39,6 +39,7 @@ record StatusReply(ShardContext context, String obstacle) {
         Optional.ofNullable(map.move()).ifPresentOrElse(move -> writeMove(reply, map, move), reply::nil);
         reply.bulk("job");
         Optional.ofNullable(map.job()).ifPresentOrElse(job -> writeJob(reply, map, job), reply::nil);
+        number(reply, "leading", context.group().isLeading() ? 1 : 0);
     }
 
     private void writeShard(RespWriter reply, ShardMap map, ShardView shard) {
@@ -49,7 +50,7 @@ record StatusReply(ShardContext context, String obstacle) {
                 .map(Announcement::live)
                 .orElse(List.of());
         reply.map(8);
-        number(reply, "number", numberOf(map, shard.id()));
+        number(reply, "number", map.numberOf(shard.id()));
         text(reply, "id", shard.id());
         text(reply, "leader", shard.leader().name());
         reply.bulk("members");
@@ -57,39 +58,36 @@ record StatusReply(ShardContext context, String obstacle) {
         reply.bulk("live");
         reply.strings(live.stream().map(PeerAddress::name).toList());
         text(reply, "slots", shard.slots().toString());
-        number(reply, "keys", figuresOf(shard.id()).keys());
-        number(reply, "memory", figuresOf(shard.id()).memoryBytes());
+        boolean isLedHere = context.group().isLeading()
+                && shard.leader().equals(context.group().self());
+        Announcement.Figures heard = figuresOf(shard.id());
+        number(reply, "keys", isLedHere ? context.table().sizeOf(shard.slots()) : heard.keys());
+        number(reply, "memory", isLedHere ? context.keyspace().memory().usedBytes() : heard.memoryBytes());
     }
 
     private void writeMove(RespWriter reply, ShardMap map, Move move) {
-        reply.map(6);
+        ExportProgress progress = context.directory().progressOf(move);
+        reply.map(7);
         number(reply, "number", move.number());
-        number(reply, "from", numberOf(map, move.source()));
-        number(reply, "to", numberOf(map, move.target()));
+        number(reply, "from", map.numberOf(move.source()));
+        number(reply, "to", map.numberOf(move.target()));
         text(reply, "slots", move.slots().toString());
-        number(reply, "keys-sent", figuresOf(move.source()).keysSent());
-        number(reply, "keys", figuresOf(move.source()).keysToSend());
+        number(reply, "keys-sent", progress.keysSent());
+        number(reply, "keys", progress.keysToSend());
+        text(reply, "phase", progress.stage().word());
     }
 
     private void writeJob(RespWriter reply, ShardMap map, Job job) {
-        int slotsLeft = job.transfers().stream()
-                .mapToInt(transfer -> map.outstanding(transfer).size())
-                .sum();
         reply.map(5);
         number(reply, "number", job.number());
         text(reply, "state", job.state().name().toLowerCase(Locale.ROOT));
         number(reply, "slots", job.slotCount());
-        number(reply, "slots-left", slotsLeft);
+        number(reply, "slots-left", map.slotsLeftOf(job));
         text(reply, "problem", obstacle.isEmpty() ? job.problem() : obstacle);
     }
 
     private Announcement.Figures figuresOf(String shardId) {
         return context.directory().latest(shardId).map(Announcement::figures).orElse(Announcement.Figures.UNKNOWN);
-    }
-
-    /** It is -1 for a shard that this node's copy of the map lacks. */
-    private static long numberOf(ShardMap map, String shardId) {
-        return map.find(shardId).map(Shard::number).orElse(-1L);
     }
 
     private static void text(RespWriter reply, String name, String value) {

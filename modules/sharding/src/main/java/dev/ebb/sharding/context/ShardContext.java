@@ -17,7 +17,8 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** What every part of a sharded node may use. None of it is a socket or a thread, so that the simulation can run it. */
-public record ShardContext(Member member, ShardState state, ShardLinks links, Directory directory, MoveLimits limits) {
+public record ShardContext(
+        Member member, ShardState state, ShardLinks links, Directory directory, MoveLimits limits, MoveTally tally) {
     public static ShardContext of(Member member) {
         MemberContext server = member.context();
         Keyspace keyspace = server.engine().keyspace();
@@ -27,7 +28,8 @@ public record ShardContext(Member member, ShardState state, ShardLinks links, Di
                 state,
                 new ShardLinks(member.group().links(), state, server.loop()),
                 new Directory(keyspace.clock(), member.group().electionTimeout()),
-                MoveLimits.of(server.directives()));
+                MoveLimits.of(server.directives()),
+                new MoveTally());
     }
 
     public Engine engine() {

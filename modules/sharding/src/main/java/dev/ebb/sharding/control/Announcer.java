@@ -91,8 +91,7 @@ public final class Announcer {
                 context.table().sizeOf(record.slots()),
                 context.keyspace().memory().usedBytes(),
                 group.appliedIndex(),
-                source.keysSent(),
-                source.keysToSend());
+                source.progress());
         return new Announcement(
                 record.id(),
                 tenure.leader().term(),

@@ -1,5 +1,6 @@
 package dev.ebb.sharding.control;
 
+import dev.ebb.base.stats.Report;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
@@ -118,6 +119,7 @@ public final class Leadership {
     public void end() {
         tenure.end();
         userCopy.close();
+        context.tally().forgetHold();
         source.close();
         target.close();
     }

@@ -27,22 +27,17 @@ public record Announcement(
         String usersDigest,
         Figures figures)
         implements Line.Part {
-    /**
-     * For operators. Nothing is decided by them.
-     *
-     * @param keysToSend how many keys the shard's running export had at its start, or 0
-     */
-    public record Figures(long keys, long memoryBytes, long appliedIndex, long keysSent, long keysToSend)
-            implements Line.Part {
-        public static final Figures UNKNOWN = new Figures(0, 0, 0, 0, 0);
+    /** For operators. Nothing is decided by them. */
+    public record Figures(long keys, long memoryBytes, long appliedIndex, ExportProgress export) implements Line.Part {
+        public static final Figures UNKNOWN = new Figures(0, 0, 0, ExportProgress.NONE);
 
         static Figures read(LineReader line) {
-            return new Figures(line.number(), line.number(), line.number(), line.number(), line.number());
+            return new Figures(line.number(), line.number(), line.number(), ExportProgress.read(line));
         }
 
         @Override
         public void writeTo(Line line) {
-            line.add(keys).add(memoryBytes).add(appliedIndex).add(keysSent).add(keysToSend);
+            line.add(keys).add(memoryBytes).add(appliedIndex).add(export);
         }
     }
 

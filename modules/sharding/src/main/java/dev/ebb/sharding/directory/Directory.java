@@ -81,6 +81,14 @@ public final class Directory {
         return Optional.ofNullable(heard.get(shardId)).map(Heard::announcement);
     }
 
+    /** How far the source of this move has come, by its latest announcement. */
+    public ExportProgress progressOf(Move move) {
+        return latest(move.source())
+                .map(said -> said.figures().export())
+                .filter(export -> export.move() == move.number())
+                .orElse(ExportProgress.NONE);
+    }
+
     /** Whether a leader of that shard has been heard of lately. */
     public boolean isAnswering(String shardId) {
         Heard last = heard.get(shardId);

@@ -72,6 +72,17 @@ public record ShardMap(
         return transfer.slots().without(slotsOf(transfer.target()));
     }
 
+    public int slotsLeftOf(Job running) {
+        return running.transfers().stream()
+                .mapToInt(transfer -> outstanding(transfer).size())
+                .sum();
+    }
+
+    /** It is -1 for a shard that this map lacks. */
+    public long numberOf(String id) {
+        return find(id).map(Shard::number).orElse(-1L);
+    }
+
     /** What a job needs next, numbered for the map that is to follow this one. */
     public Optional<Move> nextMoveOf(Job running) {
         for (Job.Transfer transfer : running.transfers()) {

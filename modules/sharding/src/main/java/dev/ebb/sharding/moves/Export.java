@@ -1,5 +1,6 @@
 package dev.ebb.sharding.moves;
 
+import dev.ebb.sharding.links.ShardLinks.Callee;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
@@ -7,6 +8,7 @@ import dev.ebb.consensus.raft.Failures;
 import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.store.Table;
 import dev.ebb.sharding.context.ShardContext;
+import dev.ebb.sharding.directory.ExportProgress;
 import dev.ebb.sharding.directory.ShardView;
 import dev.ebb.sharding.links.ShardLinks;
 import dev.ebb.sharding.links.Subject;
@@ -75,12 +77,17 @@ final class Export {
         return move;
     }
 
-    long keysSent() {
-        return stream == null ? 0 : stream.keysWritten();
-    }
-
-    long keysToSend() {
-        return keysAtStart;
+    ExportProgress progress() {
+        if (stream == null) {
+            return new ExportProgress(move.number(), ExportProgress.Stage.STARTING, 0, 0);
+        }
+        ExportProgress.Stage sending =
+                stream.isSnapshotWritten() ? ExportProgress.Stage.CATCHING_UP : ExportProgress.Stage.COPYING;
+        return new ExportProgress(
+                move.number(),
+                heldSinceMs == NOT_YET ? sending : ExportProgress.Stage.HOLDING,
+                stream.keysWritten(),
+                keysAtStart);
     }
 
     /** Null while it goes on. READY means that the target has committed all that the slots hold at this moment. */
@@ -171,6 +178,7 @@ final class Export {
             if (backlog <= pieceBytes && heldSinceMs == NOT_YET) {
                 heldSinceMs = context.nowMs();
                 context.state().hold(move.slots());
+                context.tally().beginHold(heldSinceMs);
             }
         }
         context.state().throttle(isBehind ? move.slots() : SlotSet.NONE);

@@ -2,6 +2,7 @@ package dev.ebb.sharding.moves;
 
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.sharding.context.ShardContext;
+import dev.ebb.sharding.directory.ExportProgress;
 import dev.ebb.sharding.links.Message;
 import dev.ebb.sharding.links.Subject;
 import dev.ebb.sharding.map.Line;
@@ -34,12 +35,15 @@ public final class MoveSource {
         this.tenure = tenure;
     }
 
-    public long keysSent() {
-        return export == null ? 0 : export.keysSent();
-    }
-
-    public long keysToSend() {
-        return export == null ? 0 : export.keysToSend();
+    public ExportProgress progress() {
+        if (export != null) {
+            return export.progress();
+        }
+        Move move = tenure.record().move();
+        MovePhase phase = tenure.record().phase();
+        return move != null && (phase == MovePhase.RELEASED || phase == MovePhase.ABORTED)
+                ? new ExportProgress(move.number(), ExportProgress.Stage.ENDING, 0, 0)
+                : ExportProgress.NONE;
     }
 
     /** Answers {@link Subject#EXPORT}. It may be asked any number of times, by shard 0 and by the target. */
@@ -113,6 +117,7 @@ public final class MoveSource {
     @SuppressWarnings("FutureReturnValueIgnored") // A target that is not told asks.
     private void decide(Move move, MovePhase outcome) {
         tenure.enter(outcome, move);
+        tenure.commit().thenRun(() -> context.tally().count(outcome, context.nowMs()));
         close();
         Line words = Line.of(move).add(outcome);
         tenure.commit().thenRun(() -> context.callLeader(move.target(), Subject.SETTLE, words));
