@@ -7,6 +7,7 @@ import dev.ebb.cli.drill.DrillCommand;
 import dev.ebb.cli.files.InspectCommand;
 import dev.ebb.cli.files.RepairCommand;
 import dev.ebb.cli.files.RestoreCommand;
+import dev.ebb.cli.shards.ShardsCommand;
 import dev.ebb.cli.top.TopCommand;
 import dev.ebb.lab.cluster.ClusterException;
 import dev.ebb.server.ServerMain;
@@ -41,6 +42,7 @@ public final class EbbCommand {
             Server.class,
             CliCommand.class,
             ClusterCommand.class,
+            ShardsCommand.class,
             DrillCommand.class,
             TopCommand.class,
             BenchCommand.class,

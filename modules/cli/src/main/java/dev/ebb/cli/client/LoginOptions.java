@@ -38,7 +38,7 @@ public final class LoginOptions {
         return connectors;
     }
 
-    private Connector connector(String address, Duration replyTimeout) throws IOException {
+    public Connector connector(String address, Duration replyTimeout) throws IOException {
         Matcher parts = ADDRESS.matcher(address);
         if (!parts.matches()) {
             throw new IOException("a server is HOST:PORT or PORT, and '" + address + "' is neither");

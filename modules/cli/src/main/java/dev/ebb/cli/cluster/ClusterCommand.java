@@ -4,9 +4,10 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "cluster",
-        description = "Run a primary and its replicas on this machine, and break them.",
+        description = "Run a primary and its replicas, or several shards, on this machine, and break them.",
         subcommands = {
             UpCommand.class,
+            AddShardCommand.class,
             StatusCommand.class,
             LogsCommand.class,
             MemberCommands.Kill.class,

@@ -1,5 +1,6 @@
 package dev.ebb.cli.cluster;
 
+import dev.ebb.cli.shards.ShardsJson;
 import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.Loopback;
@@ -21,12 +22,15 @@ final class StatusJson {
 
     static JsonObject of(ClusterStatus status) {
         Roster roster = status.roster();
-        return new JsonObject()
+        JsonObject json = new JsonObject()
                 .flag("healthy", status.isHealthy())
                 .text("primary", status.nodes().isEmpty() ? null : status.primary())
                 .objects(
                         "nodes",
-                        status.nodes().stream().map(node -> node(node, roster)).toList())
+                        status.nodes().stream()
+                                .map(node -> node(node, roster)
+                                        .number("shard", status.shardOf(node).orElse(null)))
+                                .toList())
                 .objects(
                         "sentinels",
                         roster.sentinels().stream()
@@ -34,6 +38,7 @@ final class StatusJson {
                                 .toList())
                 .object("proxy", proxy(roster))
                 .objects("faults", faults(status.faults()));
+        return ShardsJson.addTo(json, status.shards());
     }
 
     private static JsonObject node(NodeStatus node, Roster roster) {

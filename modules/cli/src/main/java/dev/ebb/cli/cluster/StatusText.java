@@ -5,8 +5,12 @@ import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.NodeStatus;
 import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
+import dev.ebb.lab.shards.ShardTables;
 import dev.ebb.lab.text.TextTable;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -18,22 +22,34 @@ final class StatusText {
     private StatusText() {}
 
     static String of(ClusterStatus status, FolderOption folder) {
-        return Stream.of(members(status), faults(status.faults()), warnings(status, folder))
+        return Stream.of(
+                        members(status),
+                        status.shards().map(ShardTables::of).orElse(""),
+                        faults(status.faults()),
+                        warnings(status, folder))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("\n"));
     }
 
     private static String members(ClusterStatus status) {
-        TextTable table = new TextTable().row("NODE", "ADDRESS", "PID", "ROLE", "OFFSET", "LAG (BYTES)", "KEYS");
+        List<String> headings =
+                new ArrayList<>(List.of("NODE", "ADDRESS", "PID", "ROLE", "OFFSET", "LAG (BYTES)", "KEYS"));
+        if (status.roster().isSharded()) {
+            headings.add("SHARD");
+        }
+        TextTable table = new TextTable().row(headings.toArray(String[]::new));
         for (NodeStatus node : status.nodes()) {
-            table.row(
-                    node.name(),
-                    node.node().address(),
-                    figure(StatusWords.pid(node.node())),
-                    StatusWords.role(node),
-                    figure(node.offset()),
-                    figure(node.lagBytes()),
-                    figure(node.keys()));
+            String[] cells = {
+                node.name(),
+                node.node().address(),
+                figure(StatusWords.pid(node.node())),
+                StatusWords.role(node),
+                figure(node.offset()),
+                figure(node.lagBytes()),
+                figure(node.keys()),
+                status.shardOf(node).map(String::valueOf).orElse("-")
+            };
+            table.row(Arrays.copyOf(cells, headings.size()));
         }
         for (ClusterProcess member : status.roster().members()) {
             if (member.kind() != ClusterProcess.Kind.NODE) {
@@ -70,14 +86,15 @@ final class StatusText {
     private static String warnings(ClusterStatus status, FolderOption folder) {
         var text = new StringBuilder();
         for (String former : status.formerPrimaries()) {
-            text.append(former + " takes writes, but " + status.primary()
-                    + " has replaced it. To drop them and rejoin: " + folder.commandLine("restart", former) + "\n");
+            text.append(former + " takes writes, but "
+                    + status.primaryOf(former).orElseThrow() + " has replaced it. To drop them and rejoin: "
+                    + folder.commandLine("restart", former) + "\n");
         }
         for (NodeStatus node : status.nodes()) {
+            String primary = status.primaryOf(node.name()).orElse("");
             node.follows()
-                    .filter(leader -> !leader.equals(status.primary()))
-                    .ifPresent(leader ->
-                            text.append(node.name() + " follows " + leader + ", not " + status.primary() + ".\n"));
+                    .filter(leader -> !leader.equals(primary))
+                    .ifPresent(leader -> text.append(node.name() + " follows " + leader + ", not " + primary + ".\n"));
         }
         if (status.roster().all(ClusterProcess.Kind.PROXY).stream().anyMatch(proxy -> !proxy.isRunning())) {
             text.append("The proxy is down, and every link with it. To bring it back: "

@@ -12,11 +12,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "up",
@@ -25,6 +29,7 @@ import picocli.CommandLine.Parameters;
             "  ebb cluster up",
             "  ebb cluster up --sentinel",
             "  ebb cluster up --consensus",
+            "  ebb cluster up --shards 3",
             "  ebb cluster up --replicas 1 --port 7000 --dir /tmp/trial",
             "  ebb cluster up --maxmemory 100mb --maxmemory-policy allkeys-lru"
         })
@@ -46,6 +51,16 @@ final class UpCommand implements Callable<Integer> {
     @Option(names = "--consensus", description = "Form a Raft group, which fails over by itself and loses nothing.")
     boolean wantsConsensus;
 
+    @Option(
+            names = "--shards",
+            paramLabel = "N",
+            description = "Form so many Raft groups, each with --replicas, and share the slots among them.")
+    @Nullable
+    Integer shards;
+
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
     @Mixin
     FolderOption folder = new FolderOption();
 
@@ -57,23 +72,43 @@ final class UpCommand implements Callable<Integer> {
         Cluster cluster = folder.cluster(System.err::println);
         Path sentinel = wantsSentinels ? Sentinels.findProgram(System.getenv().getOrDefault("PATH", "")) : null;
         var programs = new ClusterPlan.Programs(Launcher.serverCommand(), Launcher.proxyCommand(), sentinel);
-        cluster.up(new ClusterPlan(programs, port, replicas, wantsConsensus, directives));
+        if (shards != null && shards < 1) {
+            throw new ParameterException(spec.commandLine(), "--shards must be at least 1, not " + shards);
+        }
+        cluster.up(new ClusterPlan(programs, port, replicas, wantsConsensus, shards == null ? 0 : shards, directives));
 
         ClusterStatus status = cluster.status();
+        System.out.println("The cluster is up. Its data and logs are in " + cluster.folder() + "\n");
+        if (status.roster().isSharded()) {
+            introduceShards(status);
+        } else {
+            introduceReplicas(status);
+        }
+        System.out.println("Stop it, keeping the data:\n  " + folder.commandLine("down"));
+        return ExitCode.OK;
+    }
+
+    private void introduceShards(ClusterStatus status) {
+        System.out.println(StatusText.of(status, folder));
+        System.out.println("Try:\n"
+                + new TextTable()
+                        .row("", "redis-cli -c -p " + port + " SET greeting hello")
+                        .row("", folder.commandLine("add-shard"))
+                        .row("", folder.commandLine("status")));
+    }
+
+    private void introduceReplicas(ClusterStatus status) {
         ClusterProcess primary = status.roster().member(status.primary());
         ClusterProcess replica = status.roster().nodes().stream()
                 .filter(node -> !node.equals(primary))
                 .findFirst()
                 .orElse(primary);
-        System.out.println("The cluster is up. Its data and logs are in " + cluster.folder() + "\n");
         System.out.println(addresses(status.roster(), primary));
         System.out.println("Try:\n" + firstSteps(primary.port(), replica.port()));
         if (replicas > 0) {
             System.out.println("See a replica serve an expired key until the primary deletes it:\n"
                     + expiredRead(primary.port(), replica.port()));
         }
-        System.out.println("Stop it, keeping the data:\n  " + folder.commandLine("down"));
-        return ExitCode.OK;
     }
 
     private static TextTable addresses(Roster roster, ClusterProcess primary) {

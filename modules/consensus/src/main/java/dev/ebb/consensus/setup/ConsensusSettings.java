@@ -8,6 +8,7 @@ import dev.ebb.base.settings.Syntax;
 import dev.ebb.server.host.OptionalPath;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,17 +41,14 @@ public final class ConsensusSettings {
                         List.of(),
                         "The nodes of a consensus group, this one among them, or this one alone. The first founds a new group.")
                 .fixedAtStart();
-        routes = directives
-                .declare(
-                        "consensus-routes",
-                        commaList(
-                                "host:port=host:port, with commas between",
-                                ConsensusSettings::parseRoutes,
-                                (Map<String, String> map) ->
-                                        map.entrySet().stream().map(Object::toString)),
-                        Map.of(),
-                        "For a peer, the proxy or tunnel through which this node reaches its Raft port.")
-                .fixedAtStart();
+        routes = directives.declare(
+                "consensus-routes",
+                commaList(
+                        "host:port=host:port, with commas between",
+                        ConsensusSettings::parseRoutes,
+                        (Map<String, String> map) -> map.entrySet().stream().map(Object::toString)),
+                Map.of(),
+                "For a peer, the proxy or tunnel through which this node reaches its Raft port. A change applies to peers that it has yet to dial.");
         electionMs = directives
                 .integer(
                         "consensus-election-timeout",
@@ -163,6 +161,6 @@ public final class ConsensusSettings {
             }
             map.put(item.split("=")[0], item.split("=")[1]);
         }
-        return map;
+        return Collections.unmodifiableMap(map);
     }
 }

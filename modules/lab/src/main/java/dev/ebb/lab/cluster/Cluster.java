@@ -1,6 +1,7 @@
 package dev.ebb.lab.cluster;
 
 import dev.ebb.lab.links.LinkFaults;
+import dev.ebb.lab.shards.ShardAdmin;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,7 +10,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * A primary and its replicas, as processes that outlive the command that started them. A folder identifies it.
+ * A primary and its replicas, or the groups of a sharded cluster, as processes that outlive the command that started
+ * them. A folder identifies it.
  *
  * <p>A member is named as in {@code node-2}, {@code 2}, {@code sentinel-1} or {@code proxy}.
  */
@@ -61,8 +63,21 @@ public final class Cluster {
             if (!earlier.isEmpty()) {
                 new Teardown(folder, progress).run();
             }
-            new Startup(folder, plan.roster(folder), progress).run();
+            ShardLayout layout = folder.shardLayout().read().startedBy(plan);
+            Roster roster = plan.shards() == 0 ? plan.roster(folder) : plan.shardedRoster(folder, layout.groups());
+            new Startup(folder, roster, layout, progress).run();
         }
+    }
+
+    /** Starts one more group, adds it as a shard, and rebalances. */
+    public void addShard() throws IOException {
+        change(roster -> localShards().addShard());
+    }
+
+    /** Moves slots. It takes no lock, so faults can be caused while it is at work. */
+    public ShardAdmin shards() throws IOException {
+        checkUp();
+        return localShards().admin();
     }
 
     /** Stops every member, keeps the data, and says whether any was running. */
@@ -143,6 +158,14 @@ public final class Cluster {
     /** Makes this process the cluster's proxy. It does not return. */
     public void serveLinks() throws IOException {
         ProxyProcess.serve(folder);
+    }
+
+    private LocalShards localShards() throws IOException {
+        if (!roster().isSharded()) {
+            throw new ClusterException(
+                    "the cluster in " + folder() + " is not sharded. 'cluster up --shards N' starts one that is.");
+        }
+        return new LocalShards(folder, progress);
     }
 
     private void signal(List<String> names, Step<ClusterProcess> signal, String outcome) throws IOException {

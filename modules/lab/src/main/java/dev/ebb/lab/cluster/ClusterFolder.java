@@ -17,6 +17,7 @@ import java.nio.file.Path;
  * nodes.properties     the roster; gone after "down"
  * faults.properties    the faults in force; gone after "down"
  * primary.properties   the node that was the primary last
+ * shards.properties    the layout, if it is sharded
  * lock                 held by a command that changes the cluster
  * node-1/              a node's data; likewise sentinel-1/
  * node-1.log           its output; likewise sentinel-1.log and proxy.log
@@ -54,6 +55,10 @@ final class ClusterFolder {
     PropertiesFile<PrimaryHistory> primaryHistory() {
         return new PropertiesFile<>(
                 path.resolve("primary.properties"), new PrimaryHistory.Format(), PrimaryHistory.FIRST);
+    }
+
+    PropertiesFile<ShardLayout> shardLayout() {
+        return new PropertiesFile<>(path.resolve("shards.properties"), new ShardLayout.Format(), ShardLayout.NONE);
     }
 
     Closeable lock() throws IOException {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,20 +15,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to start: nodes on consecutive ports, any Sentinels on the ports that follow, and the proxy.
  *
+ * @param shards how many consensus groups, each with so many replicas; or 0 for a cluster that is not sharded
  * @param directives {@code --name value ...} for every node
  */
 public record ClusterPlan(
-        Programs programs, int firstPort, int replicas, boolean isConsensus, List<String> directives) {
+        Programs programs, int firstPort, int replicas, boolean isConsensus, int shards, List<String> directives) {
     private static final int MAX_REPLICAS = 32;
-    private static final int MAX_PORT = 65_535;
-    private static final int PORT_ATTEMPTS = 1000;
     private static final List<String> REPLICATION = List.of("--appendonly", "yes", "--repl-diskless-sync-delay", "0");
+
+    /** {@link ShardWiring} fills in the blanks. */
+    private static final List<String> SHARDING =
+            List.of("--cluster-enabled", "yes", "--consensus-peers", "", "--consensus-routes", "");
+
     private static final Set<String> RESERVED = Set.of(
             "--port",
             "--dir",
             "--replicaof",
             "--slaveof",
             "--daemonize",
+            "--cluster-enabled",
             "--consensus-peers",
             "--consensus-routes",
             "--replica-announce-port",
@@ -53,11 +59,19 @@ public record ClusterPlan(
         if (replicas < 0 || replicas > MAX_REPLICAS) {
             throw new ClusterException("--replicas must be from 0 to " + MAX_REPLICAS + ", not " + replicas + ".");
         }
-        if (isConsensus && (programs.sentinel() != null || (replicas != 2 && replicas != 4))) {
+        if (shards < 0 || shards > ShardWiring.MAX_NODES / (1 + replicas)) {
+            throw new ClusterException("--shards must be from 1 to " + ShardWiring.MAX_NODES / (1 + replicas)
+                    + " with --replicas " + replicas + ", not " + shards + ".");
+        }
+        if (shards > 0 && (programs.sentinel() != null || (replicas != 0 && replicas != 2 && replicas != 4))) {
+            throw new ClusterException(
+                    "--shards makes groups of one, three or five, which need no Sentinel: give --replicas 0, 2 or 4, and leave out --sentinel.");
+        }
+        if (isConsensus && shards == 0 && (programs.sentinel() != null || (replicas != 2 && replicas != 4))) {
             throw new ClusterException(
                     "--consensus makes a group of three or five, which needs no Sentinel: give --replicas 2 or 4, and leave out --sentinel.");
         }
-        int highestFirstPort = MAX_PORT - replicas - programs.sentinels();
+        int highestFirstPort = Loopback.MAX_PORT + 1 - Math.max(1, shards) * (1 + replicas) - programs.sentinels();
         if (firstPort < 1 || firstPort > highestFirstPort) {
             throw new ClusterException("--port must be from 1 to " + highestFirstPort + ", not " + firstPort + ".");
         }
@@ -71,10 +85,16 @@ public record ClusterPlan(
         }
     }
 
+    /** A cluster that is not sharded. */
+    public ClusterPlan(Programs programs, int firstPort, int replicas, boolean isConsensus, List<String> directives) {
+        this(programs, firstPort, replicas, isConsensus, 0, directives);
+    }
+
     /** Chooses the proxy's ports, and spells out every command line. */
     Roster roster(ClusterFolder folder) {
         int nodes = 1 + replicas;
-        int controlPort = freePortsForProxy(1 + nodes + (isConsensus ? RaftLinks.portsFor(nodes) : 0));
+        int controlPort = freePortsForProxy(
+                1 + nodes + (isConsensus ? RaftLinks.portsFor(nodes) : 0), nodes + programs.sentinels());
         List<Route> toNodes = IntStream.range(0, nodes)
                 .mapToObj(index ->
                         Route.to(ClusterProcess.nodeName(index + 1), firstPort + index, controlPort + 1 + index))
@@ -90,22 +110,27 @@ public record ClusterPlan(
         if (sentinel != null) {
             members.addAll(new Sentinels(folder).plan(sentinel, firstPort + nodes));
         }
-        List<String> proxy = new ArrayList<>(programs.proxy());
-        proxy.addAll(List.of("--dir", folder.path().toString()));
-        members.add(
-                ClusterProcess.planned(ClusterProcess.PROXY_NAME, ClusterProcess.Kind.PROXY, controlPort, proxy, ""));
+        members.add(proxy(controlPort, folder));
         return new Roster(members, routes);
     }
 
-    /** The nodes have not started yet, so their ports look free and have to be avoided. */
-    private int freePortsForProxy(int count) {
-        int lastPort = firstPort + replicas + programs.sentinels();
-        return IntStream.generate(() -> Loopback.freePorts(count))
-                .limit(PORT_ATTEMPTS)
-                .filter(first -> first > lastPort || first + count <= firstPort)
-                .findFirst()
-                .orElseThrow(() -> new ClusterException(Loopback.PORTS_VARIABLE + " leaves the proxy no " + count
-                        + " ports apart from those of the nodes."));
+    /** The same for a sharded cluster, of so many groups. */
+    Roster shardedRoster(ClusterFolder folder, int groups) {
+        ClusterProcess proxy = proxy(freePortsForProxy(1, ShardWiring.MAX_NODES), folder);
+        ClusterProcess pattern = node(Route.to(ClusterProcess.nodeName(1), firstPort, 0), SHARDING, folder);
+        return ShardWiring.grow(
+                new Roster(List.of(proxy), List.of(), 1 + replicas), pattern, firstPort, groups, folder);
+    }
+
+    private int freePortsForProxy(int count, int servers) {
+        return Loopback.freePortsApartFrom(
+                IntStream.range(firstPort, firstPort + servers).boxed().collect(Collectors.toSet()), count);
+    }
+
+    private ClusterProcess proxy(int controlPort, ClusterFolder folder) {
+        List<String> command = new ArrayList<>(programs.proxy());
+        command.addAll(List.of("--dir", folder.path().toString()));
+        return ClusterProcess.planned(ClusterProcess.PROXY_NAME, ClusterProcess.Kind.PROXY, controlPort, command, "");
     }
 
     private ClusterProcess node(Route route, List<String> mode, ClusterFolder folder) {

@@ -5,6 +5,7 @@ import dev.ebb.lab.client.Info;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -81,12 +82,30 @@ public record ClusterProcess(
     }
 
     Reply call(String... request) throws IOException {
-        try (var client = Client.connect(Loopback.HOST, port, REPLY_TIMEOUT)) {
+        try (Client client = connectTo(port)) {
+            return client.call(request);
+        }
+    }
+
+    /** Logs in to this member, or to another with the same password. */
+    Client connectTo(int memberPort) throws IOException {
+        Client client = Client.connect(Loopback.HOST, memberPort, REPLY_TIMEOUT);
+        try {
             if (!password.isEmpty()) {
                 client.call("AUTH", password);
             }
-            return client.call(request);
+            return client;
+        } catch (IOException e) {
+            client.close();
+            throw e;
         }
+    }
+
+    /** With another value for a directive that its command line has. */
+    ClusterProcess with(String directive, String value) {
+        List<String> changed = new ArrayList<>(command);
+        changed.set(command.indexOf("--" + directive) + 1, value);
+        return new ClusterProcess(name, kind, port, List.copyOf(changed), password, process, pauseSent);
     }
 
     ClusterProcess runBy(Process started) {

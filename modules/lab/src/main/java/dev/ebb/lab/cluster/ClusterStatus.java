@@ -2,10 +2,15 @@ package dev.ebb.lab.cluster;
 
 import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
+import dev.ebb.lab.shards.ShardStatus;
+import dev.ebb.lab.shards.ShardsStatus;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A whole cluster at one moment. */
 public final class ClusterStatus {
@@ -13,6 +18,7 @@ public final class ClusterStatus {
     private final List<NodeStatus> nodes;
     private final LinkFaults faults;
     private final PrimaryHistory primaryHistory;
+    private final Optional<ShardsStatus> shards;
 
     /** Asks the nodes, and changes nothing. */
     ClusterStatus(ClusterFolder folder) throws IOException {
@@ -23,8 +29,29 @@ public final class ClusterStatus {
         nodes.forEach(node -> node.follows().ifPresent(leader -> followed.put(node.name(), leader)));
         PrimaryHistory known = folder.primaryHistory().read();
         primaryHistory = roster.isConsensus()
-                ? followed.values().stream().findFirst().map(PrimaryHistory::of).orElse(known)
+                ? leaderOf(roster.groups().get(0)).map(PrimaryHistory::of).orElse(known)
                 : known.seeing(claimants(), followed, new Sentinels(folder).latestElection(roster));
+        shards = !roster.isSharded()
+                ? Optional.empty()
+                : LocalShards.ask(nodes.stream()
+                        .filter(NodeStatus::takesCommands)
+                        .sorted(Comparator.comparing(NodeStatus::state))
+                        .map(NodeStatus::node));
+    }
+
+    /** The shards as a leader knows them, shard 0's if it has one. Empty if there are none, or no node answers. */
+    public Optional<ShardsStatus> shards() {
+        return shards;
+    }
+
+    /** The number of a node's shard. */
+    public Optional<Integer> shardOf(NodeStatus node) {
+        return shards.flatMap(status -> status.shardOf(node.node().address())).map(ShardStatus::number);
+    }
+
+    /** The primary of the nodes that hold this one's data. It may be down. A shard may have none. */
+    public Optional<String> primaryOf(String node) {
+        return roster.isSharded() ? leaderOf(roster.groupOf(node)) : Optional.of(primary());
     }
 
     public Roster roster() {
@@ -40,20 +67,23 @@ public final class ClusterStatus {
         return faults;
     }
 
-    /** The node that became the primary last. It may be down. */
+    /** The node that became the primary last. It may be down. In a sharded cluster it is that of the first group. */
     public String primary() {
         return primaryHistory.primary();
     }
 
     /** The nodes that still report themselves as the primary, though another has replaced them. */
     public List<String> formerPrimaries() {
-        return claimants().stream().filter(node -> !node.equals(primary())).toList();
+        return claimants().stream()
+                .filter(node -> !primaryOf(node).orElse(node).equals(node))
+                .toList();
     }
 
-    /** Whether all members run, no link is cut, and one node is the primary and the others are linked replicas. */
+    /** Whether all members run, no link is cut, and each group has one primary and otherwise linked replicas. */
     public boolean isHealthy() {
-        return claimants().size() == 1
-                && namesOf(NodeStatus.State.REPLICA).size() == nodes.size() - 1
+        return roster.groups().stream()
+                        .allMatch(group -> count(group, NodeStatus.State.PRIMARY) == 1
+                                && count(group, NodeStatus.State.REPLICA) == group.size() - 1)
                 && roster.members().stream().allMatch(member -> member.isRunning() && !member.isPaused())
                 && faults.cuts().isEmpty();
     }
@@ -68,6 +98,24 @@ public final class ClusterStatus {
 
     boolean isCut(String one, String other) {
         return faults.cuts().contains(new LinkEnds(one, other));
+    }
+
+    /** The node that a member of this consensus group follows, or else one that says that it leads. */
+    private Optional<String> leaderOf(List<ClusterProcess> group) {
+        List<NodeStatus> members =
+                group.stream().map(member -> node(member.name())).toList();
+        return Stream.concat(
+                        members.stream().flatMap(member -> member.follows().stream()),
+                        members.stream()
+                                .filter(member -> member.state() == NodeStatus.State.PRIMARY)
+                                .map(NodeStatus::name))
+                .findFirst();
+    }
+
+    private long count(List<ClusterProcess> group, NodeStatus.State state) {
+        return group.stream()
+                .filter(member -> node(member.name()).state() == state)
+                .count();
     }
 
     private List<String> claimants() {

@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 /** One start of one member. Its log is appended to, so this start's part begins at {@code logStart}. */
 record Launch(ClusterProcess member, Process process, Path log, long logStart) {
     private static final Duration READY_PATIENCE = Duration.ofMinutes(1);
+    private static final int LAUNCHER_ROUNDS = 5;
     private static final int LOG_LINES_SHOWN = 10;
 
     /** Starts the process, as a replica if it is a node other than the primary, and does not wait for it. */
@@ -71,7 +72,15 @@ record Launch(ClusterProcess member, Process process, Path log, long logStart) {
 
     private void await(BooleanSupplier isReady, Consumer<String> progress) throws IOException {
         // A member that is still loading has no time limit, because a large data set may take long.
-        while (!Polling.until(() -> !process.isAlive() || isReady.getAsBoolean(), READY_PATIENCE)) {
+        for (int round = 1;
+                !Polling.until(() -> !process.isAlive() || isReady.getAsBoolean(), READY_PATIENCE);
+                round++) {
+            // At its first start the launcher records the server's classes in a child process, before it becomes the
+            // server.
+            if (round < LAUNCHER_ROUNDS && process.children().findAny().isPresent()) {
+                progress.accept(member.name() + " is still being prepared for its first start");
+                continue;
+            }
             if (member.info().filter(Launch::isLoading).isEmpty()) {
                 throw failure("was not ready after " + READY_PATIENCE.toSeconds() + " seconds");
             }

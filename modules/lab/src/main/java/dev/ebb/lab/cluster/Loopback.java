@@ -3,6 +3,8 @@ package dev.ebb.lab.cluster;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,10 +17,12 @@ public final class Loopback {
     /** The environment variable that confines the choice of ports to a range, such as {@code 7000-7099}. */
     public static final String PORTS_VARIABLE = "EBB_PORTS";
 
+    static final int MAX_PORT = 65_535;
+
     // Below the range that the OS gives to outgoing connections, one of which could take a restarting server's port.
     private static final String USUAL_PORTS = "10000-23999";
     private static final Pattern RANGE = Pattern.compile("(\\d{1,5})-(\\d{1,5})");
-    private static final int MAX_PORT = 65_535;
+    private static final int ATTEMPTS = 1000;
 
     private Loopback() {}
 
@@ -28,11 +32,42 @@ public final class Loopback {
 
     /** The first of {@code count} consecutive ports that nothing listens on. */
     public static int freePorts(int count) {
-        return freePorts(count, System.getenv().getOrDefault(PORTS_VARIABLE, USUAL_PORTS));
+        return freePorts(count, range());
     }
 
-    /** The search starts at a random port, so that programs which look at the same moment seldom find the same. */
+    /** The same, but it avoids the ports of programs that have yet to start, which look free. */
+    static int freePortsApartFrom(Set<Integer> taken, int count) {
+        return IntStream.generate(() -> freePorts(count))
+                .limit(ATTEMPTS)
+                .filter(first -> IntStream.range(first, first + count).noneMatch(taken::contains))
+                .findFirst()
+                .orElseThrow(() -> new ClusterException(
+                        PORTS_VARIABLE + " leaves the proxy no " + count + " ports apart from those of the nodes."));
+    }
+
+    /** So many free ports that are not taken, which need not be consecutive. */
+    static List<Integer> anyFreePorts(Set<Integer> taken, int count) {
+        List<Integer> ports = candidates(1, range())
+                .filter(port -> !taken.contains(port) && isFree(port))
+                .limit(count)
+                .boxed()
+                .toList();
+        if (ports.size() < count) {
+            throw new ClusterException("the range " + range() + " of " + HOST + " has no " + count + " free ports.");
+        }
+        return ports;
+    }
+
     static int freePorts(int count, String range) {
+        return candidates(count, range)
+                .filter(first -> IntStream.range(first, first + count).allMatch(Loopback::isFree))
+                .findFirst()
+                .orElseThrow(() -> new ClusterException(
+                        "the range " + range + " of " + HOST + " has no " + count + " consecutive free ports."));
+    }
+
+    /** They start at a random port, so that programs which look at the same moment seldom find the same. */
+    private static IntStream candidates(int count, String range) {
         Matcher bounds = RANGE.matcher(range);
         int lowest = bounds.matches() ? Integer.parseInt(bounds.group(1)) : 0;
         int highest = bounds.matches() ? Integer.parseInt(bounds.group(2)) : 0;
@@ -42,12 +77,11 @@ public final class Loopback {
         }
         int choices = highest - lowest + 2 - count;
         int start = ThreadLocalRandom.current().nextInt(MAX_PORT);
-        return IntStream.range(0, choices)
-                .map(step -> lowest + (start + step) % choices)
-                .filter(first -> IntStream.range(first, first + count).allMatch(Loopback::isFree))
-                .findFirst()
-                .orElseThrow(() -> new ClusterException(
-                        "the range " + range + " of " + HOST + " has no " + count + " consecutive free ports."));
+        return IntStream.range(0, choices).map(step -> lowest + (start + step) % choices);
+    }
+
+    private static String range() {
+        return System.getenv().getOrDefault(PORTS_VARIABLE, USUAL_PORTS);
     }
 
     public static boolean isFree(int port) {

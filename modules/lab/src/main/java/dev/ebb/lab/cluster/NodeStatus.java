@@ -33,11 +33,18 @@ public record NodeStatus(
         List<Answer> answers = roster.nodes().stream()
                 .map(node -> new Answer(node, node.info()))
                 .toList();
-        List<Info> primaries = answers.stream()
+        return answers.stream()
+                .map(answer -> answer.status(
+                        primariesAmong(roster.groupOf(answer.node().name()), answers), roster))
+                .toList();
+    }
+
+    private static List<Info> primariesAmong(List<ClusterProcess> group, List<Answer> answers) {
+        return answers.stream()
+                .filter(answer -> group.contains(answer.node()))
                 .flatMap(answer -> answer.info().stream())
                 .filter(info -> info.says("role", "master"))
                 .toList();
-        return answers.stream().map(answer -> answer.status(primaries, roster)).toList();
     }
 
     public String name() {

@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * Both ends of the proxy's control port. The port takes no input: a connection makes the proxy read the faults from
+ * Both ends of the proxy's control port. The port takes no input: a connection makes the proxy read the routes and faults from
  * the cluster's folder, and it answers with its pid once they are in force.
  */
 final class ProxyProcess {
@@ -32,6 +32,7 @@ final class ProxyProcess {
             while (true) {
                 Socket caller = control.accept();
                 try (caller) {
+                    links.extendTo(folder.roster().read().routes());
                     links.apply(folder.faults().read());
                     caller.getOutputStream().write(confirmation(ProcessHandle.current()));
                 } catch (IOException | ClusterException e) {

@@ -87,7 +87,7 @@ final class RoleChanges {
     }
 
     private void handOver(NodeStatus heir, ClusterStatus status) throws IOException {
-        NodeStatus leader = status.node(status.primary());
+        NodeStatus leader = status.node(status.primaryOf(heir.name()).orElse(heir.name()));
         if (leader.state() != NodeStatus.State.PRIMARY) {
             throw new ClusterException(
                     "only a leader can hand over, and the group has none. It elects one when a majority is connected.");

@@ -5,11 +5,47 @@ import dev.ebb.lab.links.Route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What a cluster consists of from "up" to "down": its programs, and the proxy's routes between them. */
-public record Roster(List<ClusterProcess> members, List<Route> routes) {
+/**
+ * What a cluster consists of from "up" to "down": its programs, and the proxy's routes between them.
+ *
+ * @param groupSize how many consecutive nodes make a shard, or 0 if the cluster is not sharded
+ */
+public record Roster(List<ClusterProcess> members, List<Route> routes, int groupSize) {
     static final Roster EMPTY = new Roster(List.of(), List.of());
+
+    Roster(List<ClusterProcess> members, List<Route> routes) {
+        this(members, routes, 0);
+    }
+
+    public boolean isSharded() {
+        return groupSize > 0;
+    }
+
+    /** The nodes that hold the same data: those of each shard, or else all of them. */
+    public List<List<ClusterProcess>> groups() {
+        List<ClusterProcess> nodes = nodes();
+        if (!isSharded()) {
+            return List.of(nodes);
+        }
+        return IntStream.range(0, nodes.size() / groupSize)
+                .mapToObj(group -> nodes.subList(group * groupSize, (group + 1) * groupSize))
+                .toList();
+    }
+
+    public List<ClusterProcess> groupOf(String node) {
+        return groups().get(isSharded() ? nodes().indexOf(node(node)) / groupSize : 0);
+    }
+
+    /** Every port that a member listens on when it runs. */
+    List<Integer> ports() {
+        return Stream.concat(
+                        members.stream().map(ClusterProcess::port),
+                        routes.stream().flatMap(route -> Stream.of(route.port(), route.targetPort())))
+                .toList();
+    }
 
     public List<ClusterProcess> nodes() {
         return all(ClusterProcess.Kind.NODE);
@@ -75,7 +111,8 @@ public record Roster(List<ClusterProcess> members, List<Route> routes) {
                 members.stream()
                         .map(member -> member.name().equals(changed.name()) ? changed : member)
                         .toList(),
-                routes);
+                routes,
+                groupSize);
     }
 
     private static ClusterProcess pick(List<ClusterProcess> choices, String name) {

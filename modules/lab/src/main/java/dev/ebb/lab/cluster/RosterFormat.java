@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  *
  * <pre>
  * nodes=node-1 node-2          likewise sentinels and proxy
+ * group-size=3                 only if it is sharded
  * node-1.port=6379             and password, command.0 onwards, pid, started, paused
  * routes=21000 21001           the proxy's ports
  * route.21000.target=node-1    and target-port, source
@@ -27,6 +28,9 @@ final class RosterFormat implements PropertiesFile.Format<Roster> {
             saved.setProperty(
                     listOf(kind),
                     roster.all(kind).stream().map(ClusterProcess::name).collect(Collectors.joining(" ")));
+        }
+        if (roster.isSharded()) {
+            saved.setProperty("group-size", Integer.toString(roster.groupSize()));
         }
         roster.members().forEach(member -> encode(member, saved));
         saved.setProperty(
@@ -48,7 +52,8 @@ final class RosterFormat implements PropertiesFile.Format<Roster> {
                         .toList(),
                 PropertiesFile.words(saved, "routes").stream()
                         .map(port -> route(saved, port))
-                        .toList());
+                        .toList(),
+                Integer.parseInt(saved.getProperty("group-size", "0")));
     }
 
     private static String listOf(ClusterProcess.Kind kind) {

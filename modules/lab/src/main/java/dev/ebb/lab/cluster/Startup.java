@@ -18,6 +18,7 @@ final class Startup {
 
     private final ClusterFolder folder;
     private final Roster roster;
+    private final ShardLayout layout;
     private final Consumer<String> progress;
     private final List<Process> launched = new ArrayList<>();
     private State state = State.STARTING;
@@ -28,7 +29,8 @@ final class Startup {
         UNDONE
     }
 
-    Startup(ClusterFolder folder, Roster roster, Consumer<String> progress) {
+    Startup(ClusterFolder folder, Roster roster, ShardLayout layout, Consumer<String> progress) {
+        this.layout = layout;
         this.folder = folder;
         this.roster = roster;
         this.progress = progress;
@@ -42,9 +44,12 @@ final class Startup {
         try {
             prepare(primary);
             if (roster.isConsensus()) {
-                startGroup();
+                startGroups();
             } else {
                 startReplication(primary);
+            }
+            if (roster.isSharded()) {
+                new LocalShards(folder, progress).form(layout);
             }
             for (Launch sentinel : launch(roster.sentinels())) {
                 sentinel.awaitServing(progress);
@@ -73,16 +78,26 @@ final class Startup {
         }
     }
 
-    /** No node can be in sync without the others, so it first waits for each to serve, which notices one that exits. */
-    private void startGroup() throws IOException {
-        List<Launch> launches = launch(roster.members());
-        for (Launch launch : launches) {
-            launch.awaitServing(progress);
-        }
-        for (Launch launch : launches) {
-            if (launch.member().kind() == ClusterProcess.Kind.NODE) {
-                launch.awaitInGroupOf(roster.nodes().size(), progress);
+    /**
+     * No node can be in sync without the others, so it first waits for each to serve, which notices one that exits. No
+     * more groups start at once than there are cores for, or those that run already would starve and hold elections.
+     */
+    private void startGroups() throws IOException {
+        List<Launch> proxy = launch(roster.all(ClusterProcess.Kind.PROXY));
+        List<ClusterProcess> nodes = roster.nodes();
+        int groupSize = roster.groups().get(0).size();
+        int atOnce = groupSize * Math.max(1, Runtime.getRuntime().availableProcessors() / groupSize);
+        List<Launch> launches = new ArrayList<>();
+        for (int first = 0; first < nodes.size(); first += atOnce) {
+            List<Launch> wave = launch(nodes.subList(first, Math.min(nodes.size(), first + atOnce)));
+            launches.addAll(wave);
+            for (Launch launch : wave) {
+                launch.awaitServing(progress);
             }
+        }
+        proxy.get(0).awaitServing(progress);
+        for (Launch launch : launches) {
+            launch.awaitInGroupOf(groupSize, progress);
         }
     }
 
@@ -91,7 +106,11 @@ final class Startup {
             throw new ClusterException(primary + " was the primary last, so it has the newest data, and --replicas "
                     + (roster.nodes().size() - 1) + " leaves it out. Start with more replicas, then promote node-1.");
         }
-        for (ClusterProcess member : roster.members()) {
+        checkPortsFree(roster.members());
+    }
+
+    static void checkPortsFree(List<ClusterProcess> members) {
+        for (ClusterProcess member : members) {
             if (!Loopback.isFree(member.port())) {
                 throw new ClusterException("port " + member.port()
                         + " is not free. Stop what uses it, or choose other ports with --port.");

@@ -2,6 +2,7 @@ package dev.ebb.lab.cluster;
 
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Stops a cluster, whatever its faults, so that the next start finds the newest data. */
@@ -32,7 +33,7 @@ final class Teardown {
         ClusterStatus status = roleChanges.observe();
         // The primary goes first, so that its replicas receive its last writes.
         Comparator<ClusterProcess> primaryFirst =
-                Comparator.comparing(node -> !node.name().equals(status.primary()));
+                Comparator.comparing(node -> !status.primaryOf(node.name()).equals(Optional.of(node.name())));
         for (ClusterProcess node :
                 status.roster().nodes().stream().sorted(primaryFirst).toList()) {
             supervisor.stop(node);

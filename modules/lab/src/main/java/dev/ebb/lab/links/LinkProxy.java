@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -38,12 +39,11 @@ public final class LinkProxy implements AutoCloseable {
             new SingleThreadIoEventLoop(null, new DefaultThreadFactory("ebb-links", true), NioIoHandler.newFactory());
     private final ByteBufAllocator heap = new UnpooledByteBufAllocator(false);
     private final Set<Relay> relays = new HashSet<>();
-    private final List<Route> routes;
+    private final List<Route> routes = new CopyOnWriteArrayList<>();
     private LinkFaults faults;
 
-    private LinkProxy(List<Route> routes, LinkFaults faults) {
+    private LinkProxy(LinkFaults faults) {
         this.faults = faults;
-        this.routes = List.copyOf(routes);
     }
 
     public static LinkProxy open(List<Route> routes) throws IOException {
@@ -52,16 +52,31 @@ public final class LinkProxy implements AutoCloseable {
 
     /** The faults are in force from the first connection on. */
     public static LinkProxy open(List<Route> routes, LinkFaults faults) throws IOException {
-        LinkProxy links = new LinkProxy(routes, faults);
-        for (Route route : routes) {
-            ChannelFuture bound = links.listen(route).awaitUninterruptibly();
+        LinkProxy links = new LinkProxy(faults);
+        try {
+            links.extendTo(routes);
+            return links;
+        } catch (IOException e) {
+            links.close();
+            throw e;
+        }
+    }
+
+    /** Opens those of these routes that it lacks. */
+    public void extendTo(List<Route> wanted) throws IOException {
+        List<Route> added =
+                wanted.stream().filter(route -> !routes.contains(route)).toList();
+        // A caller is known by its own route, so all are on record before the first takes a connection.
+        routes.addAll(added);
+        for (int i = 0; i < added.size(); i++) {
+            Route route = added.get(i);
+            ChannelFuture bound = listen(route).awaitUninterruptibly();
             if (!bound.isSuccess()) {
-                links.close();
+                routes.removeAll(added.subList(i, added.size()));
                 throw new IOException(
                         "cannot listen on port " + route.port() + " for " + route.target() + "'s links", bound.cause());
             }
         }
-        return links;
     }
 
     /** Replaces the faults. They are in force when it returns. */

@@ -26,8 +26,8 @@ public final class JsonObject {
         return field(name, Boolean.toString(truth));
     }
 
-    public JsonObject object(String name, JsonObject object) {
-        return field(name, object.toString());
+    public JsonObject object(String name, @Nullable JsonObject object) {
+        return field(name, String.valueOf(object));
     }
 
     public JsonObject objects(String name, List<JsonObject> objects) {

@@ -10,7 +10,7 @@ record InfoSample(Info info, long atNanos, long roundTripNanos) {
         return Math.max(0, number(counter) - earlier.number(counter)) * 1e9 / Math.max(1, atNanos - earlier.atNanos);
     }
 
-    /** The mean time that its commands have run for, leaving out INFO, which {@code ebb top} itself sends. */
+    /** The mean time that its commands have run for, leaving out INFO and SHARDS STATUS, which {@code ebb top} itself sends. */
     double microsPerCommand(InfoSample earlier) {
         long calls = commandTotal("calls") - earlier.commandTotal("calls");
         return calls <= 0 ? 0 : (double) (commandTotal("usec") - earlier.commandTotal("usec")) / calls;
@@ -41,7 +41,7 @@ record InfoSample(Info info, long atNanos, long roundTripNanos) {
     }
 
     private long commandTotal(String part) {
-        return info.namesLike("cmdstat_(?!info$).*")
+        return info.namesLike("cmdstat_(?!(info|shards\\|status)$).*")
                 .mapToLong(name -> info.parts(name).number(part))
                 .sum();
     }

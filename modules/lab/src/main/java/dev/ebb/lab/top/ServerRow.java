@@ -7,6 +7,8 @@ import dev.ebb.base.bytes.Words;
 import dev.ebb.lab.client.Client;
 import dev.ebb.lab.client.Connector;
 import dev.ebb.lab.client.Info;
+import dev.ebb.lab.shards.ShardsStatus;
+import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -44,6 +46,28 @@ final class ServerRow {
     /** What the server said for the last row, unless it was down. */
     Optional<Info> lastInfo() {
         return Optional.ofNullable(last).map(InfoSample::info);
+    }
+
+    /** Whether it leads shard 0, and so knows best how the moves stand. */
+    boolean keepsMap() {
+        return lastInfo()
+                .filter(info -> info.says("shard_number", "0") && info.says("role", "master"))
+                .isPresent();
+    }
+
+    /** Empty unless the server is a member of a shard, and lets this user ask. */
+    Optional<ShardsStatus> askForShards() {
+        if (client == null
+                || lastInfo().filter(info -> info.has("shard_number")).isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            Reply reply = client.ask("SHARDS", "STATUS");
+            return reply instanceof Reply.Failure ? Optional.empty() : ShardsStatus.of(reply);
+        } catch (IOException e) {
+            hangUp();
+            return Optional.empty();
+        }
     }
 
     String[] nextRow() {
@@ -93,7 +117,10 @@ final class ServerRow {
         if (info.says("loading", "1") || info.says("consensus_state", "loading")) {
             return "loading";
         }
-        return info.says("role", "master") ? "primary" : "replica";
+        return (info.says("role", "master") ? "primary" : "replica")
+                + (info.has("shard_number") && info.number("shard_number") >= 0
+                        ? " of shard " + info.text("shard_number")
+                        : "");
     }
 
     private void hangUp() {

@@ -1,0 +1,5 @@
+/** The options of {@code ebb shards}. */
+@NullMarked
+package dev.ebb.cli.shards;
+
+import org.jspecify.annotations.NullMarked;
