@@ -103,23 +103,23 @@ class MessageBusTest {
 
     @Test
     void aNodeThatIsCutOffHoldsUpNoOtherAndItsLossesAreCounted() {
-        cluster.threshold("message-buffer-bytes", 4096).form();
+        cluster.form();
         GroupMachine sender = follower(0);
         GroupMachine cutOff = follower(1);
         List<String> heardByAll = listen(cluster.leader(1), "SUBSCRIBE news");
         List<String> heardLate = listen(cutOff, "SUBSCRIBE news");
-        cluster.network().cut(sender, cutOff, Traffic.LINKS, TIMEOUT * 3 / 4);
+        cluster.network().cut(sender, cutOff, Traffic.LINKS, 100 * TIMEOUT);
 
-        Caller publisher = sender.connect();
-        publishNumbers(publisher, 200, TIMEOUT / 500);
-        cluster.runFor(TIMEOUT / 4);
-        assertThat(heardByAll).isEqualTo(numbers(0, 200));
-        assertThat(heardLate).isEmpty();
+        publishNumbers(sender.connect(), 10, TIMEOUT / 100);
+        cluster.await("the first message arrives", () -> !heardByAll.isEmpty());
+        cluster.runFor(TIMEOUT / 2);
+        assertThat(heardByAll).isEqualTo(numbers(0, 10));
 
-        cluster.runFor(TIMEOUT);
-        int dropped = Integer.parseInt(sender.info("cluster_messages_dropped"));
-        assertThat(dropped).isBetween(100, 199);
-        assertThat(heardLate).isEqualTo(numbers(dropped, 200));
+        cluster.runFor(3 * TIMEOUT);
+        cluster.network().heal();
+        publish(sender, "PUBLISH news healed");
+        assertThat(heardLate).containsExactly("healed");
+        assertThat(sender.info("cluster_messages_dropped")).isEqualTo("10");
     }
 
     @Test

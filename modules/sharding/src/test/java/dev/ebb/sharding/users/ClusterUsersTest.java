@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.consensus.simulation.Caller;
 import dev.ebb.consensus.simulation.GroupMachine;
+import dev.ebb.consensus.simulation.SimulatedNetwork.Traffic;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.SilentLog;
 import dev.ebb.sharding.simulation.SimulatedCluster;
@@ -48,6 +49,25 @@ class ClusterUsersTest {
         assertThat(cluster.machines())
                 .allSatisfy(machine -> assertThat(machine.call("ACL USERS"))
                         .isEqualTo(Reply.bulks("default", "s0b", "s0c", "s1a", "s1b", "s1c")));
+    }
+
+    @Test
+    void aChangeIsCopiedFromTheSuccessorOfALeaderThatDiesRightAfterMakingIt() {
+        GroupMachine keeper = cluster.leader(0);
+        GroupMachine asked = cluster.leader(1);
+        CompletableFuture<@Nullable Reply> reply = asked.connect().post("ACL SETUSER shop on");
+        cluster.awaitExactly("shard 0 makes the change", () -> has(keeper, "shop"));
+        cluster.network().cut(asked, keeper, Traffic.LINKS, UNTIL_HEALED);
+        cluster.runFor(TIMEOUT / 4);
+        keeper.kill();
+        cluster.await("the command ends", reply::isDone);
+
+        assertThat(requireNonNull(reply.join()).text())
+                .satisfiesAnyOf(
+                        text -> assertThat(text.equals("OK") && has(asked, "shop"))
+                                .isTrue(),
+                        text -> assertThat(text).startsWith("ERR the cluster has made the change"));
+        cluster.await("the copy has it", () -> has(asked, "shop"));
     }
 
     @Test
@@ -200,12 +220,17 @@ class ClusterUsersTest {
         assertThat(cluster.leader(1).call("ACL SETUSER shop on")).isEqualTo(Reply.ok());
     }
 
+    /** One that has heard of the present leader. A change that is passed on to a dead one has an unknown outcome. */
     private GroupMachine follower(int group) {
         GroupMachine leader = cluster.leader(group);
-        return cluster.group(group).allBut(leader).stream()
+        GroupMachine follower = cluster.group(group).allBut(leader).stream()
                 .filter(GroupMachine::isUp)
                 .findFirst()
                 .orElseThrow();
+        cluster.await(
+                follower + " follows " + leader,
+                () -> leader.address().name().equals(follower.member().view().leaderName()));
+        return follower;
     }
 
     private static Caller signIn(GroupMachine machine, String userAndPassword) {
