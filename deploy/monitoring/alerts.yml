@@ -110,3 +110,22 @@ groups:
           severity: warning
         annotations:
           summary: "A member differs from its leader {{ $labels.instance }} in {{ $labels.directive }}, so a failover would change that."
+      - alert: EbbShardIsDown
+        expr: max by (job) (ebb_shards_down and on (job, instance) ebb_shard_slots{shard!="-1"}) > 0
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: "A node hears no leader of some shard, whose slots may not be served. See `ebb shards status`."
+      - alert: EbbMovesKeepAborting
+        expr: sum by (job) (increase(ebb_shard_moves_aborted_total[10m])) > 3
+        labels:
+          severity: warning
+        annotations:
+          summary: "Several moves of slots were aborted in ten minutes. `ebb shards status` says why."
+      - alert: EbbShardJobFailed
+        expr: max by (job) (ebb_shard_job_failed) == 1
+        labels:
+          severity: warning
+        annotations:
+          summary: "The last job that moves slots has failed, and is not tried again. `ebb shards status` says why."

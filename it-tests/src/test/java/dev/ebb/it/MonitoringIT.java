@@ -62,7 +62,7 @@ class MonitoringIT {
             String text = Files.readString(Programs.checkout().resolve("deploy/monitoring/" + file));
             assertThat(namesIn(text))
                     .isNotEmpty()
-                    .filteredOn(name -> !name.startsWith("ebb_consensus_"))
+                    .filteredOn(name -> !name.startsWith("ebb_consensus_") && !name.startsWith("ebb_shard"))
                     .isSubsetOf(namesIn(ofPrimary + ofReplica));
         }
     }

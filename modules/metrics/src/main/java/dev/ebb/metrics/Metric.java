@@ -72,6 +72,18 @@ record Metric(String name, String field, double unit) {
                             new Metric("ebb_expired_fields_total", "expired_subkeys"),
                             new Metric("ebb_expired_reads_served_total", "expired_reads_served"),
                             new Metric("ebb_jvm_heap_used_bytes", "jvm_heap_used"),
+                            new Metric("ebb_shard_job_failed", "shard_job_failed"),
+                            new Metric("ebb_shard_job_running", "shard_job_running"),
+                            new Metric("ebb_shard_job_slots_left", "shard_job_slots_left"),
+                            new Metric("ebb_shard_last_hold_seconds", "shard_last_hold_ms", MILLIS),
+                            new Metric("ebb_shard_map_epoch", "shard_map_epoch"),
+                            new Metric("ebb_shard_move_keys", "shard_move_keys"),
+                            new Metric("ebb_shard_move_keys_sent", "shard_move_keys_sent"),
+                            new Metric("ebb_shard_move_slots", "shard_move_slots"),
+                            new Metric("ebb_shard_moves_aborted_total", "shard_moves_aborted"),
+                            new Metric("ebb_shard_moves_released_total", "shard_moves_released"),
+                            new Metric("ebb_shards_down", "shards_down"),
+                            new Metric("ebb_shards_known", "shards_known"),
                             new Metric("ebb_overdue_keys", "overdue_keys"),
                             new Metric("ebb_overdue_oldest_age_seconds", "overdue_oldest_age_ms", MILLIS)))
             .toList();
@@ -82,6 +94,10 @@ record Metric(String name, String field, double unit) {
             new Metric("redis_master_link_up", "master_link_status"),
             new Metric("redis_master_sync_in_progress", "master_sync_in_progress"),
             new Metric("redis_slave_repl_offset", "slave_repl_offset"));
+
+    /** Labelled with the number of this node's shard. */
+    static final List<Metric> OF_SHARD =
+            List.of(new Metric("ebb_shard_keys", "shard_keys"), new Metric("ebb_shard_slots", "shard_slots"));
 
     // The rest come from the parts of a field such as db0:keys=1,expires=0.
 

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,6 +36,9 @@ final class Translation {
         add(new Metric("redis_start_time_seconds", "server_start_time"), Labels.EMPTY, info);
         Metric.PLAIN.forEach(metric -> add(metric, Labels.EMPTY, info));
         Metric.OF_LINK.forEach(metric -> add(metric, labels(info, List.of("master_host", "master_port")), info));
+        if (info.containsKey("shard_number")) {
+            addShard(info);
+        }
         // An empty server still has a database, whose graph should show 0.
         addGroup("db0", "keys=0,expires=0");
         info.forEach(this::addGroup);
@@ -79,6 +83,16 @@ final class Translation {
                     .forEach(directive -> add(
                             new Metric("ebb_consensus_differing_setting", name), Labels.of("directive", directive), 1));
         }
+    }
+
+    private void addShard(Map<String, String> info) {
+        UnaryOperator<String> field = name -> info.getOrDefault(name, "");
+        Metric.OF_SHARD.forEach(metric -> add(metric, Labels.of("shard", field.apply("shard_number")), info));
+        String phase = field.apply("shard_move_phase");
+        add(
+                new Metric("ebb_shard_move_running", "shard_move_phase"),
+                Labels.of("phase", phase, "from", field.apply("shard_move_from"), "to", field.apply("shard_move_to")),
+                phase.equals("none") ? 0 : 1);
     }
 
     private void addMember(String value) {
