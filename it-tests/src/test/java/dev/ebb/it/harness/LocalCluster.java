@@ -20,7 +20,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** {@code ebb cluster} with a folder and ports of its own. Register it after {@link Processes}, to end before it. */
 public final class LocalCluster implements AfterEachCallback {
-    private static final int PORTS = 6;
+    private static final int USUAL_PORTS = 6;
 
     /** These start no process, so they can run in the test's JVM. */
     private static final Set<String> READING_SUBCOMMANDS = Set.of("status", "logs");
@@ -28,10 +28,17 @@ public final class LocalCluster implements AfterEachCallback {
     private final Processes processes;
     private final Path folder;
     private final int firstPort;
+    private final int ports;
 
     public LocalCluster(Processes processes) {
+        this(processes, USUAL_PORTS);
+    }
+
+    /** @param ports how many nodes and Sentinels it may have */
+    public LocalCluster(Processes processes, int ports) {
         this.processes = processes;
-        this.firstPort = processes.freePorts(PORTS);
+        this.ports = ports;
+        this.firstPort = processes.freePorts(ports);
         this.folder = processes.newFolder().resolve("a cluster's folder");
     }
 
@@ -91,7 +98,7 @@ public final class LocalCluster implements AfterEachCallback {
 
     public void assertNothingRuns() {
         Child.awaitStartsUnderWay();
-        assertThat(IntStream.range(firstPort, firstPort + PORTS)).allMatch(Loopback::isFree);
+        assertThat(IntStream.range(firstPort, firstPort + ports)).allMatch(Loopback::isFree);
         assertThat(folder.resolve("nodes.properties")).doesNotExist();
         assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
                 .noneMatch(line -> line.contains(folder.toString()));

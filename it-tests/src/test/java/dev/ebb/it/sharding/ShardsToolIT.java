@@ -1,31 +1,37 @@
 package dev.ebb.it.sharding;
 
-import dev.ebb.it.harness.EmbeddedTool;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.shards.NodeDialer;
-import dev.ebb.it.harness.Outcome;
-import dev.ebb.it.harness.Patience;
-import dev.ebb.it.harness.Processes;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.ebb.lab.shards.ShardAdmin;
-import dev.ebb.lab.shards.ShardsStatus;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import dev.ebb.it.harness.Trio;
-import java.io.UncheckedIOException;
 import static dev.ebb.it.harness.LocalCluster.assertFails;
 import static dev.ebb.it.harness.Patience.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.it.harness.Caller;
+import dev.ebb.it.harness.EmbeddedTool;
+import dev.ebb.it.harness.Outcome;
+import dev.ebb.it.harness.Patience;
+import dev.ebb.it.harness.Processes;
+import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
 import dev.ebb.it.harness.ShardedCluster;
+import dev.ebb.it.harness.Trio;
 import dev.ebb.lab.client.Client;
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.shards.NodeDialer;
+import dev.ebb.lab.shards.ShardAdmin;
+import dev.ebb.lab.shards.ShardsStatus;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.JedisCluster;
 
 /** The procedures of docs/sharding.md, with {@code ebb shards}. */
@@ -56,12 +62,14 @@ class ShardsToolIT {
         assertThat(before).contains("\"healthy\":true", "\"ranges\":\"8192-16383\"", "\"move\":null");
 
         run("rebalance", later);
-        assertThat(status(groups).shards()).allSatisfy(shard -> assertThat(shard.keys()).isBetween(650L, 685L));
+        assertThat(status(groups).shards())
+                .allSatisfy(shard -> assertThat(shard.keys()).isBetween(650L, 685L));
         assertThat(run("rebalance", later)).startsWith("No slot has to move.");
         long epoch = status(groups).epoch();
- run("create", empty, first);
- assertThat(status(groups).epoch()).isEqualTo(epoch);
-        assertThat(EmbeddedTool.run("top", first, "--count", "1", "--interval", "10").out())
+        run("create", empty, first);
+        assertThat(status(groups).epoch()).isEqualTo(epoch);
+        assertThat(EmbeddedTool.run("top", first, "--count", "1", "--interval", "10")
+                        .out())
                 .containsPattern("2 +" + later + " +1 of 1 ");
 
         assertThat(run("move", first, "--slots", "0-4095", "--to", later)).containsPattern("shard 0 +shard 2 +4,096");
@@ -69,9 +77,12 @@ class ShardsToolIT {
                 .contains("shard_number:0", "shards_known:3", "shard_moves_released:3", "shard_move_phase:none");
         assertFails(attempt("remove", later, first), "shard 0 keeps the map");
         run("remove", later, later);
-        assertThat(status(groups).shards()).hasSize(2).allSatisfy(shard -> assertThat(shard.keys()).isBetween(980L, 1020L));
+        assertThat(status(groups).shards())
+                .hasSize(2)
+                .allSatisfy(shard -> assertThat(shard.keys()).isBetween(980L, 1020L));
         try (var client = new JedisCluster(withData.address())) {
-            IntStream.range(0, KEYS).forEach(i -> assertThat(client.get("key:" + i)).isEqualTo(VALUE));
+            IntStream.range(0, KEYS)
+                    .forEach(i -> assertThat(client.get("key:" + i)).isEqualTo(VALUE));
         }
 
         assertThat(run("add", first, later)).containsPattern("3 +" + later);
@@ -87,7 +98,8 @@ class ShardsToolIT {
             group.launch(group.nodes().get(0), "--cluster-enabled", "no");
             group.leader().client().set("cart", "full");
         }
-        assertThat(new Caller(groups.shard(1).leader()).call("COPY", "cart", "cart", "DB", "2")).isEqualTo("1");
+        assertThat(new Caller(groups.shard(1).leader()).call("COPY", "cart", "cart", "DB", "2"))
+                .isEqualTo("1");
         assertFails(attempt("create", one, other), one + " runs without `cluster-enabled yes`");
         groups.shards().forEach(group -> group.stop(group.leader()));
         groups.startGroups();
@@ -96,9 +108,11 @@ class ShardsToolIT {
         groups.shard(1).leader().client().flushAll();
         assertFails(attempt("create", one, one), "are of the same group");
         assertFails(attempt("status", one), "is in no cluster");
-        assertThat(attempt("move", one, "--slots", "5-16384", "--to", other).status()).isEqualTo(2);
+        assertThat(attempt("move", one, "--slots", "5-16384", "--to", other).status())
+                .isEqualTo(2);
 
-        assertThat(new Caller(groups.shard(0).leader()).call("SHARDS", "CREATE")).isEqualTo("0");
+        assertThat(new Caller(groups.shard(0).leader()).call("SHARDS", "CREATE"))
+                .isEqualTo("0");
         assertThat(run("create", other, one)).containsPattern("1 +" + other + " +1 of 1 +8,192 ");
         assertFails(attempt("cancel", one), "no job is running");
     }
@@ -148,8 +162,44 @@ class ShardsToolIT {
 
         assertFails(attempt("move", source, "--slots", "0-99", "--to", target, "--timeout", "1"), "is stuck");
         groups.shard(1).launch(full);
-        await("the job to go on").until(() -> attempt("status", source, "--json").out().contains("\"state\":\"done\""));
+        await("the job to go on")
+                .until(() -> attempt("status", source, "--json").out().contains("\"state\":\"done\""));
         assertThat(status(groups).shard(1).orElseThrow().slots()).hasToString("0-99");
+    }
+
+    @Tag("soak")
+    @Test
+    void theSampleConfigurationMakesAClusterWithAllTheMetricsThatTheAlertsAndTheDashboardUse() throws IOException {
+        String sample = Programs.checkout().resolve("conf/shard.conf").toString();
+        int metricsPort = processes.freePort();
+        List<Server> nodes = List.of(processes.ebb(sample), processes.ebb(sample));
+        nodes.get(0).launch("--consensus-peers", peer(nodes.get(0)), "--metrics-port", Integer.toString(metricsPort));
+        nodes.get(1).launch("--consensus-peers", peer(nodes.get(1)));
+        String[] create = {
+            "create",
+            Integer.toString(nodes.get(0).port()),
+            Integer.toString(nodes.get(1).port())
+        };
+        await("both to listen").until(() -> attempt(create).status() == 0);
+
+        String metrics;
+        try (var page = URI.create("http://127.0.0.1:" + metricsPort + "/metrics")
+                .toURL()
+                .openStream()) {
+            metrics = new String(page.readAllBytes(), UTF_8);
+        }
+
+        assertThat(metrics.lines())
+                .contains(
+                        "ebb_shard_slots{shard=\"0\"} 8192.0",
+                        "ebb_shards_known 2.0",
+                        "ebb_shard_moves_released_total 1.0",
+                        "ebb_shard_move_running{from=\"-1\",phase=\"none\",to=\"-1\"} 0.0");
+        for (String file : List.of("alerts.yml", "dashboard.json")) {
+            assertThat(shardMetricsIn(Files.readString(Programs.checkout().resolve("deploy/monitoring/" + file))))
+                    .isNotEmpty()
+                    .isSubsetOf(shardMetricsIn(metrics));
+        }
     }
 
     @Tag("soak")
@@ -166,15 +216,40 @@ class ShardsToolIT {
         run("create", follower, address(groups, 1));
         leader.client().aclSetUser("operator", "on", ">secret", "+info", "+shards", "+consensus|members");
         await("the user to reach both shards")
-                .until(() -> attempt("status", address(groups, 1), "--user", "operator", "-a", "secret").status() == 0);
+                .until(() -> attempt("status", address(groups, 1), "--user", "operator", "-a", "secret")
+                                .status()
+                        == 0);
         assertFails(attempt("status", follower, "--user", "operator", "-a", "wrong"), "WRONGPASS");
 
         groups.shard(0).kill(leader);
 
-        assertThat(run("move", address(groups, 1), "--slots", "8192-9999", "--to", follower, "--user", "operator", "-a", "secret"))
+        assertThat(run(
+                        "move",
+                        address(groups, 1),
+                        "--slots",
+                        "8192-9999",
+                        "--to",
+                        follower,
+                        "--user",
+                        "operator",
+                        "-a",
+                        "secret"))
                 .contains("0-9999");
         assertThat(groups.nodes())
-                .allSatisfy(node -> assertThat(new Caller(node).call("SHARDS", "STATUS")).contains("0-9999"));
+                .allSatisfy(node ->
+                        assertThat(new Caller(node).call("SHARDS", "STATUS")).contains("0-9999"));
+    }
+
+    private String peer(Server node) {
+        return node.address() + ":" + processes.freePort();
+    }
+
+    private static List<String> shardMetricsIn(String text) {
+        return Pattern.compile("ebb_shard\\w+")
+                .matcher(text)
+                .results()
+                .map(MatchResult::group)
+                .toList();
     }
 
     private static void fill(Server leader) {
@@ -187,7 +262,8 @@ class ShardsToolIT {
         try {
             NodeDialer dialer = address -> Client.connect(
                     Loopback.HOST, Integer.parseInt(address.substring(address.indexOf(':') + 1)), Patience.LIMIT);
-            return ShardAdmin.connect(address(groups, 0), dialer, Patience.LIMIT, line -> {}).status();
+            return ShardAdmin.connect(address(groups, 0), dialer, Patience.LIMIT, line -> {})
+                    .status();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -198,7 +274,8 @@ class ShardsToolIT {
     }
 
     private static Outcome attempt(String... words) {
-        return EmbeddedTool.run(Stream.concat(Stream.of("shards"), Stream.of(words)).toArray(String[]::new));
+        return EmbeddedTool.run(
+                Stream.concat(Stream.of("shards"), Stream.of(words)).toArray(String[]::new));
     }
 
     private static String run(String... words) {

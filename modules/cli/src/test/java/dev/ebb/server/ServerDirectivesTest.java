@@ -57,6 +57,7 @@ class ServerDirectivesTest {
         "consensus, tls-replication, yes",
         "consensus, expire-strategy, timer",
         "consensus, replica-expired-reads, hide",
+        "shard, cluster-enabled, yes",
         "recommended, replica-protect-data, yes"
     })
     void eachSampleLoadsWithItsExamplesUncommented(String sample, String directive, String value, @TempDir Path folder)
