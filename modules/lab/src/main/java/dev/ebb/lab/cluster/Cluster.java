@@ -63,8 +63,8 @@ public final class Cluster {
             if (!earlier.isEmpty()) {
                 new Teardown(folder, progress).run();
             }
-            ShardLayout layout = folder.shardLayout().read().startedBy(plan);
-            Roster roster = plan.shards() == 0 ? plan.roster(folder) : plan.shardedRoster(folder, layout.groups());
+            ShardLayout layout = layoutFor(plan);
+            Roster roster = plan.shards() == 0 ? plan.roster(folder) : plan.shardedRoster(folder, layout);
             new Startup(folder, roster, layout, progress).run();
         }
     }
@@ -158,6 +158,20 @@ public final class Cluster {
     /** Makes this process the cluster's proxy. It does not return. */
     public void serveLinks() throws IOException {
         ProxyProcess.serve(folder);
+    }
+
+    private ShardLayout layoutFor(ClusterPlan plan) throws IOException {
+        boolean holdsData = folder.holdsDataOf(ClusterProcess.nodeName(1));
+        if (!holdsData && folder.shardLayout().read().finished() == 0) {
+            // A first start that failed before it wrote anything does not bind the next.
+            folder.shardLayout().delete();
+        }
+        ShardLayout kept = folder.shardLayout().read();
+        if (holdsData && plan.shards() > 0 && kept.equals(ShardLayout.NONE)) {
+            throw new ClusterException(
+                    folder() + " holds the data of a cluster without shards. Use another --dir, or delete the folder.");
+        }
+        return kept.startedBy(plan);
     }
 
     private LocalShards localShards() throws IOException {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /**
  * All that a cluster keeps between commands.
@@ -38,6 +39,12 @@ final class ClusterFolder {
 
     Path dataOf(String member) {
         return path.resolve(member);
+    }
+
+    boolean holdsDataOf(String node) {
+        return Stream.of("consensus", "appendonlydir", "dump.rdb")
+                .map(dataOf(node)::resolve)
+                .anyMatch(Files::exists);
     }
 
     Path logOf(String member) {

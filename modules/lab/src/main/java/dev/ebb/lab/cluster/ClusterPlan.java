@@ -114,12 +114,13 @@ public record ClusterPlan(
         return new Roster(members, routes);
     }
 
-    /** The same for a sharded cluster, of so many groups. */
-    Roster shardedRoster(ClusterFolder folder, int groups) {
-        ClusterProcess proxy = proxy(freePortsForProxy(1, ShardWiring.MAX_NODES), folder);
+    /** The same for a sharded cluster. */
+    Roster shardedRoster(ClusterFolder folder, ShardLayout layout) {
+        ClusterProcess proxy =
+                proxy(Loopback.anyFreePorts(layout.reservedPorts(), 1).get(0), folder);
         ClusterProcess pattern = node(Route.to(ClusterProcess.nodeName(1), firstPort, 0), SHARDING, folder);
         return ShardWiring.grow(
-                new Roster(List.of(proxy), List.of(), 1 + replicas), pattern, firstPort, groups, folder);
+                new Roster(List.of(proxy), List.of(), 1 + replicas), pattern, layout, layout.groups(), folder);
     }
 
     private int freePortsForProxy(int count, int servers) {

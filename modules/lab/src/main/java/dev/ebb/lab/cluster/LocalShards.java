@@ -30,15 +30,15 @@ final class LocalShards {
     }
 
     /** Makes shards of the groups that have yet to become any, and waits until every node serves the cluster. */
-    void form(ShardLayout layout) throws IOException {
-        folder.shardLayout().write(layout);
+    void form() throws IOException {
+        ShardLayout layout = folder.shardLayout().read();
         Roster roster = folder.roster().read();
         if (layout.finished() == 0) {
             List<String> firsts = roster.groups().stream()
                     .map(group -> group.get(0).address())
                     .toList();
             ShardAdmin.create(firsts, dialer(roster), PATIENCE, progress);
-            folder.shardLayout().write(layout.with(layout.groups(), layout.groups()));
+            folder.shardLayout().write(layout.allFinished());
         } else if (layout.finished() < layout.groups()) {
             finishLastGroup();
         }
@@ -54,12 +54,12 @@ final class LocalShards {
         ShardLayout layout = folder.shardLayout().read();
         Roster roster = folder.roster().read();
         if (roster.groups().size() == layout.finished()) {
-            roster = ShardWiring.grow(roster, roster.nodes().get(0), layout.firstPort(), 1, folder);
+            roster = ShardWiring.grow(roster, roster.nodes().get(0), layout, 1, folder);
             Startup.checkPortsFree(lastGroupOf(roster));
             checkNonePaused(roster);
             folder.roster().write(roster);
         }
-        folder.shardLayout().write(layout.with(roster.groups().size(), layout.finished()));
+        folder.shardLayout().write(layout.covering(roster));
         checkNonePaused(roster);
         new Supervisor(folder, progress).enforceFaults();
         for (ClusterProcess node : roster.nodes()) {
@@ -94,7 +94,7 @@ final class LocalShards {
         admin.awaitIdle();
         admin.run(admin.planRebalance());
         ShardLayout layout = folder.shardLayout().read();
-        folder.shardLayout().write(layout.with(layout.groups(), layout.groups()));
+        folder.shardLayout().write(layout.allFinished());
     }
 
     /** A paused node could not be told its routes to the new ones, and its links to them would escape the faults. */

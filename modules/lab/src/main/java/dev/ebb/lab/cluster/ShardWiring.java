@@ -7,7 +7,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Adds groups to a sharded cluster's roster, with the proxy's routes and every command line.
@@ -26,7 +25,9 @@ final class ShardWiring {
     /**
      * @param pattern a node whose command line the new ones copy, but for their own addresses and folders
      */
-    static Roster grow(Roster roster, ClusterProcess pattern, int firstPort, int groups, ClusterFolder folder) {
+    static Roster grow(Roster roster, ClusterProcess pattern, ShardLayout layout, int groups, ClusterFolder folder) {
+        int firstPort = layout.firstPort();
+        List<Integer> keptRaftPorts = layout.raftPorts();
         int size = roster.groupSize();
         int before = roster.nodes().size();
         int after = before + groups * size;
@@ -35,7 +36,7 @@ final class ShardWiring {
                     + Loopback.MAX_PORT + ", and this would have " + after + ", from port " + firstPort + " on.");
         }
         Set<Integer> taken = new HashSet<>(roster.ports());
-        IntStream.range(firstPort, firstPort + MAX_NODES).forEach(taken::add);
+        taken.addAll(layout.reservedPorts());
         // Each new node needs a link port and a Raft port, and each new pair of nodes a route.
         int wanted = 2 * (after - before) + after * after - before * before;
         Iterator<Integer> ports = Loopback.anyFreePorts(taken, wanted).iterator();
@@ -46,7 +47,8 @@ final class ShardWiring {
             String name = ClusterProcess.nodeName(index + 1);
             Route link = Route.to(name, firstPort + index, ports.next());
             routes.add(link);
-            routes.add(new Route(ports.next(), name, ports.next(), name));
+            int raftPort = index < keptRaftPorts.size() ? keptRaftPorts.get(index) : ports.next();
+            routes.add(new Route(ports.next(), name, raftPort, name));
             members.add(
                     index,
                     ClusterProcess.planned(
@@ -86,6 +88,12 @@ final class ShardWiring {
                         node.name().equals(route.source()) && !node.name().equals(route.target()))
                 .map(route -> roster.node(route.target()).address() + "=" + Loopback.HOST + ":" + route.port())
                 .collect(Collectors.joining(","));
+    }
+
+    static List<Integer> raftPorts(Roster roster) {
+        return roster.nodes().stream()
+                .map(node -> raftPort(node, roster.routes()))
+                .toList();
     }
 
     private static String peersOf(ClusterProcess node, Roster roster) {

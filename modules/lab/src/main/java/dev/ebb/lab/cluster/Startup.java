@@ -49,7 +49,7 @@ final class Startup {
                 startReplication(primary);
             }
             if (roster.isSharded()) {
-                new LocalShards(folder, progress).form(layout);
+                new LocalShards(folder, progress).form();
             }
             for (Launch sentinel : launch(roster.sentinels())) {
                 sentinel.awaitServing(progress);
@@ -129,6 +129,9 @@ final class Startup {
     private synchronized void prepare(String primary) throws IOException {
         checkNotInterrupted();
         folder.roster().write(roster);
+        if (roster.isSharded()) {
+            folder.shardLayout().write(layout.covering(roster));
+        }
         folder.faults().delete();
         folder.primaryHistory().write(PrimaryHistory.of(primary));
         new Sentinels(folder).configure(roster, primary);

@@ -54,6 +54,29 @@ class ClusterPlanTest {
         assertThat(folder.roster().read()).isEqualTo(roster);
     }
 
+    @Test
+    void aShardedClusterStartsAgainWithTheRaftPortsThatItsLogsName(@TempDir Path path) throws IOException {
+        var folder = new ClusterFolder(path);
+        var programs = new ClusterPlan.Programs(List.of("server"), List.of("proxy"), null);
+        var plan = new ClusterPlan(programs, 7000, 2, false, 2, List.of());
+        ShardLayout layout = ShardLayout.NONE.startedBy(plan);
+        Roster first = plan.shardedRoster(folder, layout);
+        folder.shardLayout().write(layout.covering(first));
+
+        Roster second = plan.shardedRoster(folder, folder.shardLayout().read().startedBy(plan));
+
+        List<Integer> raftPorts = ShardWiring.raftPorts(first);
+        assertThat(second.member("5").command())
+                .containsSequence(
+                        "--consensus-peers",
+                        "127.0.0.1:7003:%d,127.0.0.1:7004:%d,127.0.0.1:7005:%d"
+                                .formatted(raftPorts.get(3), raftPorts.get(4), raftPorts.get(5)));
+        assertThat(second.routes())
+                .extracting(Route::port)
+                .doesNotHaveDuplicates()
+                .doesNotContainAnyElementsOf(raftPorts);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             7000  | -1 | --hz 10           | --replicas must be from 0 to 32, not -1
