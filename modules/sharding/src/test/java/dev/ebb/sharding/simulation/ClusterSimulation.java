@@ -105,7 +105,7 @@ final class ClusterSimulation implements SeedRunner.Story<ClusterSimulation.Outc
                     "--consensus-compact-size " + time.oneOf("1kb", "4kb", "64mb"),
                     "--busy-reply-threshold " + 2 * TIMEOUT / MS,
                     "--expire-strategy " + time.oneOf("periodic", "timer", "timer", "lazy"),
-                    "--latency-tracking no --databases 1"));
+                    "--latency-tracking no"));
             machine.vary();
         }
         cluster.start().create();
