@@ -9,12 +9,18 @@ import dev.ebb.server.simulation.SilentLog;
 import dev.ebb.sharding.map.Job;
 import dev.ebb.sharding.state.MovePhase;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SilentLog.class)
 class MovingSlotsTest {
-    private final SimulatedCluster cluster = new SimulatedCluster(2, 3).form();
+    private final SimulatedCluster cluster = new SimulatedCluster(2, 3);
+
+    @BeforeEach
+    void form() {
+        cluster.form();
+    }
 
     @AfterEach
     void close() {
