@@ -148,9 +148,10 @@ public final class SlotRouter implements Router {
             boolean isThrottled = writes && !unhindered.contains(slot) && !origin.isScript();
             return isThrottled ? WaitUntil.ROUTES_CHANGE : Verdict.RUN;
         }
-        // After READONLY, a script with no shebang starts on a follower, and is refused only if it turns out to write.
-        boolean suitsFollower =
-                session.state(ReplicaReads.class) != null ? !flags.contains(Flag.WRITE) : hasChannels && !writes;
+        // Redis starts a script with no shebang on a replica, and fails it with READONLY if it writes. A client that
+        // tries any node during a failover would pass that error on, so here the script is redirected.
+        boolean needsLeader = flags.contains(Flag.WRITE) || (writes && command.group() == Group.SCRIPTING);
+        boolean suitsFollower = session.state(ReplicaReads.class) != null ? !needsLeader : hasChannels && !writes;
         if (suitsFollower && followsOwnerOf(slot)) {
             return Verdict.RUN;
         }

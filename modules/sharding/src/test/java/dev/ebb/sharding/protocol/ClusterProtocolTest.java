@@ -125,6 +125,18 @@ class ClusterProtocolTest {
     }
 
     @Test
+    void aFollowerRedirectsAScriptThatMayWriteEvenAfterReadonly() {
+        try (SimulatedCluster cluster = new SimulatedCluster(1, 3).form()) {
+            GroupMachine leader = cluster.leader(0);
+            Caller caller = cluster.group(0).allBut(leader).get(0).connect();
+            caller.call("READONLY");
+
+            assertThat(cluster.redirectionIn(caller.call("EVAL return(1) 1 b"))).isEqualTo(leader);
+            assertThat(caller.call("EVAL_RO return(1) 1 b")).isEqualTo(Reply.integer(1));
+        }
+    }
+
+    @Test
     void whatEbbDoesOtherwiseIsRefusedWithAdvice() {
         try (SimulatedCluster cluster = new SimulatedCluster(1, 1).form()) {
             GroupMachine node = cluster.leader(0);
