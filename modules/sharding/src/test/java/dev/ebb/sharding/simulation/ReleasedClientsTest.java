@@ -64,6 +64,7 @@ class ReleasedClientsTest {
         source.call("LOCK ACQUIRE {m}lock holder " + soonMs);
         CompletableFuture<Reply> woken = source.connect().post("LOCK ACQUIRE {m}lock waiter 1000000 WAIT 1000000");
         CompletableFuture<Reply> timed = source.connect().post("BLPOP {m}list " + soonMs / 1000.0);
+        cluster.await("both wait", () -> source.info("blocked_clients").equals("2"));
         holdUntilAborted();
 
         cluster.runFor(TIMEOUT * 3 / 4);
