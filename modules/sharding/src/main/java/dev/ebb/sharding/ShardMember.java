@@ -210,7 +210,7 @@ public final class ShardMember implements Durability {
 
     private void serveAsLeader(Subject subject, Function<Leadership, ShardLinks.Handler> handler) {
         context.links().serve(subject, call -> {
-            if (leadership == null || leadership.isPaused()) {
+            if (leadership == null || context.pausesAll()) {
                 throw new RefusedCall(leadership == null ? "it does not lead its group" : "it is paused");
             }
             return handler.apply(leadership).answer(call);

@@ -63,6 +63,16 @@ public final class Evictor implements Chore {
         return limitBytes.get();
     }
 
+    /** The most that new keys could take, if all that may be evicted were. With no limit it is {@link Long#MAX_VALUE}. */
+    public long roomBytes() {
+        long limit = limitBytes.get();
+        if (limit == 0) {
+            return Long.MAX_VALUE;
+        }
+        long keptBytes = stamps.policy() == EvictionPolicy.NOEVICTION ? memory.usedBytes() - departing.bytes() : 0;
+        return Math.max(0, limit - keptBytes);
+    }
+
     @Override
     public long run() {
         return Math.min(stamps.maintain(), catchUp());

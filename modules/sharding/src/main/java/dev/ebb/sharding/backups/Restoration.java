@@ -1,6 +1,5 @@
 package dev.ebb.sharding.backups;
 
-import dev.ebb.commands.Pauses;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
@@ -128,8 +127,7 @@ public final class Restoration {
     }
 
     private void resume(ShardRecord record) {
-        // A hand-over pauses all commands, and needs the log to stand still.
-        if (tenure.isOver() || context.engine().pauses().scope() == Pauses.Scope.ALL) {
+        if (tenure.isOver() || context.pausesAll()) {
             return;
         }
         tenure.change(record);

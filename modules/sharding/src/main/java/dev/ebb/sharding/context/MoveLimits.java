@@ -4,7 +4,7 @@ import dev.ebb.base.settings.Directives;
 
 /**
  * @param pieceBytes the most data in one call. Once no more than this is outstanding, the source holds the slots.
- * @param tailBytes how many bytes of later writes a source may keep while it is still sending the snapshot
+ * @param tailBytes how many bytes a source may keep on account of later writes while it is still sending the snapshot
  * @param keysPerPurge how many keys a purge looks at for one UNLINK
  */
 public record MoveLimits(int pieceBytes, int tailBytes, int keysPerPurge) {

@@ -1,5 +1,6 @@
 package dev.ebb.sharding.context;
 
+import dev.ebb.commands.Pauses;
 import dev.ebb.consensus.Member;
 import dev.ebb.consensus.MemberContext;
 import dev.ebb.consensus.commands.GroupView;
@@ -57,6 +58,15 @@ public record ShardContext(
     /** The monotonic clock. */
     public long nowMs() {
         return keyspace().clock().monotonicMs();
+    }
+
+    public boolean pausesWrites() {
+        return engine().pauses().scope() != Pauses.Scope.NONE;
+    }
+
+    /** A hand-over pauses all commands, and needs the log to stand still. Whatever it keeps out is asked for again. */
+    public boolean pausesAll() {
+        return engine().pauses().scope() == Pauses.Scope.ALL;
     }
 
     /** Calls the last known leader of a shard. */

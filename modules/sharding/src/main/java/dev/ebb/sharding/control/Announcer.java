@@ -119,7 +119,7 @@ public final class Announcer {
     }
 
     private void learn(@Nullable ShardMap map) {
-        if (map == null || tenure.isOver()) {
+        if (map == null || tenure.isOver() || context.pausesAll()) {
             return;
         }
         ShardRecord record = tenure.record();

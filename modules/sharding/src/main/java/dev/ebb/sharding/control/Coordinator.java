@@ -135,7 +135,7 @@ public final class Coordinator {
 
     private void take(Move move, MoveReport report) {
         ShardMap map = tenure.record().map();
-        if (tenure.isOver() || !move.equals(map.move())) {
+        if (tenure.isOver() || context.pausesAll() || !move.equals(map.move())) {
             return;
         }
         Job job = requireNonNull(map.job());

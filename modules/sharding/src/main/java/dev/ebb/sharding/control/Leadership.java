@@ -1,10 +1,8 @@
 package dev.ebb.sharding.control;
 
-import dev.ebb.base.stats.Report;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
-import dev.ebb.commands.Pauses;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.sharding.backups.Restoration;
@@ -89,14 +87,10 @@ public final class Leadership {
         return restoration;
     }
 
-    /** A hand-over pauses all commands, and needs the log to stand still. */
-    public boolean isPaused() {
-        return context.engine().pauses().scope() == Pauses.Scope.ALL;
-    }
-
     /** Returns the nanoseconds until it wants another turn. */
     public long advance() {
-        if (context.state().current() == null || isPaused()) {
+        source.giveWayToShutdown();
+        if (context.state().current() == null || context.pausesAll()) {
             return Chore.IDLE;
         }
         userCopy.advance();

@@ -1,6 +1,5 @@
 package dev.ebb.sharding.moves;
 
-import dev.ebb.sharding.links.ShardLinks.Callee;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
@@ -25,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>It has the target begin, which waits until that has purged any earlier keys of these slots.
+ *   <li>It makes the {@link RoomCheck}.
  *   <li>It sends the {@link ExportStream}, several pieces at a time. The target answers each once it has committed.
  *   <li>When little is outstanding, it holds the slots, and sends the rest with a count of their keys.
  * </ol>
@@ -39,6 +39,9 @@ final class Export {
     /** How long a target that does not take the move is asked again. Its shard may be in an election. */
     private static final int BEGIN_PATIENCE_IN_TIMEOUTS = 3;
 
+    /** Clients are dropped once the buffers pass their limit, so an export keeps to this fraction of it. */
+    private static final int SHARE_OF_BUFFERS = 4;
+
     private static final long RETRY_MS = 20;
     private static final long NOT_YET = -1;
 
@@ -51,6 +54,7 @@ final class Export {
     private boolean isAsking;
     private long nextAskMs;
     private ShardLinks.@Nullable Callee target;
+    private @Nullable RoomCheck roomCheck;
     private @Nullable ExportStream stream;
     private long nextSequence;
     private int piecesInFlight;
@@ -106,8 +110,12 @@ final class Export {
         if (stream != null) {
             pace(stream);
             send(stream);
-        } else if (target == null) {
+        } else if (roomCheck == null) {
             askTarget();
+        } else if (!roomCheck.isDone()) {
+            end(roomCheck.advance());
+            // Nothing else would cause the turn for the next slice, or for what follows the last.
+            context.member().context().loop().execute(() -> {});
         } else if (!context.engine().snapshots().isBusy()) {
             keysAtStart = context.table().sizeOf(move.slots());
             stream = new ExportStream(context, move.slots());
@@ -146,16 +154,20 @@ final class Export {
         isAsking = true;
         Optional<ShardView> asked = context.directory().find(move.target());
         context.callLeader(move.target(), Subject.IMPORT, Line.of(move))
-                .thenApply(MoveReport::read)
-                .whenComplete((report, failure) -> {
+                .thenAccept(answer -> {
+                    MoveReport report = MoveReport.read(answer);
+                    if (report.phase() == MovePhase.IMPORTING) {
+                        target = asked.orElseThrow().leaderAsCallee();
+                        roomCheck = new RoomCheck(context, move.slots(), answer.number());
+                    } else if (report.phase() != MovePhase.PLANNED) {
+                        end(report);
+                    }
+                })
+                .whenComplete((taken, failure) -> {
                     isAsking = false;
                     nextAskMs = context.nowMs() + RETRY_MS;
                     if (failure != null) {
                         noteSilence(failure);
-                    } else if (report.phase() == MovePhase.IMPORTING) {
-                        target = asked.orElseThrow().leaderAsCallee();
-                    } else if (report.phase() != MovePhase.PLANNED) {
-                        end(report);
                     }
                 });
     }
@@ -171,7 +183,8 @@ final class Export {
         long backlog = data.heldBytes() + bytesInFlight;
         boolean isBehind;
         if (!data.isSnapshotWritten()) {
-            isBehind = data.heldBytes() - data.readyBytes() > context.limits().tailBytes();
+            long shareBytes = context.keyspace().buffers().limitBytes() / SHARE_OF_BUFFERS;
+            isBehind = data.writersBytes() > Math.min(context.limits().tailBytes(), shareBytes);
         } else {
             ceilingBytes = ceilingBytes == NOT_YET ? backlog : ceilingBytes;
             isBehind = backlog > ceilingBytes;
@@ -226,7 +239,7 @@ final class Export {
     }
 
     /** The first cause counts. A failure that follows READY is only a lost answer to an earlier piece. */
-    private void end(MoveReport report) {
+    private void end(@Nullable MoveReport report) {
         ending = ending == null ? report : ending;
     }
 }

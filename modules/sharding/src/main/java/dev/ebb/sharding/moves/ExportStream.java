@@ -24,6 +24,7 @@ final class ExportStream {
     private final EffectStream effects;
     private final ByteChain head;
     private final ByteChain tail;
+    private final long aheadBytes;
     private final SnapshotCommands sink;
     private final SlotTap tap;
     private final Snapshot snapshot;
@@ -34,8 +35,8 @@ final class ExportStream {
         effects = context.keyspace().effects();
         head = new ByteChain(buffers, Purpose.SNAPSHOT);
         tail = new ByteChain(buffers, Purpose.EFFECTS);
-        sink = new SnapshotCommands(
-                slots, head, (long) PIECES_AHEAD * context.limits().pieceBytes());
+        aheadBytes = (long) PIECES_AHEAD * context.limits().pieceBytes();
+        sink = new SnapshotCommands(slots, head, aheadBytes);
         tap = new SlotTap(context.engine().table(), slots, buffers, tail);
         snapshot = context.engine().snapshots().streamTo(sink);
         effects.attachTap(tap);
@@ -64,6 +65,11 @@ final class ExportStream {
     /** The bytes that have been written and not yet taken. */
     long heldBytes() {
         return head.size() + tail.size();
+    }
+
+    /** The held bytes that are due to writers: their effects, and the old values that they have had saved early. */
+    long writersBytes() {
+        return tail.size() + Math.max(0, head.size() - aheadBytes);
     }
 
     /** The bytes that can be taken now. */

@@ -6,7 +6,6 @@ import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.Purpose;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.time.Budget;
-import dev.ebb.commands.Pauses;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.store.Table;
@@ -78,7 +77,7 @@ final class Import {
         if (!context.table().equals(tableAtStart)) {
             return MoveReport.aborted("the target was flushed");
         }
-        isWaiting = context.engine().pauses().scope() != Pauses.Scope.NONE;
+        isWaiting = context.pausesWrites();
         if (!hasWork()) {
             return null;
         }

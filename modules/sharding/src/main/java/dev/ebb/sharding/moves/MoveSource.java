@@ -78,6 +78,14 @@ public final class MoveSource {
         }
     }
 
+    /** A save at shutdown would wait for the export's snapshot, and so for the target. The abort is logged afterwards. */
+    public void giveWayToShutdown() {
+        if (export != null && context.member().context().shutdown().isUnderWay()) {
+            lastAbort = MoveReport.aborted("the source is shutting down");
+            close();
+        }
+    }
+
     public void close() {
         if (export != null) {
             export.close();

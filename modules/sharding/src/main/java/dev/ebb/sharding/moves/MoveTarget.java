@@ -40,7 +40,10 @@ public final class MoveTarget {
         this.replayer = replayer;
     }
 
-    /** Answers {@link Subject#IMPORT}. PLANNED means that it has yet to purge earlier keys of these slots. */
+    /**
+     * Answers {@link Subject#IMPORT} with a report, and the bytes that it has room for. PLANNED means that it has yet to
+     * purge earlier keys of these slots, or that its writes are paused, so that the source would hold the slots in vain.
+     */
     public CompletableFuture<Line> begin(Message call) {
         Move move = Move.read(call.words());
         ShardRecord record = tenure.record();
@@ -50,13 +53,14 @@ public final class MoveTarget {
             }
             if (record.slots().overlaps(move.slots())) {
                 abort(move, MoveReport.failed("the target's own log gives it these slots already"));
-            } else if (context.table().sizeOf(move.slots()) == 0) {
+            } else if (context.table().sizeOf(move.slots()) == 0 && !context.pausesWrites()) {
                 tenure.enter(MovePhase.IMPORTING, move);
                 importing = new Import(context, move, replayer);
                 LOG.info("Importing slots {} in move {}", move.slots(), move.number());
             }
         }
-        return report(move);
+        long roomBytes = context.engine().evictor().roomBytes();
+        return report(move).thenApply(answer -> answer.add(roomBytes));
     }
 
     /** Answers {@link Subject#PIECE}. */
@@ -80,6 +84,8 @@ public final class MoveTarget {
         ShardRecord record = tenure.record();
         Move move = record.move();
         if (move == null || !record.phase().isIncoming()) {
+            // It may have become the source of a later move before it has heard that this one was aborted.
+            close();
             return false;
         }
         if (record.map().epoch() > move.number() && !move.equals(record.map().move())) {
@@ -138,7 +144,11 @@ public final class MoveTarget {
                     isAsking = false;
                     nextAskMs = context.nowMs() + context.timeout().toMillis() / ASKS_PER_TIMEOUT;
                 })
-                .thenAccept(answer -> follow(move, MoveReport.read(answer).phase()));
+                .thenAccept(answer -> {
+                    if (!context.pausesAll()) {
+                        follow(move, MoveReport.read(answer).phase());
+                    }
+                });
     }
 
     /** The import is closed first: if there is no memory for the record, the next turn tries again. */

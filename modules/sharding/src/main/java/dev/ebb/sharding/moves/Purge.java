@@ -2,7 +2,6 @@ package dev.ebb.sharding.moves;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.time.Budget;
-import dev.ebb.commands.Pauses;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.keyspace.slots.HashSlots;
@@ -48,7 +47,7 @@ public final class Purge {
             isNeeded = context.table().sizeOf(foreign) > 0;
         }
         // Until the release has committed, the clients of those slots are waiting for this thread.
-        if (!isNeeded || !tenure.isSettled() || context.engine().pauses().scope() != Pauses.Scope.NONE) {
+        if (!isNeeded || !tenure.isSettled() || context.pausesWrites()) {
             return false;
         }
         replayer.beginBatch();

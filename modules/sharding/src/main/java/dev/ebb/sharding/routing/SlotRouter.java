@@ -67,6 +67,12 @@ public final class SlotRouter implements Router {
     /** The slots that are changing their owner. */
     private SlotSet changing = SlotSet.NONE;
 
+    /**
+     * Whether a script has written to a throttled slot that it did not declare. A running script cannot wait, and nothing
+     * tells which will do so next. So all that may write then wait as long as the slot's other writers do.
+     */
+    private boolean throttlesScripts;
+
     private boolean isLeaderless = true;
     private long patienceEndsMs = NOT_WAITING;
     private boolean isPatient = true;
@@ -121,16 +127,18 @@ public final class SlotRouter implements Router {
             @Nullable Transaction transaction,
             Set<Flag> flags) {
         int slot = RequestSlots.of(command, request);
-        boolean writesAnywhere = slot == RequestSlots.NONE && command.has(Flag.WRITE);
+        boolean writesAnywhere = slot == RequestSlots.NONE && writesKeys(command);
         boolean hasChannels = command.shardChannels() != null;
         boolean mayChangeKeys = mayChangeKeys(command);
+        boolean hasScript = command.group() == Group.SCRIPTING;
         if (transaction != null && !transaction.isDoomed()) {
             for (Request queued : transaction) {
                 Command part = requireNonNull(context.engine().table().find(queued));
                 int partSlot = RequestSlots.of(part, queued);
-                writesAnywhere |= partSlot == RequestSlots.NONE && part.has(Flag.WRITE);
+                writesAnywhere |= partSlot == RequestSlots.NONE && writesKeys(part);
                 hasChannels |= part.shardChannels() != null;
                 mayChangeKeys |= mayChangeKeys(part);
+                hasScript |= part.group() == Group.SCRIPTING;
                 slot = RequestSlots.combine(slot, partSlot);
             }
         }
@@ -140,13 +148,9 @@ public final class SlotRouter implements Router {
         if (writesAnywhere && origin != Origin.QUEUING && awaitsOutcome()) {
             return origin.isScript() ? CHANGING_HANDS : waitOrGiveUp();
         }
-        if (slot == RequestSlots.NONE) {
-            return Verdict.RUN;
-        }
         boolean writes = flags.contains(Flag.WRITE) || (mayChangeKeys && flags.contains(Flag.MAY_REPLICATE));
-        if (served.contains(slot)) {
-            boolean isThrottled = writes && !unhindered.contains(slot) && !origin.isScript();
-            return isThrottled ? WaitUntil.ROUTES_CHANGE : Verdict.RUN;
+        if (slot == RequestSlots.NONE || served.contains(slot)) {
+            return writes ? throttle(origin, slot, hasScript) : Verdict.RUN;
         }
         // Redis starts a script with no shebang on a replica, and fails it with READONLY if it writes. A client that
         // tries any node during a failover would pass that error on, so here the script is redirected.
@@ -156,6 +160,16 @@ public final class SlotRouter implements Router {
             return Verdict.RUN;
         }
         return origin.isScript() ? refuseInScript(flags) : redirect(slot);
+    }
+
+    /** Judges a request that may write, and names either no slot or one that is served. */
+    private Verdict throttle(Origin origin, int slot, boolean hasScript) {
+        boolean isThrottled = slot != RequestSlots.NONE && !unhindered.contains(slot);
+        if (origin.isScript()) {
+            throttlesScripts |= isThrottled;
+            return Verdict.RUN;
+        }
+        return isThrottled || (hasScript && throttlesScripts) ? WaitUntil.ROUTES_CHANGE : Verdict.RUN;
     }
 
     private static Verdict crossSlotInScript(Command command) {
@@ -177,6 +191,11 @@ public final class SlotRouter implements Router {
     private boolean awaitsOutcome() {
         ShardRecord current = state.current();
         return context.group().isLeading() && current != null && current.phase() == MovePhase.READY;
+    }
+
+    /** The commands that change functions count as writes too. */
+    private static boolean writesKeys(Command command) {
+        return command.has(Flag.WRITE) && command.group() != Group.SCRIPTING;
     }
 
     /** On a shard a published message stays out of the log, so a follower may send one. */
@@ -231,6 +250,7 @@ public final class SlotRouter implements Router {
             changing = current.slots().with(committed).with(awaited).without(served);
         }
         unhindered = served.without(now.throttled);
+        throttlesScripts &= !now.throttled.isEmpty();
         // A node that has yet to read its log cannot tell whether its group has joined a cluster.
         isLeaderless = !now.leads && (now.leaderName == null || (settled == null && !now.isInStep));
         if (!isLeaderless && changing.isEmpty()) {
