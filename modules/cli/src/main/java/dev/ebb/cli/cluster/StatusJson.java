@@ -27,10 +27,7 @@ final class StatusJson {
                 .text("primary", status.nodes().isEmpty() ? null : status.primary())
                 .objects(
                         "nodes",
-                        status.nodes().stream()
-                                .map(node -> node(node, roster)
-                                        .number("shard", status.shardOf(node).orElse(null)))
-                                .toList())
+                        status.nodes().stream().map(node -> node(node, status)).toList())
                 .objects(
                         "sentinels",
                         roster.sentinels().stream()
@@ -38,17 +35,19 @@ final class StatusJson {
                                 .toList())
                 .object("proxy", proxy(roster))
                 .objects("faults", faults(status.faults()));
-        return ShardsJson.addTo(json, status.shards());
+        return roster.isSharded() ? ShardsJson.addTo(json, status.shards()) : json;
     }
 
-    private static JsonObject node(NodeStatus node, Roster roster) {
-        return server(node.node())
+    private static JsonObject node(NodeStatus node, ClusterStatus status) {
+        Roster roster = status.roster();
+        JsonObject json = server(node.node())
                 .number("link_port", roster.linkPort(node.name()))
                 .text("role", StatusWords.role(node))
                 .text("follows", node.follows().orElse(null))
                 .number("offset", orNull(node.offset()))
                 .number("lag_bytes", orNull(node.lagBytes()))
                 .number("keys", orNull(node.keys()));
+        return roster.isSharded() ? json.number("shard", status.shardOf(node).orElse(null)) : json;
     }
 
     private static JsonObject server(ClusterProcess member) {
