@@ -49,8 +49,13 @@ class DrillIT {
         return Drills.all().stream().map(Drill::name);
     }
 
+    /** Every variant of reshard starts four JVMs and waits out elections, so only the soak runs it. */
+    static Stream<String> quickDrills() {
+        return drills().filter(name -> !name.equals("reshard"));
+    }
+
     @ParameterizedTest
-    @MethodSource("drills")
+    @MethodSource("quickDrills")
     void oneVariantGoesAsExpected(String name) {
         assertThat(QUICK_VARIANTS).containsKey(name);
 
@@ -79,6 +84,27 @@ class DrillIT {
 
         assertThat(outcome.out())
                 .contains("a value was served that nobody had written", "only Ebb has them: damage-checked.");
+        assertThat(outcome.status()).isZero();
+    }
+
+    @Tag("soak")
+    @Timeout(value = LIMIT_MINUTES + 1, unit = TimeUnit.MINUTES)
+    @Test
+    void redisClusterLosesWritesBesideEbbWhichLosesNone() {
+        Outcome outcome = drill(
+                "reshard",
+                "--size",
+                "20",
+                "--failures",
+                "1",
+                "--variant",
+                "majority,redis-cluster",
+                "--server-command",
+                Programs.redisServer().get(0));
+
+        assertThat(outcome.out())
+                .containsPattern("majority +safe")
+                .containsPattern("redis-cluster +hazard: an acknowledged write was lost\n");
         assertThat(outcome.status()).isZero();
     }
 

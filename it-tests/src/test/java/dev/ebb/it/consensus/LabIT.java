@@ -58,7 +58,7 @@ class LabIT {
     void aRecordedHistoryIsLinearizableUntilAStaleReadIsPlantedInIt() throws IOException {
         ServerProgram ebb = new ServerProgram(Programs.ebb("server"), true);
         DrillSettings settings =
-                new DrillSettings(ebb, Duration.ofMillis(50), Optional.empty(), 2, 1, 20, 1, Optional.empty());
+                new DrillSettings(ebb, ebb, Duration.ofMillis(50), Optional.empty(), 2, 1, 20, 1, Optional.empty());
         Trial trial = DrillResult.run(new WriteLossDrill(), settings, "consensus"::equals, line -> {})
                 .trials()
                 .get(0);

@@ -58,7 +58,8 @@ final class SettingsOptions {
     @Option(
             names = "--failures",
             paramLabel = "N",
-            description = "How many times a consensus variant makes its leader fail (default: ${DEFAULT-VALUE}).")
+            description =
+                    "How many times a consensus variant, or reshard, makes its leader fail (default: ${DEFAULT-VALUE}).")
     int failures = 3;
 
     @Option(
@@ -73,11 +74,10 @@ final class SettingsOptions {
         if (from != null && !Files.isDirectory(from)) {
             throw new ParameterException(command.commandLine(), from + " is not a folder");
         }
-        ServerProgram program = serverCommand == null
-                ? new ServerProgram(Launcher.serverCommand(), true)
-                : ServerProgram.identify(List.of(serverCommand));
+        ServerProgram ebb = new ServerProgram(Launcher.serverCommand(), true);
         return new DrillSettings(
-                program,
+                serverCommand == null ? ebb : ServerProgram.identify(List.of(serverCommand)),
+                ebb,
                 Duration.ofMillis(ranges.check("--delay", delayMs, 0, 2000)),
                 Optional.ofNullable(ttlMs).map(given -> Duration.ofMillis(ranges.check("--ttl", given, 100, 60_000))),
                 ranges.check("--clients", clients, 1, 64),

@@ -13,4 +13,9 @@ public interface Drill {
     String lesson();
 
     List<Variant> variants(DrillSettings settings);
+
+    /** Whether, given another server, it runs Ebb's own variants on Ebb for comparison, and so leaves none out. */
+    default boolean comparesWithEbb() {
+        return false;
+    }
 }

@@ -21,11 +21,12 @@ public record DrillResult(Drill drill, DrillSettings settings, List<Trial> trial
         for (Variant variant : drill.variants(settings).stream()
                 .filter(each -> isWanted.test(each.name()))
                 .toList()) {
-            if (variant.needsEbb() && !settings.program().isEbb()) {
+            boolean lacksIt = variant.needsEbb() && !settings.program().isEbb();
+            if (lacksIt && !drill.comparesWithEbb()) {
                 skipped.add(variant.name());
             } else {
                 progress.accept(drill.name() + ", " + variant.name() + ": " + variant.description());
-                trials.add(Trial.run(variant, settings.program()));
+                trials.add(Trial.run(variant, lacksIt ? settings.ebb() : settings.program()));
             }
         }
         return new DrillResult(drill, settings, trials, skipped);

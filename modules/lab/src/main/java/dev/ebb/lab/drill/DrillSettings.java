@@ -8,14 +8,17 @@ import java.util.Optional;
 /**
  * What the user may choose. A drill that has no use for one ignores it.
  *
+ * @param program the server that the user has chosen
+ * @param ebb Ebb itself, which may be the same
  * @param delay how long the links between nodes delay each direction
  * @param ttl the lifetime of keys and the lease of locks, or empty for the drill's own
  * @param sizePercent scales a drill's keys and durations
- * @param failures how many times a consensus variant makes its leader fail
+ * @param failures how many times a consensus variant, or reshard, makes its leader fail
  * @param from a folder of the user's own files
  */
 public record DrillSettings(
         ServerProgram program,
+        ServerProgram ebb,
         Duration delay,
         Optional<Duration> ttl,
         int clients,
@@ -33,7 +36,7 @@ public record DrillSettings(
 
     public DrillSettings withDefaultTtl(Duration usual) {
         return new DrillSettings(
-                program, delay, Optional.of(ttl.orElse(usual)), clients, seed, sizePercent, failures, from);
+                program, ebb, delay, Optional.of(ttl.orElse(usual)), clients, seed, sizePercent, failures, from);
     }
 
     /** Long enough for a round trip over a delayed link, on a busy machine. */

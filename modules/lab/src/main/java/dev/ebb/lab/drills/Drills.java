@@ -6,6 +6,7 @@ import dev.ebb.lab.drills.expiry.ExpiryStormDrill;
 import dev.ebb.lab.drills.expiry.StaleReadDrill;
 import dev.ebb.lab.drills.failures.LockFailoverDrill;
 import dev.ebb.lab.drills.failures.RecoveryDrill;
+import dev.ebb.lab.drills.failures.ReshardDrill;
 import dev.ebb.lab.drills.failures.WriteLossDrill;
 import dev.ebb.lab.drills.locks.LockRecipesDrill;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class Drills {
                 new LockFailoverDrill(),
                 new LockRecipesDrill(),
                 new WriteLossDrill(),
+                new ReshardDrill(),
                 new RecoveryDrill(),
                 new ExpiryStormDrill(),
                 new EvictionDrill());

@@ -23,6 +23,8 @@ public record Event(String actor, Kind kind, String subject, long value, long st
         FAULT,
         /** A step in recovering, such as a promotion or a restart. */
         REPAIR,
+        /** Slots go to another shard. */
+        MOVE,
         /** One point of a chart. */
         SAMPLE
     }

@@ -11,15 +11,15 @@ import java.util.stream.Stream;
  * unique value.
  */
 public final class LostWrites implements Check {
-    private final Duration excusedAfterFault;
+    private final Duration excusedAroundFault;
 
     public LostWrites() {
         this(Duration.ZERO);
     }
 
-    /** For a remedy that only bounds the loss: writes up to so long after the first fault are counted, but excused. */
-    public LostWrites(Duration excusedAfterFault) {
-        this.excusedAfterFault = excusedAfterFault;
+    /** For a remedy that only bounds the loss: writes within so long of the start of a fault are counted, but excused. */
+    public LostWrites(Duration excusedAroundFault) {
+        this.excusedAroundFault = excusedAroundFault;
     }
 
     @Override
@@ -36,9 +36,9 @@ public final class LostWrites implements Check {
         Set<Long> possible = valuesOf(writes.stream().filter(write -> write.outcome() != Event.Outcome.REFUSED));
 
         Findings findings = new Findings();
-        long excusedUntilUs = excusedUntilUs(history);
+        List<Event> faults = history.of(Event.Kind.FAULT);
         lost.stream()
-                .filter(write -> write.endUs() > excusedUntilUs)
+                .filter(write -> faults.stream().noneMatch(fault -> excuses(fault, write)))
                 .forEach(write -> findings.violation(write, "an acknowledged write was lost"));
         history.of(Event.Kind.FOUND).stream()
                 .filter(event -> !possible.contains(event.value()))
@@ -49,11 +49,8 @@ public final class LostWrites implements Check {
                 .figure("refused", count(writes, Event.Outcome.REFUSED));
     }
 
-    private long excusedUntilUs(History history) {
-        List<Event> faults = history.of(Event.Kind.FAULT);
-        return excusedAfterFault.isZero() || faults.isEmpty()
-                ? -1
-                : faults.get(0).startUs() + excusedAfterFault.toNanos() / 1000;
+    private boolean excuses(Event fault, Event write) {
+        return Math.abs(write.endUs() - fault.startUs()) < excusedAroundFault.toNanos() / 1000;
     }
 
     private static long count(List<Event> writes, Event.Outcome outcome) {

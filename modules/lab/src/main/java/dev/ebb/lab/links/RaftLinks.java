@@ -30,9 +30,14 @@ public record RaftLinks(List<Route> nodes, int firstPort) {
 
     /** The directives that make a node a member, and send its Raft traffic through the proxy. */
     public List<String> directives(int node) {
+        return directives(node, 0, nodes.size());
+    }
+
+    /** The same where the nodes form several groups. This node's group has {@code size} members, from {@code first} on. */
+    public List<String> directives(int node, int first, int size) {
         return List.of(
                 "--consensus-peers",
-                        IntStream.range(0, nodes.size())
+                        IntStream.range(first, first + size)
                                 .mapToObj(peer -> address(peer) + ":" + port(peer, peer))
                                 .collect(Collectors.joining(",")),
                 "--consensus-routes",

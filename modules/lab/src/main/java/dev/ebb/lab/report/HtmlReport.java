@@ -8,6 +8,7 @@ import dev.ebb.lab.drill.DrillResult;
 import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.drill.Variant;
+import dev.ebb.lab.rig.ServerProgram;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -19,7 +20,7 @@ public final class HtmlReport {
 <p class="legend"><span class="write">write, or read that found the key</span> <span class="miss">read that did not</span>
 <span class="hold">holds the lock</span> <span class="lifetime">key's lifetime</span> <span class="unknown">outcome unknown</span>
 <span class="refused">refused</span> <span class="fault">fault</span> <span class="repair">recovery</span>
-<span class="violation">violation</span></p>
+<span class="move">slots move</span> <span class="violation">violation</span></p>
 """;
 
     private HtmlReport() {}
@@ -44,10 +45,7 @@ public final class HtmlReport {
                 .append(tag(
                         "p",
                         "faint",
-                        "On "
-                                + (settings.program().isEbb()
-                                        ? "Ebb"
-                                        : settings.program().command().get(0)) + ", with a link delay of "
+                        "On " + serversOf(result) + ", with a link delay of "
                                 + settings.delay().toMillis() + " ms and seed " + settings.seed() + "."))
                 .append(Charts.ofSamples(result.trials()));
         if (result.trials().stream().allMatch(trial -> trial.variant().role() == Variant.Role.MEASUREMENT)) {
@@ -70,6 +68,15 @@ public final class HtmlReport {
                     .append(Timeline.of(trial));
         }
         return html.toString();
+    }
+
+    private static String serversOf(DrillResult result) {
+        ServerProgram program = result.settings().program();
+        if (program.isEbb()) {
+            return "Ebb";
+        }
+        return (result.drill().comparesWithEbb() ? "Ebb and " : "")
+                + program.command().get(0);
     }
 
     private static String table(DrillResult result) {

@@ -18,9 +18,11 @@ public final class Actor implements Closeable {
 
     /** These errors mean that a command did not run. After any other error, it may have changed something. */
     private static final Pattern REFUSAL =
-            Pattern.compile("(READONLY|NOREPLICAS|LOADING|MASTERDOWN|MISCONF|TRYAGAIN) .*");
+            Pattern.compile("(READONLY|NOREPLICAS|LOADING|MASTERDOWN|MISCONF|TRYAGAIN|CLUSTERDOWN) .*");
 
-    /** @param reply nil unless the outcome is OK */
+    private static final Pattern REDIRECT = Pattern.compile("(MOVED|ASK) .*");
+
+    /** @param reply nil unless the outcome is OK, or the command was refused with MOVED or ASK */
     public record Answer(Event.Outcome outcome, Reply reply, long startUs, long endUs) {
         public boolean isOk() {
             return outcome == Event.Outcome.OK;
@@ -71,6 +73,9 @@ public final class Actor implements Closeable {
             Reply reply = client.ask(command);
             if (!(reply instanceof Reply.Failure)) {
                 return new Answer(Event.Outcome.OK, reply, startUs, recorder.nowUs());
+            }
+            if (REDIRECT.matcher(reply.text()).matches()) {
+                return new Answer(Event.Outcome.REFUSED, reply, startUs, recorder.nowUs());
             }
             outcome = REFUSAL.matcher(reply.text()).matches() ? Event.Outcome.REFUSED : outcome;
         } catch (IOException e) {

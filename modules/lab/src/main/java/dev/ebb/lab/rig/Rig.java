@@ -27,7 +27,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Servers in a temporary folder, with a proxy between them. Nothing of it outlasts {@link #close}, or Ctrl-C. */
 public final class Rig implements Closeable {
@@ -35,24 +34,28 @@ public final class Rig implements Closeable {
 
     private static final int MAX_SERVERS = 5;
     private static final int GROUP_SIZE = 3;
+    private static final int CLUSTER_SIZE = 4;
 
     private final Recorder recorder = new Recorder();
     private final List<RigNode> servers = new ArrayList<>();
     private final Thread onInterrupt = new Thread(this::cleanUp);
     private final Path folder;
-    private final RaftLinks raftLinks;
+    private final List<Route> routes;
+
+    /** The first of the ports for Raft or for Redis Cluster's bus. A run uses them for only one of the two. */
+    private final int firstPeerPort;
+
     private final LinkProxy links;
     private final Set<RigNode> isolated = new HashSet<>();
     private LinkFaults delays = LinkFaults.NONE;
 
     public Rig(ServerProgram program) throws IOException {
-        int firstPort = Loopback.freePorts(2 * MAX_SERVERS + RaftLinks.portsFor(GROUP_SIZE));
-        List<Route> routes = IntStream.range(0, MAX_SERVERS)
+        int firstPort = Loopback.freePorts(2 * MAX_SERVERS + RaftLinks.portsFor(CLUSTER_SIZE));
+        routes = IntStream.range(0, MAX_SERVERS)
                 .mapToObj(i -> Route.to("node-" + (i + 1), firstPort + i, firstPort + MAX_SERVERS + i))
                 .toList();
-        raftLinks = new RaftLinks(routes.subList(0, GROUP_SIZE), firstPort + 2 * MAX_SERVERS);
-        links = LinkProxy.open(
-                Stream.concat(routes.stream(), raftLinks.routes().stream()).toList());
+        firstPeerPort = firstPort + 2 * MAX_SERVERS;
+        links = LinkProxy.open(routes);
         folder = Files.createTempDirectory("ebb-drill-");
         routes.forEach(route -> servers.add(new RigNode(route, folder.resolve(route.target()), program, recorder)));
         Runtime.getRuntime().addShutdownHook(onInterrupt);
@@ -68,12 +71,34 @@ public final class Rig implements Closeable {
     }
 
     /** The first three nodes, set up as a consensus group and not started. */
-    public List<RigNode> group() {
-        return IntStream.range(0, GROUP_SIZE)
-                .mapToObj(i -> servers.get(i)
-                        .withQuickCompilerOnly()
-                        .with(raftLinks.directives(i).toArray(String[]::new)))
+    public List<RigNode> group() throws IOException {
+        return groups(GROUP_SIZE);
+    }
+
+    /** The first four nodes, not started, for a sharded cluster of Ebb: a group of three, and a group of one. */
+    public List<RigNode> shardGroups() throws IOException {
+        return groups(CLUSTER_SIZE).stream()
+                .map(node -> node.with("--cluster-enabled", "yes"))
                 .toList();
+    }
+
+    /** The first four nodes, not started, for a Redis Cluster whose bus and replication go through the proxy. */
+    public List<RigNode> redisClusterNodes() throws IOException {
+        List<RigNode> nodes = servers.subList(0, CLUSTER_SIZE);
+        for (RigNode node : nodes) {
+            int busPort = busLinkPort(node) + CLUSTER_SIZE;
+            links.extendTo(List.of(Route.to(node.name(), busPort, busLinkPort(node))));
+            node.with("--cluster-enabled", "yes", "--cluster-port", Integer.toString(busPort))
+                    .with("--cluster-announce-ip", Loopback.HOST)
+                    .with("--cluster-announce-port", Integer.toString(node.linkPort()))
+                    .with("--cluster-announce-bus-port", Integer.toString(busLinkPort(node)));
+        }
+        return List.copyOf(nodes);
+    }
+
+    /** Where the others reach the bus of one of the {@link #redisClusterNodes}. */
+    public int busLinkPort(RigNode node) {
+        return firstPeerPort + servers.indexOf(node);
     }
 
     /** Starts them together, and waits until they serve and the replicas among them are in sync. */
@@ -177,6 +202,18 @@ public final class Rig implements Closeable {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    /** So many nodes, in groups of three. The last group may be smaller. */
+    private List<RigNode> groups(int count) throws IOException {
+        RaftLinks raftLinks = new RaftLinks(routes.subList(0, count), firstPeerPort);
+        links.extendTo(raftLinks.routes());
+        for (int i = 0; i < count; i++) {
+            int first = i - i % GROUP_SIZE;
+            List<String> directives = raftLinks.directives(i, first, Math.min(GROUP_SIZE, count - first));
+            servers.get(i).withQuickCompilerOnly().with(directives.toArray(String[]::new));
+        }
+        return List.copyOf(servers.subList(0, count));
     }
 
     private Set<LinkEnds> linksOf(RigNode node) {

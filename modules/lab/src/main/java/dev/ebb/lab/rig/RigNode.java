@@ -57,6 +57,10 @@ public final class RigNode {
         return route.targetPort();
     }
 
+    public String address() {
+        return Loopback.HOST + ":" + port();
+    }
+
     /** Where other nodes reach it, through the proxy. */
     public int linkPort() {
         return route.port();

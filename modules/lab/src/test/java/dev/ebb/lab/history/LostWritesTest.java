@@ -55,6 +55,19 @@ class LostWritesTest {
     }
 
     @Test
+    void aBoundHoldsOnBothSidesOfEveryFault() {
+        History history = Stories.of(WRITES + """
+        ann  WRITE set 6 160 161
+        ann  WRITE set 7 190 191
+        node FAULT killed -1 200 300
+        ann  WRITE set 8 220 221
+        """);
+
+        assertThat(Stories.violations(new LostWrites(Duration.ofMillis(30)).judge(history)))
+                .containsExactly("ann 3: an acknowledged write was lost", "ann 6: an acknowledged write was lost");
+    }
+
+    @Test
     void anOutageLastsUntilAWriteThatBeganAfterTheFaultIsAcknowledged() {
         assertThat(new Outages().judge(Stories.of(WRITES)).figures()).containsEntry("longest_outage_ms", 11L);
     }

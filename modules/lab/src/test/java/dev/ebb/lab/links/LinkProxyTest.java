@@ -1,6 +1,6 @@
 package dev.ebb.lab.links;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -89,6 +89,22 @@ class LinkProxyTest {
     }
 
     @Test
+    void aNodeOnRedisClustersBusIsKnownByThePortInItsHeader() throws IOException {
+        int announced = port + 1;
+        Ends peer = connect("RCmb\0\0\10\0\0\1" + (char) (announced >> 8) + (char) (announced & 0xff));
+        Ends client = connect("PING\r\n");
+
+        links.apply(LinkFaults.NONE.cutting(LINK));
+        peer.called.getOutputStream().write('a');
+        client.called.getOutputStream().write('b');
+        assertThat(client.calling.getInputStream().read()).isEqualTo('b');
+        assertThat(peer.calling.getInputStream().available()).isZero();
+
+        links.apply(LinkFaults.NONE);
+        assertThat(peer.calling.getInputStream().read()).isEqualTo('a');
+    }
+
+    @Test
     void aTakenPortIsNamed() {
         assertThatThrownBy(() -> LinkProxy.open(List.of(Route.to("other", port + 1, port))))
                 .hasMessageContaining("port " + port);
@@ -98,14 +114,14 @@ class LinkProxyTest {
 
     private Ends connect(String greeting) throws IOException {
         Socket calling = new Socket(Loopback.HOST, port);
-        calling.getOutputStream().write(greeting.getBytes(US_ASCII));
+        calling.getOutputStream().write(greeting.getBytes(ISO_8859_1));
         Ends ends = new Ends(calling, primary.accept());
         for (Socket socket : List.of(ends.calling, ends.called)) {
             socket.setSoTimeout(60_000);
             sockets.add(socket);
         }
         assertThat(ends.called.getInputStream().readNBytes(greeting.length()))
-                .asString(US_ASCII)
+                .asString(ISO_8859_1)
                 .isEqualTo(greeting);
         return ends;
     }

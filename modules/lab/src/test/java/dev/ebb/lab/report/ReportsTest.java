@@ -72,6 +72,7 @@ class ReportsTest {
         Variant variant = new Variant("trial", HOSTILE, role, false, rig -> {}, history -> findings);
         DrillSettings settings = new DrillSettings(
                 new ServerProgram(List.of(HOSTILE), false),
+                new ServerProgram(List.of("ebb"), true),
                 Duration.ZERO,
                 Optional.empty(),
                 1,

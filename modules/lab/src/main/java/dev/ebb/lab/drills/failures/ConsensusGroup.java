@@ -1,7 +1,6 @@
 package dev.ebb.lab.drills.failures;
 
 import dev.ebb.lab.cluster.Folders;
-import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.TimeToServe;
 import dev.ebb.lab.rig.Rig;
@@ -12,20 +11,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A consensus group of three, and the node that clients currently treat as its leader. */
 final class ConsensusGroup {
-    /** A fault that is in force. */
-    interface Strike {
-        void undo() throws IOException;
-    }
-
     private final Rig rig;
     private final List<RigNode> nodes;
     private volatile RigNode leader;
     private @Nullable RigNode struck;
 
-    /** Starts them. Their logs are compacted often, so that snapshots are part of the drill. */
     ConsensusGroup(Rig rig) throws IOException {
+        this(rig, rig.group());
+    }
+
+    /** Starts them. Their logs are compacted often, so that snapshots are part of the drill. */
+    ConsensusGroup(Rig rig, List<RigNode> nodes) throws IOException {
         this.rig = rig;
-        nodes = rig.group();
+        this.nodes = nodes;
         leader = nodes.get(0);
         for (RigNode node : nodes) {
             node.with("--consensus-compact-size", "256kb").launch();
@@ -37,24 +35,11 @@ final class ConsensusGroup {
         return leader;
     }
 
-    /** Kills, pauses or cuts off the leader, by turns. Clients that lose it try another node. */
-    Strike strikeLeader(int turn) throws IOException {
+    /** Clients that lose the leader try another node. */
+    NodeFault.Strike strikeLeader(NodeFault fault) throws IOException {
         RigNode victim = leader;
         struck = victim;
-        Strike strike = switch (turn % 3) {
-            case 0 -> {
-                victim.kill();
-                yield victim::restart;
-            }
-            case 1 -> {
-                victim.pause();
-                yield victim::resume;
-            }
-            default -> {
-                rig.isolate(victim);
-                yield () -> rig.rejoin(victim);
-            }
-        };
+        NodeFault.Strike strike = fault.strike(rig, victim);
         leader = nodes.get((nodes.indexOf(victim) + 1) % nodes.size());
         return strike;
     }
@@ -88,11 +73,11 @@ final class ConsensusGroup {
                 () -> nodes.stream().anyMatch(this::isFoundLeading)
                         && nodes.stream()
                                 .allMatch(node -> node.says("consensus_members", "3")
-                                        && node.says("consensus_leader", Loopback.HOST + ":" + leader.port())));
+                                        && node.says("consensus_leader", leader.address())));
     }
 
     private boolean isFoundLeading(RigNode node) {
-        boolean leads = node.says("consensus_leader", Loopback.HOST + ":" + node.port());
+        boolean leads = node.says("consensus_leader", node.address());
         if (leads) {
             leader = node;
         }

@@ -136,7 +136,7 @@ public final class LockFailoverDrill implements Drill {
             contest.playRound();
             for (int i = 0; i < settings.failures(); i++) {
                 Rig.await("the first client to get the lock", contest.first()::takeWholeLease);
-                ConsensusGroup.Strike strike = group.strikeLeader(i);
+                NodeFault.Strike strike = group.strikeLeader(NodeFault.inTurn(i));
                 contest.playRoundAfter(group::awaitLeader);
                 strike.undo();
                 group.awaitWhole();

@@ -111,7 +111,7 @@ public final class WriteLossDrill implements Drill {
             for (int i = 0; i < settings.failures(); i++) {
                 writers.runFor(settings.scaled(CALM));
                 try (Actor loyal = register.connectTo(group.leader())) {
-                    ConsensusGroup.Strike strike = group.strikeLeader(i);
+                    NodeFault.Strike strike = group.strikeLeader(NodeFault.inTurn(i));
                     group.awaitLeader();
                     writers.runFor(settings.scaled(CALM));
                     // The old leader gets this read before it can know that it has been replaced.
