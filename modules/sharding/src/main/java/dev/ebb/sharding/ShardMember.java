@@ -24,6 +24,7 @@ import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.ShardMap;
 import dev.ebb.sharding.messages.MessageBus;
 import dev.ebb.sharding.parts.PartCommand;
+import dev.ebb.sharding.parts.StringsCommand;
 import dev.ebb.sharding.protocol.ClusterProtocol;
 import dev.ebb.sharding.routing.SlotRouter;
 import dev.ebb.sharding.state.ShardRecord;
@@ -82,7 +83,13 @@ public final class ShardMember implements Durability {
                 .deferTo(new ClusterUsers(context, () -> leadership == null ? null : leadership.userCopy()));
         replayer = engine.newReplayer();
         engine.table().add(Group.CLUSTER, new ShardsCommands(context, () -> leadership).all());
-        engine.table().add(Group.CLUSTER, List.of(context.state().replayCommand(), PartCommand.declaration()));
+        engine.table()
+                .add(
+                        Group.CLUSTER,
+                        List.of(
+                                context.state().replayCommand(),
+                                PartCommand.declaration(),
+                                StringsCommand.declaration(engine.keyspace())));
         usage = new UsageScans(context);
         engine.table().add(Group.CLUSTER, List.of(usage.declaration()));
         member.context().statistics().add(Section.CLUSTER, new ShardFigures(context)::report);

@@ -9,6 +9,7 @@ import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.offline.OfflineStore;
 import dev.ebb.sharding.parts.PartCommand;
+import dev.ebb.sharding.parts.StringsCommand;
 import dev.ebb.sharding.state.ShardRecord;
 import dev.ebb.sharding.state.ShardState;
 import java.util.List;
@@ -25,7 +26,13 @@ public final class OfflineShard {
     public OfflineShard(OfflineStore store) {
         keyspace = store.keyspace();
         state = new ShardState(keyspace);
-        store.commands().add(Group.CLUSTER, List.of(state.replayCommand(), PartCommand.declaration()));
+        store.commands()
+                .add(
+                        Group.CLUSTER,
+                        List.of(
+                                state.replayCommand(),
+                                PartCommand.declaration(),
+                                StringsCommand.declaration(keyspace)));
     }
 
     public LoggedState state() {

@@ -36,14 +36,15 @@ final class ExportStream {
         head = new ByteChain(buffers, Purpose.SNAPSHOT);
         tail = new ByteChain(buffers, Purpose.EFFECTS);
         aheadBytes = (long) PIECES_AHEAD * context.limits().pieceBytes();
-        sink = new SnapshotCommands(slots, head, aheadBytes);
+        sink = new SnapshotCommands(slots, buffers, head, aheadBytes);
         tap = new SlotTap(context.engine().table(), slots, buffers, tail);
         snapshot = context.engine().snapshots().streamTo(sink);
         effects.attachTap(tap);
     }
 
-    /** Takes in the effects of the commands that have run since the last turn. */
+    /** Takes in all that has been saved or has run since the last turn. It comes before anything is measured or taken. */
     void catchUp() {
+        sink.flush();
         effects.drain();
     }
 
@@ -88,6 +89,7 @@ final class ExportStream {
     void close() {
         effects.attachTap(null);
         snapshot.abandon();
+        sink.close();
         tap.close();
         head.clear();
         tail.clear();

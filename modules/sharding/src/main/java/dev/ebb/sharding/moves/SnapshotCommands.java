@@ -3,6 +3,7 @@ package dev.ebb.sharding.moves;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.buffers.ByteChain;
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
@@ -25,15 +26,25 @@ final class SnapshotCommands implements SnapshotSink {
     private long keysWritten;
 
     /** @param roomBytes the walk stands still while the output holds so much */
-    SnapshotCommands(SlotSet slots, ByteChain output, long roomBytes) {
+    SnapshotCommands(SlotSet slots, ChunkPool buffers, ByteChain output, long roomBytes) {
         this.slots = slots;
         this.roomBytes = roomBytes;
         commands = new RespWriter(output);
-        values = new ValueCommands(commands, (int) (roomBytes / PARTS_PER_ROOM));
+        values = new ValueCommands(commands, buffers, (int) (roomBytes / PARTS_PER_ROOM));
     }
 
     long keysWritten() {
         return keysWritten;
+    }
+
+    /** After this, the output has every value that has been written. */
+    void flush() {
+        values.flush();
+        checkWhole();
+    }
+
+    void close() {
+        values.close();
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.ebb.sharding.moves;
 
+import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.commands.TokenNotes;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.RespWriter;
+import dev.ebb.sharding.parts.StringsWriter;
 import dev.ebb.sharding.parts.ValueParts;
 import java.util.List;
 
@@ -19,21 +21,20 @@ final class ValueCommands {
         boolean writeSome();
     }
 
-    private static final Slice SET = Slice.of("SET");
-    private static final Slice PXAT = Slice.of("PXAT");
-
     private final RespWriter out;
+    private final StringsWriter strings;
     private final int partBytes;
 
     /** @param partBytes about how much of a big value goes into one command */
-    ValueCommands(RespWriter out, int partBytes) {
+    ValueCommands(RespWriter out, ChunkPool buffers, int partBytes) {
+        strings = new StringsWriter(out, buffers, partBytes);
         this.out = out;
         this.partBytes = partBytes;
     }
 
     void write(Value value) {
         if (value instanceof StringValue string) {
-            writeString(string);
+            strings.add(string);
             writeToken(string);
             return;
         }
@@ -55,21 +56,19 @@ final class ValueCommands {
         };
     }
 
-    /** Most keys are short strings, and the replayer has a short path for SET. */
-    private void writeString(StringValue string) {
-        out.array(string.hasDeadline() ? 5 : 3);
-        out.bulk(SET);
-        out.bulk(string.key());
-        out.bulk(string.bytes());
-        if (string.hasDeadline()) {
-            out.bulk(PXAT);
-            out.bulk(string.deadlineMs());
-        }
+    /** Writes the strings that it has been gathering. */
+    void flush() {
+        strings.flush();
+    }
+
+    void close() {
+        strings.close();
     }
 
     /** It comes last, since any later change would make the lock a plain string. */
     private void writeToken(Value value) {
         if (value.isLock()) {
+            flush();
             out.bulks(List.of(Slice.of("ECHO"), TokenNotes.of(value)));
         }
     }

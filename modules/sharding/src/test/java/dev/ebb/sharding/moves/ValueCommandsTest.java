@@ -15,6 +15,7 @@ import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
 import dev.ebb.server.simulation.Data;
 import dev.ebb.sharding.parts.PartCommand;
+import dev.ebb.sharding.parts.StringsCommand;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -41,7 +42,11 @@ class ValueCommandsTest {
     @BeforeEach
     void addTheCommand() {
         for (TestNode node : List.of(target, follower)) {
-            node.engine.table().add(Group.CLUSTER, List.of(PartCommand.declaration()));
+            node.engine
+                    .table()
+                    .add(
+                            Group.CLUSTER,
+                            List.of(PartCommand.declaration(), StringsCommand.declaration(node.engine.keyspace())));
         }
     }
 
@@ -152,6 +157,7 @@ class ValueCommandsTest {
     @Test
     void noClientMaySendAPart() {
         target.expect("SHARDS PART k list -1 x -> -ERR only a shard's log has SHARDS PART");
+        target.expect("SHARDS STRINGS k v -1 -> -ERR only a shard's log has SHARDS STRINGS");
     }
 
     private void repeat(String write) {
@@ -169,9 +175,11 @@ class ValueCommandsTest {
         Keyspace keyspace = source.engine.keyspace();
         RequestReader reader = RequestReader.standalone();
         ByteChain output = new ByteChain(keyspace.buffers(), Purpose.SNAPSHOT);
-        Snapshot snapshot = new Snapshot(keyspace, new SnapshotCommands(SlotSet.ALL, output, ROOM_BYTES), 16);
+        SnapshotCommands sink = new SnapshotCommands(SlotSet.ALL, keyspace.buffers(), output, ROOM_BYTES);
+        Snapshot snapshot = new Snapshot(keyspace, sink, 16);
         while (!snapshot.hasEnded()) {
             snapshot.advance(keyspace.clock().slice());
+            sink.flush();
             mostHeldBytes = Math.max(mostHeldBytes, output.size());
             reader.input().append(output);
             output.clear();
