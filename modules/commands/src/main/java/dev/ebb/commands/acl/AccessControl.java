@@ -134,6 +134,10 @@ public final class AccessControl implements Rights {
         return isSignedIn(session) && userOf(session).mayRead(key);
     }
 
+    public String userName(Session session) {
+        return userOf(session).name();
+    }
+
     private boolean isSignedIn(Session session) {
         Login login = session.state(Login.class);
         return login == null ? isOpen() : !login.isRevoked();

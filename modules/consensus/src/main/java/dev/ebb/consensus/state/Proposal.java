@@ -6,9 +6,23 @@ import dev.ebb.commands.acl.Users;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What a member asks its leader to change. The member has checked its client's rights, and read any file. */
-public record Proposal(Type type, List<Slice> words) {
+/**
+ * What a member asks its leader to change. The member has checked its client's rights, and read any file.
+ *
+ * @param author is set on a change of users that one node passes on to another
+ */
+public record Proposal(
+        Type type, List<Slice> words, @Nullable Author author) {
+    private static final String AUTHOR_MARK = "BY";
+
+    /**
+     * The client's user, as the member knew it when it checked the rights. The member's users may be out of date, so the
+     * leader that decides compares this with its own. A user that has just been revoked could otherwise restore itself.
+     */
+    public record Author(String name, String rulesDigest) {}
+
     /** The names go over the network, so they never change. */
     public enum Type {
         /** A name, and the rules of ACL SETUSER. */
@@ -33,9 +47,22 @@ public record Proposal(Type type, List<Slice> words) {
         words = words.stream().map(Slice::copy).toList();
     }
 
+    public Proposal(Type type, List<Slice> words) {
+        this(type, words, null);
+    }
+
     public static Proposal decode(byte[] bytes) {
         List<Slice> all = Words.split(Slice.of(bytes));
-        return new Proposal(Type.valueOf(all.get(0).toString()), all.subList(1, all.size()));
+        Author author = null;
+        if (all.get(0).toString().equals(AUTHOR_MARK)) {
+            author = new Author(all.get(1).toString(), all.get(2).toString());
+            all = all.subList(3, all.size());
+        }
+        return new Proposal(Type.valueOf(all.get(0).toString()), all.subList(1, all.size()), author);
+    }
+
+    Proposal by(Author newAuthor) {
+        return new Proposal(type, words, newAuthor);
     }
 
     /** Passwords leave this node only as hashes. */
@@ -43,7 +70,11 @@ public record Proposal(Type type, List<Slice> words) {
         Stream<Slice> sent = type == Type.EDIT_USER
                 ? Stream.concat(Stream.of(words.get(0)), words.stream().skip(1).map(Users::withPasswordHashed))
                 : words.stream();
-        return Slice.of(Stream.concat(Stream.of(type.name()), sent.map(Words::quoteIfNeeded))
+        Stream<String> head = author == null
+                ? Stream.of(type.name())
+                : Stream.of(AUTHOR_MARK, author.name, author.rulesDigest, type.name());
+        return Slice.of(Stream.concat(head.map(Slice::of), sent)
+                        .map(Words::quoteIfNeeded)
                         .collect(Collectors.joining(" ")))
                 .toBytes();
     }

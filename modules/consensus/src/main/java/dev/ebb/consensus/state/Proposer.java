@@ -4,9 +4,9 @@ import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
-import dev.ebb.commands.Rights;
 import dev.ebb.commands.Session;
 import dev.ebb.commands.Suspension;
+import dev.ebb.commands.acl.AccessControl;
 import dev.ebb.resp.Request;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -28,7 +28,8 @@ final class Proposer {
     private final Predicate<Proposal> isDecidedElsewhere;
     private final Retries retries;
     private final HeldCommands held;
-    private final Rights rights;
+    private final AccessControl access;
+    private final StateInForce inForce;
 
     /** @param isDecidedElsewhere whether even the leader has to pass a proposal on, to its {@link UserAuthority} */
     Proposer(
@@ -36,12 +37,14 @@ final class Proposer {
             Predicate<Proposal> isDecidedElsewhere,
             Retries retries,
             HeldCommands held,
-            Rights rights) {
+            AccessControl access,
+            StateInForce inForce) {
         this.routing = routing;
         this.isDecidedElsewhere = isDecidedElsewhere;
         this.retries = retries;
         this.held = held;
-        this.rights = rights;
+        this.access = access;
+        this.inForce = inForce;
     }
 
     /**
@@ -86,10 +89,14 @@ final class Proposer {
         Suspension waiting = call.suspend();
         AtomicBoolean isAwaited = new AtomicBoolean(true);
         waiting.onEnd(() -> isAwaited.set(false));
-        BooleanSupplier isWanted = () -> isAwaited.get() && rights.refusal(session, command, request) == null;
-        retries.submit(submission.proposal, isWanted, ruling -> {
+        BooleanSupplier isWanted = () -> isAwaited.get() && access.refusal(session, command, request) == null;
+        retries.submit(() -> withAuthor(submission.proposal, session), isWanted, ruling -> {
             submission.sequel.accept(ruling);
             waiting.resume(ruling::writeTo);
         });
+    }
+
+    private Proposal withAuthor(Proposal proposal, Session session) {
+        return proposal.changesUsers() ? proposal.by(inForce.author(access.userName(session))) : proposal;
     }
 }

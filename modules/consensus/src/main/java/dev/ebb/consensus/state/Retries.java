@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Submits a proposal again for as long as the leader puts it off, as a leader does while its log is congested or it hands
@@ -18,7 +19,8 @@ import java.util.function.Function;
 final class Retries {
     private static final long PAUSE_MS = 50;
 
-    private record Pending(Proposal proposal, BooleanSupplier isWanted, Consumer<Ruling> done, long deadlineMs) {}
+    private record Pending(
+            Supplier<Proposal> proposal, BooleanSupplier isWanted, Consumer<Ruling> done, long deadlineMs) {}
 
     private record PutOff(Pending pending, Ruling ruling, long dueMs) {}
 
@@ -37,10 +39,11 @@ final class Retries {
     }
 
     /**
+     * @param proposal is asked for each attempt
      * @param isWanted is asked before each further attempt
      * @param done gets the last ruling, on the server's thread
      */
-    void submit(Proposal proposal, BooleanSupplier isWanted, Consumer<Ruling> done) {
+    void submit(Supplier<Proposal> proposal, BooleanSupplier isWanted, Consumer<Ruling> done) {
         attempt(new Pending(proposal, isWanted, done, clock.monotonicMs() + patience.toMillis()));
     }
 
@@ -57,7 +60,7 @@ final class Retries {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A ruling is never a failure.
     private void attempt(Pending pending) {
-        toLeader.apply(pending.proposal).thenAccept(ruling -> {
+        toLeader.apply(pending.proposal.get()).thenAccept(ruling -> {
             if (ruling.isTryAgain()) {
                 putOff.add(new PutOff(pending, ruling, clock.monotonicMs() + PAUSE_MS));
             } else {

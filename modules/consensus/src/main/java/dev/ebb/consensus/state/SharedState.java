@@ -78,7 +78,7 @@ public final class SharedState {
 
     /**
      * After this, the node passes no client's change of users on to the {@link #authority} until its copy has caught up.
-     * A user that has been revoked there could otherwise restore itself.
+     * The client may have signed in with a password that is no longer valid there.
      */
     private long copyTrustedUntilMs = Long.MIN_VALUE;
 
@@ -107,7 +107,7 @@ public final class SharedState {
         fence = new CheckpointFence(raft, this::sendToLeader, electionTimeout, clock);
         held = new HeldCommands(engine.executor(), access, clock);
 
-        Proposer proposer = new Proposer(this::route, this::isDecidedElsewhere, retries, held, access);
+        Proposer proposer = new Proposer(this::route, this::isDecidedElsewhere, retries, held, access, inForce);
         new StateCommands(access.users(), proposer).addTo(engine.table());
         new GroupConfigCommands(engine.table(), access, context.directives(), settings, upgrade, proposer).addToTable();
         SHOWING_REPLAY.forEach(name -> engine.table().wrap(name, this::onceInStep));
@@ -215,9 +215,15 @@ public final class SharedState {
         if (leader == null || !state.isSeeded() || leader.isCongested() || isPaused()) {
             return CompletableFuture.completedFuture(Ruling.tryAgain("the leader takes no changes just now"));
         }
-        return isDecidedElsewhere(proposal)
-                ? authority.decide(proposal).thenCompose(ruling -> onceCopyHasCommitted(leader, ruling))
-                : leader.answer(proposal);
+        if (isDecidedElsewhere(proposal)) {
+            return authority.decide(proposal).thenCompose(ruling -> onceCopyHasCommitted(leader, ruling));
+        }
+        Proposal.Author author = proposal.author();
+        if (author != null && !author.equals(inForce.author(author.name()))) {
+            return CompletableFuture.completedFuture(
+                    Ruling.tryAgain("this connection's user has changed, and this node has yet to catch up with that"));
+        }
+        return leader.answer(proposal);
     }
 
     private void reviewTrust() {

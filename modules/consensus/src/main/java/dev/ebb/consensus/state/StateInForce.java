@@ -1,11 +1,14 @@
 package dev.ebb.consensus.state;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
 import dev.ebb.commands.acl.RuleException;
 import dev.ebb.consensus.log.GroupState;
 import dev.ebb.consensus.log.StateChange.Kind;
 import dev.ebb.scripting.eval.ScriptCache;
+import dev.ebb.scripting.run.Sha1;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +60,13 @@ final class StateInForce {
 
     boolean isShared() {
         return users.areInForce();
+    }
+
+    /** A user, with the rules that it has here and now. */
+    Proposal.Author author(String name) {
+        List<Slice> rules = current.users().getOrDefault(name, List.of());
+        String text = rules.stream().map(Words::quoteIfNeeded).collect(Collectors.joining(" "));
+        return new Proposal.Author(name, Sha1.hex(Slice.of(text)));
     }
 
     /**

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SilentLog.class)
 class ClusterUsersTest {
@@ -155,6 +157,29 @@ class ClusterUsersTest {
             assertThat(cluster.machines())
                     .as("healed after %d tenths: %s", tenths, reply.join())
                     .noneMatch(machine -> has(machine, "admin"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"DELUSER admin", "SETUSER admin -@admin"})
+    void aRevokedUserCannotRestoreItselfThroughANodeThatHasYetToHearOfIt(String revocation) {
+        GroupMachine keeper = cluster.leader(0);
+        for (GroupMachine asked : List.of(follower(0), cluster.leader(1), follower(1))) {
+            asked.call("ACL SETUSER admin on >pw +@all");
+            Caller admin = signIn(asked, "admin pw");
+            cluster.runFor(TIMEOUT);
+            cluster.network().cut(keeper, asked, Traffic.RAFT, TIMEOUT / 2);
+            cluster.separate(0, 1, TIMEOUT / 2);
+            assertThat(keeper.call("ACL " + revocation)).isNotInstanceOf(Reply.Failure.class);
+            Reply revoked = keeper.call("ACL LIST");
+
+            CompletableFuture<@Nullable Reply> reply = admin.post("ACL SETUSER admin on >pw +@all");
+            cluster.await("the command ends", reply::isDone);
+            cluster.runFor(2 * TIMEOUT);
+
+            assertThat(cluster.machines())
+                    .as("through %s", asked)
+                    .allSatisfy(machine -> assertThat(machine.call("ACL LIST")).isEqualTo(revoked));
         }
     }
 
