@@ -30,7 +30,8 @@ import java.util.concurrent.CompletableFuture;
  * of this shard. A message arrives once at most, and those of one node arrive in order. None goes through the log, so a
  * follower sends them as a leader does.
  *
- * <p>Until the group is in a cluster it has no links, and PUBLISH goes through its log as in any other group.
+ * <p>While the group is no shard of a cluster, PUBLISH goes through its log as in any other group. One that has been
+ * removed, or has yet to be added, may have users that the cluster lacks, so its messages must not reach the cluster.
  */
 public final class MessageBus {
     /** Messages wait on the heap, which a small container keeps small. */
@@ -39,6 +40,10 @@ public final class MessageBus {
 
     private static final int MAX_MESSAGE_BYTES = BUFFER_BYTES / 2;
 
+    /** Each call has its own copy of a message until it is answered, and all nodes are called at once. */
+    private static final int COPIES_BYTES =
+            (int) Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / 4);
+
     private final Map<Callee, MessageQueue> queues = new LinkedHashMap<>();
     private final ShardContext context;
     private final Broker broker;
@@ -46,6 +51,7 @@ public final class MessageBus {
     private final Counter sent;
     private final Counter dropped;
     private final long capacityBytes;
+    private final long copiesBytes;
     private final long run;
     private long calls;
 
@@ -60,6 +66,7 @@ public final class MessageBus {
         sent = statistics.counter("cluster_messages_sent");
         dropped = statistics.counter("cluster_messages_dropped");
         capacityBytes = server.directives().threshold("message-buffer-bytes", 4096, BUFFER_BYTES);
+        copiesBytes = server.directives().threshold("message-copies-bytes", 64 << 10, COPIES_BYTES);
         gated = new GatedMessages(server.clients().gate(), capacityBytes, dropped);
         run = context.keyspace().random().nextLong();
         broker.relayThrough(this::take);
@@ -88,11 +95,14 @@ public final class MessageBus {
     }
 
     private boolean take(Topic topic, Slice channel, Slice message) {
-        if (context.state().settled() == null) {
+        ShardRecord own = context.state().settled();
+        if (own == null || own.map().find(own.id()).isEmpty()) {
             return false;
         }
-        if ((long) channel.length() + message.length() > MAX_MESSAGE_BYTES) {
-            throw Errors.of("in a cluster a message and its channel may have " + MAX_MESSAGE_BYTES + " bytes at most");
+        followMembers();
+        long maxBytes = Math.min(MAX_MESSAGE_BYTES, copiesBytes / Math.max(1, queues.size()));
+        if ((long) channel.length() + message.length() > maxBytes) {
+            throw Errors.of("in this cluster a message and its channel may have " + maxBytes + " bytes at most");
         }
         gated.add(new Publication(topic, channel, message));
         return true;

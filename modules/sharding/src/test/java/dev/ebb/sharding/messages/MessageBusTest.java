@@ -177,6 +177,33 @@ class MessageBusTest {
     }
 
     @Test
+    void aRemovedShardPublishesOnlyToItsOwnMembers() {
+        cluster.form();
+        cluster.leader(0).call("SHARDS REMOVE 1");
+        cluster.awaitJob();
+        cluster.runFor(2 * TIMEOUT);
+        List<String> inCluster = listen(cluster.leader(0), "SUBSCRIBE news");
+        List<String> inGroup = listen(follower(1), "SUBSCRIBE news");
+
+        publish(cluster.leader(1), "PUBLISH news outsider");
+
+        assertThat(inCluster).isEmpty();
+        assertThat(inGroup).containsExactly("outsider");
+    }
+
+    @Test
+    void aMessageIsRefusedIfItsCopiesForAllNodesWouldNotFitTheHeap() {
+        cluster.threshold("message-copies-bytes", 100_000).form();
+        List<String> heard = listen(follower(1), "SUBSCRIBE news");
+        String longest = "x".repeat(100_000 / 5 - "news".length());
+
+        assertThat(cluster.leader(0).call("PUBLISH news x" + longest).text()).contains("20000 bytes at most");
+        publish(cluster.leader(0), "PUBLISH news " + longest);
+
+        assertThat(heard).containsExactly(longest);
+    }
+
+    @Test
     void keyspaceNotificationsStayOnTheirNode() {
         cluster.configure("--notify-keyspace-events E$").form();
         List<String> near = listen(cluster.leader(0), "SUBSCRIBE __keyevent@0__:set");
