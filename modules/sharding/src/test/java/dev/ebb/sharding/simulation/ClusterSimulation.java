@@ -40,6 +40,8 @@ final class ClusterSimulation implements SeedRunner.Story<ClusterSimulation.Outc
     private final Ambushes ambushes;
     private final ClusterLoad load;
     private final ShardOperator operator;
+    private final ClusterMessages messages;
+    private final UserChanges users;
     private int flushesLeft;
 
     ClusterSimulation(long seed, @Nullable Consumer<String> trace) {
@@ -58,6 +60,8 @@ final class ClusterSimulation implements SeedRunner.Story<ClusterSimulation.Outc
         sightIf(acknowledge == Acknowledge.LEADER, ClusterSighting.EARLY_REPLIES);
         load = new ClusterLoad(cluster, committed, sightings, acknowledge);
         operator = new ShardOperator(cluster, committed, sightings);
+        messages = new ClusterMessages(cluster, sightings);
+        users = new UserChanges(cluster, sightings);
         flushesLeft = time.oneIn(8) ? 2 : 0;
     }
 
@@ -119,6 +123,12 @@ final class ClusterSimulation implements SeedRunner.Story<ClusterSimulation.Outc
         time.note("*", () -> "STORM");
         load.begin();
         if (time.oneIn(4)) {
+            messages.run();
+        }
+        if (time.oneIn(4)) {
+            users.run();
+        }
+        if (time.oneIn(4)) {
             time.anyOf(faults).begin();
         }
         if (time.oneIn(8)) {
@@ -138,6 +148,8 @@ final class ClusterSimulation implements SeedRunner.Story<ClusterSimulation.Outc
         faults.forEach(GroupFaults::stop);
         cluster.await("the job ends", operator::isDone);
         load.stop();
+        messages.stop();
+        users.stop();
         cluster.await("the faults are over", () -> faults.stream().allMatch(GroupFaults::isOver));
         // A group can look whole while a pre-vote that was granted in the storm is still on its way.
         time.runFor(TIMEOUT);
@@ -154,6 +166,7 @@ final class ClusterSimulation implements SeedRunner.Story<ClusterSimulation.Outc
                 "no node holds keys of other shards' slots",
                 () -> cluster.groups().stream().allMatch(this::isPurged));
         load.judge();
+        users.judge();
         cluster.groups().forEach(SimulatedGroup::compareMembers);
         cluster.groups().forEach(SimulatedGroup::end);
     }
