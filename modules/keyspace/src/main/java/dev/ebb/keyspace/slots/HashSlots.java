@@ -1,10 +1,11 @@
 package dev.ebb.keyspace.slots;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.SlotRange;
 
 /** Finds a key's hash slot, as every cluster client does: the CRC-16/XMODEM of its hash tag, or else of the whole key. */
 public final class HashSlots {
-    public static final int COUNT = 16_384;
+    public static final int COUNT = SlotRange.SLOT_COUNT;
 
     /** Stands for the slot of a pattern whose matches can be in any. */
     public static final int ANY = -1;

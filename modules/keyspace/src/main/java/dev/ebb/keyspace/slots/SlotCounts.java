@@ -1,5 +1,7 @@
 package dev.ebb.keyspace.slots;
 
+import dev.ebb.base.slots.SlotRange;
+
 /** A count for each hash slot. Sums are kept for blocks of slots too, so that adding up a long range takes few steps. */
 public final class SlotCounts {
     private static final int SLOTS_PER_BLOCK = 64;
@@ -23,7 +25,7 @@ public final class SlotCounts {
 
     public long sum(SlotSet slots) {
         long sum = 0;
-        for (SlotSet.Range range : slots.ranges()) {
+        for (SlotRange range : slots.ranges()) {
             for (int slot = range.first(); slot <= range.last(); ) {
                 boolean isWholeBlock = slot % SLOTS_PER_BLOCK == 0 && slot + SLOTS_PER_BLOCK - 1 <= range.last();
                 sum += isWholeBlock ? byBlock[slot / SLOTS_PER_BLOCK] : bySlot[slot];

@@ -1,32 +1,18 @@
 package dev.ebb.keyspace.slots;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.base.bytes.Words;
-import java.util.ArrayList;
+import dev.ebb.base.slots.SlotRange;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Some of the hash slots. It never changes, and its text is a list of ranges, such as {@code 0-4095,5000}. */
 public final class SlotSet {
-    /** Both ends are included. */
-    public record Range(int first, int last) {
-        @Override
-        public String toString() {
-            return first == last ? Integer.toString(first) : first + "-" + last;
-        }
-    }
-
     public static final SlotSet NONE = new SlotSet(new BitSet());
     public static final SlotSet ALL = range(0, HashSlots.COUNT - 1);
-
-    private static final Pattern RANGE = Pattern.compile("(\\d{1,5})(?:-(\\d{1,5}))?");
 
     private final BitSet slots;
 
@@ -48,18 +34,7 @@ public final class SlotSet {
 
     /** @throws IllegalArgumentException naming the part that is no slot or range */
     public static SlotSet parse(String text) {
-        BitSet slots = new BitSet();
-        for (String part : text.isBlank() ? new String[0] : text.split(",", -1)) {
-            Matcher ends = RANGE.matcher(part.strip());
-            int first = ends.matches() ? Integer.parseInt(ends.group(1)) : -1;
-            int last = first < 0 || ends.group(2) == null ? first : Integer.parseInt(ends.group(2));
-            if (first < 0 || last < first || last >= HashSlots.COUNT) {
-                throw new IllegalArgumentException(Words.quote(Slice.of(part)) + " is neither a slot from 0 to "
-                        + (HashSlots.COUNT - 1) + " nor a rising range of them, such as 0-4095");
-            }
-            slots.set(first, last + 1);
-        }
-        return new SlotSet(slots);
+        return new SlotSet(SlotRange.parseList(text));
     }
 
     public boolean contains(int slot) {
@@ -102,14 +77,8 @@ public final class SlotSet {
         return slots.stream();
     }
 
-    public List<Range> ranges() {
-        List<Range> ranges = new ArrayList<>();
-        for (int first = slots.nextSetBit(0); first >= 0; ) {
-            int end = slots.nextClearBit(first);
-            ranges.add(new Range(first, end - 1));
-            first = slots.nextSetBit(end);
-        }
-        return ranges;
+    public List<SlotRange> ranges() {
+        return SlotRange.allIn(slots);
     }
 
     @Override
@@ -124,7 +93,7 @@ public final class SlotSet {
 
     @Override
     public String toString() {
-        return ranges().stream().map(Range::toString).collect(Collectors.joining(","));
+        return SlotRange.formatList(ranges());
     }
 
     private SlotSet combined(BiConsumer<BitSet, BitSet> operation, SlotSet other) {

@@ -1,9 +1,9 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.SlotRange;
 import dev.ebb.lab.text.TextTable;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 
 /** Shards, jobs and plans, for people. */
 public final class ShardTables {
@@ -56,12 +56,12 @@ public final class ShardTables {
     }
 
     private static String ranges(Slots slots) {
-        List<Slots.Run> runs = slots.runs();
+        List<SlotRange> runs = slots.runs();
         if (runs.isEmpty()) {
             return "-";
         }
         String shown =
-                runs.stream().limit(MOST_RANGES_SHOWN).map(Slots.Run::toString).collect(Collectors.joining(","));
+                SlotRange.formatList(runs.stream().limit(MOST_RANGES_SHOWN).toList());
         return runs.size() > MOST_RANGES_SHOWN ? shown + " and " + (runs.size() - MOST_RANGES_SHOWN) + " more" : shown;
     }
 

@@ -5,12 +5,12 @@ import static dev.ebb.commands.declaration.Flag.LOADING;
 import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 
+import dev.ebb.base.slots.SlotRange;
 import dev.ebb.base.stats.Report;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.CommandException;
 import dev.ebb.commands.Errors;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.RespWriter;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.state.ShardRecord;
@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 
 /** The subcommands of CLUSTER from which a client learns where to send each key. */
 final class TopologyCommands {
-    private record OwnedRange(SlotSet.Range slots, ClusterShard owner) {}
+    private record OwnedRange(SlotRange slots, ClusterShard owner) {}
 
     private final ShardContext context;
 
@@ -78,7 +78,7 @@ final class TopologyCommands {
         RespWriter reply = call.reply();
         reply.array(shards.size());
         for (ClusterShard shard : shards) {
-            List<SlotSet.Range> ranges = shard.slots().ranges();
+            List<SlotRange> ranges = shard.slots().ranges();
             reply.map(2);
             reply.bulk("slots");
             reply.array(2L * ranges.size());
@@ -205,7 +205,7 @@ final class TopologyCommands {
         reply.bulk(node.health().name().toLowerCase(Locale.ROOT));
     }
 
-    private static void writeEnds(RespWriter reply, SlotSet.Range range) {
+    private static void writeEnds(RespWriter reply, SlotRange range) {
         reply.integer(range.first());
         reply.integer(range.last());
     }
