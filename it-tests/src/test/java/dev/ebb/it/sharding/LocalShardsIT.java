@@ -11,6 +11,7 @@ import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.shards.ShardAdmin;
 import dev.ebb.lab.shards.Slots;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -63,6 +64,15 @@ class LocalShardsIT {
             IntStream.range(0, KEYS)
                     .forEach(i -> assertThat(client.get("key:" + i)).isEqualTo("value " + i));
         }
+
+        cluster.run("kill", "3");
+        Files.move(
+                cluster.folder().resolve("node-3/consensus"), cluster.folder().resolve("node-3/lost"));
+        cluster.run("restart", "3");
+        await("the shard to be missed").until(() -> cluster.info(1).says("shards_down", "1"));
+        assertThat(cluster.attempt("status", "--json").out())
+                .contains("\"healthy\":false")
+                .containsPattern("\"name\":\"node-3\"[^}]*\"role\":\"primary\"");
         cluster.down();
     }
 

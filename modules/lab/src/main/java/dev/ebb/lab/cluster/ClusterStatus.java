@@ -79,13 +79,17 @@ public final class ClusterStatus {
                 .toList();
     }
 
-    /** Whether all members run, no link is cut, and each group has one primary and otherwise linked replicas. */
+    /**
+     * Whether all members run, no link is cut, each group has one primary and otherwise linked replicas, and no shard is
+     * down. A group that has lost its disks runs and has a primary, but is no longer the shard that it was.
+     */
     public boolean isHealthy() {
         return roster.groups().stream()
                         .allMatch(group -> count(group, NodeStatus.State.PRIMARY) == 1
                                 && count(group, NodeStatus.State.REPLICA) == group.size() - 1)
                 && roster.members().stream().allMatch(member -> member.isRunning() && !member.isPaused())
-                && faults.cuts().isEmpty();
+                && faults.cuts().isEmpty()
+                && shards.map(ShardsStatus::areAllUp).orElse(!roster.isSharded());
     }
 
     PrimaryHistory primaryHistory() {
