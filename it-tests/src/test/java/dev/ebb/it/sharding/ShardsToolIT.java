@@ -167,6 +167,40 @@ class ShardsToolIT {
         assertThat(status(groups).shard(1).orElseThrow().slots()).hasToString("0-99");
     }
 
+    @Test
+    void aGroupThatHasLostItsDiskIsNotTakenForTheShardAtItsAddress() throws IOException {
+        ShardedCluster groups = new ShardedCluster(processes, List.of(1, 1)).startGroups();
+        String keeper = address(groups, 0);
+        String other = address(groups, 1);
+        Server node = groups.shard(1).leader();
+        run("create", keeper);
+        run("add", keeper, other);
+        loseDisk(groups.shard(1), node);
+        assertFails(attempt("remove", keeper, "localhost:" + node.port()), "Nor does the map list that address");
+        groups.shard(1).launch(node);
+        groups.shard(1).leader();
+
+        assertFails(attempt("add", keeper, other), "That shard has no slots, so `ebb shards remove` it first");
+        run("remove", keeper, other);
+        assertThat(run("create", keeper, "localhost:" + node.port()))
+                .containsPattern("2 +" + other + " +1 of 1 +8,192");
+
+        loseDisk(groups.shard(1), node);
+        groups.shard(1).launch(node);
+        groups.shard(1).leader();
+        assertFails(attempt("add", keeper, other), "has an address of shard 2, but not its data. Restore");
+        assertFails(attempt("create", keeper, other), "has an address of shard 2, but not its data. Restore");
+    }
+
+    @Test
+    void aServerOutsideAnyGroupIsToldAllThatItLacks() {
+        String single = processes.ebb().start().address().toString();
+
+        assertFails(attempt("create", single), "need `consensus-peers` and `cluster-enabled yes`");
+        assertThat(attempt("move", single, "--slots", " ", "--to", single).err())
+                .contains("it names no slot");
+    }
+
     @Tag("soak")
     @Test
     void theSampleConfigurationMakesAClusterWithAllTheMetricsThatTheAlertsAndTheDashboardUse() throws IOException {
@@ -238,6 +272,13 @@ class ShardsToolIT {
         assertThat(groups.nodes())
                 .allSatisfy(node ->
                         assertThat(new Caller(node).call("SHARDS", "STATUS")).contains("0-9999"));
+    }
+
+    private static void loseDisk(Trio group, Server node) throws IOException {
+        group.stop(node);
+        Files.move(
+                node.dir().resolve("consensus"),
+                Files.createTempDirectory(node.dir(), "lost").resolve("consensus"));
     }
 
     private String peer(Server node) {

@@ -111,7 +111,7 @@ final class JobCommands {
         @Override
         public Slots convert(String text) {
             try {
-                if (text.isEmpty()) {
+                if (text.isBlank()) {
                     throw new TypeConversionException("it names no slot");
                 }
                 return Slots.parse(text);

@@ -13,9 +13,9 @@ import java.util.function.Consumer;
  * @param named the member by which the user knows it
  * @param peers its members, as {@code host:port:raftport}
  * @param info its leader's
- * @param cluster the one of which it is a shard already
+ * @param known the cluster that its log knows of. It may have left that, or be about to enter its map.
  */
-record CandidateGroup(String named, List<String> peers, Info info, Optional<ShardsStatus> cluster) {
+record CandidateGroup(String named, List<String> peers, Info info, Optional<ShardsStatus> known) {
     /** Refuses a group of which any member that answers lacks {@code cluster-enabled}. */
     static CandidateGroup of(String named, NodeCalls nodes, Consumer<String> progress) throws IOException {
         nodes.checkClusterEnabled(named);
@@ -23,11 +23,7 @@ record CandidateGroup(String named, List<String> peers, Info info, Optional<Shar
             List<String> members = namesOf(peersOf(named, nodes));
             String leader = nodes.leaderAmong(members.isEmpty() ? List.of(named) : members);
             nodes.checkClusterEnabled(leader);
-            return new CandidateGroup(
-                    named,
-                    peersOf(leader, nodes),
-                    nodes.info(leader),
-                    nodes.status(leader).filter(status -> status.ownShard() >= 0));
+            return new CandidateGroup(named, peersOf(leader, nodes), nodes.info(leader), nodes.status(leader));
         });
         for (String member : group.members()) {
             try {
@@ -44,6 +40,11 @@ record CandidateGroup(String named, List<String> peers, Info info, Optional<Shar
     /** As {@code host:port}. */
     List<String> members() {
         return namesOf(peers);
+    }
+
+    /** The cluster of which it is a shard already. */
+    Optional<ShardsStatus> cluster() {
+        return known.filter(status -> status.ownShard() >= 0);
     }
 
     boolean hasData() {
@@ -71,10 +72,19 @@ record CandidateGroup(String named, List<String> peers, Info info, Optional<Shar
 
     /** Refuses a group that is not a shard of this cluster, and cannot become one. */
     void checkFits(ShardsStatus status) throws ShardsException {
-        if (cluster.isPresent() && !cluster.get().clusterId().equals(status.clusterId())) {
+        if (cluster().filter(its -> !its.clusterId().equals(status.clusterId())).isPresent()) {
             throw new ShardsException("the group of " + named + " is a shard of another cluster");
         }
-        if (shardIn(status).isEmpty() && hasData()) {
+        Optional<ShardStatus> listed = shardIn(status);
+        // A group records the cluster before the map lists it. So one that knows of none has only the shard's address.
+        if (listed.isPresent() && known.isEmpty()) {
+            throw new ShardsException("the group of " + named + " has an address of shard "
+                    + listed.get().number() + ", but not its data. "
+                    + (listed.get().slots().isEmpty()
+                            ? "That shard has no slots, so `ebb shards remove` it first"
+                            : "Restore that shard from a backup"));
+        }
+        if (listed.isEmpty() && hasData()) {
             throw new ShardsException(
                     "the group of " + named + " has keys, and only the first shard of a cluster may bring its own");
         }

@@ -29,9 +29,11 @@ final class Founding {
         Optional<ShardsStatus> existing =
                 groups.stream().flatMap(group -> group.cluster().stream()).findFirst();
         ShardAdmin admin = new ShardAdmin(nodes, existing.isPresent() ? existing.get() : found(), progress);
-        ShardsStatus status = admin.map().read();
-        for (CandidateGroup group : groups) {
-            group.checkFits(status);
+        if (existing.isPresent()) {
+            ShardsStatus status = admin.map().read();
+            for (CandidateGroup group : groups) {
+                group.checkFits(status);
+            }
         }
         for (CandidateGroup group : groups) {
             admin.enrol(group);

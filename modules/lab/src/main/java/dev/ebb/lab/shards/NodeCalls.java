@@ -67,12 +67,13 @@ final class NodeCalls {
 
     void checkClusterEnabled(String address) throws IOException {
         Info info = info(address);
+        if (!info.has("consensus_term")) {
+            throw new ShardsException(address + " is not a member of a consensus group of Ebb's. A shard's nodes need"
+                    + " `consensus-peers` and `cluster-enabled yes`");
+        }
         if (!info.says("cluster_enabled", "1")) {
             throw new ShardsException(
                     address + " runs without `cluster-enabled yes`, which every member of a shard needs");
-        }
-        if (!info.has("consensus_term")) {
-            throw new ShardsException(address + " is not a member of a consensus group of Ebb's");
         }
     }
 

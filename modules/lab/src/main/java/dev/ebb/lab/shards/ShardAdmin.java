@@ -79,7 +79,7 @@ public final class ShardAdmin {
         ShardsStatus status = map.read();
         Optional<ShardStatus> shard = status.shardOf(member);
         if (shard.isEmpty()) {
-            shard = CandidateGroup.of(member, nodes, progress).shardIn(status);
+            shard = groupOfUnlisted(member).shardIn(status);
         }
         return shard.orElseThrow(() -> new ShardsException(
                         member + " is in no shard of this cluster. `ebb shards add` adds its group"))
@@ -193,6 +193,17 @@ public final class ShardAdmin {
             progress.accept("The group of " + group.named() + " is shard " + number);
         }
         return Math.toIntExact(number);
+    }
+
+    private CandidateGroup groupOfUnlisted(String member) throws IOException {
+        try {
+            return CandidateGroup.of(member, nodes, progress);
+        } catch (ShardsException e) {
+            throw e;
+        } catch (IOException e) {
+            throw new ShardsException(e.getMessage() + ". Nor does the map list that address. Name a shard by"
+                    + " a member's HOST:PORT, as `ebb shards status --json` spells it");
+        }
     }
 
     private Optional<JobStatus> watch(long number) throws IOException {
