@@ -144,7 +144,7 @@ class ShardsToolIT {
         fill(groups.shard(0).leader());
         Server full = groups.shard(1).leader();
         full.client().configSet("maxmemory", "1");
-        assertFails(attempt("rebalance", source), "has failed, with 0 of", "the target is full");
+        assertFails(attempt("rebalance", source), "has failed, with 0 of", "maxmemory leaves room for 0");
         full.client().configSet("maxmemory", "0");
 
         groups.shard(1).stop(full);
