@@ -1,12 +1,13 @@
 package dev.ebb.commands;
 
+import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Keyspace;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * The optional features that act before and after each command: the {@link CallObserver}s, client tracking among them,
- * and {@code key-rule}.
+ * {@code key-rule}, and the moves of a shard.
  *
  * <p>Whether there is any is worked out when that can change, and not for each command. So while all are off, they
  * cost a command one branch together.
@@ -27,7 +28,23 @@ final class CallHooks {
 
     /** Is also due before the first command, since no listener hears of the rules that are configured at the start. */
     void refresh() {
-        hasAny = !observers.isEmpty() || !keyspace.keyRules().isEmpty();
+        hasAny = !observers.isEmpty()
+                || !keyspace.keyRules().isEmpty()
+                || keyspace.slots().isSharded();
+    }
+
+    /**
+     * Whether it is part of an import or a purge, which only a replay of hidden keys can be. No client has sent those, so
+     * they are neither counted nor shown to observers.
+     */
+    boolean movesKeys(Call call) {
+        List<Keys> keys = call.command().keys();
+        if (!keyspace.slots().isSharded() || !keyspace.rules().isApplying() || keys.isEmpty()) {
+            return false;
+        }
+        Keys.Place place = keys.get(0).place();
+        int first = place.firstIn(call.request());
+        return first <= place.lastIn(call.request()) && keyspace.slots().isHidden(call.word(first));
     }
 
     void add(CallObserver observer) {

@@ -9,13 +9,11 @@ import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
-import dev.ebb.commands.declaration.Keys;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.keyspace.expiry.Deadlines;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RespWriter;
 import java.util.ArrayDeque;
@@ -48,7 +46,6 @@ public final class Executor {
     private static final int BRIEF_BYTES = 2048;
 
     private final Keyspace keyspace;
-    private final SlotAccess slots;
     private final EffectStream effects;
     private final Clock clock;
     private final Deadlines deadlines;
@@ -76,7 +73,6 @@ public final class Executor {
 
     public Executor(Keyspace keyspace, CommandTable table, Directives directives, Statistics statistics) {
         this.keyspace = keyspace;
-        slots = keyspace.slots();
         effects = keyspace.effects();
         clock = keyspace.clock();
         pushes = new Pushes(keyspace.buffers());
@@ -314,10 +310,7 @@ public final class Executor {
         long startNanos = timer.start(command);
         session.noteCommand(command);
         keyspace.stamps().setTouching(session.touchesKeys());
-        if (slots.isSharded() && movesKeys(command, request)) {
-            handle(call, replyStart);
-            timer.restart();
-        } else if (hooks.hasAny()) {
+        if (hooks.hasAny()) {
             handleWithHooks(call, replyStart, startNanos);
         } else {
             handle(call, replyStart);
@@ -330,21 +323,6 @@ public final class Executor {
         }
     }
 
-    /**
-     * Whether it is part of an import or a purge, which only a replay of hidden keys can be. No client has sent those, so
-     * they are neither counted nor shown to observers.
-     */
-    private boolean movesKeys(Command command, Request request) {
-        if (!keyspace.rules().isApplying() || command.keys().isEmpty()) {
-            return false;
-        }
-        // Most effects come this way on a follower, and a stream would allocate for each of them.
-        if (command.keys().get(0).place() instanceof Keys.Range range && range.first() <= range.lastIn(request)) {
-            return slots.isHidden(request.get(range.first()));
-        }
-        return command.keysIn(request).anyMatch(slots::isHidden);
-    }
-
     private boolean wasBrief(Call call, long replyStart) {
         return !keyspace.takeMayHaveBeenSlow()
                 && call.command().isBrief()
@@ -352,6 +330,11 @@ public final class Executor {
     }
 
     private void handleWithHooks(Call call, long replyStart, long startNanos) {
+        if (hooks.movesKeys(call)) {
+            handle(call, replyStart);
+            timer.restart();
+            return;
+        }
         hooks.tellOfStart(call, retrying);
         if (rules.areInForce()) {
             try {
