@@ -7,6 +7,7 @@ import dev.ebb.base.seeds.Seeds;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.roles.Cut;
 import dev.ebb.consensus.setup.PeerAddress;
+import dev.ebb.consensus.status.MemberStatus;
 import dev.ebb.server.simulation.Timeline;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -76,10 +77,12 @@ public final class SimulatedGroup implements AutoCloseable {
         return network;
     }
 
-    /** Starts the machines that are down, and returns the leader once the group is whole. */
+    /** Starts the machines that are down, and returns the leader once the group is whole and it can hand over. */
     public GroupMachine start() {
         machines.forEach(GroupMachine::start);
-        return awaitWhole();
+        awaitWhole();
+        await("the leader has heard that all are fit", () -> isWhole() && leaderKnowsAllFit());
+        return leaders().get(0);
     }
 
     /** Returns the leader, once every machine is a member that is in step with it. */
@@ -230,6 +233,10 @@ public final class SimulatedGroup implements AutoCloseable {
                 && machines.stream()
                         .map(machine -> machine.member().cut())
                         .allMatch(cut -> cut != null && cut.sequence() == leaders.sequence());
+    }
+
+    private boolean leaderKnowsAllFit() {
+        return leaders().get(0).member().view().survey().members().stream().allMatch(MemberStatus::isFit);
     }
 
     public boolean isWhole() {

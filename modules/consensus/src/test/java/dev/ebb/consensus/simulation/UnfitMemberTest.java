@@ -89,6 +89,8 @@ class UnfitMemberTest {
             follower.kill();
         }
         IntStream.range(1, 100).forEach(i -> leader.call("INCR n"));
+        // Otherwise it could catch up before the client's first request arrives.
+        group.isolate(follower, TIMEOUT / 4);
         follower.start();
         Caller client = follower.connect();
 
