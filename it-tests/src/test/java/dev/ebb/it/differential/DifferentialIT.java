@@ -123,6 +123,11 @@ class DifferentialIT extends BesideRedis {
             // Members of equal weight keep the order of a hash table, which is open.
             return;
         }
+        if (name.startsWith("sort") && words.containsAll(List.of("BY", "ALPHA", "LIMIT"))) {
+            // Redis then sorts only in part, and puts elements of equal weight in another order than it does with no
+            // LIMIT.
+            return;
+        }
         Vocabulary.preparationFor(words).ifPresent(request -> twins.run(name, request));
         int way = random.nextInt(30);
         if (name.matches("[hsz]?scan")) {
