@@ -6,7 +6,7 @@ import dev.ebb.keyspace.store.Table;
 import java.util.function.IntConsumer;
 
 /**
- * Stores the strings of a snapshot, many at a time. It has the outcome of a quiet {@link Database#put} of each, with less
+ * Stores the strings of a snapshot or a move, many at a time. It has the outcome of a quiet {@link Database#put} of each, with less
  * work: the keys' cache misses overlap, each is hashed once, and none is opened in a scope.
  */
 public final class StringBatch {

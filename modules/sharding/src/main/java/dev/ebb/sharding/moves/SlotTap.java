@@ -81,7 +81,7 @@ final class SlotTap implements EffectSink {
         if (slot != RequestSlots.SEVERAL) {
             return slots.contains(slot);
         }
-        // Only a purge names several slots in one effect, and those have moved away already.
+        // Only a purge or an import names several slots in one effect, and this shard owns none of those.
         if (command.keysIn(effect).anyMatch(this::isMoving)) {
             problem = "an effect of " + command.name() + " has keys in several slots";
         }
