@@ -22,6 +22,7 @@
     <module>modules/consensus</module>
     <module>modules/sharding</module>
     <module>modules/metrics</module>
+    <module>modules/client</module>
     <module>modules/tools</module>
     <module>modules/lab</module>
     <module>modules/junit</module>

@@ -27,6 +27,7 @@
             <includes>
               <include>modules/*/src/*/java/**/*.java</include>
               <include>it-tests/src/*/java/**/*.java</include>
+              <include>examples/*/src/*/java/**/*.java</include>
             </includes>
             <palantirJavaFormat>
               <version>${palantir.version}</version>
@@ -57,7 +58,7 @@
           <sourceDirectories>
             <sourceDirectory>${project.basedir}</sourceDirectory>
           </sourceDirectories>
-          <includes>modules/*/src/*/java/**/*.java,it-tests/src/*/java/**/*.java</includes>
+          <includes>modules/*/src/*/java/**/*.java,it-tests/src/*/java/**/*.java,examples/*/src/*/java/**/*.java</includes>
           <includeResources>false</includeResources>
           <includeTestResources>false</includeTestResources>
         </configuration>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-resp</artifactId>
+      <artifactId>ebb-client</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -11,12 +11,17 @@
   </parent>
 
   <artifactId>ebb-tools</artifactId>
-  <description>Inspects, repairs and restores a server's files, with no server running.</description>
+  <description>Inspects, compares, backs up, restores and migrates data.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-sharding</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-client</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -4,10 +4,10 @@ import static dev.ebb.it.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.client.Info;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Info;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -42,12 +42,13 @@ class ArchitectureTest {
             Map.entry("aof", List.of("rdb")),
             Map.entry("replication", List.of("rdb")),
             Map.entry("server", List.of("scripting", "aof", "replication")),
-            Map.entry("lab", List.of("resp")),
+            Map.entry("client", List.of("resp")),
+            Map.entry("lab", List.of("client")),
             Map.entry("junit", List.of("server", "lab")),
             Map.entry("consensus", List.of("server")),
             Map.entry("sharding", List.of("consensus")),
             Map.entry("metrics", List.of("server")),
-            Map.entry("tools", List.of("sharding")),
+            Map.entry("tools", List.of("sharding", "client")),
             Map.entry("cli", List.of("metrics", "tools", "lab")));
 
     private static final List<String> SIMULATED = List.of("rdb", "aof", "replication");

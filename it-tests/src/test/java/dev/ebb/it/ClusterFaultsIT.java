@@ -4,11 +4,11 @@ import static dev.ebb.it.harness.LocalCluster.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.client.Client;
 import dev.ebb.it.harness.LocalCluster;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
-import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.resp.Reply;
 import java.io.IOException;

@@ -2,11 +2,11 @@ package dev.ebb.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.client.Info;
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Info;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.ebb.client.Info;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Info;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -3,12 +3,12 @@ package dev.ebb.it;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.client.Info;
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.EveryType;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Info;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;

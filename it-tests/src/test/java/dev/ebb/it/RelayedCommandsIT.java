@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ebb.client.Info;
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.EveryType;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Info;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,12 +3,12 @@ package dev.ebb.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.client.Info;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Info;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;

@@ -2,12 +2,12 @@ package dev.ebb.it.consensus;
 
 import static dev.ebb.it.harness.Patience.await;
 
+import dev.ebb.client.Info;
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Info;
 import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.LinkProxy;
 import dev.ebb.lab.links.RaftLinks;

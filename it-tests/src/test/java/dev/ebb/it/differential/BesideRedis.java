@@ -2,10 +2,10 @@ package dev.ebb.it.differential;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ebb.client.Client;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterEach;

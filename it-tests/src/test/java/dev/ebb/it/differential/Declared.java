@@ -1,9 +1,9 @@
 package dev.ebb.it.differential;
 
+import dev.ebb.client.Client;
 import dev.ebb.commands.declaration.Argument;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.commands.generator.Grammar;
-import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.Comparator;

@@ -3,12 +3,12 @@ package dev.ebb.it.differential;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.seeds.Seeds;
+import dev.ebb.client.Client;
 import dev.ebb.commands.generator.Grammar;
 import dev.ebb.commands.generator.RequestGenerator;
 import dev.ebb.commands.generator.Vocabulary;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.seeds.Seeds;
+import dev.ebb.client.Client;
 import dev.ebb.commands.generator.Grammar;
 import dev.ebb.commands.generator.RequestGenerator;
 import dev.ebb.commands.generator.Vocabulary;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
-import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.resp.Reply;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.ebb.it.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.ebb.it.differential;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.client.Client;
 import dev.ebb.commands.TestClient;
-import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,12 +3,12 @@ package dev.ebb.it.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.client.Client;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.junit.EmbeddedEbb;
-import dev.ebb.lab.client.Client;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;

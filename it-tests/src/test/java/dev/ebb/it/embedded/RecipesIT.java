@@ -3,11 +3,11 @@ package dev.ebb.it.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Words;
+import dev.ebb.client.Client;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.junit.EmbeddedEbb;
-import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.nio.file.Files;

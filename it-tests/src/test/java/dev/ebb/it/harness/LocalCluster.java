@@ -2,8 +2,8 @@ package dev.ebb.it.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Client;
+import dev.ebb.client.Info;
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.Loopback;

@@ -2,7 +2,7 @@ package dev.ebb.it.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Info;
 import dev.ebb.lab.cluster.Loopback;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,12 +4,12 @@ import static dev.ebb.it.harness.LocalCluster.assertFails;
 import static dev.ebb.it.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.it.harness.LocalCluster;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.shards.ShardAdmin;
-import dev.ebb.lab.shards.Slots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.stream.IntStream;
@@ -55,7 +55,7 @@ class LocalShardsIT {
         assertThat(cluster.attempt("status").status()).isOne();
         cluster.run("restart", "1");
         ShardAdmin admin = new Cluster(cluster.folder(), line -> {}).shards();
-        admin.run(admin.planMove(Slots.parse("0-99"), 2));
+        admin.run(admin.planMove(SlotSet.parse("0-99"), 2));
         cluster.down();
 
         assertFails(cluster.attempt("up"), "starts with --shards 3 --replicas 0 --port " + cluster.port(1));

@@ -5,13 +5,13 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.seeds.Seeds;
+import dev.ebb.client.Client;
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
 import dev.ebb.it.harness.ShardedCluster;
-import dev.ebb.lab.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,6 +5,8 @@ import static dev.ebb.it.harness.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.client.Client;
+import dev.ebb.client.NodeDialer;
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.EmbeddedTool;
 import dev.ebb.it.harness.Outcome;
@@ -14,9 +16,7 @@ import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
 import dev.ebb.it.harness.ShardedCluster;
 import dev.ebb.it.harness.Trio;
-import dev.ebb.lab.client.Client;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.shards.NodeDialer;
 import dev.ebb.lab.shards.ShardAdmin;
 import dev.ebb.lab.shards.ShardsStatus;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.ebb.cli;
 
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Polling;
 import dev.ebb.resp.Reply;

@@ -1,14 +1,14 @@
 package dev.ebb.commands;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.Request;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

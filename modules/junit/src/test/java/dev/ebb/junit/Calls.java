@@ -1,6 +1,6 @@
 package dev.ebb.junit;
 
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.io.UncheckedIOException;

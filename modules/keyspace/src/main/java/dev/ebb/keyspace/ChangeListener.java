@@ -1,7 +1,7 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.base.slots.SlotSet;
 
 /** Hears of every change. It may ask {@link Database#holds}, but must not look keys up or change them. */
 public interface ChangeListener {

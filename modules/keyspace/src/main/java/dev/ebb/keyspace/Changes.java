@@ -1,7 +1,7 @@
 package dev.ebb.keyspace;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.base.slots.SlotSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

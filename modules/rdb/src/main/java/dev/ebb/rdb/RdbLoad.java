@@ -6,6 +6,8 @@ import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.io.Disk;
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
@@ -14,8 +16,6 @@ import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.StringBatch;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.rdb.codec.Destination;
 import dev.ebb.rdb.codec.Dialect;
@@ -34,6 +34,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,7 @@ public final class RdbLoad implements Load {
     private RdbSource source;
     private RdbInput input;
     private @Nullable Consumer<Map<String, String>> headerListener;
+    private @Nullable BiConsumer<Database, Value> keyListener;
     private Database database;
     private ValueCodecs codecs = new ValueCodecs(Dialect.COMMON);
     private int version;
@@ -145,6 +147,12 @@ public final class RdbLoad implements Load {
     /** Loads all of a shard's file, as a shard does: the log that follows the file may need any key. */
     public RdbLoad keepingHiddenKeys() {
         keepsHiddenKeys = true;
+        return this;
+    }
+
+    /** Shows each key to a listener and then drops it, so that a file of any size takes the memory of one value. */
+    public RdbLoad passingKeysTo(BiConsumer<Database, Value> listener) {
+        keyListener = listener;
         return this;
     }
 
@@ -332,6 +340,9 @@ public final class RdbLoad implements Load {
         long keys = input.length();
         skipLengths(1);
         endHeader();
+        if (keyListener != null) {
+            return;
+        }
         // A damaged count must not take more memory than the file could fill.
         long credibleKeys = Math.max(0, Math.min(keys, credibleBytes() / BYTES_PER_EXPECTED_KEY - claimedKeys));
         claimedKeys += credibleKeys;
@@ -366,6 +377,7 @@ public final class RdbLoad implements Load {
     /** Returns false if the next item is no key with a short string, or if earlier items have said more about it. */
     private boolean readStringRun() {
         if (headerListener != null
+                || keyListener != null
                 || wantedSlots != null
                 || deadlineMs != Database.NO_DEADLINE
                 || lockToken != 0
@@ -413,6 +425,10 @@ public final class RdbLoad implements Load {
         if (wantedSlots != null && !wantedSlots.contains(HashSlots.of(key))) {
             database.delete(value, KeyEvent.QUIET);
             hiddenKeys++;
+        } else if (keyListener != null) {
+            keyListener.accept(database, value);
+            database.delete(value, KeyEvent.QUIET);
+            loadedKeys++;
         } else if (value.hasDeadline()
                 && dueMs < earliestKeptMs()
                 // A key whose expiry is to be recorded has to stay for now, as its stream may come later in the file.

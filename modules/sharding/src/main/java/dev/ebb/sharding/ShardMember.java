@@ -1,5 +1,6 @@
 package dev.ebb.sharding;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.declaration.Group;
@@ -7,7 +8,6 @@ import dev.ebb.consensus.Member;
 import dev.ebb.consensus.commands.GroupView;
 import dev.ebb.consensus.roles.Leader;
 import dev.ebb.keyspace.effects.Replayer;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.engine.Engine;
 import dev.ebb.server.plugin.Durability;
 import dev.ebb.sharding.commands.ShardFigures;

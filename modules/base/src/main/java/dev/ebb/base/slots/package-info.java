@@ -1,4 +1,4 @@
-/** Ranges of hash slots and their text, which servers and tools share. */
+/** Hash slots, their ranges and their text, which servers and clients share. */
 @NullMarked
 package dev.ebb.base.slots;
 

@@ -1,7 +1,7 @@
 package dev.ebb.cli.client;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,7 +1,7 @@
 package dev.ebb.cli.client;
 
 import dev.ebb.base.bytes.Slice;
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
 import java.io.EOFException;

@@ -1,23 +1,18 @@
 package dev.ebb.cli.client;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.ebb.lab.client.Connector;
-import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.client.ClientLogin;
+import dev.ebb.client.Connector;
+import dev.ebb.client.HostPort;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What every subcommand that connects needs, besides the address. */
 public final class LoginOptions {
-    private static final Pattern ADDRESS = Pattern.compile("(?:\\[?(.+?)]?:)?(\\d{1,5})");
-
     @Option(names = "-a", paramLabel = "PASSWORD", description = "The password to send with AUTH.")
     @Nullable
     String password;
@@ -39,16 +34,11 @@ public final class LoginOptions {
     }
 
     public Connector connector(String address, Duration replyTimeout) throws IOException {
-        Matcher parts = ADDRESS.matcher(address);
-        if (!parts.matches()) {
-            throw new IOException("a server is HOST:PORT or PORT, and '" + address + "' is neither");
-        }
-        return new ServerAddress(
-                requireNonNullElse(parts.group(1), Loopback.HOST),
-                Integer.parseInt(parts.group(2)),
-                0,
-                this,
-                false,
-                replyTimeout);
+        HostPort server = HostPort.parse(address);
+        return new ServerAddress(server.host(), server.port(), 0, this, false, replyTimeout);
+    }
+
+    ClientLogin login() {
+        return new ClientLogin(user, password, tls::newSocket);
     }
 }

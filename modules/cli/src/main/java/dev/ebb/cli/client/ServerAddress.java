@@ -1,11 +1,10 @@
 package dev.ebb.cli.client;
 
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Connector;
+import dev.ebb.client.Client;
+import dev.ebb.client.Connector;
+import dev.ebb.client.HostPort;
 import java.io.IOException;
-import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.Objects;
 
 /** The server that a session connects to, and the AUTH, HELLO and SELECT that it sends first. */
 record ServerAddress(String host, int port, int database, LoginOptions login, boolean isResp3, Duration replyTimeout)
@@ -21,13 +20,8 @@ record ServerAddress(String host, int port, int database, LoginOptions login, bo
 
     @Override
     public Client connect() throws IOException {
-        Client client = open();
+        Client client = login.login().connect(new HostPort(host, port), replyTimeout);
         try {
-            if (login.user != null) {
-                client.call("AUTH", login.user, Objects.toString(login.password, ""));
-            } else if (login.password != null) {
-                client.call("AUTH", login.password);
-            }
             if (isResp3) {
                 client.call("HELLO", "3");
             }
@@ -38,15 +32,6 @@ record ServerAddress(String host, int port, int database, LoginOptions login, bo
         } catch (IOException e) {
             client.close();
             throw e;
-        }
-    }
-
-    private Client open() throws IOException {
-        try {
-            return Client.connect(login.tls.newSocket(), host, port, replyTimeout);
-        } catch (IOException | IllegalArgumentException e) {
-            String reason = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
-            throw new IOException("could not connect to " + address() + ": " + reason, e);
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.tools.Inspection;
-import dev.ebb.tools.Source;
-import dev.ebb.tools.Sources;
+import dev.ebb.tools.inspect.Inspection;
+import dev.ebb.tools.sources.Source;
+import dev.ebb.tools.sources.Sources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.ebb.cli.files;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ebb.tools.Repair;
+import dev.ebb.tools.recovery.Repair;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -1,8 +1,8 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.tools.Restore;
-import dev.ebb.tools.Source;
-import dev.ebb.tools.StopPoint;
+import dev.ebb.tools.recovery.Restore;
+import dev.ebb.tools.sources.Source;
+import dev.ebb.tools.sources.StopPoint;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

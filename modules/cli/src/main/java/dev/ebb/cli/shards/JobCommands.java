@@ -1,9 +1,9 @@
 package dev.ebb.cli.shards;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.lab.shards.ShardAdmin;
 import dev.ebb.lab.shards.ShardPlan;
 import dev.ebb.lab.shards.ShardTables;
-import dev.ebb.lab.shards.Slots;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -51,7 +51,7 @@ final class JobCommands {
                 paramLabel = "RANGES",
                 converter = SlotsConverter.class,
                 description = "Slots and ranges of them, such as 0-4095,5000.")
-        Slots slots = Slots.parse("");
+        SlotSet slots = SlotSet.parse("");
 
         @Option(
                 names = "--to",
@@ -93,7 +93,7 @@ final class JobCommands {
 
     @Command(
             name = "cancel",
-            description = "Stop the running job. Slots that have moved stay where they are.",
+            description = "Stop the running job. SlotSet that have moved stay where they are.",
             footer = "  ebb shards cancel 10.0.0.1:6379")
     static final class Cancel extends ShardsAction {
         @Parameters(paramLabel = "NODE", description = ANY_NODE)
@@ -107,14 +107,14 @@ final class JobCommands {
         }
     }
 
-    static final class SlotsConverter implements ITypeConverter<Slots> {
+    static final class SlotsConverter implements ITypeConverter<SlotSet> {
         @Override
-        public Slots convert(String text) {
+        public SlotSet convert(String text) {
             try {
                 if (text.isBlank()) {
                     throw new TypeConversionException("it names no slot");
                 }
-                return Slots.parse(text);
+                return SlotSet.parse(text);
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(e.getMessage());
             }

@@ -2,8 +2,8 @@ package dev.ebb.cli.shards;
 
 import dev.ebb.cli.client.LoginOptions;
 import dev.ebb.cli.options.Ranges;
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Connector;
+import dev.ebb.client.Client;
+import dev.ebb.client.Connector;
 import dev.ebb.lab.shards.ShardAdmin;
 import dev.ebb.lab.shards.ShardTables;
 import java.io.IOException;

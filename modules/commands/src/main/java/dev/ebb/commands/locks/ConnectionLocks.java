@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.base.time.Clock;
@@ -20,7 +21,6 @@ import dev.ebb.commands.Verdict;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Entry;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.types.StringValue;
 import dev.ebb.resp.Request;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package dev.ebb.commands.sort;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.HashSlots;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.options.Ranks;
-import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.resp.Request;
 import java.util.ArrayList;
 import java.util.List;

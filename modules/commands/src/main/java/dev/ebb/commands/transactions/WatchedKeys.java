@@ -1,6 +1,7 @@
 package dev.ebb.commands.transactions;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.stats.Section;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Executor;
@@ -15,7 +16,6 @@ import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Scope;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.collections.MemberCollection;
-import dev.ebb.keyspace.slots.SlotSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

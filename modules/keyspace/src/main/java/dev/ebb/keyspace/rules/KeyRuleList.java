@@ -4,7 +4,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.settings.Directives;
-import dev.ebb.keyspace.slots.HashSlots;
+import dev.ebb.base.slots.HashSlots;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.ebb.keyspace.slots;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.SlotSet;
 
 /**
  * Which of the stored keys are this shard's to show and to delete. On a server that is no shard, all are.

@@ -1,6 +1,8 @@
 package dev.ebb.keyspace.slots;
 
+import dev.ebb.base.slots.HashSlots;
 import dev.ebb.base.slots.SlotRange;
+import dev.ebb.base.slots.SlotSet;
 
 /** A count for each hash slot. Sums are kept for blocks of slots too, so that adding up a long range takes few steps. */
 public final class SlotCounts {

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.index.HashIndex;
 import dev.ebb.keyspace.index.SeededHash;
 import dev.ebb.keyspace.memory.Account;
 import dev.ebb.keyspace.memory.Memory;
-import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.keyspace.slots.SlotCounts;
-import dev.ebb.keyspace.slots.SlotSet;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;

@@ -1,6 +1,6 @@
 package dev.ebb.lab.bench;
 
-import dev.ebb.lab.client.Connector;
+import dev.ebb.client.Connector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.ebb.lab.bench;
 
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Connector;
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Client;
+import dev.ebb.client.Connector;
+import dev.ebb.client.Info;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.ebb.lab.bench;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Connector;
+import dev.ebb.client.Client;
+import dev.ebb.client.Connector;
 import dev.ebb.resp.Reply;
 import dev.ebb.resp.RespWriter;
 import java.io.Closeable;

@@ -1,7 +1,7 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Client;
+import dev.ebb.client.Info;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.shards.NodeDialer;
+import dev.ebb.client.NodeDialer;
 import dev.ebb.lab.shards.ShardAdmin;
 import dev.ebb.lab.shards.ShardsStatus;
 import java.io.IOException;

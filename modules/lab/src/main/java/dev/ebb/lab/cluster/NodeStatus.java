@@ -1,6 +1,6 @@
 package dev.ebb.lab.cluster;
 
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Info;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;

@@ -1,6 +1,6 @@
 package dev.ebb.lab.rig;
 
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Recorder;

@@ -1,6 +1,6 @@
 package dev.ebb.lab.shards;
 
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Info;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.List;

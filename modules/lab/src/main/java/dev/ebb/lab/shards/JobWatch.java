@@ -1,5 +1,6 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.HashSlots;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,7 +18,7 @@ final class JobWatch {
     private String lastReport = "";
     private long reportedNanos = System.nanoTime();
     private long advancedNanos = System.nanoTime();
-    private int slotsLeft = Slots.COUNT;
+    private int slotsLeft = HashSlots.COUNT;
     private long keysSent;
 
     JobWatch(MapClient map, NodeCalls nodes, Consumer<String> progress, long number) {

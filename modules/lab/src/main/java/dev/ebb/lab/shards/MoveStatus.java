@@ -1,5 +1,6 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.SlotSet;
 import java.util.Locale;
 
 /**
@@ -8,13 +9,13 @@ import java.util.Locale;
  * @param phase {@code starting}, {@code copying}, {@code catching-up}, {@code holding} or {@code ending}
  * @param keys how many the slots held when the copying began
  */
-public record MoveStatus(long number, int from, int to, Slots slots, String phase, long keysSent, long keys) {
+public record MoveStatus(long number, int from, int to, SlotSet slots, String phase, long keysSent, long keys) {
     static MoveStatus read(ReplyFields fields) {
         return new MoveStatus(
                 fields.number("number"),
                 fields.integer("from"),
                 fields.integer("to"),
-                Slots.parse(fields.text("slots")),
+                SlotSet.parse(fields.text("slots")),
                 fields.text("phase"),
                 fields.number("keys-sent"),
                 fields.number("keys"));

@@ -1,7 +1,8 @@
 package dev.ebb.lab.shards;
 
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Client;
+import dev.ebb.client.Info;
+import dev.ebb.client.NodeDialer;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -1,5 +1,7 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.SlotSet;
+import dev.ebb.client.NodeDialer;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;
@@ -86,11 +88,11 @@ public final class ShardAdmin {
                 .number();
     }
 
-    public ShardPlan planMove(Slots slots, int target) throws IOException {
+    public ShardPlan planMove(SlotSet slots, int target) throws IOException {
         List<SlotTransfer> transfers = readIdle().shards().stream()
                 .filter(source -> source.number() != target)
                 .map(source -> new SlotTransfer(
-                        Slots.matching(
+                        SlotSet.matching(
                                 slot -> slots.contains(slot) && source.slots().contains(slot)),
                         source.number(),
                         target))

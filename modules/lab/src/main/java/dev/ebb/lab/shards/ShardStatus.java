@@ -1,5 +1,6 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.SlotSet;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,7 +16,7 @@ public record ShardStatus(
         String leader,
         List<String> members,
         List<String> live,
-        Slots slots,
+        SlotSet slots,
         long keys,
         long memoryBytes) {
     static ShardStatus read(ReplyFields fields) {
@@ -25,7 +26,7 @@ public record ShardStatus(
                 fields.text("leader"),
                 fields.texts("members"),
                 fields.texts("live"),
-                Slots.parse(fields.text("slots")),
+                SlotSet.parse(fields.text("slots")),
                 fields.number("keys"),
                 fields.number("memory"));
     }

@@ -1,6 +1,7 @@
 package dev.ebb.lab.shards;
 
 import dev.ebb.base.slots.SlotRange;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.lab.text.TextTable;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +37,7 @@ public final class ShardTables {
         }
         TextTable table = new TextTable().row("FROM", "TO", "SLOTS", "KEYS", "DATA", "RANGES");
         for (SlotTransfer transfer : plan.transfers()) {
-            Slots slots = transfer.slots();
+            SlotSet slots = transfer.slots();
             table.row(
                     "shard " + transfer.from(),
                     "shard " + transfer.to(),
@@ -55,8 +56,8 @@ public final class ShardTables {
                 + (job.problem().isEmpty() ? "" : "Its last problem: " + job.problem() + ".\n");
     }
 
-    private static String ranges(Slots slots) {
-        List<SlotRange> runs = slots.runs();
+    private static String ranges(SlotSet slots) {
+        List<SlotRange> runs = slots.ranges();
         if (runs.isEmpty()) {
             return "-";
         }

@@ -1,5 +1,6 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.resp.Reply;
 import java.util.List;
 import java.util.Optional;
@@ -61,8 +62,8 @@ public record ShardsStatus(
         return job.map(JobStatus::number).orElse(0L);
     }
 
-    SortedMap<Integer, Slots> slotsByShard() {
-        SortedMap<Integer, Slots> slots = new TreeMap<>();
+    SortedMap<Integer, SlotSet> slotsByShard() {
+        SortedMap<Integer, SlotSet> slots = new TreeMap<>();
         shards.forEach(shard -> slots.put(shard.number(), shard.slots()));
         return slots;
     }

@@ -1,5 +1,7 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -38,14 +40,14 @@ final class SlotPlanner {
 
     private static final int NOBODY = -1;
 
-    private final SortedMap<Integer, Slots> before;
+    private final SortedMap<Integer, SlotSet> before;
     private final List<Integer> staying;
-    private final int[] owners = new int[Slots.COUNT];
-    private final long[] weights = new long[Slots.COUNT];
+    private final int[] owners = new int[HashSlots.COUNT];
+    private final long[] weights = new long[HashSlots.COUNT];
     private final double share;
     private final double tolerance;
 
-    private SlotPlanner(SortedMap<Integer, Slots> before, SlotUsage usage, int leaving) {
+    private SlotPlanner(SortedMap<Integer, SlotSet> before, SlotUsage usage, int leaving) {
         this.before = before;
         staying = before.keySet().stream().filter(shard -> shard != leaving).toList();
         before.forEach((shard, slots) -> slots.stream().forEach(slot -> owners[slot] = shard));
@@ -56,7 +58,7 @@ final class SlotPlanner {
     }
 
     /** @param shards the slots of each shard, by its number. Every slot has one owner. */
-    static List<SlotTransfer> rebalance(SortedMap<Integer, Slots> shards, SlotUsage usage) {
+    static List<SlotTransfer> rebalance(SortedMap<Integer, SlotSet> shards, SlotUsage usage) {
         SlotPlanner planner = new SlotPlanner(shards, usage, NOBODY);
         planner.spreadHeavySlots();
         planner.levelLightSlots();
@@ -64,7 +66,7 @@ final class SlotPlanner {
     }
 
     /** Gives all of one shard's slots to the least loaded of the others, and moves nothing else. */
-    static List<SlotTransfer> drain(SortedMap<Integer, Slots> shards, SlotUsage usage, int leaving) {
+    static List<SlotTransfer> drain(SortedMap<Integer, SlotSet> shards, SlotUsage usage, int leaving) {
         SlotPlanner planner = new SlotPlanner(shards, usage, leaving);
         planner.empty(leaving);
         return planner.transfers();
@@ -150,14 +152,14 @@ final class SlotPlanner {
         return staying.stream()
                 .filter(shard -> loadIn(loads, shard) < level)
                 .sorted(Comparator.comparingInt(
-                        shard -> slotsOf(shard).stream().findFirst().orElse(Slots.COUNT)))
+                        shard -> slotsOf(shard).stream().findFirst().orElse(HashSlots.COUNT)))
                 .toList();
     }
 
     private int[] orderOfGiving(int giver, List<Integer> takers) {
-        IntPredicate isOpen =
-                slot -> slot >= 0 && slot < Slots.COUNT && (owners[slot] == NOBODY || takers.contains(owners[slot]));
-        return slotsOf(giver).runs().stream()
+        IntPredicate isOpen = slot ->
+                slot >= 0 && slot < HashSlots.COUNT && (owners[slot] == NOBODY || takers.contains(owners[slot]));
+        return slotsOf(giver).ranges().stream()
                 .sorted(Comparator.comparingLong(
                         run -> run.stream().mapToLong(slot -> weights[slot]).sum()))
                 .flatMapToInt(run -> isOpen.test(run.first() - 1)
@@ -191,7 +193,7 @@ final class SlotPlanner {
         for (int to : staying) {
             before.forEach((from, had) -> {
                 if (from != to && had.stream().anyMatch(slot -> owners[slot] == to)) {
-                    Slots slots = Slots.matching(slot -> had.contains(slot) && owners[slot] == to);
+                    SlotSet slots = SlotSet.matching(slot -> had.contains(slot) && owners[slot] == to);
                     transfers.add(new SlotTransfer(slots, from, to));
                 }
             });
@@ -208,7 +210,7 @@ final class SlotPlanner {
 
     private Map<Integer, Long> loads(IntPredicate counts) {
         Map<Integer, Long> loads = new HashMap<>();
-        IntStream.range(0, Slots.COUNT)
+        IntStream.range(0, HashSlots.COUNT)
                 .filter(counts)
                 .forEach(slot -> loads.merge(owners[slot], weights[slot], Long::sum));
         return loads;
@@ -218,8 +220,8 @@ final class SlotPlanner {
         return loads.getOrDefault(shard, 0L);
     }
 
-    private Slots slotsOf(int shard) {
-        return Slots.matching(slot -> owners[slot] == shard);
+    private SlotSet slotsOf(int shard) {
+        return SlotSet.matching(slot -> owners[slot] == shard);
     }
 
     private boolean isHeavy(int slot) {

@@ -1,22 +1,24 @@
 package dev.ebb.lab.shards;
 
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import java.util.stream.LongStream;
 
 /** How many keys and bytes each slot holds. */
 public final class SlotUsage {
-    private final long[] keys = new long[Slots.COUNT];
-    private final long[] bytes = new long[Slots.COUNT];
+    private final long[] keys = new long[HashSlots.COUNT];
+    private final long[] bytes = new long[HashSlots.COUNT];
 
     void add(int slot, long moreKeys, long moreBytes) {
         keys[slot] += moreKeys;
         bytes[slot] += moreBytes;
     }
 
-    public long keysOf(Slots slots) {
+    public long keysOf(SlotSet slots) {
         return slots.stream().mapToLong(slot -> keys[slot]).sum();
     }
 
-    public long bytesOf(Slots slots) {
+    public long bytesOf(SlotSet slots) {
         return slots.stream().mapToLong(this::bytesOf).sum();
     }
 

@@ -1,6 +1,6 @@
 package dev.ebb.lab.top;
 
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Info;
 import java.util.OptionalLong;
 
 /** One reply to INFO, with the rates since an earlier one. */

@@ -1,6 +1,6 @@
 package dev.ebb.lab.top;
 
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Info;
 import dev.ebb.lab.text.TextTable;
 import java.util.LinkedHashMap;
 import java.util.List;

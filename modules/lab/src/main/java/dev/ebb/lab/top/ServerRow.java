@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Connector;
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Client;
+import dev.ebb.client.Connector;
+import dev.ebb.client.Info;
 import dev.ebb.lab.shards.ShardsStatus;
 import dev.ebb.resp.Reply;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.ebb.lab.top;
 
-import dev.ebb.lab.client.Connector;
+import dev.ebb.client.Connector;
 import dev.ebb.lab.shards.ShardTables;
 import dev.ebb.lab.text.TextTable;
 import java.util.Comparator;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -54,7 +56,7 @@ class SlotPlannerTest {
     void aSlotThatOutweighsAShareStaysAndTheOthersShareTheRest() {
         var shards = shards("0-16383", "", "");
         var usage = new SlotUsage();
-        IntStream.range(0, Slots.COUNT).forEach(slot -> usage.add(slot, 1, slot == 0 ? 1L << 30 : 1000));
+        IntStream.range(0, HashSlots.COUNT).forEach(slot -> usage.add(slot, 1, slot == 0 ? 1L << 30 : 1000));
 
         assertThat(after(shards, SlotPlanner.rebalance(shards, usage))).isEqualTo(shards("0", "1-8192", "8193-16383"));
     }
@@ -66,14 +68,14 @@ class SlotPlannerTest {
         usage.add(10, 1, 1L << 30);
         usage.add(20, 1, 1L << 30);
 
-        assertThat(SlotPlanner.rebalance(shards, usage)).containsExactly(new SlotTransfer(Slots.parse("10"), 0, 1));
+        assertThat(SlotPlanner.rebalance(shards, usage)).containsExactly(new SlotTransfer(SlotSet.parse("10"), 0, 1));
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void anEmptyClusterEndsUpEvenByTheFewestMoves(int seed) {
         var shards = randomShards(new Random(seed));
-        int least = Slots.COUNT / shards.size();
+        int least = HashSlots.COUNT / shards.size();
 
         List<SlotTransfer> plan = SlotPlanner.rebalance(shards, EMPTY);
 
@@ -127,19 +129,21 @@ class SlotPlannerTest {
         var shards = randomShards(random);
         SlotUsage usage = randomUsage(random, random.nextInt(3));
         int leaving = 1 + random.nextInt(shards.size() - 1);
-        long heaviestSlot =
-                IntStream.range(0, Slots.COUNT).mapToLong(usage::bytesOf).max().orElseThrow();
+        long heaviestSlot = IntStream.range(0, HashSlots.COUNT)
+                .mapToLong(usage::bytesOf)
+                .max()
+                .orElseThrow();
 
         List<SlotTransfer> plan = SlotPlanner.drain(shards, usage, leaving);
 
         var result = after(shards, plan);
-        assertThat(result.remove(leaving)).isEqualTo(Slots.parse(""));
+        assertThat(result.remove(leaving)).isEqualTo(SlotSet.parse(""));
         long leastLoad =
                 result.values().stream().mapToLong(usage::bytesOf).min().orElseThrow();
         assertThat(plan).allSatisfy(transfer -> {
             assertThat(transfer.from()).isEqualTo(leaving);
             assertThat(usage.bytesOf(requireNonNull(result.get(transfer.to()))))
-                    .isLessThanOrEqualTo(leastLoad + 2 * heaviestSlot + Slots.COUNT);
+                    .isLessThanOrEqualTo(leastLoad + 2 * heaviestSlot + HashSlots.COUNT);
         });
     }
 
@@ -148,40 +152,40 @@ class SlotPlannerTest {
         assertThat(plan).noneMatch(given -> plan.stream().anyMatch(taken -> taken.to() == given.from()));
     }
 
-    private static SortedMap<Integer, Slots> shards(String... ranges) {
-        SortedMap<Integer, Slots> shards = new TreeMap<>();
-        Stream.of(ranges).forEach(text -> shards.put(shards.size(), Slots.parse(text)));
+    private static SortedMap<Integer, SlotSet> shards(String... ranges) {
+        SortedMap<Integer, SlotSet> shards = new TreeMap<>();
+        Stream.of(ranges).forEach(text -> shards.put(shards.size(), SlotSet.parse(text)));
         return shards;
     }
 
-    private static SortedMap<Integer, Slots> randomShards(Random random) {
+    private static SortedMap<Integer, SlotSet> randomShards(Random random) {
         int count = 2 + random.nextInt(8);
         int filled = 1 + random.nextInt(count);
-        int[] owners = new int[Slots.COUNT];
-        for (int first = 0; first < Slots.COUNT; first += 1 + random.nextInt(3000)) {
-            Arrays.fill(owners, first, Slots.COUNT, random.nextInt(filled));
+        int[] owners = new int[HashSlots.COUNT];
+        for (int first = 0; first < HashSlots.COUNT; first += 1 + random.nextInt(3000)) {
+            Arrays.fill(owners, first, HashSlots.COUNT, random.nextInt(filled));
         }
         return byShard(owners, count);
     }
 
     private static SlotUsage randomUsage(Random random, int hugeSlots) {
         var usage = new SlotUsage();
-        int denseBelow = random.nextInt(Slots.COUNT);
-        for (int slot = 0; slot < Slots.COUNT; slot++) {
+        int denseBelow = random.nextInt(HashSlots.COUNT);
+        for (int slot = 0; slot < HashSlots.COUNT; slot++) {
             usage.add(slot, 1, random.nextInt(slot < denseBelow ? 100_000 : 10_000));
         }
         for (int i = 0; i < hugeSlots; i++) {
-            usage.add(random.nextInt(Slots.COUNT), 1, random.nextInt(500_000_000));
+            usage.add(random.nextInt(HashSlots.COUNT), 1, random.nextInt(500_000_000));
         }
         return usage;
     }
 
     /** It checks that each slot leaves its owner, and once at most. */
-    private static SortedMap<Integer, Slots> after(SortedMap<Integer, Slots> shards, List<SlotTransfer> plan) {
-        int[] owners = new int[Slots.COUNT];
+    private static SortedMap<Integer, SlotSet> after(SortedMap<Integer, SlotSet> shards, List<SlotTransfer> plan) {
+        int[] owners = new int[HashSlots.COUNT];
         shards.forEach((shard, slots) -> slots.stream().forEach(slot -> owners[slot] = shard));
         for (SlotTransfer transfer : plan) {
-            Slots had = requireNonNull(shards.get(transfer.from()));
+            SlotSet had = requireNonNull(shards.get(transfer.from()));
             assertThat(transfer.slots().stream()
                             .allMatch(slot -> had.contains(slot) && owners[slot] == transfer.from()))
                     .isTrue();
@@ -190,13 +194,13 @@ class SlotPlannerTest {
         return byShard(owners, shards.size());
     }
 
-    private static SortedMap<Integer, Slots> byShard(int[] owners, int count) {
-        SortedMap<Integer, Slots> shards = new TreeMap<>();
-        IntStream.range(0, count).forEach(shard -> shards.put(shard, Slots.matching(slot -> owners[slot] == shard)));
+    private static SortedMap<Integer, SlotSet> byShard(int[] owners, int count) {
+        SortedMap<Integer, SlotSet> shards = new TreeMap<>();
+        IntStream.range(0, count).forEach(shard -> shards.put(shard, SlotSet.matching(slot -> owners[slot] == shard)));
         return shards;
     }
 
-    private static int rangesOf(SortedMap<Integer, Slots> shards) {
-        return shards.values().stream().mapToInt(slots -> slots.runs().size()).sum();
+    private static int rangesOf(SortedMap<Integer, SlotSet> shards) {
+        return shards.values().stream().mapToInt(slots -> slots.ranges().size()).sum();
     }
 }

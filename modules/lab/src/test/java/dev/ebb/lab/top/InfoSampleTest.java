@@ -2,7 +2,7 @@ package dev.ebb.lab.top;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Info;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -1,12 +1,12 @@
 package dev.ebb.sharding.backups;
 
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.log.LoggedState;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.offline.OfflineStore;
 import dev.ebb.sharding.parts.PartCommand;
 import dev.ebb.sharding.parts.StringsCommand;

@@ -2,8 +2,8 @@ package dev.ebb.sharding.backups;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.map.Move;
 import dev.ebb.sharding.map.Shard;
 import dev.ebb.sharding.map.ShardMap;

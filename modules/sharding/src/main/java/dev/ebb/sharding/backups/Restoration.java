@@ -1,7 +1,7 @@
 package dev.ebb.sharding.backups;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.ShardView;
 import dev.ebb.sharding.links.Message;

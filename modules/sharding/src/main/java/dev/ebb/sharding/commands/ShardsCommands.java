@@ -9,13 +9,13 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
 import dev.ebb.consensus.raft.Failures;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.control.Leadership;
 import dev.ebb.sharding.control.MapChanges;

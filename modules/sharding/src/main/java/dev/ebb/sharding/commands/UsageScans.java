@@ -1,5 +1,7 @@
 package dev.ebb.sharding.commands;
 
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Call;
@@ -8,8 +10,6 @@ import dev.ebb.commands.Suspension;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Value;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.RespWriter;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.state.ShardRecord;

@@ -2,9 +2,9 @@ package dev.ebb.sharding.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.raft.Failures;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.links.RefusedCall;
 import dev.ebb.sharding.links.ShardLinks;

@@ -1,7 +1,7 @@
 package dev.ebb.sharding.directory;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.LineReader;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.ebb.sharding.directory;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.time.Clock;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.map.Move;
 import dev.ebb.sharding.map.Shard;
 import dev.ebb.sharding.state.MovePhase;

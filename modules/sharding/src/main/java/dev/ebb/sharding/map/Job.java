@@ -1,6 +1,6 @@
 package dev.ebb.sharding.map;
 
-import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.base.slots.SlotSet;
 import java.util.List;
 
 /**

@@ -2,7 +2,7 @@ package dev.ebb.sharding.map;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
-import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.base.slots.SlotSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;

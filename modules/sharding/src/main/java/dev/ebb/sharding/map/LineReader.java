@@ -1,8 +1,8 @@
 package dev.ebb.sharding.map;
 
 import dev.ebb.base.bytes.Words;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.ebb.sharding.map;
 
-import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.base.slots.SlotSet;
 
 /**
  * One attempt to move slots between two shards, which are named by their ids.

@@ -1,7 +1,7 @@
 package dev.ebb.sharding.map;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import java.util.List;
 
 /**

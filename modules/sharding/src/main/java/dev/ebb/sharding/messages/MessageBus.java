@@ -3,6 +3,8 @@ package dev.ebb.sharding.messages;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.stats.Counter;
 import dev.ebb.base.stats.Statistics;
 import dev.ebb.commands.Errors;
@@ -10,8 +12,6 @@ import dev.ebb.commands.pubsub.Broker;
 import dev.ebb.commands.pubsub.Topic;
 import dev.ebb.consensus.MemberContext;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.ShardView;
 import dev.ebb.sharding.links.ShardLinks.Callee;

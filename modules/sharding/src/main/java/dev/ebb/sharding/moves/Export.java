@@ -3,8 +3,8 @@ package dev.ebb.sharding.moves;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.raft.Failures;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.store.Table;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.ExportProgress;

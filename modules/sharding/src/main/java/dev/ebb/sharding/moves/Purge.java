@@ -1,11 +1,11 @@
 package dev.ebb.sharding.moves;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.resp.Request;
 import dev.ebb.sharding.context.ShardContext;

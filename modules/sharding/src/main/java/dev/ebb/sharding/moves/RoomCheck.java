@@ -1,8 +1,8 @@
 package dev.ebb.sharding.moves;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.base.time.Budget;
 import dev.ebb.keyspace.Database;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import org.jspecify.annotations.Nullable;
 

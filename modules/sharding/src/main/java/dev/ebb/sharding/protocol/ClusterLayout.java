@@ -1,12 +1,12 @@
 package dev.ebb.sharding.protocol;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.commands.digest.Digest;
 import dev.ebb.consensus.commands.GroupView;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.status.GroupStatus;
 import dev.ebb.consensus.status.MemberStatus;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.Announcement;
 import dev.ebb.sharding.directory.Directory;

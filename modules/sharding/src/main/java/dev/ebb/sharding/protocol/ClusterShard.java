@@ -1,6 +1,6 @@
 package dev.ebb.sharding.protocol;
 
-import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.base.slots.SlotSet;
 import java.util.List;
 import java.util.stream.Stream;
 

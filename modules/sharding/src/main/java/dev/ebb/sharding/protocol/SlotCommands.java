@@ -5,13 +5,13 @@ import static dev.ebb.commands.declaration.Flag.STALE;
 import static dev.ebb.commands.declaration.Flag.UNGATED;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.HashSlots;
 import dev.ebb.base.time.Budget;
 import dev.ebb.base.time.Chore;
 import dev.ebb.commands.Call;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.Suspension;
-import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.keyspace.store.KeyRecord;
 import dev.ebb.sharding.context.ShardContext;
 import java.util.ArrayDeque;

@@ -1,8 +1,8 @@
 package dev.ebb.sharding.routing;
 
+import dev.ebb.base.slots.HashSlots;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.declaration.Keys;
-import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.resp.Request;
 import java.util.List;
 

@@ -2,6 +2,7 @@ package dev.ebb.sharding.routing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Origin;
 import dev.ebb.commands.Router;
@@ -12,7 +13,6 @@ import dev.ebb.commands.Verdict.WaitUntil;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.consensus.commands.GroupView;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.Request;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.ShardView;

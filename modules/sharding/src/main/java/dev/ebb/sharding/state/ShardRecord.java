@@ -1,6 +1,6 @@
 package dev.ebb.sharding.state;
 
-import dev.ebb.keyspace.slots.SlotSet;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.LineReader;
 import dev.ebb.sharding.map.Move;

@@ -1,12 +1,12 @@
 package dev.ebb.sharding.state;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.commands.Command;
 import dev.ebb.commands.Errors;
 import dev.ebb.commands.declaration.Flag;
 import dev.ebb.consensus.log.LoggedState;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.EffectStream;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.rdb.RdbLoad;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.LineReader;

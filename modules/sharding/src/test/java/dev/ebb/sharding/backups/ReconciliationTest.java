@@ -5,8 +5,8 @@ import static dev.ebb.sharding.state.MovePhase.READY;
 import static dev.ebb.sharding.state.MovePhase.RELEASED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.setup.PeerAddress;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.map.Job;
 import dev.ebb.sharding.map.Move;
 import dev.ebb.sharding.map.ShardMap;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.Purpose;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.commands.TestNode;
 import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.keyspace.snapshot.Snapshot;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;

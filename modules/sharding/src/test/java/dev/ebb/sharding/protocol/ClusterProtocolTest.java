@@ -3,9 +3,9 @@ package dev.ebb.sharding.protocol;
 import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.slots.HashSlots;
 import dev.ebb.consensus.simulation.Caller;
 import dev.ebb.consensus.simulation.GroupMachine;
-import dev.ebb.keyspace.slots.HashSlots;
 import dev.ebb.resp.Reply;
 import dev.ebb.sharding.simulation.SimulatedCluster;
 import dev.ebb.sharding.state.MovePhase;

@@ -5,12 +5,12 @@ import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static dev.ebb.server.simulation.Timeline.MS;
 import static dev.ebb.sharding.simulation.SimulatedCluster.context;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.commands.generator.CollidingVocabulary;
 import dev.ebb.consensus.setup.Acknowledge;
 import dev.ebb.consensus.simulation.Caller;
 import dev.ebb.consensus.simulation.GroupMachine;
 import dev.ebb.consensus.simulation.SimulatedGroup;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.Timeline;
 import dev.ebb.server.simulation.Workload;

@@ -4,11 +4,11 @@ import static dev.ebb.consensus.simulation.SimulatedGroup.TIMEOUT;
 import static dev.ebb.server.simulation.Timeline.MS;
 import static dev.ebb.sharding.simulation.SimulatedCluster.context;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.setup.Acknowledge;
 import dev.ebb.consensus.simulation.GroupFaults;
 import dev.ebb.consensus.simulation.GroupMachine;
 import dev.ebb.consensus.simulation.SimulatedGroup;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.simulation.Orders;
 import dev.ebb.server.simulation.SeedRunner;
 import dev.ebb.server.simulation.Timeline;

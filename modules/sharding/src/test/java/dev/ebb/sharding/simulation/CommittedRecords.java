@@ -4,9 +4,9 @@ import static dev.ebb.consensus.simulation.Referee.check;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.log.LogEntry;
 import dev.ebb.consensus.simulation.SimulatedGroup;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.simulation.Timeline;
 import dev.ebb.sharding.map.Line;
 import dev.ebb.sharding.map.LineReader;

@@ -3,8 +3,8 @@ package dev.ebb.sharding.simulation;
 import static dev.ebb.consensus.simulation.Referee.check;
 import static dev.ebb.sharding.simulation.SimulatedCluster.slotOf;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.keyspace.Keyspace;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.server.simulation.Data;
 import dev.ebb.sharding.map.Move;
 import java.util.ArrayList;

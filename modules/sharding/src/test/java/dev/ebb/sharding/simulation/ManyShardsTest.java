@@ -3,11 +3,11 @@ package dev.ebb.sharding.simulation;
 import static dev.ebb.sharding.simulation.SimulatedCluster.slotOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.raft.Links;
 import dev.ebb.consensus.setup.PeerAddress;
 import dev.ebb.consensus.simulation.GroupMachine;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.SilentLog;
 import dev.ebb.server.simulation.Timeline;

@@ -4,10 +4,10 @@ import static dev.ebb.consensus.simulation.Referee.check;
 import static dev.ebb.server.simulation.Timeline.MS;
 import static dev.ebb.sharding.simulation.SimulatedCluster.slotOf;
 
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.simulation.Caller;
 import dev.ebb.consensus.simulation.GroupMachine;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.Timeline;
 import dev.ebb.sharding.map.Job;

@@ -5,13 +5,13 @@ import static dev.ebb.sharding.simulation.SimulatedCluster.context;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.slots.HashSlots;
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.simulation.GroupMachine;
 import dev.ebb.consensus.simulation.SimulatedGroup;
 import dev.ebb.keyspace.ChangeListener;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
-import dev.ebb.keyspace.slots.HashSlots;
-import dev.ebb.keyspace.slots.SlotSet;
 import dev.ebb.sharding.context.ShardContext;
 import dev.ebb.sharding.directory.ShardView;
 import dev.ebb.sharding.map.Move;

@@ -1,6 +1,6 @@
 package dev.ebb.lab.drills.eviction;
 
-import dev.ebb.lab.client.Client;
+import dev.ebb.client.Client;
 import dev.ebb.lab.rig.RigNode;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;

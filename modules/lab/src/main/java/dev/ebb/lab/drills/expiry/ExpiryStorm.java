@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.expiry;
 
-import dev.ebb.lab.client.Client;
-import dev.ebb.lab.client.Info;
+import dev.ebb.client.Client;
+import dev.ebb.client.Info;
 import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.ExpiryCost;

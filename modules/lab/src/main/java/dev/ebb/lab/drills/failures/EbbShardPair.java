@@ -1,11 +1,11 @@
 package dev.ebb.lab.drills.failures;
 
-import dev.ebb.lab.client.Client;
+import dev.ebb.base.slots.SlotSet;
+import dev.ebb.client.Client;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import dev.ebb.lab.shards.ShardAdmin;
-import dev.ebb.lab.shards.Slots;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -36,13 +36,13 @@ final class EbbShardPair implements ShardPair {
     }
 
     @Override
-    public void beginMove(Slots slots, int target) throws IOException {
+    public void beginMove(SlotSet slots, int target) throws IOException {
         admin.start(admin.planMove(slots, target));
     }
 
     /** It only waits, since the cluster has to take up an interrupted move by itself. */
     @Override
-    public void finishMove(Slots slots, int target) throws IOException {
+    public void finishMove(SlotSet slots, int target) throws IOException {
         admin.awaitIdle();
         if (!admin.planMove(slots, target).isEmpty()) {
             throw new IOException("the job has ended, but shard " + target + " lacks some of the slots " + slots);

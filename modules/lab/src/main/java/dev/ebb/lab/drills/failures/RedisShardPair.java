@@ -2,13 +2,13 @@ package dev.ebb.lab.drills.failures;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ebb.lab.client.Info;
+import dev.ebb.base.slots.SlotSet;
+import dev.ebb.client.Info;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
-import dev.ebb.lab.shards.Slots;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -70,7 +70,7 @@ final class RedisShardPair implements ShardPair {
     }
 
     @Override
-    public void beginMove(Slots slots, int target) throws IOException {
+    public void beginMove(SlotSet slots, int target) throws IOException {
         RigNode from = primaryOf(1 - target);
         RigNode to = primaryOf(target);
         // A primary that takes a slot picks a new epoch by itself, which wins only if it has heard of the latest.
@@ -83,7 +83,7 @@ final class RedisShardPair implements ShardPair {
 
     /** A promoted replica knows nothing of the move, so the slots are opened again, as an operator would have to. */
     @Override
-    public void finishMove(Slots slots, int target) throws IOException {
+    public void finishMove(SlotSet slots, int target) throws IOException {
         if (target == 1) {
             // An importing node ignores news of the slot's owner, and would stay down for as long as the old one is.
             for (int slot : slots.stream().toArray()) {

@@ -1,5 +1,6 @@
 package dev.ebb.lab.drills.failures;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.lab.drill.Drill;
 import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
@@ -9,7 +10,6 @@ import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.LostWrites;
 import dev.ebb.lab.history.WriteGaps;
 import dev.ebb.lab.rig.Rig;
-import dev.ebb.lab.shards.Slots;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ public final class ReshardDrill implements Drill {
     /** Their slots are 3300, which stays on shard 0; 15495, which stays on shard 1; and the two that move. */
     private static final List<String> TAGS = List.of("{b}", "{a}", "{g}", "{c}");
 
-    private static final Slots MOVING = Slots.parse("7233,7365");
+    private static final SlotSet MOVING = SlotSet.parse("7233,7365");
     private static final Duration CALM = Duration.ofMillis(300);
     private static final int LATEST_STRIKE_MS = 40;
 

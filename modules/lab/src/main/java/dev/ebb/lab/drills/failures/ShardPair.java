@@ -1,7 +1,7 @@
 package dev.ebb.lab.drills.failures;
 
+import dev.ebb.base.slots.SlotSet;
 import dev.ebb.lab.rig.RigNode;
-import dev.ebb.lab.shards.Slots;
 import java.io.IOException;
 import java.util.List;
 
@@ -13,10 +13,10 @@ interface ShardPair {
     List<RigNode> nodes();
 
     /** @param target 0 or 1. The other shard has the slots. */
-    void beginMove(Slots slots, int target) throws IOException;
+    void beginMove(SlotSet slots, int target) throws IOException;
 
     /** Returns once the target has the slots. Shard 0 may have changed its leader since the move began. */
-    void finishMove(Slots slots, int target) throws IOException;
+    void finishMove(SlotSet slots, int target) throws IOException;
 
     /** Makes the leader of shard 0 fail, and returns once another node has taken its place. */
     NodeFault.Strike failOver(NodeFault fault) throws IOException;

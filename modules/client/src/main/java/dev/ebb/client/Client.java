@@ -1,0 +1,106 @@
+package dev.ebb.client;
+
+import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.resp.Reply;
+import dev.ebb.resp.ReplyReader;
+import dev.ebb.resp.Request;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One blocking connection to a server, for one thread. */
+public final class Client implements Closeable {
+    /** The reply time-out that means to wait without limit. */
+    public static final Duration NO_TIMEOUT = Duration.ZERO;
+
+    private static final int CONNECT_TIMEOUT_MS = 10_000;
+
+    private final Socket socket;
+    private final ReplyReader replies;
+
+    private Client(Socket socket) throws IOException {
+        this.socket = socket;
+        this.replies = new ReplyReader(new BufferedInputStream(socket.getInputStream()));
+    }
+
+    public static Client connect(String host, int port, Duration replyTimeout) throws IOException {
+        return connect(new Socket(), host, port, replyTimeout);
+    }
+
+    /** Takes over a socket that is not connected yet, such as one for TLS. */
+    public static Client connect(Socket socket, String host, int port, Duration replyTimeout) throws IOException {
+        try {
+            socket.setTcpNoDelay(true);
+            socket.setSoTimeout(Math.toIntExact(replyTimeout.toMillis()));
+            socket.connect(new InetSocketAddress(host, port), CONNECT_TIMEOUT_MS);
+            return new Client(socket);
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+    }
+
+    public void send(List<Slice> command) throws IOException {
+        sendEncoded(Request.of(command).toBytes());
+    }
+
+    public void sendEncoded(byte[] requests) throws IOException {
+        socket.getOutputStream().write(requests);
+    }
+
+    /** The next reply or pushed message. An error reply is returned like any other. */
+    public Reply read() throws IOException {
+        return replies.read();
+    }
+
+    /** Runs a command. An error reply is returned like any other. */
+    public Reply ask(String... command) throws IOException {
+        send(Stream.of(command).map(Slice::of).toList());
+        return read();
+    }
+
+    /** INFO's usual sections, or those named. */
+    public Info info(String... sections) throws IOException {
+        return Info.parse(
+                call(Stream.concat(Stream.of("INFO"), Stream.of(sections)).toArray(String[]::new))
+                        .text());
+    }
+
+    /** Runs a command that has to succeed: an error reply is thrown. */
+    public Reply call(String... command) throws IOException {
+        Reply reply = ask(command);
+        if (reply instanceof Reply.Failure) {
+            throw new IOException(command[0] + " failed: " + reply.text());
+        }
+        return reply;
+    }
+
+    /** Sends commands in one write, and returns their replies, errors too. The replies must fit the server's buffer. */
+    public List<Reply> askAll(List<List<String>> commands) throws IOException {
+        var requests = new ByteSink();
+        commands.forEach(command ->
+                requests.append(Request.of(command.toArray(String[]::new)).toBytes()));
+        sendEncoded(requests.toBytes());
+        List<Reply> answers = new ArrayList<>();
+        while (answers.size() < commands.size()) {
+            answers.add(read());
+        }
+        return answers;
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            // The socket is gone either way.
+        }
+    }
+}

@@ -1,0 +1,220 @@
+package dev.ebb.tools.sources;
+
+import dev.ebb.aof.recovery.AofLoad;
+import dev.ebb.aof.recovery.BrokenAofException;
+import dev.ebb.base.bytes.Numbers;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.consensus.storage.Audit;
+import dev.ebb.keyspace.effects.ReplayResult;
+import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.resp.Request;
+import dev.ebb.server.offline.OfflineStore;
+import dev.ebb.sharding.backups.OfflineShard;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Loads an AOF or a member's folder without changing it, up to a point, and notes its times and its flushes on the way. */
+public final class Replay implements Replayer {
+    private static final int MAX_FLUSHES = 1000;
+
+    private final Deque<Flush> flushes = new ArrayDeque<>();
+    private final OfflineStore store;
+    private final Replayer replayer;
+    private final Journal load;
+    private final StopPoint stop;
+    private @Nullable Instant firstTime;
+    private @Nullable Instant lastTime;
+    private @Nullable String whyIncomplete;
+    private boolean hasApplied;
+    private boolean stopped;
+    private boolean stoppedAtFlush;
+    private long flushCount;
+
+    /** The selected database. Unlike the replayer's, it changes at once with a SELECT inside a transaction. */
+    private int selected;
+
+    public Replay(OfflineStore store, Source aof, StopPoint stop) throws IOException {
+        this.store = store;
+        this.stop = stop;
+        replayer = store.newReplayer();
+        load = new AofJournal(new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false));
+    }
+
+    public Replay(OfflineStore store, Source member, Audit audit, OfflineShard shard, StopPoint stop)
+            throws IOException {
+        this.store = store;
+        this.stop = stop;
+        replayer = store.newReplayer();
+        load = new MemberJournal(store.keyspace(), member, audit, shard, this, this::stopsBefore);
+    }
+
+    /**
+     * Loads the data as of a point. A torn tail is left out, as a server would leave it out.
+     *
+     * @throws IOException if the log is damaged before the point, or does not cover it
+     */
+    public static Replay upTo(StopPoint stop, Source source, OfflineStore store, OfflineShard shard, Progress progress)
+            throws IOException {
+        Audit audit = source.format() == Source.Format.CONSENSUS ? source.audit() : null;
+        Replay replay = audit == null ? new Replay(store, source, stop) : new Replay(store, source, audit, shard, stop);
+        try {
+            replay.run("Reading " + source.path(), progress);
+        } catch (BrokenAofException e) {
+            if (!e.isTornTail() && !replay.isPastMoment()) {
+                throw e;
+            }
+        }
+        if (audit != null && audit.end() == null) {
+            throw new IOException(Objects.requireNonNullElse(audit.whyIncomplete(), source.path() + " is empty")
+                    + ". It has no data to restore, so nothing was written");
+        }
+        replay.whyIncomplete = audit == null || replay.stopped ? null : audit.whyIncomplete();
+        requireReached(stop, replay, source);
+        return replay;
+    }
+
+    /** Replays up to the point. Damage after it is ignored. */
+    public void run() throws IOException {
+        run("", Progress.UNSEEN);
+    }
+
+    /** Why a member's folder may have ended the data early, or null. */
+    public @Nullable String whyIncomplete() {
+        return whyIncomplete;
+    }
+
+    /** When the log begins: the time of the base's cut, or else that of the first command that has a time. */
+    public @Nullable Instant startTime() {
+        Instant baseTime = load.baseTime();
+        return baseTime != null ? baseTime : firstTime;
+    }
+
+    /** When the replayed data last changed, or null if the log doesn't say. */
+    public @Nullable Instant dataTime() {
+        return hasApplied ? lastTime : startTime();
+    }
+
+    public long totalBytes() {
+        return load.totalBytes();
+    }
+
+    /** Whether what it read last was written after the moment. */
+    public boolean isPastMoment() {
+        return stop.isBefore(load.time());
+    }
+
+    public boolean hasStopped() {
+        return stopped;
+    }
+
+    public Map<String, String> state() {
+        return load.state();
+    }
+
+    public boolean hasStoppedAtFlush() {
+        return stoppedAtFlush;
+    }
+
+    public long flushCount() {
+        return flushCount;
+    }
+
+    public List<Flush> latestFlushes() {
+        return List.copyOf(flushes);
+    }
+
+    @Override
+    public ReplayResult apply(Request request) {
+        if (stopped) {
+            return ReplayResult.APPLIED;
+        }
+        Instant time = load.time();
+        Slice name = request.get(0);
+        boolean isFlush = name.is("flushall") || name.is("flushdb");
+        firstTime = firstTime == null ? time : firstTime;
+        stoppedAtFlush = isFlush && (stop.until().equals(time) || flushCount + 1 == stop.beforeFlush());
+        stopped = stoppedAtFlush || isPastMoment();
+        if (stopped) {
+            return ReplayResult.APPLIED;
+        }
+        if (isFlush) {
+            note(new Flush(
+                    flushCount + 1,
+                    time,
+                    name.is("flushdb") ? selected : null,
+                    store.keyspace().size()));
+        } else if (name.is("select") && request.size() == 2) {
+            selected = (int) Numbers.parseOrMin(request.get(1));
+        }
+        hasApplied = true;
+        lastTime = time;
+        return replayer.apply(request);
+    }
+
+    @Override
+    public boolean isInTransaction() {
+        return replayer.isInTransaction();
+    }
+
+    @Override
+    public int database() {
+        return replayer.database();
+    }
+
+    @Override
+    public void reset(int database) {
+        selected = database;
+        replayer.reset(database);
+    }
+
+    private void run(String step, Progress progress) throws IOException {
+        store.load(load, () -> {
+            progress.report(step, load.loadedBytes(), load.totalBytes());
+            return stopped;
+        });
+    }
+
+    private static void requireReached(StopPoint stop, Replay replay, Source source) throws IOException {
+        if (stop.isFlush() && !replay.hasStoppedAtFlush()) {
+            throw new IOException(source.path() + " has no flush number " + stop.beforeFlush() + ": its log has "
+                    + replay.flushCount());
+        }
+        if (!stop.isMoment()) {
+            return;
+        }
+        boolean isAof = source.format() == Source.Format.AOF;
+        Instant dataTime = replay.dataTime();
+        if (dataTime == null) {
+            throw new IOException(source.path() + " has no times for the commands around " + stop.until() + ". "
+                    + (isAof
+                            ? "Redis records them only under `aof-timestamp-enabled yes`"
+                            : "A leader of release 0.1.0 records none")
+                    + ". To undo a flush, give its number to --before-flush");
+        }
+        if (dataTime.isAfter(stop.until())) {
+            throw new IOException(source.path() + " begins at " + dataTime + ", so it can't show the data as of "
+                    + stop.until() + ". That takes a backup from before it was last "
+                    + (isAof ? "rewritten" : "compacted"));
+        }
+    }
+
+    private boolean stopsBefore(@Nullable Instant time) {
+        firstTime = firstTime == null && !hasApplied ? time : firstTime;
+        stopped |= stop.isBefore(time);
+        return stopped;
+    }
+
+    private void note(Flush flush) {
+        flushCount++;
+        flushes.add(flush);
+        if (flushes.size() > MAX_FLUSHES) {
+            flushes.remove();
+        }
+    }
+}
