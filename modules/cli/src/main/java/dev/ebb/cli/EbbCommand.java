@@ -3,6 +3,7 @@ package dev.ebb.cli;
 import dev.ebb.cli.bench.BenchCommand;
 import dev.ebb.cli.client.CliCommand;
 import dev.ebb.cli.cluster.ClusterCommand;
+import dev.ebb.cli.compare.DiffCommand;
 import dev.ebb.cli.drill.DrillCommand;
 import dev.ebb.cli.files.InspectCommand;
 import dev.ebb.cli.files.RepairCommand;
@@ -47,6 +48,7 @@ public final class EbbCommand {
             TopCommand.class,
             BenchCommand.class,
             InspectCommand.class,
+            DiffCommand.class,
             RepairCommand.class,
             RestoreCommand.class,
             Completion.class);
@@ -109,7 +111,7 @@ public final class EbbCommand {
         }
         // The message of a file-system exception may be a bare path; its class says what went wrong.
         command.getErr().println("ebb: " + (failure instanceof FileSystemException ? failure : failure.getMessage()));
-        return CommandLine.ExitCode.SOFTWARE;
+        return command.getCommandSpec().exitCodeOnExecutionException();
     }
 
     /** Listed in the help only: {@link Main} runs it. */

@@ -30,6 +30,8 @@ public final class KeyFetcher implements AutoCloseable {
 
     public KeyFetcher(Deployment deployment) {
         this.deployment = deployment;
+        // As in the load of a file, whatever is past its deadline stays.
+        store.keyspace().rules().setApplying(true);
     }
 
     /** Shows those of the keys that exist. The caller has selected the database. */
