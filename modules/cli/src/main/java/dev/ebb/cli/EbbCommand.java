@@ -8,6 +8,7 @@ import dev.ebb.cli.drill.DrillCommand;
 import dev.ebb.cli.files.InspectCommand;
 import dev.ebb.cli.files.RepairCommand;
 import dev.ebb.cli.files.RestoreCommand;
+import dev.ebb.cli.judge.JudgeCommand;
 import dev.ebb.cli.shards.ShardsCommand;
 import dev.ebb.cli.top.TopCommand;
 import dev.ebb.lab.cluster.ClusterException;
@@ -45,6 +46,7 @@ public final class EbbCommand {
             ClusterCommand.class,
             ShardsCommand.class,
             DrillCommand.class,
+            JudgeCommand.class,
             TopCommand.class,
             BenchCommand.class,
             InspectCommand.class,

@@ -1,12 +1,11 @@
 package dev.ebb.lab.history;
 
-import java.util.HashMap;
-import java.util.HashSet;
+import java.math.BigInteger;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.stream.Collectors;
 
-/** No two clients may hold a lock at once, and no fencing token may be given twice. */
+/** Holds each lock of a history to the {@link LockRules}. */
 public final class LockSafety implements Check {
     @Override
     public Findings judge(History history) {
@@ -14,27 +13,30 @@ public final class LockSafety implements Check {
         if (holds.isEmpty()) {
             throw new InconclusiveException("no client got the lock");
         }
+        List<LockRules.Breach<Event>> breaches = holds.stream()
+                .collect(Collectors.groupingBy(
+                        Event::subject,
+                        LinkedHashMap::new,
+                        Collectors.mapping(LockSafety::asHold, Collectors.toList())))
+                .values()
+                .stream()
+                .flatMap(ofOneLock -> LockRules.breaches(ofOneLock).stream())
+                .toList();
         Findings findings = new Findings();
-        Map<String, Event> longestLasting = new HashMap<>();
-        Set<Map.Entry<String, Long>> tokens = new HashSet<>();
-        int overlaps = 0;
-        int repeats = 0;
-        for (Event hold : holds) {
-            Event earlier = longestLasting.get(hold.subject());
-            if (earlier != null && hold.startUs() < earlier.endUs()) {
-                overlaps++;
-                findings.violation(hold, "two clients held the lock at once");
-            }
-            if (earlier == null || hold.endUs() > earlier.endUs()) {
-                longestLasting.put(hold.subject(), hold);
-            }
-            if (hold.value() != Event.NONE && !tokens.add(Map.entry(hold.subject(), hold.value()))) {
-                repeats++;
-                findings.violation(hold, "a fencing token was given twice");
-            }
-        }
+        breaches.forEach(
+                breach -> findings.violation(breach.hold(), breach.rule().violation()));
         return findings.figure("holds", holds.size())
-                .figure("overlaps", overlaps)
-                .figure("repeated_tokens", repeats);
+                .figure("overlaps", count(breaches, LockRules.Rule.NO_OVERLAP))
+                .figure("repeated_tokens", count(breaches, LockRules.Rule.NO_REPEATED_TOKEN))
+                .figure("fallen_tokens", count(breaches, LockRules.Rule.NO_FALLEN_TOKEN));
+    }
+
+    private static LockRules.Hold<Event> asHold(Event hold) {
+        BigInteger token = hold.value() == Event.NONE ? null : BigInteger.valueOf(hold.value());
+        return new LockRules.Hold<>(hold, hold.actor(), hold.startUs(), hold.endUs(), token);
+    }
+
+    private static int count(List<LockRules.Breach<Event>> breaches, LockRules.Rule rule) {
+        return (int) breaches.stream().filter(breach -> breach.rule() == rule).count();
     }
 }

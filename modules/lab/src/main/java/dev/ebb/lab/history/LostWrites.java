@@ -11,6 +11,8 @@ import java.util.stream.Stream;
  * unique value.
  */
 public final class LostWrites implements Check {
+    public static final String LOST = "an acknowledged write was lost";
+
     private final Duration excusedAroundFault;
 
     public LostWrites() {
@@ -39,7 +41,7 @@ public final class LostWrites implements Check {
         List<Event> faults = history.of(Event.Kind.FAULT);
         lost.stream()
                 .filter(write -> faults.stream().noneMatch(fault -> excuses(fault, write)))
-                .forEach(write -> findings.violation(write, "an acknowledged write was lost"));
+                .forEach(write -> findings.violation(write, LOST));
         history.of(Event.Kind.FOUND).stream()
                 .filter(event -> !possible.contains(event.value()))
                 .forEach(event -> findings.violation(event, "a value was served that nobody had written"));

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 
 /** One page that needs no other file, no script and no network. */
 public final class HtmlReport {
-    private static final String LEGEND = """
+    static final String LEGEND = """
 <p class="legend"><span class="write">write, or read that found the key</span> <span class="miss">read that did not</span>
 <span class="hold">holds the lock</span> <span class="lifetime">key's lifetime</span> <span class="unknown">outcome unknown</span>
 <span class="refused">refused</span> <span class="fault">fault</span> <span class="repair">recovery</span>
@@ -26,11 +26,16 @@ public final class HtmlReport {
     private HtmlReport() {}
 
     public static String of(List<DrillResult> results) throws IOException {
+        return page("Ebb drills", results.stream().map(HtmlReport::section).collect(Collectors.joining()));
+    }
+
+    static String page(String title, String body) throws IOException {
         try (InputStream style = requireNonNull(HtmlReport.class.getResourceAsStream("report.css"))) {
             return "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
-                    + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>Ebb drills</title>\n<style>\n"
+                    + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>" + escape(title)
+                    + "</title>\n<style>\n"
                     + new String(style.readAllBytes(), UTF_8) + "</style></head><body>\n"
-                    + results.stream().map(HtmlReport::section).collect(Collectors.joining()) + "</body></html>\n";
+                    + body + "</body></html>\n";
         }
     }
 
@@ -41,7 +46,7 @@ public final class HtmlReport {
                 .append(tag("p", "", result.drill().summary()))
                 .append(tag("p", result.isAsExpected() ? "good" : "bad", result.verdict()))
                 .append(tag("p", "", result.drill().lesson()))
-                .append(table(result))
+                .append(table(TextReport.rows(result)))
                 .append(tag(
                         "p",
                         "faint",
@@ -79,10 +84,10 @@ public final class HtmlReport {
                 + program.command().get(0);
     }
 
-    private static String table(DrillResult result) {
+    static String table(List<List<String>> rows) {
         StringBuilder html = new StringBuilder("<table>");
         String cell = "th";
-        for (List<String> row : TextReport.rows(result)) {
+        for (List<String> row : rows) {
             html.append("<tr>");
             for (String text : row) {
                 html.append(tag(cell, "", text));
@@ -93,7 +98,7 @@ public final class HtmlReport {
         return html.append("</table>\n").toString();
     }
 
-    private static String tag(String name, String style, String text) {
+    static String tag(String name, String style, String text) {
         return "<" + name + (style.isEmpty() ? "" : " class=\"" + style + "\"") + ">" + escape(text) + "</" + name
                 + ">\n";
     }

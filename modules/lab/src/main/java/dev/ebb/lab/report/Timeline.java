@@ -2,7 +2,10 @@ package dev.ebb.lab.report;
 
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.history.Event;
+import dev.ebb.lab.history.Findings;
+import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Violation;
+import dev.ebb.lab.text.UserText;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** One trial, with a lane for each client and node. */
@@ -25,13 +29,14 @@ final class Timeline {
     private final Map<String, Double> captionEnds = new HashMap<>();
     private final List<Event> events;
     private final List<String> lanes;
+    private final Function<Event, String> names;
     private final long startUs;
     private final long spanUs;
 
-    private Timeline(Trial trial, List<Event> events) {
+    private Timeline(List<Event> events, Findings findings, Function<Event, String> names) {
+        this.names = names;
         this.events = events;
-        trial.findings()
-                .violations()
+        findings.violations()
                 .forEach(violation ->
                         violations.merge(violation.event(), violation.what(), (one, other) -> one + "; " + other));
         lanes = events.stream()
@@ -47,16 +52,21 @@ final class Timeline {
 
     /** Empty for a history of samples alone. */
     static String of(Trial trial) {
-        Set<Event> marked =
-                trial.findings().violations().stream().map(Violation::event).collect(Collectors.toSet());
-        List<Event> shown = trial.history().events().stream()
+        return of(
+                trial.history(),
+                trial.findings(),
+                "Timeline of " + trial.variant().name(),
+                event -> event.subject() + (event.value() == Event.NONE ? "" : " " + event.value()));
+    }
+
+    /** @param names what an event's tooltip calls it */
+    static String of(History history, Findings findings, String description, Function<Event, String> names) {
+        Set<Event> marked = findings.violations().stream().map(Violation::event).collect(Collectors.toSet());
+        List<Event> shown = history.events().stream()
                 .filter(event -> event.kind() != Event.Kind.SAMPLE
                         && (event.kind() != Event.Kind.FOUND || marked.contains(event)))
                 .toList();
-        return shown.isEmpty()
-                ? ""
-                : new Timeline(trial, shown)
-                        .draw("Timeline of " + trial.variant().name());
+        return shown.isEmpty() ? "" : new Timeline(shown, findings, names).draw(description);
     }
 
     private String draw(String description) {
@@ -108,8 +118,7 @@ final class Timeline {
     }
 
     private String tip(Event event) {
-        String value = event.value() == Event.NONE ? "" : " " + event.value();
-        return event.subject() + value + ": " + violations.getOrDefault(event, style(event));
+        return UserText.brief(names.apply(event)) + ": " + violations.getOrDefault(event, style(event));
     }
 
     private double x(long timeUs) {

@@ -22,6 +22,10 @@ public final class JsonObject {
         return field(name, String.valueOf(number));
     }
 
+    public JsonObject numbers(String name, List<? extends Number> numbers) {
+        return field(name, numbers.stream().map(String::valueOf).collect(Collectors.joining(",", "[", "]")));
+    }
+
     public JsonObject flag(String name, boolean truth) {
         return field(name, Boolean.toString(truth));
     }

@@ -1,0 +1,18 @@
+package dev.ebb.lab.judge;
+
+import java.io.IOException;
+
+/** A line is not an operation. The message names the line's number and the cause. */
+public final class BadLineException extends IOException {
+    private final String reason;
+
+    BadLineException(int line, String reason) {
+        super("line " + line + ": " + reason);
+        this.reason = reason;
+    }
+
+    /** The cause alone, for a caller that has its own name for the line. */
+    public String reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.ebb.lab.judge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ebb.lab.history.Event;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Collects a history from lines of JSON, in any order and from any thread, and then judges it. Lines are numbered from
+ * 1 in the order that they are added, blank and bad ones too, so the numbers match a file of the same lines.
+ */
+public final class Judge {
+    public static final int LONGEST_LINE = 1 << 20;
+
+    private static final char BYTE_ORDER_MARK = 0xFEFF;
+
+    private final List<Operation> operations = new ArrayList<>();
+    private final List<Judgement.Mark> marks = new ArrayList<>();
+    private final Map<String, String> names = new HashMap<>();
+    private int lines;
+
+    /** Adds one line. After a bad one, the judge can still take more. */
+    public synchronized void add(String line) throws BadLineException {
+        lines++;
+        if (line.length() > LONGEST_LINE) {
+            throw tooLong(lines);
+        }
+        String text = !line.isEmpty() && line.charAt(0) == BYTE_ORDER_MARK ? line.substring(1) : line;
+        if (!text.isBlank()) {
+            operations.add(LineParser.parse(lines, text, name -> names.computeIfAbsent(name, first -> first)));
+        }
+    }
+
+    /** Adds every line of a stream of UTF-8, and stops at the first bad one. */
+    public void addAll(InputStream stream) throws IOException {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        byte[] chunk = new byte[1 << 16];
+        for (int length = stream.read(chunk); length >= 0; length = stream.read(chunk)) {
+            int from = 0;
+            for (int i = 0; i < length; i++) {
+                if (chunk[i] == '\n') {
+                    line.write(chunk, from, i - from);
+                    addBytes(line);
+                    from = i + 1;
+                }
+            }
+            line.write(chunk, from, length - from);
+            if (line.size() > LONGEST_LINE) {
+                addBytes(line);
+            }
+        }
+        if (line.size() > 0) {
+            addBytes(line);
+        }
+    }
+
+    /**
+     * Puts a fault or a repair on the timeline. It has no effect on the verdict.
+     *
+     * @param actor the node or client whose lane it is drawn in
+     * @param startMs on the same clock as the lines
+     */
+    public synchronized void mark(String actor, Event.Kind kind, String what, long startMs, long endMs) {
+        marks.add(new Judgement.Mark(actor, kind, what, startMs, endMs));
+    }
+
+    /** Judges all that has been added so far. */
+    public synchronized Judgement judge() {
+        return Judgement.of(List.copyOf(operations), List.copyOf(marks));
+    }
+
+    private synchronized void addBytes(ByteArrayOutputStream line) throws BadLineException {
+        if (line.size() > LONGEST_LINE) {
+            throw tooLong(++lines);
+        }
+        try {
+            // Replacing bad bytes could make two different values equal, so they are refused.
+            add(UTF_8.newDecoder().decode(ByteBuffer.wrap(line.toByteArray())).toString());
+        } catch (CharacterCodingException e) {
+            throw new BadLineException(++lines, "not valid UTF-8");
+        }
+        line.reset();
+    }
+
+    private static BadLineException tooLong(int line) {
+        return new BadLineException(line, "too long: the limit is 1 MiB");
+    }
+}

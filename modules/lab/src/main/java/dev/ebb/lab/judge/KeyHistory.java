@@ -1,0 +1,48 @@
+package dev.ebb.lab.judge;
+
+import dev.ebb.lab.history.Event;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The writes and the successful reads of one key, each in the order that they began.
+ *
+ * @param writes those that may have taken effect
+ */
+record KeyHistory(List<Operation> writes, List<Operation> failedWrites, List<Operation> reads) {
+    static KeyHistory of(List<Operation> operations) {
+        List<Operation> byStart = new ArrayList<>(operations);
+        byStart.sort(Comparator.comparingLong(Operation::startMs));
+        KeyHistory history = new KeyHistory(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (Operation operation : byStart) {
+            if (operation.kind() == Event.Kind.WRITE) {
+                (operation.isFailed() ? history.failedWrites : history.writes).add(operation);
+            } else if (operation.kind() == Event.Kind.READ && operation.isOk()) {
+                history.reads.add(operation);
+            }
+        }
+        return history;
+    }
+
+    KeyHistory withReads(List<Operation> others) {
+        return new KeyHistory(writes, failedWrites, others);
+    }
+
+    /** Whether each read can have come from only one write. A delete or a deadline repeats the initial absence. */
+    boolean hasUniqueValues() {
+        Set<String> values = new HashSet<>();
+        return writes.stream()
+                .allMatch(write ->
+                        !write.isMissing() && write.deadlineMs() == Operation.NEVER && values.add(write.value()));
+    }
+
+    /** Whether some acknowledged write has no read after it. */
+    boolean endsUnread() {
+        long lastReadMs =
+                reads.isEmpty() ? Long.MIN_VALUE : reads.get(reads.size() - 1).startMs();
+        return writes.stream().anyMatch(write -> write.isOk() && write.endMs() >= lastReadMs);
+    }
+}
