@@ -42,6 +42,7 @@
     <nullaway.version>0.14.4</nullaway.version>
 
     <!-- Off: byte arrays in records and ordinals as array indexes are the stuff of a store, and Javadoc is optional. -->
+    <jline.version>4.6.0</jline.version>
     <errorprone.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -Xep:ImmutableEnumChecker:OFF -Xep:StringSplitter:OFF -Xep:InlineMeSuggester:OFF -Xep:AddressSelection:OFF</errorprone.flags>
     <!-- Most test JVMs end before the optimizing compiler could repay its work. -->
     <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
@@ -97,6 +98,16 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-reader</artifactId>
+        <version>${jline.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-terminal-jni</artifactId>
+        <version>${jline.version}</version>
       </dependency>
       <dependency>
         <groupId>org.luaj</groupId>

@@ -37,12 +37,17 @@ public record ServerUrl(
 
     /** @throws IllegalArgumentException with a message that does not repeat the text, which may hold a password */
     public static ServerUrl parse(String text) {
+        return parse(text, DEFAULT_PORT);
+    }
+
+    /** Does the same, with another port for a URL that names none. */
+    public static ServerUrl parse(String text, int defaultPort) {
         Matcher parts = URL.matcher(text.strip());
         if (!parts.matches()) {
             throw new IllegalArgumentException(
                     "a server's URL is redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], or rediss://... for TLS");
         }
-        int port = parts.group("port") == null ? DEFAULT_PORT : Integer.parseInt(parts.group("port"));
+        int port = parts.group("port") == null ? defaultPort : Integer.parseInt(parts.group("port"));
         if (port == 0 || port > MAX_PORT) {
             throw new IllegalArgumentException("a port is from 1 to " + MAX_PORT + ", not " + port);
         }

@@ -2,42 +2,70 @@ package dev.ebb.cli.client;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.client.Client;
+import dev.ebb.client.Redirect;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.Socket;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs commands and prints their replies. After a lost connection, the next command opens a new one. */
+/**
+ * Runs commands and prints their replies.
+ *
+ * <p>A session outlives its connection: it opens a new one to follow a redirect, and for the first command after a
+ * connection was lost. The new one gets the login, protocol and database that the old one had last. One thread uses a
+ * session, but any may call {@link #interrupt}.
+ */
 final class CliSession implements Closeable {
+    /** Nodes that disagree may send a client round in a circle. */
+    static final int MAX_REDIRECTS = 16;
+
+    /** What to do with a cluster's MOVED and ASK. */
+    enum Redirects {
+        PRINT_AS_ERRORS,
+        FOLLOW,
+        FOLLOW_AND_ANNOUNCE
+    }
+
     private final ReplyPrinter printer;
+    private final Redirects redirects;
     private ServerAddress target;
     private @Nullable Client client;
+    private volatile @Nullable Socket newestSocket;
+    private boolean isInTransaction;
 
-    CliSession(ServerAddress target, ReplyPrinter printer) {
+    CliSession(ServerAddress target, ReplyPrinter printer, Redirects redirects) {
         this.target = target;
         this.printer = printer;
+        this.redirects = redirects;
+    }
+
+    ServerAddress target() {
+        return target;
     }
 
     String prompt() {
-        return target.address() + (target.database() == 0 ? "" : "[" + target.database() + "]") + "> ";
+        return target.address()
+                + (target.database() == 0 ? "" : "[" + target.database() + "]")
+                + (isInTransaction ? "(TX)> " : "> ");
     }
 
     Client connect() throws IOException {
-        if (client == null) {
-            client = target.connect();
-        }
-        return client;
+        return client == null ? connectTo(target) : client;
     }
 
     /** Says whether the command succeeded. SUBSCRIBE and MONITOR go on printing until the connection ends. */
     boolean run(List<Slice> command) throws IOException {
         try {
-            Client connection = connect();
-            connection.send(command);
-            return printReplies(connection, command);
+            if (client == null && command.get(0).is("auth")) {
+                // The password that is remembered may be the very reason why there is no connection.
+                connectTo(target.after(command));
+            }
+            return printReplies(command, followRedirects(command, ask(command)));
         } catch (IOException e) {
             close();
             // A server that shuts down hangs up in place of a reply.
@@ -48,26 +76,90 @@ final class CliSession implements Closeable {
         }
     }
 
-    private boolean printReplies(Client connection, List<Slice> command) throws IOException {
+    /** Makes a command that is waiting fail. Hanging up is the only way to take back a blocking command. */
+    void interrupt() {
+        Socket socket = newestSocket;
+        try {
+            if (socket != null) {
+                socket.close();
+            }
+        } catch (IOException e) {
+            // The socket is gone either way.
+        }
+    }
+
+    private Client connectTo(ServerAddress address) throws IOException {
+        close();
+        Client opened = address.connect(socket -> newestSocket = socket);
+        client = opened;
+        target = address;
+        return opened;
+    }
+
+    /** Sends the command, and returns its first reply. */
+    private Reply ask(List<Slice> command) throws IOException {
+        Client connection = connect();
+        connection.send(command);
+        return subscribes(command) || unsubscribes(command) ? connection.read() : readPastPushes(connection);
+    }
+
+    private Reply followRedirects(List<Slice> command, Reply first) throws IOException {
+        // The other node knows nothing of the MULTI, and would run a part of the transaction at once.
+        if (redirects == Redirects.PRINT_AS_ERRORS || isInTransaction) {
+            return first;
+        }
+        Reply reply = first;
+        for (int i = 0; i < MAX_REDIRECTS; i++) {
+            Optional<Redirect> redirect = Redirect.in(reply, target.server());
+            if (redirect.isEmpty()) {
+                break;
+            }
+            follow(redirect.get());
+            reply = ask(command);
+        }
+        return reply;
+    }
+
+    private void follow(Redirect redirect) throws IOException {
+        if (redirects == Redirects.FOLLOW_AND_ANNOUNCE) {
+            printer.print(
+                    new Reply.Status("-> Redirected to slot [" + redirect.slot() + "] located at " + redirect.node()));
+        }
+        Client connection = connectTo(target.at(redirect.node()));
+        if (redirect.isAsk()) {
+            connection.call("ASKING");
+        }
+    }
+
+    private boolean printReplies(List<Slice> command, Reply first) throws IOException {
         Slice name = command.get(0);
-        boolean subscribes = isOneOf(name, "subscribe", "psubscribe", "ssubscribe");
-        boolean unsubscribes = isOneOf(name, "unsubscribe", "punsubscribe", "sunsubscribe");
-        Reply reply = subscribes || unsubscribes ? connection.read() : readPastPushes(connection);
-        printer.print(repliesWithReport(command) ? asReport(reply) : reply);
-        if (reply instanceof Reply.Failure) {
+        printer.print(repliesWithReport(command) ? asReport(first) : first);
+        if (isOneOf(name, "exec", "discard", "reset")) {
+            isInTransaction = false;
+        }
+        if (first instanceof Reply.Failure) {
             return false;
         }
-        if (subscribes || name.is("monitor")) {
-            printUntilClosed(connection);
-        } else if (unsubscribes) {
+        if (subscribes(command) || name.is("monitor")) {
+            printUntilClosed(connect());
+        } else if (unsubscribes(command)) {
             // Each channel named has a reply of its own.
             for (int channel = 2; channel < command.size(); channel++) {
-                printer.print(connection.read());
+                printer.print(connect().read());
             }
-        } else if (name.is("select") && reply.equals(Reply.ok())) {
-            target = target.withDatabase(Integer.parseInt(command.get(1).toString()));
+        } else if (!isInTransaction) {
+            isInTransaction = name.is("multi");
+            target = target.after(command);
         }
         return true;
+    }
+
+    private static boolean subscribes(List<Slice> command) {
+        return isOneOf(command.get(0), "subscribe", "psubscribe", "ssubscribe");
+    }
+
+    private static boolean unsubscribes(List<Slice> command) {
+        return isOneOf(command.get(0), "unsubscribe", "punsubscribe", "sunsubscribe");
     }
 
     private Reply readPastPushes(Client connection) throws IOException {
@@ -102,9 +194,10 @@ final class CliSession implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         Client open = client;
         client = null;
+        isInTransaction = false;
         if (open != null) {
             open.close();
         }

@@ -3,6 +3,7 @@ package dev.ebb.cli.client;
 import dev.ebb.client.ClientLogin;
 import dev.ebb.client.Connector;
 import dev.ebb.client.HostPort;
+import dev.ebb.client.ServerUrl;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,7 +36,14 @@ public final class LoginOptions {
 
     public Connector connector(String address, Duration replyTimeout) throws IOException {
         HostPort server = HostPort.parse(address);
-        return new ServerAddress(server.host(), server.port(), 0, this, false, replyTimeout);
+        return new ServerAddress(server, 0, login(), false, replyTimeout);
+    }
+
+    /** Takes over what the URL says, and keeps the rest. */
+    void apply(ServerUrl url) {
+        user = url.user() == null ? user : url.user();
+        password = url.password() == null ? password : url.password();
+        tls.isEnabled |= url.isTls();
     }
 
     ClientLogin login() {

@@ -19,7 +19,17 @@ final class ReplyPrinter {
     }
 
     void print(Reply reply) throws IOException {
+        printAll(List.of(reply));
+    }
+
+    /** Prints each reply on its own line, in one write. */
+    void printAll(List<Reply> replies) throws IOException {
         text.clear();
+        replies.forEach(this::appendLine);
+        out.write(text.array(), 0, text.size());
+    }
+
+    private void appendLine(Reply reply) {
         if (isRaw) {
             appendRaw(reply);
         } else {
@@ -28,7 +38,6 @@ final class ReplyPrinter {
         if (!(reply instanceof Reply.Verbatim && reply.text().endsWith("\n"))) {
             text.append('\n');
         }
-        out.write(text.array(), 0, text.size());
     }
 
     private void appendRaw(Reply reply) {
