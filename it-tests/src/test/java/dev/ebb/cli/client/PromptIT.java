@@ -139,7 +139,8 @@ class PromptIT {
     private void openOn(Server server) throws IOException {
         screen.reset();
         terminal = new LineDisciplineTerminal("test", "xterm", screen, UTF_8);
-        terminal.setSize(new Size(120, 40));
+        // This is the size of a pseudo-terminal that nobody has set up.
+        terminal.setSize(Size.of(0, 0));
         var target = new ServerAddress(
                 new HostPort(Loopback.HOST, server.port()), 0, ClientLogin.ANONYMOUS, false, Client.NO_TIMEOUT);
         prompt = new FutureTask<>(() -> {

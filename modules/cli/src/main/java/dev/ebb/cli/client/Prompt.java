@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.UserInterruptException;
+import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,10 @@ final class Prompt {
     Prompt(CliSession session, Terminal terminal, CommandHistory history) {
         this.session = session;
         this.terminal = terminal;
+        if (terminal.getSize().getColumns() == 0) {
+            // A terminal that a program has opened may have no size, and JLine would then find no room for a line.
+            terminal.setSize(Size.of(80, 24));
+        }
         this.editor = new LineEditor(terminal, history);
     }
 
