@@ -39,6 +39,7 @@ public final class Aof implements Chore, AutoCloseable {
     private final AofStorage storage;
     private final AofSettings settings;
     private final Appender appender;
+    private final Retention retention;
     private final Rewrites rewrites;
     private @Nullable FirstRewrite firstRewrite;
     private long flushOffset;
@@ -61,7 +62,9 @@ public final class Aof implements Chore, AutoCloseable {
         this.settings = settings;
         appender = new Appender(
                 keyspace.effects(), keyspace.buffers(), keyspace.clock(), storage.syncer(), settings, position);
-        rewrites = new Rewrites(storage, appender, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
+        retention = new Retention(storage.background(), keyspace.clock(), settings, this::folder);
+        rewrites = new Rewrites(
+                storage, appender, retention, settings, keyspace.clock(), this::isDataWhole, this::rewritten);
         settings.enabled.onChange(this::switched);
         statistics.add(Section.PERSISTENCE, this::report);
     }
@@ -123,6 +126,7 @@ public final class Aof implements Chore, AutoCloseable {
             } catch (IOException e) {
                 LOG.warn("Cannot remove what an unfinished rewrite left: {}", e.toString());
             }
+            retention.start();
         }
         if (!lacksLog()) {
             done.accept(null);
@@ -175,7 +179,11 @@ public final class Aof implements Chore, AutoCloseable {
         if (!flushListeners.isEmpty() && !lacksLog() && appender.hasSynced(flushOffset)) {
             finishFlush(null);
         }
-        return !appender.takeRepliesLost();
+        boolean hasJustFailed = appender.takeRepliesLost();
+        if (hasJustFailed && retention.keptBytes() > 0) {
+            LOG.warn("If the disk is full, a lower aof-keep-history frees up to {} bytes", retention.keptBytes());
+        }
+        return !hasJustFailed;
     }
 
     /** The offset in the effect stream up to which replies may leave, as of the last {@link #write()}. */
@@ -240,7 +248,8 @@ public final class Aof implements Chore, AutoCloseable {
             rewrites.start(folder());
             return AT_ONCE;
         }
-        return on ? TICK_NANOS : IDLE;
+        boolean hasHistory = retention.removeExpired();
+        return on || hasHistory ? TICK_NANOS : IDLE;
     }
 
     /** Closes the files, after the workers have stopped. It syncs nothing, so call {@link #flush} before. */
@@ -311,7 +320,8 @@ public final class Aof implements Chore, AutoCloseable {
                 .flag("aof_rewrite_in_progress", rewrites.isInProgress())
                 .flag("aof_rewrite_scheduled", scheduled);
         rewrites.report(report);
-        report.field("aof_last_write_status", failure() == null ? "ok" : "err");
+        report.field("aof_last_write_status", failure() == null ? "ok" : "err")
+                .field("aof_history_size", retention.keptBytes());
         if (settings.enabled.get()) {
             rewrites.reportSizes(report);
             report.flag("aof_pending_rewrite", scheduled);

@@ -22,6 +22,7 @@ public final class AofSettings {
     final Directive<Long> rewriteMinBytes;
     final Directive<Boolean> loadsTruncated;
     final Directive<Boolean> sparesSnapshots;
+    final Directive<Integer> keepHistorySeconds;
 
     /** The most that an increment keeps for a retry while its writes fail. */
     final int maxUnwrittenBytes;
@@ -62,6 +63,11 @@ public final class AofSettings {
                 64L << 20,
                 0,
                 "No automatic rewrite starts until the AOF is larger than this.");
+        keepHistorySeconds = directives.declare(
+                "aof-keep-history",
+                Syntaxes.seconds(),
+                0,
+                "Keeps the AOF files that a rewrite replaces for this long, so that `ebb restore` can reach back past the rewrite. 0 keeps none.");
         loadsTruncated = directives.yesNo(
                 "aof-load-truncated",
                 true,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.aof.AofSettings.FsyncPolicy;
 import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.AofBatch;
+import dev.ebb.aof.format.Handover;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
@@ -122,6 +123,9 @@ final class Appender {
     /** When all that had been written was last known to be on disk. */
     private long cleanMs;
 
+    /** When a sound log was last stopped, by the wall clock. */
+    private long stoppedMs = Handover.NONE;
+
     private long lastRetryMs;
     private long slowSyncs;
 
@@ -161,13 +165,16 @@ final class Appender {
         refresh();
     }
 
-    /** Sends what comes from now on to a second file too. */
-    void addSuccessor(Increment increment) {
+    /** Sends what comes from now on to a second file too, and says where the live increment stands. */
+    Handover addSuccessor(Increment increment) {
         write();
         successor = increment;
         successorState = Successor.FOLLOWING;
         batch.startAt(position.get());
         refresh();
+        return live == null
+                ? new Handover(clock.liveMs(), Handover.NONE, stoppedMs)
+                : new Handover(clock.liveMs(), live.sizeBytes() + live.unwrittenBytes(), Handover.NONE);
     }
 
     void dropSuccessor() {
@@ -200,6 +207,9 @@ final class Appender {
     /** Writes and syncs what there is, and closes the files. */
     void stop() {
         write();
+        if (state == State.APPENDING) {
+            stoppedMs = clock.liveMs();
+        }
         syncAllFiles();
         release(live);
         live = null;
@@ -435,7 +445,8 @@ final class Appender {
         checkedOffset = syncedOffset;
     }
 
-    private void syncAllFiles() {
+    /** Starts a sync of each file that is or may be the AOF. */
+    void syncAllFiles() {
         Stream.of(live, successorState == Successor.COMMITTING ? successor : null)
                 .filter(Objects::nonNull)
                 .forEach(increment -> sync(increment.file()::sync, failure -> {}));

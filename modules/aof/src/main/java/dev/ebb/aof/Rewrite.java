@@ -3,6 +3,7 @@ package dev.ebb.aof;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.format.AofFolder;
+import dev.ebb.aof.format.Handover;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.rdb.SnapshotFile;
@@ -31,11 +32,13 @@ final class Rewrite implements SnapshotJob {
     private final AofStorage storage;
     private final AofFolder folder;
     private final Appender appender;
+    private final Retention retention;
     private final long generation;
     private final BooleanSupplier isDataWhole;
     private final Consumer<@Nullable IOException> done;
     private Stage stage = Stage.WAITING;
     private @Nullable Increment increment;
+    private @Nullable Handover handover;
     private boolean cancelled;
     private long baseBytes;
 
@@ -43,12 +46,14 @@ final class Rewrite implements SnapshotJob {
             AofStorage storage,
             AofFolder folder,
             Appender appender,
+            Retention retention,
             long generation,
             BooleanSupplier isDataWhole,
             Consumer<@Nullable IOException> done) {
         this.storage = storage;
         this.folder = folder;
         this.appender = appender;
+        this.retention = retention;
         this.generation = generation;
         this.isDataWhole = isDataWhole;
         this.done = done;
@@ -61,7 +66,7 @@ final class Rewrite implements SnapshotJob {
         }
         stage = Stage.WRITING;
         increment = appender.newIncrement(folder.propose(generation), 0);
-        appender.addSuccessor(increment);
+        handover = appender.addSuccessor(increment);
         return new SnapshotFile(folder.base(generation), Map.of("aof-base", "1"), true);
     }
 
@@ -93,7 +98,7 @@ final class Rewrite implements SnapshotJob {
         cancelled = true;
         storage.snapshots().cancel(this);
         if (stage == Stage.WRITING) {
-            cleanUp(() -> folder.discard(generation));
+            discard();
         }
     }
 
@@ -106,19 +111,34 @@ final class Rewrite implements SnapshotJob {
             return;
         }
         stage = Stage.COMMITTING;
-        appender.commit(() -> folder.commit(generation), this::end);
+        boolean keepsHistory = retention.isOn();
+        if (keepsHistory) {
+            // Nothing syncs the old increment once it has been replaced.
+            appender.syncAllFiles();
+        }
+        Worker.Task publish = () -> {
+            if (keepsHistory) {
+                Retention.keepCurrent(folder, generation, requireNonNull(handover));
+            }
+            folder.commit(generation);
+        };
+        appender.commit(publish, this::end);
     }
 
     private void end(@Nullable IOException failure) {
-        cleanUp(failure == null ? () -> folder.removeBefore(generation) : () -> folder.discard(generation));
+        if (failure == null) {
+            retention.committed(generation);
+        } else {
+            discard();
+        }
         if (!cancelled) {
             appender.dropSuccessor();
             done.accept(failure);
         }
     }
 
-    private void cleanUp(Worker.Task task) {
-        storage.background().submit(task, failure -> {
+    private void discard() {
+        storage.background().submit(() -> folder.discard(generation), failure -> {
             if (failure != null) {
                 LOG.warn("Cannot remove files that the AOF no longer needs: {}", failure.toString());
             }

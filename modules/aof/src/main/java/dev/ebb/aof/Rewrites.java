@@ -20,6 +20,7 @@ final class Rewrites {
 
     private final AofStorage storage;
     private final Appender appender;
+    private final Retention retention;
     private final AofSettings settings;
     private final Clock clock;
     private final BooleanSupplier isDataWhole;
@@ -42,12 +43,14 @@ final class Rewrites {
     Rewrites(
             AofStorage storage,
             Appender appender,
+            Retention retention,
             AofSettings settings,
             Clock clock,
             BooleanSupplier isDataWhole,
             Consumer<@Nullable IOException> listener) {
         this.storage = storage;
         this.appender = appender;
+        this.retention = retention;
         this.settings = settings;
         this.clock = clock;
         this.isDataWhole = isDataWhole;
@@ -71,7 +74,7 @@ final class Rewrites {
             return;
         }
         queuedBehindOthers = storage.snapshots().isBusy();
-        running = new Rewrite(storage, folder, appender, generation, isDataWhole, this::finish);
+        running = new Rewrite(storage, folder, appender, retention, generation, isDataWhole, this::finish);
         storage.snapshots().request(running);
     }
 

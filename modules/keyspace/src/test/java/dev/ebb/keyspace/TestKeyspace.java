@@ -33,6 +33,7 @@ public final class TestKeyspace implements AutoCloseable {
 
     private Scope scope;
     private long elapsedNanos;
+    private long steppedMs;
     private long nanosPerReading;
     private boolean isOutOfMemory;
 
@@ -46,7 +47,9 @@ public final class TestKeyspace implements AutoCloseable {
 
     public TestKeyspace(long seed, Thresholds thresholds) {
         directives = new Directives(thresholds);
-        clock = new Clock(() -> START_MS + elapsedNanos / Clock.NANOS_PER_MILLI, () -> elapsedNanos += nanosPerReading);
+        clock = new Clock(
+                () -> START_MS + steppedMs + elapsedNanos / Clock.NANOS_PER_MILLI,
+                () -> elapsedNanos += nanosPerReading);
         List<ValueType<?>> types = new ArrayList<>(List.of(Chain.TYPE));
         types.addAll(ValueTypes.ALL);
         keyspace = new Keyspace(
@@ -74,6 +77,12 @@ public final class TestKeyspace implements AutoCloseable {
 
     public void advance(long millis) {
         advanceNanos(millis * Clock.NANOS_PER_MILLI);
+    }
+
+    /** Moves the wall clock alone, as an operator or NTP would. */
+    public void stepWallClock(long millis) {
+        steppedMs += millis;
+        clock.tick();
     }
 
     public void advanceNanos(long nanos) {

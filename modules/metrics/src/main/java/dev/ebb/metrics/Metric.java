@@ -63,6 +63,7 @@ record Metric(String name, String field, double unit) {
                             new Metric("redis_replication_backlog_bytes", "repl_backlog_size"),
                             new Metric("redis_slowlog_length", "slowlog_len"),
                             new Metric("ebb_replica_data_incomplete", "replica_data_incomplete"),
+                            new Metric("ebb_aof_history_size_bytes", "aof_history_size"),
                             new Metric("ebb_aof_last_fsync_age_seconds", "aof_last_fsync_age_ms", MILLIS),
                             new Metric("ebb_aof_unsynced_age_seconds", "aof_unsynced_age_ms", MILLIS),
                             new Metric("ebb_consensus_applied_index", "consensus_applied_index"),

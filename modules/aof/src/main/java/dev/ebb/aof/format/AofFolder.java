@@ -6,7 +6,9 @@ import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.WritableFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,8 @@ public final class AofFolder {
 
     private static final String TEMPORARY = "temp-";
 
-    private static final long FOREIGN = -1;
+    /** The generation of a file that is not named as one of these. */
+    static final long FOREIGN = -1;
 
     private final Disk disk;
     private final Path folder;
@@ -34,7 +37,7 @@ public final class AofFolder {
         this.name = name;
         folder = Path.of(folderName);
         numbered = Pattern.compile("(?:" + TEMPORARY + ")?" + Pattern.quote(name)
-                + "\\.(\\d{1,18})\\.(?:base\\.rdb|base\\.aof|incr\\.aof|manifest)");
+                + "\\.(\\d{1,18})\\.(?:base\\.rdb|base\\.aof|incr\\.aof|manifest|history)");
     }
 
     /** Where Redis kept the whole AOF before version 7. */
@@ -48,6 +51,10 @@ public final class AofFolder {
 
     public Path base(long generation) {
         return resolve(baseName(generation));
+    }
+
+    public HistoryFiles history() {
+        return new HistoryFiles(disk, this);
     }
 
     /** Keeps other servers from these files. */
@@ -100,6 +107,7 @@ public final class AofFolder {
             disk.delete(resolve(TEMPORARY + baseName(generation)));
             disk.delete(base(generation));
             disk.delete(resolve(incrementName(generation)));
+            disk.delete(listing(generation));
             disk.delete(proposal(generation));
         }
     }
@@ -118,13 +126,29 @@ public final class AofFolder {
         }
     }
 
-    /** Removes all that a committed generation has replaced. */
-    public void removeBefore(long generation) throws IOException {
+    /** Removes all that a committed generation has replaced, except for the generations that are to be kept. */
+    public void removeBefore(long generation, List<KeptGeneration> kept) throws IOException {
+        Set<Path> spared = new HashSet<>();
+        for (KeptGeneration each : kept) {
+            spared.add(each.listing());
+            spared.addAll(each.files());
+        }
         for (Path file : files()) {
-            if (generationOf(file) != FOREIGN && generationOf(file) < generation) {
+            boolean isReplaced = generationOf(file) != FOREIGN && generationOf(file) < generation;
+            if ((isReplaced || file.equals(listing(generation))) && !spared.contains(file)) {
                 disk.delete(file);
             }
         }
+    }
+
+    List<Path> liveFiles() throws IOException {
+        return Manifest.read(disk, manifest()).files().stream()
+                .map(this::resolve)
+                .toList();
+    }
+
+    Path listing(long successor) {
+        return resolve(name + "." + successor + ".history");
     }
 
     /** Refuses files that have lost their manifest. A server that ignored them would delete them at its next rewrite. */
@@ -138,11 +162,11 @@ public final class AofFolder {
         }
     }
 
-    private List<Path> files() throws IOException {
+    List<Path> files() throws IOException {
         return disk.exists(folder) ? disk.list(folder) : List.of();
     }
 
-    private long generationOf(Path file) {
+    long generationOf(Path file) {
         String fileName = String.valueOf(file.getFileName());
         Matcher parts = numbered.matcher(fileName);
         if (parts.matches()) {
@@ -152,7 +176,7 @@ public final class AofFolder {
         return fileName.equals(name) ? 0 : FOREIGN;
     }
 
-    private Path manifest() {
+    Path manifest() {
         return resolve(name + ".manifest");
     }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public record Manifest(@Nullable String base, List<String> increments) {
-    private static final int MAX_BYTES = 1 << 20;
+    static final int MAX_BYTES = 1 << 20;
 
     public static Manifest read(Disk disk, Path file) throws IOException {
         try (InputStream text = disk.read(file)) {

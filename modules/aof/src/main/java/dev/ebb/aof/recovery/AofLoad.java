@@ -28,6 +28,7 @@ public final class AofLoad implements Load {
     private final Keyspace keyspace;
     private final Disk disk;
     private final Deque<Path> remaining;
+    private final Map<Path, Long> cuts;
     private final Replayer replayer;
     private final boolean cutsTornTail;
     private @Nullable FileLoad current;
@@ -36,6 +37,28 @@ public final class AofLoad implements Load {
 
     public AofLoad(Keyspace keyspace, Disk disk, List<Path> files, Replayer replayer, boolean cutsTornTail)
             throws IOException {
+        this(keyspace, disk, files, Map.of(), replayer, cutsTornTail);
+    }
+
+    /**
+     * For a tool, which changes nothing.
+     *
+     * @param cuts for the files that are not to be read whole, how many bytes count
+     */
+    public AofLoad(Keyspace keyspace, Disk disk, List<Path> files, Map<Path, Long> cuts, Replayer replayer)
+            throws IOException {
+        this(keyspace, disk, files, cuts, replayer, false);
+    }
+
+    private AofLoad(
+            Keyspace keyspace,
+            Disk disk,
+            List<Path> files,
+            Map<Path, Long> cuts,
+            Replayer replayer,
+            boolean cutsTornTail)
+            throws IOException {
+        this.cuts = cuts;
         this.keyspace = keyspace;
         this.disk = disk;
         this.replayer = replayer;
@@ -45,7 +68,7 @@ public final class AofLoad implements Load {
             if (!disk.exists(file)) {
                 throw new IOException(disk.describe(file) + " is missing, though the manifest lists it");
             }
-            totalBytes += disk.size(file);
+            totalBytes += sizeOf(file);
         }
     }
 
@@ -53,7 +76,8 @@ public final class AofLoad implements Load {
     public boolean advance(Budget budget) throws IOException {
         while (!remaining.isEmpty()) {
             if (current == null) {
-                current = new FileLoad(keyspace, disk, remaining.element(), replayer, progress);
+                Path next = remaining.element();
+                current = new FileLoad(keyspace, disk, next, sizeOf(next), replayer, progress);
             }
             FileLoad load = current;
             if (!load.advance(budget)) {
@@ -95,6 +119,10 @@ public final class AofLoad implements Load {
             current.close();
             current = null;
         }
+    }
+
+    private long sizeOf(Path file) throws IOException {
+        return Math.min(disk.size(file), cuts.getOrDefault(file, Long.MAX_VALUE));
     }
 
     private void cutTail(Path file, long wholeBytes, long size) throws IOException {

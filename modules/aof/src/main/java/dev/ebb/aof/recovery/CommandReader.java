@@ -61,7 +61,13 @@ final class CommandReader implements Closeable {
 
     /** @param preview is shown the requests that are to come, unchecked, so that it can warm the cache for them */
     CommandReader(
-            Disk disk, Path file, long start, ChunkPool pool, ReplayProgress progress, Consumer<List<Request>> preview)
+            Disk disk,
+            Path file,
+            long start,
+            long size,
+            ChunkPool pool,
+            ReplayProgress progress,
+            Consumer<List<Request>> preview)
             throws IOException {
         this.preview = preview;
         Arrays.setAll(parsed, index -> new Request());
@@ -69,7 +75,7 @@ final class CommandReader implements Closeable {
         parserOffset = start;
         this.progress = progress;
         position = start;
-        long end = endBeforeZeros(disk, file, start);
+        long end = endBeforeZeros(disk, file, start, size);
         ahead = new FileCursor(disk, file, start, end, READ_BYTES);
         verifier = new LogVerifier(ahead, progress);
         source = new FileCursor(disk, file, start, end, READ_BYTES);
@@ -196,8 +202,8 @@ final class CommandReader implements Closeable {
         return !request.get(0).isEmpty() && request.get(0).byteAt(0) == '#';
     }
 
-    private static long endBeforeZeros(Disk disk, Path file, long start) throws IOException {
-        for (long end = disk.size(file); end > start; end -= READ_BYTES) {
+    private static long endBeforeZeros(Disk disk, Path file, long start, long size) throws IOException {
+        for (long end = size; end > start; end -= READ_BYTES) {
             long from = Math.max(start, end - READ_BYTES);
             try (InputStream tail = disk.read(file)) {
                 tail.skipNBytes(from);

@@ -43,14 +43,15 @@ final class FileLoad implements Load {
     /** A command that has been read, and cannot run until a running snapshot has saved its keys. */
     private @Nullable Request waiting;
 
-    FileLoad(Keyspace keyspace, Disk disk, Path file, Replayer replayer, ReplayProgress progress) throws IOException {
+    FileLoad(Keyspace keyspace, Disk disk, Path file, long totalBytes, Replayer replayer, ReplayProgress progress)
+            throws IOException {
         this.keyspace = keyspace;
         prefetcher = keyspace.newPrefetcher();
         this.progress = progress;
         this.disk = disk;
         this.file = file;
         this.replayer = replayer;
-        totalBytes = disk.size(file);
+        this.totalBytes = totalBytes;
         // An empty log is sound, but even a snapshot of no keys has a header, so an empty one has lost its content.
         boolean isEmptiedSnapshot = totalBytes == 0 && file.toString().endsWith(".base.rdb");
         snapshot = isEmptiedSnapshot || RdbLoad.starts(disk, file)
@@ -69,7 +70,7 @@ final class FileLoad implements Load {
                 }
             }
             replayer.reset(0);
-            commands = new CommandReader(disk, file, wholeBytes, keyspace.buffers(), progress, this::warm);
+            commands = new CommandReader(disk, file, wholeBytes, totalBytes, keyspace.buffers(), progress, this::warm);
             forecast = new IndexForecast(keyspace, wholeBytes, totalBytes);
         }
         return replay(commands, forecast, budget);

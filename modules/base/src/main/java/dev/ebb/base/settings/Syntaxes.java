@@ -4,6 +4,7 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,6 +13,7 @@ import java.util.stream.Collectors;
 /** The usual types of directive. */
 public final class Syntaxes {
     private static final Pattern SIZE = Pattern.compile("(\\d{1,19})(b|[kmg]b?)?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern TIME = Pattern.compile("(\\d{1,18})([smhd]?)");
 
     private Syntaxes() {}
 
@@ -33,6 +35,11 @@ public final class Syntaxes {
                 "bytes, " + range(min, max, Long.MAX_VALUE),
                 text -> within(parseSize(text), min, max),
                 String::valueOf);
+    }
+
+    /** A number of seconds, with an optional unit: s, m, h or d. */
+    public static Syntax<Integer> seconds() {
+        return word("seconds, or a number with s, m, h or d", Syntaxes::parseSeconds, String::valueOf);
     }
 
     public static Syntax<String> text() {
@@ -103,6 +110,21 @@ public final class Syntaxes {
         }
         throw new IllegalArgumentException(
                 "argument must be a memory value: a whole number, with no unit or with b, k, kb, m, mb, g or gb");
+    }
+
+    private static int parseSeconds(String text) {
+        Matcher time = TIME.matcher(text.toLowerCase(Locale.ROOT));
+        if (!time.matches()) {
+            throw new IllegalArgumentException(
+                    "argument must be a time: a whole number of seconds, or one with s, m, h or d, such as 12h");
+        }
+        TimeUnit unit = switch (time.group(2)) {
+            case "m" -> TimeUnit.MINUTES;
+            case "h" -> TimeUnit.HOURS;
+            case "d" -> TimeUnit.DAYS;
+            default -> TimeUnit.SECONDS;
+        };
+        return (int) within(unit.toSeconds(Long.parseLong(time.group(1))), 0, Integer.MAX_VALUE);
     }
 
     private static boolean parseYesNo(String text) {

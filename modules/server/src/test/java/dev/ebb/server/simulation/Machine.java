@@ -20,6 +20,7 @@ final class Machine {
     private final SimulatedDisk disk;
     private final Outages outages;
     private final Tuning tuning;
+    private final HistoryAudit history;
     private @Nullable Machine primary;
     private @Nullable Life life;
     private long skewMs;
@@ -36,6 +37,7 @@ final class Machine {
         outages = new Outages(name, time, cluster.sightings());
         disk = new SimulatedDisk(name, time, outages, cluster.sightings());
         tuning = new Tuning(time, cluster.isFullScale(), cluster.hasRules());
+        history = new HistoryAudit(disk, cluster.sightings());
         skewMs = time.below(500);
         isOlder = primary != null && time.oneIn(4);
     }
@@ -203,6 +205,7 @@ final class Machine {
             disk.cutPower();
             ledger.notePowerCut();
         }
+        history.check(tuning.keepsAllHistory());
         time.after(time.upTo(2 * Timeline.SECOND), this::boot);
     }
 }

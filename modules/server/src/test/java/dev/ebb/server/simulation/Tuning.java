@@ -11,10 +11,13 @@ final class Tuning {
     private final Guarantee durability;
     private final String arguments;
     private final Thresholds thresholds;
+    private final boolean keepsAllHistory;
 
     Tuning(Timeline time, boolean isFullScale, boolean hasRules) {
         durability = time.oneIn(3) ? Guarantee.ALWAYS : time.oneOf(Guarantee.values());
         thresholds = new SeededThresholds(time.random().nextLong(), isFullScale);
+        String history = time.oneOf("0", "0", "1s", "1d");
+        keepsAllHistory = history.equals("1d");
         arguments = String.join(
                 " ",
                 durability.arguments,
@@ -24,6 +27,7 @@ final class Tuning {
                 "--rdbcompression " + time.oneOf("yes", "yes", "no", "no", "lz4"),
                 "--rdb-dialect " + time.oneOf("redis", "valkey"),
                 "--auto-aof-rewrite-min-size " + time.oneOf("1kb", "4kb", "64mb"),
+                "--aof-keep-history " + history,
                 "--repl-backlog-size " + time.oneOf("16kb", "1mb"),
                 "--repl-diskless-sync-delay " + time.oneOf(0, 0, 0, 1),
                 "--repl-diskless-load " + time.oneOf("on-empty-db", "flushdb", "disabled"),
@@ -43,6 +47,10 @@ final class Tuning {
                                 "allkeys-adaptive",
                                 "volatile-adaptive"),
                 time.oneOf("--list-max-listpack-size -2", SMALL_PACKING));
+    }
+
+    boolean keepsAllHistory() {
+        return keepsAllHistory;
     }
 
     /** The streams are among the keys of the random commands, which rename, expire, delete and overwrite them. */

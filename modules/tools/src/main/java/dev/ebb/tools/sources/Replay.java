@@ -2,6 +2,7 @@ package dev.ebb.tools.sources;
 
 import dev.ebb.aof.recovery.AofLoad;
 import dev.ebb.aof.recovery.BrokenAofException;
+import dev.ebb.base.bytes.MemoryExhaustedException;
 import dev.ebb.base.bytes.Numbers;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.consensus.storage.Audit;
@@ -10,6 +11,7 @@ import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Request;
 import dev.ebb.server.offline.OfflineStore;
 import dev.ebb.sharding.backups.OfflineShard;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -43,7 +45,7 @@ public final class Replay implements Replayer {
         this.store = store;
         this.stop = stop;
         replayer = store.newReplayer();
-        load = new AofJournal(new AofLoad(store.keyspace(), aof.disk(), aof.files(), this, false));
+        load = new AofJournal(new AofLoad(store.keyspace(), aof.disk(), aof.files(), aof.cuts(), this));
     }
 
     public Replay(OfflineStore store, Source member, Audit audit, OfflineShard shard, StopPoint stop)
@@ -62,12 +64,18 @@ public final class Replay implements Replayer {
     public static Replay upTo(StopPoint stop, Source source, OfflineStore store, OfflineShard shard, Progress progress)
             throws IOException {
         Audit audit = source.format() == Source.Format.CONSENSUS ? source.audit() : null;
-        Replay replay = audit == null ? new Replay(store, source, stop) : new Replay(store, source, audit, shard, stop);
+        AofHistory.Reach reach = AofHistory.of(source).reach(stop, progress);
+        Replay replay =
+                audit == null ? new Replay(store, reach.source(), stop) : new Replay(store, source, audit, shard, stop);
+        replay.flushCount = reach.flushesBefore();
+        boolean isTorn = false;
         try {
-            replay.run("Reading " + source.path(), progress);
+            replay.run("Reading " + reach.source().path(), progress);
         } catch (BrokenAofException e) {
-            if (!e.isTornTail() && !replay.isPastMoment()) {
-                throw e;
+            isTorn = e.isTornTail();
+            if (!isTorn && !replay.isPastMoment()) {
+                // The usual advice, to repair the AOF, does not help with a file that is no longer a part of it.
+                throw reach.kept() == null ? e : new IOException(e.problem() + ". Choose a time before the damage", e);
             }
         }
         if (audit != null && audit.end() == null) {
@@ -76,7 +84,15 @@ public final class Replay implements Replayer {
         }
         replay.whyIncomplete = audit == null || replay.stopped ? null : audit.whyIncomplete();
         requireReached(stop, replay, source);
+        if (stop.isMoment() && !replay.stopped && !replay.isPastMoment()) {
+            reach.requireNoGapAt(stop.until(), Objects.requireNonNull(replay.dataTime()), isTorn);
+        }
         return replay;
+    }
+
+    /** Whether a load's failure says that the data is unsound. An unreadable file or a shortage of memory does not. */
+    public static boolean isVerdict(IOException failure) {
+        return !(failure instanceof FileNotFoundException || failure.getCause() instanceof MemoryExhaustedException);
     }
 
     /** Replays up to the point. Damage after it is ignored. */
@@ -173,7 +189,7 @@ public final class Replay implements Replayer {
         replayer.reset(database);
     }
 
-    private void run(String step, Progress progress) throws IOException {
+    public void run(String step, Progress progress) throws IOException {
         store.load(load, () -> {
             progress.report(step, load.loadedBytes(), load.totalBytes());
             return stopped;
@@ -200,7 +216,7 @@ public final class Replay implements Replayer {
         if (dataTime.isAfter(stop.until())) {
             throw new IOException(source.path() + " begins at " + dataTime + ", so it can't show the data as of "
                     + stop.until() + ". That takes a backup from before it was last "
-                    + (isAof ? "rewritten" : "compacted"));
+                    + (isAof ? "rewritten, or a longer `aof-keep-history`" : "compacted"));
         }
     }
 

@@ -10,6 +10,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +20,15 @@ import org.jspecify.annotations.Nullable;
  * @param entry the file that a server opens first: a manifest, or the only one; or the member's folder
  * @param files those with data, in the order that they load
  * @param fault why the manifest cannot be used, in which case there are no files; or null
+ * @param cuts for the files of a kept generation that are not to be read whole, how many bytes count
  */
 public record Source(
         Format format,
         Path folder,
         Path entry,
         List<Path> files,
-        @Nullable String fault) {
+        @Nullable String fault,
+        Map<Path, Long> cuts) {
     public enum Format {
         RDB,
         AOF,
@@ -33,7 +36,7 @@ public record Source(
     }
 
     Source(Format format, Path folder, Path entry, List<Path> files) {
-        this(format, folder, entry, files, null);
+        this(format, folder, entry, files, null, Map.of());
     }
 
     public Path path() {

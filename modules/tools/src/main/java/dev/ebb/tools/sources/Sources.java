@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
@@ -124,7 +125,10 @@ public final class Sources {
         }
         if (!isNamed(file, RDB)) {
             for (Source aof : listedIn(parentOf(file))) {
-                if (aof.fault() != null || aof.files().contains(aof.folder().relativize(file))) {
+                Path name = aof.folder().relativize(file);
+                if (aof.fault() != null
+                        || aof.files().contains(name)
+                        || AofHistory.of(aof).keeps(name)) {
                     return aof;
                 }
             }
@@ -159,7 +163,7 @@ public final class Sources {
         } catch (FileNotFoundException e) {
             throw e;
         } catch (IOException e) {
-            return new Source(Source.Format.AOF, folder, entry, List.of(), e.getMessage());
+            return new Source(Source.Format.AOF, folder, entry, List.of(), e.getMessage(), Map.of());
         }
         return new Source(
                 Source.Format.AOF,
