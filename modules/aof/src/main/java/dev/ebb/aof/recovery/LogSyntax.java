@@ -36,6 +36,7 @@ final class LogSyntax {
             Pattern.compile("(#EBB( (?!check=)\\w+=\\p{Graph}+)*+ check=\\d+|#SET \\S+ \\S+|#TS:\\d+)\r\n");
 
     private final ByteSink comment = new ByteSink();
+    private final ByteSink name = new ByteSink();
     private final FileCursor cursor;
     private Item failure = Item.MALFORMED;
     private String problem = "";
@@ -51,6 +52,11 @@ final class LogSyntax {
             return readComment() ? Item.COMMENT : failure;
         }
         return skipCommand() ? Item.COMMAND : failure;
+    }
+
+    /** The name of the last command, in lower case. */
+    String commandName() {
+        return name.view().keyword();
     }
 
     /** The last comment, with its line end. */
@@ -104,8 +110,10 @@ final class LogSyntax {
         if (length == 0 || length > MAX_NAME_BYTES) {
             return malformed("a command's name is " + length + " bytes long");
         }
+        name.clear();
         for (int i = 0; i < length; i++) {
             int next = cursor.read();
+            name.append(next);
             if (next <= ' ' || next > '~' || next == '#') {
                 return unexpected(next, "a command's name");
             }

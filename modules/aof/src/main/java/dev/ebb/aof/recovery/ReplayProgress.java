@@ -25,6 +25,12 @@ final class ReplayProgress {
     private @Nullable SavedPosition last;
     private boolean edited;
 
+    /** The time in a comment, or null if it is not one of Redis's stamps. */
+    static @Nullable Instant stampIn(String comment) {
+        Matcher seconds = STAMP.matcher(comment);
+        return seconds.matches() ? Instant.ofEpochSecond(Long.parseLong(seconds.group(1))) : null;
+    }
+
     void passSnapshot(Map<String, String> snapshotHeader) {
         header.putAll(snapshotHeader);
         last = SavedPosition.read(header);
@@ -38,10 +44,8 @@ final class ReplayProgress {
     }
 
     void passComment(String comment) {
-        Matcher seconds = STAMP.matcher(comment);
-        if (seconds.matches()) {
-            stamp = Instant.ofEpochSecond(Long.parseLong(seconds.group(1)));
-        }
+        Instant stamped = stampIn(comment);
+        stamp = stamped == null ? stamp : stamped;
         Amendment amendment = Amendment.parse(comment);
         if (amendment != null) {
             header.put(amendment.field(), amendment.value());

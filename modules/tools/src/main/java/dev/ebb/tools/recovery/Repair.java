@@ -2,9 +2,11 @@ package dev.ebb.tools.recovery;
 
 import dev.ebb.aof.format.AofFolder;
 import dev.ebb.aof.recovery.BrokenAofException;
+import dev.ebb.aof.recovery.LostCommands;
 import dev.ebb.base.io.Disk;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.server.offline.OfflineStore;
+import dev.ebb.tools.sources.Progress;
 import dev.ebb.tools.sources.Replay;
 import dev.ebb.tools.sources.Source;
 import dev.ebb.tools.sources.StopPoint;
@@ -18,27 +20,37 @@ import org.jspecify.annotations.Nullable;
  * A copy of an AOF that ends before its first fault. The manifest stays as it is, and files after the fault are empty.
  *
  * @param problem null if the AOF was sound, and the copy is all of it
+ * @param lost the commands that the copy gives up, or null if the AOF was sound
  * @param directives with which a server loads the copy
  */
-public record Repair(@Nullable String problem, long keptBytes, long droppedBytes, List<String> directives) {
+public record Repair(
+        @Nullable String problem,
+        long keptBytes,
+        long droppedBytes,
+        @Nullable LostCommands lost,
+        List<String> directives) {
 
-    public static Repair of(Source aof, Path target) throws IOException {
+    public static Repair of(Source aof, Path target, Progress progress) throws IOException {
         NewFolder folder = new NewFolder(target);
         try (OfflineStore store = new OfflineStore(aof.disk())) {
             Replay replay = new Replay(store, aof, StopPoint.END);
-            BrokenAofException fault = faultOf(replay);
+            BrokenAofException fault = faultOf(replay, "Reading " + aof.path(), progress);
+            LostCommands lost =
+                    fault == null ? null : LostCommands.after(fault, aof.disk(), aof.files(), replay.dataTime());
             long keptBytes = copy(aof, fault, folder);
             return new Repair(
                     fault == null ? null : fault.problem(),
                     keptBytes,
                     Math.max(0, replay.totalBytes() - keptBytes),
+                    lost,
                     directivesFor(aof, folder));
         }
     }
 
-    private static @Nullable BrokenAofException faultOf(Replay replay) throws IOException {
+    private static @Nullable BrokenAofException faultOf(Replay replay, String step, Progress progress)
+            throws IOException {
         try {
-            replay.run();
+            replay.run(step, progress);
             return null;
         } catch (BrokenAofException e) {
             return e;
