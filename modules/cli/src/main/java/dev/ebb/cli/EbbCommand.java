@@ -11,6 +11,7 @@ import dev.ebb.cli.files.RestoreCommand;
 import dev.ebb.cli.judge.JudgeCommand;
 import dev.ebb.cli.shards.ShardsCommand;
 import dev.ebb.cli.top.TopCommand;
+import dev.ebb.client.ServerUrl;
 import dev.ebb.lab.cluster.ClusterException;
 import dev.ebb.server.ServerMain;
 import java.io.IOException;
@@ -100,7 +101,7 @@ public final class EbbCommand {
 
     private static int explainUsage(ParameterException problem) {
         CommandLine command = problem.getCommandLine();
-        command.getErr().println("ebb: " + problem.getMessage());
+        command.getErr().println("ebb: " + ServerUrl.withoutLogins(String.valueOf(problem.getMessage())));
         if (!UnmatchedArgumentException.printSuggestions(problem, command.getErr())) {
             command.usage(command.getErr());
         }

@@ -1,5 +1,6 @@
 package dev.ebb.client;
 
+import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -15,9 +16,9 @@ public record ClientLogin(@Nullable String user, @Nullable String password, Sock
         Client client = open(server, replyTimeout);
         try {
             if (user != null) {
-                client.call("AUTH", user, Objects.toString(password, ""));
+                requireAdmitted(server, client.ask("AUTH", user, Objects.toString(password, "")));
             } else if (password != null) {
-                client.call("AUTH", password);
+                requireAdmitted(server, client.ask("AUTH", password));
             }
             return client;
         } catch (IOException e) {
@@ -34,6 +35,14 @@ public record ClientLogin(@Nullable String user, @Nullable String password, Sock
     @Override
     public String toString() {
         return Objects.toString(user, "default");
+    }
+
+    /** A server that lacks AUTH repeats the command's arguments in its error, so that part is left out. */
+    private static void requireAdmitted(HostPort server, Reply reply) throws IOException {
+        if (reply instanceof Reply.Failure) {
+            throw new IOException(
+                    "AUTH failed: " + reply.text().replaceFirst(", with args.*", "") + " (at " + server + ")");
+        }
     }
 
     private Client open(HostPort server, Duration replyTimeout) throws IOException {

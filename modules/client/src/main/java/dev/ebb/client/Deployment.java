@@ -9,6 +9,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -39,7 +40,7 @@ public final class Deployment implements Closeable {
     public static Deployment at(HostPort entry, NodeDialer dialer) throws IOException {
         Deployment deployment = new Deployment(entry, dialer);
         try {
-            deployment.isSharded = deployment.entry().info("cluster").says("cluster_enabled", "1");
+            deployment.isSharded = isClusterNode(deployment.entry(), entry);
             deployment
                     .shards()
                     .forEach((node, slots) -> slots.stream().forEach(slot -> deployment.owners[slot] = node));
@@ -126,6 +127,19 @@ public final class Deployment implements Closeable {
     @Override
     public void close() {
         connections.values().forEach(Client::close);
+    }
+
+    /** A user may be denied INFO, but never HELLO. */
+    private static boolean isClusterNode(Client client, HostPort node) throws IOException {
+        Reply info = client.ask("INFO", "cluster");
+        if (!(info instanceof Reply.Failure)) {
+            return Info.parse(info.text()).says("cluster_enabled", "1");
+        }
+        if (info.text().startsWith("NOAUTH")) {
+            throw new IOException(node + " wants a password (NOAUTH). Give it as redis://[USER]:PASSWORD@" + node);
+        }
+        List<Reply> fields = client.call("HELLO", "2").items();
+        return Collections.indexOfSubList(fields, Reply.bulks("mode", "cluster").items()) >= 0;
     }
 
     private Reply follow(KeyedCommand command, Reply first, HostPort firstNode) throws IOException {

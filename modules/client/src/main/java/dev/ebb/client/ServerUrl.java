@@ -59,6 +59,11 @@ public record ServerUrl(
                 parts.group("database") == null ? null : Integer.valueOf(parts.group("database")));
     }
 
+    /** Hides the user and the password of any URL in a text, such as an error that repeats a command line. */
+    public static String withoutLogins(String text) {
+        return text.replaceAll("://\\S*@", "://...@");
+    }
+
     /** Leaves the user and the password out. */
     @Override
     public String toString() {

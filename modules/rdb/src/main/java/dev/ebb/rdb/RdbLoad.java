@@ -415,20 +415,30 @@ public final class RdbLoad implements Load {
             }
             keepOrSkip(key, value, deadlineMs);
         }
+        if (keyListener != null) {
+            passOn(key, keyListener);
+        }
         deadlineMs = Database.NO_DEADLINE;
         idleSeconds = UNSET;
         frequency = UNSET;
         lockToken = 0;
     }
 
+    /** It looks the key up anew: an empty collection, which old files may have, has gone when its scope closed. */
+    private void passOn(Slice key, BiConsumer<Database, Value> listener) {
+        try (Scope scope = keyspace.openScope()) {
+            Value value = database.inspect(key);
+            if (value != null) {
+                listener.accept(database, value);
+                database.delete(value, KeyEvent.QUIET);
+            }
+        }
+    }
+
     private void keepOrSkip(Slice key, Value value, long dueMs) {
         if (wantedSlots != null && !wantedSlots.contains(HashSlots.of(key))) {
             database.delete(value, KeyEvent.QUIET);
             hiddenKeys++;
-        } else if (keyListener != null) {
-            keyListener.accept(database, value);
-            database.delete(value, KeyEvent.QUIET);
-            loadedKeys++;
         } else if (value.hasDeadline()
                 && dueMs < earliestKeptMs()
                 // A key whose expiry is to be recorded has to stay for now, as its stream may come later in the file.

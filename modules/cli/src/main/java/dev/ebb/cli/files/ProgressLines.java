@@ -31,4 +31,9 @@ public final class ProgressLines implements Progress {
             lines.accept(step + (total == 0 ? "..." : ": " + Math.min(100, 100 * done / total) + "%"));
         }
     }
+
+    @Override
+    public void warn(String message) {
+        lines.accept("ebb: " + InspectionText.oneLine(message));
+    }
 }

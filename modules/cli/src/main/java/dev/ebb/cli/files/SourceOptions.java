@@ -1,7 +1,6 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.cli.client.CertificateOptions;
-import dev.ebb.client.Remote;
+import dev.ebb.cli.client.CertificateFiles;
 import dev.ebb.client.ServerUrl;
 import dev.ebb.tools.sources.DataSet;
 import dev.ebb.tools.sources.DataSets;
@@ -9,12 +8,22 @@ import dev.ebb.tools.sources.ServerKeys;
 import dev.ebb.tools.sources.StopPoint;
 import java.io.IOException;
 import java.nio.file.Path;
-import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** Turns the word for a source, which is a path or a URL, into its keys. */
-public final class SourceOptions {
-    @Mixin
-    CertificateOptions certificates = new CertificateOptions();
+public final class SourceOptions extends CertificateFiles {
+    /** In a tool that works on data, {@code --key} would mean a key of that data. */
+    @Option(
+            names = "--cert-key",
+            paramLabel = "FILE",
+            description = "The private key of --cert (default: the one in that file).")
+    @Nullable
+    Path key;
+
+    public SourceOptions() {
+        super("--cert-key");
+    }
 
     public DataSet dataSet(String source, StopPoint stop) throws IOException {
         if (!ServerUrl.isUrl(source)) {
@@ -26,7 +35,8 @@ public final class SourceOptions {
         return new ServerKeys(remote(source));
     }
 
-    public Remote remote(String url) throws IOException {
-        return certificates.remote(url);
+    @Override
+    protected @Nullable Path privateKey() {
+        return key;
     }
 }

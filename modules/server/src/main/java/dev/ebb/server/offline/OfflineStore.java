@@ -70,13 +70,19 @@ public final class OfflineStore implements AutoCloseable {
         engine.loader().start(load, this::finish);
         while (!finished && !isFarEnough.getAsBoolean()) {
             engine.loader().run();
-            while (keyspace().reclaiming().run() == Chore.AT_ONCE) {
-                // What a flush has dropped goes before more is loaded.
-            }
+            // What a flush has dropped goes before more is loaded.
+            reclaim();
         }
         engine.loader().cancel();
         if (!isFarEnough.getAsBoolean()) {
             rethrowFailure();
+        }
+    }
+
+    /** Frees the big values and the flushed databases that a server would free in slices. */
+    public void reclaim() {
+        while (keyspace().reclaiming().run() == Chore.AT_ONCE) {
+            // Each run frees one slice.
         }
     }
 

@@ -21,6 +21,11 @@ record AofJournal(AofLoad load) implements Journal {
     }
 
     @Override
+    public Map<String, String> header() {
+        return load.header();
+    }
+
+    @Override
     public Map<String, String> state() {
         return Map.of();
     }

@@ -8,16 +8,16 @@ import java.util.List;
 public final class DataSets {
     private DataSets() {}
 
-    /** Of a server's folder, that is what a server would load: a member's log, or else the AOF, or else the RDB file. */
+    /**
+     * Of a server's folder, that is what a server would load: a member's log, or else the AOF, or else the RDB file. Of
+     * a folder with the files of several nodes, it is one copy of each shard.
+     */
     public static DataSet at(Path path, StopPoint stop) throws IOException {
-        List<Source> all = Sources.at(path);
-        if (!stop.equals(StopPoint.END) || all.stream().anyMatch(source -> source.format() != Source.Format.RDB)) {
-            return new FileKeys(Sources.onlyLogAt(path), stop);
+        List<Path> nodes = Sources.nodeFoldersIn(path);
+        if (!nodes.isEmpty()) {
+            return ClusterFiles.ofNodeFolders(path, nodes, stop);
         }
-        if (all.size() > 1) {
-            throw new IOException(path + " holds several RDB files. Name one of "
-                    + all.stream().map(Source::path).toList());
-        }
-        return new FileKeys(all.get(0), stop);
+        List<Source> loaded = Sources.loadedAt(path, stop);
+        return loaded.size() == 1 ? new FileKeys(loaded.get(0), stop) : ClusterFiles.ofShardFiles(path, loaded, stop);
     }
 }

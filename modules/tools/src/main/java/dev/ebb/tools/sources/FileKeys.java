@@ -45,7 +45,10 @@ public record FileKeys(Source source, StopPoint stop) implements DataSet {
 
     private void replay(OfflineStore store, KeyVisitor visitor, Progress progress) throws IOException {
         OfflineShard shard = new OfflineShard(store);
-        Replay.upTo(stop, source, store, shard, progress);
+        String whyIncomplete = Replay.upTo(stop, source, store, shard, progress).whyIncomplete();
+        if (whyIncomplete != null) {
+            progress.warn(whyIncomplete + ". Later writes may be missing");
+        }
         shard.dropHiddenKeys();
         for (Database database : store.keyspace().databases()) {
             long cursor = 0;

@@ -15,6 +15,9 @@ interface Journal extends Load {
     @Nullable
     Instant time();
 
+    /** The fields in the header of its snapshot. */
+    Map<String, String> header();
+
     /** What it has loaded beside the keys, as fields for a snapshot's header. */
     Map<String, String> state();
 }

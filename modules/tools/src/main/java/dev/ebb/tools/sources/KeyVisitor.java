@@ -2,6 +2,7 @@ package dev.ebb.tools.sources;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
 
 /** Is shown the keys of a {@link DataSet}. */
@@ -13,4 +14,12 @@ public interface KeyVisitor {
 
     /** @param value holds the key and its deadline too, and is good only during this call */
     void visit(int database, Value value) throws IOException;
+
+    /**
+     * Is told of a running server's key that Ebb cannot decode, such as a module's. If this returns, the other keys
+     * follow. A file can't be read past such a key.
+     */
+    default void visitUnsupported(int database, Slice key, UnsupportedDataException problem) throws IOException {
+        throw problem;
+    }
 }

@@ -102,6 +102,11 @@ final class MemberJournal implements Journal {
     }
 
     @Override
+    public Map<String, String> header() {
+        return header;
+    }
+
+    @Override
     public Map<String, String> state() {
         Map<String, String> fields = new HashMap<>();
         state.writeTo(fields);

@@ -9,4 +9,7 @@ public interface Progress {
      * @param total in the same unit as {@code done}, or 0 if it is unknown
      */
     void report(String step, long done, long total);
+
+    /** Hears a reason to doubt the result, though the work goes on. */
+    default void warn(String message) {}
 }

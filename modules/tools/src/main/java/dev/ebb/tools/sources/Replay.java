@@ -19,6 +19,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Loads an AOF or a member's folder without changing it, up to a point, and notes its times and its flushes on the way. */
@@ -27,9 +28,9 @@ public final class Replay implements Replayer {
 
     private final Deque<Flush> flushes = new ArrayDeque<>();
     private final OfflineStore store;
-    private final Replayer replayer;
     private final Journal load;
     private final StopPoint stop;
+    private Replayer replayer;
     private @Nullable Instant firstTime;
     private @Nullable Instant lastTime;
     private @Nullable String whyIncomplete;
@@ -80,7 +81,7 @@ public final class Replay implements Replayer {
         }
         if (audit != null && audit.end() == null) {
             throw new IOException(Objects.requireNonNullElse(audit.whyIncomplete(), source.path() + " is empty")
-                    + ". It has no data to restore, so nothing was written");
+                    + ". It has no data to restore, compare or copy");
         }
         replay.whyIncomplete = audit == null || replay.stopped ? null : audit.whyIncomplete();
         requireReached(stop, replay, source);
@@ -98,6 +99,21 @@ public final class Replay implements Replayer {
     /** Replays up to the point. Damage after it is ignored. */
     public void run() throws IOException {
         run("", Progress.UNSEEN);
+    }
+
+    /** Lets another replayer stand between the log and the one that applies its commands. It comes before the run. */
+    public void intercept(UnaryOperator<Replayer> wrapping) {
+        replayer = wrapping.apply(replayer);
+    }
+
+    /** When the command that is being repeated was written, or null if the log doesn't say. */
+    public @Nullable Instant time() {
+        return load.time();
+    }
+
+    /** The fields in the header of the log's snapshot. */
+    Map<String, String> header() {
+        return load.header();
     }
 
     /** Why a member's folder may have ended the data early, or null. */
@@ -211,7 +227,7 @@ public final class Replay implements Replayer {
                     + (isAof
                             ? "Redis records them only under `aof-timestamp-enabled yes`"
                             : "A leader of release 0.1.0 records none")
-                    + ". To undo a flush, give its number to --before-flush");
+                    + ". To undo a flush, give its number to `ebb restore --before-flush`");
         }
         if (dataTime.isAfter(stop.until())) {
             throw new IOException(source.path() + " begins at " + dataTime + ", so it can't show the data as of "

@@ -8,12 +8,15 @@ import dev.ebb.client.HostPort;
 import dev.ebb.client.Info;
 import dev.ebb.client.Remote;
 import dev.ebb.resp.Reply;
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * The keys of a running server, or of all shards of a cluster. They are read with SCAN and DUMP, which a hosted service
@@ -21,7 +24,10 @@ import java.util.Set;
  * meanwhile is shown in either state, and Redis may show a key twice while it shrinks its table.
  */
 public record ServerKeys(Remote remote) implements DataSet {
-    private static final String KEYS_PER_SCAN = "200";
+    private static final String KEYS_PER_SCAN = "500";
+
+    /** One database of one node. */
+    private record Part(HostPort node, int database, long keys) {}
 
     @Override
     public String name() {
@@ -33,50 +39,101 @@ public record ServerKeys(Remote remote) implements DataSet {
         try (Deployment deployment = remote.open();
                 KeyFetcher fetcher = new KeyFetcher(deployment)) {
             Map<HostPort, SlotSet> shards = deployment.shards();
-            List<Part> parts = partsOn(deployment, shards.keySet());
-            long total = parts.stream().mapToLong(Part::keys).sum();
-            long done = 0;
-            for (Part part : parts) {
-                Client client = deployment.connection(part.node());
-                client.call("SELECT", Integer.toString(part.database()));
-                String cursor = "0";
-                do {
-                    List<Reply> page =
-                            client.call("SCAN", cursor, "COUNT", KEYS_PER_SCAN).items();
-                    cursor = page.get(0).text();
-                    List<Reply> names = page.get(1).items();
-                    fetcher.fetch(part.database(), wanted(names, part.database(), visitor), visitor);
-                    done += names.size();
-                    progress.report("Reading " + name(), done, total);
-                } while (!cursor.equals("0"));
+            List<Part> parts = new ArrayList<>();
+            for (HostPort node : shards.keySet()) {
+                parts.addAll(partsOn(deployment, node, progress));
             }
+            read(parts, deployment, fetcher, visitor, progress);
             if (!deployment.shards().equals(shards)) {
                 throw new IOException("slots of " + name() + " moved while it was read, so keys may have been missed");
             }
+            if (!fetcher.hasExactDeadlines()) {
+                progress.warn(name() + " refuses PEXPIRETIME, so its deadlines may be off by a millisecond");
+            }
+        } catch (SocketException | SocketTimeoutException | EOFException e) {
+            throw new IOException("lost a connection while reading " + name() + ": " + e.getMessage(), e);
         }
     }
 
-    /** One database of one node. */
-    private record Part(HostPort node, int database, long keys) {}
-
-    private List<Part> partsOn(Deployment deployment, Set<HostPort> nodes) throws IOException {
-        Integer named = remote.url().database();
-        List<Part> parts = new ArrayList<>();
-        for (HostPort node : nodes) {
-            Client client = deployment.connection(node);
-            // Reading a key would make it look recently used. An older server refuses this, and is read all the same.
-            client.ask("CLIENT", "NO-TOUCH", "ON");
-            Info keyspace = client.info("keyspace");
-            keyspace.namesLike("db\\d+")
-                    .map(name -> new Part(
-                            node,
-                            Integer.parseInt(name.substring(2)),
-                            keyspace.parts(name).number("keys")))
-                    .filter(part -> named == null || named == part.database())
-                    .sorted(Comparator.comparingInt(Part::database))
-                    .forEach(parts::add);
+    private void read(
+            List<Part> parts, Deployment deployment, KeyFetcher fetcher, KeyVisitor visitor, Progress progress)
+            throws IOException {
+        long total = parts.stream().mapToLong(Part::keys).sum();
+        long done = 0;
+        for (Part part : parts) {
+            Client client = deployment.connection(part.node());
+            // A node's database 0 comes first, and a user who may not run SELECT can still read that.
+            if (part.database() != 0) {
+                client.call("SELECT", Integer.toString(part.database()));
+            }
+            String cursor = "0";
+            do {
+                List<Reply> page =
+                        client.call("SCAN", cursor, "COUNT", KEYS_PER_SCAN).items();
+                cursor = page.get(0).text();
+                List<Reply> names = page.get(1).items();
+                fetcher.fetch(part.database(), wanted(names, part.database(), visitor), visitor);
+                done += names.size();
+                progress.report("Reading " + name(), done, total);
+            } while (!cursor.equals("0"));
         }
-        return parts;
+    }
+
+    private List<Part> partsOn(Deployment deployment, HostPort node, Progress progress) throws IOException {
+        Client client = deployment.connection(node);
+        // Reading a key would make it look recently used. An older server refuses this, and is read all the same.
+        client.ask("CLIENT", "NO-TOUCH", "ON");
+        if (deployment.isSharded() && isMigrating(client)) {
+            progress.warn(node + " is migrating a slot, so a key that moves meanwhile may be missed, or read twice");
+        }
+        Integer named = remote.url().database();
+        Reply info = client.ask("INFO");
+        SortedMap<Integer, Long> sizes = info instanceof Reply.Failure
+                ? probeDatabases(client, node, progress)
+                : databasesIn(Info.parse(info.text()), node, progress);
+        // Even an empty server gets one SCAN, so that one which cannot serve its data says so.
+        sizes.putIfAbsent(named == null ? 0 : named, 0L);
+        return sizes.entrySet().stream()
+                .filter(size -> named == null || named.equals(size.getKey()))
+                .map(size -> new Part(node, size.getKey(), size.getValue()))
+                .toList();
+    }
+
+    private static SortedMap<Integer, Long> databasesIn(Info info, HostPort node, Progress progress)
+            throws IOException {
+        if (info.says("loading", "1")) {
+            throw new IOException(node + " is still loading its data. Try again when it has finished");
+        }
+        if (info.says("master_link_status", "down")) {
+            progress.warn(node + " is a replica that is not in touch with its primary, so its data may be old");
+        }
+        SortedMap<Integer, Long> sizes = new TreeMap<>();
+        info.namesLike("db\\d+")
+                .forEach(name -> sizes.put(
+                        Integer.parseInt(name.substring(2)), info.parts(name).number("keys")));
+        return sizes;
+    }
+
+    /** For a user who may not run INFO: it selects one database after another, until the server has no more. */
+    private SortedMap<Integer, Long> probeDatabases(Client client, HostPort node, Progress progress)
+            throws IOException {
+        SortedMap<Integer, Long> sizes = new TreeMap<>();
+        int database = 0;
+        while (!(client.ask("SELECT", Integer.toString(database)) instanceof Reply.Failure)) {
+            Reply size = client.ask("DBSIZE");
+            sizes.put(database++, size instanceof Reply.Failure ? 0 : size.number());
+        }
+        if (database > 0) {
+            client.call("SELECT", "0");
+        } else if (remote.url().database() == null) {
+            progress.warn(node + " refuses both INFO and SELECT, so only database 0 is read");
+        }
+        return sizes;
+    }
+
+    /** Redis Cluster moves a slot key by key, and marks it so in its owner's own line. */
+    private static boolean isMigrating(Client client) throws IOException {
+        return client.ask("CLUSTER", "NODES").text().contains("->-");
     }
 
     private static List<Slice> wanted(List<Reply> names, int database, KeyVisitor visitor) {

@@ -23,6 +23,9 @@ public final class Sources {
     private static final String RDB = ".rdb";
     private static final String AOF = ".aof";
 
+    /** A node's folder may lie in a folder for its shard. */
+    private static final int MAX_NODE_DEPTH = 2;
+
     private Sources() {}
 
     /** Returns at least one data set. A server's folder may have several. */
@@ -37,6 +40,32 @@ public final class Sources {
         } catch (FileSystemException e) {
             throw FileErrors.explain("can't read " + e.getFile(), e);
         }
+    }
+
+    /** The folders with data inside a folder that has none of its own, such as that of a local cluster. */
+    public static List<Path> nodeFoldersIn(Path given) throws IOException {
+        try {
+            return Files.isDirectory(given) && inFolder(given.toRealPath()).isEmpty()
+                    ? foldersWithData(given.toRealPath(), MAX_NODE_DEPTH)
+                    : List.of();
+        } catch (FileSystemException e) {
+            throw FileErrors.explain("can't read " + e.getFile(), e);
+        }
+    }
+
+    /** What servers would load from there: a member's log, or else the AOFs, or else the RDB files. */
+    static List<Source> loadedAt(Path given, StopPoint stop) throws IOException {
+        List<Source> all = at(given);
+        List<Source> aofs = ofFormat(Source.Format.AOF, all);
+        if (aofs.size() > 1 && ofFormat(Source.Format.CONSENSUS, all).isEmpty()) {
+            for (Source aof : aofs) {
+                requireSoundManifest(aof);
+            }
+            return aofs;
+        }
+        return stop.equals(StopPoint.END) && all.equals(ofFormat(Source.Format.RDB, all))
+                ? all
+                : List.of(onlyLogAt(given));
     }
 
     public static Source onlyAofAt(Path given) throws IOException {
@@ -69,10 +98,28 @@ public final class Sources {
             throw new IOException(given + " holds several " + kind + ". Name one of "
                     + logs.stream().map(Source::path).toList());
         }
-        if (logs.get(0).fault() != null) {
-            throw new IOException(logs.get(0).fault());
-        }
+        requireSoundManifest(logs.get(0));
         return logs.get(0);
+    }
+
+    private static void requireSoundManifest(Source log) throws IOException {
+        if (log.fault() != null) {
+            throw new IOException(log.fault());
+        }
+    }
+
+    private static List<Path> foldersWithData(Path folder, int depth) throws IOException {
+        List<Path> found = new ArrayList<>();
+        for (Path entry : entriesOf(folder)) {
+            if (Files.isDirectory(entry) && Files.isReadable(entry)) {
+                if (!inFolder(entry).isEmpty()) {
+                    found.add(entry);
+                } else if (depth > 1) {
+                    found.addAll(foldersWithData(entry, depth - 1));
+                }
+            }
+        }
+        return found;
     }
 
     /** A {@code dir} means the log that is in use. Until its node has rejoined, those that were set aside may hold more. */
