@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
@@ -48,22 +50,12 @@ class TlsIT {
             client.set("large", large);
             assertThat(client.get("large")).isEqualTo(large);
         }
-        assertThat(processes
-                        .run(Programs.ebb(
-                                "cli",
-                                "-p",
-                                "" + tlsPort,
-                                "--tls",
-                                "--cacert",
-                                files.path("ca.crt"),
-                                "--cert",
-                                files.path("client.crt"),
-                                "--key",
-                                files.path("client.key"),
-                                "STRLEN",
-                                "large"))
-                        .out())
-                .isEqualTo("3000000\n");
+        for (String address : List.of("--tls -p " + tlsPort, "-u rediss://127.0.0.1:" + tlsPort)) {
+            List<String> command = new ArrayList<>(Programs.ebb(("cli " + address).split(" ")));
+            command.addAll(List.of("--cacert", files.path("ca.crt"), "--cert", files.path("client.crt")));
+            command.addAll(List.of("--key", files.path("client.key"), "STRLEN", "large"));
+            assertThat(processes.run(command).out()).isEqualTo("3000000\n");
+        }
 
         server.client().configSet("tls-auth-clients", "optional");
         assertThat(ping(connect(null))).isEqualTo("PONG");
