@@ -56,7 +56,7 @@ public final class CommandHistory extends DefaultHistory {
     public void add(Instant time, String text) {
         for (String line : text.lines().map(String::strip).toList()) {
             boolean repeatsLast = !isEmpty() && get(last()).equals(line);
-            if (!line.isEmpty() && !repeatsLast && !Passwords.appearIn(line)) {
+            if (!line.isEmpty() && !repeatsLast && !SecretLines.hasPassword(line)) {
                 internalAdd(time, line);
                 appendToFile(line);
             }

@@ -47,6 +47,7 @@ class CommandHistoryTest {
                 "CONFIG SET requirepass s3",
                 "CONFIG SET maxmemory 1gb MASTERAUTH s3",
                 "CONFIG SET primaryauth s3",
+                "CONSENSUS CONFIG SET requirepass s3",
                 "CONFIG SET tls-key-file-pass s3",
                 "MIGRATE host 1 key 0 100 AUTH s3",
                 "MIGRATE host 1 \"\" 0 100 AUTH2 ann s3 KEYS a",

@@ -4,7 +4,7 @@ import dev.ebb.base.bytes.Words;
 import java.util.regex.Pattern;
 
 /** Recognizes the lines that a history must not keep. In doubt, a line counts as having a password. */
-final class Passwords {
+final class SecretLines {
     /** These match from a line's start, after the count with which redis-cli repeats a command. */
     private static final Pattern COMMANDS = Pattern.compile(
             "(\\d+ )?(acl dryrun \\S+ |command getkeys\\S* )?("
@@ -13,7 +13,7 @@ final class Passwords {
                             "auth\\b",
                             "(hello|migrate) .*\\bauth",
                             "acl setuser",
-                            "(config set|sentinel) .*(pass|auth|secret)",
+                            "(config set|consensus config|sentinel) .*(pass|auth|secret)",
                             // This is a shell's command line, pasted into the wrong window.
                             "\\S*(cli|ebb) (.* )?(-a|--pass)")
                     + ")",
@@ -21,9 +21,9 @@ final class Passwords {
 
     private static final Pattern URL = Pattern.compile("(?i)(redis|valkey)s?://\\S*@");
 
-    private Passwords() {}
+    private SecretLines() {}
 
-    static boolean appearIn(String line) {
+    static boolean hasPassword(String line) {
         String words = unquoted(line);
         return COMMANDS.matcher(words).lookingAt() || URL.matcher(words).find();
     }
