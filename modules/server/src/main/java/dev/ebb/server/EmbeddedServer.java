@@ -81,6 +81,18 @@ public final class EmbeddedServer {
         return result.isDone() ? result.join() : Optional.empty();
     }
 
+    /**
+     * Returns once the server's thread stands still. The operating system goes on accepting connections for it, and
+     * nothing is read or answered. Other threads, such as a member's Raft, run on.
+     */
+    public void pause() {
+        tell(server -> CompletableFuture.anyOf(server.pause(), closed).join());
+    }
+
+    public void resume() {
+        tell(Server::resume);
+    }
+
     /** Stops it with no save, flush or wait for replicas, and returns when its ports, files and memory are free. */
     public void crash() {
         tell(Server::crash);

@@ -37,6 +37,7 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -80,6 +81,9 @@ final class Server implements AutoCloseable {
     private @Nullable Node node;
 
     private volatile boolean crashed;
+
+    /** Null unless the program that embeds the server has paused it. */
+    private volatile @Nullable Suspension suspension;
 
     Server() {
         this(null, Thresholds.USUAL);
@@ -266,6 +270,7 @@ final class Server implements AutoCloseable {
         try {
             while (core.shutdown().exitStatus().isEmpty()) {
                 reactor.poll(waitNanos, started.durability().lingerNanos());
+                holdWhilePaused();
                 if (crashed) {
                     LOG.info("Stopping with no save, on {}", EMBEDDER);
                     return 1;
@@ -291,7 +296,25 @@ final class Server implements AutoCloseable {
     /** Stops before the next turn, so nothing more reaches a file, a replica or a client. Any thread may call this. */
     void crash() {
         crashed = true;
+        resume();
         execute(() -> {});
+    }
+
+    /** Stops the server's thread before its next turn, until {@link #resume}. The result says when it stands still. */
+    synchronized CompletableFuture<Void> pause() {
+        Suspension current = Objects.requireNonNullElseGet(suspension, Suspension::new);
+        suspension = current;
+        execute(() -> {});
+        return current.begun();
+    }
+
+    /** Any thread may call this. It does nothing unless the server is paused. */
+    synchronized void resume() {
+        Suspension current = suspension;
+        suspension = null;
+        if (current != null) {
+            current.end();
+        }
     }
 
     @Override
@@ -343,8 +366,16 @@ final class Server implements AutoCloseable {
 
     private void pollDuringScript() {
         reactor.pollSockets();
+        holdWhilePaused();
         if (crashed) {
             core.shutdown().halt(EMBEDDER);
+        }
+    }
+
+    private void holdWhilePaused() {
+        Suspension current = suspension;
+        if (current != null) {
+            current.hold();
         }
     }
 
