@@ -27,6 +27,7 @@
     <module>modules/lab</module>
     <module>modules/junit</module>
     <module>modules/cli</module>
+    <module>modules/shaded</module>
   </modules>
 
   <properties>
@@ -34,6 +35,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
 
+    <ratis.version>3.3.0</ratis.version>
+    <spring.version>7.1.0</spring.version>
     <slf4j.version>2.0.20</slf4j.version>
     <palantir.version>2.103.0</palantir.version>
     <!-- The last releases of Checkstyle and Error Prone that run on Java 17. -->
@@ -278,6 +281,9 @@
     <profile>
       <!-- mvn verify -Psoak: the long tests too, and fresh seeds. -->
       <id>soak</id>
+      <modules>
+        <module>modules/shaded/examples</module>
+      </modules>
       <properties>
         <test.excluded.tags/>
         <ebb.soak>true</ebb.soak>

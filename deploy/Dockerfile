@@ -2,7 +2,7 @@
 FROM maven:3-eclipse-temurin-17 AS build
 COPY . /src
 WORKDIR /src
-RUN mvn -B -q -Dquick package && mkdir /opt/ebb && tar -xzf target/ebb-*.tar.gz -C /opt/ebb --strip-components=1
+RUN mvn -B -q -Dquick -pl modules/cli -am package && mkdir /opt/ebb && tar -xzf target/ebb-*.tar.gz -C /opt/ebb --strip-components=1
 
 FROM eclipse-temurin:25-jre
 COPY --from=build /opt/ebb /opt/ebb

@@ -21,9 +21,23 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-junit</artifactId>
+      <artifactId>ebb-embedded</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
+    </dependency>
+    <!-- This has the shaded jars built first, for ShadedJarsIT, and keeps them off the class path. -->
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-junit-cluster</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
@@ -58,7 +72,7 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-web</artifactId>
-      <version>7.1.0</version>
+      <version>${spring.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -94,6 +108,7 @@
             <configuration>
               <systemPropertyVariables>
                 <ebb.checkout>${maven.multiModuleProjectDirectory}</ebb.checkout>
+                <ebb.version>${project.version}</ebb.version>
                 <!-- Three tests for two cores, because a test spends much of its time waiting for a server. -->
                 <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
                 <junit.jupiter.execution.parallel.mode.default>concurrent</junit.jupiter.execution.parallel.mode.default>

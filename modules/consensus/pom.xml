@@ -14,7 +14,6 @@
   <description>Consensus mode: the effect stream on Apache Ratis.</description>
 
   <properties>
-    <ratis.version>3.3.0</ratis.version>
     <!-- The simulation runs for long enough to gain from the optimizing compiler. -->
     <test.jit.flags/>
   </properties>

@@ -9,8 +9,8 @@
     <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>ebb-junit</artifactId>
-  <description>Servers and replicas inside a test's JVM, and a JUnit extension.</description>
+  <artifactId>ebb-embedded</artifactId>
+  <description>The embedded API and its support for JUnit and Spring. Users get it shaded, as ebb-junit.</description>
 
   <dependencies>
     <dependency>
@@ -20,13 +20,38 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
+      <artifactId>ebb-client</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
       <artifactId>ebb-lab</artifactId>
       <version>${project.version}</version>
+      <!-- Only its proxy and its administration of shards are used, and they need no library that the server lacks. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <!-- Only @WithEbb needs it, and its users bring their own. -->
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <!-- Only a Spring test loads the classes that need these. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <version>${spring.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>

@@ -135,10 +135,21 @@ class ArchitectureTest {
     void onlyTheExtensionNeedsJunit() {
         noClasses()
                 .that()
-                .haveNameNotMatching("dev.ebb.junit.(WithEbb|EbbExtension)")
+                .haveNameNotMatching("dev.ebb.junit.(WithEbb|EbbExtension|EbbTestListener|SpringBridge)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.junit..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyWhatASpringTestLoadsNeedsSpring() {
+        noClasses()
+                .that()
+                .haveNameNotMatching("dev.ebb.junit.(Spring|EbbContextCustomizerFactory|EbbTestListener).*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.springframework..")
                 .check(PRODUCT);
     }
 

@@ -1,7 +1,9 @@
 package dev.ebb.junit;
 
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -10,22 +12,27 @@ import org.junit.platform.commons.support.AnnotationSupport;
 /**
  * The JUnit extension behind {@link WithEbb}. It keeps each {@link EmbeddedEbb} in the store of the test or class that
  * first asked for it. A test's store falls back on that of its class, so the tests share one that {@code @BeforeAll}
- * made.
+ * made. In a Spring test it hands out the one of the application context, which it never closes.
  */
 final class EbbExtension implements ParameterResolver, AfterEachCallback, AfterAllCallback {
     private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(EbbExtension.class);
+    private static final String SPRING_EXTENSION = "org.springframework.test.context.junit.jupiter.SpringExtension";
 
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-        return parameter.getParameter().getType() == EmbeddedEbb.class;
+        return parameter.getParameter().getType() == EmbeddedEbb.class
+                && !(runsWithSpring(context) && SpringBridge.resolves(parameter, context));
     }
 
     @Override
     public EmbeddedEbb resolveParameter(ParameterContext parameter, ExtensionContext context) {
         WithEbb wanted = nearest(context);
+        if (runsWithSpring(context) && SpringBridge.hasServersFor(wanted, context)) {
+            return SpringBridge.serversOf(context);
+        }
         EmbeddedEbb ebb = context.getStore(NAMESPACE).get(wanted, EmbeddedEbb.class);
         if (ebb == null) {
-            ebb = EmbeddedEbb.startWithReplicas(wanted.replicas(), wanted.directives());
+            ebb = EmbeddedEbb.startFor(wanted);
             context.getStore(NAMESPACE).put(wanted, ebb);
         }
         return ebb;
@@ -53,6 +60,14 @@ final class EbbExtension implements ParameterResolver, AfterEachCallback, AfterA
         if (own != null) {
             own.close();
         }
+    }
+
+    /** It goes by the name of Spring's extension, because Spring may not be on the class path. */
+    private static boolean runsWithSpring(ExtensionContext context) {
+        return AnnotationSupport.findRepeatableAnnotations(context.getElement(), ExtendWith.class).stream()
+                        .flatMap(extendWith -> Stream.of(extendWith.value()))
+                        .anyMatch(extension -> extension.getName().equals(SPRING_EXTENSION))
+                || context.getParent().filter(EbbExtension::runsWithSpring).isPresent();
     }
 
     private static WithEbb nearest(ExtensionContext context) {

@@ -1,141 +1,187 @@
 package dev.ebb.junit;
 
+import dev.ebb.client.Client;
 import dev.ebb.lab.cluster.Folders;
-import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.links.LinkEnds;
 import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.LinkProxy;
 import dev.ebb.lab.links.Route;
-import dev.ebb.replication.Replication;
 import dev.ebb.server.EmbeddedServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * The nodes of an {@link EmbeddedEbb}: which one is the primary, the faults on their links, and the clock that they
- * share.
+ * The nodes of an {@link EmbeddedEbb}, the faults on their links, and the clock that they share. A subclass says how
+ * the nodes copy their data, and so who the primary is.
+ *
+ * <p>This object's lock guards all of that. A method that waits for the nodes takes the lock only for each look at
+ * them, so that another thread can cut, heal or crash meanwhile.
  */
-final class Topology {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final long POLL_NANOS = 500_000;
-
-    private record Progress(String history, long offset) {}
+abstract class Topology {
+    static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final AtomicLong clockOffsetMs = new AtomicLong();
     private final List<NodeSlot> members;
-    private final List<String> arguments;
+    private final NodeSettings settings;
     private final Path folder;
     private final LinkProxy links;
-    private NodeSlot primary;
     private LinkFaults faults = LinkFaults.NONE;
+    private boolean hasSeenFault;
     private boolean closed;
 
-    private Topology(int size, List<String> arguments) throws IOException {
-        this.arguments = arguments;
-        int firstPort = Loopback.freePorts(2 * size);
-        List<Route> routes = IntStream.range(0, size)
-                .mapToObj(i -> Route.to("node-" + (i + 1), firstPort + i, firstPort + size + i))
-                .toList();
-        folder = Files.createTempDirectory("ebb-embedded-");
+    /** @param proxied the routes by which the nodes reach each other */
+    Topology(List<Route> nodes, List<Route> proxied, NodeSettings settings) {
+        this.settings = settings;
         try {
-            links = LinkProxy.open(routes);
-        } catch (IOException e) {
-            Files.delete(folder);
-            throw e;
-        }
-        members = routes.stream()
-                .map(route -> new NodeSlot(route, folder.resolve(route.target())))
-                .toList();
-        primary = members.get(0);
-    }
-
-    static Topology start(int size, List<String> arguments) {
-        Topology topology;
-        try {
-            topology = new Topology(size, arguments);
+            folder = Files.createTempDirectory("ebb-embedded-");
+            try {
+                links = LinkProxy.open(proxied);
+            } catch (IOException e) {
+                Files.delete(folder);
+                throw e;
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
+        members = nodes.stream()
+                .map(route -> new NodeSlot(route, folder.resolve(route.target())))
+                .toList();
+    }
+
+    /** Names so many nodes. They take twice as many consecutive ports: first those for clients, then the proxy's. */
+    static List<Route> nodeRoutes(int size, int firstPort) {
+        return IntStream.range(0, size)
+                .mapToObj(i -> Route.to("node-" + (i + 1), firstPort + i, firstPort + size + i))
+                .toList();
+    }
+
+    /** The sets of nodes that hold the same data. There are several only in a sharded cluster. */
+    abstract List<List<NodeSlot>> groups();
+
+    /** The one of the {@link #groups} that holds this key. */
+    abstract List<NodeSlot> groupOf(String key);
+
+    abstract NodeSlot primaryOf(List<NodeSlot> group);
+
+    abstract void promote(NodeSlot heir);
+
+    abstract void awaitReplication();
+
+    /** How a client finds the primary. */
+    abstract ClientMode clientMode();
+
+    /** Comes before each start of a node, and returns the arguments that give it its place among the others. */
+    abstract List<String> prepareStart(NodeSlot member);
+
+    /** Comes once, after every node has started, and returns when they are ready for a test. */
+    abstract void form();
+
+    /** The faults that the proxy applies, given those that the user has asked for. */
+    LinkFaults faultsInForce(LinkFaults wanted) {
+        return wanted;
+    }
+
+    /** Starts every node. If that fails, nothing is left. */
+    final void start() {
         try {
-            topology.members.forEach(topology::restart);
-            topology.awaitReplication();
-            return topology;
+            members.forEach(this::launch);
+            form();
         } catch (RuntimeException e) {
-            topology.close();
+            close();
             throw e;
         }
     }
 
-    List<NodeSlot> members() {
+    final List<NodeSlot> members() {
         return members;
     }
 
-    synchronized NodeSlot primary() {
-        return primary;
+    final NodeSettings settings() {
+        return settings;
     }
 
-    synchronized void crash(NodeSlot member) {
-        member.crash();
+    /** A connection on which the default user is logged in. */
+    final Client connect(NodeSlot member) throws IOException {
+        return settings.login().connect(member.address(), PATIENCE);
     }
 
-    synchronized void restart(NodeSlot member) {
-        checkOpen();
-        member.crash();
-        member.start(arguments, primary, () -> System.currentTimeMillis() + clockOffsetMs.get());
-    }
-
-    synchronized void promote(NodeSlot heir) {
-        checkOpen();
-        if (!heir.tell(Replication::promote)) {
-            throw new IllegalStateException(heir.name() + " is down, so it cannot be promoted");
-        }
-        primary = heir;
-        for (NodeSlot member : members) {
-            member.tell(replication -> {
-                if (replication.primary() != null && !heir.linkAddress().equals(replication.primary())) {
-                    replication.follow(heir.linkAddress());
-                }
-            });
+    final synchronized void crash(NodeSlot member) {
+        if (!closed) {
+            member.crash();
+            applyFaults();
         }
     }
 
-    synchronized void advanceClock(Duration time) {
+    final synchronized void restart(NodeSlot member) {
         checkOpen();
-        clockOffsetMs.addAndGet(time.toMillis());
-        members.forEach(member -> member.server().ifPresent(EmbeddedServer::wake));
+        crash(member);
+        launch(member);
     }
 
-    synchronized void changeFaults(UnaryOperator<LinkFaults> change) {
+    final synchronized void pause(NodeSlot member) {
+        checkOpen();
+        member.pause();
+        applyFaults();
+    }
+
+    synchronized void resume(NodeSlot member) {
+        checkOpen();
+        member.resume();
+        applyFaults();
+    }
+
+    final synchronized void changeFaults(UnaryOperator<LinkFaults> change) {
         checkOpen();
         faults = change.apply(faults);
-        links.apply(faults);
+        applyFaults();
     }
 
-    /** It holds no lock while it waits, so another thread can cut, heal or crash meanwhile. */
-    void awaitReplication() {
-        long startNanos = System.nanoTime();
-        long offset = primaryProgress().offset;
-        for (NodeSlot member : members) {
-            while (lags(member, offset)) {
-                if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
-                    throw new IllegalStateException(member.name() + " has not caught up with "
-                            + primary().name() + " in " + PATIENCE.toSeconds()
-                            + " seconds; if there is a password, it needs masterauth");
-                }
-                LockSupport.parkNanos(POLL_NANOS);
-            }
+    final synchronized boolean isCut(NodeSlot one, NodeSlot other) {
+        return faults.cuts().contains(new LinkEnds(one.name(), other.name()));
+    }
+
+    final synchronized void advanceClock(Duration time) {
+        checkOpen();
+        clockOffsetMs.addAndGet(time.toMillis());
+        members.forEach(member -> member.awake().ifPresent(EmbeddedServer::wake));
+    }
+
+    final long clockOffsetMs() {
+        return clockOffsetMs.get();
+    }
+
+    /** Takes back every advance since {@link #clockOffsetMs} gave this value. */
+    final void rewindClockTo(long offsetMs) {
+        clockOffsetMs.set(offsetMs);
+    }
+
+    final synchronized void noteFault() {
+        hasSeenFault = true;
+    }
+
+    /** Whether every node runs, and no fault or promotion has touched them since their start. */
+    final synchronized boolean isUndisturbed() {
+        return !hasSeenFault && members.stream().allMatch(NodeSlot::isAwake);
+    }
+
+    /** Heals all links, resumes the nodes that are paused, and starts those that are down. */
+    final synchronized void endFaults() {
+        if (!closed) {
+            changeFaults(all -> LinkFaults.NONE);
+            members.forEach(this::resume);
+            members.stream().filter(member -> !member.isAwake()).forEach(this::launch);
         }
     }
 
-    synchronized void close() {
+    final synchronized void close() {
         if (closed) {
             return;
         }
@@ -149,24 +195,27 @@ final class Topology {
         }
     }
 
-    private synchronized boolean lags(NodeSlot member, long offset) {
-        // The id is read each time, because the primary takes a new one when its first replica connects.
-        String history = primaryProgress().history;
-        return !faults.cuts().contains(new LinkEnds(member.name(), primary.name()))
-                && member.ask(replica -> replica.primary() != null
-                                && (replica.isCutOff() || !replica.id().equals(history) || replica.offset() < offset))
-                        .orElse(false);
-    }
-
-    private synchronized Progress primaryProgress() {
-        checkOpen();
-        return primary.ask(replication -> new Progress(replication.id(), replication.offset()))
-                .orElseThrow(() -> new IllegalStateException("the primary, " + primary.name() + ", is down"));
-    }
-
-    private void checkOpen() {
+    final synchronized void checkOpen() {
         if (closed) {
             throw new IllegalStateException("this EmbeddedEbb has been closed");
         }
+    }
+
+    final synchronized void checkPromotable(NodeSlot heir) {
+        checkOpen();
+        if (!heir.isAwake()) {
+            throw new IllegalStateException(heir.name() + " is " + heir.whyAbsent() + ", so it cannot be promoted");
+        }
+    }
+
+    private synchronized void launch(NodeSlot member) {
+        List<String> arguments = new ArrayList<>(settings.arguments());
+        arguments.addAll(prepareStart(member));
+        member.start(arguments, () -> System.currentTimeMillis() + clockOffsetMs.get());
+    }
+
+    private void applyFaults() {
+        noteFault();
+        links.apply(faultsInForce(faults));
     }
 }

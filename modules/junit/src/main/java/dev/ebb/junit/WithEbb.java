@@ -13,6 +13,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * its {@code @BeforeEach} and {@code @AfterEach} methods share, and which is closed after it. If a {@code @BeforeAll}
  * method takes one, the whole class shares that instead.
  *
+ * <p>On a class that runs with Spring's test support, such as a {@code @SpringBootTest}, the servers belong to the
+ * application context instead, and Spring Data Redis connects to them. After each test, its changes to the keys and the
+ * clock are undone. After one that has caused a fault, the context and its servers are replaced.
+ *
  * <p>On a method, it overrides the one on the class.
  */
 @Documented
@@ -21,7 +25,17 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Target({ElementType.TYPE, ElementType.METHOD})
 @ExtendWith(EbbExtension.class)
 public @interface WithEbb {
+    /** The number of asynchronous replicas. It does not combine with {@link #members} or {@link #shards}. */
     int replicas() default 0;
+
+    /**
+     * Starts a {@linkplain EmbeddedEbb#startGroup consensus group} of this size. With {@link #shards} it is the size of
+     * each shard, which is otherwise 1.
+     */
+    int members() default 0;
+
+    /** Starts a {@linkplain EmbeddedEbb#startSharded cluster} of so many shards. */
+    int shards() default 0;
 
     /** Lines of a configuration file, for every node. */
     String[] directives() default {};

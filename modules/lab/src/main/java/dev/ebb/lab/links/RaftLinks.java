@@ -46,6 +46,11 @@ public record RaftLinks(List<Route> nodes, int firstPort) {
                                 .collect(Collectors.joining(",")));
     }
 
+    /** The port on which a node itself listens for Raft. */
+    public int raftPort(int node) {
+        return port(node, node);
+    }
+
     /** A node's port to itself is its real Raft port. */
     private int port(int from, int to) {
         return firstPort + from * nodes.size() + to;
