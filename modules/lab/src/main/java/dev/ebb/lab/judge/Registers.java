@@ -2,8 +2,21 @@ package dev.ebb.lab.judge;
 
 import java.util.List;
 
-/** Judges the reads of each key. */
+/**
+ * Judges the reads of a history's keys, with the cheapest test that can decide. {@link ReadSources} goes first. The
+ * reads that pass it go to the test for unique values if that applies, and otherwise to a search.
+ *
+ * <p>The search is first narrow, and takes time in proportion to the key's history. Only if that leaves a doubt is it
+ * repeated more widely, on a budget that all keys share. Work is counted, not timed, so a verdict is repeatable.
+ */
 final class Registers {
+    private static final int NARROW_ORDERS = 32;
+    private static final long NARROW_WORK_PER_OPERATION = 4000;
+    private static final int WIDE_ORDERS = 4096;
+    private static final long WIDE_WORK = 1_000_000_000;
+
+    private long wideWorkLeft = WIDE_WORK;
+
     /** Adds the key's violations, and returns whether it could decide. */
     boolean judge(KeyHistory history, List<Anomaly> anomalies) {
         if (history.reads().isEmpty()) {
@@ -11,10 +24,22 @@ final class Registers {
         }
         ReadSources sources = new ReadSources(history);
         KeyHistory rest = history.withReads(sources.explainableReads());
-        if (rest.hasUniqueValues()) {
-            UniqueValues.staleReads(rest).forEach(sources::blame);
-        }
+        OrderSearch.Result result = rest.hasUniqueValues()
+                ? new OrderSearch.Result(UniqueValues.staleReads(rest), true, 0)
+                : search(rest);
+        result.badReads().forEach(sources::blame);
         anomalies.addAll(sources.anomalies());
-        return rest.hasUniqueValues();
+        return result.isDecided();
+    }
+
+    private OrderSearch.Result search(KeyHistory history) {
+        int operations = history.writes().size() + history.reads().size();
+        OrderSearch.Result narrow = OrderSearch.run(history, NARROW_ORDERS, NARROW_WORK_PER_OPERATION * operations);
+        if (narrow.isDecided() || wideWorkLeft <= 0) {
+            return narrow;
+        }
+        OrderSearch.Result wide = OrderSearch.run(history, WIDE_ORDERS, wideWorkLeft);
+        wideWorkLeft -= wide.work();
+        return wide.isDecided() || wide.badReads().size() > narrow.badReads().size() ? wide : narrow;
     }
 }

@@ -1,0 +1,53 @@
+package dev.ebb.lab.judge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RegistersTest {
+    private static final int SEEDS = Integer.getInteger("ebb.histories", 3000);
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3})
+    void everyTestAgreesWithTryingAllOrders(int values) {
+        int bad = 0;
+        for (int seed = 0; seed < SEEDS; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            List<Operation> operations = RandomHistories.garbled(
+                    random, RandomHistories.correct(random, 4 + seed % 8, values, random.nextInt(5), 15));
+            boolean isGood = BruteForce.isLinearizable(operations);
+            KeyHistory history = KeyHistory.of(operations);
+            OrderSearch.Result searched = OrderSearch.run(history, Integer.MAX_VALUE, Long.MAX_VALUE);
+            OrderSearch.Result cramped = OrderSearch.run(history, 1, Long.MAX_VALUE);
+
+            assertThat(List.of(
+                            Judgement.of(operations, List.of()).anomalies().isEmpty(),
+                            searched.badReads().isEmpty(),
+                            cramped.badReads().isEmpty() && (cramped.isDecided() || isGood)))
+                    .as(() -> operations.stream().map(Operation::describe).collect(Collectors.joining("\n")))
+                    .containsOnly(isGood);
+            bad += isGood ? 0 : 1;
+        }
+        assertThat(bad).isBetween(SEEDS / 10, SEEDS * 9 / 10);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2, 5, 1000})
+    void aLongHistoryOfManyClientsOnACorrectServerIsSafe(int values) {
+        List<Operation> operations = RandomHistories.correct(new SplittableRandom(1), 5000, values, 12, 2);
+
+        assertThat(Judgement.of(operations, List.of()).verdict()).isEqualTo("safe");
+    }
+
+    @Test
+    void aSearchThatRunsOutOfWorkGivesNoVerdict() {
+        List<Operation> operations = RandomHistories.correct(new SplittableRandom(1), 100, 3, 5, 0);
+
+        assertThat(OrderSearch.run(KeyHistory.of(operations), 32, 10).isDecided()).isFalse();
+    }
+}
