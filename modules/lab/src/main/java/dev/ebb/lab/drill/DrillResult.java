@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * How a drill went.
@@ -47,6 +48,13 @@ public record DrillResult(Drill drill, DrillSettings settings, List<Trial> trial
         }
         if (trials.isEmpty()) {
             return "Nothing was run.";
+        }
+        String limited = trials.stream()
+                .filter(Trial::isLimited)
+                .map(trial -> trial.variant().name())
+                .collect(Collectors.joining(", "));
+        if (!limited.isEmpty()) {
+            return "Every variant went as expected, but these can still lose data: " + limited + ".";
         }
         return trials.stream().allMatch(trial -> trial.variant().role() == Variant.Role.MEASUREMENT)
                 ? "Every variant was measured."

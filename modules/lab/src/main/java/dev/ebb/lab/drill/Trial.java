@@ -7,6 +7,7 @@ import dev.ebb.lab.history.Violation;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.ServerProgram;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,23 @@ public record Trial(
         return problem == null && findings.violations().isEmpty() != (variant.role() == Variant.Role.HAZARD);
     }
 
+    /** Whether it found no violation, and still cannot be called safe. */
+    public boolean isLimited() {
+        return isAsExpected()
+                && findings.violations().isEmpty()
+                && findings.limit().isPresent();
+    }
+
+    /** Null if it did not finish, since a 0 would say that none occurred. */
+    public @Nullable Integer violationCount() {
+        return problem == null ? findings.violations().size() : null;
+    }
+
+    /** What the clients of a remedy paid for it, in plain words. */
+    public Optional<String> price() {
+        return variant.role() == Variant.Role.HAZARD ? Optional.empty() : Prices.of(findings.figures());
+    }
+
     /** In plain words. */
     public String verdict() {
         if (problem != null) {
@@ -45,8 +63,8 @@ public record Trial(
                 findings.violations().stream().map(Violation::what).distinct().collect(Collectors.joining("; "));
         return switch (variant.role()) {
             case HAZARD -> seen.isEmpty() ? "THE HAZARD DID NOT APPEAR" : "hazard: " + seen;
-            case REMEDY -> seen.isEmpty() ? "safe" : "THE REMEDY FAILED: " + seen;
-            case MEASUREMENT -> seen.isEmpty() ? "measured" : "FAILED: " + seen;
+            case REMEDY -> seen.isEmpty() ? findings.limit().orElse("safe") : "THE REMEDY FAILED: " + seen;
+            case MEASUREMENT -> seen.isEmpty() ? findings.limit().orElse("measured") : "FAILED: " + seen;
         };
     }
 }

@@ -11,6 +11,16 @@ public interface Check {
         return history -> judge(history).and(other.judge(history));
     }
 
+    /** See {@link Findings#limit(String)}. */
+    default Check limitedTo(String verdict) {
+        return history -> judge(history).limit(verdict);
+    }
+
+    /** See {@link Findings#caveat(String)}. */
+    default Check withCaveat(String words) {
+        return history -> judge(history).caveat(words);
+    }
+
     /** Judges what was done to one key, with the faults around it. */
     default Check on(String key) {
         Set<Event.Kind> ofKeys = Set.of(Event.Kind.WRITE, Event.Kind.READ, Event.Kind.FOUND);

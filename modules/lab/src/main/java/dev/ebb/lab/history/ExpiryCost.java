@@ -32,14 +32,12 @@ public final class ExpiryCost implements Check {
         }
         Findings findings = new Findings()
                 .figure("p99_read_us", latenciesUs[(latenciesUs.length * 99 - 1) / 100])
-                .figure("slowest_read_us", latenciesUs[latenciesUs.length - 1])
-                .figure(
-                        "peak_cpu_percent",
-                        samples(history, CPU, deadlineUs).stream()
-                                .mapToLong(Event::value)
-                                .max()
-                                .orElse(0))
-                .figure("keys_left", keys.get(keys.size() - 1).value())
+                .figure("slowest_read_us", latenciesUs[latenciesUs.length - 1]);
+        samples(history, CPU, deadlineUs).stream()
+                .mapToLong(Event::value)
+                .max()
+                .ifPresent(percent -> findings.figure("peak_cpu_percent", percent));
+        findings.figure("keys_left", keys.get(keys.size() - 1).value())
                 .figure("memory_left_kb", memory.get(memory.size() - 1).value());
         keys.stream()
                 .filter(sample -> sample.value() == 0)

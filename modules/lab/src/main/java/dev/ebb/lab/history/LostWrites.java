@@ -2,6 +2,7 @@ package dev.ebb.lab.history;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,9 +40,16 @@ public final class LostWrites implements Check {
 
         Findings findings = new Findings();
         List<Event> faults = history.of(Event.Kind.FAULT);
-        lost.stream()
-                .filter(write -> faults.stream().noneMatch(fault -> excuses(fault, write)))
-                .forEach(write -> findings.violation(write, LOST));
+        for (Event write : lost) {
+            if (faults.stream().anyMatch(fault -> excuses(fault, write))) {
+                findings.excuse(write, LOST + ", within the bound");
+            } else {
+                findings.violation(write, LOST);
+            }
+        }
+        if (!excusedAroundFault.isZero()) {
+            findings.limit(bounded(lost.size(), acknowledged.size()));
+        }
         history.of(Event.Kind.FOUND).stream()
                 .filter(event -> !possible.contains(event.value()))
                 .forEach(event -> findings.violation(event, "a value was served that nobody had written"));
@@ -49,6 +57,14 @@ public final class LostWrites implements Check {
                 .figure("lost", lost.size())
                 .figure("unknown", count(writes, Event.Outcome.UNKNOWN))
                 .figure("refused", count(writes, Event.Outcome.REFUSED));
+    }
+
+    /** A run that happens to lose nothing does not make such a remedy safe. */
+    private String bounded(int lost, int acknowledged) {
+        String words = lost == 0
+                ? "bounded: %,d of %,d acknowledged writes were lost this time, but any within %,d ms of a fault can be"
+                : "bounded: %,d of %,d acknowledged writes were lost, all within %,d ms of a fault";
+        return String.format(Locale.ROOT, words, lost, acknowledged, excusedAroundFault.toMillis());
     }
 
     private boolean excuses(Event fault, Event write) {

@@ -1,7 +1,7 @@
 package dev.ebb.lab.judge;
 
-import java.util.function.IntConsumer;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 
 /** A small immutable set of numbers, as a sorted array. The search copies and compares millions of them. */

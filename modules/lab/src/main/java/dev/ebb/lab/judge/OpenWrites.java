@@ -59,7 +59,8 @@ final class OpenWrites {
      */
     List<Write> sourcesOf(String value, long atMs, IdSet used) {
         List<Write> sources = new ArrayList<>();
-        for (NavigableSet<Write> alike : byValueAndDeadline.getOrDefault(value, Map.of()).values()) {
+        for (NavigableSet<Write> alike :
+                byValueAndDeadline.getOrDefault(value, Map.of()).values()) {
             for (Write write : alike) {
                 visits++;
                 if (write.sinceMs <= atMs && !used.contains(write.id)) {

@@ -96,8 +96,8 @@ final class OrderSearch {
 
     private List<PartialOrder> beginWrite(int id) {
         Operation operation = operations.get(id);
-        Write write =
-                new Write(id, operation.value(), operation.deadlineMs(), operation.startMs(), operation.latestEffectMs());
+        Write write = new Write(
+                id, operation.value(), operation.deadlineMs(), operation.startMs(), operation.latestEffectMs());
         openWrites.add(write.deadlineMs() < write.sinceMs() ? write.expired() : write);
         return orders;
     }
@@ -185,7 +185,11 @@ final class OrderSearch {
 
     private PartialOrder placeNow(PartialOrder order, Write write, long nowMs) {
         return new PartialOrder(
-                write.value(), write.deadlineMs(), nowMs, order.usedWrites(), unmet(order.waitingReads(), write.value(), nowMs));
+                write.value(),
+                write.deadlineMs(),
+                nowMs,
+                order.usedWrites(),
+                unmet(order.waitingReads(), write.value(), nowMs));
     }
 
     /** Puts the write just before the last one, so that only reads which were under way then can have seen it. */
@@ -197,7 +201,8 @@ final class OrderSearch {
 
     /** The reads that still wait, once the key has had a value at some moment. */
     private IdSet unmet(IdSet reads, String value, long atMs) {
-        return reads.without(id -> operations.get(id).startMs() <= atMs && operations.get(id).value().equals(value));
+        return reads.without(id -> operations.get(id).startMs() <= atMs
+                && operations.get(id).value().equals(value));
     }
 
     /** Keeps the orders that no other subsumes, or the most promising of them if they are too many. */

@@ -24,9 +24,8 @@ final class Registers {
         }
         ReadSources sources = new ReadSources(history);
         KeyHistory rest = history.withReads(sources.explainableReads());
-        OrderSearch.Result result = rest.hasUniqueValues()
-                ? new OrderSearch.Result(UniqueValues.staleReads(rest), true, 0)
-                : search(rest);
+        OrderSearch.Result result =
+                rest.hasUniqueValues() ? new OrderSearch.Result(UniqueValues.staleReads(rest), true, 0) : search(rest);
         result.badReads().forEach(sources::blame);
         anomalies.addAll(sources.anomalies());
         return result.isDecided();

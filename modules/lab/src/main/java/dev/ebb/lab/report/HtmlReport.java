@@ -20,7 +20,7 @@ public final class HtmlReport {
 <p class="legend"><span class="write">write, or read that found the key</span> <span class="miss">read that did not</span>
 <span class="hold">holds the lock</span> <span class="lifetime">key's lifetime</span> <span class="unknown">outcome unknown</span>
 <span class="refused">refused</span> <span class="fault">fault</span> <span class="repair">recovery</span>
-<span class="move">slots move</span> <span class="violation">violation</span></p>
+<span class="move">slots move</span> <span class="violation">violation, or lost write</span></p>
 """;
 
     private HtmlReport() {}
@@ -44,7 +44,7 @@ public final class HtmlReport {
         StringBuilder html = new StringBuilder()
                 .append(tag("h1", "", result.drill().name()))
                 .append(tag("p", "", result.drill().summary()))
-                .append(tag("p", result.isAsExpected() ? "good" : "bad", result.verdict()))
+                .append(tag("p", styleOf(result), result.verdict()))
                 .append(tag("p", "", result.drill().lesson()))
                 .append(table(TextReport.rows(result)))
                 .append(tag(
@@ -55,6 +55,8 @@ public final class HtmlReport {
                 .append(Charts.ofSamples(result.trials()));
         if (result.trials().stream().allMatch(trial -> trial.variant().role() == Variant.Role.MEASUREMENT)) {
             result.figureNames().forEach(figure -> html.append(Charts.ofFigure(result.trials(), figure)));
+        }
+        if (result.trials().stream().allMatch(HtmlReport::isOnlyFigures)) {
             return html.toString();
         }
         html.append(LEGEND);
@@ -63,16 +65,30 @@ public final class HtmlReport {
                             "h2",
                             "",
                             trial.variant().name() + ": " + trial.variant().description()))
-                    .append(tag(
-                            "p",
-                            trial.isAsExpected()
-                                            && trial.findings().violations().isEmpty()
-                                    ? "good"
-                                    : "bad",
-                            trial.verdict()))
-                    .append(Timeline.of(trial));
+                    .append(tag("p", styleOf(trial), trial.verdict()));
+            TextReport.remarks(trial).forEach(remark -> html.append(tag("p", "", remark)));
+            html.append(Timeline.of(trial));
         }
         return html.toString();
+    }
+
+    /** A measurement that lost writes, failed or did not finish needs its verdict and its timeline. */
+    private static boolean isOnlyFigures(Trial trial) {
+        return trial.variant().role() == Variant.Role.MEASUREMENT && trial.isAsExpected() && !trial.isLimited();
+    }
+
+    private static String styleOf(DrillResult result) {
+        if (!result.isAsExpected()) {
+            return "bad";
+        }
+        return result.trials().isEmpty() || result.trials().stream().anyMatch(Trial::isLimited) ? "limited" : "good";
+    }
+
+    private static String styleOf(Trial trial) {
+        if (!trial.isAsExpected() || !trial.findings().violations().isEmpty()) {
+            return "bad";
+        }
+        return trial.isLimited() ? "limited" : "good";
     }
 
     private static String serversOf(DrillResult result) {

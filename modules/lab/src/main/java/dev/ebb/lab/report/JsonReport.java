@@ -22,9 +22,11 @@ public final class JsonReport {
         JsonObject json = new JsonObject()
                 .text("name", trial.variant().name())
                 .text("role", trial.variant().role().name().toLowerCase(Locale.ROOT))
-                .number("violations", trial.findings().violations().size())
+                .number("violations", trial.violationCount())
                 .flag("as_expected", trial.isAsExpected())
                 .text("verdict", trial.verdict());
+        trial.price().ifPresent(words -> json.text("price", words));
+        trial.findings().caveat().ifPresent(words -> json.text("caveat", words));
         trial.findings().figures().forEach(json::number);
         return json;
     }

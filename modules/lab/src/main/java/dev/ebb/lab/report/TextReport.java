@@ -16,12 +16,23 @@ public final class TextReport {
         TextTable figures = new TextTable();
         rows(result).forEach(row -> figures.row(row.toArray(String[]::new)));
         TextTable verdicts = new TextTable();
-        result.trials().forEach(trial -> verdicts.row(trial.variant().name(), trial.verdict()));
+        for (Trial trial : result.trials()) {
+            verdicts.row(trial.variant().name(), trial.verdict());
+            remarks(trial).forEach(remark -> verdicts.row("", "  " + remark));
+        }
         String skipped = result.skipped().isEmpty()
                 ? ""
                 : "Left out, as only Ebb has them: " + String.join(", ", result.skipped()) + ".\n";
         return "\n" + figures + "\n" + verdicts + "\n" + skipped + result.verdict() + "\n"
                 + result.drill().lesson() + "\n";
+    }
+
+    /** What goes under a variant's verdict. */
+    static List<String> remarks(Trial trial) {
+        return Stream.concat(
+                        trial.price().map(words -> "Price: " + words + ".").stream(),
+                        trial.findings().caveat().map(words -> "Caveat: " + words + ".").stream())
+                .toList();
     }
 
     /** The headings, and then the figures of each variant. */
@@ -31,9 +42,8 @@ public final class TextReport {
                 .map(name -> name.replace('_', ' '))
                 .toList());
         for (Trial trial : result.trials()) {
-            List<String> row = new ArrayList<>(List.of(
-                    trial.variant().name(),
-                    Integer.toString(trial.findings().violations().size())));
+            List<String> row =
+                    new ArrayList<>(List.of(trial.variant().name(), Objects.toString(trial.violationCount(), "-")));
             result.figureNames()
                     .forEach(name ->
                             row.add(Objects.toString(trial.findings().figures().get(name), "-")));

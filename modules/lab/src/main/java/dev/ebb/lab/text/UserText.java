@@ -8,15 +8,19 @@ public final class UserText {
 
     /** Cuts a long text short, and spells out the characters that could move the cursor or reorder a line. */
     public static String brief(String text) {
+        return brief(text, LONGEST);
+    }
+
+    public static String brief(String text, int longest) {
         StringBuilder shown = new StringBuilder();
-        text.codePoints().limit(LONGEST).forEach(letter -> {
+        text.codePoints().limit(longest).forEach(letter -> {
             if (isVisible(letter)) {
                 shown.appendCodePoint(letter);
             } else {
                 shown.append("\\u%04x".formatted(letter));
             }
         });
-        return shown + (text.codePointCount(0, text.length()) > LONGEST ? "..." : "");
+        return shown + (text.codePointCount(0, text.length()) > longest ? "..." : "");
     }
 
     private static boolean isVisible(int letter) {

@@ -37,6 +37,12 @@ class LockSafetyTest {
     }
 
     @Test
+    void aTokenMayNotFall() {
+        assertThat(judge("ann HOLD lock 7 0 10\nbob HOLD lock 5 10 20"))
+                .containsExactly("bob 5: a fencing token fell below an earlier one");
+    }
+
+    @Test
     void aHistoryWithNoHolderProvesNothing() {
         assertThatThrownBy(() -> judge("")).isInstanceOf(InconclusiveException.class);
     }

@@ -27,7 +27,16 @@ final class RandomHistories {
             long endMs = nowMs + random.nextInt(reachMs + 1);
             if (random.nextBoolean()) {
                 operations.add(new Operation(
-                        line, "c", Event.Kind.READ, "k", startMs, endMs, Event.Outcome.OK, value, Operation.NEVER, null));
+                        line,
+                        "c",
+                        Event.Kind.READ,
+                        "k",
+                        startMs,
+                        endMs,
+                        Event.Outcome.OK,
+                        value,
+                        Operation.NEVER,
+                        null));
                 continue;
             }
             boolean deletes = values > 0 && random.nextInt(8) == 0;
@@ -39,7 +48,16 @@ final class RandomHistories {
                     : random.nextInt(20) == 0 ? Event.Outcome.REFUSED : Event.Outcome.OK;
             boolean isOk = outcome == Event.Outcome.OK;
             operations.add(new Operation(
-                    line, "c", Event.Kind.WRITE, "k", startMs, isOk ? endMs : startMs, outcome, written, expiryMs, null));
+                    line,
+                    "c",
+                    Event.Kind.WRITE,
+                    "k",
+                    startMs,
+                    isOk ? endMs : startMs,
+                    outcome,
+                    written,
+                    expiryMs,
+                    null));
             if (isOk || (outcome == Event.Outcome.UNKNOWN && random.nextBoolean())) {
                 value = written;
                 deadlineMs = expiryMs;
@@ -61,7 +79,9 @@ final class RandomHistories {
                                 each.startMs(),
                                 each.endMs(),
                                 each.outcome(),
-                                operations.get(random.nextInt(operations.size())).value(),
+                                operations
+                                        .get(random.nextInt(operations.size()))
+                                        .value(),
                                 Operation.NEVER,
                                 null))
                 .toList();

@@ -48,6 +48,7 @@ class RegistersTest {
     void aSearchThatRunsOutOfWorkGivesNoVerdict() {
         List<Operation> operations = RandomHistories.correct(new SplittableRandom(1), 100, 3, 5, 0);
 
-        assertThat(OrderSearch.run(KeyHistory.of(operations), 32, 10).isDecided()).isFalse();
+        assertThat(OrderSearch.run(KeyHistory.of(operations), 32, 10).isDecided())
+                .isFalse();
     }
 }

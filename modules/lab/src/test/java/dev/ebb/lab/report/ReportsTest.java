@@ -6,10 +6,12 @@ import dev.ebb.lab.drill.DrillResult;
 import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.drill.Variant;
+import dev.ebb.lab.drills.failures.RecoveryDrill;
 import dev.ebb.lab.drills.failures.WriteLossDrill;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.History;
+import dev.ebb.lab.history.LostWrites;
 import dev.ebb.lab.rig.ServerProgram;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,12 +21,24 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ReportsTest {
     private static final String HOSTILE = "<script>\"&";
     private static final Event LOST = new Event(HOSTILE, Event.Kind.WRITE, HOSTILE, 1, 0, 1000, Event.Outcome.OK);
     private static final Event FAULT =
             new Event("node-1", Event.Kind.FAULT, "killed", Event.NONE, 500, 9000, Event.Outcome.OK);
+    private static final History HISTORY = new History(List.of(LOST, FAULT));
+    private static final DrillSettings SETTINGS = new DrillSettings(
+            new ServerProgram(List.of(HOSTILE), false),
+            new ServerProgram(List.of("ebb"), true),
+            Duration.ZERO,
+            Optional.empty(),
+            1,
+            7,
+            100,
+            3,
+            Optional.empty());
 
     @ParameterizedTest
     @CsvSource({
@@ -49,6 +63,61 @@ class ReportsTest {
         assertThat(TextReport.of(result)).contains("NO VERDICT: node-1 does not start");
     }
 
+    @ParameterizedTest
+    @EnumSource(Variant.Role.class)
+    void aVariantThatDidNotFinishShowsNoZero(Variant.Role role) throws IOException {
+        DrillResult result = resultOf(role, false, "node-1 does not start");
+
+        assertThat(TextReport.of(result)).containsPattern("trial +- ");
+        assertThat(JsonReport.of(result).toString()).contains("\"violations\":null");
+        assertThat(HtmlReport.of(List.of(result)))
+                .contains("<td>-</td>", "NO VERDICT")
+                .doesNotContain("<td>0</td>");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REMEDY", "MEASUREMENT"})
+    void aLossWithinItsBoundIsCalledBoundedAndDrawnAsALoss(Variant.Role role) throws IOException {
+        DrillResult result = resultOf(role, new LostWrites(Duration.ofSeconds(1)).judge(HISTORY), null);
+        String verdict = "bounded: 1 of 1 acknowledged writes were lost, all within 1,000 ms of a fault";
+
+        assertThat(result.isAsExpected()).isTrue();
+        assertThat(TextReport.of(result))
+                .contains(verdict, "can still lose data: trial.")
+                .doesNotContain("safe");
+        assertThat(JsonReport.of(result).toString()).contains("\"violations\":0", verdict, "\"lost\":1");
+        assertThat(HtmlReport.of(List.of(result)))
+                .contains("<p class=\"limited\">" + verdict, "<rect class=\"violation\"")
+                .doesNotContain("class=\"good\"");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"aof-always, ^safe$", "aof-everysec, power cut", "aof-no, power cut", "damage-checked, ^detected"})
+    void onlyWhatSurvivesAPowerCutIsCalledSafe(String name, String verdict) {
+        Variant variant = new RecoveryDrill()
+                .variants(SETTINGS).stream()
+                        .filter(each -> each.name().equals(name))
+                        .findFirst()
+                        .orElseThrow();
+        Event found = new Event("node-1", Event.Kind.FOUND, HOSTILE, 1, 9000, 9000, Event.Outcome.OK);
+        History history = new History(List.of(LOST, FAULT, found));
+
+        assertThat(new Trial(variant, history, variant.check().judge(history), null).verdict())
+                .containsPattern(verdict);
+    }
+
+    @Test
+    void aRemedyShowsItsPriceAndItsCaveat() throws IOException {
+        Findings findings =
+                new Findings().figure("no_grant_ms", 2100).figure("refused", 0).caveat("clocks must agree");
+        DrillResult result = resultOf(Variant.Role.REMEDY, findings, null);
+
+        assertThat(List.of(TextReport.of(result), JsonReport.of(result).toString(), HtmlReport.of(List.of(result))))
+                .allSatisfy(report -> assertThat(report)
+                        .contains("no grant for up to 2,100 ms after a fault", "clocks must agree")
+                        .doesNotContain("writes refused"));
+    }
+
     @Test
     void jsonHasTheDrillAndEachVariantsFigures() {
         assertThat(JsonReport.of(resultOf(Variant.Role.HAZARD, true, null)))
@@ -69,21 +138,12 @@ class ReportsTest {
         if (violated) {
             findings.violation(LOST, "lost");
         }
+        return resultOf(role, findings, problem);
+    }
+
+    private static DrillResult resultOf(Variant.Role role, Findings findings, @Nullable String problem) {
         Variant variant = new Variant("trial", HOSTILE, role, false, rig -> {}, history -> findings);
-        DrillSettings settings = new DrillSettings(
-                new ServerProgram(List.of(HOSTILE), false),
-                new ServerProgram(List.of("ebb"), true),
-                Duration.ZERO,
-                Optional.empty(),
-                1,
-                7,
-                100,
-                3,
-                Optional.empty());
         return new DrillResult(
-                new WriteLossDrill(),
-                settings,
-                List.of(new Trial(variant, new History(List.of(LOST, FAULT)), findings, problem)),
-                List.of());
+                new WriteLossDrill(), SETTINGS, List.of(new Trial(variant, HISTORY, findings, problem)), List.of());
     }
 }

@@ -89,7 +89,7 @@ public final class StaleReadDrill implements Drill {
                         "hide",
                         "the link is cut, and the replica hides expired keys by its own clock",
                         rig -> behindCut(rig, beforeCut, "hide"),
-                        stale),
+                        stale.withCaveat("it holds only as far as the replica's clock agrees with the primary's")),
                 Variant.remedy("primary", "clients read from the primary", rig -> onPrimary(rig, settings), stale));
     }
 

@@ -8,7 +8,9 @@ import dev.ebb.lab.drill.Drill;
 import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.history.Check;
+import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.LockSafety;
+import dev.ebb.lab.history.TimeWithNoGrant;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import java.io.IOException;
@@ -40,7 +42,8 @@ public final class LockFailoverDrill implements Drill {
 
     @Override
     public List<Variant> variants(DrillSettings settings) {
-        Check safety = new LockSafety();
+        Check safety = new LockSafety().and(new TimeWithNoGrant(Event.Kind.HOLD));
+        Check waited = safety.withCaveat(ReplicatedPair.WAIT_CAVEAT);
         return List.of(
                 Variant.hazard(
                         "async",
@@ -56,12 +59,13 @@ public final class LockFailoverDrill implements Drill {
                         "wait-all",
                         "clients WAIT for both replicas",
                         rig -> failOver(rig, settings, SCRIPTS, 2, 2),
-                        safety),
+                        waited),
                 Variant.remedy(
                         "redlock",
                         "Redlock over three primaries, one of which dies",
                         rig -> redlock(rig, settings),
-                        safety),
+                        safety.withCaveat(
+                                "a node that loses its data, as in a power cut, must stay down for a whole lease")),
                 Variant.hazard(
                         "redlock-empty-restart",
                         "one of the holder's two primaries comes back empty",
@@ -83,7 +87,7 @@ public final class LockFailoverDrill implements Drill {
                                 "lock-wait-all",
                                 "clients follow LOCK with a WAIT for both replicas",
                                 rig -> failOver(rig, settings, LOCK_COMMAND, 2, 2),
-                                safety)
+                                waited)
                         .onEbbOnly(),
                 Variant.remedy(
                                 "lock-consensus",

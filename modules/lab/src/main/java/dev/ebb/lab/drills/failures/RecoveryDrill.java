@@ -8,6 +8,7 @@ import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.ExpiredReads;
 import dev.ebb.lab.history.LostWrites;
 import dev.ebb.lab.history.TimeToServe;
+import dev.ebb.lab.history.WriteCosts;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
@@ -22,6 +23,14 @@ public final class RecoveryDrill implements Drill {
     private static final Duration TTL = Duration.ofMillis(500);
     private static final int EXPIRING_KEYS = 100;
 
+    private static final String EVERYSEC = "survives kill -9, but a power cut loses about the last second of writes";
+    private static final String NO_FSYNC =
+            "survives kill -9, but a power cut loses all that the OS has not written, often 30 seconds of writes";
+    private static final String DETECTED =
+            "detected: the server refuses the damaged file; only an intact copy, which the drill had, avoids a loss";
+    private static final String REPLICA_KEPT =
+            "kept on the replica: the primary serves an empty data set until you promote the replica";
+
     @Override
     public String name() {
         return "recovery";
@@ -34,20 +43,20 @@ public final class RecoveryDrill implements Drill {
 
     @Override
     public String lesson() {
-        return "Killing a process is not a power cut: the OS still has all that was written, so every fsync policy looks safe.\n"
+        return "Killing a process is not a power cut: the OS still has all that was written, so no fsync policy loses a write here.\n"
                 + "In a power cut, only appendfsync always keeps every acknowledged write.";
     }
 
     @Override
     public List<Variant> variants(DrillSettings settings) {
-        Check lost = new LostWrites().and(new TimeToServe());
+        Check lost = new LostWrites().and(new TimeToServe()).and(new WriteCosts());
         if (settings.from().isPresent()) {
             RecoveryRehearsal files = new RecoveryRehearsal(settings.from().get());
             return List.of(Variant.remedy(
                     "your-files",
                     "a copy of your files is loaded, written to, killed and loaded again",
                     rig -> files.rehearse(rig, settings),
-                    lost.and(RecoveryRehearsal::countKeys)));
+                    lost.and(RecoveryRehearsal::countKeys).limitedTo(EVERYSEC)));
         }
         return List.of(
                 Variant.hazard(
@@ -64,12 +73,15 @@ public final class RecoveryDrill implements Drill {
                         "aof-everysec",
                         "kill -9 under appendfsync everysec",
                         rig -> kill(rig, settings, "everysec", log -> log),
-                        lost),
+                        lost.limitedTo(EVERYSEC)),
                 Variant.remedy(
-                        "aof-no", "kill -9 under appendfsync no", rig -> kill(rig, settings, "no", log -> log), lost),
+                        "aof-no",
+                        "kill -9 under appendfsync no",
+                        rig -> kill(rig, settings, "no", log -> log),
+                        lost.limitedTo(NO_FSYNC)),
                 Variant.remedy(
                         "torn-tail",
-                        "the AOF ends in the middle of a command",
+                        "under appendfsync always, the AOF ends in the middle of a write that was not acknowledged",
                         rig -> kill(rig, settings, "always", AofEdits::tear),
                         lost),
                 Variant.hazard(
@@ -81,7 +93,7 @@ public final class RecoveryDrill implements Drill {
                                 "damage-checked",
                                 "a digit changes in Ebb's AOF; if it refuses to start, the backup is put back",
                                 rig -> damage(rig, settings),
-                                lost)
+                                lost.limitedTo(DETECTED))
                         .onEbbOnly(),
                 Variant.remedy(
                         "expired-while-down",
@@ -106,7 +118,7 @@ public final class RecoveryDrill implements Drill {
                                     rig.node(2).with("--replica-protect-data", "yes");
                                     restartEmpty(rig, settings);
                                 },
-                                lost)
+                                lost.limitedTo(REPLICA_KEPT))
                         .onEbbOnly());
     }
 

@@ -9,6 +9,9 @@ import java.io.IOException;
 
 /** A primary with one replica behind a slow link, and the node that clients currently treat as the primary. */
 final class ReplicatedPair {
+    static final String WAIT_CAVEAT =
+            "WAIT confirms that a replica has a write in memory, so a power cut of all nodes can still lose it";
+
     final RigNode old;
     final RigNode heir;
 

@@ -8,6 +8,7 @@ import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.LostWrites;
+import dev.ebb.lab.history.WriteCosts;
 import dev.ebb.lab.history.WriteGaps;
 import dev.ebb.lab.rig.Rig;
 import java.io.IOException;
@@ -51,6 +52,7 @@ public final class ReshardDrill implements Drill {
     @Override
     public List<Variant> variants(DrillSettings settings) {
         Check figures = new WriteGaps()
+                .and(new WriteCosts())
                 .and(history -> new Findings()
                         .figure("moves", history.of(Event.Kind.MOVE).size()));
         List<Variant> variants = new ArrayList<>(List.of(
@@ -62,7 +64,7 @@ public final class ReshardDrill implements Drill {
                         .onEbbOnly(),
                 Variant.measurement(
                                 "acknowledge-leader",
-                                "the same, with consensus-acknowledge leader, which loses writes; only those over a second from a fault are violations",
+                                "the same, with consensus-acknowledge leader, which can lose the writes around a failover",
                                 rig -> reshard(rig, settings, new EbbShardPair(rig, "leader")),
                                 new LostWrites(EARLY_REPLIES).and(figures))
                         .onEbbOnly()));

@@ -7,6 +7,8 @@ import dev.ebb.lab.history.Check;
 import dev.ebb.lab.history.Linearizability;
 import dev.ebb.lab.history.LostWrites;
 import dev.ebb.lab.history.Outages;
+import dev.ebb.lab.history.WriteCosts;
+import dev.ebb.lab.history.WriteGaps;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.Rig;
 import java.io.IOException;
@@ -39,12 +41,14 @@ public final class WriteLossDrill implements Drill {
 
     @Override
     public List<Variant> variants(DrillSettings settings) {
-        Check lost = new LostWrites();
+        Check costs = new WriteGaps().and(new WriteCosts());
+        Check lost = new LostWrites().and(costs);
+        Check waited = lost.withCaveat(ReplicatedPair.WAIT_CAVEAT);
         return List.of(
                 Variant.hazard(
                         "crash", "the primary dies, and its replica is promoted", rig -> crash(rig, settings, 0), lost),
                 Variant.remedy(
-                        "crash-wait", "the same, with WAIT after each write", rig -> crash(rig, settings, 1), lost),
+                        "crash-wait", "the same, with WAIT after each write", rig -> crash(rig, settings, 1), waited),
                 Variant.hazard(
                         "partition",
                         "the primary is cut off with its clients, and its replica is promoted",
@@ -52,17 +56,17 @@ public final class WriteLossDrill implements Drill {
                         lost),
                 Variant.remedy(
                         "partition-min-replicas",
-                        "the same, with min-replicas-to-write 1; only losses after the lag limit count",
+                        "the same, with min-replicas-to-write 1, which stops the loss only after the lag limit",
                         rig -> {
                             rig.node(1).with("--min-replicas-to-write", "1", "--min-replicas-max-lag", "1");
                             partition(rig, settings, 0, LAG_NOTICED.plus(PARTITION));
                         },
-                        new LostWrites(LAG_NOTICED)),
+                        new LostWrites(LAG_NOTICED).and(costs)),
                 Variant.remedy(
                         "partition-wait",
                         "the same, with WAIT after each write",
                         rig -> partition(rig, settings, 1, PARTITION),
-                        lost),
+                        waited),
                 Variant.remedy(
                         "planned-failover",
                         "the primary hands over with FAILOVER",

@@ -9,6 +9,7 @@ import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.LateWrites;
 import dev.ebb.lab.history.LockSafety;
 import dev.ebb.lab.history.StuckLock;
+import dev.ebb.lab.history.TimeWithNoGrant;
 import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
@@ -36,6 +37,10 @@ public final class LockRecipesDrill implements Drill {
      * Eviction picks its keys by sampling, so the cache is filled many times over to be sure that it picks the lock.
      */
     private static final int FILLINGS = 30;
+
+    private static final Check FREE_AFTER_LEASE = new StuckLock().and(new TimeWithNoGrant(Event.Kind.WRITE));
+    private static final String RENEWAL_CAVEAT =
+            "a holder that is paused cannot renew, so the resource must still check tokens";
 
     @Override
     public String name() {
@@ -66,7 +71,7 @@ public final class LockRecipesDrill implements Drill {
     }
 
     private static List<Variant> onPlainCommands(DrillSettings settings, DrillSettings watched) {
-        Check free = new StuckLock();
+        Check free = FREE_AFTER_LEASE;
         Check safe = new LockSafety();
         Check fenced = new LateWrites(LockClient.RESOURCE);
         return List.of(
@@ -104,7 +109,7 @@ public final class LockRecipesDrill implements Drill {
                         "watchdog",
                         "the same, with a renewal every third of the lease",
                         rig -> workSlowly(rig, watched, Recipe.SET_NX_PX, LockClient::renew),
-                        safe),
+                        safe.withCaveat(RENEWAL_CAVEAT)),
                 Variant.hazard(
                         "paused-holder",
                         "a holder is paused beyond its lease, and then writes",
@@ -139,7 +144,7 @@ public final class LockRecipesDrill implements Drill {
                         "lock-dead-holder",
                         "the holder dies after LOCK ACQUIRE",
                         rig -> holderDies(rig, settings, Recipe.LOCK, Recipe.LOCK),
-                        new StuckLock()),
+                        FREE_AFTER_LEASE),
                 Variant.remedy(
                         "lock-late-release",
                         "a holder that has outlived its lease sends LOCK RELEASE",
@@ -154,7 +159,7 @@ public final class LockRecipesDrill implements Drill {
                         "lock-renew",
                         "the same, with LOCK RENEW every third of the lease",
                         rig -> workSlowly(rig, watched, Recipe.LOCK, LockClient::renew),
-                        safe),
+                        safe.withCaveat(RENEWAL_CAVEAT)),
                 Variant.hazard(
                         "lock-paused-holder",
                         "the holder of a LOCK is paused beyond its lease, and then writes",
