@@ -39,7 +39,10 @@ public final class Client implements Closeable {
         try {
             socket.setTcpNoDelay(true);
             socket.setSoTimeout(Math.toIntExact(replyTimeout.toMillis()));
-            socket.connect(new InetSocketAddress(host, port), CONNECT_TIMEOUT_MS);
+            // A caller that is quick to give up on a reply is as quick to give up on a host that is gone.
+            int timeoutMs =
+                    replyTimeout.isZero() ? CONNECT_TIMEOUT_MS : Math.min(CONNECT_TIMEOUT_MS, socket.getSoTimeout());
+            socket.connect(new InetSocketAddress(host, port), timeoutMs);
             return new Client(socket);
         } catch (IOException e) {
             socket.close();

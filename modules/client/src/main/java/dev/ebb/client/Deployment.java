@@ -72,7 +72,7 @@ public final class Deployment implements Closeable {
             List<Reply> fields = range.items();
             SlotSet slots = SlotSet.range(
                     (int) fields.get(0).number(), (int) fields.get(1).number());
-            shards.merge(addressIn(fields.get(2).items()), slots, SlotSet::with);
+            shards.merge(HostPort.inSlotRange(fields.get(2).items(), entry), slots, SlotSet::with);
         }
         SlotSet unowned = shards.values().stream().reduce(SlotSet.ALL, SlotSet::without);
         if (!unowned.isEmpty()) {
@@ -158,12 +158,5 @@ public final class Deployment implements Closeable {
             redirect = Redirect.in(reply, node);
         }
         return reply;
-    }
-
-    /** A node that does not know its own address gives none, and is then at the host that was asked. */
-    private HostPort addressIn(List<Reply> node) {
-        String host = node.get(0) instanceof Reply.Nil ? "" : node.get(0).text();
-        return new HostPort(
-                host.isEmpty() ? entry.host() : host, (int) node.get(1).number());
     }
 }

@@ -2,7 +2,9 @@ package dev.ebb.client;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ebb.resp.Reply;
 import java.io.IOException;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -18,6 +20,13 @@ public record HostPort(String host, int port) {
             throw new IOException("a server is HOST:PORT or PORT, and '" + address + "' is neither");
         }
         return new HostPort(requireNonNullElse(parts.group(1), LOOPBACK), Integer.parseInt(parts.group(2)));
+    }
+
+    /** Reads a node of CLUSTER SLOTS. One that does not know its own address gives none, and is at the host that was asked. */
+    public static HostPort inSlotRange(List<Reply> node, HostPort asked) {
+        String host = node.get(0) instanceof Reply.Nil ? "" : node.get(0).text();
+        return new HostPort(
+                host.isEmpty() ? asked.host() : host, (int) node.get(1).number());
     }
 
     @Override

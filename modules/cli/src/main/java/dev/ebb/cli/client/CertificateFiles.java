@@ -42,7 +42,7 @@ public abstract class CertificateFiles {
         }
     }
 
-    boolean areGiven() {
+    public boolean areGiven() {
         return authority != null || certificate != null;
     }
 

@@ -33,6 +33,7 @@ import picocli.CommandLine.Spec;
             "  ebb drill",
             "  ebb drill lock-failover --report locks.html",
             "  ebb drill write-loss --delay 200 --json",
+            "  ebb drill write-loss --against redis://10.0.0.1,redis://10.0.0.2 --duration 2m",
             "  ebb drill all --server-command redis-server",
             "  ebb drill recovery --from /var/lib/redis"
         })
@@ -59,8 +60,15 @@ public final class DrillCommand implements Callable<Integer> {
     @Nullable
     Path report;
 
+    @Mixin
+    AgainstOptions against = new AgainstOptions();
+
     @Override
     public Integer call() throws IOException {
+        if (against.areGiven()) {
+            return new DrillAgainst(this).run();
+        }
+        refuseOptions(AgainstOptions.NAMES, "needs --against");
         if (name == null) {
             TextTable list = new TextTable();
             Drills.all().forEach(drill -> list.row(drill.name(), drill.summary()));
@@ -117,7 +125,15 @@ public final class DrillCommand implements Callable<Integer> {
         }
     }
 
-    private ParameterException usageError(String message) {
+    void refuseOptions(List<String> names, String why) {
+        for (String option : names) {
+            if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+                throw usageError(option + " " + why);
+            }
+        }
+    }
+
+    ParameterException usageError(String message) {
         return new ParameterException(spec.commandLine(), message);
     }
 }

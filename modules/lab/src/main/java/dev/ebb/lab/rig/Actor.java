@@ -1,18 +1,25 @@
 package dev.ebb.lab.rig;
 
 import dev.ebb.client.Client;
-import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.client.HostPort;
+import dev.ebb.client.Redirect;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Recorder;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A client of a drill, for one thread. It keeps its connection until that fails, and then asks where to connect. */
+/**
+ * A client of a drill, for one thread. It keeps its connection until that fails, and then asks its {@link Gateway} where
+ * to connect. In a sharded cluster it follows MOVED and ASK, and so its keys should all be in one slot.
+ */
 public final class Actor implements Closeable {
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(20);
 
@@ -20,9 +27,10 @@ public final class Actor implements Closeable {
     private static final Pattern REFUSAL =
             Pattern.compile("(READONLY|NOREPLICAS|LOADING|MASTERDOWN|MISCONF|TRYAGAIN|CLUSTERDOWN) .*");
 
-    private static final Pattern REDIRECT = Pattern.compile("(MOVED|ASK) .*");
+    /** Nodes that disagree may send a client round in a circle. */
+    private static final int MAX_REDIRECTS = 5;
 
-    /** @param reply nil unless the outcome is OK, or the command was refused with MOVED or ASK */
+    /** @param reply nil unless the outcome is OK */
     public record Answer(Event.Outcome outcome, Reply reply, long startUs, long endUs) {
         public boolean isOk() {
             return outcome == Event.Outcome.OK;
@@ -36,12 +44,22 @@ public final class Actor implements Closeable {
 
     private final String name;
     private final Recorder recorder;
-    private final Supplier<RigNode> server;
+    private final Supplier<? extends Gateway> server;
     private final Duration timeout;
-    private @Nullable Client client;
+    private final Map<HostPort, Client> connections = new HashMap<>();
+
+    /** The node that the gateway named, and the one that gets the next command. They differ after a MOVED. */
+    private @Nullable HostPort located;
+
+    private @Nullable HostPort owner;
+
+    /** The node that ran the last command, which after an ASK is not the owner. */
+    private @Nullable HostPort lastUsed;
+
+    private String lastProblem = "";
     private boolean checksRole;
 
-    public Actor(String name, Recorder recorder, Supplier<RigNode> server, Duration timeout) {
+    public Actor(String name, Recorder recorder, Supplier<? extends Gateway> server, Duration timeout) {
         this.name = name;
         this.recorder = recorder;
         this.server = server;
@@ -58,33 +76,33 @@ public final class Actor implements Closeable {
         return name;
     }
 
-    /** Sends a command once. It never throws, since failures are what drills are about. */
+    /** Why the latest command that failed did so. */
+    public String lastProblem() {
+        return lastProblem;
+    }
+
+    /**
+     * Sends a command, and sends it again only after a redirect, so it runs at most once. It never throws, since failures
+     * are what drills are about.
+     */
     public Answer ask(String... command) {
-        long startUs = recorder.nowUs();
-        Event.Outcome outcome = Event.Outcome.REFUSED;
-        try {
-            if (client == null) {
-                client = Client.connect(Loopback.HOST, server.get().port(), timeout);
-                if (checksRole && !client.call("ROLE").items().get(0).text().equals("master")) {
-                    throw new IOException("it is not the primary");
-                }
-            }
-            outcome = Event.Outcome.UNKNOWN;
-            Reply reply = client.ask(command);
-            if (!(reply instanceof Reply.Failure)) {
-                return new Answer(Event.Outcome.OK, reply, startUs, recorder.nowUs());
-            }
-            if (REDIRECT.matcher(reply.text()).matches()) {
-                return new Answer(Event.Outcome.REFUSED, reply, startUs, recorder.nowUs());
-            }
-            outcome = REFUSAL.matcher(reply.text()).matches() ? Event.Outcome.REFUSED : outcome;
-        } catch (IOException e) {
-            // The outcome already tells whether the command was sent.
+        Gateway gateway = server.get();
+        gateway.awaitTurn();
+        if (located != null && gateway.hasMovedFrom(located)) {
+            close();
         }
-        Answer failure = new Answer(outcome, Reply.nil(), startUs, recorder.nowUs());
-        close();
-        Rig.pass(PAUSE_AFTER_FAILURE);
-        return failure;
+        Answer answer = send(gateway, owner, command);
+        gateway.observe(answer);
+        return pauseIfFailed(answer);
+    }
+
+    /** Runs a command that has to succeed. */
+    public Reply call(String... command) throws IOException {
+        Answer answer = ask(command);
+        if (!answer.isOk()) {
+            throw new IOException(command[0] + " failed: " + lastProblem);
+        }
+        return answer.reply;
     }
 
     /** Follows a write with WAIT. Without enough replicas in time its outcome is unknown, since it is not undone. */
@@ -92,7 +110,9 @@ public final class Actor implements Closeable {
         if (!write.isOk() || replicas == 0) {
             return write;
         }
-        Answer wait = ask("WAIT", Integer.toString(replicas), Long.toString(timeout.toMillis() / 2));
+        // WAIT covers only the writes of its own connection, so it goes where the write went.
+        Answer wait = pauseIfFailed(send(
+                server.get(), lastUsed, "WAIT", Integer.toString(replicas), Long.toString(timeout.toMillis() / 2)));
         if (wait.isOk() && wait.value() >= replicas) {
             return new Answer(Event.Outcome.OK, write.reply, write.startUs, wait.endUs);
         }
@@ -126,9 +146,73 @@ public final class Actor implements Closeable {
     /** The next command connects afresh. */
     @Override
     public void close() {
-        if (client != null) {
-            client.close();
-            client = null;
+        connections.values().forEach(Client::close);
+        connections.clear();
+        located = null;
+        owner = null;
+    }
+
+    /** @param first null to ask the gateway */
+    private Answer send(Gateway gateway, @Nullable HostPort first, String... command) {
+        long startUs = recorder.nowUs();
+        Event.Outcome outcome = Event.Outcome.REFUSED;
+        try {
+            HostPort node = first == null ? locate(gateway) : first;
+            boolean isAsking = false;
+            for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+                Client client = connectionTo(gateway, node);
+                if (isAsking) {
+                    client.call("ASKING");
+                }
+                lastUsed = node;
+                outcome = Event.Outcome.UNKNOWN;
+                Reply reply = client.ask(command);
+                if (!(reply instanceof Reply.Failure)) {
+                    return new Answer(Event.Outcome.OK, reply, startUs, recorder.nowUs());
+                }
+                lastProblem = reply.text();
+                Optional<Redirect> redirect = Redirect.in(reply, node);
+                if (redirect.isPresent() || REFUSAL.matcher(reply.text()).matches()) {
+                    outcome = Event.Outcome.REFUSED;
+                }
+                if (redirect.isEmpty()) {
+                    break;
+                }
+                node = redirect.get().node();
+                isAsking = redirect.get().isAsk();
+                owner = isAsking ? owner : node;
+            }
+        } catch (IOException e) {
+            // The outcome already tells whether the command was sent.
+            lastProblem = String.valueOf(e.getMessage());
         }
+        return new Answer(outcome, Reply.nil(), startUs, recorder.nowUs());
+    }
+
+    private HostPort locate(Gateway gateway) throws IOException {
+        HostPort node = gateway.locate();
+        located = node;
+        owner = node;
+        return node;
+    }
+
+    private Client connectionTo(Gateway gateway, HostPort node) throws IOException {
+        Client client = connections.get(node);
+        if (client == null) {
+            client = gateway.connect(node, timeout);
+            connections.put(node, client);
+            if (checksRole && !client.call("ROLE").items().get(0).text().equals("master")) {
+                throw new IOException("it is not the primary");
+            }
+        }
+        return client;
+    }
+
+    private Answer pauseIfFailed(Answer answer) {
+        if (!answer.isOk()) {
+            close();
+            Rig.pass(PAUSE_AFTER_FAILURE);
+        }
+        return answer;
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.HostPort;
 import dev.ebb.client.Info;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Polling;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node of a rig. Its ports, its folder and its log stay the same across restarts. */
-public final class RigNode {
+public final class RigNode implements Gateway {
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(30);
     private static final int LOG_LINES_SHOWN = 3;
     private static final int PIPELINE = 100;
@@ -149,7 +150,18 @@ public final class RigNode {
     }
 
     public Client connect() throws IOException {
-        return Client.connect(Loopback.HOST, port(), REPLY_TIMEOUT);
+        return connect(locate(), REPLY_TIMEOUT);
+    }
+
+    @Override
+    public HostPort locate() {
+        return new HostPort(Loopback.HOST, port());
+    }
+
+    /** Always connects to this node, whichever is named. */
+    @Override
+    public Client connect(HostPort node, Duration replyTimeout) throws IOException {
+        return Client.connect(Loopback.HOST, port(), replyTimeout);
     }
 
     /** Runs a command that has to succeed, and leaves it out of the history. */

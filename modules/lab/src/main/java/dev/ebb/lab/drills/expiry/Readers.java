@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Clients that each read one of some keys about once a millisecond, and record each read in the history. */
 final class Readers implements AutoCloseable {
@@ -20,11 +22,21 @@ final class Readers implements AutoCloseable {
     private final AtomicLong slowestUs = new AtomicLong();
 
     Readers(Rig rig, DrillSettings settings, RigNode server, List<String> keys) {
-        for (int i = 1; i <= settings.clients(); i++) {
-            Actor actor = new Actor("client-" + i, rig.recorder(), () -> server, Rig.PATIENCE);
-            SplittableRandom random = new SplittableRandom(settings.seed() + i);
+        this(
+                IntStream.rangeClosed(1, settings.clients())
+                        .mapToObj(i -> new Actor("client-" + i, rig.recorder(), () -> server, Rig.PATIENCE))
+                        .toList(),
+                settings.seed(),
+                () -> keys);
+    }
+
+    /** @param currentKeys is asked before each read, and never gives an empty list */
+    Readers(List<Actor> clients, long seed, Supplier<List<String>> currentKeys) {
+        for (Actor actor : clients) {
             actors.add(actor);
+            SplittableRandom random = new SplittableRandom(seed + actors.size());
             threads.add(() -> {
+                List<String> keys = currentKeys.get();
                 Actor.Answer answer = actor.read(keys.get(random.nextInt(keys.size())));
                 slowestUs.accumulateAndGet(answer.endUs() - answer.startUs(), Math::max);
                 Rig.pass(Duration.ofNanos(1000L * random.nextInt(LONGEST_PAUSE_US)));

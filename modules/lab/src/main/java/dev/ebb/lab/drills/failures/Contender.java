@@ -61,8 +61,8 @@ final class Contender {
     private void noteHold(Actor.Answer grant, long doneUs) {
         long endUs = Math.min(doneUs, grant.startUs() + lease.toMillis() * 990 - 2000);
         if (endUs > grant.endUs()) {
-            recorder.add(
-                    new Event(name, Event.Kind.HOLD, Lock.KEY, grant.value(), grant.endUs(), endUs, Event.Outcome.OK));
+            recorder.add(new Event(
+                    name, Event.Kind.HOLD, lock.key(), grant.value(), grant.endUs(), endUs, Event.Outcome.OK));
         }
     }
 }

@@ -10,10 +10,10 @@ import java.time.Duration;
  *
  * @param replicas how many must have the lock before the client takes it as its own
  */
-record FencedLock(Actor actor, LockProtocol protocol, Duration lease, int replicas) implements Lock {
+record FencedLock(Actor actor, String key, LockProtocol protocol, Duration lease, int replicas) implements Lock {
     @Override
     public Actor.Answer acquire(String owner) {
-        Actor.Answer answer = actor.ask(protocol.acquire(owner, lease));
+        Actor.Answer answer = actor.ask(protocol.acquire(key, owner, lease));
         Actor.Answer grant = answer.reply() instanceof Reply.Nil ? answer : actor.confirm(answer, replicas);
         if (grant.outcome() == Event.Outcome.UNKNOWN) {
             // The server may have granted the lock, which this client will not use, so it is released.
@@ -24,6 +24,6 @@ record FencedLock(Actor actor, LockProtocol protocol, Duration lease, int replic
 
     @Override
     public void release(String owner) {
-        actor.ask(protocol.release(owner));
+        actor.ask(protocol.release(key, owner));
     }
 }

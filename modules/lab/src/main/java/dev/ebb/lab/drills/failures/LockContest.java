@@ -38,8 +38,8 @@ final class LockContest implements AutoCloseable {
     static LockContest onPrimary(
             Rig rig, DrillSettings settings, LockProtocol protocol, Supplier<RigNode> primary, int waitedReplicas) {
         LockContest contest = new LockContest(rig, settings);
-        return contest.enter(
-                name -> new FencedLock(contest.connect(name, primary), protocol, contest.lease, waitedReplicas));
+        return contest.enter(name ->
+                new FencedLock(contest.connect(name, primary), Lock.KEY, protocol, contest.lease, waitedReplicas));
     }
 
     static LockContest byRedlock(Rig rig, DrillSettings settings, List<RigNode> primaries) {

@@ -15,23 +15,28 @@ public enum LockProtocol {
             "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('PEXPIRE', KEYS[1], ARGV[2]) end return 0";
 
     /** Its reply is the fencing token, or nil. */
-    public String[] acquire(String owner, Duration lease) {
+    public String[] acquire(String key, String owner, Duration lease) {
         return this == SCRIPTS
-                ? new String[] {"EVAL", ACQUIRE, "2", Lock.KEY, "drill:token", owner, millis(lease)}
-                : new String[] {"LOCK", "ACQUIRE", Lock.KEY, owner, millis(lease)};
+                ? new String[] {"EVAL", ACQUIRE, "2", key, counterOf(key), owner, millis(lease)}
+                : new String[] {"LOCK", "ACQUIRE", key, owner, millis(lease)};
     }
 
     /** Its reply is 1 if the lock was still the owner's. */
-    public String[] renew(String owner, Duration lease) {
+    public String[] renew(String key, String owner, Duration lease) {
         return this == SCRIPTS
-                ? new String[] {"EVAL", RENEW, "1", Lock.KEY, owner, millis(lease)}
-                : new String[] {"LOCK", "RENEW", Lock.KEY, owner, millis(lease)};
+                ? new String[] {"EVAL", RENEW, "1", key, owner, millis(lease)}
+                : new String[] {"LOCK", "RENEW", key, owner, millis(lease)};
     }
 
-    public String[] release(String owner) {
+    public String[] release(String key, String owner) {
         return this == SCRIPTS
-                ? new String[] {"EVAL", Lock.RELEASE, "1", Lock.KEY, owner}
-                : new String[] {"LOCK", "RELEASE", Lock.KEY, owner};
+                ? new String[] {"EVAL", Lock.RELEASE, "1", key, owner}
+                : new String[] {"LOCK", "RELEASE", key, owner};
+    }
+
+    /** The key in which {@link #SCRIPTS} counts a lock's tokens. */
+    static String counterOf(String key) {
+        return key + ":token";
     }
 
     private static String millis(Duration lease) {

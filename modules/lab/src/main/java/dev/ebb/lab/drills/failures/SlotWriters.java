@@ -5,9 +5,10 @@ import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.ClientThreads;
+import dev.ebb.lab.rig.KeyedActor;
 import dev.ebb.lab.rig.Rig;
+import dev.ebb.lab.rig.RigCluster;
 import dev.ebb.lab.rig.RigNode;
-import dev.ebb.lab.rig.SlotActor;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,28 +18,43 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 
-/** Clients of a cluster that set new keys, each under one hash tag. A write's subject is its tag. */
+/** Clients of a cluster that set new keys, each under one hash tag. A write's subject is the start of its key, called its tag here. */
 final class SlotWriters implements AutoCloseable {
     private static final int LONGEST_PAUSE_US = 4000;
     private static final int KEYS_PER_LOOKUP = 500;
 
+    /** Stands for keys that get no deadline. */
+    private static final Duration FOR_EVER = Duration.ZERO;
+
     private final List<String> tags;
-    private final List<SlotActor> actors = new ArrayList<>();
+    private final Duration lifetime;
+    private final List<Actor> actors = new ArrayList<>();
     private final ClientThreads threads = new ClientThreads();
     private final AtomicLong nextValue = new AtomicLong();
     private final Set<String> acknowledgedTags = ConcurrentHashMap.newKeySet();
 
     /** Every tag gets a client, even if the settings ask for fewer. */
     SlotWriters(Rig rig, DrillSettings settings, List<RigNode> nodes, List<String> tags) {
-        this.tags = tags;
-        for (int i = 1; i <= Math.max(settings.clients(), tags.size()); i++) {
-            SlotActor actor = new SlotActor("client-" + i, rig.recorder(), nodes, settings.replyTimeout());
-            String tag = tags.get((i - 1) % tags.size());
-            SplittableRandom random = new SplittableRandom(settings.seed() + i);
-            actors.add(actor);
+        this(
+                IntStream.range(0, Math.max(settings.clients(), tags.size()))
+                        .mapToObj(i -> new KeyedActor(
+                                actorOn(nodes, "client-" + (i + 1), rig, settings.replyTimeout()),
+                                tags.get(i % tags.size())))
+                        .toList(),
+                settings.seed(),
+                FOR_EVER);
+    }
+
+    SlotWriters(List<KeyedActor> clients, long seed, Duration lifetime) {
+        this.lifetime = lifetime;
+        tags = clients.stream().map(KeyedActor::key).toList();
+        for (KeyedActor client : clients) {
+            actors.add(client.actor());
+            SplittableRandom random = new SplittableRandom(seed + actors.size());
             threads.add(() -> {
-                write(actor, tag);
+                write(client.actor(), client.key());
                 Rig.pass(Duration.ofNanos(1000L * random.nextInt(LONGEST_PAUSE_US)));
             });
         }
@@ -54,7 +70,7 @@ final class SlotWriters implements AutoCloseable {
     /** Looks up every write that was tried, wherever a client is sent for it, and records the values that are there. */
     static void survey(Rig rig, List<RigNode> nodes, List<String> tags) throws IOException {
         History history = rig.recorder().history();
-        try (SlotActor reader = new SlotActor("survey", rig.recorder(), nodes, Rig.PATIENCE)) {
+        try (Actor reader = actorOn(nodes, "survey", rig, Rig.PATIENCE)) {
             for (String tag : tags) {
                 List<Event> writes = history.of(Event.Kind.WRITE, tag);
                 for (int first = 0; first < writes.size(); first += KEYS_PER_LOOKUP) {
@@ -68,10 +84,16 @@ final class SlotWriters implements AutoCloseable {
     @Override
     public void close() {
         threads.close();
-        actors.forEach(SlotActor::close);
+        actors.forEach(Actor::close);
     }
 
-    private static boolean lookUp(SlotActor reader, String tag, List<Event> writes) {
+    private static Actor actorOn(List<RigNode> nodes, String name, Rig rig, Duration timeout) {
+        RigCluster cluster = new RigCluster(nodes);
+        return new Actor(name, rig.recorder(), () -> cluster, timeout);
+    }
+
+    /** Records the values of those writes that are there, and returns whether it got an answer. */
+    static boolean lookUp(Actor reader, String tag, List<Event> writes) {
         List<String> command = new ArrayList<>(List.of("MGET"));
         writes.forEach(write -> command.add(tag + write.value()));
         Actor.Answer answer = reader.ask(command.toArray(String[]::new));
@@ -83,9 +105,11 @@ final class SlotWriters implements AutoCloseable {
         return answer.isOk();
     }
 
-    private void write(SlotActor actor, String tag) {
+    private void write(Actor actor, String tag) {
         long value = nextValue.getAndIncrement();
-        Actor.Answer answer = actor.ask("SET", tag + value, Long.toString(value));
+        Actor.Answer answer = lifetime.equals(FOR_EVER)
+                ? actor.ask("SET", tag + value, Long.toString(value))
+                : actor.ask("SET", tag + value, Long.toString(value), "PX", Long.toString(lifetime.toMillis()));
         actor.note(answer, Event.Kind.WRITE, tag, value);
         if (answer.isOk()) {
             acknowledgedTags.add(tag);

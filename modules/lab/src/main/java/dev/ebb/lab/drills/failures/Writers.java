@@ -4,6 +4,7 @@ import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.ClientThreads;
+import dev.ebb.lab.rig.KeyedActor;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
 import dev.ebb.resp.Reply;
@@ -14,8 +15,9 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
-/** Clients that each add numbers, never the same twice, to one set. */
+/** Clients that each add numbers, never the same twice, to a set. */
 final class Writers implements AutoCloseable {
     static final String KEY = "drill:written";
 
@@ -31,12 +33,21 @@ final class Writers implements AutoCloseable {
 
     /** @param replicas how many each write waits for */
     Writers(Rig rig, DrillSettings settings, Supplier<RigNode> primary, int replicas) {
-        for (int i = 1; i <= settings.clients(); i++) {
-            Actor actor = new Actor("client-" + i, rig.recorder(), primary, settings.replyTimeout());
-            SplittableRandom random = new SplittableRandom(settings.seed() + i);
-            actors.add(actor);
+        this(
+                IntStream.rangeClosed(1, settings.clients())
+                        .mapToObj(i -> new Actor("client-" + i, rig.recorder(), primary, settings.replyTimeout()))
+                        .map(actor -> new KeyedActor(actor, KEY))
+                        .toList(),
+                settings.seed(),
+                replicas);
+    }
+
+    Writers(List<KeyedActor> clients, long seed, int replicas) {
+        for (KeyedActor client : clients) {
+            actors.add(client.actor());
+            SplittableRandom random = new SplittableRandom(seed + actors.size());
             threads.add(() -> {
-                write(actor, replicas);
+                write(client.actor(), client.key(), replicas);
                 Rig.pass(Duration.ofNanos(1000L * random.nextInt(LONGEST_PAUSE_US)));
             });
         }
@@ -62,10 +73,10 @@ final class Writers implements AutoCloseable {
         actors.forEach(Actor::close);
     }
 
-    private void write(Actor actor, int replicas) {
+    private void write(Actor actor, String key, int replicas) {
         long value = nextValue.getAndIncrement();
-        Actor.Answer answer = actor.confirm(actor.ask("SADD", KEY, Long.toString(value)), replicas);
-        actor.note(answer, Event.Kind.WRITE, KEY, value);
+        Actor.Answer answer = actor.confirm(actor.ask("SADD", key, Long.toString(value)), replicas);
+        actor.note(answer, Event.Kind.WRITE, key, value);
         if (answer.isOk()) {
             acknowledged.incrementAndGet();
         }

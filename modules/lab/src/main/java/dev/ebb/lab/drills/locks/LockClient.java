@@ -60,7 +60,7 @@ final class LockClient implements AutoCloseable {
 
     /** Starts the lease over, if the lock is still its own. */
     void renew() {
-        if (actor.ask(protocol.renew(actor.name(), lease)).value() == 1) {
+        if (actor.ask(protocol.renew(Lock.KEY, actor.name(), lease)).value() == 1) {
             renewedUs = recorder.nowUs();
         }
     }
@@ -89,7 +89,7 @@ final class LockClient implements AutoCloseable {
 
     /** Deletes the lock if it is still its own. */
     void release() {
-        noteLease(actor.ask(protocol.release(actor.name())).endUs());
+        noteLease(actor.ask(protocol.release(Lock.KEY, actor.name())).endUs());
     }
 
     /** Deletes the lock, whoever's it is. */

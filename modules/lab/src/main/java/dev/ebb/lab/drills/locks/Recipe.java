@@ -41,7 +41,8 @@ enum Recipe {
                 grantIf(transact(actor, setnx, expire).get(0).equals(Reply.integer(1)), Event.NONE);
             case SET_NX_PX -> grantIf(actor.ask(set).reply().equals(Reply.ok()), Event.NONE);
             case LOCK -> {
-                long token = actor.ask(protocol().acquire(owner, lease)).value();
+                long token =
+                        actor.ask(protocol().acquire(Lock.KEY, owner, lease)).value();
                 yield grantIf(token != Event.NONE, token);
             }
             case FENCED -> {

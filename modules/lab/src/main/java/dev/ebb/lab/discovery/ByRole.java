@@ -1,0 +1,75 @@
+package dev.ebb.lab.discovery;
+
+import dev.ebb.client.HostPort;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks each of the named nodes for its role. If several say that they are the primary, the one that was promoted last
+ * wins, since an old primary that was cut off or restarted may not know that it has been replaced.
+ */
+final class ByRole implements PrimarySearch {
+    /** An address may be repointed while connections to the old server stay open, so they are renewed now and then. */
+    private static final int LOOKS_PER_CONNECTION = 5;
+
+    private final Set<HostPort> lastSeenAsReplicas = new HashSet<>();
+    private final List<HostPort> nodes;
+    private final Probes probes;
+    private @Nullable HostPort chosen;
+    private boolean seesRival;
+    private int looks;
+
+    ByRole(List<HostPort> nodes, Probes probes) {
+        this.nodes = nodes;
+        this.probes = probes;
+    }
+
+    @Override
+    public Optional<NodeMap> look() {
+        if (++looks % LOOKS_PER_CONNECTION == 0) {
+            nodes.forEach(probes::disconnect);
+        }
+        Map<HostPort, String> primaries = new LinkedHashMap<>();
+        List<HostPort> replicas = new ArrayList<>();
+        for (HostPort node : nodes) {
+            probes.stateOf(node).ifPresent(state -> {
+                if (state.isPrimary()) {
+                    primaries.put(node, state.runId());
+                } else {
+                    replicas.add(node);
+                }
+            });
+        }
+        Optional<HostPort> primary = primaries.keySet().stream()
+                .filter(lastSeenAsReplicas::contains)
+                .findFirst()
+                .or(() -> Optional.ofNullable(chosen).filter(primaries::containsKey))
+                .or(() -> primaries.keySet().stream().findFirst());
+        lastSeenAsReplicas.removeAll(primaries.keySet());
+        lastSeenAsReplicas.addAll(replicas);
+        // Two names may lead to one process.
+        seesRival = primaries.size() > 1
+                && (primaries.containsValue("")
+                        || Set.copyOf(primaries.values()).size() > 1);
+        primary.ifPresent(node -> chosen = node);
+        return primary.map(node -> NodeMap.unsharded(node, primaries.getOrDefault(node, ""), replicas));
+    }
+
+    @Override
+    public String method() {
+        return nodes.size() == 1
+                ? "at this one address. If another address will take over, name that too"
+                : "by asking " + nodes.size() + " nodes for their roles";
+    }
+
+    @Override
+    public boolean seesRivalPrimary() {
+        return seesRival;
+    }
+}

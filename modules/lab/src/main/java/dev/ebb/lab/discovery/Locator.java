@@ -1,0 +1,177 @@
+package dev.ebb.lab.discovery;
+
+import dev.ebb.client.Client;
+import dev.ebb.client.ClientLogin;
+import dev.ebb.client.HostPort;
+import dev.ebb.client.Remote;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps track of where a deployment's primaries are. It sends only commands that ask, and any thread may use it. */
+public final class Locator implements Closeable {
+    private static final Duration FIRST_REPLY_TIMEOUT = Duration.ofSeconds(5);
+
+    /** The name for which the members of a consensus group answer Sentinel's commands. */
+    private static final String GROUP_NAME = "ebb";
+
+    private final NodeAccess access;
+    private final Probes probes;
+    private final PrimarySearch discovery;
+    private volatile NodeMap topology;
+
+    private record Greeted(Remote remote, ClientLogin login, Greeting greeting) {
+        HostPort address() {
+            return remote.url().server();
+        }
+    }
+
+    private Locator(NodeAccess access, Probes probes, PrimarySearch discovery) throws IOException {
+        this.access = access;
+        this.probes = probes;
+        this.discovery = discovery;
+        topology = discovery
+                .look()
+                .orElseThrow(
+                        () -> new IOException("no primary that lets this user in was found " + discovery.method()));
+        if (discovery.seesRivalPrimary()) {
+            throw new IOException("more than one of the nodes is a primary. Name the nodes of one deployment");
+        }
+    }
+
+    /**
+     * Tells from the nodes what kind of deployment they are. All of them have to answer, so that a mistyped address shows
+     * now and not after the failover.
+     *
+     * @param sentinelName null if the Sentinels watch only one primary, or if there are none
+     */
+    public static Locator open(List<Remote> remotes, @Nullable String sentinelName) throws IOException {
+        List<Greeted> nodes = new ArrayList<>();
+        Map<HostPort, ClientLogin> logins = new HashMap<>();
+        for (Remote remote : remotes) {
+            if (!logins.containsKey(remote.url().server())) {
+                Greeted node = greet(remote);
+                nodes.add(node);
+                logins.put(node.address(), node.login);
+            }
+        }
+        Remote forData = nodes.stream()
+                .filter(node -> !node.greeting.isSentinel())
+                .findFirst()
+                .orElse(nodes.get(0))
+                .remote;
+        NodeAccess access =
+                new NodeAccess(logins, forData.login(), forData.url().database());
+        Probes probes = new Probes(access);
+        try {
+            return new Locator(access, probes, choose(nodes, sentinelName, probes));
+        } catch (IOException e) {
+            probes.close();
+            throw e;
+        }
+    }
+
+    public NodeAccess access() {
+        return access;
+    }
+
+    /** As of the last look that found the primaries. */
+    public NodeMap topology() {
+        return topology;
+    }
+
+    public boolean isSharded() {
+        return discovery instanceof BySlots;
+    }
+
+    /** How the primaries are found, as in "by asking 3 nodes for their roles". */
+    public String method() {
+        return discovery.method();
+    }
+
+    public synchronized void look() {
+        discovery.look().ifPresent(found -> topology = found);
+    }
+
+    public synchronized boolean seesRivalPrimary() {
+        return discovery.seesRivalPrimary();
+    }
+
+    /** How many keys the primaries have evicted since they were first asked. Empty if the user may not run INFO. */
+    public synchronized OptionalLong evictedKeys() {
+        topology.primaries().forEach(probes::stateOf);
+        return probes.evictedKeys();
+    }
+
+    @Override
+    public synchronized void close() {
+        probes.close();
+    }
+
+    private static PrimarySearch choose(List<Greeted> nodes, @Nullable String sentinelName, Probes probes)
+            throws IOException {
+        List<HostPort> all = nodes.stream().map(Greeted::address).toList();
+        List<HostPort> sentinels = nodes.stream()
+                .filter(node -> node.greeting.isSentinel())
+                .map(Greeted::address)
+                .toList();
+        if (sentinelName != null) {
+            return new BySentinel(sentinels.isEmpty() ? all : sentinels, sentinelName, probes);
+        }
+        if (!sentinels.isEmpty()) {
+            List<String> names =
+                    probes.ask(sentinels.get(0), BySentinel::namesAt).orElse(List.of());
+            if (names.size() != 1) {
+                throw new IOException("choose a primary with --sentinel-name. The Sentinel lists " + names);
+            }
+            return new BySentinel(sentinels, names.get(0), probes);
+        }
+        if (nodes.get(0).greeting.isSharded()) {
+            return new BySlots(all, probes);
+        }
+        boolean isLoneMember = all.size() == 1
+                && probes.stateOf(all.get(0))
+                        .flatMap(Probes.NodeState::info)
+                        .filter(info -> info.has("consensus_leader"))
+                        .isPresent();
+        if (isLoneMember) {
+            PrimarySearch group = new BySentinel(all, GROUP_NAME, probes).withPeers();
+            if (group.look().isPresent()) {
+                return group;
+            }
+        }
+        return new ByRole(all, probes);
+    }
+
+    private static Greeted greet(Remote remote) throws IOException {
+        try {
+            return greet(remote, remote.login());
+        } catch (IOException e) {
+            return greetAsOpenSentinel(remote).orElseThrow(() -> new IOException(remote + ": " + e.getMessage(), e));
+        }
+    }
+
+    /** Sentinels often have no password where their nodes have one, and then refuse the nodes' password. */
+    private static Optional<Greeted> greetAsOpenSentinel(Remote remote) {
+        try {
+            return Optional.of(greet(
+                            remote, new ClientLogin(null, null, remote.login().sockets())))
+                    .filter(node -> node.greeting.isSentinel());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Greeted greet(Remote remote, ClientLogin login) throws IOException {
+        try (Client client = login.connect(remote.url().server(), FIRST_REPLY_TIMEOUT)) {
+            return new Greeted(remote, login, Greeting.of(client));
+        }
+    }
+}

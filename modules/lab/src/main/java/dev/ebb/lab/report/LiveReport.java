@@ -1,0 +1,120 @@
+package dev.ebb.lab.report;
+
+import static dev.ebb.lab.report.HtmlReport.tag;
+
+import dev.ebb.client.Remote;
+import dev.ebb.lab.history.Event;
+import dev.ebb.lab.live.LiveResult;
+import dev.ebb.lab.live.LiveTrial;
+import dev.ebb.lab.schedule.TimeSpans;
+import dev.ebb.lab.text.JsonObject;
+import dev.ebb.lab.text.TextTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** A drill on an existing deployment as text, as JSON and as a web page. */
+public final class LiveReport {
+    private LiveReport() {}
+
+    public static String text(LiveResult result) {
+        TextTable figures = new TextTable();
+        rows(result).forEach(row -> figures.row(row.toArray(String[]::new)));
+        TextTable verdicts = new TextTable();
+        result.trials().forEach(trial -> verdicts.row(trial.variant().name(), trial.verdict()));
+        return "\n" + figures + "\n" + verdicts + "\n" + String.join("\n", remarks(result)) + "\n" + result.verdict();
+    }
+
+    /** The field names are part of Ebb's interface. */
+    public static JsonObject json(LiveResult result) {
+        return new JsonObject()
+                .text("drill", result.drill())
+                .texts("against", addresses(result))
+                .text("key_prefix", result.keyPrefix())
+                .flag("as_expected", result.exitStatus() == 0)
+                .number("seed", result.settings().seed())
+                .number("duration_ms", result.ranFor().toMillis())
+                .number("violations", result.violationCount())
+                .text("verdict", result.verdict())
+                .number("failovers", result.failovers())
+                .number("moves", result.moves())
+                .number("outages", result.outages().size())
+                .number("longest_outage_ms", result.longestOutageMs())
+                .flag("keys_deleted", result.isClean())
+                .texts("notes", result.notes())
+                .objects(
+                        "variants",
+                        result.trials().stream().map(LiveReport::json).toList());
+    }
+
+    public static String html(LiveResult result) throws IOException {
+        String title = result.drill() + " against " + String.join(", ", addresses(result));
+        StringBuilder html = new StringBuilder(tag("h1", "", title))
+                .append(tag("p", styleOf(result.exitStatus() == 1, false), result.verdict()));
+        remarks(result).forEach(remark -> html.append(tag("p", "", remark)));
+        html.append(HtmlReport.table(rows(result))).append(HtmlReport.LEGEND);
+        for (LiveTrial trial : result.trials()) {
+            String name = trial.variant().name();
+            html.append(tag("h2", "", name + ": " + trial.variant().description()))
+                    .append(tag(
+                            "p",
+                            styleOf(trial.hasViolation(), trial.problem() == null && trial.doubt() == null),
+                            trial.verdict()))
+                    .append(Timeline.of(trial.history(), trial.findings(), "Timeline of " + name, Event::subject));
+        }
+        return HtmlReport.page(title, html.toString());
+    }
+
+    private static JsonObject json(LiveTrial trial) {
+        JsonObject json = new JsonObject()
+                .text("name", trial.variant().name())
+                .number("violations", trial.violationCount())
+                .flag("as_expected", trial.problem() == null && !trial.hasViolation())
+                .text("verdict", trial.verdict());
+        trial.findings().figures().forEach(json::number);
+        return json;
+    }
+
+    private static String styleOf(boolean isBad, boolean isGood) {
+        if (isBad) {
+            return "bad";
+        }
+        return isGood ? "good" : "limited";
+    }
+
+    private static List<String> addresses(LiveResult result) {
+        return result.settings().nodes().stream().map(Remote::toString).toList();
+    }
+
+    private static List<String> remarks(LiveResult result) {
+        String outages =
+                result.outages().isEmpty() ? "no outage." : "a longest outage of " + result.longestOutageMs() + " ms.";
+        return Stream.concat(
+                        Stream.of("The clients ran for " + TimeSpans.format(result.ranFor()) + ", with " + outages),
+                        result.notes().stream())
+                .toList();
+    }
+
+    /** The headings, and then the figures of each variant. One with no verdict has none. */
+    private static List<List<String>> rows(LiveResult result) {
+        List<String> names = result.trials().stream()
+                .flatMap(trial -> trial.findings().figures().keySet().stream())
+                .distinct()
+                .toList();
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(Stream.concat(Stream.of("variant", "violations"), names.stream())
+                .map(name -> name.replace('_', ' '))
+                .toList());
+        for (LiveTrial trial : result.trials()) {
+            rows.add(Stream.concat(
+                            Stream.of(trial.variant().name(), Objects.toString(trial.violationCount(), "-")),
+                            names.stream()
+                                    .map(name -> Objects.toString(
+                                            trial.findings().figures().get(name), "-")))
+                    .toList());
+        }
+        return rows;
+    }
+}
