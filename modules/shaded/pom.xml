@@ -107,6 +107,12 @@
                     </includes>
                     <excludes>
                       <exclude>META-INF/versions/**</exclude>
+                      <!-- Ebb only reads PEM files with Bouncy Castle. These would be a third of all classes to shade. -->
+                      <exclude>org/bouncycastle/cms/**</exclude>
+                      <exclude>org/bouncycastle/jcajce/provider/**</exclude>
+                      <exclude>org/bouncycastle/jce/provider/**</exclude>
+                      <exclude>org/bouncycastle/oer/**</exclude>
+                      <exclude>org/bouncycastle/pqc/**</exclude>
                     </excludes>
                   </filter>
                 </filters>

@@ -48,6 +48,7 @@ class ShadedJarsIT {
     @ResourceLock(Processes.DEFAULT_PORTS)
     void everyLibraryWorksUnderItsNewName() {
         Certificates certificates = new Certificates(processes).issue("node");
+        certificates.openssl("pkcs8 -topk8 -in node.key -out locked.key -passout pass:sesame");
         String classPath = Stream.of(jarOf("junit").toString(), homeOf(Logger.class), homeOf(User.class))
                 .collect(Collectors.joining(File.pathSeparator));
 
@@ -58,7 +59,7 @@ class ShadedJarsIT {
                 classPath,
                 User.class.getName(),
                 certificates.path("node.crt"),
-                certificates.path("node.key"),
+                certificates.path("locked.key"),
                 Integer.toString(processes.freePort())));
 
         assertThat(outcome.status()).as(outcome.err()).isZero();
@@ -72,6 +73,7 @@ class ShadedJarsIT {
             try (EmbeddedEbb ebb = EmbeddedEbb.start(
                             "tls-cert-file " + arguments[0],
                             "tls-key-file " + arguments[1],
+                            "tls-key-file-pass sesame",
                             "tls-port " + arguments[2],
                             "tls-auth-clients no");
                     Client client =

@@ -83,7 +83,7 @@ final class Server implements AutoCloseable {
     private volatile boolean crashed;
 
     /** Null unless the program that embeds the server has paused it. */
-    private volatile @Nullable Suspension suspension;
+    private volatile @Nullable ServerPause pause;
 
     Server() {
         this(null, Thresholds.USUAL);
@@ -302,16 +302,16 @@ final class Server implements AutoCloseable {
 
     /** Stops the server's thread before its next turn, until {@link #resume}. The result says when it stands still. */
     synchronized CompletableFuture<Void> pause() {
-        Suspension current = Objects.requireNonNullElseGet(suspension, Suspension::new);
-        suspension = current;
+        ServerPause current = Objects.requireNonNullElseGet(pause, ServerPause::new);
+        pause = current;
         execute(() -> {});
         return current.begun();
     }
 
     /** Any thread may call this. It does nothing unless the server is paused. */
     synchronized void resume() {
-        Suspension current = suspension;
-        suspension = null;
+        ServerPause current = pause;
+        pause = null;
         if (current != null) {
             current.end();
         }
@@ -373,7 +373,7 @@ final class Server implements AutoCloseable {
     }
 
     private void holdWhilePaused() {
-        Suspension current = suspension;
+        ServerPause current = pause;
         if (current != null) {
             current.hold();
         }

@@ -3,7 +3,7 @@ package dev.ebb.server;
 import java.util.concurrent.CompletableFuture;
 
 /** One pause of an embedded server's thread, as from SIGSTOP to SIGCONT. Any thread may end it. */
-final class Suspension {
+final class ServerPause {
     private final CompletableFuture<Void> begun = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
