@@ -71,7 +71,8 @@ class ClusterFaultsIT {
         assertThat(cluster.run("status", "--json"))
                 .startsWith("{\"healthy\":true,\"primary\":\"node-1\",\"nodes\":[{\"name\":\"node-1\",")
                 .containsPattern("""
-                        \\{"name":"node-3","host":"127.0.0.1","port":%d,"pid":\\d+,"link_port":\\d+,"role":"replica",\
+                        \\{"name":"node-3","host":"127.0.0.1","port":%d,"pid":\\d+,"link_port":\\d+,"metrics_port":null,\
+                        "role":"replica",\
                         "follows":"node-1","offset":\\d+,"lag_bytes":[1-9]\\d*,"keys":0}],"sentinels":\\[],\
                         "proxy":\\{"pid":\\d+,"state":"running"}""".formatted(cluster.port(3)))
                 .endsWith("""

@@ -60,6 +60,21 @@ class ClusterIT {
 
     @Tag("soak")
     @Test
+    void eachNodeHasAPortForMetricsAndKeepsItInARestart() throws IOException {
+        int first = processes.freePorts(2);
+        cluster.run("up", "--replicas", "1", "--metrics-port", Integer.toString(first));
+
+        cluster.run("restart", "2");
+
+        assertThat(cluster.call(2, "CONFIG", "GET", "metrics-port"))
+                .isEqualTo(Reply.bulks("metrics-port", Integer.toString(first + 1)));
+        assertThat(cluster.run("status")).containsPattern("node-2 .* " + (first + 1) + "\n");
+        assertThat(cluster.run("status", "--json")).contains("\"metrics_port\":" + first);
+        cluster.down();
+    }
+
+    @Tag("soak")
+    @Test
     void aClusterWithAPasswordReplicatesAndAsksForIt() throws IOException {
         cluster.run("up", "--requirepass", "secret");
 

@@ -42,6 +42,9 @@ final class StatusJson {
         Roster roster = status.roster();
         JsonObject json = server(node.node())
                 .number("link_port", roster.linkPort(node.name()))
+                .number(
+                        "metrics_port",
+                        node.node().metricsPort().stream().boxed().findFirst().orElse(null))
                 .text("role", StatusWords.role(node))
                 .text("follows", node.follows().orElse(null))
                 .number("offset", orNull(node.offset()))

@@ -9,7 +9,6 @@ import dev.ebb.lab.shards.ShardTables;
 import dev.ebb.lab.text.TextTable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.TreeMap;
@@ -37,19 +36,24 @@ final class StatusText {
         if (status.roster().isSharded()) {
             headings.add("SHARD");
         }
+        if (status.roster().nodes().stream().anyMatch(node -> node.metricsPort().isPresent())) {
+            headings.add("METRICS PORT");
+        }
         TextTable table = new TextTable().row(headings.toArray(String[]::new));
         for (NodeStatus node : status.nodes()) {
-            String[] cells = {
-                node.name(),
-                node.node().address(),
-                figure(StatusWords.pid(node.node())),
-                StatusWords.role(node),
-                figure(node.offset()),
-                figure(node.lagBytes()),
-                figure(node.keys()),
-                status.shardOf(node).map(String::valueOf).orElse("-")
-            };
-            table.row(Arrays.copyOf(cells, headings.size()));
+            List<String> cells = new ArrayList<>(List.of(
+                    node.name(),
+                    node.node().address(),
+                    figure(StatusWords.pid(node.node())),
+                    StatusWords.role(node),
+                    figure(node.offset()),
+                    figure(node.lagBytes()),
+                    figure(node.keys())));
+            if (status.roster().isSharded()) {
+                cells.add(status.shardOf(node).map(String::valueOf).orElse("-"));
+            }
+            node.node().metricsPort().ifPresent(port -> cells.add(Integer.toString(port)));
+            table.row(cells.toArray(String[]::new));
         }
         for (ClusterProcess member : status.roster().members()) {
             if (member.kind() != ClusterProcess.Kind.NODE) {

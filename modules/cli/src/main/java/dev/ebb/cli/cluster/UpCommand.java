@@ -1,26 +1,19 @@
 package dev.ebb.cli.cluster;
 
 import dev.ebb.lab.cluster.Cluster;
-import dev.ebb.lab.cluster.ClusterPlan;
 import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.Roster;
 import dev.ebb.lab.cluster.Sentinels;
 import dev.ebb.lab.text.TextTable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "up",
@@ -36,8 +29,8 @@ import picocli.CommandLine.Spec;
 final class UpCommand implements Callable<Integer> {
     private static final int DEFAULT_PORT = 6379;
 
-    @Option(names = "--replicas", paramLabel = "N", description = "How many replicas (default: ${DEFAULT-VALUE}).")
-    int replicas = 2;
+    @Mixin
+    ShapeOptions shape = new ShapeOptions();
 
     @Option(
             names = "--port",
@@ -45,38 +38,13 @@ final class UpCommand implements Callable<Integer> {
             description = "The port of node-1. The other nodes take the ports after it (default: ${DEFAULT-VALUE}).")
     int port = DEFAULT_PORT;
 
-    @Option(names = "--sentinel", description = "Add three Sentinels. Needs Redis or Valkey on PATH.")
-    boolean wantsSentinels;
-
-    @Option(names = "--consensus", description = "Form a Raft group, which fails over by itself and loses nothing.")
-    boolean wantsConsensus;
-
-    @Option(
-            names = "--shards",
-            paramLabel = "N",
-            description = "Form so many Raft groups, each with --replicas, and share the slots among them.")
-    @Nullable
-    Integer shards;
-
-    @Spec
-    CommandSpec spec = CommandSpec.create();
-
     @Mixin
     FolderOption folder = new FolderOption();
-
-    @Parameters(paramLabel = "--DIRECTIVE VALUE", description = "Server directives, for every node.")
-    List<String> directives = List.of();
 
     @Override
     public Integer call() throws IOException {
         Cluster cluster = folder.cluster(System.err::println);
-        Path sentinel = wantsSentinels ? Sentinels.findProgram(System.getenv().getOrDefault("PATH", "")) : null;
-        var programs = new ClusterPlan.Programs(Launcher.serverCommand(), Launcher.proxyCommand(), sentinel);
-        if (shards != null && shards < 1) {
-            throw new ParameterException(spec.commandLine(), "--shards must be at least 1, not " + shards);
-        }
-        cluster.up(new ClusterPlan(programs, port, replicas, wantsConsensus, shards == null ? 0 : shards, directives));
-
+        cluster.up(shape.plan(Launcher.serverCommand(), port));
         ClusterStatus status = cluster.status();
         System.out.println("The cluster is up. Its data and logs are in " + cluster.folder() + "\n");
         if (status.roster().isSharded()) {
@@ -105,7 +73,7 @@ final class UpCommand implements Callable<Integer> {
                 .orElse(primary);
         System.out.println(addresses(status.roster(), primary));
         System.out.println("Try:\n" + firstSteps(primary.port(), replica.port()));
-        if (replicas > 0) {
+        if (shape.replicas > 0) {
             System.out.println("See a replica serve an expired key until the primary deletes it:\n"
                     + expiredRead(primary.port(), replica.port()));
         }
@@ -114,7 +82,10 @@ final class UpCommand implements Callable<Integer> {
     private static TextTable addresses(Roster roster, ClusterProcess primary) {
         var table = new TextTable();
         for (ClusterProcess node : roster.nodes()) {
-            table.row("", node.name(), node.equals(primary) ? "primary" : "replica", node.address());
+            List<String> cells = new ArrayList<>(
+                    List.of("", node.name(), node.equals(primary) ? "primary" : "replica", node.address()));
+            node.metricsPort().ifPresent(port -> cells.add("metrics on port " + port));
+            table.row(cells.toArray(String[]::new));
         }
         for (ClusterProcess sentinel : roster.sentinels()) {
             table.row("", sentinel.name(), "watches '" + Sentinels.GROUP + "'", sentinel.address());

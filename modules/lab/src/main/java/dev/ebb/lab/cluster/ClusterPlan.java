@@ -4,10 +4,10 @@ import dev.ebb.lab.links.RaftLinks;
 import dev.ebb.lab.links.Route;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +83,8 @@ public record ClusterPlan(
                 throw new ClusterException(word + " cannot be given as a directive: the cluster decides it.");
             }
         }
+        int nodes = Math.max(1, shards) * (1 + replicas);
+        MetricsPorts.in(directives).check(nodes, IntStream.range(firstPort, firstPort + nodes + programs.sentinels()));
     }
 
     /** A cluster that is not sharded. */
@@ -116,16 +118,18 @@ public record ClusterPlan(
 
     /** The same for a sharded cluster. */
     Roster shardedRoster(ClusterFolder folder, ShardLayout layout) {
-        ClusterProcess proxy =
-                proxy(Loopback.anyFreePorts(layout.reservedPorts(), 1).get(0), folder);
+        Set<Integer> taken = new HashSet<>(layout.reservedPorts());
+        taken.addAll(MetricsPorts.in(directives).ofFirst(ShardWiring.MAX_NODES));
+        ClusterProcess proxy = proxy(Loopback.anyFreePorts(taken, 1).get(0), folder);
         ClusterProcess pattern = node(Route.to(ClusterProcess.nodeName(1), firstPort, 0), SHARDING, folder);
         return ShardWiring.grow(
                 new Roster(List.of(proxy), List.of(), 1 + replicas), pattern, layout, layout.groups(), folder);
     }
 
     private int freePortsForProxy(int count, int servers) {
-        return Loopback.freePortsApartFrom(
-                IntStream.range(firstPort, firstPort + servers).boxed().collect(Collectors.toSet()), count);
+        Set<Integer> taken = new HashSet<>(MetricsPorts.in(directives).ofFirst(1 + replicas));
+        IntStream.range(firstPort, firstPort + servers).forEach(taken::add);
+        return Loopback.freePortsApartFrom(taken, count);
     }
 
     private ClusterProcess proxy(int controlPort, ClusterFolder folder) {
@@ -143,7 +147,7 @@ public record ClusterPlan(
         if (!password().isEmpty()) {
             command.addAll(List.of("--masterauth", password()));
         }
-        command.addAll(directives);
+        command.addAll(MetricsPorts.in(directives).commandFor(route.targetPort() - firstPort, directives));
         return ClusterProcess.planned(
                 route.target(), ClusterProcess.Kind.NODE, route.targetPort(), command, password());
     }

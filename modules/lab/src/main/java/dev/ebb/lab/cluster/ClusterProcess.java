@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,11 @@ public record ClusterProcess(
     /** A user may write {@code 2} for {@code node-2}. */
     static String fullName(String typed) {
         return typed.matches("\\d+") ? "node-" + typed : typed;
+    }
+
+    /** Its HTTP port for metrics, if it has one. */
+    public OptionalInt metricsPort() {
+        return MetricsPorts.in(command).of(0);
     }
 
     public String address() {

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Adds groups to a sharded cluster's roster, with the proxy's routes and every command line.
@@ -23,7 +24,7 @@ final class ShardWiring {
     private ShardWiring() {}
 
     /**
-     * @param pattern a node whose command line the new ones copy, but for their own addresses and folders
+     * @param pattern node-1, whose command line the new ones copy, but for their own addresses and folders
      */
     static Roster grow(Roster roster, ClusterProcess pattern, ShardLayout layout, int groups, ClusterFolder folder) {
         int firstPort = layout.firstPort();
@@ -37,6 +38,13 @@ final class ShardWiring {
         }
         Set<Integer> taken = new HashSet<>(roster.ports());
         taken.addAll(layout.reservedPorts());
+        MetricsPorts metrics = MetricsPorts.in(pattern.command());
+        metrics.check(
+                after,
+                IntStream.concat(
+                        IntStream.range(firstPort, firstPort + after),
+                        keptRaftPorts.stream().mapToInt(port -> port)));
+        taken.addAll(metrics.ofFirst(MAX_NODES));
         // Each new node needs a link port and a Raft port, and each new pair of nodes a route.
         int wanted = 2 * (after - before) + after * after - before * before;
         Iterator<Integer> ports = Loopback.anyFreePorts(taken, wanted).iterator();
@@ -55,7 +63,7 @@ final class ShardWiring {
                                     name,
                                     ClusterProcess.Kind.NODE,
                                     link.targetPort(),
-                                    pattern.command(),
+                                    metrics.commandFor(index, pattern.command()),
                                     pattern.password())
                             .with("port", Integer.toString(link.targetPort()))
                             .with("dir", folder.dataOf(name).toString())

@@ -115,6 +115,12 @@ final class Startup {
                 throw new ClusterException("port " + member.port()
                         + " is not free. Stop what uses it, or choose other ports with --port.");
             }
+            for (int port : member.metricsPort().stream().toArray()) {
+                if (!Loopback.isFree(port)) {
+                    throw new ClusterException("port " + port + ", for the metrics of " + member.name()
+                            + ", is not free. Stop what uses it, or choose other ports with --metrics-port.");
+                }
+            }
         }
     }
 

@@ -25,6 +25,41 @@ class ClusterPlanTest {
     }
 
     @Test
+    void theNodesTakeConsecutivePortsForMetrics() {
+        Roster roster =
+                plan(7000, 2, "--metrics-port 1 --Metrics-Port 9100 --hz 10").roster(FOLDER);
+
+        assertThat(roster.nodes()).map(node -> node.metricsPort().orElseThrow()).containsExactly(9100, 9101, 9102);
+        assertThat(plan(7000, 2, "--metrics-port 0").roster(FOLDER).nodes())
+                .allMatch(node -> node.metricsPort().isEmpty());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "6998, itself listens on 7000",
+        "7002, itself listens on 7002",
+        "65534, the highest port is 65535",
+        "-1, must be a port number"
+    })
+    void metricsPortsThatClashOrDoNotExistAreRefused(String port, String reason) {
+        assertThatThrownBy(() -> plan(7000, 2, "--metrics-port " + port)).hasMessageContaining(reason);
+    }
+
+    @Test
+    void anAddedShardTakesTheNextPortsForMetricsUnlessTheNodesNeedThem() {
+        var programs = new ClusterPlan.Programs(List.of("server"), List.of("proxy"), null);
+        var plan = new ClusterPlan(programs, 7000, 0, false, 2, List.of("--metrics-port", "7003"));
+        ShardLayout layout = ShardLayout.NONE.startedBy(plan);
+        Roster two = plan.shardedRoster(FOLDER, layout);
+
+        Roster three = ShardWiring.grow(two, two.member("1"), layout, 1, FOLDER);
+
+        assertThat(three.nodes()).map(node -> node.metricsPort().orElseThrow()).containsExactly(7003, 7004, 7005);
+        assertThatThrownBy(() -> ShardWiring.grow(three, three.member("1"), layout, 1, FOLDER))
+                .hasMessageContaining("itself listens on 7003");
+    }
+
+    @Test
     void everyNodeButThePrimaryFollowsItsLinkPort() {
         Roster roster = plan(7000, 1, "--hz 10").roster(FOLDER);
 
