@@ -82,10 +82,13 @@ public final class EbbCommand {
         subcommands.forEach(ebb::addSubcommand);
         // From a Redis command's name on, words such as -1 belong to that command.
         subcommand(ebb, "cli").ifPresent(cli -> cli.setStopAtPositional(true));
-        // The options that "up" does not know are directives for its nodes.
+        // The options that "up" and "custom" do not know are directives for their nodes.
         subcommand(ebb, "cluster")
                 .flatMap(cluster -> subcommand(cluster, "up"))
                 .ifPresent(up -> up.setUnmatchedOptionsArePositionalParams(true));
+        subcommand(ebb, "drill")
+                .flatMap(drill -> subcommand(drill, "custom"))
+                .ifPresent(custom -> custom.setUnmatchedOptionsArePositionalParams(true));
         return ebb.setExpandAtFiles(false)
                 .setParameterExceptionHandler((problem, arguments) -> explainUsage(problem))
                 .setExecutionExceptionHandler(EbbCommand::explainFailure);

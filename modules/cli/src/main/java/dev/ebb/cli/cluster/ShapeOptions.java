@@ -1,7 +1,9 @@
 package dev.ebb.cli.cluster;
 
 import dev.ebb.lab.cluster.ClusterPlan;
+import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Sentinels;
+import dev.ebb.lab.rig.ServerProgram;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,17 +46,22 @@ public final class ShapeOptions {
     @Parameters(paramLabel = "--DIRECTIVE VALUE", description = "Server directives, for every node.")
     List<String> directives = List.of();
 
-    /** @param server the command that starts a node */
-    public ClusterPlan plan(List<String> server, int firstPort) {
+    public ClusterPlan plan(ServerProgram server, int firstPort) {
         if (shards != null && shards < 1) {
             throw new ParameterException(spec.commandLine(), "--shards must be at least 1, not " + shards);
         }
-        Path sentinel = wantsSentinels ? Sentinels.findProgram(searchPath(Path.of(server.get(0)))) : null;
+        Path sentinel = wantsSentinels
+                ? Sentinels.findProgram(searchPath(Path.of(server.command().get(0))))
+                : null;
         List<String> all = new ArrayList<>(directives);
+        if (!server.isEbb()) {
+            // Redis would listen on every address of the machine.
+            all.addAll(List.of("--bind", Loopback.HOST));
+        }
         if (metricsPort != null) {
             all.addAll(List.of("--metrics-port", metricsPort.toString()));
         }
-        var programs = new ClusterPlan.Programs(server, Launcher.proxyCommand(), sentinel);
+        var programs = new ClusterPlan.Programs(server.command(), Launcher.proxyCommand(), sentinel, server.isEbb());
         return new ClusterPlan(programs, firstPort, replicas, wantsConsensus, shards == null ? 0 : shards, all);
     }
 

@@ -5,6 +5,7 @@ import dev.ebb.lab.cluster.ClusterProcess;
 import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.Roster;
 import dev.ebb.lab.cluster.Sentinels;
+import dev.ebb.lab.rig.ServerProgram;
 import dev.ebb.lab.text.TextTable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ final class UpCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Cluster cluster = folder.cluster(System.err::println);
-        cluster.up(shape.plan(Launcher.serverCommand(), port));
+        cluster.up(shape.plan(new ServerProgram(Launcher.serverCommand(), true), port));
         ClusterStatus status = cluster.status();
         System.out.println("The cluster is up. Its data and logs are in " + cluster.folder() + "\n");
         if (status.roster().isSharded()) {

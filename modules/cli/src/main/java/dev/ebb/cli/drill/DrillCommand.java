@@ -28,6 +28,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "drill",
+        subcommands = CustomDrillCommand.class,
         description = "Run an experiment that shows a hazard and its remedies. With no name, list the drills.",
         footer = {
             "  ebb drill",
@@ -73,6 +74,8 @@ public final class DrillCommand implements Callable<Integer> {
             TextTable list = new TextTable();
             Drills.all().forEach(drill -> list.row(drill.name(), drill.summary()));
             System.out.println(list + "\nRun one with: " + Launcher.commandLine(List.of("drill", "NAME")));
+            System.out.println(
+                    "Try your own program with: " + Launcher.commandLine(List.of("drill", "custom", "--help")));
             return ExitCode.OK;
         }
         DrillSettings settings = options.settings(spec);

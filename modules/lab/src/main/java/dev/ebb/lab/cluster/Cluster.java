@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * <p>A member is named as in {@code node-2}, {@code 2}, {@code sentinel-1} or {@code proxy}.
  */
 public final class Cluster {
-    private static final Duration MAX_DELAY = Duration.ofMinutes(10);
+    public static final Duration MAX_DELAY = Duration.ofMinutes(10);
 
     private final ClusterFolder folder;
     private final Consumer<String> progress;
@@ -63,6 +63,10 @@ public final class Cluster {
             if (!earlier.isEmpty()) {
                 new Teardown(folder, progress).run();
             }
+            if (plan.isRedisCluster()) {
+                new Startup(folder, plan.roster(folder), ShardLayout.NONE, progress).run();
+                return;
+            }
             ShardLayout layout = layoutFor(plan);
             Roster roster = plan.shards() == 0 ? plan.roster(folder) : plan.shardedRoster(folder, layout);
             new Startup(folder, roster, layout, progress).run();
@@ -95,6 +99,13 @@ public final class Cluster {
     /** Sends SIGKILL. */
     public void kill(List<String> names) throws IOException {
         signal(names, supervisor::kill, "was killed");
+    }
+
+    /** Sends SIGKILL to every member that runs. It takes no lock, so it works while another thread changes the cluster. */
+    public void killAll() throws IOException {
+        List<ClusterProcess> members = roster().members();
+        members.forEach(member -> member.handle().ifPresent(ProcessHandle::destroyForcibly));
+        members.forEach(supervisor::kill);
     }
 
     /** Sends SIGSTOP. */

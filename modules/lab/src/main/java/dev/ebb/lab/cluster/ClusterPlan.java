@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClusterPlan(
         Programs programs, int firstPort, int replicas, boolean isConsensus, int shards, List<String> directives) {
+    public static final int MAX_SHARDED_NODES = ShardWiring.MAX_NODES;
+
     private static final int MAX_REPLICAS = 32;
     private static final List<String> REPLICATION = List.of("--appendonly", "yes", "--repl-diskless-sync-delay", "0");
 
@@ -45,12 +46,18 @@ public record ClusterPlan(
      * @param server takes redis-server's arguments
      * @param proxy takes {@code --dir FOLDER}, and calls {@link Cluster#serveLinks}
      * @param sentinel null for a cluster without Sentinels
+     * @param isEbb false if the server is Redis or Valkey, whose shards then form a Redis Cluster
      */
     public record Programs(
             List<String> server,
             List<String> proxy,
-            @Nullable Path sentinel) {
-        int sentinels() {
+            @Nullable Path sentinel,
+            boolean isEbb) {
+        public Programs(List<String> server, List<String> proxy, @Nullable Path sentinel) {
+            this(server, proxy, sentinel, true);
+        }
+
+        public int sentinels() {
             return sentinel == null ? 0 : Sentinels.COUNT;
         }
     }
@@ -63,7 +70,15 @@ public record ClusterPlan(
             throw new ClusterException("--shards must be from 1 to " + ShardWiring.MAX_NODES / (1 + replicas)
                     + " with --replicas " + replicas + ", not " + shards + ".");
         }
-        if (shards > 0 && (programs.sentinel() != null || (replicas != 0 && replicas != 2 && replicas != 4))) {
+        if (!programs.isEbb() && (isConsensus || (shards > 0 && programs.sentinel() != null))) {
+            throw new ClusterException(
+                    isConsensus
+                            ? "only Ebb has --consensus."
+                            : "Redis Cluster needs no Sentinel: leave out --sentinel.");
+        }
+        if (shards > 0
+                && programs.isEbb()
+                && (programs.sentinel() != null || (replicas != 0 && replicas != 2 && replicas != 4))) {
             throw new ClusterException(
                     "--shards makes groups of one, three or five, which need no Sentinel: give --replicas 0, 2 or 4, and leave out --sentinel.");
         }
@@ -92,28 +107,60 @@ public record ClusterPlan(
         this(programs, firstPort, replicas, isConsensus, 0, directives);
     }
 
+    /** Whether the nodes replace a lost primary themselves, with no Sentinel or operator. */
+    public boolean electsPrimaries() {
+        return isConsensus || shards > 0;
+    }
+
+    /** How many consecutive ports the nodes and Sentinels take. */
+    public int servers() {
+        return nodes() + programs.sentinels();
+    }
+
+    public ClusterPlan startingAt(int port) {
+        return new ClusterPlan(programs, port, replicas, isConsensus, shards, directives);
+    }
+
+    boolean isRedisCluster() {
+        return shards > 0 && !programs.isEbb();
+    }
+
+    private int nodes() {
+        return Math.max(1, shards) * (1 + replicas);
+    }
+
     /** Chooses the proxy's ports, and spells out every command line. */
     Roster roster(ClusterFolder folder) {
-        int nodes = 1 + replicas;
-        int controlPort = freePortsForProxy(
-                1 + nodes + (isConsensus ? RaftLinks.portsFor(nodes) : 0), nodes + programs.sentinels());
+        int nodes = nodes();
+        int peerPorts =
+                isRedisCluster() ? RedisClusterNodes.portsFor(nodes) : isConsensus ? RaftLinks.portsFor(nodes) : 0;
+        int controlPort = freePortsForProxy(1 + nodes + peerPorts, servers());
         List<Route> toNodes = IntStream.range(0, nodes)
                 .mapToObj(index ->
                         Route.to(ClusterProcess.nodeName(index + 1), firstPort + index, controlPort + 1 + index))
                 .toList();
         RaftLinks raftLinks = new RaftLinks(toNodes, controlPort + 1 + nodes);
         List<ClusterProcess> members = new ArrayList<>();
+        List<Route> routes = new ArrayList<>(toNodes);
         for (int index = 0; index < nodes; index++) {
-            members.add(node(toNodes.get(index), isConsensus ? raftLinks.directives(index) : REPLICATION, folder));
+            List<String> mode = new ArrayList<>(isConsensus ? raftLinks.directives(index) : REPLICATION);
+            if (isRedisCluster()) {
+                Route bus = RedisClusterNodes.busRoute(
+                        toNodes.get(index), controlPort + 1 + nodes + RedisClusterNodes.portsFor(index));
+                routes.add(bus);
+                mode.addAll(RedisClusterNodes.directives(toNodes.get(index), bus));
+            }
+            members.add(node(toNodes.get(index), mode, folder));
         }
-        List<Route> routes = Stream.concat(toNodes.stream(), isConsensus ? raftLinks.routes().stream() : Stream.empty())
-                .toList();
+        if (isConsensus) {
+            routes.addAll(raftLinks.routes());
+        }
         Path sentinel = programs.sentinel();
         if (sentinel != null) {
             members.addAll(new Sentinels(folder).plan(sentinel, firstPort + nodes));
         }
         members.add(proxy(controlPort, folder));
-        return new Roster(members, routes);
+        return new Roster(members, List.copyOf(routes), isRedisCluster() ? 1 + replicas : 0);
     }
 
     /** The same for a sharded cluster. */
@@ -127,7 +174,7 @@ public record ClusterPlan(
     }
 
     private int freePortsForProxy(int count, int servers) {
-        Set<Integer> taken = new HashSet<>(MetricsPorts.in(directives).ofFirst(1 + replicas));
+        Set<Integer> taken = new HashSet<>(MetricsPorts.in(directives).ofFirst(nodes()));
         IntStream.range(firstPort, firstPort + servers).forEach(taken::add);
         return Loopback.freePortsApartFrom(taken, count);
     }

@@ -40,7 +40,7 @@ public record ClusterProcess(
         return new ClusterProcess(name, kind, port, List.copyOf(command), password, null, false);
     }
 
-    static String nodeName(int number) {
+    public static String nodeName(int number) {
         return "node-" + number;
     }
 
@@ -105,6 +105,11 @@ public record ClusterProcess(
             client.close();
             throw e;
         }
+    }
+
+    /** The value of a directive that its command line has. */
+    String valueOf(String directive) {
+        return command.get(command.indexOf("--" + directive) + 1);
     }
 
     /** With another value for a directive that its command line has. */

@@ -28,10 +28,10 @@ public final class ClusterStatus {
         Map<String, String> followed = new HashMap<>();
         nodes.forEach(node -> node.follows().ifPresent(leader -> followed.put(node.name(), leader)));
         PrimaryHistory known = folder.primaryHistory().read();
-        primaryHistory = roster.isConsensus()
+        primaryHistory = roster.electsPrimaries()
                 ? leaderOf(roster.groups().get(0)).map(PrimaryHistory::of).orElse(known)
                 : known.seeing(claimants(), followed, new Sentinels(folder).latestElection(roster));
-        shards = !roster.isSharded()
+        shards = !roster.isSharded() || roster.isRedisCluster()
                 ? Optional.empty()
                 : LocalShards.ask(nodes.stream()
                         .filter(NodeStatus::takesCommands)
@@ -89,25 +89,32 @@ public final class ClusterStatus {
                                 && count(group, NodeStatus.State.REPLICA) == group.size() - 1)
                 && roster.members().stream().allMatch(member -> member.isRunning() && !member.isPaused())
                 && faults.cuts().isEmpty()
-                && shards.map(ShardsStatus::areAllUp).orElse(!roster.isSharded());
+                && shards.map(ShardsStatus::areAllUp).orElse(!roster.isSharded() || roster.isRedisCluster());
     }
 
     PrimaryHistory primaryHistory() {
         return primaryHistory;
     }
 
-    NodeStatus node(String name) {
+    public NodeStatus node(String name) {
         return nodes.get(roster.nodes().indexOf(roster.node(name)));
     }
 
-    boolean isCut(String one, String other) {
+    /** How many of this node's links are cut. The majority side of a partition has the fewest. */
+    public long cutsOf(String node) {
+        return roster.parties().stream().filter(other -> isCut(node, other)).count();
+    }
+
+    public boolean isCut(String one, String other) {
         return faults.cuts().contains(new LinkEnds(one, other));
     }
 
     /** The node that a member of this consensus group follows, or else one that says that it leads. */
     private Optional<String> leaderOf(List<ClusterProcess> group) {
-        List<NodeStatus> members =
-                group.stream().map(member -> node(member.name())).toList();
+        List<NodeStatus> members = group.stream()
+                .map(member -> node(member.name()))
+                .sorted(Comparator.comparingLong(member -> cutsOf(member.name())))
+                .toList();
         return Stream.concat(
                         members.stream().flatMap(member -> member.follows().stream()),
                         members.stream()

@@ -46,7 +46,7 @@ public final class Loopback {
     }
 
     /** So many free ports that are not taken, which need not be consecutive. */
-    static List<Integer> anyFreePorts(Set<Integer> taken, int count) {
+    public static List<Integer> anyFreePorts(Set<Integer> taken, int count) {
         List<Integer> ports = candidates(1, range())
                 .filter(port -> !taken.contains(port) && isFree(port))
                 .limit(count)

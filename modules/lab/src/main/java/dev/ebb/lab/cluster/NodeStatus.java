@@ -51,7 +51,7 @@ public record NodeStatus(
         return node.name();
     }
 
-    boolean takesCommands() {
+    public boolean takesCommands() {
         return state == State.PRIMARY || state == State.REPLICA || state == State.UNLINKED;
     }
 

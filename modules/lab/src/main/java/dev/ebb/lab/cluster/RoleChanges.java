@@ -44,7 +44,7 @@ final class RoleChanges {
         String primary = status.primary();
         if (member.kind() != ClusterProcess.Kind.NODE) {
             progress.accept(member.name() + " is running");
-        } else if (status.roster().isConsensus()) {
+        } else if (status.roster().electsPrimaries()) {
             boolean isInSync =
                     Polling.until(() -> started.info().filter(Launch::isInSync).isPresent(), LINK_PATIENCE);
             progress.accept(member.name()
@@ -63,7 +63,7 @@ final class RoleChanges {
         NodeStatus heir = status.node(name);
         checkFit(heir, status);
         supervisor.enforceFaults();
-        if (status.roster().isConsensus()) {
+        if (status.roster().electsPrimaries()) {
             handOver(heir, status);
             return;
         }
@@ -88,11 +88,15 @@ final class RoleChanges {
 
     private void handOver(NodeStatus heir, ClusterStatus status) throws IOException {
         NodeStatus leader = status.node(status.primaryOf(heir.name()).orElse(heir.name()));
-        if (leader.state() != NodeStatus.State.PRIMARY) {
+        boolean isLeading = leader.state() == NodeStatus.State.PRIMARY;
+        if (status.roster().isRedisCluster()) {
+            if (heir.state() != NodeStatus.State.PRIMARY) {
+                RedisClusterNodes.promote(heir.node(), isLeading && !status.isCut(heir.name(), leader.name()));
+            }
+        } else if (!isLeading) {
             throw new ClusterException(
                     "only a leader can hand over, and the group has none. It elects one when a majority is connected.");
-        }
-        if (!leader.name().equals(heir.name())) {
+        } else if (!leader.name().equals(heir.name())) {
             leader.node()
                     .call(
                             "FAILOVER",

@@ -40,7 +40,7 @@ public record Roster(List<ClusterProcess> members, List<Route> routes, int group
     }
 
     /** Every port that a member listens on when it runs. */
-    List<Integer> ports() {
+    public List<Integer> ports() {
         return Stream.concat(
                         members.stream().map(ClusterProcess::port),
                         routes.stream().flatMap(route -> Stream.of(route.port(), route.targetPort())))
@@ -59,9 +59,19 @@ public record Roster(List<ClusterProcess> members, List<Route> routes, int group
         return members.stream().filter(member -> member.kind() == kind).toList();
     }
 
-    /** Whether the nodes choose their primary themselves. Only such nodes have links of their own. */
+    /** Whether the nodes form Raft groups. Only such nodes have links of their own. */
     public boolean isConsensus() {
         return routes.stream().anyMatch(route -> route.source() != null);
+    }
+
+    /** Whether the shards are those of real Redis, which replicates where Ebb's shards use Raft. */
+    public boolean isRedisCluster() {
+        return isSharded() && !isConsensus();
+    }
+
+    /** Whether the nodes replace a lost primary themselves, with no Sentinel or operator. */
+    public boolean electsPrimaries() {
+        return isSharded() || isConsensus();
     }
 
     /** Takes {@code 2} for {@code node-2}. */
@@ -100,7 +110,7 @@ public record Roster(List<ClusterProcess> members, List<Route> routes, int group
     /** The command line that starts this member, given which node is the primary. */
     List<String> command(ClusterProcess member, String primary) {
         List<String> command = new ArrayList<>(member.command());
-        if (member.kind() == ClusterProcess.Kind.NODE && !member.name().equals(primary) && !isConsensus()) {
+        if (member.kind() == ClusterProcess.Kind.NODE && !member.name().equals(primary) && !electsPrimaries()) {
             command.addAll(List.of("--replicaof", Loopback.HOST, Integer.toString(linkPort(primary))));
         }
         return command;

@@ -45,10 +45,15 @@ final class Startup {
             prepare(primary);
             if (roster.isConsensus()) {
                 startGroups();
+            } else if (roster.isRedisCluster()) {
+                for (Launch launch : launch(roster.members())) {
+                    launch.awaitServing(progress);
+                }
+                RedisClusterNodes.form(folder.roster().read());
             } else {
                 startReplication(primary);
             }
-            if (roster.isSharded()) {
+            if (roster.isSharded() && roster.isConsensus()) {
                 new LocalShards(folder, progress).form();
             }
             for (Launch sentinel : launch(roster.sentinels())) {
@@ -135,7 +140,7 @@ final class Startup {
     private synchronized void prepare(String primary) throws IOException {
         checkNotInterrupted();
         folder.roster().write(roster);
-        if (roster.isSharded()) {
+        if (roster.isSharded() && roster.isConsensus()) {
             folder.shardLayout().write(layout.covering(roster));
         }
         folder.faults().delete();

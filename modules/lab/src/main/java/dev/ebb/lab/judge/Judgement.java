@@ -16,13 +16,15 @@ import java.util.stream.Collectors;
  * @param anomalies the violations, earliest first
  * @param undecidedKeys the keys on which the search for a linearization reached its bound
  * @param figures by their JSON names
+ * @param doubts what went wrong in the run that made the history, and could hide a violation
  */
 public record Judgement(
         List<Operation> operations,
         List<Mark> marks,
         List<Anomaly> anomalies,
         List<String> undecidedKeys,
-        Map<String, Number> figures) {
+        Map<String, Number> figures,
+        List<String> doubts) {
     private static final String UNREAD_KEYS = "unread_keys";
 
     /** A fault or a repair, which is drawn but not judged. */
@@ -45,7 +47,17 @@ public record Judgement(
         }
         anomalies.sort(Comparator.comparingLong(anomaly -> anomaly.operation().startMs()));
         return new Judgement(
-                operations, marks, anomalies, undecidedKeys, figures(operations, anomalies, byKey.size(), unreadKeys));
+                operations,
+                marks,
+                anomalies,
+                undecidedKeys,
+                figures(operations, anomalies, byKey.size(), unreadKeys),
+                List.of());
+    }
+
+    /** The same, with what a drill knows of its run: the faults, and any reasons to withhold a "safe". */
+    public Judgement ofRun(List<Mark> runMarks, List<String> runDoubts) {
+        return new Judgement(operations, runMarks, anomalies, undecidedKeys, figures, runDoubts);
     }
 
     /** Whether it found no violation, and was able to tell. */
@@ -56,7 +68,9 @@ public record Judgement(
     /** Whether it either found a violation or ruled them out. */
     public boolean isConclusive() {
         return !anomalies.isEmpty()
-                || (undecidedKeys.isEmpty() && operations.stream().anyMatch(Operation::isOk));
+                || (doubts.isEmpty()
+                        && undecidedKeys.isEmpty()
+                        && operations.stream().anyMatch(Operation::isOk));
     }
 
     /** Whether it passes, and some read or hold could have shown otherwise. */
@@ -80,6 +94,9 @@ public record Judgement(
                     .distinct()
                     .collect(Collectors.joining("; ", "VIOLATED: ", ""));
         }
+        if (!doubts.isEmpty()) {
+            return "NO VERDICT: " + String.join("; ", doubts);
+        }
         if (!undecidedKeys.isEmpty()) {
             return "NO VERDICT: the search for an order of the operations reached its bound on the key "
                     + UserText.brief(undecidedKeys.get(0));
@@ -101,6 +118,9 @@ public record Judgement(
         if (!undecidedKeys.isEmpty()) {
             caveats.add("Keys on which the search reached its bound: " + undecidedKeys.size()
                     + ". Give each write a value of its own, or use fewer clients for each key.");
+        }
+        if (!doubts.isEmpty() && !anomalies.isEmpty()) {
+            caveats.add("The run did not go as planned: " + String.join("; ", doubts) + ".");
         }
         return caveats;
     }

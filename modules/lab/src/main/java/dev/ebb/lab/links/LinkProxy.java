@@ -19,7 +19,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
@@ -40,6 +42,7 @@ public final class LinkProxy implements AutoCloseable {
     private final ByteBufAllocator heap = new UnpooledByteBufAllocator(false);
     private final Set<Relay> relays = new HashSet<>();
     private final List<Route> routes = new CopyOnWriteArrayList<>();
+    private final Map<Integer, Integer> rewrittenPorts = new ConcurrentHashMap<>();
     private LinkFaults faults;
 
     private LinkProxy(LinkFaults faults) {
@@ -77,6 +80,15 @@ public final class LinkProxy implements AutoCloseable {
                         "cannot listen on port " + route.port() + " for " + route.target() + "'s links", bound.cause());
             }
         }
+    }
+
+    /**
+     * Where a reply names a server's port, the caller is told another. Call it before the first connection.
+     *
+     * @param ports from a server's port to one of this proxy with as many digits
+     */
+    public void rewriteAddresses(Map<Integer, Integer> ports) {
+        rewrittenPorts.putAll(ports);
     }
 
     /** Replaces the faults. They are in force when it returns. */
@@ -133,6 +145,9 @@ public final class LinkProxy implements AutoCloseable {
         Relay up = new Relay(calling, called, condition, caller::hear);
         Relay down = new Relay(called, calling, condition, bytes -> {});
         calling.pipeline().addLast(up);
+        if (!rewrittenPorts.isEmpty()) {
+            called.pipeline().addLast(new AddressRewriter(rewrittenPorts));
+        }
         called.pipeline().addLast(down);
         relays.addAll(List.of(up, down));
         called.closeFuture().addListener(closed -> relays.remove(up));

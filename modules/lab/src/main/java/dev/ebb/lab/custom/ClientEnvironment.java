@@ -1,0 +1,65 @@
+package dev.ebb.lab.custom;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ebb.lab.cluster.ClusterProcess;
+import dev.ebb.lab.cluster.ClusterStatus;
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.cluster.Roster;
+import dev.ebb.lab.cluster.Sentinels;
+import dev.ebb.lab.schedule.ScheduleStep;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The variables that tell a client where the servers are. Their names are part of Ebb's interface. */
+record ClientEnvironment(CustomPlan plan, ClientLinks links) {
+    /** Every variable is set, if only to nothing, so that none is inherited. */
+    Map<String, String> of(String client, ClusterStatus status) {
+        Roster roster = status.roster();
+        ClusterProcess primary = roster.member(status.primary());
+        String password = primary.password();
+        String login = password.isEmpty()
+                ? ""
+                : ":" + URLEncoder.encode(password, UTF_8).replace("+", "%20") + "@";
+        Function<ClusterProcess, String> address = server -> Loopback.HOST + ":" + links.portFor(client, server);
+        Function<ClusterProcess, String> url = server -> "redis://" + login + address.apply(server);
+        // The members of a group answer Sentinel's commands themselves.
+        List<ClusterProcess> sentinels =
+                roster.isConsensus() && !roster.isSharded() ? roster.nodes() : roster.sentinels();
+        return Map.ofEntries(
+                Map.entry("EBB_MODE", mode(roster)),
+                Map.entry("EBB_HOST", Loopback.HOST),
+                Map.entry("EBB_PORT", Integer.toString(links.portFor(client, primary))),
+                Map.entry("EBB_PRIMARY", address.apply(primary)),
+                Map.entry("EBB_URL", url.apply(primary)),
+                Map.entry("EBB_NODES", list(roster.nodes(), address)),
+                Map.entry("EBB_NODE_URLS", list(roster.nodes(), url)),
+                Map.entry("EBB_SENTINELS", list(sentinels, address)),
+                Map.entry("EBB_SENTINEL_NAME", sentinels.isEmpty() ? "" : Sentinels.GROUP),
+                Map.entry("EBB_PASSWORD", password),
+                Map.entry("EBB_CLIENT", client),
+                Map.entry("EBB_CLIENT_NUMBER", Integer.toString(ScheduleStep.clientNumber(client))),
+                Map.entry("EBB_CLIENTS", Integer.toString(plan.clients())),
+                Map.entry("EBB_SEED", Long.toString(plan.seed())),
+                Map.entry("EBB_DURATION_MS", Long.toString(plan.duration().toMillis())),
+                // Python would otherwise hold lines back, and lose them to a signal.
+                Map.entry("PYTHONUNBUFFERED", "1"));
+    }
+
+    private static String mode(Roster roster) {
+        if (roster.isSharded()) {
+            return "cluster";
+        }
+        if (roster.isConsensus()) {
+            return "consensus";
+        }
+        return roster.sentinels().isEmpty() ? "replication" : "sentinel";
+    }
+
+    private static String list(List<ClusterProcess> servers, Function<ClusterProcess, String> form) {
+        return servers.stream().map(form).collect(Collectors.joining(","));
+    }
+}

@@ -1,0 +1,161 @@
+package dev.ebb.lab.custom;
+
+import dev.ebb.lab.cluster.Cluster;
+import dev.ebb.lab.cluster.ClusterPlan;
+import dev.ebb.lab.cluster.Folders;
+import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.cluster.Polling;
+import dev.ebb.lab.judge.Judgement;
+import dev.ebb.lab.judge.Operation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * Runs the user's clients on a cluster in a temporary folder, causes the faults of a schedule, and judges what the clients
+ * have printed. No process or temporary file outlasts it, even after Ctrl-C.
+ */
+public final class CustomDrill {
+    public static final String NAME = "custom";
+
+    /** Lines whose times are further than this from the run's cannot be in Unix time. */
+    private static final long CLOCK_TOLERANCE_MS = 3_600_000;
+
+    private static final Duration INTERRUPT_PATIENCE = Duration.ofSeconds(3);
+
+    private final CustomPlan plan;
+    private final Consumer<String> progress;
+    private final Path folder;
+    private final Cluster cluster;
+    private final ClientFleet clients;
+    private final RunNotes notes = new RunNotes();
+    private volatile boolean isInterrupted;
+
+    /** Whether the drill's own thread is past the point where it could start a process. */
+    private volatile boolean isOver;
+
+    private CustomDrill(CustomPlan plan, Consumer<String> progress) throws IOException {
+        this.plan = plan;
+        this.progress = line -> {
+            if (!isInterrupted) {
+                progress.accept(line);
+            }
+        };
+        folder = Files.createTempDirectory("ebb-drill-");
+        cluster = new Cluster(folder, line -> {});
+        clients = new ClientFleet(plan, folder);
+    }
+
+    /** @throws IOException if the run cannot start, or a client prints a bad line */
+    public static CustomResult run(CustomPlan plan, Consumer<String> progress) throws IOException {
+        var drill = new CustomDrill(plan, progress);
+        var onInterrupt = new Thread(drill::interrupt);
+        Runtime.getRuntime().addShutdownHook(onInterrupt);
+        try {
+            return drill.run();
+        } finally {
+            drill.isOver = true;
+            if (drill.isInterrupted) {
+                // The hook ends the JVM. What failed after Ctrl-C is no news, and half a run gets no verdict.
+                Polling.until(() -> false, Duration.ofMinutes(1));
+            }
+            drill.cleanUp();
+            try {
+                Runtime.getRuntime().removeShutdownHook(onInterrupt);
+            } catch (IllegalStateException e) {
+                // The JVM is shutting down, and the hook finds nothing left to do.
+            }
+        }
+    }
+
+    private CustomResult run() throws IOException {
+        ClusterPlan shape = plan.cluster();
+        int addedNodes = plan.schedule().addedShards() * (1 + shape.replicas());
+        progress.accept("Starting the servers");
+        cluster.up(shape.startingAt(Loopback.freePorts(shape.servers() + addedNodes)));
+        ScheduleRunner runner;
+        try (var links = new ClientLinks()) {
+            links.open(
+                    plan.schedule().clientsWithLinkFaults(),
+                    cluster.roster(),
+                    cluster.roster().nodes().size() + addedNodes);
+            runner = new ScheduleRunner(plan, cluster, clients, links);
+            runner.run(notes, progress);
+        }
+        Duration length = runner.elapsed();
+        killAll();
+        clients.review(notes);
+        Path history = Objects.requireNonNullElse(plan.history(), folder.resolve("history"));
+        Judgement judgement =
+                new ClientHistory(history, clients.isFlooded() ? List.of() : clients.runs(), notes).judge();
+        long startMs = startOnClientsClock(judgement, runner.originMs());
+        List<Judgement.Mark> marks = FaultMarks.of(runner.records(), startMs, startMs + length.toMillis());
+        return new CustomResult(plan, runner.records(), notes.notes(), judgement.ofRun(marks, notes.doubts()));
+    }
+
+    private long startOnClientsClock(Judgement judgement, long unixMs) {
+        long firstMs = judgement.operations().stream()
+                .mapToLong(Operation::startMs)
+                .min()
+                .orElse(unixMs);
+        if (Math.abs(firstMs - unixMs) <= CLOCK_TOLERANCE_MS + plan.duration().toMillis()) {
+            return unixMs;
+        }
+        notes.note(
+                "The clients' times are not Unix milliseconds, so the timeline takes their first operation for the start of the run.");
+        return firstMs;
+    }
+
+    /** The drill's own thread may be about to start a server, so this goes on killing until that thread has given up. */
+    private void interrupt() {
+        isInterrupted = true;
+        Polling.until(
+                () -> {
+                    killAll();
+                    return isOver;
+                },
+                INTERRUPT_PATIENCE);
+        try {
+            cleanUp();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The data is thrown away, so no server needs time to save it. */
+    private void killAll() {
+        try {
+            clients.close();
+            cluster.killAll();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private synchronized void cleanUp() throws IOException {
+        killAll();
+        try {
+            Path logs = plan.logs();
+            if (logs != null && Files.exists(folder)) {
+                copyLogsTo(logs);
+            }
+        } finally {
+            Folders.delete(folder);
+        }
+    }
+
+    private void copyLogsTo(Path logs) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.{log,jsonl}")) {
+            for (Path file : files) {
+                Files.copy(file, logs.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+    }
+}
