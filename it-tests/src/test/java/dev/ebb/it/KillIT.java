@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ebb.base.seeds.Seeds;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
-import dev.ebb.tools.inspect.Inspection;
+import dev.ebb.tools.inspect.Inspector;
+import dev.ebb.tools.sources.Progress;
 import dev.ebb.tools.sources.Sources;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +75,8 @@ class KillIT {
             killUnderLoad(server, Moment.values()[round % Moment.values().length]);
             kills.merge(momentShownBy(server.dir()), 1, Integer::sum);
 
-            assertThat(Inspection.of(
+            assertThat(new Inspector(Progress.UNSEEN)
+                            .inspect(
                                     Sources.at(server.dir().resolve("dump.rdb")).get(0))
                             .problem())
                     .isNull();

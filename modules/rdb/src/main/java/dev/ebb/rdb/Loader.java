@@ -27,6 +27,7 @@ public final class Loader implements Chore {
     private final Keyspace keyspace;
     private @Nullable Running running;
     private long lastProgressMs;
+    private boolean logsProgress = true;
 
     public Loader(Keyspace keyspace, Statistics statistics) {
         this.keyspace = keyspace;
@@ -50,6 +51,11 @@ public final class Loader implements Chore {
             running = null;
             keyspace.rules().setLoading(false);
         }
+    }
+
+    /** For a tool, which shows a load's progress in its own way. */
+    public void stopLoggingProgress() {
+        logsProgress = false;
     }
 
     public boolean isLoading() {
@@ -86,7 +92,7 @@ public final class Loader implements Chore {
     private void logProgress(Running current) {
         long nowMs = keyspace.clock().monotonicMs();
         Load load = current.load;
-        if (nowMs - lastProgressMs >= PROGRESS_PERIOD_MS && load.totalBytes() > 0) {
+        if (logsProgress && nowMs - lastProgressMs >= PROGRESS_PERIOD_MS && load.totalBytes() > 0) {
             lastProgressMs = nowMs;
             LOG.info(
                     "Loading: {}% of {} bytes, {} keys, about {} s to go",

@@ -1,47 +1,109 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.tools.inspect.Inspection;
-import dev.ebb.tools.sources.Source;
-import dev.ebb.tools.sources.Sources;
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.base.bytes.Words;
+import dev.ebb.client.ServerUrl;
+import dev.ebb.server.host.FileErrors;
+import dev.ebb.tools.inspect.Inspector;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "inspect",
-        description = "Verify an RDB file, an AOF or a member's folder, and sum it up.",
-        footer = {"  ebb inspect dump.rdb", "  ebb inspect /var/lib/ebb --json"})
+        description = "Verify files or a server's data, and show where the memory goes and when keys expire.",
+        footer = {
+            "  ebb inspect dump.rdb",
+            "  ebb inspect redis://127.0.0.1:6379 --report memory.html",
+            "  ebb inspect /var/lib/ebb --key cart:42"
+        })
 public final class InspectCommand implements Callable<Integer> {
     private static final int EXIT_TORN = 3;
 
     @Parameters(
-            paramLabel = "FILE|FOLDER",
-            description = "An RDB file, an AOF or its folder, a consensus folder, or a server's dir.")
-    Path path = Path.of("");
+            paramLabel = "SOURCE",
+            description = "An RDB file, an AOF, the folder of a server or of a cluster, or a redis:// URL.")
+    String source = "";
 
     @Option(names = "--json", description = "Print one JSON object.")
     boolean wantsJson;
 
+    @Option(names = "--report", paramLabel = "FILE", description = "Write a web page with charts.")
+    @Nullable
+    Path report;
+
+    @Option(names = "--key", paramLabel = "KEY", description = "List this key's changes in a log, with their times.")
+    @Nullable
+    String key;
+
+    @Mixin
+    SourceOptions sources = new SourceOptions();
+
     @Override
     public Integer call() throws IOException {
-        List<Inspection> inspections = new ArrayList<>();
-        for (Source source : Sources.at(path)) {
-            inspections.add(Inspection.of(source));
+        if (report != null) {
+            requireUsable(report);
         }
-        Inspection.Status worst =
-                Collections.max(inspections.stream().map(Inspection::status).toList());
-        System.out.print(wantsJson ? InspectionJson.of(worst, inspections) : InspectionText.of(inspections));
-        return switch (worst) {
+        Inspector.Findings findings = inspect();
+        System.out.print(wantsJson ? InspectionJson.of(findings) : InspectionText.of(findings));
+        if (report != null) {
+            try {
+                Files.writeString(report, InspectionPage.of(findings));
+            } catch (FileSystemException e) {
+                throw FileErrors.explain("can't write " + report, e);
+            }
+        }
+        return switch (findings.worst()) {
             case OK -> ExitCode.OK;
             case TORN -> EXIT_TORN;
             case UNSUPPORTED, DAMAGED -> ExitCode.SOFTWARE;
         };
+    }
+
+    private Inspector.Findings inspect() throws IOException {
+        Inspector inspector = new Inspector(new ProgressLines());
+        if (!ServerUrl.isUrl(source)) {
+            return inspector.inspect(Path.of(source), key == null ? null : bytesOf(key));
+        }
+        if (key != null) {
+            throw new IOException("--key reads a log, which a running server does not send. Name the server's folder");
+        }
+        return inspector.inspect(sources.remote(source));
+    }
+
+    /** The reading may take long, so this is checked first. A slip of the hand must not overwrite the data. */
+    private void requireUsable(Path file) throws IOException {
+        if (!Files.isDirectory(file.toAbsolutePath().resolveSibling("."))) {
+            throw new IOException("can't write " + file + ": its folder does not exist");
+        }
+        boolean isSource = !ServerUrl.isUrl(source)
+                && Files.exists(file)
+                && Files.exists(Path.of(source))
+                && Files.isSameFile(file, Path.of(source));
+        if (isSource || file.toString().matches(".*\\.(rdb|aof|manifest)")) {
+            throw new IOException("the report is a web page, and " + file + " names a file of data");
+        }
+    }
+
+    /** A name in double quotes is read as this command prints it, so that any bytes can be given. */
+    private static Slice bytesOf(String name) throws IOException {
+        if (name.length() < 2 || !name.startsWith("\"") || !name.endsWith("\"")) {
+            return Slice.of(name);
+        }
+        try {
+            List<Slice> words = Words.split(Slice.of(name));
+            return words.size() == 1 ? words.get(0) : Slice.of(name);
+        } catch (IllegalArgumentException e) {
+            throw new IOException("--key has " + e.getMessage(), e);
+        }
     }
 }

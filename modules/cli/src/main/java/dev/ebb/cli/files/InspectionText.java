@@ -7,9 +7,12 @@ import dev.ebb.sharding.map.Shard;
 import dev.ebb.sharding.map.ShardMap;
 import dev.ebb.sharding.state.ShardRecord;
 import dev.ebb.tools.inspect.Inspection;
+import dev.ebb.tools.inspect.Inspector;
 import dev.ebb.tools.inspect.KeyCensus;
+import dev.ebb.tools.inspect.KeyHistory;
+import dev.ebb.tools.inspect.PrefixGroup;
 import dev.ebb.tools.sources.Flush;
-import dev.ebb.tools.sources.Source;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,13 +21,30 @@ import java.util.stream.Collectors;
 /** Inspections, for a person. */
 final class InspectionText {
     private static final int MAX_FLUSHES = 10;
+    private static final int MAX_PREFIXES = 20;
 
     private InspectionText() {}
 
-    static String of(List<Inspection> inspections) {
-        return inspections.stream()
-                .map(inspection -> summary(inspection) + biggestKeys(inspection.census()) + flushes(inspection))
-                .collect(Collectors.joining("\n"));
+    static String of(Inspector.Findings findings) {
+        List<String> sections = new ArrayList<>();
+        KeyCensus total = findings.total();
+        for (Inspection inspection : findings.sources()) {
+            KeyHistory history = inspection.log().keyHistory();
+            sections.add(
+                    history != null
+                            ? heading(inspection) + changes(history)
+                            : summary(inspection) + tables(inspection.census()) + flushes(inspection.log()));
+        }
+        if (total != null && findings.sources().get(0).log().keyHistory() == null) {
+            sections.add(new TextTable()
+                            .row(
+                                    "ALL SHARDS",
+                                    Integer.toString(findings.sources().size()))
+                            .row("Bytes", total.memoryBytes() + " in memory")
+                            .row("Keys", Long.toString(total.keys()))
+                    + tables(total));
+        }
+        return String.join("\n", sections);
     }
 
     /** A file's name, or an error that quotes the file, must not steer the terminal. */
@@ -32,17 +52,16 @@ final class InspectionText {
         return text.replaceAll("\\p{Cc}", "?");
     }
 
-    private static String summary(Inspection inspection) {
-        Source source = inspection.source();
-        KeyCensus census = inspection.census();
+    private static TextTable heading(Inspection inspection) {
         TextTable table = new TextTable()
-                .row(source.format().name(), oneLine(source.path().toString()))
+                .row(inspection.kind().name(), oneLine(inspection.name()))
                 .row("Status", Syntaxes.spell(inspection.status()));
         if (inspection.problem() != null) {
             table.row("Problem", oneLine(inspection.problem()));
         }
-        if (source.format() == Source.Format.CONSENSUS) {
-            LogPosition last = inspection.lastEntry();
+        Inspection.LogFindings log = inspection.log();
+        if (inspection.kind() == Inspection.Kind.CONSENSUS) {
+            LogPosition last = log.lastEntry();
             table.row("Last entry", last == null ? "none" : "term " + last.term() + ", index " + last.index());
         }
         if (inspection.shard() != null) {
@@ -50,14 +69,24 @@ final class InspectionText {
         }
         String time = Moments.format(inspection.startTime());
         table.row(
-                        "Time",
-                        source.format() == Source.Format.RDB
-                                ? time
-                                : time + " to " + Moments.format(inspection.endTime()))
-                .row("Bytes", inspection.fileBytes() + " on disk, " + census.memoryBytes() + " in memory")
-                .row(
-                        "Keys",
-                        census.keys() + (inspection.status() == Inspection.Status.OK ? "" : " before the problem"));
+                "Time",
+                inspection.kind() == Inspection.Kind.RDB ? time : time + " to " + Moments.format(inspection.endTime()));
+        if (log.keptGenerations() > 0) {
+            table.row(
+                    "History",
+                    "from " + Moments.format(log.historyStart()) + ", in " + log.keptGenerations()
+                            + (log.keptGenerations() == 1 ? " kept generation" : " kept generations"));
+        }
+        return table;
+    }
+
+    private static String summary(Inspection inspection) {
+        KeyCensus census = inspection.census();
+        boolean isWhole = inspection.status() == Inspection.Status.OK || inspection.kind() == Inspection.Kind.SERVER;
+        String onDisk = inspection.fileBytes() == null ? "" : inspection.fileBytes() + " on disk, ";
+        TextTable table = heading(inspection)
+                .row("Bytes", onDisk + census.memoryBytes() + " in memory")
+                .row("Keys", census.keys() + (isWhole ? "" : " before the problem"));
         if (census.keys() > 0) {
             table.row("By type", counts("", census.keysByType()))
                     .row("By database", counts("db", census.keysByDatabase()));
@@ -65,7 +94,7 @@ final class InspectionText {
         return table.row("Deadlines", deadlines(census))
                 .row("Hashes with field deadlines", Long.toString(census.hashesWithFieldDeadlines()))
                 .row("Sets with member deadlines", Long.toString(census.setsWithMemberDeadlines()))
-                .row("Function libraries", Integer.toString(census.functionLibraries()))
+                .row("Function libraries", Objects.toString(inspection.functionLibraries(), "unknown"))
                 .toString();
     }
 
@@ -96,16 +125,34 @@ final class InspectionText {
                         + Moments.format(census.earliestDeadline()) + " to " + Moments.format(census.latestDeadline());
     }
 
-    private static String biggestKeys(KeyCensus census) {
-        TextTable table = new TextTable().row("MEMORY (BYTES)", "TYPE", "DB", "BIGGEST KEYS");
-        for (KeyCensus.Key key : census.biggestKeys()) {
-            table.row(Long.toString(key.memoryBytes()), key.type(), Integer.toString(key.database()), key.name());
+    private static String tables(KeyCensus census) {
+        if (census.keys() == 0) {
+            return "";
         }
-        return census.keys() == 0 ? "" : "\n" + table;
+        List<PrefixGroup> groups = census.prefixes();
+        int unlisted = Math.max(0, groups.size() - MAX_PREFIXES);
+        return table(CensusTables.prefixes(groups.subList(0, groups.size() - unlisted), census.memoryBytes()))
+                + (unlisted == 0 ? "" : unlisted + " more are smaller: see --json or --report.\n")
+                + (census.keysWithDeadline() == 0 ? "" : table(CensusTables.expiry(census)))
+                + CensusTables.warnings(census).stream()
+                        .map(warning -> "Warning: " + warning + "\n")
+                        .collect(Collectors.joining())
+                + table(CensusTables.biggestKeys(census));
     }
 
-    private static String flushes(Inspection inspection) {
-        List<Flush> all = inspection.flushes();
+    private static String changes(KeyHistory history) {
+        boolean isEmpty = history.base().isEmpty() && history.changeCount() == 0;
+        return "\n" + CensusTables.describe(history) + "\n" + (isEmpty ? "" : table(CensusTables.changes(history)));
+    }
+
+    private static String table(List<List<String>> rows) {
+        TextTable table = new TextTable();
+        rows.forEach(row -> table.row(row.toArray(String[]::new)));
+        return "\n" + table;
+    }
+
+    private static String flushes(Inspection.LogFindings log) {
+        List<Flush> all = log.flushes();
         List<Flush> shown = all.subList(Math.max(0, all.size() - MAX_FLUSHES), all.size());
         TextTable table = new TextTable().row("FLUSHED AT", "COMMAND", "DB", "KEYS BEFORE", "NUMBER");
         for (Flush flush : shown) {
@@ -116,7 +163,7 @@ final class InspectionText {
                     Long.toString(flush.keysBefore()),
                     Long.toString(flush.number()));
         }
-        long earlier = inspection.flushCount() - shown.size();
+        long earlier = log.flushCount() - shown.size();
         return shown.isEmpty() ? "" : "\n" + table + (earlier == 0 ? "" : earlier + " came earlier: see --json.\n");
     }
 }

@@ -2,6 +2,7 @@ package dev.ebb.lab.text;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Lines of text whose columns line up. */
 public final class TextTable {
@@ -17,10 +18,12 @@ public final class TextTable {
     @Override
     public String toString() {
         var text = new StringBuilder();
+        int columns = rows.stream().mapToInt(List::size).max().orElse(0);
+        int[] widths = IntStream.range(0, columns).map(this::widthOf).toArray();
         for (List<String> row : rows) {
             for (int column = 0; column < row.size() - 1; column++) {
                 String cell = row.get(column);
-                text.append(cell).append(" ".repeat(widthOf(column) - cell.length() + GAP));
+                text.append(cell).append(" ".repeat(widths[column] - cell.length() + GAP));
             }
             text.append(row.get(row.size() - 1)).append('\n');
         }

@@ -50,6 +50,7 @@ public final class OfflineStore implements AutoCloseable {
         requireNonNull(directives.find("databases")).configure(List.of(Integer.toString(databases)));
         // A replica keeps expired keys, and shows them.
         keyspace().rules().setReplica(true);
+        engine.loader().stopLoggingProgress();
     }
 
     public Keyspace keyspace() {

@@ -1,12 +1,15 @@
 package dev.ebb.tools.inspect;
 
 import dev.ebb.base.bytes.Words;
+import dev.ebb.base.slots.HashSlots;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.store.Extension;
+import dev.ebb.tools.sources.Progress;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -16,7 +19,7 @@ import java.util.Queue;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the keys of a data set, those that are past their deadline too. */
+/** Counts the keys of a data set, those that are past their deadline too, in memory that does not grow with their number. */
 public final class KeyCensus {
     /** @param name in double quotes and escaped, unless it is one plain word */
     public record Key(int database, String name, String type, long memoryBytes) {}
@@ -29,24 +32,30 @@ public final class KeyCensus {
     private final Map<Integer, Long> byDatabase = new TreeMap<>();
     private final LongSummaryStatistics deadlines = new LongSummaryStatistics();
     private final Queue<Key> biggest = new PriorityQueue<>(BY_SIZE);
-    private final long nowMs;
-    private final long keys;
-    private final int libraries;
-    private long expiredKeys;
+    private final Prefixes prefixes = new Prefixes();
+    private final ExpiryForecast expiry;
+    private final @Nullable KeyCensus total;
+
+    /** The hash slots in which it has keys. They are noted only for a part of a total. */
+    private final BitSet slots = new BitSet();
+
+    private long keys;
     private long hashesWithDeadlines;
     private long setsWithDeadlines;
     private long memoryBytes;
 
-    KeyCensus(Keyspace keyspace) {
-        nowMs = keyspace.clock().liveMs();
-        keys = keyspace.size();
-        libraries = keyspace.libraries().sources().size();
-        for (Database database : keyspace.databases()) {
-            long cursor = 0;
-            do {
-                cursor = database.scan(cursor, KEYS_PER_SCAN, value -> count(database.index(), value));
-            } while (cursor != 0);
-        }
+    /** @param total counts the same keys, and those of other shards; or null */
+    KeyCensus(long nowMs, @Nullable KeyCensus total) {
+        expiry = new ExpiryForecast(nowMs);
+        this.total = total;
+    }
+
+    /** Whether the parts of a total can be shards of one cluster, rather than copies or strangers. */
+    static boolean shareNoSlot(List<KeyCensus> parts) {
+        BitSet all = new BitSet();
+        parts.forEach(part -> all.or(part.slots));
+        return all.cardinality()
+                == parts.stream().mapToInt(part -> part.slots.cardinality()).sum();
     }
 
     public long keys() {
@@ -66,7 +75,7 @@ public final class KeyCensus {
     }
 
     public long expiredKeys() {
-        return expiredKeys;
+        return expiry.keysPastDeadline();
     }
 
     public @Nullable Instant earliestDeadline() {
@@ -86,8 +95,13 @@ public final class KeyCensus {
         return setsWithDeadlines;
     }
 
-    public int functionLibraries() {
-        return libraries;
+    /** Each key is in exactly one group. The one with the most memory comes first. */
+    public List<PrefixGroup> prefixes() {
+        return prefixes.groups();
+    }
+
+    public ExpiryForecast expiry() {
+        return expiry;
     }
 
     public long memoryBytes() {
@@ -99,14 +113,31 @@ public final class KeyCensus {
         return biggest.stream().sorted(BY_SIZE.reversed()).toList();
     }
 
-    private void count(int database, Value value) {
+    void countAll(Keyspace keyspace, Progress progress) {
+        long all = keys + keyspace.size();
+        for (Database database : keyspace.databases()) {
+            long cursor = 0;
+            do {
+                cursor = database.scan(cursor, KEYS_PER_SCAN, value -> count(database.index(), value));
+                progress.report("Counting the keys", keys, all);
+            } while (cursor != 0);
+        }
+    }
+
+    void count(int database, Value value) {
+        if (total != null) {
+            total.count(database, value);
+            slots.set(HashSlots.of(value.key()));
+        }
         long bytes = value.memoryBytes();
+        keys++;
+        prefixes.count(value.key(), bytes, value.hasDeadline());
         memoryBytes += bytes;
         byType.merge(value.type().name(), 1L, Long::sum);
         byDatabase.merge(database, 1L, Long::sum);
         if (value.hasDeadline()) {
             deadlines.accept(value.deadlineMs());
-            expiredKeys += value.deadlineMs() < nowMs ? 1 : 0;
+            expiry.count(value.deadlineMs(), bytes);
         }
         if (value instanceof HashValue hash && hash.earliestDeadlineMs() != Database.NO_DEADLINE) {
             hashesWithDeadlines++;

@@ -19,12 +19,13 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Loads an AOF or a member's folder without changing it, up to a point, and notes its times and its flushes on the way. */
 public final class Replay implements Replayer {
-    private static final int MAX_FLUSHES = 1000;
+    /** Only so many of the latest flushes are remembered. */
+    public static final int MAX_FLUSHES = 1000;
 
     private final Deque<Flush> flushes = new ArrayDeque<>();
     private final OfflineStore store;
@@ -96,14 +97,11 @@ public final class Replay implements Replayer {
         return !(failure instanceof FileNotFoundException || failure.getCause() instanceof MemoryExhaustedException);
     }
 
-    /** Replays up to the point. Damage after it is ignored. */
-    public void run() throws IOException {
-        run("", Progress.UNSEEN);
-    }
-
     /** Lets another replayer stand between the log and the one that applies its commands. It comes before the run. */
-    public void intercept(UnaryOperator<Replayer> wrapping) {
-        replayer = wrapping.apply(replayer);
+    public <R extends Replayer> R intercept(Function<Replayer, R> wrapping) {
+        R outer = wrapping.apply(replayer);
+        replayer = outer;
+        return outer;
     }
 
     /** When the command that is being repeated was written, or null if the log doesn't say. */
@@ -205,6 +203,7 @@ public final class Replay implements Replayer {
         replayer.reset(database);
     }
 
+    /** Replays up to the point. Damage after it is ignored. */
     public void run(String step, Progress progress) throws IOException {
         store.load(load, () -> {
             progress.report(step, load.loadedBytes(), load.totalBytes());
