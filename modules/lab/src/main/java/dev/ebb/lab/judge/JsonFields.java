@@ -22,12 +22,17 @@ final class JsonFields {
     private JsonFields() {}
 
     /**
-     * @param text a string's content, or any other value in canonical form
+     * @param text a string's content, a number as it was written, or any other value in canonical form
      */
     record Field(JsonToken type, String text) {
         /** Two values that mean the same have the same form: 1.0 is 1, and an object's fields are sorted. */
         String canonical() {
-            return type == JsonToken.STRING ? '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"' : text;
+            return type == JsonToken.STRING ? '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"' : plain();
+        }
+
+        /** The canonical form, but without a string's quotes. */
+        String plain() {
+            return type == JsonToken.NUMBER ? canonicalNumber(text) : text;
         }
     }
 
@@ -55,7 +60,7 @@ final class JsonFields {
             return fields;
         } catch (BadLineException e) {
             throw e;
-        } catch (IOException | NumberFormatException | ArithmeticException e) {
+        } catch (IOException e) {
             throw new BadLineException(line, "not valid JSON: " + UserText.brief(text));
         }
     }
@@ -65,7 +70,6 @@ final class JsonFields {
         return new Field(
                 type,
                 switch (type) {
-                    case NUMBER -> canonicalNumber(json.nextString());
                     case BOOLEAN -> Boolean.toString(json.nextBoolean());
                     case BEGIN_ARRAY -> nextArray(json);
                     case BEGIN_OBJECT -> nextObject(json);

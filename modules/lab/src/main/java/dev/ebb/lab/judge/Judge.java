@@ -6,9 +6,8 @@ import dev.ebb.lab.history.Event;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +20,7 @@ public final class Judge {
     public static final int LONGEST_LINE = 1 << 20;
 
     private static final char BYTE_ORDER_MARK = 0xFEFF;
+    private static final char REPLACEMENT = 0xFFFD;
 
     private final List<Operation> operations = new ArrayList<>();
     private final List<Judgement.Mark> marks = new ArrayList<>();
@@ -81,13 +81,13 @@ public final class Judge {
         if (line.size() > LONGEST_LINE) {
             throw tooLong(++lines);
         }
-        try {
-            // Replacing bad bytes could make two different values equal, so they are refused.
-            add(UTF_8.newDecoder().decode(ByteBuffer.wrap(line.toByteArray())).toString());
-        } catch (CharacterCodingException e) {
+        String text = line.toString(UTF_8);
+        // Decoding replaces bad bytes, which could make two different values equal.
+        if (text.indexOf(REPLACEMENT) >= 0 && !Arrays.equals(text.getBytes(UTF_8), line.toByteArray())) {
             throw new BadLineException(++lines, "not valid UTF-8");
         }
         line.reset();
+        add(text);
     }
 
     private static BadLineException tooLong(int line) {

@@ -32,7 +32,11 @@ final class LineParser {
 
     /** @param share returns one copy of equal names, which saves memory in a long history */
     static Operation parse(int line, String text, UnaryOperator<String> share) throws BadLineException {
-        return new LineParser(line, JsonFields.read(line, text, FIELDS)).operation(share);
+        try {
+            return new LineParser(line, JsonFields.read(line, text, FIELDS)).operation(share);
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw new BadLineException(line, "a number's exponent is too large");
+        }
     }
 
     private Operation operation(UnaryOperator<String> share) throws BadLineException {
@@ -67,7 +71,7 @@ final class LineParser {
         if (field.type() != JsonToken.STRING && field.type() != JsonToken.NUMBER) {
             throw wrong(name, "a string or a number");
         }
-        return field.text();
+        return field.plain();
     }
 
     private Event.Kind kind() throws BadLineException {
@@ -113,7 +117,7 @@ final class LineParser {
         if (!has("token")) {
             return null;
         }
-        String digits = required("token").text();
+        String digits = required("token").plain();
         if (!TOKEN.matcher(digits).matches()) {
             throw wrong("token", "a whole number");
         }

@@ -105,6 +105,7 @@ final class OrderSearch {
     private List<PartialOrder> beginRead(int id) {
         List<PartialOrder> next = new ArrayList<>();
         for (PartialOrder order : orders) {
+            work += order.waitingReads().size() / 8;
             boolean isMet = order.value().equals(operations.get(id).value());
             next.add(isMet ? order : order.withWaiting(order.waitingReads().with(id)));
         }

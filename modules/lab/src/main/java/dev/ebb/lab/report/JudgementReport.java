@@ -49,7 +49,10 @@ public final class JudgementReport {
 
     /** Adds the judgement's fields to an object that has others. */
     public static JsonObject addTo(JsonObject json, Judgement judgement) {
-        json.number("violations", judgement.anomalies().size()).text("verdict", judgement.verdict());
+        json.number(
+                        "violations",
+                        judgement.isConclusive() ? judgement.anomalies().size() : null)
+                .text("verdict", judgement.verdict());
         judgement.figures().forEach(json::number);
         return json.number("undecided_keys", judgement.undecidedKeys().size())
                 .objects(

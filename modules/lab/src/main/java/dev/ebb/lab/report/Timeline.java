@@ -34,7 +34,17 @@ final class Timeline {
     /** With more events of one style than this, a lane shows the stretches that they cover instead of each one. */
     private static final int MOST_BOXES = 100;
 
-    private record Track(String lane, String style) {}
+    private record Track(String lane, String style) {
+        /** Leases and holds lie under the operations that are made during them, and violations lie on top. */
+        int layer() {
+            return switch (style) {
+                case "lifetime" -> 0;
+                case "hold" -> 1;
+                case VIOLATION -> 3;
+                default -> 2;
+            };
+        }
+    }
 
     private final Svg svg = new Svg();
     private final Map<Event, String> violations = new HashMap<>();
@@ -109,10 +119,10 @@ final class Timeline {
                 .filter(event -> !isMark(event))
                 .collect(Collectors.groupingBy(
                         event -> new Track(laneOf(event), style(event)), LinkedHashMap::new, Collectors.toList()));
-        // What is rare is drawn last, so that the ordinary operations around it do not hide it.
+        // Within a layer, what is rare is drawn last, so that the ordinary operations around it do not hide it.
         tracks.entrySet().stream()
-                .sorted(Comparator.comparing((Map.Entry<Track, List<Event>> track) ->
-                                track.getKey().style.equals(VIOLATION))
+                .sorted(Comparator.comparingInt((Map.Entry<Track, List<Event>> track) ->
+                                track.getKey().layer())
                         .thenComparingInt(track -> -track.getValue().size()))
                 .forEach(track -> draw(track.getKey(), track.getValue()));
         events.stream().filter(Timeline::isMark).forEach(this::draw);

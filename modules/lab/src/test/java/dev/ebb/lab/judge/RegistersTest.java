@@ -44,6 +44,27 @@ class RegistersTest {
         assertThat(Judgement.of(operations, List.of()).verdict()).isEqualTo("safe");
     }
 
+    /** These are too long to try every order, but the two tests share no code. */
+    @Test
+    void onUniqueValuesTheSearchAgreesWithTheTestThatNeedsNone() {
+        int bad = 0;
+        for (int seed = 0; seed < SEEDS / 10; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            KeyHistory garbled =
+                    KeyHistory.of(RandomHistories.garbled(random, RandomHistories.correct(random, 40, 0, 9, 15)));
+            KeyHistory history = garbled.withReads(new ReadSources(garbled).explainableReads());
+            boolean isGood = UniqueValues.staleReads(history).isEmpty();
+
+            assertThat(OrderSearch.run(history, Integer.MAX_VALUE, Long.MAX_VALUE)
+                            .badReads()
+                            .isEmpty())
+                    .as("seed %d", seed)
+                    .isEqualTo(isGood);
+            bad += isGood ? 0 : 1;
+        }
+        assertThat(bad).isPositive();
+    }
+
     @Test
     void aSearchThatRunsOutOfWorkGivesNoVerdict() {
         List<Operation> operations = RandomHistories.correct(new SplittableRandom(1), 100, 3, 5, 0);
