@@ -35,12 +35,12 @@ public record Judgement(
                 .collect(Collectors.groupingBy(Operation::key, LinkedHashMap::new, Collectors.toList()));
         List<Anomaly> anomalies = new ArrayList<>();
         List<String> undecidedKeys = new ArrayList<>();
-        Registers registers = new Registers();
+        ReadChecks readChecks = new ReadChecks();
         int unreadKeys = 0;
         for (Map.Entry<String, List<Operation>> key : byKey.entrySet()) {
             anomalies.addAll(lockAnomalies(key.getValue()));
             KeyHistory history = KeyHistory.of(key.getValue());
-            if (!registers.judge(history, anomalies)) {
+            if (!readChecks.judge(history, anomalies)) {
                 undecidedKeys.add(key.getKey());
             }
             unreadKeys += history.endsUnread() ? 1 : 0;

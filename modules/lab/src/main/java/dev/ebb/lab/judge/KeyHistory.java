@@ -31,6 +31,22 @@ record KeyHistory(List<Operation> writes, List<Operation> failedWrites, List<Ope
         return new KeyHistory(writes, failedWrites, others);
     }
 
+    /**
+     * The last few reads that had ended by some time, with every write that they can have seen. If the whole history is
+     * linearizable then so is this part, so a violation in it is a real one.
+     */
+    KeyHistory excerpt(long untilMs, int mostReads) {
+        List<Operation> ended =
+                reads.stream().filter(read -> read.endMs() <= untilMs).toList();
+        List<Operation> kept = ended.subList(Math.max(0, ended.size() - mostReads), ended.size());
+        Operation newest = kept.isEmpty() ? null : new Predecessors(writes).lastBefore(kept.get(0));
+        long sinceMs = newest == null ? Long.MIN_VALUE : newest.startMs();
+        List<Operation> visible = writes.stream()
+                .filter(write -> write.latestEffectMs() >= sinceMs && write.startMs() <= untilMs)
+                .toList();
+        return new KeyHistory(visible, failedWrites, kept);
+    }
+
     /** Whether each read can have come from only one write. A delete or a deadline repeats the initial absence. */
     boolean hasUniqueValues() {
         Set<String> values = new HashSet<>();

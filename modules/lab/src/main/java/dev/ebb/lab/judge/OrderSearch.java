@@ -5,6 +5,7 @@ import dev.ebb.lab.judge.OpenWrites.Write;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Searches for a linearization of one key whose values may repeat, be deleted or expire.
@@ -28,8 +29,15 @@ final class OrderSearch {
     private boolean hasDroppedOrders;
     private long work;
 
-    /** @param badReads proven violations, even if the search is undecided about the rest */
-    record Result(List<Operation> badReads, boolean isDecided, long work) {}
+    /**
+     * @param badReads proven violations, even if the search is undecided about the rest
+     * @param stuckAt the operation at which the search gave up, or null if it came to the end
+     */
+    record Result(List<Operation> badReads, @Nullable Operation stuckAt, long work) {
+        boolean isDecided() {
+            return stuckAt == null;
+        }
+    }
 
     /** Steps within one millisecond are taken in this order, which makes everything in it concurrent. */
     private enum Phase {
@@ -61,7 +69,7 @@ final class OrderSearch {
                 case END -> isRead ? endRead(step) : endWrite(step);
             };
             if (workDone() > mostWork || (next.isEmpty() && hasDroppedOrders)) {
-                return new Result(badReads, false, workDone());
+                return new Result(badReads, operation, workDone());
             }
             if (next.isEmpty()) {
                 badReads.add(operation);
@@ -71,7 +79,7 @@ final class OrderSearch {
             }
             orders = step.phase == Phase.BEGIN ? next : closeSpentWrites(merge(next));
         }
-        return new Result(badReads, true, workDone());
+        return new Result(badReads, null, workDone());
     }
 
     private long workDone() {

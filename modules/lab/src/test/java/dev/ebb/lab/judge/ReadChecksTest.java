@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RegistersTest {
+class ReadChecksTest {
     private static final int SEEDS = Integer.getInteger("ebb.histories", 3000);
 
     @ParameterizedTest
@@ -63,6 +63,19 @@ class RegistersTest {
             bad += isGood ? 0 : 1;
         }
         assertThat(bad).isPositive();
+    }
+
+    @Test
+    void everyExcerptOfACorrectHistoryIsCorrect() {
+        KeyHistory history = KeyHistory.of(RandomHistories.correct(new SplittableRandom(1), 600, 4, 3, 5));
+
+        for (Operation read : history.reads()) {
+            KeyHistory excerpt = history.excerpt(read.endMs(), 1 + read.line() % 8);
+            assertThat(excerpt.reads()).isNotEmpty();
+            assertThat(OrderSearch.run(excerpt, Integer.MAX_VALUE, Long.MAX_VALUE)
+                            .badReads())
+                    .isEmpty();
+        }
     }
 
     @Test
