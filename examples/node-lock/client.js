@@ -3,7 +3,7 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const Redis = require("ioredis");
 const { Mutex } = require("redis-semaphore");
 
-const LOCK = "invoice";
+const LOCK = process.env.EBB_KEY_PREFIX + "invoice";
 const LEASE_MS = 1000;
 const WORK_MS = 100;
 

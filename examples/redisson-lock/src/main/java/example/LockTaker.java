@@ -22,7 +22,7 @@ public final class LockTaker {
     private LockTaker() {}
 
     public static void main(String[] arguments) throws InterruptedException {
-        RLock lock = Redisson.create(config()).getLock("invoice");
+        RLock lock = Redisson.create(config()).getLock(System.getenv("EBB_KEY_PREFIX") + "invoice");
         // A blank line tells --wait-for-clients that this client has connected.
         System.out.println();
         while (true) {

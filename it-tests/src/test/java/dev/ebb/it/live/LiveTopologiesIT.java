@@ -132,7 +132,10 @@ class LiveTopologiesIT {
         replica.awaitSyncWith(target);
         await("the replica to be known")
                 .until(() -> target.client().clusterNodes().contains("slave"));
-        try (var drill = new RunningDrill("reshard", "plain", urlsOf(source))) {
+        String[] manualsUser =
+                Programs.examples("live-drills.md", "redis").get(0).strip().split(" ");
+        nodes.forEach(node -> new Caller(node).call(manualsUser));
+        try (var drill = new RunningDrill("reshard", "plain", "redis://drill:secret@" + source.address())) {
             int slot = (int) source.client().clusterKeySlot(keyEnding(source, ""));
             target.client().clusterSetSlotImporting(slot, source.client().clusterMyId());
             source.client().clusterSetSlotMigrating(slot, target.client().clusterMyId());
@@ -149,6 +152,7 @@ class LiveTopologiesIT {
             LiveResult result = drill.finish();
 
             assertThat(result.trials().get(0).verdict()).isEqualTo("no violation");
+            assertThat(nodes).allMatch(node -> node.client().aclLog().isEmpty());
             assertThat(source.client().dbSize() + replica.client().dbSize()).isZero();
         }
     }

@@ -8,13 +8,16 @@ import dev.ebb.cli.options.Ranges;
 import dev.ebb.lab.cluster.ClusterException;
 import dev.ebb.lab.cluster.ClusterPlan;
 import dev.ebb.lab.custom.CustomDrill;
+import dev.ebb.lab.custom.CustomDrillAgainst;
 import dev.ebb.lab.custom.CustomPlan;
 import dev.ebb.lab.custom.CustomResult;
+import dev.ebb.lab.live.WatchedDeployment;
 import dev.ebb.lab.rig.ServerProgram;
 import dev.ebb.lab.schedule.RandomSchedule;
 import dev.ebb.lab.schedule.Schedule;
 import dev.ebb.lab.schedule.ScheduleException;
 import dev.ebb.lab.schedule.ScheduleParser;
+import dev.ebb.lab.schedule.ScheduleStep;
 import dev.ebb.lab.schedule.TimeSpans;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,9 +28,13 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -57,6 +64,9 @@ import picocli.CommandLine.TypeConversionException;
         })
 final class CustomDrillCommand implements Callable<Integer> {
     private static final Duration SEEDED_RUN = Duration.ofSeconds(30);
+    private static final Duration RUN_AGAINST = Duration.ofMinutes(1);
+    private static final List<String> FOR_OWN_SERVERS =
+            List.of("--server-command", "--replicas", "--sentinel", "--consensus", "--shards", "--metrics-port");
     private static final int MAX_SCHEDULE_BYTES = 1 << 20;
 
     /** Holds the place of the first port until the drill has found free ones. */
@@ -123,6 +133,9 @@ final class CustomDrillCommand implements Callable<Integer> {
     @Mixin
     ShapeOptions shape = new ShapeOptions();
 
+    @Mixin
+    DeploymentOptions deployment = new DeploymentOptions();
+
     @Option(names = "--json", description = "Print one JSON object.")
     boolean wantsJson;
 
@@ -155,8 +168,12 @@ final class CustomDrillCommand implements Callable<Integer> {
     /** Status 1 means a violation and nothing else, so no failure is left to the general handler. */
     @Override
     public Integer call() {
+        return deployment.areGiven() ? GracefulInterrupt.during(this::drillOrRefuse) : drillOrRefuse(() -> false);
+    }
+
+    private int drillOrRefuse(BooleanSupplier isInterrupted) {
         try {
-            return drill();
+            return drill(isInterrupted);
         } catch (ScheduleException e) {
             return refuse(scheduleFile + ", " + e.getMessage());
         } catch (NoSuchFileException e) {
@@ -170,15 +187,25 @@ final class CustomDrillCommand implements Callable<Integer> {
         }
     }
 
-    private int drill() throws IOException, ScheduleException {
+    private int drill(BooleanSupplier isInterrupted) throws IOException, ScheduleException {
         checkOptions();
         ServerProgram server = serverCommand == null
                 ? new ServerProgram(Launcher.serverCommand(), true)
                 : ServerProgram.identify(List.of(serverCommand));
         ClusterPlan cluster = shape.plan(server, ANY_PORT);
         Schedule schedule = scheduleFile == null ? makeUpSchedule(cluster) : readSchedule(scheduleFile, cluster);
-        Duration length =
-                Objects.requireNonNullElse(duration, schedule.lastTime().plus(Schedule.AFTERMATH));
+        Duration usualLength = schedule.lastTime().plus(Schedule.AFTERMATH);
+        if (deployment.areGiven()) {
+            usualLength = Collections.max(List.of(usualLength, RUN_AGAINST));
+            Optional<ScheduleStep> forServers = schedule.steps().stream()
+                    .filter(step -> !step.actsOnlyOnClients())
+                    .findFirst();
+            if (forServers.isPresent()) {
+                return refuse("with --against, a schedule can only kill, pause, resume and restart clients, and not '"
+                        + forServers.get() + "'");
+            }
+        }
+        Duration length = Objects.requireNonNullElse(duration, usualLength);
         if (length.compareTo(schedule.lastTime()) < 0) {
             return refuse("--duration ends the run before the last step, at " + TimeSpans.format(schedule.lastTime()));
         }
@@ -188,12 +215,13 @@ final class CustomDrillCommand implements Callable<Integer> {
         }
         prepareOutputs();
         PrintStream story = wantsJson ? System.err : System.out;
-        if (scheduleFile == null) {
+        if (scheduleFile == null && !deployment.areGiven()) {
             story.println("# The schedule of --seed " + seed + "\n" + schedule);
         }
         var plan = new CustomPlan(
                 cluster, schedule, clientCommand, clients, seed, length, grace, waitsForClients, history, logs);
-        CustomResult result = CustomDrill.run(plan, System.err::println);
+        CustomResult result =
+                deployment.areGiven() ? runAgainst(plan, isInterrupted) : CustomDrill.run(plan, System.err::println);
         System.out.print(wantsJson ? result.json() + "\n" : result.text());
         if (report != null) {
             Files.writeString(report, result.html());
@@ -201,7 +229,23 @@ final class CustomDrillCommand implements Callable<Integer> {
         return result.judgement().exitStatus();
     }
 
+    private CustomResult runAgainst(CustomPlan plan, BooleanSupplier isInterrupted) throws IOException {
+        Consumer<String> progress = System.err::println;
+        try (var watched = new WatchedDeployment(
+                deployment.remotes(), deployment.sentinelName, deployment.keyPrefix(spec), progress)) {
+            return CustomDrillAgainst.run(plan, watched, progress, isInterrupted);
+        }
+    }
+
     private void checkOptions() {
+        if (deployment.areGiven()) {
+            OptionRefusals.refuseWithAgainst(spec, FOR_OWN_SERVERS);
+            if (!spec.commandLine().getParseResult().matchedPositionals().isEmpty()) {
+                throw usageError("directives are for a drill's own servers, and do not go with --against");
+            }
+        } else {
+            OptionRefusals.refuseWithoutAgainst(spec, DeploymentOptions.NAMES);
+        }
         new Ranges(spec).check("--clients", clients, 1, 64);
         if (clientCommand.isBlank() && !wantsOnlySchedule) {
             throw usageError("give your program with --client-command");
@@ -219,6 +263,9 @@ final class CustomDrillCommand implements Callable<Integer> {
     }
 
     private Schedule makeUpSchedule(ClusterPlan cluster) {
+        if (deployment.areGiven()) {
+            return new Schedule(List.of());
+        }
         Duration length = Objects.requireNonNullElse(duration, SEEDED_RUN);
         if (length.compareTo(RandomSchedule.SHORTEST_RUN) < 0) {
             throw usageError("a schedule from a seed needs a --duration of at least "

@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.Security;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -31,15 +30,12 @@ final class DrillAgainst {
     }
 
     int run() {
-        command.refuseOptions(FOR_OWN_SERVERS, "is for a drill's own servers, and does not go with --against");
+        OptionRefusals.refuseWithAgainst(command.spec, FOR_OWN_SERVERS);
         LiveDrill drill = chosenDrill();
         List<LiveVariant> variants = command.variants.stream()
                 .distinct()
                 .map(name -> variantOf(drill, name))
                 .toList();
-        // Java would keep a host's address for 30 seconds, and so miss a name that is repointed.
-        Security.setProperty("networkaddress.cache.ttl", "1");
-        Security.setProperty("networkaddress.cache.negative.ttl", "1");
         return GracefulInterrupt.during(isInterrupted -> {
             try {
                 return run(drill, variants, isInterrupted);

@@ -66,10 +66,11 @@ public final class DrillCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (against.areGiven()) {
+        if (against.deployment.areGiven()) {
             return new DrillAgainst(this).run();
         }
-        refuseOptions(AgainstOptions.NAMES, "needs --against");
+        OptionRefusals.refuseWithoutAgainst(spec, DeploymentOptions.NAMES);
+        OptionRefusals.refuseWithoutAgainst(spec, AgainstOptions.NAMES);
         if (name == null) {
             TextTable list = new TextTable();
             Drills.all().forEach(drill -> list.row(drill.name(), drill.summary()));
@@ -125,14 +126,6 @@ public final class DrillCommand implements Callable<Integer> {
     private void writeReport(List<DrillResult> results) throws IOException {
         if (report != null) {
             Files.writeString(report, HtmlReport.of(results));
-        }
-    }
-
-    void refuseOptions(List<String> names, String why) {
-        for (String option : names) {
-            if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
-                throw usageError(option + " " + why);
-            }
         }
     }
 

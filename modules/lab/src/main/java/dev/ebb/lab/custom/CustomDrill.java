@@ -2,20 +2,14 @@ package dev.ebb.lab.custom;
 
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterPlan;
-import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Polling;
-import dev.ebb.lab.judge.Judgement;
-import dev.ebb.lab.judge.Operation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
@@ -24,9 +18,6 @@ import java.util.function.Consumer;
  */
 public final class CustomDrill {
     public static final String NAME = "custom";
-
-    /** Lines whose times are further than this from the run's cannot be in Unix time. */
-    private static final long CLOCK_TOLERANCE_MS = 3_600_000;
 
     private static final Duration INTERRUPT_PATIENCE = Duration.ofSeconds(3);
 
@@ -86,31 +77,12 @@ public final class CustomDrill {
                     plan.schedule().clientsWithLinkFaults(),
                     cluster.roster(),
                     cluster.roster().nodes().size() + addedNodes);
-            runner = new ScheduleRunner(plan, cluster, clients, links);
+            runner = new ScheduleRunner(plan, clients, new ClusterActions(plan, cluster, clients, links), () -> false);
             runner.run(notes, progress);
         }
         Duration length = runner.elapsed();
         killAll();
-        clients.review(notes);
-        Path history = Objects.requireNonNullElse(plan.history(), folder.resolve("history"));
-        Judgement judgement =
-                new ClientHistory(history, clients.isFlooded() ? List.of() : clients.runs(), notes).judge();
-        long startMs = startOnClientsClock(judgement, runner.originMs());
-        List<Judgement.Mark> marks = FaultMarks.of(runner.records(), startMs, startMs + length.toMillis());
-        return new CustomResult(plan, runner.records(), notes.notes(), judgement.ofRun(marks, notes.doubts()));
-    }
-
-    private long startOnClientsClock(Judgement judgement, long unixMs) {
-        long firstMs = judgement.operations().stream()
-                .mapToLong(Operation::startMs)
-                .min()
-                .orElse(unixMs);
-        if (Math.abs(firstMs - unixMs) <= CLOCK_TOLERANCE_MS + plan.duration().toMillis()) {
-            return unixMs;
-        }
-        notes.note(
-                "The clients' times are not Unix milliseconds, so the timeline takes their first operation for the start of the run.");
-        return firstMs;
+        return new RunReview(plan, folder, clients, notes).judge(runner, length, List.of());
     }
 
     /** The drill's own thread may be about to start a server, so this goes on killing until that thread has given up. */
@@ -141,21 +113,6 @@ public final class CustomDrill {
 
     private synchronized void cleanUp() throws IOException {
         killAll();
-        try {
-            Path logs = plan.logs();
-            if (logs != null && Files.exists(folder)) {
-                copyLogsTo(logs);
-            }
-        } finally {
-            Folders.delete(folder);
-        }
-    }
-
-    private void copyLogsTo(Path logs) throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.{log,jsonl}")) {
-            for (Path file : files) {
-                Files.copy(file, logs.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
-            }
-        }
+        new RunReview(plan, folder, clients, notes).deleteFolder();
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a custom drill runs.
  *
- * @param cluster its ports are chosen anew
+ * @param cluster its ports are chosen anew. A run on an existing deployment ignores it.
  * @param clientCommand a command line for the shell
  * @param grace how long the clients have to exit at the end: first by themselves, and then again after SIGTERM
  * @param waitsForClients whether the schedule's clock starts only when every client has printed a line

@@ -34,6 +34,14 @@ final class BySentinel implements PrimarySearch {
         return names;
     }
 
+    List<HostPort> sentinels() {
+        return List.copyOf(sentinels);
+    }
+
+    String name() {
+        return name;
+    }
+
     /** Adds the Sentinels that one of them knows. */
     BySentinel withPeers() {
         listed(sentinels.get(0), "SENTINELS").stream()

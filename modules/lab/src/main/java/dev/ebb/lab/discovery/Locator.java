@@ -4,6 +4,7 @@ import dev.ebb.client.Client;
 import dev.ebb.client.ClientLogin;
 import dev.ebb.client.HostPort;
 import dev.ebb.client.Remote;
+import dev.ebb.client.ServerUrl;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,6 +24,7 @@ public final class Locator implements Closeable {
     private static final String GROUP_NAME = "ebb";
 
     private final NodeAccess access;
+    private final ServerUrl dataUrl;
     private final Probes probes;
     private final PrimarySearch discovery;
     private volatile NodeMap topology;
@@ -33,8 +35,9 @@ public final class Locator implements Closeable {
         }
     }
 
-    private Locator(NodeAccess access, Probes probes, PrimarySearch discovery) throws IOException {
+    private Locator(NodeAccess access, ServerUrl dataUrl, Probes probes, PrimarySearch discovery) throws IOException {
         this.access = access;
+        this.dataUrl = dataUrl;
         this.probes = probes;
         this.discovery = discovery;
         topology = discovery
@@ -71,7 +74,7 @@ public final class Locator implements Closeable {
                 new NodeAccess(logins, forData.login(), forData.url().database());
         Probes probes = new Probes(access);
         try {
-            return new Locator(access, probes, choose(nodes, sentinelName, probes));
+            return new Locator(access, forData.url(), probes, choose(nodes, sentinelName, probes));
         } catch (IOException e) {
             probes.close();
             throw e;
@@ -89,6 +92,38 @@ public final class Locator implements Closeable {
 
     public boolean isSharded() {
         return discovery instanceof BySlots;
+    }
+
+    /** The URL whose login, database and use of TLS hold for every data node. */
+    public ServerUrl dataUrl() {
+        return dataUrl;
+    }
+
+    /** The deployment's shape: {@code replication}, {@code sentinel}, {@code consensus} or {@code cluster}. */
+    public synchronized String mode() {
+        if (isSharded()) {
+            return "cluster";
+        }
+        if (isMember(topology.primaries().get(0), probes)) {
+            return "consensus";
+        }
+        return discovery instanceof BySentinel ? "sentinel" : "replication";
+    }
+
+    /** The nodes that answer Sentinel's commands, as the members of a group do too. */
+    public synchronized List<HostPort> sentinels() {
+        if (discovery instanceof BySentinel bySentinel) {
+            return bySentinel.sentinels();
+        }
+        return mode().equals("consensus") ? topology.nodes() : List.of();
+    }
+
+    /** The name to ask the {@link #sentinels} for, or nothing. */
+    public String sentinelName() {
+        if (discovery instanceof BySentinel bySentinel) {
+            return bySentinel.name();
+        }
+        return sentinels().isEmpty() ? "" : GROUP_NAME;
     }
 
     /** How the primaries are found, as in "by asking 3 nodes for their roles". */
@@ -136,18 +171,20 @@ public final class Locator implements Closeable {
         if (nodes.get(0).greeting.isSharded()) {
             return new BySlots(all, probes);
         }
-        boolean isLoneMember = all.size() == 1
-                && probes.stateOf(all.get(0))
-                        .flatMap(Probes.NodeState::info)
-                        .filter(info -> info.has("consensus_leader"))
-                        .isPresent();
-        if (isLoneMember) {
+        if (all.size() == 1 && isMember(all.get(0), probes)) {
             PrimarySearch group = new BySentinel(all, GROUP_NAME, probes).withPeers();
             if (group.look().isPresent()) {
                 return group;
             }
         }
         return new ByRole(all, probes);
+    }
+
+    private static boolean isMember(HostPort node, Probes probes) {
+        return probes.stateOf(node)
+                .flatMap(Probes.NodeState::info)
+                .filter(info -> info.has("consensus_leader"))
+                .isPresent();
     }
 
     private static Greeted greet(Remote remote) throws IOException {

@@ -1,5 +1,6 @@
 package dev.ebb.lab.live;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.client.Client;
 import dev.ebb.client.HostPort;
 import dev.ebb.lab.discovery.Locator;
@@ -9,6 +10,8 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,12 @@ public final class KeyPrefix {
     private static final String KEYS_PER_SCAN = "1000";
     private static final Duration LONGEST_SEARCH = Duration.ofSeconds(5);
     private static final Duration PAUSE_BETWEEN_SCANS = Duration.ofMillis(1);
+
+    private static final Duration LONGEST_SWEEP = Duration.ofMinutes(1);
+
+    private interface Finder {
+        void found(Client primary, List<Reply> keys) throws IOException;
+    }
 
     private final String text;
     private final String runPrefix;
@@ -51,25 +60,49 @@ public final class KeyPrefix {
     /**
      * Searches each primary for a key under the prefix.
      *
-     * @return false if the search was not allowed, or was given up for taking too long
+     * @return a note for the operator, if the search was not allowed or was given up for taking too long
      * @throws IOException if there is such a key
      */
-    boolean requireUnused(Locator locator) throws IOException {
-        if (isNew) {
-            return true;
-        }
-        String pattern = GLOB_SYNTAX.matcher(text).replaceAll("\\\\$0") + "*";
-        long deadlineNanos = System.nanoTime() + LONGEST_SEARCH.toNanos();
+    Optional<String> requireUnused(Locator locator) throws IOException {
+        boolean isUnused = isNew
+                || search(locator, text, LONGEST_SEARCH, (primary, keys) -> {
+                    throw new IOException("the prefix '" + text
+                            + "' is in use: there are keys under it. Choose another --key-prefix");
+                });
+        return isUnused
+                ? Optional.empty()
+                : Optional.of(
+                        "The search for other keys under the prefix was forbidden or took too long, so there may be some."
+                                + " The drill's own keys were under " + runPrefix);
+    }
+
+    /** Deletes all keys of this run, for clients whose keys the drill does not know. Returns whether it found them all. */
+    boolean sweep(Locator locator) throws IOException {
+        return search(locator, runPrefix, LONGEST_SWEEP, (primary, keys) -> {
+            for (Reply key : keys) {
+                primary.send(List.of(Slice.of("UNLINK"), ((Reply.Bulk) key).bytes()));
+                if (primary.read() instanceof Reply.Failure refusal) {
+                    throw new IOException("UNLINK failed: " + refusal.text());
+                }
+            }
+        });
+    }
+
+    /** Returns whether the search was complete. */
+    private static boolean search(Locator locator, String start, Duration limit, Finder finder) throws IOException {
+        String pattern = GLOB_SYNTAX.matcher(start).replaceAll("\\\\$0") + "*";
+        long deadlineNanos = System.nanoTime() + limit.toNanos();
         boolean isComplete = true;
         for (HostPort primary : locator.topology().primaries()) {
             try (Client client = locator.access().connectForData(primary, LONGEST_SEARCH)) {
-                isComplete &= search(client, pattern, deadlineNanos);
+                isComplete &= search(client, pattern, deadlineNanos, finder);
             }
         }
         return isComplete;
     }
 
-    private boolean search(Client primary, String pattern, long deadlineNanos) throws IOException {
+    private static boolean search(Client primary, String pattern, long deadlineNanos, Finder finder)
+            throws IOException {
         String cursor = "0";
         do {
             Reply page = primary.ask("SCAN", cursor, "MATCH", pattern, "COUNT", KEYS_PER_SCAN);
@@ -77,8 +110,7 @@ public final class KeyPrefix {
                 return false;
             }
             if (!page.items().get(1).items().isEmpty()) {
-                throw new IOException(
-                        "the prefix '" + text + "' is in use: there are keys under it. Choose another --key-prefix");
+                finder.found(primary, page.items().get(1).items());
             }
             cursor = page.items().get(0).text();
             Rig.pass(PAUSE_BETWEEN_SCANS);

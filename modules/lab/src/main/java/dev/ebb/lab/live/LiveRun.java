@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It only ever asks about the servers, and changes nothing but keys under its prefix.
  */
 public final class LiveRun {
-    private static final Duration LOOK_INTERVAL = Duration.ofMillis(200);
+    static final Duration LOOK_INTERVAL = Duration.ofMillis(200);
     private static final int LOOKS_PER_RENEWAL = 10;
 
     private final Recorder recorder = new Recorder();
@@ -116,10 +116,7 @@ public final class LiveRun {
     }
 
     private LiveResult run(String drill, BooleanSupplier isStopped) throws IOException {
-        if (!prefix.requireUnused(locator)) {
-            notes.add("The search for other keys under the prefix was forbidden or took too long, so there may be some."
-                    + " The drill used only keys under " + prefix.runPrefix());
-        }
+        prefix.requireUnused(locator).ifPresent(notes::add);
         Duration ranFor;
         List<Event> outages;
         List<LiveTrial> trials;

@@ -12,7 +12,6 @@ import dev.ebb.lab.text.TextTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** A drill on an existing deployment as text, as JSON and as a web page. */
@@ -104,16 +103,9 @@ public final class LiveReport {
                 .distinct()
                 .toList();
         List<List<String>> rows = new ArrayList<>();
-        rows.add(Stream.concat(Stream.of("variant", "violations"), names.stream())
-                .map(name -> name.replace('_', ' '))
-                .toList());
+        rows.add(TextReport.headings(names));
         for (LiveTrial trial : result.trials()) {
-            rows.add(Stream.concat(
-                            Stream.of(trial.variant().name(), Objects.toString(trial.violationCount(), "-")),
-                            names.stream()
-                                    .map(name -> Objects.toString(
-                                            trial.findings().figures().get(name), "-")))
-                    .toList());
+            rows.add(TextReport.row(trial.variant().name(), trial.violationCount(), trial.findings(), names));
         }
         return rows;
     }

@@ -2,11 +2,13 @@ package dev.ebb.lab.report;
 
 import dev.ebb.lab.drill.DrillResult;
 import dev.ebb.lab.drill.Trial;
+import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.text.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A short table, and the verdict. */
 public final class TextReport {
@@ -38,17 +40,23 @@ public final class TextReport {
     /** The headings, and then the figures of each variant. */
     static List<List<String>> rows(DrillResult result) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(Stream.concat(Stream.of("variant", "violations"), result.figureNames().stream())
-                .map(name -> name.replace('_', ' '))
-                .toList());
+        rows.add(headings(result.figureNames()));
         for (Trial trial : result.trials()) {
-            List<String> row =
-                    new ArrayList<>(List.of(trial.variant().name(), Objects.toString(trial.violationCount(), "-")));
-            result.figureNames()
-                    .forEach(name ->
-                            row.add(Objects.toString(trial.findings().figures().get(name), "-")));
-            rows.add(row);
+            rows.add(row(trial.variant().name(), trial.violationCount(), trial.findings(), result.figureNames()));
         }
         return rows;
+    }
+
+    static List<String> headings(List<String> figureNames) {
+        return Stream.concat(Stream.of("variant", "violations"), figureNames.stream())
+                .map(name -> name.replace('_', ' '))
+                .toList();
+    }
+
+    /** @param violations null if there is no verdict */
+    static List<String> row(String variant, @Nullable Integer violations, Findings findings, List<String> figureNames) {
+        List<String> row = new ArrayList<>(List.of(variant, Objects.toString(violations, "-")));
+        figureNames.forEach(name -> row.add(Objects.toString(findings.figures().get(name), "-")));
+        return row;
     }
 }

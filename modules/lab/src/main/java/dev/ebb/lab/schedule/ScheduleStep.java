@@ -27,6 +27,12 @@ public record ScheduleStep(Duration time, Verb verb, Duration delay, List<String
         return target.startsWith(CLIENT_PREFIX);
     }
 
+    /** Whether it only kills, pauses, resumes or restarts clients, and so needs no power over servers or links. */
+    public boolean actsOnlyOnClients() {
+        return List.of(Verb.KILL, Verb.PAUSE, Verb.RESUME, Verb.RESTART).contains(verb)
+                && targets.stream().allMatch(ScheduleStep::isClient);
+    }
+
     /** Whether it only undoes a fault. A run that lacks such a step has still seen all of its faults. */
     public boolean isRepair() {
         return verb == Verb.HEAL
