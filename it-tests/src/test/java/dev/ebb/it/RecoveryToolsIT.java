@@ -137,6 +137,7 @@ class RecoveryToolsIT {
         assertThat(ebb("repair", increment, "--to", repaired).out())
                 .contains(
                         "gives up " + (damaged.length - wholeBytes),
+                        "It gives up 2 commands, in ",
                         "ebb server --dir " + repaired + " --appendonly yes\n");
 
         assertThat(increment).hasBinaryContent(damaged);

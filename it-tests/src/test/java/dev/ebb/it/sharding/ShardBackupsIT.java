@@ -143,14 +143,8 @@ class ShardBackupsIT {
                 .shard(0)
                 .leader();
         for (Path file : List.of(backup, backUp(original.shard(0)))) {
-            Outcome outcome = processes.run(Programs.redisTool(
-                    "redis-cli",
-                    "--cluster",
-                    "import",
-                    fresh.address().toString(),
-                    "--cluster-from",
-                    serve(file).address().toString(),
-                    "--cluster-copy"));
+            Outcome outcome =
+                    EmbeddedTool.run("restore", file.toString(), "--keys", "*", "--into", "redis://" + fresh.address());
             assertThat(outcome.status()).as(outcome.toString()).isZero();
         }
         assertThat(fresh.client().keys("*")).containsOnly(STAYS, LEAVES, STAYS_ON_1, LEAVES_1);

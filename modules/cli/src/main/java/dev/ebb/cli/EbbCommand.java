@@ -5,6 +5,7 @@ import dev.ebb.cli.client.CliCommand;
 import dev.ebb.cli.cluster.ClusterCommand;
 import dev.ebb.cli.compare.DiffCommand;
 import dev.ebb.cli.drill.DrillCommand;
+import dev.ebb.cli.files.BackupCommand;
 import dev.ebb.cli.files.InspectCommand;
 import dev.ebb.cli.files.RepairCommand;
 import dev.ebb.cli.files.RestoreCommand;
@@ -52,6 +53,7 @@ public final class EbbCommand {
             BenchCommand.class,
             InspectCommand.class,
             DiffCommand.class,
+            BackupCommand.class,
             RepairCommand.class,
             RestoreCommand.class,
             Completion.class);

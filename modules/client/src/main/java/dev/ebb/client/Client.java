@@ -8,6 +8,7 @@ import dev.ebb.resp.Request;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -23,11 +24,13 @@ public final class Client implements Closeable {
     private static final int CONNECT_TIMEOUT_MS = 10_000;
 
     private final Socket socket;
+    private final InputStream input;
     private final ReplyReader replies;
 
     private Client(Socket socket) throws IOException {
         this.socket = socket;
-        this.replies = new ReplyReader(new BufferedInputStream(socket.getInputStream()));
+        input = new BufferedInputStream(socket.getInputStream());
+        replies = new ReplyReader(input);
     }
 
     public static Client connect(String host, int port, Duration replyTimeout) throws IOException {
@@ -61,6 +64,11 @@ public final class Client implements Closeable {
     /** The next reply or pushed message. An error reply is returned like any other. */
     public Reply read() throws IOException {
         return replies.read();
+    }
+
+    /** What follows the last reply, for a command whose answer is not RESP, such as SYNC. */
+    public InputStream rawInput() {
+        return input;
     }
 
     /** Runs a command. An error reply is returned like any other. */

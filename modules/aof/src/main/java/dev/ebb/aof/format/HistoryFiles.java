@@ -71,12 +71,15 @@ public final class HistoryFiles {
         return bytes;
     }
 
-    /** Whether these files lead, with no change missing, to the base with which the next files begin. */
-    public boolean leadsTo(KeptGeneration kept, List<Path> next) throws IOException {
+    /** Whether its files hold every change up to its successor's cut. */
+    public boolean reachesCut(KeptGeneration kept) throws IOException {
         long cutBytes = kept.handover().cutBytes();
-        return cutBytes != Handover.NONE
-                && next.indexOf(folder.base(kept.successor())) == 0
-                && disk.size(kept.files().get(kept.files().size() - 1)) >= cutBytes;
+        return cutBytes != Handover.NONE && disk.size(kept.lastFile()) >= cutBytes;
+    }
+
+    /** Whether its files lead, with no change missing, to the base with which the next files begin. */
+    public boolean leadsTo(KeptGeneration kept, List<Path> next) throws IOException {
+        return reachesCut(kept) && next.indexOf(folder.base(kept.successor())) == 0;
     }
 
     public void remove(KeptGeneration kept) throws IOException {

@@ -10,4 +10,9 @@ import java.util.List;
  * @param listing the file that lists them, which is their old manifest with the handover added
  * @param files in the order that they load
  */
-public record KeptGeneration(long successor, Path listing, List<Path> files, Handover handover) {}
+public record KeptGeneration(long successor, Path listing, List<Path> files, Handover handover) {
+    /** The increment that was being written when it was replaced. */
+    public Path lastFile() {
+        return files.get(files.size() - 1);
+    }
+}

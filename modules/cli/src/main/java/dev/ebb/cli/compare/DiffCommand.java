@@ -7,6 +7,7 @@ import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.cli.files.ProgressLines;
 import dev.ebb.cli.files.SourceOptions;
 import dev.ebb.cli.options.Ranges;
+import dev.ebb.cli.options.TemporaryFolderOption;
 import dev.ebb.lab.text.JsonObject;
 import dev.ebb.tools.diff.DataComparison;
 import dev.ebb.tools.diff.Differences;
@@ -73,7 +74,7 @@ public final class DiffCommand implements Callable<Integer> {
         new Ranges(command).check("--limit", limit, 0, Integer.MAX_VALUE);
         DataSet sideA = sources.dataSet(a, StopPoint.END);
         DataSet sideB = sources.dataSet(b, StopPoint.END);
-        var options = new DataComparison.Options(Glob.of(Slice.of(pattern))::matches, limit, temporaryFolder.path);
+        var options = new DataComparison.Options(Glob.of(Slice.of(pattern))::matches, limit, temporaryFolder.path());
         Differences differences;
         try {
             differences = DataComparison.of(sideA, sideB, options, new ProgressLines());

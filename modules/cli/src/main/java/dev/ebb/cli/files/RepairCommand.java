@@ -4,33 +4,39 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ebb.aof.recovery.LostCommands;
 import dev.ebb.tools.recovery.Repair;
+import dev.ebb.tools.sources.Sources;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "repair",
         description = "Copy a damaged AOF up to its first fault.",
         footer = "  ebb repair /var/lib/ebb --to /var/lib/ebb-repaired")
 public final class RepairCommand implements Callable<Integer> {
-    @Mixin
-    CopyOptions options = new CopyOptions();
+    @Parameters(paramLabel = "FILE|FOLDER", description = "An AOF, any of its parts, its folder, or a server's dir.")
+    Path path = Path.of("");
+
+    @Option(names = "--to", required = true, paramLabel = "FOLDER", description = "A new or empty folder for the copy.")
+    Path target = Path.of("");
 
     @Override
     public Integer call() throws IOException {
-        Repair repair = Repair.of(options.aof(), options.target, new ProgressLines());
+        Repair repair = Repair.of(Sources.onlyAofAt(path), target, new ProgressLines());
         System.out.println(InspectionText.oneLine(requireNonNullElse(repair.problem(), "The AOF is sound")) + ".");
         System.out.println(
                 "The copy keeps " + repair.keptBytes() + " bytes, and gives up " + repair.droppedBytes() + ".");
         if (repair.lost() != null) {
             System.out.println(describe(repair.lost()));
         }
-        CopyOptions.printHowToServe(repair.directives());
+        ServeHint.print(repair.directives());
         return ExitCode.OK;
     }
 

@@ -3,7 +3,9 @@ package dev.ebb.rdb.codec;
 import dev.ebb.base.buffers.ByteChain;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Value;
+import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.store.Extension;
 import dev.ebb.rdb.format.BlockOutput;
 import dev.ebb.rdb.format.Crc64;
@@ -42,13 +44,22 @@ public final class DumpPayloads {
         return write(value, commonCodecs);
     }
 
+    /** A payload that Valkey takes, unless the value holds an extension. Field deadlines need its version 9. */
+    public Slice writeForValkey(Value value) {
+        boolean hasFieldDeadlines =
+                value instanceof HashValue hash && hash.earliestDeadlineMs() != Database.NO_DEADLINE;
+        return hasFieldDeadlines ? seal(encode(value, valkeyCodecs), Dialect.VALKEY) : writePortable(value);
+    }
+
     private Slice write(Value value, ValueCodecs codecs) {
+        return seal(encode(value, codecs), dialectOf(value, codecs.form(value)));
+    }
+
+    private RdbOutput encode(Value value, ValueCodecs codecs) {
         RdbOutput plain = new RdbOutput();
-        int form = codecs.form(value);
-        plain.append(form);
+        plain.append(codecs.form(value));
         codecs.writeWhole(value, plain);
-        RdbOutput payload = plain.compressed(lzf, new RdbOutput());
-        return seal(payload, dialectOf(value, form));
+        return plain.compressed(lzf, new RdbOutput());
     }
 
     /** Appends a big value's payload to a chain, a block at a time, so that it is never on the heap whole. */
@@ -75,7 +86,8 @@ public final class DumpPayloads {
         target.appendLittleEndian(checksum, Long.BYTES);
     }
 
-    private static Dialect dialectOf(Value value, int form) {
+    /** The oldest that can state a value which is written in this form. */
+    public static Dialect dialectOf(Value value, int form) {
         Set<Extension> extensions = value.extensions();
         if (!extensions.isEmpty()) {
             return Dialect.stating(extensions);

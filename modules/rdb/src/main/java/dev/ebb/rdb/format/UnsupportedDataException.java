@@ -9,13 +9,26 @@ import java.io.IOException;
 public final class UnsupportedDataException extends IOException {
     private static final long serialVersionUID = 1;
 
+    private final String problem;
+
     public UnsupportedDataException(String problem) {
-        super(problem);
+        this(problem, problem);
+    }
+
+    private UnsupportedDataException(String message, String problem) {
+        super(message);
+        this.problem = problem;
+    }
+
+    /** What Ebb lacks, without the file and the place. */
+    public String problem() {
+        return problem;
     }
 
     /** The refusal of a file, with what a person should know about it. */
     public static UnsupportedDataException ofFile(String file, long position, String problem) {
         return new UnsupportedDataException(
-                file + " is unsupported, at byte " + position + ": " + problem + ". The file was left as it is");
+                file + " is unsupported, at byte " + position + ": " + problem + ". The file was left as it is",
+                problem);
     }
 }

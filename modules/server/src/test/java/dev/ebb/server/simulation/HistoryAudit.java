@@ -59,7 +59,7 @@ final class HistoryAudit {
             sightings.add(Sighting.HISTORY_GAP);
             return;
         }
-        Path increment = kept.files().get(kept.files().size() - 1);
+        Path increment = kept.lastFile();
         try {
             Data replayed = load(kept.files(), Map.of(increment, kept.handover().cutBytes()));
             assertThat(replayed.contrast(load(List.of(nextBase), Map.of())))

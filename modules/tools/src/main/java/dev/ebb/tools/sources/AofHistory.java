@@ -28,10 +28,11 @@ public final class AofHistory {
     private static final String MANIFEST = ".manifest";
 
     /**
+     * @param reachesCut whether it holds every change up to the moment at which it was replaced
      * @param isContinued whether the next generation begins with exactly the data with which this one ends
      * @param bytes on disk
      */
-    public record Generation(Source source, Handover handover, boolean isContinued, long bytes) {
+    public record Generation(Source source, Handover handover, boolean reachesCut, boolean isContinued, long bytes) {
         /** When the next generation's base was cut. */
         public Instant replacedAt() {
             return Instant.ofEpochMilli(handover.cutMs());
@@ -39,7 +40,7 @@ public final class AofHistory {
 
         /** Until when its last data is known to have been the server's, given when that last changed. */
         public Instant knownUntil(Instant lastChange) {
-            long knownMs = isContinued ? handover.cutMs() : handover.stopMs();
+            long knownMs = reachesCut ? handover.cutMs() : handover.stopMs();
             return Instant.ofEpochMilli(Math.max(knownMs, lastChange.toEpochMilli()));
         }
     }
@@ -92,10 +93,11 @@ public final class AofHistory {
             KeptGeneration each = kept.get(i);
             boolean isContinued =
                     files.leadsTo(each, i + 1 < kept.size() ? kept.get(i + 1).files() : live.files());
-            Path last = each.files().get(each.files().size() - 1);
-            Map<Path, Long> cuts = isContinued ? Map.of(last, each.handover().cutBytes()) : Map.of();
+            Map<Path, Long> cuts =
+                    isContinued ? Map.of(each.lastFile(), each.handover().cutBytes()) : Map.of();
             Source source = new Source(Source.Format.AOF, live.folder(), each.listing(), each.files(), null, cuts);
-            earlier.add(new Generation(source, each.handover(), isContinued, files.bytesOf(each)));
+            earlier.add(
+                    new Generation(source, each.handover(), files.reachesCut(each), isContinued, files.bytesOf(each)));
         }
         return new AofHistory(live, earlier);
     }
@@ -162,7 +164,7 @@ public final class AofHistory {
     }
 
     private static boolean covers(Generation generation, Instant moment) {
-        return generation.isContinued()
+        return generation.reachesCut()
                 ? !moment.isAfter(generation.replacedAt())
                 : moment.isBefore(generation.replacedAt());
     }

@@ -28,6 +28,7 @@ public record FileKeys(Source source, StopPoint stop) implements DataSet {
             } else {
                 replay(store, visitor, progress);
             }
+            store.keyspace().libraries().sources().forEach(visitor::visitLibrary);
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

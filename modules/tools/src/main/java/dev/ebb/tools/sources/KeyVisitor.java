@@ -22,4 +22,7 @@ public interface KeyVisitor {
     default void visitUnsupported(int database, Slice key, UnsupportedDataException problem) throws IOException {
         throw problem;
     }
+
+    /** Is shown the code of each function library in a file. A running server's are not fetched. */
+    default void visitLibrary(Slice code) {}
 }
