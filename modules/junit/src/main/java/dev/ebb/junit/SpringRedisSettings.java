@@ -71,10 +71,15 @@ final class SpringRedisSettings implements BeanPostProcessor {
         EbbNode first = mode == ClientMode.CLUSTER ? ebb.nodes().get(0) : ebb.primary();
         Map<String, String> properties =
                 new HashMap<>(Map.of("host", first.host(), "port", "" + first.port(), "ssl.enabled", "false"));
-        if (environment.containsProperty(PREFIX + "url")) {
-            // This is for the application's own beans, which may read the property themselves.
-            properties.put("url", first.uri());
-        }
+        // These are for the application's own beans, which may read such a property themselves.
+        Map<String, String> replacements = settings.definesUsers()
+                ? Map.of("url", first.uri())
+                : Map.of("url", first.uri(), "username", "", "password", "");
+        replacements.forEach((name, value) -> {
+            if (environment.containsProperty(PREFIX + name)) {
+                properties.put(name, value);
+            }
+        });
         String addresses = ebb.nodes().stream()
                 .map(node -> node.host() + ":" + node.port())
                 .collect(Collectors.joining(","));

@@ -26,7 +26,12 @@ import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
 /** On Spring alone. The projects in {@code examples} do the same on Spring Boot, with its clients. */
 @WithEbb
 @SpringJUnitConfig(SpringContextTest.Application.class)
-@TestPropertySource(properties = {"spring.data.redis.port=1", "spring.data.redis.url=redis://127.0.0.1:1"})
+@TestPropertySource(
+        properties = {
+            "spring.data.redis.port=1",
+            "spring.data.redis.password=secret",
+            "spring.data.redis.url=redis://127.0.0.1:1"
+        })
 class SpringContextTest {
     @Autowired
     EmbeddedEbb ebb;
@@ -44,9 +49,11 @@ class SpringContextTest {
             EmbeddedEbb parameter,
             @Autowired EmbeddedEbb autowired,
             @Value("${spring.data.redis.port}") int port,
+            @Value("${spring.data.redis.password}") String password,
             @Value("${spring.data.redis.url}") String url) {
         assertThat(ebb).isSameAs(parameter).isSameAs(autowired);
         assertThat(port).isEqualTo(ebb.primary().port());
+        assertThat(password).isEmpty();
         assertThat(url).isEqualTo(ebb.primary().uri());
     }
 
