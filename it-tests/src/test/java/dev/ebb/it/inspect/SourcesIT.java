@@ -11,6 +11,7 @@ import dev.ebb.it.harness.EveryType;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
 import dev.ebb.it.harness.ShardedCluster;
+import dev.ebb.it.harness.Trio;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.tools.sources.Progress;
@@ -145,6 +146,21 @@ class SourcesIT {
     }
 
     @Test
+    void aGroupIsReadFromAFollowerOrFromItsMembersFolders() throws IOException {
+        Trio group = new Trio(processes, "--consensus-election-timeout", "300").start();
+        KEYS.forEach(key -> group.leader().client().set(key, "1"));
+        Server follower = group.followers().get(0);
+        Server leader = group.leader();
+
+        await("the follower's copy")
+                .untilAsserted(() -> assertThat(keys(url(follower))).isEqualTo(KEYS));
+        group.stop(follower);
+        leader.client().del("a");
+        group.nodes().forEach(group::kill);
+        assertThat(keys(folderOf(follower, leader))).containsExactly("b", "c");
+    }
+
+    @Test
     void eachShardOfEbbIsReadOnce() throws IOException {
         ShardedCluster cluster =
                 new ShardedCluster(processes, List.of(3, 1), "--consensus-election-timeout", "300").start();
@@ -153,6 +169,13 @@ class SourcesIT {
         Server follower = cluster.shard(0).followers().get(0);
         Server other = cluster.shard(1).leader();
         assertThat(keys(url(follower))).isEqualTo(KEYS);
+        cluster.leaderOf("b")
+                .client()
+                .aclSetUser("reader", "on", ">secret", "~*", "+@read", "+select", "+cluster|slots");
+        await("the user to reach every node")
+                .ignoreExceptions()
+                .untilAsserted(
+                        () -> assertThat(keys(url(follower, "reader:secret"))).isEqualTo(KEYS));
         assertThat(keys(backUp(leader, other))).isEqualTo(KEYS);
         assertRefused(backUp(leader, leader), "several RDB files", "copies of one server");
         cluster.nodes().forEach(Server::kill);
@@ -191,6 +214,10 @@ class SourcesIT {
         }
         await("the replica's copy").until(() -> replica.client().dbSize() == 2);
         assertThat(keys(url(first))).isEqualTo(KEYS);
+        Stream.of(first, second)
+                .forEach(node -> node.client()
+                        .aclSetUser("reader", "on", ">secret", "~*", "+@read", "+select", "+cluster|slots"));
+        assertThat(keys(url(first, "reader:secret"))).isEqualTo(KEYS);
         assertThat(keys(backUp(first, replica, second))).isEqualTo(KEYS);
         assertThat(keys(folderOf(replica, first, second))).isEqualTo(KEYS);
         assertThat(warnings).isEmpty();

@@ -36,7 +36,7 @@ final class KeyWatcher implements Replayer, ChangeListener {
     private static final int MAX_WORDS = 16;
     private static final int MAX_WORD_BYTES = 100;
 
-    /** The key's deadline, or {@link Database#NO_DEADLINE}, in each database that holds it. */
+    /** In each database that holds the key, its deadline or {@link Database#NO_DEADLINE}. */
     private final Map<Integer, Long> held = new TreeMap<>();
 
     /** The databases in which the running command may have changed the key. */

@@ -134,15 +134,6 @@ public final class Replay implements Replayer {
         return load.totalBytes();
     }
 
-    /** Whether what it read last was written after the moment. */
-    public boolean isPastMoment() {
-        return stop.isBefore(load.time());
-    }
-
-    public boolean hasStopped() {
-        return stopped;
-    }
-
     public Map<String, String> state() {
         return load.state();
     }
@@ -233,6 +224,11 @@ public final class Replay implements Replayer {
                     + stop.until() + ". That takes a backup from before it was last "
                     + (isAof ? "rewritten, or a longer `aof-keep-history`" : "compacted"));
         }
+    }
+
+    /** Whether what it read last was written after the moment. */
+    private boolean isPastMoment() {
+        return stop.isBefore(load.time());
     }
 
     private boolean stopsBefore(@Nullable Instant time) {
