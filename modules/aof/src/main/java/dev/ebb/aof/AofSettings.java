@@ -71,7 +71,7 @@ public final class AofSettings {
         loadsTruncated = directives.yesNo(
                 "aof-load-truncated",
                 true,
-                "Cuts off a torn tail at start, keeping its bytes in a side file. With `no` the server refuses to start.");
+                "If a crash has left the AOF's last write incomplete, moves that write to a separate file and starts. With `no` the server refuses to start.");
         sparesSnapshots = directives.yesNo(
                 "no-appendfsync-on-rewrite",
                 false,

@@ -87,7 +87,7 @@ public final class Executor {
                 "proto-max-bulk-len",
                 Syntaxes.size(MEBIBYTE, LONGEST_STRING_BYTES),
                 512 * MEBIBYTE,
-                "The longest word that a client may send, and the longest string that a command may build.");
+                "The longest argument that a client may send, and the longest string that a command may build.");
     }
 
     /** A session for the server's own use, which is not among the clients. */

@@ -54,7 +54,10 @@ public final class AccessStamps {
             Statistics statistics) {
         this.databases = databases;
         this.clock = clock;
-        policy = directives.choice("maxmemory-policy", EvictionPolicy.NOEVICTION, "Which keys go at `maxmemory`.");
+        policy = directives.choice(
+                "maxmemory-policy",
+                EvictionPolicy.NOEVICTION,
+                "Which keys are evicted when `maxmemory` is reached. With `noeviction`, writes are refused instead.");
         leastRecent = new LeastRecent(clock, () -> EvictionPolicy.ALLKEYS_LRU.population(databases), directives);
         leastFrequent = new LeastFrequent(directives, clock, random);
         adaptive = new Adaptive(

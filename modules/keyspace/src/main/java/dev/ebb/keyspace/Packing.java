@@ -28,14 +28,16 @@ public final class Packing {
                             defaultEntries,
                             0,
                             Integer.MAX_VALUE,
-                            "A " + noun + " with more members than this is indexed, not packed.")
+                            "A " + noun
+                                    + " with more members than this changes from the compact encoding to an indexed one.")
                     .alias(type + "-max-ziplist-entries");
             valueBytes = directives
                     .size(
                             type + "-max-listpack-value",
                             64,
                             0,
-                            "A " + noun + " with a longer string than this is indexed, not packed.")
+                            "A " + noun
+                                    + " that holds a string longer than this changes from the compact encoding to an indexed one.")
                     .alias(type + "-max-ziplist-value");
         }
 
@@ -130,7 +132,7 @@ public final class Packing {
                 512,
                 0,
                 Integer.MAX_VALUE,
-                "A set of integers with more members than this is indexed, not packed in order.");
+                "A set of integers with more members than this changes from the compact, sorted encoding to an indexed one.");
         sparseSketchBytes = directives.size(
                 "hll-sparse-max-bytes",
                 3000,

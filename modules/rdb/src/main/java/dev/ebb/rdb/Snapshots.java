@@ -47,7 +47,7 @@ public final class Snapshots implements Chore {
         fileDialect = directives.choice(
                 "rdb-dialect",
                 FileDialect.REDIS,
-                "Whose form the RDB file and an AOF's base take while a hash field has a deadline. Redis and Valkey each load only their own.");
+                "Whether snapshots store the deadlines of hash fields in Redis's format or in Valkey's. Each of those servers loads only its own format.");
     }
 
     /** Adds fields to the header of every snapshot. It is called at the cut, after the job's {@code begin}. */

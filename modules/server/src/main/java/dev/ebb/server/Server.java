@@ -115,7 +115,7 @@ final class Server implements AutoCloseable {
                 .yesNo(
                         "warm-up",
                         true,
-                        "Whether a new server rehearses its work while it is idle, so that clients do not wait for the JIT"
+                        "Whether a new server runs practice workloads while it is idle, so that clients do not wait for the JIT"
                                 + " compiler later. An embedded server and a member of a group never do.")
                 .fixedAtStart();
         folder = new DataFolder(directives);

@@ -27,13 +27,13 @@ public final class ShardingPlugin implements Plugin {
                 .yesNo(
                         "cluster-enabled",
                         false,
-                        "Lets this node's consensus group be a shard of a cluster. It serves keys only once it is one.")
+                        "Lets this node's consensus group be a shard of a cluster. The group serves no keys until it has become a shard.")
                 .fixedAtStart();
         demandsTls = directives
                 .yesNo(
                         "tls-cluster",
                         false,
-                        "Stops a shard from starting without `tls-replication`, which encrypts all its links.")
+                        "With `yes`, a shard refuses to start unless `tls-replication` is on. That directive is what encrypts the links between nodes.")
                 .fixedAtStart();
     }
 

@@ -83,7 +83,7 @@ public final class ChunkPool implements Chore, AutoCloseable {
                 "maxmemory-buffers",
                 0,
                 0,
-                "The most that requests, replies, effects, the backlog and snapshot queues may hold together. 0 is half of the memory of the machine or its container.");
+                "The limit for all buffers together: requests, replies, changes on their way to the AOF and replicas, the backlog and snapshot queues. 0 is half of the memory of the machine or its container.");
         statistics.add(Section.MEMORY, this::report);
         for (Shelf shelf : shelves) {
             while (shelf.spares.size() < shelf.standing) {

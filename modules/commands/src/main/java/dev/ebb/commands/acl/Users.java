@@ -50,13 +50,15 @@ public final class Users {
                 .sensitive()
                 .onChange(this::passwordChanged);
         newChannels = directives.choice(
-                "acl-pubsub-default", NewChannels.RESETCHANNELS, "Whether a new user may use no channel, or all.");
+                "acl-pubsub-default",
+                NewChannels.RESETCHANNELS,
+                "Which pub/sub channels a new user may use: none, or all.");
         lines = directives
                 .declare(
                         "user",
                         new UserLines(words -> define(slices(words))),
                         Map.of(),
-                        "Defines a user, with the rules of `ACL SETUSER`. Each has a line. See [Security](security.md).")
+                        "Defines a user, with the rules of `ACL SETUSER`. Each user takes a line of its own. See [Security](security.md).")
                 .fixedAtStart()
                 .namingCommands()
                 .sensitive()

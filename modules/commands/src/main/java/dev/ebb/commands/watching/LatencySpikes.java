@@ -34,7 +34,7 @@ public final class LatencySpikes implements SlowCallObserver {
                 0,
                 0,
                 Integer.MAX_VALUE,
-                "LATENCY records work that holds the server for so many milliseconds. 0 is none.");
+                "LATENCY records any work that blocks the server for at least this many milliseconds. 0 turns that off.");
     }
 
     @Override

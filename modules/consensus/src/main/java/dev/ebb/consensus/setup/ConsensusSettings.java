@@ -39,7 +39,7 @@ public final class ConsensusSettings {
                                 ConsensusSettings::parsePeers,
                                 (List<PeerAddress> list) -> list.stream().map(PeerAddress::toString)),
                         List.of(),
-                        "The nodes of a consensus group, this one among them, or this one alone. The first founds a new group.")
+                        "The nodes of a consensus group, this one among them, or this one alone. When the group is new, the first node in the list creates it.")
                 .fixedAtStart();
         routes = directives.declare(
                 "consensus-routes",
@@ -48,24 +48,24 @@ public final class ConsensusSettings {
                         ConsensusSettings::parseRoutes,
                         (Map<String, String> map) -> map.entrySet().stream().map(Object::toString)),
                 Map.of(),
-                "For a peer, the proxy or tunnel through which this node reaches its Raft port. A change applies to peers that it has yet to dial.");
+                "Makes this node reach a peer's Raft port through another address, such as a proxy or a tunnel. A change applies only to peers that the node has not yet connected to.");
         electionMs = directives
                 .integer(
                         "consensus-election-timeout",
                         1000,
                         200,
                         60_000,
-                        "Milliseconds of silence from the leader after which, at the soonest, another is elected.")
+                        "The least time, in milliseconds, that the leader must be silent before the others elect a new one.")
                 .fixedAtStart();
         acknowledge = directives.choice(
                 "consensus-acknowledge",
                 Acknowledge.MAJORITY,
-                "Who must have a write before its reply leaves. With leader, a failover can lose the last writes.");
+                "Who must have a write before the client gets its reply: a majority of the group, or only the leader. With `leader`, a failover can lose the last writes.");
         compactBytes = directives.size(
                 "consensus-compact-size",
                 64 << 20,
                 1024,
-                "Replaces the Raft log with a snapshot once it has grown by this much, and by the last snapshot's size.");
+                "Replaces the Raft log with a snapshot once the log has grown by this size or by the last snapshot's size, whichever is larger.");
         allowsPlaintext = directives
                 .yesNo(
                         "consensus-allow-plaintext",
@@ -76,7 +76,7 @@ public final class ConsensusSettings {
                 "consensus-ca-cert-file",
                 OptionalPath.SYNTAX,
                 Optional.empty(),
-                "The only authorities that the Raft port trusts, in PEM. With none, it trusts those of the clients.");
+                "The only certificate authorities that the Raft port trusts, in PEM. If unset, it trusts the same authorities as `tls-port`.");
     }
 
     public List<PeerAddress> peers() {

@@ -28,22 +28,27 @@ final class ExpirySettings {
                 "How a primary finds expired keys that nobody touches: `periodic` samples them, `timer` takes them in"
                         + " deadline order as they fall due, `lazy` leaves them.");
         keysPerBatch = directives.threshold("expired-keys-per-batch", 1, 16);
-        hz = directives.integer("hz", 10, 1, 500, "Slow expiry cycles a second.");
+        hz = directives.integer(
+                "hz", 10, 1, 500, "How many times a second `periodic` expiry starts a search for expired keys.");
         samples = directives.integer(
-                "active-expire-samples", 20, 1, 1000, "Keys with deadlines that a cycle looks at in one round.");
+                "active-expire-samples",
+                20,
+                1,
+                1000,
+                "How many keys with deadlines `periodic` expiry checks in one sample.");
         stalePercent = directives.integer(
                 "active-expire-stale-percent",
                 25,
                 0,
                 100,
-                "A cycle stays in a database while more than this share of a round had expired.");
+                "`periodic` expiry samples a database again while more than this percentage of the last sample had expired.");
         // In a mass expiry, clients' 99th percentile is about two slices. At 1000, keys are reclaimed no faster.
         sliceMicros = directives.integer(
                 "active-expire-slice-us",
                 500,
                 10,
                 1_000_000,
-                "Microseconds of active expiry before clients are served again. At 25000 it stalls them as Redis does.");
+                "The microseconds that background expiry may run before clients are served again. At 25000 it stalls clients as Redis does.");
     }
 
     long sliceNanos() {

@@ -34,13 +34,13 @@ public final class LeastFrequent implements FrequencyRanking {
                 10,
                 0,
                 Integer.MAX_VALUE,
-                "The higher, the more uses it takes to raise an LFU counter.");
+                "How slowly a key's LFU counter rises: with a higher factor, each step takes more uses.");
         decayMinutes = directives.integer(
                 "lfu-decay-time",
                 1,
                 0,
                 Integer.MAX_VALUE,
-                "Idle minutes that lower an LFU counter by one; 0 is never.");
+                "A key's LFU counter falls by one for each so many minutes without use. 0 is never.");
     }
 
     @Override

@@ -82,12 +82,12 @@ public final class ReplicationSettings {
                         100,
                         0,
                         MAX,
-                        "Shown in INFO for failover tools, which promote the lowest first, and never 0.")
+                        "Sentinel promotes the replica with the lowest priority, but never a replica whose priority is 0.")
                 .alias("slave-priority");
         announced = directives.yesNo(
                 "replica-announced",
                 true,
-                "Shown in INFO for failover tools: whether they should tell clients of this replica.");
+                "Whether Sentinel should tell clients about this replica. Ebb only shows the value in INFO.");
         announcedHost = directives
                 .text(
                         "replica-announce-ip",
@@ -106,7 +106,7 @@ public final class ReplicationSettings {
                 "repl-backlog-size",
                 1024 * 1024,
                 1,
-                "How much of the stream is kept for replicas that reconnect, 16 KiB at least. It is taken as it fills.");
+                "How many bytes of recent changes a primary keeps for replicas that reconnect, 16 KiB at least. The memory is allocated only as the backlog fills.");
         backlogTtlSeconds = directives.integer(
                 "repl-backlog-ttl",
                 3600,
@@ -136,7 +136,7 @@ public final class ReplicationSettings {
         disklessLoad = directives.choice(
                 "repl-diskless-load",
                 DisklessLoad.ON_EMPTY_DB,
-                "When a replica loads a snapshot while it is still arriving: never, if it holds no data (`swapdb` too), or always, giving up its old data first.");
+                "Whether a replica loads a snapshot while it is still arriving. `disabled`: never. `on-empty-db` and `swapdb`: only if the replica holds no data. The other two: always, after deleting the old data.");
         minReplicas = directives
                 .integer(
                         "min-replicas-to-write",

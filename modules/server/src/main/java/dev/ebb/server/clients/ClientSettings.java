@@ -17,7 +17,11 @@ public final class ClientSettings {
 
     ClientSettings(Directives directives) {
         maxClients = directives.integer(
-                "maxclients", 10_000, 1, Integer.MAX_VALUE, "Further clients get an error and are closed.");
+                "maxclients",
+                10_000,
+                1,
+                Integer.MAX_VALUE,
+                "The most clients that may be connected at once. Further clients get an error and are closed.");
         protectedMode = directives.yesNo(
                 "protected-mode",
                 true,

@@ -80,7 +80,12 @@ public final class Listeners {
                 .integer("port", 6379, 0, MAX_PORT, "The TCP port. 0 is none.")
                 .fixedAtStart();
         backlog = directives
-                .integer("tcp-backlog", 511, 0, Integer.MAX_VALUE, "How many connections the OS queues.")
+                .integer(
+                        "tcp-backlog",
+                        511,
+                        0,
+                        Integer.MAX_VALUE,
+                        "How many new connections the OS queues until the server accepts them.")
                 .fixedAtStart();
         keepaliveSeconds = directives.integer(
                 "tcp-keepalive",

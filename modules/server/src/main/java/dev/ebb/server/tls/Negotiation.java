@@ -37,7 +37,9 @@ final class Negotiation {
         suites = directives.text(
                 "tls-ciphersuites", "", "The cipher suites for TLS 1.3, with colons between. With none, Java's.");
         prefersOwnOrder = directives.yesNo(
-                "tls-prefer-server-ciphers", false, "Whether the server's order of ciphers counts, or the client's.");
+                "tls-prefer-server-ciphers",
+                false,
+                "Whether the cipher is chosen by the server's order of preference, rather than the client's.");
     }
 
     Stream<Directive<?>> directives() {
