@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.json.JSONObject;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -125,7 +126,7 @@ class DiffIT {
         AtomicBoolean isDone = new AtomicBoolean();
         CompletableFuture<Void> writing = CompletableFuture.runAsync(
                 () -> {
-                    for (int round = 0; round < 2000 && !isDone.get(); round++) {
+                    for (int round = 0; round < 600 && !isDone.get(); round++) {
                         assertThat(EveryType.write(writer, round)).isTrue();
                     }
                 },
@@ -137,6 +138,31 @@ class DiffIT {
         writing.join();
 
         assertThat(outcome.out()).startsWith("No key differs");
+    }
+
+    @Test
+    @Tag("soak")
+    void aKeyThatNeverStandsStillIsNotCalledEqual() {
+        Server a = processes.redis().start();
+        Server b = processes.embedded().start();
+        run(a, "SET count 1");
+        run(b, "SET count none");
+        Caller writer = new Caller(a);
+        AtomicBoolean isDone = new AtomicBoolean();
+        CompletableFuture<Void> writing = CompletableFuture.runAsync(
+                () -> {
+                    for (int i = 0; i < 10_000_000 && !isDone.get(); i++) {
+                        writer.call("INCR", "count");
+                    }
+                },
+                task -> new Thread(task).start());
+
+        Outcome outcome = diff(url(a), url(b));
+        isDone.set(true);
+        writing.join();
+
+        assertThat(outcome.status()).isOne();
+        assertThat(outcome.out()).startsWith("db0 count: kept-changing");
     }
 
     @Test

@@ -86,13 +86,14 @@ public final class Processes implements AfterEachCallback {
         return new Server(this, Programs.redisServer(), List.of(directives));
     }
 
-    /** For tests that mix the kinds: {@code embedded}, {@code restartable}, {@code ebb} or {@code redis}. */
+    /** For tests that mix the kinds: {@code embedded}, {@code restartable}, {@code ebb}, {@code redis} or {@code valkey}. */
     public Server server(String kind) {
         return switch (kind) {
             case "embedded" -> embedded();
             case "restartable" -> restartable();
             case "ebb" -> ebb();
             case "redis" -> redis();
+            case "valkey" -> new Server(this, Programs.valkeyServer(), List.of());
             default -> throw new IllegalArgumentException("there is no kind of server named " + kind);
         };
     }

@@ -59,6 +59,11 @@ public final class Programs {
         return command(environment("REDIS_SERVER").orElseGet(() -> onPath("redis-server")), arguments);
     }
 
+    /** Real Valkey: the program that VALKEY_SERVER names, or else the one on PATH. */
+    public static List<String> valkeyServer() {
+        return command(environment("VALKEY_SERVER").orElseGet(() -> onPath("valkey-server")));
+    }
+
     /** A tool that comes with Redis, such as {@code redis-cli}. */
     public static List<String> redisTool(String name, String... arguments) {
         return command(Path.of(redisServer().get(0)).resolveSibling(name), arguments);

@@ -4,6 +4,7 @@ import dev.ebb.cli.bench.BenchCommand;
 import dev.ebb.cli.client.CliCommand;
 import dev.ebb.cli.cluster.ClusterCommand;
 import dev.ebb.cli.compare.DiffCommand;
+import dev.ebb.cli.compare.MigrationCommand;
 import dev.ebb.cli.drill.DrillCommand;
 import dev.ebb.cli.files.BackupCommand;
 import dev.ebb.cli.files.InspectCommand;
@@ -56,6 +57,7 @@ public final class EbbCommand {
             BackupCommand.class,
             RepairCommand.class,
             RestoreCommand.class,
+            MigrationCommand.class,
             Completion.class);
 
     @Option(names = "--help", usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")

@@ -17,6 +17,7 @@ import dev.ebb.tools.sources.StopPoint;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -74,7 +75,8 @@ public final class DiffCommand implements Callable<Integer> {
         new Ranges(command).check("--limit", limit, 0, Integer.MAX_VALUE);
         DataSet sideA = sources.dataSet(a, StopPoint.END);
         DataSet sideB = sources.dataSet(b, StopPoint.END);
-        var options = new DataComparison.Options(Glob.of(Slice.of(pattern))::matches, limit, temporaryFolder.path());
+        var options = new DataComparison.Options(
+                Glob.of(Slice.of(pattern))::matches, Set.of(), limit, temporaryFolder.path());
         Differences differences;
         try {
             differences = DataComparison.of(sideA, sideB, options, new ProgressLines());

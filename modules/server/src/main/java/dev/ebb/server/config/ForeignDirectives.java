@@ -1,6 +1,7 @@
 package dev.ebb.server.config;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The directives of Redis and Valkey that Ebb lacks. Most can be ignored. Some ask for a guarantee that Ebb would not
  * give, so they refuse the start.
  */
-final class ForeignDirectives {
+public final class ForeignDirectives {
     /** Tuning for machinery that Ebb doesn't have, and switches for what it always or never does. */
     private static final String MEANINGLESS = """
     active-defrag-cycle-max active-defrag-cycle-min active-defrag-cycle-us active-defrag-ignore-bytes
@@ -67,6 +68,14 @@ final class ForeignDirectives {
             new Promise("unixsocketgroup", "", "put the socket in a setgid folder of that group"));
 
     private ForeignDirectives() {}
+
+    /** What to know about a setting of Redis, if it asks for a guarantee that Ebb would not give. */
+    public static Optional<String> adviceOn(String name, String value) {
+        return PROMISES.stream()
+                .filter(promise -> promise.name.equals(name) && !value.equalsIgnoreCase(promise.harmless))
+                .map(Promise::advice)
+                .findFirst();
+    }
 
     static Stream<String> names() {
         return Stream.concat(

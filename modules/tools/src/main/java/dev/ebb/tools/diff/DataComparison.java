@@ -9,6 +9,7 @@ import dev.ebb.tools.sources.ServerKeys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +35,11 @@ public final class DataComparison {
 
     /**
      * @param keys tells which keys to compare
+     * @param tolerated a key that differs only in these ways is counted under them, but not as a key that differs
      * @param maxNamed how many of the keys that differ to name
      * @param folder where the temporary files go
      */
-    public record Options(Predicate<Slice> keys, int maxNamed, Path folder) {}
+    public record Options(Predicate<Slice> keys, Set<Mismatch> tolerated, int maxNamed, Path folder) {}
 
     private DataComparison(DataSet a, DataSet b, Options options, Progress progress) {
         this.a = a;
@@ -58,7 +60,7 @@ public final class DataComparison {
             a.forEachKey(new Recorder(sightings, true), progress);
             b.forEachKey(new Recorder(sightings, false), progress);
 
-            Differences differences = new Differences(options.maxNamed());
+            Differences differences = new Differences(options.tolerated(), options.maxNamed());
             join(sightings, nowMs.getAsLong(), suspects, differences);
             if (suspects.count() > 0) {
                 try (LiveSide liveA = open(a);

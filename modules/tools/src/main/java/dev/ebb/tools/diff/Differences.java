@@ -18,13 +18,15 @@ import java.util.stream.Collectors;
 public final class Differences {
     private final NavigableMap<KeyName, Set<Mismatch>> named = new TreeMap<>();
     private final Map<Mismatch, Long> counts = new EnumMap<>(Mismatch.class);
+    private final Set<Mismatch> tolerated;
     private final int maxNamed;
     private long count;
     private long keysInA;
     private long keysInB;
     private long expiredKeys;
 
-    Differences(int maxNamed) {
+    Differences(Set<Mismatch> tolerated, int maxNamed) {
+        this.tolerated = tolerated;
         this.maxNamed = maxNamed;
     }
 
@@ -83,8 +85,11 @@ public final class Differences {
     }
 
     void add(KeyName name, Set<Mismatch> mismatches) {
-        count++;
         mismatches.forEach(mismatch -> counts.merge(mismatch, 1L, Long::sum));
+        if (tolerated.containsAll(mismatches)) {
+            return;
+        }
+        count++;
         named.put(name, mismatches);
         if (named.size() > maxNamed) {
             named.pollLastEntry();
