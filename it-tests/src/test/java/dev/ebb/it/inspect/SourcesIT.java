@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
@@ -146,6 +147,7 @@ class SourcesIT {
     }
 
     @Test
+    @Tag("soak")
     void aGroupIsReadFromAFollowerOrFromItsMembersFolders() throws IOException {
         Trio group = new Trio(processes, "--consensus-election-timeout", "300").start();
         KEYS.forEach(key -> group.leader().client().set(key, "1"));
@@ -161,6 +163,7 @@ class SourcesIT {
     }
 
     @Test
+    @Tag("soak")
     void eachShardOfEbbIsReadOnce() throws IOException {
         ShardedCluster cluster =
                 new ShardedCluster(processes, List.of(3, 1), "--consensus-election-timeout", "300").start();
