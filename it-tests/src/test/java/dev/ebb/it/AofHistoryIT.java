@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.json.JSONObject;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -63,6 +64,13 @@ class AofHistoryIT {
         rewrite(server);
         caller.call("FLUSHALL");
 
+        JSONObject log = new JSONObject(inspect(server, "--json").out())
+                .getJSONArray("sources")
+                .getJSONObject(0);
+        assertThat(log.getLong("flushes")).isEqualTo(3);
+        long firstFlushMs = log.getJSONArray("latest_flushes").getJSONObject(0).getLong("time_ms");
+        assertThat(putBack(server, "--until", firstFlushMs).status()).isZero();
+        assertThat(caller.call("GET", "key")).isEqualTo("first");
         assertThat(putBack(server, "--before-flush", 4).err()).contains("its log has 3");
         List<String> values = List.of("first", "second", "third");
         for (int number = 1; number <= 3; number++) {
@@ -86,6 +94,7 @@ class AofHistoryIT {
         server.client().configSet("appendonly", "yes");
         awaitRewrites(server);
 
+        assertThat(inspect(server, "--key", "key").err()).contains("has a gap after");
         assertThat(putBack(server, "--until", inGap).err()).contains("has a gap from", "Nothing was written");
         assertThat(putBack(server, "--until", before).status()).isZero();
         assertThat(server.client().get("key")).isEqualTo("before the sync");
@@ -137,6 +146,11 @@ class AofHistoryIT {
                 "--into",
                 url,
                 "--replace");
+    }
+
+    private static Outcome inspect(Server server, String... options) {
+        return EmbeddedTool.run(Stream.concat(Stream.of("inspect", server.dir().toString()), Stream.of(options))
+                .toArray(String[]::new));
     }
 
     /** A millisecond that is after all earlier writes, and before all later ones. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.it.harness.Caller;
+import dev.ebb.it.harness.EmbeddedTool;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
@@ -48,6 +49,14 @@ class BackupIT {
             assertThat(reader.start().client().mget("large", "small")).containsExactly(large, "1");
             assertThat(new Caller(member).call("SYNC")).contains("a replica would get writes that have yet to commit");
         }
+
+        String backup = processes.newFolder().toString();
+        assertThat(EmbeddedTool.run("backup", "redis://" + follower.address(), "--to", backup)
+                        .out())
+                .contains("2 keys");
+        assertThat(EmbeddedTool.run("restore", backup, "--keys", "*", "--into", "redis://" + follower.address())
+                        .err())
+                .contains("Name its primary, " + leader.address());
 
         follower.client().bgsave();
         await("the save to end").until(() -> follower.info().says("rdb_bgsave_in_progress", "0"));

@@ -23,8 +23,8 @@ final class RestoreReport {
         }
         tally.refusals().forEach((reason, refusal) -> {
             long unnamed = refusal.keys() - refusal.names().size();
-            complain("the target refused " + keys(refusal.keys()) + ": " + reason + " ("
-                    + String.join(", ", refusal.names()) + (unnamed == 0 ? "" : ", and " + unnamed + " more") + ")");
+            complain("refused " + keys(refusal.keys()) + ": " + reason + " (" + String.join(", ", refusal.names())
+                    + (unnamed == 0 ? "" : ", and " + unnamed + " more") + ")");
         });
         if (tally.failure() != null) {
             complain(tally.failure() + ". " + keys(tally.count(RestoreTally.Fate.UNKNOWN))

@@ -47,7 +47,7 @@ final class LogInspector {
             return unloadable(source.fault());
         }
         for (AofHistory.Generation generation : AofHistory.of(source).earlier()) {
-            readKept(generation.source());
+            readKept(generation);
         }
         try (OfflineStore store = new OfflineStore(source.disk())) {
             Replay replay;
@@ -79,12 +79,17 @@ final class LogInspector {
     }
 
     /** A server never reads a kept generation, so its faults have no part in the verdict. */
-    private void readKept(Source generation) throws IOException {
+    private void readKept(AofHistory.Generation kept) throws IOException {
+        Source generation = kept.source();
         try (OfflineStore store = new OfflineStore(generation.disk())) {
             Replay replay = new Replay(store, generation, StopPoint.END);
             Verdict verdict = run(replay, store, generation);
             if (verdict.status() != Status.OK) {
                 progress.warn("a part of the AOF's history is lost: " + verdict.problem());
+            }
+            Instant lastChange = replay.dataTime();
+            if (!kept.isContinued() && lastChange != null) {
+                progress.warn("the AOF's history has a gap after " + kept.knownUntil(lastChange));
             }
             historyStart = historyStart == null ? replay.startTime() : historyStart;
             keptGenerations++;

@@ -6,6 +6,7 @@ import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.collections.ExpiringCollection;
 import dev.ebb.keyspace.store.Extension;
 import dev.ebb.rdb.codec.DumpPayloads;
+import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.tools.sources.DataSet;
 import dev.ebb.tools.sources.KeyVisitor;
 import dev.ebb.tools.sources.Progress;
@@ -116,6 +117,12 @@ public record KeyRestore(
             }
             long deadlineMs = value.hasDeadline() ? value.deadlineMs() : 0;
             spool.add(new PayloadSpool.Item(database, value.key(), deadlineMs, goneMs, value.isLock(), payload));
+        }
+
+        @Override
+        public void visitUnsupported(int sourceDatabase, Slice key, UnsupportedDataException problem)
+                throws IOException {
+            tally.refuse(targetOf(sourceDatabase), key, "Ebb cannot read the value, which may be a module's");
         }
 
         private @Nullable String obstacleTo(Value value) {
