@@ -3,7 +3,7 @@ package dev.ebb.cli.files;
 import dev.ebb.base.settings.Syntaxes;
 import dev.ebb.tools.inspect.ExpiryForecast;
 import dev.ebb.tools.inspect.KeyCensus;
-import dev.ebb.tools.inspect.KeyHistory;
+import dev.ebb.tools.inspect.KeyChanges;
 import dev.ebb.tools.inspect.PrefixGroup;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +64,7 @@ final class CensusTables {
         return rows;
     }
 
-    static List<List<String>> changes(KeyHistory history) {
+    static List<List<String>> changes(KeyChanges history) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("TIME", "DB", "EFFECT", "DEADLINE AFTER", "COMMAND"));
         Stream.concat(history.base().stream(), history.latestChanges().stream())
@@ -77,7 +77,7 @@ final class CensusTables {
         return rows;
     }
 
-    static String describe(KeyHistory history) {
+    static String describe(KeyChanges history) {
         long count = history.changeCount();
         int listed = history.latestChanges().size();
         return "The key " + history.name() + (history.base().isEmpty() ? " is not" : " is")

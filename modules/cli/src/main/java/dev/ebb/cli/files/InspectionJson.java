@@ -10,7 +10,7 @@ import dev.ebb.tools.inspect.ExpiryForecast;
 import dev.ebb.tools.inspect.Inspection;
 import dev.ebb.tools.inspect.Inspector;
 import dev.ebb.tools.inspect.KeyCensus;
-import dev.ebb.tools.inspect.KeyHistory;
+import dev.ebb.tools.inspect.KeyChanges;
 import dev.ebb.tools.inspect.PrefixGroup;
 import dev.ebb.tools.sources.Flush;
 import java.time.Instant;
@@ -101,7 +101,7 @@ final class InspectionJson {
                 .number("keys", burst.keys());
     }
 
-    private static JsonObject history(KeyHistory history) {
+    private static JsonObject history(KeyChanges history) {
         return new JsonObject()
                 .text("key", history.name())
                 .objects("in_base", each(history.base(), InspectionJson::state))
@@ -115,7 +115,7 @@ final class InspectionJson {
                                         .text("command", change.command())));
     }
 
-    private static JsonObject state(KeyHistory.Change change) {
+    private static JsonObject state(KeyChanges.Change change) {
         return new JsonObject()
                 .number("time_ms", millis(change.time()))
                 .number("database", change.database())

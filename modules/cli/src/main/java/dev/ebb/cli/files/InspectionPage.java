@@ -5,7 +5,7 @@ import dev.ebb.lab.report.ReportPage;
 import dev.ebb.tools.inspect.Inspection;
 import dev.ebb.tools.inspect.Inspector;
 import dev.ebb.tools.inspect.KeyCensus;
-import dev.ebb.tools.inspect.KeyHistory;
+import dev.ebb.tools.inspect.KeyChanges;
 import dev.ebb.tools.inspect.PrefixGroup;
 import java.io.IOException;
 import java.util.List;
@@ -28,7 +28,7 @@ final class InspectionPage {
             if (inspection.problem() != null) {
                 page.warning(InspectionText.oneLine(inspection.problem()));
             }
-            KeyHistory history = inspection.log().keyHistory();
+            KeyChanges history = inspection.log().keyHistory();
             if (history != null) {
                 page.paragraph(CensusTables.describe(history)).table(CensusTables.changes(history));
             }

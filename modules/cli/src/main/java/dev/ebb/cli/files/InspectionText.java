@@ -9,7 +9,7 @@ import dev.ebb.sharding.state.ShardRecord;
 import dev.ebb.tools.inspect.Inspection;
 import dev.ebb.tools.inspect.Inspector;
 import dev.ebb.tools.inspect.KeyCensus;
-import dev.ebb.tools.inspect.KeyHistory;
+import dev.ebb.tools.inspect.KeyChanges;
 import dev.ebb.tools.inspect.PrefixGroup;
 import dev.ebb.tools.sources.Flush;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ final class InspectionText {
         List<String> sections = new ArrayList<>();
         KeyCensus total = findings.total();
         for (Inspection inspection : findings.sources()) {
-            KeyHistory history = inspection.log().keyHistory();
+            KeyChanges history = inspection.log().keyHistory();
             sections.add(
                     history != null
                             ? heading(inspection) + changes(history)
@@ -140,7 +140,7 @@ final class InspectionText {
                 + table(CensusTables.biggestKeys(census));
     }
 
-    private static String changes(KeyHistory history) {
+    private static String changes(KeyChanges history) {
         boolean isEmpty = history.base().isEmpty() && history.changeCount() == 0;
         return "\n" + CensusTables.describe(history) + "\n" + (isEmpty ? "" : table(CensusTables.changes(history)));
     }

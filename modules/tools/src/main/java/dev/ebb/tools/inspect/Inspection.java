@@ -75,7 +75,7 @@ public record Inspection(
             @Nullable Instant historyStart,
             long flushCount,
             List<Flush> flushes,
-            @Nullable KeyHistory keyHistory) {
+            @Nullable KeyChanges keyHistory) {
         static final LogFindings NONE = new LogFindings(null, 0, null, 0, List.of(), null);
     }
 

@@ -32,7 +32,7 @@ public final class KeyCensus {
     private final Map<Integer, Long> byDatabase = new TreeMap<>();
     private final LongSummaryStatistics deadlines = new LongSummaryStatistics();
     private final Queue<Key> biggest = new PriorityQueue<>(BY_SIZE);
-    private final Prefixes prefixes = new Prefixes();
+    private final PrefixTree prefixes = new PrefixTree();
     private final ExpiryForecast expiry;
     private final @Nullable KeyCensus total;
 

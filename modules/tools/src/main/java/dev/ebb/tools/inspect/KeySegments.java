@@ -3,7 +3,7 @@ package dev.ebb.tools.inspect;
 import dev.ebb.base.bytes.Slice;
 
 /**
- * Cuts a key's name into the segments by which {@link Prefixes} groups it. A segment ends with its separator.
+ * Cuts a key's name into the segments by which {@link PrefixTree} groups it. A segment ends with its separator.
  *
  * <p>The separator is the colon, which is Redis's convention. In a name without one, it is the first of the other usual
  * separators that appears. The first segment may start with a <i>stem</i>, which is the prefix if the rest varies much.

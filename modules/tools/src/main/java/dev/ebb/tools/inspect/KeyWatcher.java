@@ -12,8 +12,8 @@ import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
 import dev.ebb.resp.Request;
 import dev.ebb.server.offline.OfflineStore;
-import dev.ebb.tools.inspect.KeyHistory.Change;
-import dev.ebb.tools.inspect.KeyHistory.Effect;
+import dev.ebb.tools.inspect.KeyChanges.Change;
+import dev.ebb.tools.inspect.KeyChanges.Effect;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,13 +45,13 @@ final class KeyWatcher implements Replayer, ChangeListener {
     private final OfflineStore store;
     private final Keyspace keyspace;
     private final Replayer replayer;
-    private final KeyHistory history;
+    private final KeyChanges history;
     private final Supplier<@Nullable Instant> time;
     private @Nullable List<Request> transaction;
     private @Nullable Map<Integer, Long> heldInBase;
     private boolean hasHeardOfChange;
 
-    KeyWatcher(OfflineStore store, Replayer replayer, KeyHistory history, Supplier<@Nullable Instant> time) {
+    KeyWatcher(OfflineStore store, Replayer replayer, KeyChanges history, Supplier<@Nullable Instant> time) {
         this.store = store;
         this.replayer = replayer;
         this.history = history;

@@ -27,7 +27,7 @@ final class LogInspector {
     private final List<Flush> flushes = new ArrayList<>();
     private final Source source;
     private final KeyCensus census;
-    private final @Nullable KeyHistory keyHistory;
+    private final @Nullable KeyChanges keyHistory;
     private final Progress progress;
     private @Nullable Instant historyStart;
     private int keptGenerations;
@@ -39,7 +39,7 @@ final class LogInspector {
         this.source = source;
         this.census = census;
         this.progress = progress;
-        keyHistory = key == null ? null : new KeyHistory(key);
+        keyHistory = key == null ? null : new KeyChanges(key);
     }
 
     Inspection inspectAof() throws IOException {
@@ -111,7 +111,7 @@ final class LogInspector {
         return verdict;
     }
 
-    private static KeyWatcher watch(Replay replay, OfflineStore store, KeyHistory history) {
+    private static KeyWatcher watch(Replay replay, OfflineStore store, KeyChanges history) {
         return replay.intercept(replayer -> new KeyWatcher(store, replayer, history, replay::time));
     }
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One prefix in the tree of {@link Prefixes}. Its counts include those of the longer prefixes below it. */
+/** One prefix in the tree of {@link PrefixTree}. Its counts include those of the longer prefixes below it. */
 final class PrefixNode {
     enum Kind {
         /** The start of a first segment, whose rest is in its children. */

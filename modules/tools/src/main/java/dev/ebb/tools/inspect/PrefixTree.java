@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * up to the totals. The price is that a prefix which was dropped while it was still small has those first keys under
  * {@link PrefixGroup#OTHER}.
  */
-final class Prefixes {
+final class PrefixTree {
     static final int MAX_NODES = 20_000;
 
     private static final int MAX_GROUPS = 100;

@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PrefixesTest {
-    private final Prefixes prefixes = new Prefixes();
+class PrefixTreeTest {
+    private final PrefixTree prefixes = new PrefixTree();
     private final SplittableRandom random = new SplittableRandom(1);
 
     /** In a name, # stands for a number, % for a hash, and ~ for a word that differs from key to key. */
@@ -81,7 +81,7 @@ class PrefixesTest {
             add(500, "~:x", 10);
             add(100, i -> new UUID(random.nextLong(), random.nextLong()).toString(), 10);
             add(round < 50 ? 0 : 20, "late:#", 10);
-            assertThat(prefixes.nodes()).isLessThanOrEqualTo(Prefixes.MAX_NODES);
+            assertThat(prefixes.nodes()).isLessThanOrEqualTo(PrefixTree.MAX_NODES);
         }
 
         assertThat(summary(prefixes.groups())).containsExactly("(other) 60000", "late: 1000");

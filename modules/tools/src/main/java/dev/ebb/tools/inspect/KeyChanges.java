@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a log has done to the keys of one name, in any database. */
-public final class KeyHistory {
+public final class KeyChanges {
     public enum Effect {
         /** The log's base held the key. That is no command, and no change. */
         IN_BASE,
@@ -38,7 +38,7 @@ public final class KeyHistory {
     private List<Change> base = List.of();
     private long count;
 
-    KeyHistory(Slice key) {
+    KeyChanges(Slice key) {
         this.key = key;
     }
 
