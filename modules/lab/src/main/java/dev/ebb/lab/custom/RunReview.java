@@ -3,7 +3,6 @@ package dev.ebb.lab.custom;
 import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.judge.Judgement;
-import dev.ebb.lab.judge.Operation;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -40,7 +39,7 @@ record RunReview(CustomPlan plan, Path folder, ClientFleet clients, RunNotes not
 
     private long startOnClientsClock(Judgement judgement, long unixMs) {
         long firstMs = judgement.operations().stream()
-                .mapToLong(Operation::startMs)
+                .mapToLong(operation -> Math.floorDiv(operation.startUs(), 1000))
                 .min()
                 .orElse(unixMs);
         if (Math.abs(firstMs - unixMs) <= CLOCK_TOLERANCE_MS + plan.duration().toMillis()) {

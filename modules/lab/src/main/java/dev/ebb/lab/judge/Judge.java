@@ -74,7 +74,7 @@ public final class Judge {
 
     /** Judges all that has been added so far. */
     public synchronized Judgement judge() {
-        return Judgement.of(List.copyOf(operations), List.copyOf(marks));
+        return Judgement.of(DeadlineRounding.applyTo(operations), List.copyOf(marks));
     }
 
     private synchronized void addBytes(ByteArrayOutputStream line) throws BadLineException {

@@ -45,7 +45,7 @@ public record Judgement(
             }
             unreadKeys += history.endsUnread() ? 1 : 0;
         }
-        anomalies.sort(Comparator.comparingLong(anomaly -> anomaly.operation().startMs()));
+        anomalies.sort(Comparator.comparingLong(anomaly -> anomaly.operation().startUs()));
         return new Judgement(
                 operations,
                 marks,
@@ -129,7 +129,7 @@ public record Judgement(
         List<LockRules.Hold<Operation>> holds = new ArrayList<>();
         for (Operation hold : ofOneKey) {
             if (hold.kind() == Event.Kind.HOLD && hold.isOk()) {
-                holds.add(new LockRules.Hold<>(hold, hold.client(), hold.startMs(), hold.endMs(), hold.token()));
+                holds.add(new LockRules.Hold<>(hold, hold.client(), hold.startUs(), hold.endUs(), hold.token()));
             }
         }
         if (holds.size() < 2) {

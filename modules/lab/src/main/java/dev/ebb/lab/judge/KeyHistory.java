@@ -15,7 +15,7 @@ import java.util.Set;
 record KeyHistory(List<Operation> writes, List<Operation> failedWrites, List<Operation> reads) {
     static KeyHistory of(List<Operation> operations) {
         List<Operation> byStart = new ArrayList<>(operations);
-        byStart.sort(Comparator.comparingLong(Operation::startMs));
+        byStart.sort(Comparator.comparingLong(Operation::startUs));
         KeyHistory history = new KeyHistory(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (Operation operation : byStart) {
             if (operation.kind() == Event.Kind.WRITE) {
@@ -35,14 +35,14 @@ record KeyHistory(List<Operation> writes, List<Operation> failedWrites, List<Ope
      * The last few reads that had ended by some time, with every write that they can have seen. If the whole history is
      * linearizable then so is this part, so a violation in it is a real one.
      */
-    KeyHistory excerpt(long untilMs, int mostReads) {
+    KeyHistory excerpt(long untilUs, int mostReads) {
         List<Operation> ended =
-                reads.stream().filter(read -> read.endMs() <= untilMs).toList();
+                reads.stream().filter(read -> read.endUs() <= untilUs).toList();
         List<Operation> kept = ended.subList(Math.max(0, ended.size() - mostReads), ended.size());
         Operation newest = kept.isEmpty() ? null : new Predecessors(writes).lastBefore(kept.get(0));
-        long sinceMs = newest == null ? Long.MIN_VALUE : newest.startMs();
+        long sinceUs = newest == null ? Long.MIN_VALUE : newest.startUs();
         List<Operation> visible = writes.stream()
-                .filter(write -> write.latestEffectMs() >= sinceMs && write.startMs() <= untilMs)
+                .filter(write -> write.latestEffectUs() >= sinceUs && write.startUs() <= untilUs)
                 .toList();
         return new KeyHistory(visible, failedWrites, kept);
     }
@@ -52,13 +52,13 @@ record KeyHistory(List<Operation> writes, List<Operation> failedWrites, List<Ope
         Set<String> values = new HashSet<>();
         return writes.stream()
                 .allMatch(write ->
-                        !write.isMissing() && write.deadlineMs() == Operation.NEVER && values.add(write.value()));
+                        !write.isMissing() && write.deadlineUs() == Operation.NEVER && values.add(write.value()));
     }
 
     /** Whether some acknowledged write has no read after it. */
     boolean endsUnread() {
-        long lastReadMs =
-                reads.isEmpty() ? Long.MIN_VALUE : reads.get(reads.size() - 1).startMs();
-        return writes.stream().anyMatch(write -> write.isOk() && write.endMs() >= lastReadMs);
+        long lastReadUs =
+                reads.isEmpty() ? Long.MIN_VALUE : reads.get(reads.size() - 1).startUs();
+        return writes.stream().anyMatch(write -> write.isOk() && write.endUs() >= lastReadUs);
     }
 }

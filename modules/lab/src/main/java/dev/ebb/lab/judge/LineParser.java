@@ -19,7 +19,7 @@ final class LineParser {
             Set.of("client", "op", "key", "start_ms", "end_ms", "token", "value", "outcome", "deadline_ms");
     private static final Pattern TOKEN = Pattern.compile("-?[0-9]{1,40}");
 
-    /** The difference of two times must fit a long even in microseconds, which is what timelines are drawn in. */
+    /** The difference of two times must fit a long in microseconds. */
     private static final BigDecimal LARGEST_TIME = new BigDecimal("4e15");
 
     private final int line;
@@ -58,11 +58,11 @@ final class LineParser {
                 client,
                 kind,
                 key,
-                wholeMs(start),
-                wholeMs(end),
+                microseconds(start),
+                microseconds(end),
                 outcome,
                 value,
-                expires ? wholeMs(time("deadline_ms")) : Operation.NEVER,
+                expires ? DeadlineRounding.toWholeMs(microseconds(time("deadline_ms"))) : Operation.NEVER,
                 kind == Event.Kind.HOLD ? token() : null);
     }
 
@@ -104,12 +104,14 @@ final class LineParser {
         return time;
     }
 
-    private static long wholeMs(BigDecimal time) {
+    /** Rounding down can make two times equal, but never reverses their order, so it makes up no violation. */
+    private static long microseconds(BigDecimal timeMs) {
+        BigDecimal timeUs = timeMs.scaleByPowerOfTen(3);
         // Rounding a number such as 1e-999999999 would first compute that power of ten.
-        if (time.precision() <= time.scale()) {
-            return time.signum() < 0 ? -1 : 0;
+        if (timeUs.signum() == 0 || timeUs.precision() <= timeUs.scale()) {
+            return timeUs.signum() < 0 ? -1 : 0;
         }
-        return time.setScale(0, RoundingMode.FLOOR).longValueExact();
+        return timeUs.setScale(0, RoundingMode.FLOOR).longValueExact();
     }
 
     /** A string of digits will do, since JavaScript cannot write every 64-bit number in any other way. */

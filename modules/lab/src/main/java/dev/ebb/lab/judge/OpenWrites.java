@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The writes that have begun and may yet take effect, by the value and the deadline that they would leave. */
 final class OpenWrites {
     private static final Comparator<Write> MOST_URGENT_FIRST =
-            Comparator.comparingLong(Write::endMs).thenComparingInt(Write::id);
+            Comparator.comparingLong(Write::endUs).thenComparingInt(Write::id);
 
     private final Map<Integer, Write> byId = new HashMap<>();
     private final Map<String, Map<Long, NavigableSet<Write>>> byValueAndDeadline = new HashMap<>();
@@ -21,11 +21,11 @@ final class OpenWrites {
     /**
      * A write whose deadline has passed counts as a delete from then on.
      *
-     * @param sinceMs since when it would leave this value
+     * @param sinceUs since when it would leave this value
      */
-    record Write(int id, String value, long deadlineMs, long sinceMs, long endMs) {
+    record Write(int id, String value, long deadlineUs, long sinceUs, long endUs) {
         Write expired() {
-            return new Write(id, Operation.MISSING, Operation.NEVER, Math.max(sinceMs, deadlineMs), endMs);
+            return new Write(id, Operation.MISSING, Operation.NEVER, Math.max(sinceUs, deadlineUs), endUs);
         }
     }
 
@@ -33,7 +33,7 @@ final class OpenWrites {
         byId.put(write.id, write);
         byValueAndDeadline
                 .computeIfAbsent(write.value, value -> new HashMap<>())
-                .computeIfAbsent(write.deadlineMs, deadline -> new TreeSet<>(MOST_URGENT_FIRST))
+                .computeIfAbsent(write.deadlineUs, deadline -> new TreeSet<>(MOST_URGENT_FIRST))
                 .add(write);
     }
 
@@ -43,7 +43,7 @@ final class OpenWrites {
         Write write = byId.remove(id);
         if (write != null) {
             byValueAndDeadline.computeIfPresent(write.value, (value, byDeadline) -> {
-                byDeadline.computeIfPresent(write.deadlineMs, (deadline, alike) -> {
+                byDeadline.computeIfPresent(write.deadlineUs, (deadline, alike) -> {
                     alike.remove(write);
                     return alike.isEmpty() ? null : alike;
                 });
@@ -57,13 +57,13 @@ final class OpenWrites {
      * The unused writes that could have left a value at some moment. Of those that are alike, only the one that ends
      * first is worth trying, since any of the others can do later whatever it could.
      */
-    List<Write> sourcesOf(String value, long atMs, IdSet used) {
+    List<Write> sourcesOf(String value, long atUs, IdSet used) {
         List<Write> sources = new ArrayList<>();
         for (NavigableSet<Write> alike :
                 byValueAndDeadline.getOrDefault(value, Map.of()).values()) {
             for (Write write : alike) {
                 visits++;
-                if (write.sinceMs <= atMs && !used.contains(write.id)) {
+                if (write.sinceUs <= atUs && !used.contains(write.id)) {
                     sources.add(write);
                     break;
                 }

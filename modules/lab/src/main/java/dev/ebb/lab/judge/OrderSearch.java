@@ -39,14 +39,14 @@ final class OrderSearch {
         }
     }
 
-    /** Steps within one millisecond are taken in this order, which makes everything in it concurrent. */
+    /** Steps that have the same time are taken in this order, which makes them all concurrent. */
     private enum Phase {
         BEGIN,
         EXPIRE,
         END
     }
 
-    private record Step(long atMs, Phase phase, int id) {}
+    private record Step(long atUs, Phase phase, int id) {}
 
     private OrderSearch(KeyHistory history, int mostOrders) {
         this.mostOrders = mostOrders;
@@ -90,23 +90,23 @@ final class OrderSearch {
         List<Step> steps = new ArrayList<>();
         for (int id = 0; id < operations.size(); id++) {
             Operation operation = operations.get(id);
-            steps.add(new Step(operation.startMs(), Phase.BEGIN, id));
+            steps.add(new Step(operation.startUs(), Phase.BEGIN, id));
             if (operation.isOk()) {
-                steps.add(new Step(operation.endMs(), Phase.END, id));
+                steps.add(new Step(operation.endUs(), Phase.END, id));
             }
-            if (operation.deadlineMs() != Operation.NEVER && operation.deadlineMs() >= operation.startMs()) {
-                steps.add(new Step(operation.deadlineMs(), Phase.EXPIRE, id));
+            if (operation.deadlineUs() != Operation.NEVER && operation.deadlineUs() >= operation.startUs()) {
+                steps.add(new Step(operation.deadlineUs(), Phase.EXPIRE, id));
             }
         }
-        steps.sort(Comparator.comparingLong(Step::atMs).thenComparing(Step::phase));
+        steps.sort(Comparator.comparingLong(Step::atUs).thenComparing(Step::phase));
         return steps;
     }
 
     private List<PartialOrder> beginWrite(int id) {
         Operation operation = operations.get(id);
         Write write = new Write(
-                id, operation.value(), operation.deadlineMs(), operation.startMs(), operation.latestEffectMs());
-        openWrites.add(write.deadlineMs() < write.sinceMs() ? write.expired() : write);
+                id, operation.value(), operation.deadlineUs(), operation.startUs(), operation.latestEffectUs());
+        openWrites.add(write.deadlineUs() < write.sinceUs() ? write.expired() : write);
         return orders;
     }
 
@@ -129,11 +129,11 @@ final class OrderSearch {
                 next.add(order);
                 continue;
             }
-            for (Write write : openWrites.sourcesOf(read.value(), step.atMs, order.usedWrites())) {
-                next.add(placeNow(use(order, write), write, step.atMs));
+            for (Write write : openWrites.sourcesOf(read.value(), step.atUs, order.usedWrites())) {
+                next.add(placeNow(use(order, write), write, step.atUs));
             }
-            if (read.startMs() <= order.lastWriteMs()) {
-                for (Write write : openWrites.sourcesOf(read.value(), order.lastWriteMs(), order.usedWrites())) {
+            if (read.startUs() <= order.lastWriteUs()) {
+                for (Write write : openWrites.sourcesOf(read.value(), order.lastWriteUs(), order.usedWrites())) {
                     next.add(placeHidden(use(order, write), write));
                 }
             }
@@ -152,8 +152,8 @@ final class OrderSearch {
                 next.add(order.withUsed(order.usedWrites().without(id -> id == step.id)));
                 continue;
             }
-            next.add(placeNow(order, write, step.atMs));
-            if (operations.get(step.id).startMs() <= order.lastWriteMs()) {
+            next.add(placeNow(order, write, step.atUs));
+            if (operations.get(step.id).startUs() <= order.lastWriteUs()) {
                 next.add(placeHidden(order, write));
             }
         }
@@ -169,22 +169,22 @@ final class OrderSearch {
             for (PartialOrder order : orders) {
                 IdSet waiting = order.waitingReads();
                 if (!order.usedWrites().contains(step.id)
-                        && unmet(waiting, write.value(), step.atMs).size() < waiting.size()) {
-                    next.add(placeNow(use(order, write), write, step.atMs));
-                    if (write.sinceMs() <= order.lastWriteMs()) {
+                        && unmet(waiting, write.value(), step.atUs).size() < waiting.size()) {
+                    next.add(placeNow(use(order, write), write, step.atUs));
+                    if (write.sinceUs() <= order.lastWriteUs()) {
                         next.add(placeHidden(use(order, write), write));
                     }
                 }
             }
         }
-        next.replaceAll(order -> order.deadlineMs() > step.atMs
+        next.replaceAll(order -> order.deadlineUs() > step.atUs
                 ? order
                 : new PartialOrder(
                         Operation.MISSING,
                         Operation.NEVER,
-                        order.lastWriteMs(),
+                        order.lastWriteUs(),
                         order.usedWrites(),
-                        unmet(order.waitingReads(), Operation.MISSING, step.atMs)));
+                        unmet(order.waitingReads(), Operation.MISSING, step.atUs)));
         return next;
     }
 
@@ -192,25 +192,25 @@ final class OrderSearch {
         return order.withUsed(order.usedWrites().with(write.id()));
     }
 
-    private PartialOrder placeNow(PartialOrder order, Write write, long nowMs) {
+    private PartialOrder placeNow(PartialOrder order, Write write, long nowUs) {
         return new PartialOrder(
                 write.value(),
-                write.deadlineMs(),
-                nowMs,
+                write.deadlineUs(),
+                nowUs,
                 order.usedWrites(),
-                unmet(order.waitingReads(), write.value(), nowMs));
+                unmet(order.waitingReads(), write.value(), nowUs));
     }
 
     /** Puts the write just before the last one, so that only reads which were under way then can have seen it. */
     private PartialOrder placeHidden(PartialOrder order, Write write) {
-        return write.sinceMs() > order.lastWriteMs()
+        return write.sinceUs() > order.lastWriteUs()
                 ? order
-                : order.withWaiting(unmet(order.waitingReads(), write.value(), order.lastWriteMs()));
+                : order.withWaiting(unmet(order.waitingReads(), write.value(), order.lastWriteUs()));
     }
 
     /** The reads that still wait, once the key has had a value at some moment. */
-    private IdSet unmet(IdSet reads, String value, long atMs) {
-        return reads.without(id -> operations.get(id).startMs() <= atMs
+    private IdSet unmet(IdSet reads, String value, long atUs) {
+        return reads.without(id -> operations.get(id).startUs() <= atUs
                 && operations.get(id).value().equals(value));
     }
 
@@ -220,7 +220,7 @@ final class OrderSearch {
         // An order can only be subsumed by one that comes before it here.
         sorted.sort((one, other) -> one.burden() != other.burden()
                 ? Integer.compare(one.burden(), other.burden())
-                : Long.compare(other.lastWriteMs(), one.lastWriteMs()));
+                : Long.compare(other.lastWriteUs(), one.lastWriteUs()));
         List<PartialOrder> kept = new ArrayList<>();
         for (PartialOrder candidate : sorted) {
             work += (1L + kept.size()) * (1 + candidate.burden() / 8);

@@ -14,12 +14,12 @@ final class Predecessors {
 
     Predecessors(List<Operation> operations) {
         List<Operation> byEnd = new ArrayList<>(operations);
-        byEnd.sort(Comparator.comparingLong(Operation::endMs));
-        long lastStartMs = Long.MIN_VALUE;
+        byEnd.sort(Comparator.comparingLong(Operation::endUs));
+        long lastStartUs = Long.MIN_VALUE;
         for (Operation operation : byEnd) {
-            if (operation.isOk() && operation.startMs() >= lastStartMs) {
-                lastStartMs = operation.startMs();
-                newestByEnd.put(operation.endMs(), operation);
+            if (operation.isOk() && operation.startUs() >= lastStartUs) {
+                lastStartUs = operation.startUs();
+                newestByEnd.put(operation.endUs(), operation);
             }
         }
     }
@@ -27,7 +27,7 @@ final class Predecessors {
     /** Of those that ended before the operation began, the one that began last. */
     @Nullable
     Operation lastBefore(Operation operation) {
-        Map.Entry<Long, Operation> entry = newestByEnd.lowerEntry(operation.startMs());
+        Map.Entry<Long, Operation> entry = newestByEnd.lowerEntry(operation.startUs());
         return entry == null ? null : entry.getValue();
     }
 }

@@ -51,7 +51,7 @@ final class ReadChecks {
                 wide.badReads().size() > narrow.badReads().size() ? wide.badReads() : narrow.badReads();
         for (int reads = 2; reads <= LONGEST_EXCERPT && badReads.isEmpty(); reads *= 4) {
             badReads = searchWidely(
-                            history.excerpt(requireNonNull(narrow.stuckAt()).endMs(), reads), wideWorkLeft / 8)
+                            history.excerpt(requireNonNull(narrow.stuckAt()).endUs(), reads), wideWorkLeft / 8)
                     .badReads();
         }
         return new OrderSearch.Result(badReads, narrow.stuckAt(), wide.work());

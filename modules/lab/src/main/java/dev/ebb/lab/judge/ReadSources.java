@@ -25,7 +25,7 @@ final class ReadSources {
     private final KeyHistory history;
     private final List<Anomaly> anomalies = new ArrayList<>();
     private final List<Operation> explainable = new ArrayList<>();
-    private final Map<String, Long> lastReadMs = new HashMap<>();
+    private final Map<String, Long> lastReadUs = new HashMap<>();
     private final Map<String, Operation> firstFailedWrites = new HashMap<>();
     private final Predecessors acknowledged;
     private @Nullable Predecessors observed;
@@ -45,14 +45,14 @@ final class ReadSources {
     ReadSources(KeyHistory history) {
         this.history = history;
         acknowledged = new Predecessors(history.writes());
-        history.reads().forEach(read -> lastReadMs.merge(read.value(), read.endMs(), Math::max));
+        history.reads().forEach(read -> lastReadUs.merge(read.value(), read.endUs(), Math::max));
         history.failedWrites().forEach(write -> firstFailedWrites.putIfAbsent(write.value(), write));
         sweep();
     }
 
     /** The reads that have a source, in the order that they began. */
     List<Operation> explainableReads() {
-        explainable.sort(Comparator.comparingLong(Operation::startMs));
+        explainable.sort(Comparator.comparingLong(Operation::startUs));
         return explainable;
     }
 
@@ -71,18 +71,18 @@ final class ReadSources {
     private void sweep() {
         List<Operation> writes = history.writes();
         List<Operation> removals = new ArrayList<>(writes);
-        removals.removeIf(write -> removesFromMs(write) == Operation.NEVER);
-        removals.sort(Comparator.comparingLong(ReadSources::removesFromMs));
+        removals.removeIf(write -> removesFromUs(write) == Operation.NEVER);
+        removals.sort(Comparator.comparingLong(ReadSources::removesFromUs));
         List<Operation> byEnd = new ArrayList<>(history.reads());
-        byEnd.sort(Comparator.comparingLong(Operation::endMs));
+        byEnd.sort(Comparator.comparingLong(Operation::endUs));
         int started = 0;
         int removed = 0;
         for (Operation read : byEnd) {
-            for (; started < writes.size() && writes.get(started).startMs() <= read.endMs(); started++) {
+            for (; started < writes.size() && writes.get(started).startUs() <= read.endUs(); started++) {
                 begin(writes.get(started));
             }
-            for (; removed < removals.size() && removesFromMs(removals.get(removed)) <= read.endMs(); removed++) {
-                if (lastRemoval == null || removals.get(removed).latestEffectMs() > lastRemoval.latestEffectMs()) {
+            for (; removed < removals.size() && removesFromUs(removals.get(removed)) <= read.endUs(); removed++) {
+                if (lastRemoval == null || removals.get(removed).latestEffectUs() > lastRemoval.latestEffectUs()) {
                     lastRemoval = removals.get(removed);
                 }
             }
@@ -90,28 +90,28 @@ final class ReadSources {
         }
     }
 
-    private static long removesFromMs(Operation write) {
-        return write.isMissing() ? write.startMs() : Math.max(write.startMs(), write.deadlineMs());
+    private static long removesFromUs(Operation write) {
+        return write.isMissing() ? write.startUs() : Math.max(write.startUs(), write.deadlineUs());
     }
 
     private void begin(Operation write) {
         NavigableMap<Long, Operation> byDeadline = begun.computeIfAbsent(write.value(), value -> new TreeMap<>());
-        Map.Entry<Long, Operation> longerLived = byDeadline.ceilingEntry(write.deadlineMs());
-        if (longerLived != null && longerLived.getValue().latestEffectMs() >= write.latestEffectMs()) {
+        Map.Entry<Long, Operation> longerLived = byDeadline.ceilingEntry(write.deadlineUs());
+        if (longerLived != null && longerLived.getValue().latestEffectUs() >= write.latestEffectUs()) {
             return;
         }
-        Map.Entry<Long, Operation> shorterLived = byDeadline.floorEntry(write.deadlineMs());
-        while (shorterLived != null && shorterLived.getValue().latestEffectMs() <= write.latestEffectMs()) {
+        Map.Entry<Long, Operation> shorterLived = byDeadline.floorEntry(write.deadlineUs());
+        while (shorterLived != null && shorterLived.getValue().latestEffectUs() <= write.latestEffectUs()) {
             byDeadline.remove(shorterLived.getKey());
-            shorterLived = byDeadline.floorEntry(write.deadlineMs());
+            shorterLived = byDeadline.floorEntry(write.deadlineUs());
         }
-        byDeadline.put(write.deadlineMs(), write);
+        byDeadline.put(write.deadlineUs(), write);
     }
 
     private void check(Operation read) {
         Operation newest = acknowledged.lastBefore(read);
         Operation source = read.isMissing() ? lastRemoval : lastWriteOf(read.value(), Long.MIN_VALUE);
-        Operation liveSource = read.isMissing() ? lastRemoval : lastWriteOf(read.value(), read.startMs());
+        Operation liveSource = read.isMissing() ? lastRemoval : lastWriteOf(read.value(), read.startUs());
         Operation failed = read.isMissing() ? null : firstFailedWrites.get(read.value());
         if (canOutlast(liveSource, newest) || (read.isMissing() && newest == null)) {
             explainable.add(read);
@@ -119,21 +119,21 @@ final class ReadSources {
             report(Anomaly.Kind.EXPIRED_READ, read, source);
         } else if (newest != null && (source != null || read.isMissing())) {
             reportMissed(newest, read, source);
-        } else if (failed != null && failed.startMs() <= read.endMs()) {
+        } else if (failed != null && failed.startUs() <= read.endUs()) {
             report(Anomaly.Kind.FAILED_WRITE_READ, read, failed);
         } else {
             report(Anomaly.Kind.UNWRITTEN_VALUE, read);
         }
     }
 
-    private @Nullable Operation lastWriteOf(String value, long aliveAtMs) {
+    private @Nullable Operation lastWriteOf(String value, long aliveAtUs) {
         NavigableMap<Long, Operation> byDeadline = begun.get(value);
-        Map.Entry<Long, Operation> entry = byDeadline == null ? null : byDeadline.ceilingEntry(aliveAtMs);
+        Map.Entry<Long, Operation> entry = byDeadline == null ? null : byDeadline.ceilingEntry(aliveAtUs);
         return entry == null ? null : entry.getValue();
     }
 
     private static boolean canOutlast(@Nullable Operation source, @Nullable Operation newest) {
-        return source != null && (newest == null || source.latestEffectMs() >= newest.startMs());
+        return source != null && (newest == null || source.latestEffectUs() >= newest.startUs());
     }
 
     /** If the write that a read missed shows up later, the read was stale. If it never does, the write was lost. */
@@ -143,16 +143,16 @@ final class ReadSources {
             return;
         }
         if (notLost == null) {
-            notLost = new TreeSet<>(Comparator.comparingLong(Operation::startMs).thenComparingInt(Operation::line));
+            notLost = new TreeSet<>(Comparator.comparingLong(Operation::startUs).thenComparingInt(Operation::line));
             history.writes().stream().filter(Operation::isOk).forEach(notLost::add);
         }
         // The writes between the one that the read returned and the newest went with it.
         for (Iterator<Operation> missed = notLost.headSet(newest, true).descendingIterator(); missed.hasNext(); ) {
             Operation write = missed.next();
-            if (canOutlast(source, write) || (isReadAgain(write, read) && write.endMs() < read.startMs())) {
+            if (canOutlast(source, write) || (isReadAgain(write, read) && write.endUs() < read.startUs())) {
                 break;
             }
-            if (write.endMs() < read.startMs()) {
+            if (write.endUs() < read.startUs()) {
                 missed.remove();
                 report(Anomaly.Kind.LOST_WRITE, write, read);
             }
@@ -160,7 +160,7 @@ final class ReadSources {
     }
 
     private boolean isReadAgain(Operation write, Operation since) {
-        return lastReadMs.getOrDefault(write.value(), Long.MIN_VALUE) >= since.startMs();
+        return lastReadUs.getOrDefault(write.value(), Long.MIN_VALUE) >= since.startUs();
     }
 
     private void report(Anomaly.Kind kind, Operation operation, @Nullable Operation... evidence) {

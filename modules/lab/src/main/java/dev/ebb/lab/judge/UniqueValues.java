@@ -19,16 +19,16 @@ final class UniqueValues {
         if (history.writes().isEmpty() || history.reads().isEmpty()) {
             return List.of();
         }
-        long originMs = Math.min(
-                history.writes().get(0).startMs(), history.reads().get(0).startMs());
+        long originUs = Math.min(
+                history.writes().get(0).startUs(), history.reads().get(0).startUs());
         Map<String, Long> numbers = new HashMap<>(Map.of(Operation.MISSING, Event.NONE));
         IdentityHashMap<Event, Operation> operations = new IdentityHashMap<>();
         List<Event> events = new ArrayList<>();
         for (List<Operation> ofOneKind : List.of(history.writes(), history.reads())) {
             for (Operation each : ofOneKind) {
                 long number = numbers.computeIfAbsent(each.value(), value -> (long) numbers.size());
-                long startUs = (each.startMs() - originMs) * 1000;
-                long endUs = (each.endMs() - originMs) * 1000;
+                long startUs = each.startUs() - originUs;
+                long endUs = each.endUs() - originUs;
                 Event event = new Event(each.client(), each.kind(), each.key(), number, startUs, endUs, each.outcome());
                 events.add(event);
                 operations.put(event, each);

@@ -88,7 +88,7 @@ public final class JudgementReport {
                         "clients",
                         operations.stream().map(Operation::client).distinct().toList())
                 .numbers("lines", operations.stream().map(Operation::line).toList())
-                .number("start_ms", anomaly.operation().startMs());
+                .number("start_ms", Operation.inMs(anomaly.operation().startUs()));
     }
 
     /** A thousand violations of one kind must not hide the only one of another. */
@@ -169,8 +169,8 @@ public final class JudgementReport {
                 operation.kind(),
                 "line " + operation.line() + ", key " + operation.key(),
                 value,
-                operation.startMs() * 1000,
-                operation.endMs() * 1000,
+                operation.startUs(),
+                operation.endUs(),
                 operation.outcome());
     }
 }

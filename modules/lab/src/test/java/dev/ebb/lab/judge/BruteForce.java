@@ -16,26 +16,26 @@ final class BruteForce {
     }
 
     /** Each operation takes effect as early as it can, which leaves the most room for the rest. */
-    private static boolean canGoOn(List<Operation> left, String value, long deadlineMs, long nowMs) {
+    private static boolean canGoOn(List<Operation> left, String value, long deadlineUs, long nowUs) {
         if (left.stream().noneMatch(Operation::isOk)) {
             return true;
         }
-        if (left.stream().anyMatch(each -> each.isOk() && each.endMs() < nowMs)) {
+        if (left.stream().anyMatch(each -> each.isOk() && each.endUs() < nowUs)) {
             return false;
         }
         for (Operation next : left) {
             List<Operation> rest = new ArrayList<>(left);
             rest.remove(next);
-            long atMs = Math.max(nowMs, next.startMs());
+            long atUs = Math.max(nowUs, next.startUs());
             boolean works;
             if (next.kind() == Event.Kind.WRITE) {
-                works = canGoOn(rest, next.value(), next.deadlineMs(), atMs);
+                works = canGoOn(rest, next.value(), next.deadlineUs(), atUs);
             } else if (next.value().equals(value)) {
-                works = atMs <= deadlineMs && canGoOn(rest, value, deadlineMs, atMs);
+                works = atUs <= deadlineUs && canGoOn(rest, value, deadlineUs, atUs);
             } else {
                 works = next.isMissing()
-                        && deadlineMs <= next.endMs()
-                        && canGoOn(rest, Operation.MISSING, Operation.NEVER, Math.max(atMs, deadlineMs));
+                        && deadlineUs <= next.endUs()
+                        && canGoOn(rest, Operation.MISSING, Operation.NEVER, Math.max(atUs, deadlineUs));
             }
             if (works) {
                 return true;

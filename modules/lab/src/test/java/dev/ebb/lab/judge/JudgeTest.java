@@ -19,7 +19,11 @@ class JudgeTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         a hold 0 10 token=1; b hold 10 20 token=2 |
-        a hold 0 10.7; b hold 10.2 20 |
+        a hold 0 10.7; b hold 10.2 20 | overlap[2, 1]
+        a hold 0 10.2; b hold 10.2 20 |
+        a hold 0 1800000000000.002; b hold 1800000000000.001 1800000000001 | overlap[2, 1]
+        a hold 5.1 5.2 token=2; b hold 5.3 5.4 token=1 | fallen_token[2, 1]
+        a hold -1e-999999999 0e999999999; b hold 1e-999999999 1 |
         b hold 9 20; a hold 0 10 | overlap[1, 2]
         a hold 0 10; b hold 5 5 | overlap[2, 1]
         a hold 0 10; b hold 0 0 |
@@ -40,7 +44,9 @@ class JudgeTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-        a write 0 5 value=1; b read 5.9 7 value=null |
+        a write 0 5 value=1; b read 5 7 value=null |
+        a write 5.1 5.2 value=1; b read 5.3 5.4 value=null | lost_write[1, 2]
+        b read 5.1 5.2 value=1; a write 5.3 5.4 value=1 | unwritten_value[1]
         a write 0 5 value=1; b read 6 7 value=null; b read 8 9 value=null | lost_write[1, 2]
         a write 0 1 value=1; a write 2 3 value=2; a write 4 5 value=3; b read 6 7 value=1 | lost_write[2, 4] lost_write[3, 4]
         a write 0 1 value=1; a write 2 3 value=2; b read 4 5 value=1; b read 6 7 value=2 | stale_read[3, 2, 1]
@@ -67,6 +73,9 @@ class JudgeTest {
     @CsvSource(delimiter = '|', textBlock = """
         b read 50 60 value=1; b read 61 62 value=null |
         b read 45 50 value=null |
+        b read 50.8 50.9 value=1 |
+        b read 49.9 50.1 value=null |
+        b read 49.8 49.9 value=null | lost_write[1, 2]
         b read 45 49 value=null | lost_write[1, 2]
         b read 51 52 value=1 | expired_read[2, 1]
         a write 10 11 value=1; b read 60 61 value=1 |
@@ -131,6 +140,14 @@ class JudgeTest {
         assertThat(JudgementReport.json(empty).toString()).contains("\"violations\":null");
         assertThat(Lines.judge("a read 0 1 outcome=\"failed\"").exitStatus()).isEqualTo(3);
         assertThat(Lines.judge("a write 0 1 value=1").verdict()).startsWith("unchecked");
+    }
+
+    @Test
+    void timesAreReportedAsTheHistoryHasThem() throws IOException {
+        Judgement judgement = Lines.judge("a hold 100 1800000000000.75; b hold 1800000000000.5 1800000000010");
+
+        assertThat(JudgementReport.text(judgement)).contains("from 100 to 1800000000000.75 ms");
+        assertThat(JudgementReport.json(judgement).toString()).contains("\"start_ms\":1800000000000.5}");
     }
 
     @Test

@@ -11,28 +11,28 @@ final class RandomHistories {
 
     /**
      * @param values how many there are to choose from, or 0 for a new one in each write and no deletes or deadlines
-     * @param reachMs how far an operation may extend to each side of its effect, where effects are about 1 ms apart
+     * @param reachUs how far an operation may extend to each side of its effect, where effects are about 1 us apart
      */
-    static List<Operation> correct(SplittableRandom random, int length, int values, int reachMs, int unknownPercent) {
+    static List<Operation> correct(SplittableRandom random, int length, int values, int reachUs, int unknownPercent) {
         List<Operation> operations = new ArrayList<>();
         String value = Operation.MISSING;
-        long deadlineMs = Operation.NEVER;
-        long nowMs = -3;
+        long deadlineUs = Operation.NEVER;
+        long nowUs = -3;
         for (int line = 1; line <= length; line++) {
-            nowMs += random.nextInt(3);
-            if (nowMs > deadlineMs || (nowMs == deadlineMs && random.nextBoolean())) {
+            nowUs += random.nextInt(3);
+            if (nowUs > deadlineUs || (nowUs == deadlineUs && random.nextBoolean())) {
                 value = Operation.MISSING;
             }
-            long startMs = nowMs - random.nextInt(reachMs + 1);
-            long endMs = nowMs + random.nextInt(reachMs + 1);
+            long startUs = nowUs - random.nextInt(reachUs + 1);
+            long endUs = nowUs + random.nextInt(reachUs + 1);
             if (random.nextBoolean()) {
                 operations.add(new Operation(
                         line,
                         "c",
                         Event.Kind.READ,
                         "k",
-                        startMs,
-                        endMs,
+                        startUs,
+                        endUs,
                         Event.Outcome.OK,
                         value,
                         Operation.NEVER,
@@ -42,7 +42,7 @@ final class RandomHistories {
             boolean deletes = values > 0 && random.nextInt(8) == 0;
             boolean expires = values > 0 && !deletes && random.nextInt(3) == 0;
             String written = deletes ? Operation.MISSING : "" + (values == 0 ? line : random.nextInt(values));
-            long expiryMs = expires ? nowMs - 1 + random.nextInt(6) : Operation.NEVER;
+            long expiryUs = expires ? nowUs - 1 + random.nextInt(6) : Operation.NEVER;
             Event.Outcome outcome = random.nextInt(100) < unknownPercent
                     ? Event.Outcome.UNKNOWN
                     : random.nextInt(20) == 0 ? Event.Outcome.REFUSED : Event.Outcome.OK;
@@ -52,15 +52,15 @@ final class RandomHistories {
                     "c",
                     Event.Kind.WRITE,
                     "k",
-                    startMs,
-                    isOk ? endMs : startMs,
+                    startUs,
+                    isOk ? endUs : startUs,
                     outcome,
                     written,
-                    expiryMs,
+                    expiryUs,
                     null));
             if (isOk || (outcome == Event.Outcome.UNKNOWN && random.nextBoolean())) {
                 value = written;
-                deadlineMs = expiryMs;
+                deadlineUs = expiryUs;
             }
         }
         return operations;
@@ -76,8 +76,8 @@ final class RandomHistories {
                                 each.client(),
                                 each.kind(),
                                 each.key(),
-                                each.startMs(),
-                                each.endMs(),
+                                each.startUs(),
+                                each.endUs(),
                                 each.outcome(),
                                 operations
                                         .get(random.nextInt(operations.size()))

@@ -70,7 +70,7 @@ class ReadChecksTest {
         KeyHistory history = KeyHistory.of(RandomHistories.correct(new SplittableRandom(1), 600, 4, 3, 5));
 
         for (Operation read : history.reads()) {
-            KeyHistory excerpt = history.excerpt(read.endMs(), 1 + read.line() % 8);
+            KeyHistory excerpt = history.excerpt(read.endUs(), 1 + read.line() % 8);
             assertThat(excerpt.reads()).isNotEmpty();
             assertThat(OrderSearch.run(excerpt, Integer.MAX_VALUE, Long.MAX_VALUE)
                             .badReads())
