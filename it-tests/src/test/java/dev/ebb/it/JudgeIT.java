@@ -31,6 +31,19 @@ class JudgeIT {
     }
 
     @Test
+    void aReportThatCannotBeWrittenIsNamedWithTheCause() {
+        Path folder = processes.newFolder();
+
+        Outcome outcome = processes
+                .spawn(Programs.ebb("judge", "-", "--report", folder.toString()))
+                .type(EXAMPLE)
+                .finish();
+
+        assertThat(outcome.err()).contains("can't write " + folder + ": Is a directory");
+        assertThat(outcome.status()).isEqualTo(2);
+    }
+
+    @Test
     void aBadLineOnStandardInputHasStatus2() {
         Outcome outcome = processes
                 .spawn(Programs.ebb("judge", "-", "--json"))

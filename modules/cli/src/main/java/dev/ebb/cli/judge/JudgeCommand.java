@@ -4,10 +4,10 @@ import dev.ebb.lab.judge.BadLineException;
 import dev.ebb.lab.judge.Judge;
 import dev.ebb.lab.judge.Judgement;
 import dev.ebb.lab.report.JudgementReport;
+import dev.ebb.server.host.FileErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -46,10 +46,8 @@ public final class JudgeCommand implements Callable<Integer> {
             return judge();
         } catch (BadLineException e) {
             return refuse(source() + ", " + e.getMessage());
-        } catch (NoSuchFileException e) {
-            return refuse(e.getFile() + ": no such file or folder");
         } catch (IOException e) {
-            return refuse("cannot judge " + source() + ": " + e);
+            return refuse("can't read " + source() + ": " + FileErrors.reason(e));
         } catch (OutOfMemoryError e) {
             return refuse(source() + " does not fit in memory. Split it by key, or give Java a larger heap.");
         }
@@ -71,7 +69,11 @@ public final class JudgeCommand implements Callable<Integer> {
         Judgement judgement = judge.judge();
         System.out.print(wantsJson ? JudgementReport.json(judgement) + "\n" : JudgementReport.text(judgement));
         if (report != null) {
-            Files.writeString(report, JudgementReport.html(judgement, "The history in " + source(), List.of()));
+            try {
+                Files.writeString(report, JudgementReport.html(judgement, "The history in " + source(), List.of()));
+            } catch (IOException e) {
+                return refuse("can't write " + report + ": " + FileErrors.reason(e));
+            }
         }
         return judgement.exitStatus();
     }
