@@ -62,6 +62,20 @@ class CliOptionsIT {
     }
 
     @Test
+    void argumentsThatWouldBeIgnoredAreRefused() {
+        Server server = processes.embedded().start();
+        String options = "-p " + server.port();
+
+        assertThatThrownBy(() -> cli(options + " --scan session:*", ""))
+                .isInstanceOf(CommandLine.ParameterException.class)
+                .hasMessageContaining("--pattern");
+        assertThatThrownBy(() -> cli(options + " -x", "SET key value\n"))
+                .isInstanceOf(CommandLine.ParameterException.class)
+                .hasMessageStartingWith("-x needs a command");
+        assertThat(server.client().dbSize()).isZero();
+    }
+
+    @Test
     void followsAClustersRedirects() throws IOException {
         Server first = clusterNode(0, 8191);
         Server second = clusterNode(8192, 16_383);
@@ -85,6 +99,8 @@ class CliOptionsIT {
 
         assertThat(cli(options, script)).isEqualTo(theirs.out()).contains("-> Redirected");
         assertThat(cli(options + " GET foo", "")).isEqualTo("1\n");
+        assertThat(cli(options + " --no-raw CLUSTER NODES", "").lines()).hasSize(2);
+        assertThat(cli(options + " --no-raw CLUSTER INFO", "")).startsWith("cluster_state:ok\r\n");
         assertThat(cli("-p " + first.port() + " GET foo", "")).startsWith("MOVED");
         assertThat(cli(options, "AUTH ann secret\nGET foo\nACL WHOAMI\n")).endsWith("1\nann\n");
         assertThat(cli(options + " --scan", "")).isEqualTo("bar\nfoo\n");

@@ -45,7 +45,7 @@ public record ServerUrl(
         Matcher parts = URL.matcher(text.strip());
         if (!parts.matches()) {
             throw new IllegalArgumentException(
-                    "a server's URL is redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], or rediss://... for TLS");
+                    "a server's URL is redis:// or, for TLS, rediss:// and then [[USER]:PASSWORD@]HOST[:PORT][/DATABASE]");
         }
         int port = parts.group("port") == null ? defaultPort : Integer.parseInt(parts.group("port"));
         if (port == 0 || port > MAX_PORT) {

@@ -2,6 +2,7 @@ package dev.ebb.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.resp.Reply;
 import org.junit.jupiter.api.Test;
@@ -18,6 +19,13 @@ class AddressesTest {
         assertThat(ServerUrl.parse("valkey://:secret@[::1]/")).hasToString("redis://[::1]:6379");
         assertThat(ServerUrl.withoutLogins("Unmatched: 'redis://ann:p@ss@host:1', 'redis://host'"))
                 .isEqualTo("Unmatched: 'redis://...@host:1', 'redis://host'");
+    }
+
+    @Test
+    void theFormOfAUrlIsNotTakenForALoginAndHidden() {
+        assertThatThrownBy(() -> ServerUrl.parse("redis://host:port"))
+                .satisfies(
+                        e -> assertThat(ServerUrl.withoutLogins(e.getMessage())).contains("[[USER]:PASSWORD@]HOST"));
     }
 
     @ParameterizedTest

@@ -119,6 +119,7 @@ public final class CliCommand implements Callable<Integer> {
 
     /** Says whether every command succeeded. */
     boolean run(InputStream in, OutputStream out, boolean isTerminal) throws IOException {
+        refuseIgnoredArguments();
         if (pattern.indexOf(UNDECODABLE) >= 0 || command.stream().anyMatch(word -> word.indexOf(UNDECODABLE) >= 0)) {
             throw new IOException(
                     "an argument is not UTF-8. Give the command on standard input, where \"\\xff\" works.");
@@ -139,6 +140,16 @@ public final class CliCommand implements Callable<Integer> {
             // Only this branch loads JLine. The user sees each error there, so none fails the run.
             Prompt.runOnSystemTerminal(session);
             return true;
+        }
+    }
+
+    /** Ignoring these would do harm: a pipe into DEL would get every key, and a value would be run as commands. */
+    private void refuseIgnoredArguments() {
+        if (scans && !command.isEmpty()) {
+            throw new ParameterException(spec.commandLine(), "--scan takes no command. Give a pattern with --pattern.");
+        }
+        if (readsLastArgument && command.isEmpty()) {
+            throw new ParameterException(spec.commandLine(), "-x needs a command, as in: -x SET key");
         }
     }
 

@@ -179,10 +179,10 @@ final class CliSession implements Closeable {
 
     /** Whether the reply is lines of text for people, which RESP2 cannot mark as such. */
     private static boolean repliesWithReport(List<Slice> command) {
-        return command.get(0).is("info")
+        return isOneOf(command.get(0), "info", "lolwut")
                 || (command.size() > 1
-                        && isOneOf(command.get(0), "client", "memory", "latency")
-                        && isOneOf(command.get(1), "list", "info", "doctor"));
+                        && isOneOf(command.get(0), "client", "cluster", "memory", "latency")
+                        && isOneOf(command.get(1), "list", "info", "nodes", "doctor", "graph", "malloc-stats"));
     }
 
     private static Reply asReport(Reply reply) {
