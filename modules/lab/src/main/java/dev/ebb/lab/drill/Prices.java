@@ -1,13 +1,15 @@
 package dev.ebb.lab.drill;
 
+import dev.ebb.lab.history.Findings;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Puts into words those of a variant's figures that its clients paid for its safety. */
+/** Puts into words what a variant's clients paid for its safety: first the figures, then what no figure measures. */
 final class Prices {
     private record Price(String figure, String words) {}
 
@@ -22,14 +24,15 @@ final class Prices {
 
     private Prices() {}
 
-    static Optional<String> of(Map<String, Number> figures) {
-        String words = ALL.stream()
+    static Optional<String> of(Findings findings) {
+        Map<String, Number> figures = findings.figures();
+        Stream<String> measured = ALL.stream()
                 .filter(price -> figures.getOrDefault(price.figure, 0).longValue() > 0)
                 .map(price -> price.words.formatted(String.format(
                         Locale.ROOT,
                         "%,d",
-                        Objects.requireNonNull(figures.get(price.figure)).longValue())))
-                .collect(Collectors.joining("; "));
+                        Objects.requireNonNull(figures.get(price.figure)).longValue())));
+        String words = Stream.concat(measured, findings.price().stream()).collect(Collectors.joining("; "));
         return words.isEmpty() ? Optional.empty() : Optional.of(words);
     }
 }

@@ -51,7 +51,7 @@ public record Trial(
 
     /** What the clients of a remedy paid for it, in plain words. */
     public Optional<String> price() {
-        return variant.role() == Variant.Role.HAZARD ? Optional.empty() : Prices.of(findings.figures());
+        return variant.role() == Variant.Role.HAZARD ? Optional.empty() : Prices.of(findings);
     }
 
     /** In plain words. */

@@ -21,6 +21,11 @@ public interface Check {
         return history -> judge(history).caveat(words);
     }
 
+    /** See {@link Findings#price(String)}. */
+    default Check atThePriceOf(String words) {
+        return history -> judge(history).price(words);
+    }
+
     /** Judges what was done to one key, with the faults around it. */
     default Check on(String key) {
         Set<Event.Kind> ofKeys = Set.of(Event.Kind.WRITE, Event.Kind.READ, Event.Kind.FOUND);

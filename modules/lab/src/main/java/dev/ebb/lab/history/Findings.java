@@ -15,6 +15,7 @@ public final class Findings {
     private final Map<String, Number> figures = new LinkedHashMap<>();
     private @Nullable String limit;
     private @Nullable String caveat;
+    private @Nullable String price;
 
     public Findings violation(Event event, String what) {
         violations.add(new Violation(event, what));
@@ -39,6 +40,12 @@ public final class Findings {
         return this;
     }
 
+    /** @param words what a remedy costs, where no figure measures it */
+    public Findings price(String words) {
+        price = words;
+        return this;
+    }
+
     /** @param name a JSON field, in snake case, which ends in its unit if it has one */
     public Findings figure(String name, Number value) {
         figures.put(name, value);
@@ -51,6 +58,7 @@ public final class Findings {
         figures.putAll(more.figures);
         limit = limit == null ? more.limit : limit;
         caveat = caveat == null ? more.caveat : caveat;
+        price = price == null ? more.price : price;
         return this;
     }
 
@@ -68,6 +76,10 @@ public final class Findings {
 
     public Optional<String> caveat() {
         return Optional.ofNullable(caveat);
+    }
+
+    public Optional<String> price() {
+        return Optional.ofNullable(price);
     }
 
     public Map<String, Number> figures() {

@@ -2,12 +2,14 @@ package dev.ebb.lab.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.lab.drill.Drill;
 import dev.ebb.lab.drill.DrillResult;
 import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.drill.Trial;
 import dev.ebb.lab.drill.Variant;
 import dev.ebb.lab.drills.failures.RecoveryDrill;
 import dev.ebb.lab.drills.failures.WriteLossDrill;
+import dev.ebb.lab.drills.locks.LockRecipesDrill;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.History;
@@ -94,16 +96,27 @@ class ReportsTest {
     @ParameterizedTest
     @CsvSource({"aof-always, ^safe$", "aof-everysec, power cut", "aof-no, power cut", "damage-checked, ^detected"})
     void onlyWhatSurvivesAPowerCutIsCalledSafe(String name, String verdict) {
-        Variant variant = new RecoveryDrill()
-                .variants(SETTINGS).stream()
-                        .filter(each -> each.name().equals(name))
-                        .findFirst()
-                        .orElseThrow();
+        Variant variant = variantOf(new RecoveryDrill(), name);
         Event found = new Event("node-1", Event.Kind.FOUND, HOSTILE, 1, 9000, 9000, Event.Outcome.OK);
         History history = new History(List.of(LOST, FAULT, found));
 
         assertThat(new Trial(variant, history, variant.check().judge(history), null).verdict())
                 .containsPattern(verdict);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "watchdog, keeps the lock for ever",
+        "lock-renew, keeps the lock for ever",
+        "maxmemory-protect, cannot reclaim",
+        "lock-full-cache, cannot reclaim"
+    })
+    void aPriceThatNoFigureMeasuresIsGivenInWords(String name, String price) {
+        Variant variant = variantOf(new LockRecipesDrill(), name);
+        History history = new History(List.of(new Event("ann", Event.Kind.HOLD, "job", 1, 0, 9, Event.Outcome.OK)));
+
+        assertThat(new Trial(variant, history, variant.check().judge(history), null).price())
+                .hasValueSatisfying(words -> assertThat(words).contains(price));
     }
 
     @Test
@@ -145,5 +158,12 @@ class ReportsTest {
         Variant variant = new Variant("trial", HOSTILE, role, false, rig -> {}, history -> findings);
         return new DrillResult(
                 new WriteLossDrill(), SETTINGS, List.of(new Trial(variant, HISTORY, findings, problem)), List.of());
+    }
+
+    private static Variant variantOf(Drill drill, String name) {
+        return drill.variants(SETTINGS).stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -90,7 +90,11 @@ public final class StaleReadDrill implements Drill {
                         "the link is cut, and the replica hides expired keys by its own clock",
                         rig -> behindCut(rig, beforeCut, "hide"),
                         stale.withCaveat("it holds only as far as the replica's clock agrees with the primary's")),
-                Variant.remedy("primary", "clients read from the primary", rig -> onPrimary(rig, settings), stale));
+                Variant.remedy(
+                        "primary",
+                        "clients read from the primary",
+                        rig -> onPrimary(rig, settings),
+                        stale.atThePriceOf("the primary serves every read, so replicas take none of its load")));
     }
 
     private static void behindDelay(Rig rig, DrillSettings settings, String strategy, Duration delay, int sessions)

@@ -39,8 +39,13 @@ public final class LockRecipesDrill implements Drill {
     private static final int FILLINGS = 30;
 
     private static final Check FREE_AFTER_LEASE = new StuckLock().and(new TimeWithNoGrant(Event.Kind.WRITE));
-    private static final String RENEWAL_CAVEAT =
-            "a holder that is paused cannot renew, so the resource must still check tokens";
+    private static final Check SAFE_BY_RENEWAL = new LockSafety()
+            .atThePriceOf("a holder that hangs, but whose watchdog goes on renewing, keeps the lock for ever")
+            .withCaveat("a holder that is paused cannot renew, so the resource must still check tokens");
+    private static final Check SAFE_BY_FENCING = new LateWrites(LockClient.RESOURCE)
+            .atThePriceOf("the resource must check a token at every write, and the late holder's work is wasted");
+    private static final Check SAFE_FROM_EVICTION =
+            new LockSafety().atThePriceOf("a full cache cannot reclaim the memory that locks take");
 
     @Override
     public String name() {
@@ -109,7 +114,7 @@ public final class LockRecipesDrill implements Drill {
                         "watchdog",
                         "the same, with a renewal every third of the lease",
                         rig -> workSlowly(rig, watched, Recipe.SET_NX_PX, LockClient::renew),
-                        safe.withCaveat(RENEWAL_CAVEAT)),
+                        SAFE_BY_RENEWAL),
                 Variant.hazard(
                         "paused-holder",
                         "a holder is paused beyond its lease, and then writes",
@@ -119,7 +124,7 @@ public final class LockRecipesDrill implements Drill {
                         "fencing",
                         "the same, to a resource that refuses an older token",
                         rig -> writeLate(rig, settings, Recipe.FENCED, true),
-                        fenced),
+                        SAFE_BY_FENCING),
                 Variant.hazard(
                         "evicted",
                         "a cache under volatile-lru fills up while the lock is held",
@@ -132,7 +137,7 @@ public final class LockRecipesDrill implements Drill {
                                     rig.node(1).with("--maxmemory-protect", Lock.KEY);
                                     fillCache(rig, settings, Recipe.SET_NX_PX);
                                 },
-                                safe)
+                                SAFE_FROM_EVICTION)
                         .onEbbOnly());
     }
 
@@ -159,7 +164,7 @@ public final class LockRecipesDrill implements Drill {
                         "lock-renew",
                         "the same, with LOCK RENEW every third of the lease",
                         rig -> workSlowly(rig, watched, Recipe.LOCK, LockClient::renew),
-                        safe.withCaveat(RENEWAL_CAVEAT)),
+                        SAFE_BY_RENEWAL),
                 Variant.hazard(
                         "lock-paused-holder",
                         "the holder of a LOCK is paused beyond its lease, and then writes",
@@ -169,12 +174,12 @@ public final class LockRecipesDrill implements Drill {
                         "lock-fencing",
                         "the same, to a resource that checks the tokens of LOCK",
                         rig -> writeLate(rig, settings, Recipe.LOCK, true),
-                        fenced),
+                        SAFE_BY_FENCING),
                 Variant.remedy(
                         "lock-full-cache",
                         "a cache under volatile-lru fills up while a LOCK is held",
                         rig -> fillCache(rig, settings, Recipe.LOCK),
-                        safe));
+                        SAFE_FROM_EVICTION));
     }
 
     private static void holderDies(Rig rig, DrillSettings settings, Recipe holders, Recipe rivals) throws IOException {
