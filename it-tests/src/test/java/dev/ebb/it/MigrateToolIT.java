@@ -88,6 +88,7 @@ class MigrateToolIT {
     }
 
     @Test
+    @Tag("soak")
     void aPasswordOnEbbIsNotGivenUpForAServerThatHasNone() throws IOException {
         Server from = processes.redis().start();
         run(from, "ACL SETUSER shop on >pw");
@@ -186,6 +187,7 @@ class MigrateToolIT {
     }
 
     @Test
+    @Tag("soak")
     void dataThatKeepsRedisFromFollowingLeavesOnePrimary() {
         Server from = processes.redis().start();
         Server to = processes.embedded().start();
@@ -303,6 +305,7 @@ class MigrateToolIT {
     }
 
     @Test
+    @Tag("soak")
     void aRunThatWasKilledInAStuckFailoverIsTakenUp() {
         Server from = processes.redis().start();
         String nowhere = Integer.toString(processes.freePort());
