@@ -1,12 +1,16 @@
 package dev.ebb.junit;
 
+import java.lang.reflect.Method;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 
 /**
@@ -14,7 +18,7 @@ import org.junit.platform.commons.support.AnnotationSupport;
  * first asked for it. A test's store falls back on that of its class, so the tests share one that {@code @BeforeAll}
  * made. In a Spring test it hands out the one of the application context, which it never closes.
  */
-final class EbbExtension implements ParameterResolver, AfterEachCallback, AfterAllCallback {
+final class EbbExtension implements ParameterResolver, InvocationInterceptor, AfterEachCallback, AfterAllCallback {
     private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(EbbExtension.class);
     private static final String SPRING_EXTENSION = "org.springframework.test.context.junit.jupiter.SpringExtension";
 
@@ -42,6 +46,17 @@ final class EbbExtension implements ParameterResolver, AfterEachCallback, AfterA
     @Override
     public ExtensionContextScope getTestInstantiationExtensionContextScope(ExtensionContext root) {
         return ExtensionContextScope.TEST_METHOD;
+    }
+
+    /** The method's parameters may just have loaded Spring's context. What the method writes is the class's to undo. */
+    @Override
+    public void interceptBeforeAllMethod(
+            Invocation<@Nullable Void> invocation, ReflectiveInvocationContext<Method> method, ExtensionContext context)
+            throws Throwable {
+        if (runsWithSpring(context)) {
+            EbbTestListener.beginClassUse(context.getRequiredTestClass());
+        }
+        invocation.proceed();
     }
 
     @Override

@@ -147,7 +147,7 @@ final class GroupTopology extends Topology {
     @Override
     void promote(NodeSlot heir) {
         checkPromotable(heir);
-        noteFault();
+        noteLastingFault();
         List<NodeSlot> group = groups().get(members().indexOf(heir) / groupSize);
         // A leader refuses until the heir has caught up, and a hand-over can fail. So the request is repeated.
         await(heir.name() + " has not taken the lead", () -> {

@@ -71,7 +71,7 @@ final class ReplicaTopology extends Topology {
     @Override
     synchronized void promote(NodeSlot heir) {
         checkPromotable(heir);
-        noteFault();
+        noteLastingFault();
         tell(heir, Replication::promote);
         primary = heir;
         members().stream().filter(NodeSlot::isPaused).forEach(missedPromotion::add);

@@ -12,8 +12,8 @@ import org.slf4j.LoggerFactory;
  * of them, at whose end they go back to how they were at its beginning. So no test sees what another has written, and
  * every test sees what the application wrote when it started.
  *
- * <p>Only keys and the clock are put back. After a fault, the application's connections may be broken or have commands
- * under way, so the application has to be replaced along with its servers.
+ * <p>Only keys and the clock are put back. After a crash or a change of primary, or with a fault still in force, the
+ * application's connections may be broken or have commands under way. It then has to be replaced with its servers.
  */
 final class SharedServers {
     private static final Logger LOG = LoggerFactory.getLogger(SharedServers.class);

@@ -34,7 +34,7 @@ abstract class Topology {
     private final Path folder;
     private final LinkProxy links;
     private LinkFaults faults = LinkFaults.NONE;
-    private boolean hasSeenFault;
+    private boolean hasSeenLastingFault;
     private boolean closed;
 
     /** @param proxied the routes by which the nodes reach each other */
@@ -116,6 +116,7 @@ abstract class Topology {
     final synchronized void crash(NodeSlot member) {
         if (!closed) {
             member.crash();
+            noteLastingFault();
             applyFaults();
         }
     }
@@ -163,13 +164,16 @@ abstract class Topology {
         clockOffsetMs.set(offsetMs);
     }
 
-    final synchronized void noteFault() {
-        hasSeenFault = true;
+    /** A lasting fault may have broken a client's connections, or left them on a node that is no longer the primary. */
+    final synchronized void noteLastingFault() {
+        hasSeenLastingFault = true;
     }
 
-    /** Whether every node runs, and no fault or promotion has touched them since their start. */
+    /** Whether every node runs, every link is whole, and there has been no lasting fault. */
     final synchronized boolean isUndisturbed() {
-        return !hasSeenFault && members.stream().allMatch(NodeSlot::isAwake);
+        return !hasSeenLastingFault
+                && faults.equals(LinkFaults.NONE)
+                && members.stream().allMatch(NodeSlot::isAwake);
     }
 
     /** Heals all links, resumes the nodes that are paused, and starts those that are down. */
@@ -215,7 +219,11 @@ abstract class Topology {
     }
 
     private void applyFaults() {
-        noteFault();
-        links.apply(faultsInForce(faults));
+        LinkFaults inForce = faultsInForce(faults);
+        // Nodes that elect their primary may elect another one meanwhile.
+        if (clientMode() != ClientMode.STANDALONE && !inForce.equals(LinkFaults.NONE)) {
+            noteLastingFault();
+        }
+        links.apply(inForce);
     }
 }

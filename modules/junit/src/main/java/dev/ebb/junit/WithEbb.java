@@ -15,7 +15,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *
  * <p>On a class that runs with Spring's test support, such as a {@code @SpringBootTest}, the servers belong to the
  * application context instead, and Spring Data Redis connects to them. After each test, its changes to the keys and the
- * clock are undone. After one that has caused a fault, the context and its servers are replaced.
+ * clock are undone. Where that is not enough, as after a crash, the context and its servers are replaced.
  *
  * <p>On a method, it overrides the one on the class.
  */

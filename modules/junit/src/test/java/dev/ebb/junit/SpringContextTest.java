@@ -65,7 +65,7 @@ class SpringContextTest {
     }
 
     @Nested
-    class WithNoFault {
+    class WithNoLastingFault {
         private static final Set<EmbeddedEbb> SEEN = new HashSet<>();
 
         @RepeatedTest(2)
@@ -82,6 +82,8 @@ class SpringContextTest {
                 client.call("SELECT", "5");
                 assertThat(client.call("INCR", "added").number()).isOne();
             }
+            ebb.primary().pause();
+            ebb.primary().resume();
             ebb.advanceClock(Duration.ofDays(1));
             assertThat(call(ebb.primary(), "GET", "expiring")).isEqualTo("nil");
         }
@@ -92,7 +94,8 @@ class SpringContextTest {
         private static final List<EmbeddedEbb> SEEN = new ArrayList<>();
 
         @ParameterizedTest
-        @ValueSource(strings = {"crash", "pause", "close", "password", "new group", "future entry", "nothing"})
+        @ValueSource(
+                strings = {"crash", "restart", "pause", "close", "password", "new group", "future entry", "nothing"})
         void theNextTestGetsANewContext(String deed) throws IOException {
             assertThat(SEEN).doesNotContain(ebb);
             SEEN.forEach(earlier -> assertThatIllegalStateException().isThrownBy(earlier.primary()::restart));
@@ -101,6 +104,7 @@ class SpringContextTest {
             assertThat(call(node, "GET", "changed")).isEqualTo("at start");
             switch (deed) {
                 case "crash" -> node.crash();
+                case "restart" -> node.restart();
                 case "pause" -> node.pause();
                 case "close" -> ebb.close();
                 case "password" -> call(node, "CONFIG", "SET", "requirepass", "secret");
