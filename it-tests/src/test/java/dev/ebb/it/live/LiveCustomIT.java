@@ -3,15 +3,18 @@ package dev.ebb.it.live;
 import static dev.ebb.it.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.client.Remote;
 import dev.ebb.it.harness.EmbeddedTool;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
+import dev.ebb.lab.live.WatchedDeployment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -58,6 +61,23 @@ class LiveCustomIT {
         assertThat(outcome.out()).contains("Failovers seen: 1");
         assertThat(report).content().contains("now " + replica.address());
         assertThat(replica.client().keys("*")).containsExactly("cart");
+    }
+
+    @Test
+    void theProgramsKeysAreDeletedOnAnOldPrimaryThatNobodyHasDemoted() throws IOException {
+        Server primary = processes.embedded().start();
+        Server replica =
+                processes.embedded().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+        List<Remote> nodes = RunningDrill.remotes(RunningDrill.urlsOf(primary, replica));
+        try (var deployment = new WatchedDeployment(nodes, null, null, news -> {})) {
+            primary.client().set("cart", "full");
+            primary.client().set(deployment.keyPrefix() + "k", "1");
+            replica.client().replicaofNoOne();
+            await("the failover to be seen").until(() -> deployment.failovers() > 0);
+
+            assertThat(deployment.finish()).isEmpty();
+            assertThat(primary.client().keys("*")).containsExactly("cart");
+        }
     }
 
     @Test

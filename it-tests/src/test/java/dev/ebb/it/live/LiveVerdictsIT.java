@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
 import dev.ebb.lab.cluster.Loopback;
+import dev.ebb.lab.discovery.Locator;
 import dev.ebb.lab.links.LinkProxy;
 import dev.ebb.lab.links.Route;
 import dev.ebb.lab.live.LiveResult;
@@ -96,6 +97,40 @@ class LiveVerdictsIT {
     }
 
     @Test
+    void keysAreDeletedOnAnOldPrimaryThatNobodyHasDemoted() {
+        Server primary = processes.embedded().start();
+        Server replica = replicaOf(primary, "embedded");
+        try (var drill = new RunningDrill("write-loss", "plain", urlsOf(primary, replica))) {
+            awaitWrites(replica);
+            replica.client().replicaofNoOne();
+            drill.awaitMessage("The primary has changed");
+
+            assertThat(drill.finish().isClean()).isTrue();
+            assertThat(primary.client().dbSize()).isZero();
+            assertThat(replica.client().dbSize()).isZero();
+        }
+    }
+
+    @Test
+    void clientsReturnToAnOldPrimaryOnlyIfItsSuccessorStepsDown() throws IOException {
+        Server first = processes.embedded().start();
+        Server second = replicaOf(first, "embedded");
+        try (Locator locator = Locator.open(RunningDrill.remotes(urlsOf(first, second)), null)) {
+            second.client().replicaofNoOne();
+            awaitPrimary(locator, second);
+            second.client().replicaof(Loopback.HOST, first.port());
+            awaitPrimary(locator, first);
+            second.client().replicaofNoOne();
+            awaitPrimary(locator, second);
+
+            second.kill();
+            locator.look();
+
+            assertThat(locator.topology().ownerOf(0).primary().port()).isEqualTo(second.port());
+        }
+    }
+
+    @Test
     void aPromotedReplicaThatLagsRepeatsTokens() {
         Server primary = processes.embedded().start();
         Server replica = replicaOf(primary, "embedded");
@@ -173,6 +208,13 @@ class LiveVerdictsIT {
 
             assertThat(result.verdict()).isEqualTo("1 failover was seen. The clients met a violation.");
         }
+    }
+
+    private static void awaitPrimary(Locator locator, Server expected) {
+        await("the primary to be " + expected.address()).until(() -> {
+            locator.look();
+            return locator.topology().ownerOf(0).primary().port() == expected.port();
+        });
     }
 
     private Server replicaOf(Server primary, String kind) {

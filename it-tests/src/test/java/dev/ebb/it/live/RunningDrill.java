@@ -40,9 +40,7 @@ final class RunningDrill implements AutoCloseable {
                 .filter(variant -> List.of(variants.split(",")).contains(variant.name()))
                 .toList();
         LiveSettings settings = new LiveSettings(
-                Stream.of(urls)
-                        .map(url -> Remote.of(ServerUrl.parse(url), SocketSource.PLAIN))
-                        .toList(),
+                remotes(urls),
                 null,
                 PREFIX,
                 Patience.LIMIT.multipliedBy(2),
@@ -59,6 +57,12 @@ final class RunningDrill implements AutoCloseable {
 
     RunningDrill(String name, String variants, String... urls) {
         this(name, variants, Patience.LIMIT, urls);
+    }
+
+    static List<Remote> remotes(String... urls) {
+        return Stream.of(urls)
+                .map(url -> Remote.of(ServerUrl.parse(url), SocketSource.PLAIN))
+                .toList();
     }
 
     static String[] urlsOf(Server... servers) {

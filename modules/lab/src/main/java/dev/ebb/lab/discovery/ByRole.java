@@ -12,13 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Asks each of the named nodes for its role. If several say that they are the primary, the one that was promoted last
- * wins, since an old primary that was cut off or restarted may not know that it has been replaced.
+ * wins, since an old primary that was cut off or restarted may not know that it has been replaced. The loser is not
+ * turned to when the winner merely fails to answer, because that would lose writes by the drill's own doing.
  */
 final class ByRole implements PrimarySearch {
     /** An address may be repointed while connections to the old server stay open, so they are renewed now and then. */
     private static final int LOOKS_PER_CONNECTION = 5;
 
     private final Set<HostPort> lastSeenAsReplicas = new HashSet<>();
+    private final Set<HostPort> replaced = new HashSet<>();
     private final List<HostPort> nodes;
     private final Probes probes;
     private @Nullable HostPort chosen;
@@ -46,17 +48,23 @@ final class ByRole implements PrimarySearch {
                 }
             });
         }
+        replicas.forEach(replaced::remove);
+        if (chosen != null && replicas.contains(chosen)) {
+            replaced.clear();
+        }
         Optional<HostPort> primary = primaries.keySet().stream()
                 .filter(lastSeenAsReplicas::contains)
                 .findFirst()
                 .or(() -> Optional.ofNullable(chosen).filter(primaries::containsKey))
-                .or(() -> primaries.keySet().stream().findFirst());
+                .or(() -> primaries.keySet().stream()
+                        .filter(node -> !replaced.contains(node))
+                        .findFirst());
         lastSeenAsReplicas.removeAll(primaries.keySet());
         lastSeenAsReplicas.addAll(replicas);
-        // Two names may lead to one process.
-        seesRival = primaries.size() > 1
-                && (primaries.containsValue("")
-                        || Set.copyOf(primaries.values()).size() > 1);
+        List<HostPort> rivals =
+                primary.map(winner -> rivalsOf(winner, primaries)).orElse(List.of());
+        replaced.addAll(rivals);
+        seesRival = !rivals.isEmpty();
         primary.ifPresent(node -> chosen = node);
         return primary.map(node -> NodeMap.unsharded(node, primaries.getOrDefault(node, ""), replicas));
     }
@@ -71,5 +79,13 @@ final class ByRole implements PrimarySearch {
     @Override
     public boolean seesRivalPrimary() {
         return seesRival;
+    }
+
+    /** Two names may lead to one process, which its run ID shows. */
+    private static List<HostPort> rivalsOf(HostPort winner, Map<HostPort, String> runIds) {
+        String winnersId = runIds.getOrDefault(winner, "");
+        return runIds.keySet().stream()
+                .filter(node -> !node.equals(winner) && (winnersId.isEmpty() || !winnersId.equals(runIds.get(node))))
+                .toList();
     }
 }

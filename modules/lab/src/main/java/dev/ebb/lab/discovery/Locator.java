@@ -10,10 +10,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps track of where a deployment's primaries are. It sends only commands that ask, and any thread may use it. */
@@ -23,6 +25,7 @@ public final class Locator implements Closeable {
     /** The name for which the members of a consensus group answer Sentinel's commands. */
     private static final String GROUP_NAME = "ebb";
 
+    private final Set<HostPort> earlierNodes = new LinkedHashSet<>();
     private final NodeAccess access;
     private final ServerUrl dataUrl;
     private final Probes probes;
@@ -132,7 +135,20 @@ public final class Locator implements Closeable {
     }
 
     public synchronized void look() {
+        earlierNodes.addAll(topology.nodes());
         discovery.look().ifPresent(found -> topology = found);
+    }
+
+    /**
+     * The nodes that follow nobody, although another is the primary. They keep their copies of the keys that are deleted on
+     * the primary. A sharded cluster has none, since it makes a replaced primary a replica by itself.
+     */
+    public synchronized List<HostPort> strayPrimaries() {
+        return earlierNodes.stream()
+                .filter(node -> !isSharded() && !topology.primaries().contains(node))
+                .filter(node ->
+                        probes.stateOf(node).filter(Probes.NodeState::isPrimary).isPresent())
+                .toList();
     }
 
     public synchronized boolean seesRivalPrimary() {

@@ -4,11 +4,13 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.client.Client;
 import dev.ebb.client.HostPort;
 import dev.ebb.lab.discovery.Locator;
+import dev.ebb.lab.discovery.NodeAccess;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +67,7 @@ public final class KeyPrefix {
      */
     Optional<String> requireUnused(Locator locator) throws IOException {
         boolean isUnused = isNew
-                || search(locator, text, LONGEST_SEARCH, (primary, keys) -> {
+                || search(locator.access(), locator.topology().primaries(), text, LONGEST_SEARCH, (primary, keys) -> {
                     throw new IOException("the prefix '" + text
                             + "' is in use: there are keys under it. Choose another --key-prefix");
                 });
@@ -78,7 +80,9 @@ public final class KeyPrefix {
 
     /** Deletes all keys of this run, for clients whose keys the drill does not know. Returns whether it found them all. */
     boolean sweep(Locator locator) throws IOException {
-        return search(locator, runPrefix, LONGEST_SWEEP, (primary, keys) -> {
+        List<HostPort> primaries = new ArrayList<>(locator.strayPrimaries());
+        primaries.addAll(locator.topology().primaries());
+        return search(locator.access(), primaries, runPrefix, LONGEST_SWEEP, (primary, keys) -> {
             for (Reply key : keys) {
                 primary.send(List.of(Slice.of("UNLINK"), ((Reply.Bulk) key).bytes()));
                 if (primary.read() instanceof Reply.Failure refusal) {
@@ -89,12 +93,14 @@ public final class KeyPrefix {
     }
 
     /** Returns whether the search was complete. */
-    private static boolean search(Locator locator, String start, Duration limit, Finder finder) throws IOException {
+    private static boolean search(
+            NodeAccess access, List<HostPort> primaries, String start, Duration limit, Finder finder)
+            throws IOException {
         String pattern = GLOB_SYNTAX.matcher(start).replaceAll("\\\\$0") + "*";
         long deadlineNanos = System.nanoTime() + limit.toNanos();
         boolean isComplete = true;
-        for (HostPort primary : locator.topology().primaries()) {
-            try (Client client = locator.access().connectForData(primary, LONGEST_SEARCH)) {
+        for (HostPort primary : primaries) {
+            try (Client client = access.connectForData(primary, LONGEST_SEARCH)) {
                 isComplete &= search(client, pattern, deadlineNanos, finder);
             }
         }

@@ -1,5 +1,6 @@
 package dev.ebb.lab.live;
 
+import dev.ebb.client.HostPort;
 import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.discovery.Locator;
 import dev.ebb.lab.discovery.NodeMap;
@@ -131,8 +132,9 @@ public final class LiveRun {
             operator.accept("The clients have stopped. Reading back, judging, and deleting the keys.");
             trials = judge(outages);
         } finally {
+            List<HostPort> strayPrimaries = locator.strayPrimaries();
             for (Part part : parts) {
-                isClean &= part.stage.deleteKeys();
+                isClean &= part.stage.deleteKeys(strayPrimaries);
                 part.stage.close();
             }
         }

@@ -34,6 +34,16 @@ final class SlotGateways {
         return new Primary();
     }
 
+    /** For chores on a node that says that it is a primary, but which the clients have left. */
+    Gateway strayPrimary(HostPort node) {
+        return new Primary() {
+            @Override
+            public HostPort locate() {
+                return node;
+            }
+        };
+    }
+
     Gateway primary() {
         return new Primary() {
             @Override

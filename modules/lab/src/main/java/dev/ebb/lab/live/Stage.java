@@ -2,6 +2,7 @@ package dev.ebb.lab.live;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ebb.client.HostPort;
 import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
@@ -53,8 +54,7 @@ public final class Stage implements Closeable {
         this.recorder = recorder;
         this.gateways = gateways;
         gateways.forEach((slot, ways) -> {
-            Gateway primary = ways.primaryForChores();
-            chores.put(slot, new Actor("read-back", recorder, () -> primary, REPLY_TIMEOUT));
+            chores.put(slot, actorForChores(ways.primaryForChores()));
             keys.put(slot, ConcurrentHashMap.newKeySet());
             lastingKeys.put(slot, ConcurrentHashMap.newKeySet());
         });
@@ -166,14 +166,17 @@ public final class Stage implements Closeable {
         }
     }
 
-    /** Returns whether all are gone. */
-    boolean deleteKeys() {
+    /** Deletes them on the primaries, and on these other nodes too. Returns whether all are gone. */
+    boolean deleteKeys(List<HostPort> strayPrimaries) {
         boolean isClean = true;
         for (TestSlot slot : slots()) {
-            isClean &= batches(List.copyOf(requireNonNull(keys.get(slot)))).stream()
-                    .map(batch ->
-                            Stream.concat(Stream.of("UNLINK"), batch.stream()).toArray(String[]::new))
-                    .allMatch(unlink -> succeedsInTwoTries(chores(slot), unlink));
+            isClean &= deleteKeys(slot, chores(slot));
+            for (HostPort node : strayPrimaries) {
+                try (Actor cleaner =
+                        actorForChores(requireNonNull(gateways.get(slot)).strayPrimary(node))) {
+                    isClean &= deleteKeys(slot, cleaner);
+                }
+            }
         }
         return isClean;
     }
@@ -184,6 +187,16 @@ public final class Stage implements Closeable {
         return history.events().stream()
                 .filter(event -> starts.stream().anyMatch(event.subject()::startsWith))
                 .toList();
+    }
+
+    private boolean deleteKeys(TestSlot slot, Actor cleaner) {
+        return batches(List.copyOf(requireNonNull(keys.get(slot)))).stream()
+                .map(batch -> Stream.concat(Stream.of("UNLINK"), batch.stream()).toArray(String[]::new))
+                .allMatch(unlink -> succeedsInTwoTries(cleaner, unlink));
+    }
+
+    private Actor actorForChores(Gateway gateway) {
+        return new Actor("read-back", recorder, () -> gateway, REPLY_TIMEOUT);
     }
 
     /** The first try may only find that its connection is dead. */
