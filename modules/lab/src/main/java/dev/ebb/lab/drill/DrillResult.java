@@ -56,9 +56,16 @@ public record DrillResult(Drill drill, DrillSettings settings, List<Trial> trial
         if (!limited.isEmpty()) {
             return "Every variant went as expected, but these can still lose data: " + limited + ".";
         }
-        return trials.stream().allMatch(trial -> trial.variant().role() == Variant.Role.MEASUREMENT)
-                ? "Every variant was measured."
-                : "Every hazard appeared, and every remedy held.";
+        if (hasRun(Variant.Role.HAZARD)) {
+            return hasRun(Variant.Role.REMEDY)
+                    ? "Every hazard appeared, and every remedy held."
+                    : "Every hazard appeared.";
+        }
+        return hasRun(Variant.Role.REMEDY) ? "Every remedy held." : "Every variant was measured.";
+    }
+
+    private boolean hasRun(Variant.Role role) {
+        return trials.stream().anyMatch(trial -> trial.variant().role() == role);
     }
 
     /** The names of the figures of all trials, in the order that they first appear. */

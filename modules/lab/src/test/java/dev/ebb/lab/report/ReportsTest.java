@@ -57,6 +57,16 @@ class ReportsTest {
         assertThat(TextReport.of(result).contains("Not as expected: trial.")).isNotEqualTo(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "HAZARD, Every hazard appeared.",
+        "REMEDY, Every remedy held.",
+        "MEASUREMENT, Every variant was measured."
+    })
+    void theSummarySpeaksOnlyOfWhatWasRun(Variant.Role role, String summary) {
+        assertThat(resultOf(role, role == Variant.Role.HAZARD, null).verdict()).isEqualTo(summary);
+    }
+
     @Test
     void aVariantThatCouldNotRunIsNoSuccess() {
         DrillResult result = resultOf(Variant.Role.REMEDY, false, "node-1 does not start");
