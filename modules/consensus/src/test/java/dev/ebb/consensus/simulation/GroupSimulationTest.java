@@ -2,7 +2,6 @@ package dev.ebb.consensus.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.base.seeds.Seeds;
 import dev.ebb.server.simulation.SeedRunner;
 import dev.ebb.server.simulation.SilentLog;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -30,19 +30,14 @@ class GroupSimulationTest {
     @Test
     @Timeout(value = 2, unit = TimeUnit.HOURS) // For a run of many seeds.
     void faultsBreakNoPromise() {
-        Long replayed = Long.getLong("ebb.seed");
-        if (replayed != null) {
-            seeds.trace(replayed, System.out::println);
-            return;
-        }
-        long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
-        int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
-        System.out.println("The simulation of a group runs seeds " + first + " to " + (first + count - 1) + ".");
         Map<GroupSighting, Integer> seedsThatSaw = new ConcurrentSkipListMap<>();
-        seeds.runAll(
-                first,
-                count,
-                outcome -> outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum)));
+        Consumer<GroupSimulation.Outcome> tally =
+                outcome -> outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum));
+        seeds.runChosen("The simulation of a group", USUAL_SEEDS, SOAK_SEEDS, tally)
+                .ifPresent(range -> checkCoverage(range.count(), seedsThatSaw));
+    }
+
+    private static void checkCoverage(int count, Map<GroupSighting, Integer> seedsThatSaw) {
         System.out.println("Of " + count + " seeds, so many saw: " + seedsThatSaw);
         if (count >= SOAK_SEEDS) {
             assertThat(seedsThatSaw).containsKeys(GroupSighting.values());

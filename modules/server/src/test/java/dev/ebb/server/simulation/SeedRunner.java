@@ -1,6 +1,8 @@
 package dev.ebb.server.simulation;
 
+import dev.ebb.base.seeds.Seeds;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,6 +25,9 @@ public final class SeedRunner<T> {
         void noteLogLine(String line);
     }
 
+    /** So many consecutive seeds. */
+    public record Range(long first, int count) {}
+
     private static final int MAX_FAILURES = 20;
     private static final int SEEDS_PER_PROGRESS_LINE = 1000;
 
@@ -31,6 +36,25 @@ public final class SeedRunner<T> {
     /** @param stories makes one from a seed, and from what takes the lines of its trace, if anything does */
     public SeedRunner(BiFunction<Long, @Nullable Consumer<String>, Story<T>> stories) {
         this.stories = stories;
+    }
+
+    /**
+     * Runs the seeds that the options in docs/testing.md choose, and returns their range. If {@code -Debb.seed} names one
+     * seed, this prints that seed's story instead, and returns no range.
+     *
+     * @param name the simulation's name, as the subject of a sentence
+     */
+    public Optional<Range> runChosen(String name, int usualCount, int soakCount, Consumer<T> outcomes) {
+        Long replayed = Long.getLong("ebb.seed");
+        if (replayed != null) {
+            trace(replayed, System.out::println);
+            return Optional.empty();
+        }
+        long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
+        int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? soakCount : usualCount);
+        System.out.println(name + " runs seeds " + first + " to " + (first + count - 1) + ".");
+        runAll(first, count, outcomes);
+        return Optional.of(new Range(first, count));
     }
 
     /** Runs seeds on every core, and throws the failure of the lowest. */

@@ -2,7 +2,6 @@ package dev.ebb.server.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.base.seeds.Seeds;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -29,22 +28,18 @@ class SimulationTest {
     @Test
     @Timeout(value = 2, unit = TimeUnit.HOURS) // For a run of many seeds.
     void faultsBreakNoPromise() {
-        Long replayed = Long.getLong("ebb.seed");
-        if (replayed != null) {
-            seeds.trace(replayed, System.out::println);
-            return;
-        }
-        long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
-        int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
-        System.out.println("The simulation runs seeds " + first + " to " + (first + count - 1) + ".");
         Coverage coverage = new Coverage();
-        seeds.runAll(first, count, coverage::add);
+        seeds.runChosen("The simulation", USUAL_SEEDS, SOAK_SEEDS, coverage::add)
+                .ifPresent(range -> checkCoverage(range, coverage));
+    }
 
+    private void checkCoverage(SeedRunner.Range range, Coverage coverage) {
+        int count = range.count();
         // A long range has to see everything. It may miss something by chance, so it goes on until it has not.
         while (count >= SOAK_SEEDS
                 && count < SEEDS_THAT_SEE_ALL
                 && !coverage.gaps().isEmpty()) {
-            seeds.runAll(first + count, EXTRA_SEEDS_AT_ONCE, coverage::add);
+            seeds.runAll(range.first() + count, EXTRA_SEEDS_AT_ONCE, coverage::add);
             count += EXTRA_SEEDS_AT_ONCE;
         }
         System.out.println("Of " + count + " seeds, so many saw: " + coverage);

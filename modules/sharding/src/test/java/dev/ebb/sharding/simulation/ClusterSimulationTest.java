@@ -2,7 +2,6 @@ package dev.ebb.sharding.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.base.seeds.Seeds;
 import dev.ebb.server.simulation.SeedRunner;
 import dev.ebb.server.simulation.SilentLog;
 import java.util.ArrayList;
@@ -11,7 +10,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,30 +26,27 @@ class ClusterSimulationTest {
     private static final int MAX_EXTRA_ROUNDS = 3;
 
     private final SeedRunner<ClusterSimulation.Outcome> seeds = new SeedRunner<>(ClusterSimulation::new);
+    private final Map<ClusterSighting, Integer> seedsThatSaw = new ConcurrentSkipListMap<>();
+    private final Map<Ambushes.Ambush, Integer> seedsThatSprang = new ConcurrentHashMap<>();
 
     @Test
     @Timeout(value = 2, unit = TimeUnit.HOURS) // For a run of many seeds.
     void faultsBreakNoPromise() {
-        Long replayed = Long.getLong("ebb.seed");
-        if (replayed != null) {
-            seeds.trace(replayed, System.out::println);
-            return;
-        }
-        long first = Long.getLong("ebb.firstSeed", Seeds.ofRun());
-        int count = Integer.getInteger("ebb.seeds", Boolean.getBoolean("ebb.soak") ? SOAK_SEEDS : USUAL_SEEDS);
-        System.out.println("The simulation of a cluster runs seeds " + first + " to " + (first + count - 1) + ".");
-        Map<ClusterSighting, Integer> seedsThatSaw = new ConcurrentSkipListMap<>();
-        Map<Ambushes.Ambush, Integer> seedsThatSprang = new ConcurrentHashMap<>();
-        Consumer<ClusterSimulation.Outcome> tally = outcome -> {
-            outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum));
-            outcome.ambushes().forEach(ambush -> seedsThatSprang.merge(ambush, 1, Integer::sum));
-        };
+        seeds.runChosen("The simulation of a cluster", USUAL_SEEDS, SOAK_SEEDS, this::tally)
+                .ifPresent(this::checkCoverage);
+    }
 
-        seeds.runAll(first, count, tally);
+    private void tally(ClusterSimulation.Outcome outcome) {
+        outcome.sightings().forEach(sighting -> seedsThatSaw.merge(sighting, 1, Integer::sum));
+        outcome.ambushes().forEach(ambush -> seedsThatSprang.merge(ambush, 1, Integer::sum));
+    }
+
+    private void checkCoverage(SeedRunner.Range range) {
+        int count = range.count();
         // An ambush can miss in each of the few seeds that aim it, so a long run gives them all some more rounds.
         int round = Ambushes.ALL.size();
         for (int i = 0; count >= SOAK_SEEDS && seedsThatSprang.size() < round && i < MAX_EXTRA_ROUNDS; i++) {
-            seeds.runAll(first + count + i * round, round, tally);
+            seeds.runAll(range.first() + count + i * round, round, this::tally);
         }
 
         System.out.println("Of " + count + " seeds, so many saw: " + seedsThatSaw);
