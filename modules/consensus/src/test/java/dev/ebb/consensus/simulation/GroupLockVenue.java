@@ -1,18 +1,29 @@
 package dev.ebb.consensus.simulation;
 
 import dev.ebb.server.simulation.LockContenders;
+import dev.ebb.server.simulation.SimulatedProcess;
+import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 
-/** A group keeps its promises through every failover. Any member may lead next, so each one's clock can end a lease. */
-record GroupLockVenue(SimulatedGroup group, MemberProcess server) implements LockContenders.Venue {
-    @Override
-    public Object history() {
-        return group;
+/**
+ * Locks that one group serves, or that move between groups. They keep their promises through every failover.
+ *
+ * @param currentEra changes when a flush ends those promises
+ * @param machines all that may serve the locks next, so each one's clock can end a lease
+ */
+public record GroupLockVenue(
+        Object history, IntSupplier currentEra, Supplier<List<GroupMachine>> machines, SimulatedProcess server)
+        implements LockContenders.Venue {
+    /** The simulation of one group sends no flush, so it has only one era. */
+    GroupLockVenue(SimulatedGroup group, SimulatedProcess server) {
+        this(group, () -> 0, group::machines, server);
     }
 
     @Override
     public Object era() {
-        return group;
+        return currentEra.getAsInt();
     }
 
     /** A member may store what never commits. */
@@ -32,6 +43,6 @@ record GroupLockVenue(SimulatedGroup group, MemberProcess server) implements Loc
     }
 
     private LongSummaryStatistics clocks() {
-        return group.machines().stream().mapToLong(GroupMachine::wallMs).summaryStatistics();
+        return machines.get().stream().mapToLong(GroupMachine::wallMs).summaryStatistics();
     }
 }

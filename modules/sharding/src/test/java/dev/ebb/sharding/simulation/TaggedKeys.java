@@ -6,54 +6,19 @@ import static dev.ebb.sharding.simulation.SimulatedCluster.slotOf;
 
 import dev.ebb.consensus.setup.Acknowledge;
 import dev.ebb.consensus.simulation.Caller;
+import dev.ebb.consensus.simulation.GroupLockVenue;
 import dev.ebb.consensus.simulation.GroupMachine;
 import dev.ebb.consensus.simulation.Journal;
 import dev.ebb.consensus.simulation.Registers;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.simulation.LockContenders;
 import dev.ebb.server.simulation.Orders;
-import dev.ebb.server.simulation.SimulatedProcess;
 import dev.ebb.server.simulation.Timeline;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Set;
 
 /** The checked keys that share one hash tag, and so move together. A flush of their owner ends what is promised of them. */
 final class TaggedKeys {
-    /** Any member of any shard may serve the locks next, so each one's clock can end a lease. */
-    private record Venue(TaggedKeys keys, SimulatedProcess server) implements LockContenders.Venue {
-        @Override
-        public Object history() {
-            return keys;
-        }
-
-        @Override
-        public Object era() {
-            return keys.flushes;
-        }
-
-        @Override
-        public long storedToken() {
-            return 0;
-        }
-
-        @Override
-        public long slowestClockMs() {
-            return clocks().getMin();
-        }
-
-        @Override
-        public long fastestClockMs() {
-            return clocks().getMax();
-        }
-
-        private LongSummaryStatistics clocks() {
-            return keys.cluster.machines().stream()
-                    .mapToLong(GroupMachine::wallMs)
-                    .summaryStatistics();
-        }
-    }
-
     final String tag;
     final Registers registers;
     final Journal journal;
@@ -82,7 +47,7 @@ final class TaggedKeys {
     }
 
     void contendAt(GroupMachine machine) {
-        contenders.contendAt(new Venue(this, machine.server()));
+        contenders.contendAt(new GroupLockVenue(this, () -> flushes, cluster::machines, machine.server()));
     }
 
     void noteFlush() {
