@@ -17,6 +17,10 @@ import dev.ebb.keyspace.types.StringValue;
 /**
  * {@code SHARDS STRINGS} stores short strings that are arriving from another shard. A deadline is -1 for none. Most keys
  * are such strings, and in a batch their cache misses overlap, as when a snapshot is loaded.
+ *
+ * <p>No replay is refused for {@code maxmemory}, but DENYOOM also reserves memory before the first key is stored. A batch
+ * that stops partway has all its keys restated, which takes more buffers than were set aside for its effect, and the
+ * server stops if it cannot get them.
  */
 public final class StringsCommand {
     static final int FIRST_KEY = 2;
@@ -51,7 +55,7 @@ public final class StringsCommand {
         return Command.of("SHARDS|STRINGS key value deadline [key value deadline ...]")
                 .summary(
                         "Stores strings that are moving here. Only a shard's log has this command, and no client may send it.")
-                .flags(Flag.WRITE, Flag.ADMIN, Flag.NOSCRIPT, Flag.NO_MULTI)
+                .flags(Flag.WRITE, Flag.DENYOOM, Flag.ADMIN, Flag.NOSCRIPT, Flag.NO_MULTI)
                 .keys(Keys.range(FIRST_KEY, -1, WORDS_PER_KEY, KeyUse.OW, KeyUse.INSERT))
                 .handler(call -> store(call, batch));
     }

@@ -10,6 +10,7 @@ import dev.ebb.commands.declaration.Group;
 import dev.ebb.keyspace.Keyspace;
 import dev.ebb.keyspace.effects.ReplayResult;
 import dev.ebb.keyspace.effects.Replayer;
+import dev.ebb.keyspace.memory.Scarcity;
 import dev.ebb.keyspace.snapshot.Snapshot;
 import dev.ebb.resp.Request;
 import dev.ebb.resp.RequestReader;
@@ -152,6 +153,38 @@ class ValueCommandsTest {
         assertThat(replayer.apply(part)).isEqualTo(ReplayResult.OUT_OF_MEMORY);
         target.assertCopiedBy(follower);
         follower.expect("EXISTS k -> 0");
+    }
+
+    @Test
+    void aBatchOfStringsThatMightNotFitStoresNone() {
+        Replayer replayer = target.engine.newReplayer();
+        // This leaves free blocks for a few short strings, and no memory in reserve.
+        replayer.apply(Request.of("SHARDS", "PART", "k", "string", "-1", "1", "v"));
+        target.replicateTo(follower);
+        Scarcity.impose(target.engine.keyspace().memory(), 0);
+
+        Request batch = Request.of("SHARDS", "STRINGS", "a", "v", "-1", "b", "v", "-1");
+
+        assertThat(replayer.apply(batch)).isEqualTo(ReplayResult.OUT_OF_MEMORY);
+        assertThat(target.effects()).isEmpty();
+        target.expect("EXISTS a b -> 0");
+    }
+
+    @Test
+    void aBatchOfStringsThatRunsOutOfMemoryPartwayLeavesTheCopiesInAgreement() {
+        Replayer replayer = target.engine.newReplayer();
+        replayer.apply(Request.of("SHARDS", "STRINGS", "earlier", "v", "-1"));
+        Scarcity.impose(target.engine.keyspace().memory(), 0);
+        String strings = "plain v -1 timed v %d expired v %d long %s -1 last v -1"
+                .formatted(TestNode.START_MS + 1000, TestNode.START_MS - 1000, "v".repeat(3 << 20));
+
+        ReplayResult result = replayer.apply(Request.of(("SHARDS STRINGS " + strings).split(" ")));
+
+        assertThat(result).isEqualTo(ReplayResult.OUT_OF_MEMORY);
+        target.replicateTo(follower);
+        Data stored = Data.of(target.engine.keyspace());
+        assertThat(stored.items()).containsOnlyKeys("0/earlier", "0/plain", "0/timed", "0/expired");
+        assertThat(Data.of(follower.engine.keyspace()).contrast(stored)).isEqualTo("[]");
     }
 
     @Test
