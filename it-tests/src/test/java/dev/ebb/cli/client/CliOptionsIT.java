@@ -1,7 +1,6 @@
 package dev.ebb.cli.client;
 
 import static dev.ebb.it.harness.Patience.await;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,8 +9,6 @@ import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
 import dev.ebb.lab.cluster.Loopback;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -151,12 +148,7 @@ class CliOptionsIT {
         return node;
     }
 
-    /** Runs the client with one character for each byte of its input and output. */
     private static String cli(String arguments, String input) throws IOException {
-        var command = new CliCommand();
-        new CommandLine(command).setStopAtPositional(true).parseArgs(arguments.split(" "));
-        var out = new ByteArrayOutputStream();
-        command.run(new ByteArrayInputStream(input.getBytes(ISO_8859_1)), out, false);
-        return out.toString(ISO_8859_1);
+        return EmbeddedCli.run(List.of(arguments.split(" ")), input).out();
     }
 }
