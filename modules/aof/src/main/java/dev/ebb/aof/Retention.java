@@ -1,5 +1,7 @@
 package dev.ebb.aof;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ebb.aof.format.AofFolder;
 import dev.ebb.aof.format.Handover;
 import dev.ebb.aof.format.HistoryFiles;
@@ -43,6 +45,7 @@ final class Retention {
     /** When each kept generation was replaced, on the monotonic clock, by the number of its successor. */
     private Map<Long, Long> replacedMs = Map.of();
 
+    private long oldestReplacedMs;
     private long keptBytes;
     private int pendingTasks;
     private boolean wasSet;
@@ -95,29 +98,26 @@ final class Retention {
                 () -> files.removeBefore(generation, keeps ? files.history().all() : List.of()));
     }
 
-    /** Removes the generations whose time is up. Returns whether any may have to be removed later. */
+    /**
+     * Removes the generations whose time is up, and returns whether any may have to be removed later. It runs in every
+     * turn, so it looks only at the oldest until that one is due.
+     */
     boolean removeExpired() {
         if (replacedMs.isEmpty() && !hasFailed) {
             return false;
         }
         long nowMs = clock.monotonicMs();
-        if (pendingTasks == 0 && (!hasFailed || nowMs - failedMs >= RETRY_PERIOD_MS)) {
-            Set<Long> expired = expiredAt(nowMs);
-            if (hasFailed || !expired.isEmpty()) {
-                submit(NO_GENERATION, expired, () -> {});
-            }
+        boolean isDue = hasFailed ? nowMs - failedMs >= RETRY_PERIOD_MS : hasExpired(oldestReplacedMs, nowMs);
+        if (pendingTasks == 0 && isDue) {
+            Set<Long> expired = new HashSet<>(replacedMs.keySet());
+            expired.removeIf(successor -> !hasExpired(requireNonNull(replacedMs.get(successor)), nowMs));
+            submit(NO_GENERATION, expired, () -> {});
         }
         return true;
     }
 
-    private Set<Long> expiredAt(long nowMs) {
-        Set<Long> expired = new HashSet<>();
-        replacedMs.forEach((successor, sinceMs) -> {
-            if ((isOn() || wasSet) && nowMs - sinceMs >= keepSeconds.get() * 1000L) {
-                expired.add(successor);
-            }
-        });
-        return expired;
+    private boolean hasExpired(long sinceMs, long nowMs) {
+        return (isOn() || wasSet) && nowMs - sinceMs >= keepSeconds.get() * 1000L;
     }
 
     private void submit(long newGeneration, Set<Long> expired, Worker.Task first) {
@@ -158,6 +158,7 @@ final class Retention {
             times.put(kept.successor(), replacedMs.getOrDefault(kept.successor(), clock.monotonicMs() - ageMs));
         }
         replacedMs = times;
+        oldestReplacedMs = times.values().stream().reduce(Long.MAX_VALUE, Math::min);
         keptBytes = found.stream().mapToLong(OnDisk::bytes).sum();
         hasFailed = false;
     }

@@ -208,6 +208,21 @@ class RetentionTest {
     }
 
     @Test
+    void aListingThatWasCopiedOverTheManifestIsKeptWithItsNewCut() throws IOException {
+        try (TestServer server = started(disk, KEEP)) {
+            rewrite(server);
+        }
+        disk.put(TestServer.MANIFEST, disk.bytesOf(FOLDER.resolve("appendonly.aof.2.history")));
+
+        try (TestServer server = started(disk, KEEP)) {
+            rewrite(server);
+        }
+
+        assertThat(successors(disk)).containsExactly(3L);
+        assertThat(history(disk).all().get(0).handover().cutBytes()).isEqualTo(disk.size(INCREMENT));
+    }
+
+    @Test
     void theTimeIsInSecondsUnlessItHasAUnit() {
         Syntax<Integer> syntax = Syntaxes.seconds();
 

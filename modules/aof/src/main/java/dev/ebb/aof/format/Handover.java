@@ -1,6 +1,5 @@
 package dev.ebb.aof.format;
 
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,15 +23,19 @@ public record Handover(long cutMs, long cutBytes, long stopMs) {
     private static final Pattern LINE =
             Pattern.compile("\n#HANDOVER cut-ms=(\\d{1,18}) cut-bytes=(-1|\\d{1,18}) stop-ms=(-1|\\d{1,18})[ \n]");
 
-    /** Returns null unless the text has a whole line of this kind. Later versions may add fields at its end. */
+    /**
+     * Returns null unless the text has a whole line of this kind. Later versions may add fields at its end. The last
+     * line counts: a manifest has an earlier one if an operator has gone back by copying a listing over it.
+     */
     static @Nullable Handover findIn(String text) {
-        Matcher fields = LINE.matcher(text);
-        return fields.find()
-                ? new Handover(
+        return LINE.matcher(text)
+                .results()
+                .map(fields -> new Handover(
                         Long.parseLong(fields.group(1)),
                         Long.parseLong(fields.group(2)),
-                        Long.parseLong(fields.group(3)))
-                : null;
+                        Long.parseLong(fields.group(3))))
+                .reduce((earlier, later) -> later)
+                .orElse(null);
     }
 
     /** A comment, to go at the end of a manifest. */

@@ -36,7 +36,10 @@ public final class HistoryFiles {
             return;
         }
         List<Path> live = folder.liveFiles();
-        for (KeptGeneration listed : listings()) {
+        // Replies may be waiting for the commit, so the listings of a long history are not read here.
+        long liveGeneration =
+                live.stream().mapToLong(folder::generationOf).min().orElseThrow();
+        for (KeptGeneration listed : listingsAfter(liveGeneration)) {
             if (!Collections.disjoint(listed.files(), live)) {
                 // Its rewrite never committed.
                 disk.delete(listed.listing());
@@ -51,7 +54,7 @@ public final class HistoryFiles {
 
     /** The generations that have been replaced, oldest first. One that was being removed may lack files. */
     public List<KeptGeneration> all() throws IOException {
-        List<KeptGeneration> listed = listings();
+        List<KeptGeneration> listed = listingsAfter(AofFolder.FOREIGN);
         if (!listed.isEmpty()) {
             List<Path> live = folder.liveFiles();
             listed.removeIf(kept -> !Collections.disjoint(kept.files(), live));
@@ -95,11 +98,12 @@ public final class HistoryFiles {
     }
 
     /** A listing that is torn or damaged lists nothing, so the next rewrite removes it and its files. */
-    private List<KeptGeneration> listings() throws IOException {
+    private List<KeptGeneration> listingsAfter(long generation) throws IOException {
         List<KeptGeneration> found = new ArrayList<>();
         for (Path file : folder.files()) {
             long successor = folder.generationOf(file);
-            KeptGeneration kept = file.equals(folder.listing(successor)) ? read(successor, file) : null;
+            KeptGeneration kept =
+                    successor > generation && file.equals(folder.listing(successor)) ? read(successor, file) : null;
             if (kept != null) {
                 found.add(kept);
             }
