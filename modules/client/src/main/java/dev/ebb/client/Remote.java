@@ -1,7 +1,10 @@
 package dev.ebb.client;
 
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketException;
 import java.time.Duration;
+import javax.net.ssl.SSLException;
 
 /** A deployment that a person has named by the URL of one node, with what it takes to get in. */
 public record Remote(ServerUrl url, ClientLogin login) {
@@ -18,7 +21,13 @@ public record Remote(ServerUrl url, ClientLogin login) {
     }
 
     public Deployment open() throws IOException {
-        return Deployment.at(url.server(), dialer());
+        try {
+            return Deployment.at(url.server(), dialer());
+        } catch (SSLException | SocketException | EOFException e) {
+            // A server that wants a client's certificate just hangs up, after the handshake seems to have succeeded.
+            String advice = url.isTls() ? ". Check --cacert, and whether the server wants a --cert" : "";
+            throw new IOException("could not start talking to " + this + ": " + e.getMessage() + advice, e);
+        }
     }
 
     @Override
