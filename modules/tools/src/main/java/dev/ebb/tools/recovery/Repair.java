@@ -36,7 +36,7 @@ public record Repair(
             Replay replay = new Replay(store, aof, StopPoint.END);
             BrokenAofException fault = faultOf(replay, "Reading " + aof.path(), progress);
             LostCommands lost =
-                    fault == null ? null : LostCommands.after(fault, aof.disk(), aof.files(), replay.dataTime());
+                    fault == null ? null : LostCommands.after(fault, aof.disk(), aof.files(), replay.time());
             long keptBytes = copy(aof, fault, folder);
             return new Repair(
                     fault == null ? null : fault.problem(),

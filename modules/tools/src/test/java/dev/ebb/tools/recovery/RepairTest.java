@@ -1,5 +1,6 @@
 package dev.ebb.tools.recovery;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -63,9 +64,19 @@ class RepairTest {
         assertThat(lostIn(commands).lastTime()).isNull();
     }
 
+    @Test
+    void theTimeOfTheSnapshotIsNotTakenForThatOfTheCommandsAfterIt() throws IOException {
+        String snapshot = "REDIS0011\u00fa\5ctime\00210\u00ff" + "\0".repeat(Long.BYTES);
+
+        LostCommands lost = lostIn(snapshot + "damage" + resp("SET a 1"));
+
+        assertThat(lost.count()).isOne();
+        assertThat(lost.lastTime()).isNull();
+    }
+
     private LostCommands lostIn(String log) throws IOException {
         Path own = Files.createTempDirectory(folder, "aof");
-        Path file = Files.writeString(own.resolve("appendonly.aof"), log);
+        Path file = Files.writeString(own.resolve("appendonly.aof"), log, ISO_8859_1);
         return Repair.of(Sources.onlyAofAt(file), own.resolve("copy"), Progress.UNSEEN)
                 .lost();
     }
