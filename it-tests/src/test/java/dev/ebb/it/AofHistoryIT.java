@@ -71,6 +71,7 @@ class AofHistoryIT {
         long firstFlushMs = log.getJSONArray("latest_flushes").getJSONObject(0).getLong("time_ms");
         assertThat(putBack(server, "--until", firstFlushMs).status()).isZero();
         assertThat(caller.call("GET", "key")).isEqualTo("first");
+        assertThat(putBack(server, "--before-flush", 1).out()).contains("The log was read up to its change at 2");
         assertThat(putBack(server, "--before-flush", 4).err()).contains("its log has 3");
         List<String> values = List.of("first", "second", "third");
         for (int number = 1; number <= 3; number++) {

@@ -3,6 +3,7 @@ package dev.ebb.it;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.client.Remote;
 import dev.ebb.client.ServerUrl;
 import dev.ebb.client.SocketSource;
@@ -13,16 +14,22 @@ import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
+import dev.ebb.rdb.codec.DumpPayloads;
 import dev.ebb.tools.recovery.KeyPatterns;
 import dev.ebb.tools.recovery.KeyRestore;
+import dev.ebb.tools.recovery.Restore;
 import dev.ebb.tools.recovery.RestoreTally;
+import dev.ebb.tools.sources.DataSet;
 import dev.ebb.tools.sources.DataSets;
 import dev.ebb.tools.sources.Progress;
+import dev.ebb.tools.sources.ServerKeys;
 import dev.ebb.tools.sources.StopPoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -32,6 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientType;
 import redis.clients.jedis.params.ClientKillParams;
+import redis.clients.jedis.params.RestoreParams;
 import redis.clients.jedis.params.SetParams;
 
 /** Putting chosen keys back, as docs/recovery.md describes. */
@@ -224,6 +232,58 @@ class RestoreKeysIT {
                 .hasSameBinaryContentAs(source.dir().resolve("dump.rdb"));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {DumpPayloads.REDIS_5_VERSION, DumpPayloads.REDIS_7_0_VERSION})
+    void anOldRedisGetsPayloadsOfItsOwnVersion(int version) throws IOException {
+        Server source = processes.embedded().start();
+        EveryType.fill(source);
+        source.client().functionFlush();
+        // Today's Redis reads the old forms too, and so can check them.
+        Server target = processes.redis().start();
+        Map<String, Slice> payloads = new HashMap<>();
+
+        keysOf(source)
+                .forEachKey(
+                        (database, value) -> {
+                            Slice payload = new DumpPayloads().writeForRedis(value, version);
+                            payloads.put(value.key().toString(), payload);
+                            target.client().select(database);
+                            target.client()
+                                    .restore(
+                                            value.key().toBytes(),
+                                            value.hasDeadline() ? value.deadlineMs() : 0,
+                                            payload.toBytes(),
+                                            RestoreParams.restoreParams().absTtl());
+                        },
+                        Progress.UNSEEN);
+
+        assertThat(EveryType.contents(target)).isEqualTo(EveryType.contents(source));
+        assertThat(payloads.get("events").unsignedAt(0)).isEqualTo(version == 9 ? 15 : 19);
+        // Only the hashes with field deadlines need a later version.
+        payloads.values()
+                .removeIf(
+                        payload -> payload.unsignedAt(DumpPayloads.body(payload).length()) == version);
+        assertThat(payloads).containsOnlyKeys("user", "cart");
+    }
+
+    @Test
+    void aKeyThatScanRepeatsIsWrittenOnce() throws IOException {
+        Server source = processes.redis("--save", "").start();
+        source.client().eval("for i = 1, 10000 do redis.call('SET', i, i) end");
+        String first = source.client().scan("0").getResult().get(0);
+        // After the first page, the table shrinks to one key, which lies in the bucket at the cursor.
+        Progress shrinking = (step, done, total) -> {
+            source.client().flushAll();
+            source.client().set(first, "kept");
+        };
+        Server copy = processes.redis();
+
+        Restore restore = Restore.of(keysOf(source), KeyPatterns.of(List.of(first)), copy.dir(), shrinking);
+
+        assertThat(restore.keys()).isOne();
+        assertThat(copy.start().client().keys("*")).containsExactly(first);
+    }
+
     @Test
     void optionsThatDoNotGoTogetherAreRefused() {
         String url = "redis://127.0.0.1:" + processes.freePort();
@@ -241,6 +301,10 @@ class RestoreKeysIT {
         return EmbeddedTool.run(
                 Stream.concat(Stream.of("restore"), Stream.of(arguments).map(Object::toString))
                         .toArray(String[]::new));
+    }
+
+    private static DataSet keysOf(Server server) {
+        return new ServerKeys(Remote.of(ServerUrl.parse(urlOf(server)), SocketSource.PLAIN));
     }
 
     private static String urlOf(Server server) {

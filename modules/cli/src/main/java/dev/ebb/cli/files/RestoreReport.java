@@ -16,6 +16,9 @@ final class RestoreReport {
                         ? "."
                         : replaces ? ": a lock overwrites nothing." : ": --replace would overwrite them."));
         System.out.println("Skipped " + tally.count(RestoreTally.Fate.EXPIRED) + " that are past their deadline.");
+        if (tally.dataTime() != null) {
+            System.out.println("The log was read up to its change at " + Moments.format(tally.dataTime()) + ".");
+        }
         if (tally.locks() > 0) {
             System.out.println(
                     "Of the restored keys, " + tally.locks()

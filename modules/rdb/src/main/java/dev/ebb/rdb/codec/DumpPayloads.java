@@ -7,6 +7,7 @@ import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Value;
 import dev.ebb.keyspace.hashes.HashValue;
 import dev.ebb.keyspace.store.Extension;
+import dev.ebb.keyspace.streams.StreamValue;
 import dev.ebb.rdb.format.BlockOutput;
 import dev.ebb.rdb.format.Crc64;
 import dev.ebb.rdb.format.Lzf;
@@ -23,6 +24,12 @@ import java.util.Set;
  * </pre>
  */
 public final class DumpPayloads {
+    /** The RDB version of Redis 5 and 6. */
+    public static final int REDIS_5_VERSION = 9;
+
+    /** The RDB version of Redis 7.0. */
+    public static final int REDIS_7_0_VERSION = 10;
+
     /** The last form of {@link Dialect#COMMON}. */
     private static final int LAST_COMMON_FORM = 21;
 
@@ -49,6 +56,26 @@ public final class DumpPayloads {
         boolean hasFieldDeadlines =
                 value instanceof HashValue hash && hash.earliestDeadlineMs() != Database.NO_DEADLINE;
         return hasFieldDeadlines ? seal(encode(value, valkeyCodecs), Dialect.VALKEY) : writePortable(value);
+    }
+
+    /**
+     * A payload for a Redis that reads no RDB version beyond this one, unless the value holds an extension or field
+     * deadlines. Before version 11, a stream lacks the counters and times that its Redis does not keep.
+     */
+    public Slice writeForRedis(Value value, int version) {
+        if (version >= Dialect.COMMON.version() || dialectOf(value, redisCodecs.form(value)) != Dialect.COMMON) {
+            return write(value);
+        }
+        return seal(
+                value instanceof StreamValue stream ? encodeOld(stream, version) : encode(value, redisCodecs), version);
+    }
+
+    private RdbOutput encodeOld(StreamValue stream, int version) {
+        int form = version >= REDIS_7_0_VERSION ? StreamCodec.WITH_COUNTERS : StreamCodec.ORIGINAL;
+        RdbOutput plain = new RdbOutput();
+        plain.append(form);
+        new StreamWriter(stream, form).writeAll(plain);
+        return plain.compressed(lzf, new RdbOutput());
     }
 
     private Slice write(Value value, ValueCodecs codecs) {
@@ -102,7 +129,11 @@ public final class DumpPayloads {
 
     /** Ends a payload with its version and its checksum. */
     public static Slice seal(RdbOutput payload, Dialect dialect) {
-        payload.appendLittleEndian(dialect.version(), VERSION_BYTES);
+        return seal(payload, dialect.version());
+    }
+
+    private static Slice seal(RdbOutput payload, int version) {
+        payload.appendLittleEndian(version, VERSION_BYTES);
         payload.appendLittleEndian(Crc64.update(0, payload.array(), 0, payload.size()), Long.BYTES);
         return payload.view();
     }

@@ -47,9 +47,11 @@ final class StreamWriter implements ValueCodec.Remainder {
     private void beginGroups(RdbOutput output) {
         output.length(stream.length());
         writeId(stream.lastId(), output);
-        writeId(stream.firstId(), output);
-        writeId(stream.maxDeletedId(), output);
-        output.length(stream.entriesAdded());
+        if (form >= StreamCodec.WITH_COUNTERS) {
+            writeId(stream.firstId(), output);
+            writeId(stream.maxDeletedId(), output);
+            output.length(stream.entriesAdded());
+        }
         output.length(stream.groupCount());
         steps.pushEach(stream.groups(), this::beginGroup);
     }
@@ -57,7 +59,9 @@ final class StreamWriter implements ValueCodec.Remainder {
     private void beginGroup(ConsumerGroup group, RdbOutput output) {
         output.string(group.name());
         writeId(group.lastDeliveredId(), output);
-        output.length(group.entriesRead());
+        if (form >= StreamCodec.WITH_COUNTERS) {
+            output.length(group.entriesRead());
+        }
         output.length(group.pendingCount());
         if (form >= StreamCodec.WITH_RETURNS) {
             steps.pushOnce(later -> beginReleased(group, later));
@@ -74,7 +78,9 @@ final class StreamWriter implements ValueCodec.Remainder {
     private void beginConsumer(GroupConsumer consumer, RdbOutput output) {
         output.string(consumer.name());
         output.appendLittleEndian(consumer.seenMs(), Long.BYTES);
-        output.appendLittleEndian(consumer.activeMs(), Long.BYTES);
+        if (form >= StreamCodec.WITH_ACTIVE_TIMES) {
+            output.appendLittleEndian(consumer.activeMs(), Long.BYTES);
+        }
         output.length(consumer.pendingCount());
         steps.pushEach(consumer.pendingIds(), StreamNodes::writeRawId);
     }

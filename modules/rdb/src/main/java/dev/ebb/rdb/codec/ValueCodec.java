@@ -15,6 +15,13 @@ public interface ValueCodec<V extends Value> {
 
         /** Writes about {@link RdbOutput#sliceBytes()} more, and returns whether that was the last. */
         boolean writeSome(RdbOutput output);
+
+        default void writeAll(RdbOutput output) {
+            boolean written = false;
+            while (!written) {
+                written = writeSome(output);
+            }
+        }
     }
 
     ValueType<V> type();

@@ -39,11 +39,7 @@ public final class ValueCodecs {
     }
 
     public void writeWhole(Value value, RdbOutput output) {
-        ValueCodec.Remainder remainder = begin(value, output);
-        boolean written = false;
-        while (!written) {
-            written = remainder.writeSome(output);
-        }
+        begin(value, output).writeAll(output);
     }
 
     public Value read(int form, RdbInput input, Destination destination) throws IOException {

@@ -12,6 +12,7 @@ import dev.ebb.tools.sources.KeyVisitor;
 import dev.ebb.tools.sources.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.LongSummaryStatistics;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +110,9 @@ public record KeyRestore(
                 tally.refuse(database, value.key(), obstacle);
                 return;
             }
-            Slice payload = traits.isValkey() ? payloads.writeForValkey(value) : payloads.write(value);
+            Slice payload = traits.isValkey()
+                    ? payloads.writeForValkey(value)
+                    : payloads.writeForRedis(value, traits.rdbVersion());
             if (payload.length() > traits.maxPayloadBytes()) {
                 String limit = "proto-max-bulk-len, " + traits.maxPayloadBytes() + " bytes";
                 tally.refuse(database, value.key(), "the value is larger than the target's " + limit);
@@ -123,6 +126,11 @@ public record KeyRestore(
         public void visitUnsupported(int sourceDatabase, Slice key, UnsupportedDataException problem)
                 throws IOException {
             tally.refuse(targetOf(sourceDatabase), key, "Ebb cannot read the value, which may be a module's");
+        }
+
+        @Override
+        public void visitDataTime(Instant lastChange) {
+            tally.noteDataTime(lastChange);
         }
 
         private @Nullable String obstacleTo(Value value) {

@@ -2,6 +2,7 @@ package dev.ebb.tools.recovery;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -33,6 +34,7 @@ public final class RestoreTally {
     private final Map<String, Refusal> refusals = new LinkedHashMap<>();
     private long locks;
     private @Nullable String failure;
+    private @Nullable Instant dataTime;
 
     public long count(Fate fate) {
         return counts.getOrDefault(fate, 0L);
@@ -57,12 +59,22 @@ public final class RestoreTally {
         return failure;
     }
 
+    /** When the source's data last changed, up to the chosen moment. It is null unless that is a log with times. */
+    public @Nullable Instant dataTime() {
+        return dataTime;
+    }
+
     public boolean isSuccess() {
         return failure == null && refusals.isEmpty();
     }
 
     void add(Fate fate, long keys) {
         counts.merge(fate, keys, Long::sum);
+    }
+
+    /** Each shard has a log of its own, and the latest change counts. */
+    void noteDataTime(Instant lastChange) {
+        dataTime = dataTime == null || lastChange.isAfter(dataTime) ? lastChange : dataTime;
     }
 
     void addRestored(boolean wasLock) {

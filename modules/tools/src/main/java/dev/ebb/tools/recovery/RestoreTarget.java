@@ -8,6 +8,7 @@ import dev.ebb.client.Deployment;
 import dev.ebb.client.Info;
 import dev.ebb.client.KeyedCommand;
 import dev.ebb.client.Remote;
+import dev.ebb.rdb.codec.DumpPayloads;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,9 +26,10 @@ final class RestoreTarget implements Closeable {
     /**
      * What a server takes.
      *
+     * @param rdbVersion the newest that it reads, if it is a Redis before 7.2
      * @param maxPayloadBytes a longer word would make it close the connection
      */
-    record Traits(boolean isEbb, boolean isValkey, long maxPayloadBytes) {
+    record Traits(boolean isEbb, boolean isValkey, int rdbVersion, long maxPayloadBytes) {
         private static final long USUAL_MAX_BYTES = 512L << 20;
 
         /** @throws IOException if the server can't be reached, or is a replica that takes no writes */
@@ -52,8 +54,16 @@ final class RestoreTarget implements Closeable {
                 return new Traits(
                         info.has("ebb_version") || !info.has("redis_version"),
                         greetsAsValkey || info.has("valkey_version"),
+                        rdbVersionOf(info.has("redis_version") ? info.text("redis_version") : ""),
                         maxBytes);
             }
+        }
+
+        static int rdbVersionOf(String redisVersion) {
+            if (redisVersion.matches("[56]\\..*")) {
+                return DumpPayloads.REDIS_5_VERSION;
+            }
+            return redisVersion.matches("7\\.[01]\\..*") ? DumpPayloads.REDIS_7_0_VERSION : Integer.MAX_VALUE;
         }
     }
 
@@ -122,6 +132,8 @@ final class RestoreTarget implements Closeable {
                 tally.addRestored(item.isLock());
             } else if (refusal.text().startsWith("BUSYKEY")) {
                 tally.add(RestoreTally.Fate.EXISTING, 1);
+            } else if (refusal.text().startsWith("ERR DUMP payload version")) {
+                tally.refuse(item.database(), item.key(), "the target cannot hold such a value: " + refusal.text());
             } else {
                 // A server that lacks RESTORE repeats its arguments, which differ from key to key.
                 tally.refuse(item.database(), item.key(), refusal.text().replaceFirst("(?s), with args.*", ""));

@@ -7,6 +7,7 @@ import dev.ebb.server.offline.OfflineStore;
 import dev.ebb.sharding.backups.OfflineShard;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 
 /**
  * The keys in a server's files, as of some point. An RDB file is streamed, so only one value is in memory at a time. A
@@ -46,7 +47,9 @@ public record FileKeys(Source source, StopPoint stop) implements DataSet {
 
     private void replay(OfflineStore store, KeyVisitor visitor, Progress progress) throws IOException {
         OfflineShard shard = new OfflineShard(store);
-        String whyIncomplete = Replay.upTo(stop, source, store, shard, progress).whyIncomplete();
+        Replay replay = Replay.upTo(stop, source, store, shard, progress);
+        Optional.ofNullable(replay.dataTime()).ifPresent(visitor::visitDataTime);
+        String whyIncomplete = replay.whyIncomplete();
         if (whyIncomplete != null) {
             progress.warn(whyIncomplete + ". Later writes may be missing");
         }

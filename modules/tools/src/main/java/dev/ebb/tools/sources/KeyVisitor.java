@@ -4,6 +4,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Value;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import java.io.IOException;
+import java.time.Instant;
 
 /** Is shown the keys of a {@link DataSet}. */
 public interface KeyVisitor {
@@ -22,6 +23,9 @@ public interface KeyVisitor {
     default void visitUnsupported(int database, Slice key, UnsupportedDataException problem) throws IOException {
         throw problem;
     }
+
+    /** Is told, before the keys of each log that records times, when they last changed. */
+    default void visitDataTime(Instant lastChange) {}
 
     /** Is shown the code of each function library in a file. A running server's are not fetched. */
     default void visitLibrary(Slice code) {}

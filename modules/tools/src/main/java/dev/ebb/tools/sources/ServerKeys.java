@@ -21,7 +21,7 @@ import java.util.TreeMap;
 /**
  * The keys of a running server, or of all shards of a cluster. They are read with SCAN and DUMP, which a hosted service
  * and a read-only user allow, and which make Redis fork no process. So they are not of one moment: a key that changes
- * meanwhile is shown in either state, and Redis may show a key twice while it shrinks its table.
+ * meanwhile is shown in either state.
  */
 public record ServerKeys(Remote remote) implements DataSet {
     private static final String KEYS_PER_SCAN = "500";
@@ -66,13 +66,14 @@ public record ServerKeys(Remote remote) implements DataSet {
             if (part.database() != 0) {
                 client.call("SELECT", Integer.toString(part.database()));
             }
+            RecentNames seen = new RecentNames();
             String cursor = "0";
             do {
                 List<Reply> page =
                         client.call("SCAN", cursor, "COUNT", KEYS_PER_SCAN).items();
                 cursor = page.get(0).text();
                 List<Reply> names = page.get(1).items();
-                fetcher.fetch(part.database(), wanted(names, part.database(), visitor), visitor);
+                fetcher.fetch(part.database(), wanted(names, seen, part.database(), visitor), visitor);
                 done += names.size();
                 progress.report("Reading " + name(), done, total);
             } while (!cursor.equals("0"));
@@ -136,10 +137,10 @@ public record ServerKeys(Remote remote) implements DataSet {
         return client.ask("CLUSTER", "NODES").text().contains("->-");
     }
 
-    private static List<Slice> wanted(List<Reply> names, int database, KeyVisitor visitor) {
+    private static List<Slice> wanted(List<Reply> names, RecentNames seen, int database, KeyVisitor visitor) {
         return names.stream()
                 .map(name -> ((Reply.Bulk) name).bytes())
-                .filter(key -> visitor.wants(database, key))
+                .filter(key -> visitor.wants(database, key) && seen.add(key))
                 .toList();
     }
 }
