@@ -16,7 +16,7 @@ class ShardReferencePagesTest {
     # A shard's commands
 
     A node with `cluster-enabled yes` has these beside [the usual ones](commands.md) and [a group's](consensus.md).
-    [Clients of a cluster](cluster-clients.md) says how they differ from Redis Cluster's.
+    [Clients of a sharded cluster](cluster-clients.md) says how they differ from Redis Cluster's.
     %s
     ## Fields
 
