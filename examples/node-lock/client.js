@@ -13,7 +13,8 @@ function addresses(list) {
 
 function connect(env) {
   const password = env.EBB_PASSWORD || undefined;
-  const options = { password, commandTimeout: 1000, connectTimeout: 1000 };
+  const username = env.EBB_USER || undefined;
+  const options = { username, password, commandTimeout: 1000, connectTimeout: 1000 };
   if (env.EBB_MODE === "cluster") {
     return new Redis.Cluster(addresses(env.EBB_NODES), { redisOptions: options });
   }
@@ -24,6 +25,7 @@ function connect(env) {
     ...options,
     name: env.EBB_SENTINEL_NAME,
     sentinels: addresses(env.EBB_SENTINELS),
+    sentinelUsername: env.EBB_MODE === "consensus" ? username : undefined,
     sentinelPassword: env.EBB_MODE === "consensus" ? password : undefined,
     sentinelCommandTimeout: 1000,
     failoverDetector: true,

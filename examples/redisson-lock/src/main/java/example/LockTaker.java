@@ -53,8 +53,9 @@ public final class LockTaker {
 
     private static Config config() {
         String mode = System.getenv("EBB_MODE");
+        String user = System.getenv("EBB_USER").isEmpty() ? null : System.getenv("EBB_USER");
         String password = System.getenv("EBB_PASSWORD").isEmpty() ? null : System.getenv("EBB_PASSWORD");
-        Config config = new Config().setPassword(password);
+        Config config = new Config().setUsername(user).setPassword(password);
         BaseConfig<?> servers = switch (mode) {
             case "replication" ->
                 config.useSingleServer().setAddress(urls("EBB_PRIMARY").get(0));
@@ -65,6 +66,7 @@ public final class LockTaker {
             default ->
                 config.useSentinelServers()
                         .setMasterName(System.getenv("EBB_SENTINEL_NAME"))
+                        .setSentinelUsername(mode.equals("consensus") ? user : null)
                         .setSentinelPassword(mode.equals("consensus") ? password : null)
                         .setReadMode(ReadMode.MASTER)
                         .addSentinelAddress(urls("EBB_SENTINELS").toArray(String[]::new));

@@ -4,6 +4,7 @@ import static dev.ebb.it.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.client.Remote;
+import dev.ebb.it.harness.Child;
 import dev.ebb.it.harness.EmbeddedTool;
 import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Processes;
@@ -85,11 +86,32 @@ class LiveCustomIT {
         Server server = processes.embedded().start();
         server.client().aclSetUser("app", "on", ">se cret", "~app:*", "+@all");
 
-        Outcome outcome = custom("redis://app:se%20cret@" + server.address(), "--key-prefix", "app:");
+        Outcome outcome =
+                custom("redis://app:se%20cret@" + server.address(), "--key-prefix", "app:", "--duration", "60");
 
         assertThat(outcome.out()).as(outcome.toString()).contains("NO VERDICT: no failover was seen");
         assertThat(outcome.status()).isEqualTo(3);
         assertThat(server.client().dbSize()).isZero();
+    }
+
+    @Test
+    void ctrlCEndsTheWaitForClientsThatNeverGetReady() throws IOException {
+        String address = processes.embedded().start().address().toString();
+        Child drill = processes.spawn(Programs.ebb(
+                "drill",
+                "custom",
+                "--against",
+                address,
+                "--wait-for-clients",
+                "--grace",
+                "0",
+                "--client-command",
+                "sleep 100"));
+        await("the drill to start").until(() -> drill.err().contains("Keys go under"));
+
+        drill.signal("TERM");
+
+        assertThat(drill.finish().out()).contains("client-1 printed nothing").doesNotContain("after 60 seconds");
     }
 
     @Test

@@ -27,9 +27,9 @@ final class AgainstOptions {
     @Option(
             names = "--duration",
             paramLabel = "TIME",
-            description =
-                    "With --against: how long the clients run, in seconds or as in 5m (default: ${DEFAULT-VALUE}).")
-    String duration = "60s";
+            converter = SpanConverter.class,
+            description = "With --against: how long the clients run, in seconds or as in 5m (default: 60s).")
+    Duration duration = Duration.ofMinutes(1);
 
     @Option(
             names = "--rate",
@@ -49,12 +49,13 @@ final class AgainstOptions {
     @Option(
             names = "--read-back-timeout",
             paramLabel = "TIME",
-            description = "With --against: how long to wait for a primary at the end (default: ${DEFAULT-VALUE}).")
-    String readBackTimeout = "15s";
+            converter = SpanConverter.class,
+            description = "With --against: how long to wait for a primary at the end (default: 15s).")
+    Duration readBackTimeout = Duration.ofSeconds(15);
 
     LiveSettings settings(CommandSpec command, DrillSettings shared) throws IOException {
         Ranges ranges = new Ranges(command);
-        Duration length = timeOf(command, "--duration", duration);
+        Duration length = positive(command, "--duration", duration);
         long highestRate = LiveSettings.MAX_COMMANDS * 1000 / length.toMillis();
         int chosenRate = rate == null
                 ? (int) Math.max(LEAST_RATE, Math.min(USUAL_RATE, highestRate))
@@ -75,18 +76,13 @@ final class AgainstOptions {
                 shared.seed(),
                 shared.ttl(),
                 ranges.check("--wait-replicas", waitedReplicas, 1, 32),
-                timeOf(command, "--read-back-timeout", readBackTimeout));
+                positive(command, "--read-back-timeout", readBackTimeout));
     }
 
-    private static Duration timeOf(CommandSpec command, String option, String text) {
-        try {
-            Duration time = TimeSpans.parse(text.matches("[\\d.]+") ? text + "s" : text);
-            if (time.isZero()) {
-                throw new IllegalArgumentException("it must be more than 0");
-            }
-            return time;
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(command.commandLine(), option + ": " + e.getMessage(), e);
+    private static Duration positive(CommandSpec command, String option, Duration time) {
+        if (time.isZero()) {
+            throw new ParameterException(command.commandLine(), option + ": it must be more than 0");
         }
+        return time;
     }
 }

@@ -39,13 +39,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.TypeConversionException;
 
 @Command(
         name = CustomDrill.NAME,
@@ -108,7 +106,7 @@ final class CustomDrillCommand implements Callable<Integer> {
             names = "--duration",
             paramLabel = "TIME",
             converter = SpanConverter.class,
-            description = "The length of the run, such as 20s (default: until 5s after the last step).")
+            description = "The length of the run, in seconds or as in 2m (default: until 5s after the last step).")
     @Nullable
     Duration duration;
 
@@ -153,17 +151,6 @@ final class CustomDrillCommand implements Callable<Integer> {
     @Option(names = "--logs", paramLabel = "FOLDER", description = "Keep the servers' logs and each client's output.")
     @Nullable
     Path logs;
-
-    static final class SpanConverter implements ITypeConverter<Duration> {
-        @Override
-        public Duration convert(String text) {
-            try {
-                return TimeSpans.parse(text);
-            } catch (IllegalArgumentException e) {
-                throw new TypeConversionException(e.getMessage());
-            }
-        }
-    }
 
     /** Status 1 means a violation and nothing else, so no failure is left to the general handler. */
     @Override

@@ -22,6 +22,8 @@ import java.util.stream.Collectors;
 
 /** The variables that tell a client where the servers are. Their names are part of Ebb's interface. */
 record ClientEnvironment(CustomPlan plan, ClientLinks links) {
+    static final String PASSWORD = "EBB_PASSWORD";
+
     /** Every variable is set, if only to nothing, so that none is inherited. */
     Map<String, String> of(String client, ClusterStatus status) {
         Roster roster = status.roster();
@@ -47,7 +49,7 @@ record ClientEnvironment(CustomPlan plan, ClientLinks links) {
                         Map.entry("EBB_SENTINELS", list(sentinels, address)),
                         Map.entry("EBB_SENTINEL_NAME", sentinels.isEmpty() ? "" : Sentinels.GROUP),
                         Map.entry("EBB_USER", ""),
-                        Map.entry("EBB_PASSWORD", password),
+                        Map.entry(PASSWORD, password),
                         Map.entry("EBB_KEY_PREFIX", "")));
     }
 
@@ -73,7 +75,7 @@ record ClientEnvironment(CustomPlan plan, ClientLinks links) {
                         Map.entry("EBB_SENTINELS", list(locator.sentinels(), HostPort::toString)),
                         Map.entry("EBB_SENTINEL_NAME", locator.sentinelName()),
                         Map.entry("EBB_USER", Objects.toString(model.user(), "")),
-                        Map.entry("EBB_PASSWORD", Objects.toString(model.password(), "")),
+                        Map.entry(PASSWORD, Objects.toString(model.password(), "")),
                         Map.entry("EBB_KEY_PREFIX", deployment.keyPrefix())));
     }
 

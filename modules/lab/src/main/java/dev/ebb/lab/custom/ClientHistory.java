@@ -43,8 +43,8 @@ final class ClientHistory {
             ClientRun run = author.getValue();
             String errors = run.ending() == ClientRun.Ending.CRASHED ? run.errorTail() : "";
             throw new IOException(
-                    "the output of " + run.client() + ", line " + (e.line() - author.getKey()) + ": " + e.reason()
-                            + errors,
+                    "the output of " + run.client() + ", line " + (e.line() - author.getKey()) + ": "
+                            + run.withoutPassword(e.reason()) + errors,
                     e);
         }
         return judge.judge();

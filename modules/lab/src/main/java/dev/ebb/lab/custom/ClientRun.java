@@ -2,6 +2,7 @@ package dev.ebb.lab.custom;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ebb.client.ServerUrl;
 import dev.ebb.lab.cluster.Signal;
 import dev.ebb.lab.text.UserText;
 import java.io.IOException;
@@ -24,6 +25,7 @@ final class ClientRun {
     private final String client;
     private final Path output;
     private final Path errors;
+    private final String password;
     private final ProcessTree processes;
     private Ending ending = Ending.NOT_YET;
 
@@ -46,6 +48,7 @@ final class ClientRun {
         this.client = client;
         output = Path.of(files + ".jsonl");
         errors = Path.of(files + ".log");
+        password = environment.getOrDefault(ClientEnvironment.PASSWORD, "");
         var builder = new ProcessBuilder()
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()))
                 .redirectError(ProcessBuilder.Redirect.appendTo(errors.toFile()));
@@ -100,6 +103,12 @@ final class ClientRun {
         return processes.exitStatus().orElseThrow();
     }
 
+    /** Programs often repeat their URL or their settings in an error, which the drill then quotes. */
+    String withoutPassword(String printed) {
+        String text = ServerUrl.withoutLogins(printed);
+        return password.isEmpty() ? text : text.replace(password, "...");
+    }
+
     /** The last lines of its standard error, indented and fit to print. */
     String errorTail() throws IOException {
         try (InputStream input = Files.newInputStream(errors)) {
@@ -110,7 +119,7 @@ final class ClientRun {
                     .toList();
             return lines.stream()
                     .skip(Math.max(0, lines.size() - ERROR_LINES_SHOWN))
-                    .map(line -> "\n  " + UserText.brief(line.strip()))
+                    .map(line -> "\n  " + UserText.brief(withoutPassword(line.strip())))
                     .collect(Collectors.joining());
         }
     }

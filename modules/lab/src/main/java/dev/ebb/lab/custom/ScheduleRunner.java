@@ -37,7 +37,8 @@ final class ScheduleRunner {
     /** Returns when the clients have ended. */
     void run(RunNotes notes, Consumer<String> progress) throws IOException {
         actions.startClients();
-        if (plan.waitsForClients() && !Polling.until(clients::areReady, READY_PATIENCE)) {
+        BooleanSupplier mayBegin = () -> clients.areReady() || isStopped.getAsBoolean();
+        if (plan.waitsForClients() && !Polling.until(mayBegin, READY_PATIENCE)) {
             notes.doubt("not every client had printed a line after " + READY_PATIENCE.toSeconds() + " seconds");
         }
         originNanos = System.nanoTime();

@@ -77,6 +77,16 @@ class ClientFleetTest {
     }
 
     @Test
+    void whatIsQuotedFromAClientHasNoPassword() throws IOException {
+        start("echo \"$HOLD\"; echo \"$HOLD\" >&2; [ -z \"$EBB_PASSWORD\" ]", Duration.ZERO);
+        fleet.start("client-2", Map.of("HOLD", "redis://app:se%2Fcret@db or se/cret", "EBB_PASSWORD", "se/cret"));
+        await(() -> !fleet.isAnyRunning());
+
+        assertThatThrownBy(this::judge).hasMessageContaining("@db or").hasMessageNotContaining("cret");
+        assertThat(notes.notes()).singleElement().asString().endsWith("redis://...@db or ...");
+    }
+
+    @Test
     void aFloodIsStopped() throws IOException {
         runToEnd("head -c 140000000 /dev/zero >&2; sleep 60");
 
