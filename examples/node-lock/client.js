@@ -3,7 +3,7 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const Redis = require("ioredis");
 const { Mutex } = require("redis-semaphore");
 
-const LOCK = process.env.EBB_KEY_PREFIX + "invoice";
+const LOCK = "invoice";
 const LEASE_MS = 1000;
 const WORK_MS = 100;
 
@@ -14,9 +14,11 @@ function addresses(list) {
 function connect(env) {
   const password = env.EBB_PASSWORD || undefined;
   const username = env.EBB_USER || undefined;
-  const options = { username, password, commandTimeout: 1000, connectTimeout: 1000 };
+  // The library puts "mutex:" before a lock's name, so only the connection can put the drill's prefix first.
+  const keyPrefix = env.EBB_KEY_PREFIX;
+  const options = { username, password, keyPrefix, commandTimeout: 1000, connectTimeout: 1000 };
   if (env.EBB_MODE === "cluster") {
-    return new Redis.Cluster(addresses(env.EBB_NODES), { redisOptions: options });
+    return new Redis.Cluster(addresses(env.EBB_NODES), { keyPrefix, redisOptions: options });
   }
   if (env.EBB_MODE === "replication") {
     return new Redis(env.EBB_URL, options);

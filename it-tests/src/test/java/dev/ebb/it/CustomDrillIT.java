@@ -8,6 +8,7 @@ import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Programs;
+import dev.ebb.it.harness.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,6 +157,21 @@ class CustomDrillIT {
         assertThat(withSentinels.status()).isOne();
         assertThat(inGroup.out()).as(inGroup.err()).endsWith("\nsafe\n");
         assertThat(inGroup.status()).isZero();
+        assertRunsAsARestrictedUser(example, commands.get(2));
+    }
+
+    /** The user has the rights that docs/live-drills.md names. */
+    private void assertRunsAsARestrictedUser(String example, String command) {
+        Server server = processes.embedded().start();
+        server.client().aclSetUser("app", "on", ">secret", "+@all", "~drill:*");
+        server.client().aclSetUser("app", "~redisson_*:{drill:*", "&redisson_*:{drill:*");
+        String against = "--against redis://app:secret@" + server.address() + " --key-prefix drill: --duration 1";
+
+        Outcome outcome = runIn(example, command.replace("--consensus", against).replace("--schedule faults.txt", ""));
+
+        assertThat(outcome.out()).as(outcome.err()).contains("holds");
+        assertThat(server.client().aclLog())
+                .noneMatch(refusal -> refusal.getObject().contains("invoice"));
     }
 
     private Outcome runIn(String example, String command) {

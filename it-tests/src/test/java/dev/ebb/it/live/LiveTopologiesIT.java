@@ -70,6 +70,8 @@ class LiveTopologiesIT {
         await("the Sentinel to know the replica").until(() -> sentinel.out().contains("+slave"));
         try (var drill = new RunningDrill("write-loss", "plain,wait", "redis://drill:secret@127.0.0.1:" + port)) {
             awaitCalls(primary, "wait", 10);
+            // Sentinel closes every connection to the node that it promotes, so the test connects only afterwards.
+            replica.client().disconnect();
             primary.kill();
             drill.awaitMessage("to " + replica.address());
             awaitWrites(replica);
