@@ -24,15 +24,14 @@ public record ServerUrl(
         @Nullable Integer database) {
     private static final int DEFAULT_PORT = 6379;
     private static final int MAX_PORT = 65_535;
-    private static final Pattern ANY_SCHEME = Pattern.compile("[a-zA-Z]+://");
     private static final Pattern URL = Pattern.compile("(?i:(?:redis|valkey)(?<tls>s)?)://"
             + "(?:(?:(?<user>[^:]*):)?(?<password>.*)@)?"
             + "(?:\\[(?<ipv6>[\\p{XDigit}:.]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?"
             + "(?:/(?<database>\\d{1,9})?)?");
 
-    /** Whether the text is meant as a URL, be it a sound one or not, and so is no path. */
+    /** Whether the text is meant as a URL, be it a sound one or not, and so is no path. An error would repeat a path, password and all. */
     public static boolean isUrl(String text) {
-        return ANY_SCHEME.matcher(text.strip()).lookingAt();
+        return text.contains("://");
     }
 
     /** @throws IllegalArgumentException with a message that does not repeat the text, which may hold a password */
@@ -61,7 +60,7 @@ public record ServerUrl(
 
     /** Hides the user and the password of any URL in a text, such as an error that repeats a command line. */
     public static String withoutLogins(String text) {
-        return text.replaceAll("://\\S*@", "://...@");
+        return text.replaceAll("://\\S.*@", "://...@");
     }
 
     /** Leaves the user and the password out. */

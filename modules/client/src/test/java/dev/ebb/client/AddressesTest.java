@@ -22,6 +22,12 @@ class AddressesTest {
     }
 
     @Test
+    void aPasswordWithASpaceIsHiddenToo() {
+        assertThat(ServerUrl.withoutLogins("Unmatched: 'redis://:two words@host'"))
+                .isEqualTo("Unmatched: 'redis://...@host'");
+    }
+
+    @Test
     void theFormOfAUrlIsNotTakenForALoginAndHidden() {
         assertThatThrownBy(() -> ServerUrl.parse("redis://host:port"))
                 .satisfies(
@@ -30,7 +36,15 @@ class AddressesTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"http://:secret@host", "redis://:secret@", "redis://:secret@host:0", "redis://:secret%@host"})
+            strings = {
+                "http://:secret@host",
+                "redis://:secret@",
+                "redis://:secret@host:0",
+                "redis://:secret%@host",
+                "redis+tls://:secret@host",
+                "URL=redis://:secret@host",
+                "\"redis://:secret@host\""
+            })
     void aBadUrlIsRefusedWithoutItsPassword(String text) {
         assertThat(ServerUrl.isUrl(text)).isTrue();
         assertThatIllegalArgumentException()
