@@ -24,7 +24,7 @@ public final class ExpiryBursts {
     static final int MAX_SECONDS = 40_000;
 
     private static final int MAX_BURSTS = 10;
-    private static final int MAX_BURST_SECONDS = 20;
+    private static final int MAX_BURST_SECONDS = 60;
     private static final int SURROUNDING_SECONDS = 60;
     private static final int MIN_RATIO = 10;
     private static final int MIN_KEYS = 500;
@@ -33,10 +33,13 @@ public final class ExpiryBursts {
     private static final int ALWAYS_MANY_KEYS = 10_000;
 
     private final Long2LongHashMap keysBySecond = new Long2LongHashMap(0);
+    private final long nowSecond;
     private long keys;
     private long maxForgotten;
 
-    ExpiryBursts() {}
+    ExpiryBursts(long nowMs) {
+        nowSecond = nowMs / 1000;
+    }
 
     void count(long deadlineMs) {
         long second = deadlineMs / 1000;
@@ -89,6 +92,10 @@ public final class ExpiryBursts {
             return false;
         }
         long first = run.start().getEpochSecond();
+        // Steady writes with a short TTL fill every second from now to that TTL, and the keys before them are gone.
+        if (first - nowSecond < run.seconds()) {
+            return false;
+        }
         long around = keysIn(first - SURROUNDING_SECONDS, first + run.seconds() + SURROUNDING_SECONDS) - run.keys();
         double usualRate = around / (2.0 * SURROUNDING_SECONDS) + maxForgotten;
         return (double) run.keys() / run.seconds() >= MIN_RATIO * usualRate;

@@ -1,6 +1,7 @@
 package dev.ebb.tools.inspect;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -32,12 +33,18 @@ public final class ExpiryForecast {
     private final long[] limitsMs;
     private final long[] keys = new long[LIMITS.size() + 1];
     private final long[] memoryBytes = new long[keys.length];
-    private final ExpiryBursts bursts = new ExpiryBursts();
+    private final ExpiryBursts bursts;
 
     ExpiryForecast(long nowMs) {
+        bursts = new ExpiryBursts(nowMs);
         limitsMs = LIMITS.stream()
                 .mapToLong(limit -> nowMs + limit.fromNow().toMillis())
                 .toArray();
+    }
+
+    /** The moment from which the spans are counted. */
+    public Instant now() {
+        return Instant.ofEpochMilli(limitsMs[0]);
     }
 
     /** Earliest first, with the empty ones. */

@@ -94,7 +94,8 @@ final class KeySegments {
     }
 
     private int firstSeparator() {
-        int colon = name.indexOrEnd((byte) ':', 0);
+        // A leading colon ends no prefix. Django's names begin with one, as in ":1:views".
+        int colon = name.indexOrEnd((byte) ':', Math.min(1, name.length()));
         if (colon < name.length()) {
             return colon;
         }

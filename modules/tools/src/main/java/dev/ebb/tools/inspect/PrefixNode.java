@@ -22,7 +22,7 @@ final class PrefixNode {
     /** In the weight of a prefix, a key counts as so many bytes, so that many small keys matter too. */
     private static final long BYTES_PER_KEY = 64;
 
-    final Kind kind;
+    Kind kind;
     long keys;
     long memoryBytes;
 

@@ -173,6 +173,10 @@ final class PrefixTree {
                 child = node.addChild(kind, text);
                 nodes++;
             }
+            // A text may be one name's stem and another's segment. The groups must not depend on which came first.
+            if (kind == PrefixNode.Kind.STEM) {
+                child.kind = kind;
+            }
             child.count(memoryBytes, hasDeadline);
             node = child;
             hasPrefix = true;

@@ -23,6 +23,8 @@ public final class Sources {
     private static final String RDB = ".rdb";
     private static final String AOF = ".aof";
 
+    private static final List<String> ARCHIVES = List.of(".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".tar");
+
     /** A node's folder may lie in a folder for its shard. */
     private static final int MAX_NODE_DEPTH = 2;
 
@@ -169,6 +171,10 @@ public final class Sources {
     private static Source ofFile(Path file) throws IOException {
         if (isNamed(file, MANIFEST)) {
             return ofManifest(file);
+        }
+        if (ARCHIVES.stream().anyMatch(suffix -> isNamed(file, suffix))) {
+            // It would be read as an AOF, and a sound backup would be called damaged.
+            throw new IOException(file + " is named as a compressed file or an archive. Unpack it first");
         }
         if (!isNamed(file, RDB)) {
             for (Source aof : listedIn(parentOf(file))) {

@@ -31,7 +31,7 @@ class ExpiryForecastTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"50, 1", "100000, 30", "100000, 600", "100000, 86400"})
+    @CsvSource({"50, 1", "100000, 90", "100000, 600", "100000, 86400"})
     void aHandfulOfKeysOrAnEvenSpreadIsNoBurst(int keys, long seconds) {
         spread(keys, HOUR, seconds);
 
@@ -43,6 +43,20 @@ class ExpiryForecastTest {
         spread(5000, -HOUR, 1);
 
         assertThat(forecast.bursts()).isEmpty();
+    }
+
+    @Test
+    void steadyWritesWithAShortTtlAreNoBurst() {
+        spread(10_000, 0, 10);
+
+        assertThat(forecast.bursts()).isEmpty();
+    }
+
+    @Test
+    void aCacheThatWasFilledInHalfAMinuteIsABurst() {
+        spread(30_000, HOUR, 30);
+
+        assertThat(forecast.bursts()).containsExactly(new Burst(at(HOUR), 30, 30_000));
     }
 
     @Test
@@ -59,7 +73,7 @@ class ExpiryForecastTest {
 
     @Test
     void aBurstIsFoundAmongMoreSecondsThanAreRemembered() {
-        ExpiryBursts bursts = new ExpiryBursts();
+        ExpiryBursts bursts = new ExpiryBursts(NOW * 1000);
         for (int i = 0; i < 150_000; i++) {
             bursts.count((NOW + random.nextLong(YEAR)) * 1000);
             if (i % 50 == 0) {

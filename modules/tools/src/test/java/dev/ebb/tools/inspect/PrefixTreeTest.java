@@ -27,6 +27,7 @@ class PrefixTreeTest {
             {#}:cart            ! {
             {user:#}:cart       ! {user:
             rate-limit:10.0.0.# ! rate-limit:
+            :1:~                ! :1:
             oauth2:%            ! oauth2:
             tenant#:orders      ! tenant
             sess_%:lock         ! sess_
@@ -63,6 +64,15 @@ class PrefixTreeTest {
         assertThat(groups.get(0).memoryBytes()).isEqualTo(32_000);
         assertThat(groups.get(0).keysWithoutDeadline()).isEqualTo(250);
         assertThat(summary(groups.get(0).parts())).containsExactly("user:*:cart 300", "user:*:name 200");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"s#, s3:#", "s3:#, s#"})
+    void theOrderOfTheKeysMakesNoDifference(String first, String second) {
+        add(100, first, 10);
+        add(100, second, 10);
+
+        assertThat(summary(prefixes.groups())).containsExactly("s 100", "s3: 100");
     }
 
     @Test
