@@ -1,6 +1,7 @@
 package dev.ebb.it.inspect;
 
 import static dev.ebb.it.harness.Patience.await;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.it.harness.Caller;
@@ -56,7 +57,8 @@ class InspectIT {
                     .containsExactly(Map.of("start_ms", DEADLINE_MS, "seconds", 1, "keys", 2000));
             assertThat(ebb("inspect", source).out()).contains("of which user:*:cart", "Warning: 2000 keys");
             assertThat(Files.readString(page))
-                    .contains("<svg", "&lt;script&gt;&amp;:", "Warning: 2000 keys", "in over 30 days")
+                    .contains(
+                            "<svg", "&lt;script&gt;&amp;:", "Warning: 2000 keys", "in over 30 days", "Counted from 20")
                     .doesNotContain("<script", "src=", "href=");
         }
     }
@@ -185,6 +187,23 @@ class InspectIT {
                 .contains("its folder does not exist");
         assertThat(ebb("inspect", url).err()).contains("AUTH failed").doesNotContain("secret");
         assertThat(ebb("inspect", file, url).err()).contains("Unmatched").doesNotContain("secret");
+    }
+
+    @Test
+    void slipsOfTheHandAreNamedBeforeAnythingIsRead() throws IOException {
+        Path folder = processes.newFolder();
+        Path file = Files.writeString(folder.resolve("dump.rdb"), "REDIS0003\377", ISO_8859_1);
+        Path packed = Files.write(folder.resolve("dump.rdb.gz"), new byte[] {0x1f, (byte) 0x8b});
+        Path restored = folder.resolve("restored");
+
+        assertThat(ebb("inspect", packed).err()).contains("Unpack it first");
+        assertThat(ebb("inspect", file, "--report", folder).err()).contains("it is a folder");
+        assertThat(ebb("inspect", "rediss://127.0.0.1:1", "--cert", "a.crt", "--key", "a.key")
+                        .err())
+                .contains("use --cert-key");
+        assertThat(ebb("restore", file, "--key", "cart:42", "--to", restored).err())
+                .contains("--key needs --cert");
+        assertThat(restored).doesNotExist();
     }
 
     @ParameterizedTest

@@ -196,6 +196,7 @@ class SourcesIT {
     }
 
     @Test
+    @Tag("soak")
     void eachShardOfRedisClusterIsReadOnceEvenWhileASlotMigrates() throws IOException {
         Server first = redisNode();
         Server second = redisNode();

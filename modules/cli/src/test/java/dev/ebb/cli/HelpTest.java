@@ -2,6 +2,7 @@ package dev.ebb.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,14 @@ class HelpTest {
     void everySubcommandsHelpHasAnExampleOfItsOwn(CommandLine command) {
         assertThat(command.getUsageMessage())
                 .containsSubsequence("Examples:", command.getCommandSpec().qualifiedName());
+    }
+
+    @ParameterizedTest
+    @MethodSource("commands")
+    void aCertificatesPrivateKeyHasTheSameOptionsEverywhere(CommandLine command) {
+        var options = command.getCommandSpec().optionsMap().keySet();
+
+        assertThat(options.containsAll(List.of("--cert-key", "--key"))).isEqualTo(options.contains("--cert"));
     }
 
     private static Stream<CommandLine> withSubcommands(CommandLine command) {

@@ -11,9 +11,9 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The files for connections over TLS. A subclass declares the option for the private key, whose name varies. */
+/** The files for connections over TLS. A subclass declares the option for the private key, whose names vary. */
 public abstract class CertificateFiles {
-    private final String keyOption;
+    protected static final String KEY_HELP = "The private key of --cert (default: the one in that file).";
 
     @Option(
             names = "--cacert",
@@ -25,10 +25,6 @@ public abstract class CertificateFiles {
     @Option(names = "--cert", paramLabel = "FILE", description = "The certificate to show the server.")
     @Nullable
     Path certificate;
-
-    protected CertificateFiles(String keyOption) {
-        this.keyOption = keyOption;
-    }
 
     protected abstract @Nullable Path privateKey();
 
@@ -46,11 +42,15 @@ public abstract class CertificateFiles {
         return authority != null || certificate != null;
     }
 
-    Socket newSocket(boolean isTls) throws IOException {
-        Path key = privateKey();
-        if (key != null && certificate == null) {
-            throw new IOException(keyOption + " needs --cert");
+    protected void requireCertificateForKey() throws IOException {
+        if (privateKey() != null && certificate == null) {
+            throw new IOException("--cert-key or --key needs --cert: it names that certificate's private key");
         }
+    }
+
+    Socket newSocket(boolean isTls) throws IOException {
+        requireCertificateForKey();
+        Path key = privateKey();
         if (!isTls) {
             return new Socket();
         }

@@ -4,18 +4,14 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The files for connections over TLS, by the names that {@code redis-cli} gives them. */
-public final class CertificateOptions extends CertificateFiles {
+/** The files for connections over TLS, for a command in which {@code --key} can mean what it does in {@code redis-cli}. */
+public class CertificateOptions extends CertificateFiles {
     @Option(
-            names = "--key",
+            names = {"--key", "--cert-key"},
             paramLabel = "FILE",
-            description = "The private key of --cert (default: the one in that file).")
+            description = KEY_HELP)
     @Nullable
     Path key;
-
-    public CertificateOptions() {
-        super("--key");
-    }
 
     @Override
     protected @Nullable Path privateKey() {

@@ -18,7 +18,7 @@ import picocli.CommandLine.ParameterException;
 /** The options that name an existing deployment, and the part of its keys that a drill may use. */
 final class DeploymentOptions {
     /** Those that mean nothing without {@code --against}. */
-    static final List<String> NAMES = List.of("--key-prefix", "--sentinel-name", "--cacert", "--cert", "--key");
+    static final List<String> NAMES = List.of("--key-prefix", "--sentinel-name", "--cacert", "--cert", "--cert-key");
 
     @Option(
             names = "--against",

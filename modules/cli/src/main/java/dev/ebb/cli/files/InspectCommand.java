@@ -2,6 +2,7 @@ package dev.ebb.cli.files;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
+import dev.ebb.cli.client.CertificateFiles;
 import dev.ebb.client.ServerUrl;
 import dev.ebb.server.host.FileErrors;
 import dev.ebb.tools.inspect.Inspector;
@@ -46,7 +47,7 @@ public final class InspectCommand implements Callable<Integer> {
     String key;
 
     @Mixin
-    SourceOptions sources = new SourceOptions();
+    Certificates certificates = new Certificates();
 
     @Override
     public Integer call() throws IOException {
@@ -75,15 +76,19 @@ public final class InspectCommand implements Callable<Integer> {
             return inspector.inspect(Path.of(source), key == null ? null : bytesOf(key));
         }
         if (key != null) {
-            throw new IOException("--key reads a log, which a running server does not send. Name the server's folder");
+            throw new IOException("--key reads a log, which a running server does not send. Name the server's folder"
+                    + (certificates.areGiven() ? ". For a certificate's private key, use --cert-key" : ""));
         }
-        return inspector.inspect(sources.remote(source));
+        return inspector.inspect(certificates.remote(source));
     }
 
     /** The reading may take long, so this is checked first. A slip of the hand must not overwrite the data. */
     private void requireUsable(Path file) throws IOException {
         if (!Files.isDirectory(file.toAbsolutePath().resolveSibling("."))) {
             throw new IOException("can't write " + file + ": its folder does not exist");
+        }
+        if (Files.isDirectory(file)) {
+            throw new IOException("can't write " + file + ": it is a folder");
         }
         boolean isSource = !ServerUrl.isUrl(source)
                 && Files.exists(file)
@@ -104,6 +109,18 @@ public final class InspectCommand implements Callable<Integer> {
             return words.size() == 1 ? words.get(0) : Slice.of(name);
         } catch (IllegalArgumentException e) {
             throw new IOException("--key has " + e.getMessage(), e);
+        }
+    }
+
+    /** Here {@code --key} names a key of the data, so the private key has only its longer option. */
+    static final class Certificates extends CertificateFiles {
+        @Option(names = "--cert-key", paramLabel = "FILE", description = KEY_HELP)
+        @Nullable
+        Path privateKey;
+
+        @Override
+        protected @Nullable Path privateKey() {
+            return privateKey;
         }
     }
 }

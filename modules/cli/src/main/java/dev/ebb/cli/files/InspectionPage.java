@@ -23,14 +23,15 @@ final class InspectionPage {
         }
         for (Inspection inspection : findings.sources()) {
             page.title(InspectionText.oneLine(inspection.name()))
-                    .paragraph("As of " + Moments.format(inspection.endTime()) + ". Status: "
-                            + Syntaxes.spell(inspection.status()) + ".");
+                    .paragraph(
+                            (inspection.endTime() == null ? "" : "As of " + Moments.format(inspection.endTime()) + ". ")
+                                    + "Status: " + Syntaxes.spell(inspection.status()) + ".");
             if (inspection.problem() != null) {
                 page.warning(InspectionText.oneLine(inspection.problem()));
             }
             KeyChanges history = inspection.log().keyHistory();
             if (history != null) {
-                page.paragraph(CensusTables.describe(history)).table(CensusTables.changes(history));
+                page.paragraph(CensusTables.describe(history)).tableEndingInText(CensusTables.changes(history));
             }
             addCensus(page, inspection.census());
         }
@@ -54,7 +55,8 @@ final class InspectionPage {
                                         amount(group.keys(), group.memoryBytes())))
                                 .toList())
                 .table(CensusTables.prefixes(groups, census.memoryBytes()))
-                .heading("When keys expire");
+                .heading("When keys expire")
+                .paragraph("Counted from " + Moments.format(census.expiry().now()) + ", when this page was made.");
         CensusTables.warnings(census).forEach(warning -> page.warning("Warning: " + warning));
         page.barChart(
                         "Keys by the time of their expiry",
@@ -63,7 +65,7 @@ final class InspectionPage {
                                         span.label(), (double) span.keys(), amount(span.keys(), span.memoryBytes())))
                                 .toList())
                 .heading("Biggest keys")
-                .table(CensusTables.biggestKeys(census));
+                .tableEndingInText(CensusTables.biggestKeys(census));
     }
 
     private static String amount(long keys, long bytes) {

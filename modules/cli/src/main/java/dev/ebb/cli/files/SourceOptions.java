@@ -1,6 +1,6 @@
 package dev.ebb.cli.files;
 
-import dev.ebb.cli.client.CertificateFiles;
+import dev.ebb.cli.client.CertificateOptions;
 import dev.ebb.client.ServerUrl;
 import dev.ebb.tools.sources.DataSet;
 import dev.ebb.tools.sources.DataSets;
@@ -8,24 +8,12 @@ import dev.ebb.tools.sources.ServerKeys;
 import dev.ebb.tools.sources.StopPoint;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** Turns the word for a source, which is a path or a URL, into its keys. */
-public final class SourceOptions extends CertificateFiles {
-    /** In a tool that works on data, {@code --key} would mean a key of that data. */
-    @Option(
-            names = "--cert-key",
-            paramLabel = "FILE",
-            description = "The private key of --cert (default: the one in that file).")
-    @Nullable
-    Path key;
-
-    public SourceOptions() {
-        super("--cert-key");
-    }
-
+public final class SourceOptions extends CertificateOptions {
     public DataSet dataSet(String source, StopPoint stop) throws IOException {
+        // If --key is a slip for --keys, ignoring it would select every key.
+        requireCertificateForKey();
         if (!ServerUrl.isUrl(source)) {
             return DataSets.at(Path.of(source), stop);
         }
@@ -33,10 +21,5 @@ public final class SourceOptions extends CertificateFiles {
             throw new IOException("a running server has only the present. For an earlier moment, name its folder");
         }
         return new ServerKeys(remote(source));
-    }
-
-    @Override
-    protected @Nullable Path privateKey() {
-        return key;
     }
 }

@@ -36,6 +36,11 @@ public final class ReportPage {
         return add(HtmlReport.table(rows));
     }
 
+    /** Its last column is aligned as text, rather than as numbers. */
+    public ReportPage tableEndingInText(List<List<String>> rows) {
+        return add("<div class=\"ends-in-text\">" + HtmlReport.table(rows) + "</div>\n");
+    }
+
     /** A long label is cut short, and stands whole in its bar's tooltip. */
     public ReportPage barChart(String description, List<Bar> bars) {
         double most = bars.stream().mapToDouble(Bar::value).max().orElse(0);
