@@ -37,6 +37,9 @@ final class Selector {
             case "resetchannels" -> channels.reset();
             case "allcommands" -> commands.apply("+@all");
             case "nocommands" -> commands.apply("-@all");
+            case "alldbs" -> {
+                // Valkey writes this for each user that may use every database, as all of Ebb's users may.
+            }
             default -> {
                 switch (rule.charAt(0)) {
                     case '~', '%' -> keys.apply(rule);

@@ -54,6 +54,16 @@ class AclCommandsTest {
     }
 
     @Test
+    void valkeysRuleForAllDatabasesChangesNothingAndALimitToSomeIsRefused() {
+        node.expect("ACL SETUSER a on ~k alldbs +get (ALLDBS +set) -> OK");
+        node.expect("ACL SETUSER b on ~k +get (+set) -> OK");
+
+        assertThat(node.call("ACL GETUSER a")).isEqualTo(node.call("ACL GETUSER b"));
+        assertThat(List.of("resetdbs", "db=1"))
+                .allMatch(rule -> node.call("ACL SETUSER a " + rule).contains("Error in ACL SETUSER"));
+    }
+
+    @Test
     void getuserDescribesEachSelector() {
         node.configure("acl-pubsub-default allchannels");
         node.expect("ACL SETUSER b +get ~k (resetchannels +set)");

@@ -23,7 +23,7 @@ final class UserTransfer {
     private static final String DEFAULT = "default";
 
     /** A rule on commands or databases, perhaps with the bracket of a selector on either side. */
-    private static final Pattern RULE = Pattern.compile("(\\(?)([+-][^)]+|alldbs|resetdbs|db=[^)]*)(\\)?)");
+    private static final Pattern RULE = Pattern.compile("(\\(?)([+-][^)]+|resetdbs|db=[^)]*)(\\)?)");
 
     private final SortedMap<String, List<String>> rulesByUser = new TreeMap<>();
     private final MigrationServer from;
@@ -131,6 +131,6 @@ final class UserTransfer {
             results.warn(
                     "The rule " + rule + " of the user " + user + " is left out, since it names a module's commands.");
         }
-        return isOfModule || rule.equals("alldbs") ? parts.group(1) + parts.group(3) : word;
+        return isOfModule ? parts.group(1) + parts.group(3) : word;
     }
 }
