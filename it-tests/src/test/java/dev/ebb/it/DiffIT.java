@@ -1,7 +1,10 @@
 package dev.ebb.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.ebb.base.bytes.Slice;
+import dev.ebb.client.Client;
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.EmbeddedTool;
 import dev.ebb.it.harness.EveryType;
@@ -9,12 +12,16 @@ import dev.ebb.it.harness.Outcome;
 import dev.ebb.it.harness.Patience;
 import dev.ebb.it.harness.Processes;
 import dev.ebb.it.harness.Server;
+import dev.ebb.it.harness.ShardedCluster;
+import dev.ebb.tools.diff.KeyName;
+import dev.ebb.tools.diff.KeyProbe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -138,6 +145,68 @@ class DiffIT {
         writing.join();
 
         assertThat(outcome.out()).startsWith("No key differs");
+    }
+
+    @Test
+    @Tag("soak")
+    void aReplicaInRedisClusterIsComparedWithItsPrimary() {
+        String busPort = Integer.toString(processes.freePort());
+        Server primary = processes
+                .redis("--cluster-enabled", "yes", "--cluster-port", busPort)
+                .start();
+        Server replica = processes
+                .redis("--cluster-enabled", "yes", "--cluster-port", Integer.toString(processes.freePort()))
+                .start();
+        run(primary, "CLUSTER ADDSLOTSRANGE 0 16383");
+        run(replica, "CLUSTER MEET 127.0.0.1 " + primary.port() + " " + busPort);
+        Patience.await("the cluster")
+                .until(() -> Stream.of(primary, replica)
+                        .allMatch(node -> node.client().clusterInfo().contains("cluster_state:ok")));
+        run(replica, "CLUSTER REPLICATE " + primary.client().clusterMyId());
+        run(primary, "SET same 1; SET other 1");
+        replica.awaitSyncWith(primary);
+        primary.client().eval("redis.set_repl(redis.REPL_NONE) redis.call('SET', KEYS[1], 2)", 1, "other");
+
+        assertThat(diff(url(primary), url(replica)).out())
+                .isEqualTo("db0 other: value\n1 key differs. A has 2 and B has 2.\n");
+    }
+
+    @Test
+    @Tag("soak")
+    void theNodesOfOneShardStandForThatShardAndOthersForTheCluster() {
+        List<Server> nodes =
+                new ShardedCluster(processes, List.of(3, 1)).start().nodes();
+        for (Server node : nodes) {
+            // Each key is taken by the leader of its shard, and the other nodes answer MOVED.
+            run(node, "SET a 1; SET b 1");
+        }
+
+        Outcome oneShard = diff(url(nodes.get(0)), url(nodes.get(1)));
+        Outcome twoShards = diff(url(nodes.get(0)), url(nodes.get(3)));
+
+        assertThat(oneShard.out()).as(oneShard.toString()).startsWith("No key differs. A has 1 ");
+        assertThat(twoShards.out()).startsWith("No key differs. A has 2 ");
+        assertThat(twoShards.err()).contains("the same cluster");
+    }
+
+    @Test
+    void aServerThatTurnsBusyIsNotTakenToHaveLostItsKeys() throws IOException {
+        Server a = processes.redis("--busy-reply-threshold", "1").start();
+        Server b = processes.embedded().start();
+        run(a, "SELECT 1; SET only 1");
+        Caller watcher = new Caller(a);
+        try (KeyProbe probe = new KeyProbe(a.remote(), b.remote());
+                Client looping = a.remote().dialer().connect(a.address().toString())) {
+            looping.send(
+                    Stream.of("EVAL", "while true do end", "0").map(Slice::of).toList());
+            Patience.await("the script").until(() -> watcher.call("PING").startsWith("BUSY"));
+
+            assertThatIOException()
+                    .isThrownBy(() -> probe.compare(List.of(new KeyName(1, Slice.of("only"))), Set.of()))
+                    .withMessageContaining("BUSY");
+        } finally {
+            watcher.call("SCRIPT", "KILL");
+        }
     }
 
     @Test

@@ -3,6 +3,9 @@ package dev.ebb.it.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.client.Info;
+import dev.ebb.client.Remote;
+import dev.ebb.client.ServerUrl;
+import dev.ebb.client.SocketSource;
 import dev.ebb.lab.cluster.Loopback;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,6 +50,11 @@ public final class Server {
         this.directives = directives;
         this.dir = processes.newFolder();
         this.port = port;
+    }
+
+    /** How a tool would name it, with no password. */
+    public Remote remote() {
+        return Remote.of(ServerUrl.parse("redis://" + address()), SocketSource.PLAIN);
     }
 
     public int port() {

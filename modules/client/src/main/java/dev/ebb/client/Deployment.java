@@ -51,6 +51,18 @@ public final class Deployment implements Closeable {
         }
     }
 
+    /** One node of a cluster by itself, which answers from its own copy of its shard, even if it is a replica. */
+    public static Deployment ofOneNode(HostPort node, NodeDialer dialer) throws IOException {
+        Deployment deployment = new Deployment(node, dialer);
+        try {
+            deployment.entry().call("READONLY");
+            return deployment;
+        } catch (IOException e) {
+            deployment.close();
+            throw e;
+        }
+    }
+
     public boolean isSharded() {
         return isSharded;
     }

@@ -49,6 +49,22 @@ public final class DataComparison {
     }
 
     public static Differences of(DataSet a, DataSet b, Options options, Progress progress) throws IOException {
+        if (a instanceof ServerKeys first && b instanceof ServerKeys second) {
+            ClusterPlace ofA = ClusterPlace.of(first.remote());
+            ClusterPlace ofB = ClusterPlace.of(second.remote());
+            if (ofA != null && ofB != null && ofA.isShardMateOf(ofB)) {
+                progress.warn("A and B are nodes of one shard, so only their copies of that shard are compared");
+                return new DataComparison(
+                                new ServerKeys(first.remote(), true),
+                                new ServerKeys(second.remote(), true),
+                                options,
+                                progress)
+                        .run();
+            }
+            if (ofA != null && ofB != null && ofA.isInClusterOf(ofB)) {
+                progress.warn("A and B stand for the same cluster. To check a replica, name it and its own primary");
+            }
+        }
         return new DataComparison(a, b, options, progress).run();
     }
 
@@ -95,7 +111,7 @@ public final class DataComparison {
     }
 
     private static @Nullable LiveSide open(DataSet side) throws IOException {
-        return side instanceof ServerKeys server ? new LiveSide(server.remote()) : null;
+        return side instanceof ServerKeys server ? new LiveSide(server) : null;
     }
 
     private static @Nullable Integer databaseOf(DataSet side, DataSet other) {

@@ -1,6 +1,7 @@
 package dev.ebb.tools.diff;
 
 import dev.ebb.client.Remote;
+import dev.ebb.tools.sources.ServerKeys;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -14,9 +15,9 @@ public final class KeyProbe implements Closeable {
 
     /** It connects at once, so that the writes need not be stopped for that. */
     public KeyProbe(Remote a, Remote b) throws IOException {
-        this.a = new LiveSide(a);
+        this.a = new LiveSide(new ServerKeys(a));
         try {
-            this.b = new LiveSide(b);
+            this.b = new LiveSide(new ServerKeys(b));
         } catch (IOException e) {
             this.a.close();
             throw e;

@@ -8,6 +8,7 @@ import dev.ebb.client.Info;
 import dev.ebb.client.Remote;
 import dev.ebb.resp.Reply;
 import dev.ebb.tools.sources.KeyFetcher;
+import dev.ebb.tools.sources.ServerKeys;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -24,9 +25,9 @@ final class LiveSide implements Closeable {
     private final KeyFetcher fetcher;
     private int selected;
 
-    LiveSide(Remote remote) throws IOException {
-        this.remote = remote;
-        deployment = remote.open();
+    LiveSide(ServerKeys server) throws IOException {
+        remote = server.remote();
+        deployment = server.open();
         fetcher = new KeyFetcher(deployment);
     }
 
@@ -76,8 +77,12 @@ final class LiveSide implements Closeable {
         }
         for (HostPort node : deployment.shards().keySet()) {
             Client client = deployment.connection(node);
-            if (client.ask("SELECT", Integer.toString(database)) instanceof Reply.Failure) {
-                return false;
+            if (client.ask("SELECT", Integer.toString(database)) instanceof Reply.Failure refusal) {
+                // Any other error, such as BUSY, does not mean that the keys are absent.
+                if (refusal.text().startsWith("ERR") || refusal.text().startsWith("NOPERM")) {
+                    return false;
+                }
+                throw new IOException(node + " refused SELECT: " + refusal.text());
             }
         }
         selected = database;

@@ -84,7 +84,7 @@ final class Rechecks {
             if (++done == suspects.count() || batch.size() == KEYS_PER_BATCH) {
                 lookAgain(batch, left);
                 batch.clear();
-                progress.report("Looking again at " + suspects.count() + " keys", done, suspects.count());
+                progress.report("Looking again at the keys that seem to differ", done, suspects.count());
             }
         });
     }

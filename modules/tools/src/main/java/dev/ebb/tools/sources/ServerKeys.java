@@ -22,12 +22,22 @@ import java.util.TreeMap;
  * The keys of a running server, or of all shards of a cluster. They are read with SCAN and DUMP, which a hosted service
  * and a read-only user allow, and which make Redis fork no process. So they are not of one moment: a key that changes
  * meanwhile is shown in either state.
+ *
+ * @param isOneNode whether the URL's node of a cluster stands only for its own copy of its shard
  */
-public record ServerKeys(Remote remote) implements DataSet {
+public record ServerKeys(Remote remote, boolean isOneNode) implements DataSet {
     private static final String KEYS_PER_SCAN = "500";
 
     /** One database of one node. */
     private record Part(HostPort node, int database, long keys) {}
+
+    public ServerKeys(Remote remote) {
+        this(remote, false);
+    }
+
+    public Deployment open() throws IOException {
+        return isOneNode ? Deployment.ofOneNode(remote.url().server(), remote.dialer()) : remote.open();
+    }
 
     @Override
     public String name() {
@@ -36,7 +46,7 @@ public record ServerKeys(Remote remote) implements DataSet {
 
     @Override
     public void forEachKey(KeyVisitor visitor, Progress progress) throws IOException {
-        try (Deployment deployment = remote.open();
+        try (Deployment deployment = open();
                 KeyFetcher fetcher = new KeyFetcher(deployment)) {
             Map<HostPort, SlotSet> shards = deployment.shards();
             List<Part> parts = new ArrayList<>();
