@@ -1,6 +1,7 @@
 package dev.ebb.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.ebb.it.harness.Caller;
 import dev.ebb.it.harness.Certificates;
@@ -14,10 +15,15 @@ import dev.ebb.it.harness.Programs;
 import dev.ebb.it.harness.Server;
 import dev.ebb.it.harness.ShardedCluster;
 import dev.ebb.it.harness.Trio;
+import dev.ebb.tools.migrate.MigrationMonitor;
+import dev.ebb.tools.migrate.MigrationOptions;
+import dev.ebb.tools.migrate.MigrationRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -143,6 +149,77 @@ class MigrateToolIT {
         assertRefused(redis, ebb, "holds data");
         assertThat(migrate(url(redis), url(ebb), "--copy").out()).contains("holds data");
         assertThat(ebb.info().keys()).isOne();
+    }
+
+    @Test
+    void aPrimaryIsNotMovedWhileASentinelWatchesIt() throws IOException {
+        Server from = processes.redis().start();
+        Server to = processes.embedded().start();
+        Path file = Files.writeString(
+                processes.newFolder().resolve("sentinel.conf"),
+                "sentinel monitor shop 127.0.0.1 " + from.port() + " 1\n");
+        int port = processes.freePort();
+        processes.spawn(Programs.redisServer(
+                file.toString(), "--sentinel", "--bind", "127.0.0.1", "--port", Integer.toString(port)));
+        Patience.await("the Sentinel")
+                .until(() -> !from.client().pubsubChannels().isEmpty());
+
+        assertRefused(from, to, "Sentinels watch FROM");
+
+        try (Jedis sentinel = new Jedis("127.0.0.1", port)) {
+            sentinel.sentinelRemove("shop");
+        }
+        Patience.await("the Sentinel to leave")
+                .until(() -> from.client().pubsubChannels().isEmpty());
+        assertThat(migrate(url(from), url(to), "--check").status()).isZero();
+    }
+
+    @Test
+    @Tag("soak")
+    void aWrongAddressOfFromIsMendedByASecondRun() {
+        Server from = processes.redis().start();
+        Server to = processes.embedded().start();
+        run(from, "SET a 1", "ACL SETUSER shop on +get +vcard (~a +vadd)");
+
+        Outcome lost = migrate(url(from), url(to), "--from-address=127.0.0.1:" + processes.freePort(), "--timeout=2");
+        Outcome second = migrate(url(from), url(to), "--from-address=localhost:" + from.port());
+
+        assertThat(lost.err()).contains("TO could not follow FROM");
+        assertThat(second.out()).as(second.toString()).contains("rule +vcard of the user shop is left out", "Done: TO");
+        assertThat(to.client().get("a")).isEqualTo("1");
+    }
+
+    @Test
+    @Tag("soak")
+    void anAddressThatLeadsToAnotherServerIsNamedAsTheCause() {
+        Server from = processes.redis().start();
+        Server other = processes.redis().start();
+        Server to = processes.embedded().start(Processes.replicaOf(other)).awaitSyncWith(other);
+
+        Outcome outcome = migrate(url(from), url(to), "--from-address=" + other.address(), "--timeout=2");
+
+        assertThat(outcome.err()).contains("another server than FROM");
+        assertThat(from.info().says("role", "master")).isTrue();
+    }
+
+    @Test
+    @Tag("soak")
+    void aWriteThatEbbSkipsAfterTheComparisonStopsTheFailoverAndIsNamed() throws IOException {
+        Server from = processes.redis().start();
+        Server to = processes.embedded().start();
+        var monitor = new MigrationMonitor(
+                line -> {
+                    if (line.startsWith("Failing over")) {
+                        run(from, "ARSET cells 0 a");
+                    }
+                },
+                (step, done, total) -> {});
+        var options = new MigrationOptions(
+                false, false, true, true, Set.of(), null, null, Duration.ofSeconds(4), processes.newFolder());
+        var migration = new MigrationRun(from.remote(), to.remote(), options, monitor);
+
+        assertThatIOException().isThrownBy(migration::run).withMessageContaining("FROM's writes (arset)");
+        assertThat(from.client().set("a", "1")).isEqualTo("OK");
     }
 
     @Test

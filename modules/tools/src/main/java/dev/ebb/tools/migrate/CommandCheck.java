@@ -98,11 +98,15 @@ final class CommandCheck {
     }
 
     private static boolean isAdmin(MigrationServer server, String command) throws IOException {
+        return hasFlag(server, command, "admin");
+    }
+
+    static boolean hasFlag(MigrationServer server, String command, String flag) throws IOException {
         return server.ask("COMMAND", "INFO", command) instanceof Reply.Aggregate entries
                 && !entries.items().isEmpty()
                 && entries.items().get(0) instanceof Reply.Aggregate entry
                 && entry.items().get(2).items().stream()
-                        .anyMatch(flag -> flag.text().equals("admin"));
+                        .anyMatch(each -> each.text().equals(flag));
     }
 
     private static String spell(String command) {

@@ -77,9 +77,12 @@ final class CopyVerification {
     void requireSoundReplica(long errorsBefore) throws IOException {
         Info info = to.info();
         if (info.says("replica_data_incomplete", "1") || info.number("unexpected_error_replies") > errorsBefore) {
-            throw new IOException("TO could not apply some of FROM's writes"
-                    + (info.has("replica_skipped_commands") ? " (" + info.text("replica_skipped_commands") + ")" : "")
-                    + ". Its log has them. Remove the cause, and send TO REPLICAOF NO ONE and FLUSHALL");
+            throw new IOException(
+                    "TO could not apply some of FROM's writes"
+                            + (info.has("replica_skipped_commands")
+                                    ? " (" + info.text("replica_skipped_commands") + ")"
+                                    : "")
+                            + ". Its log has them. Remove the cause, and send TO REPLICAOF NO ONE, FLUSHALL and FUNCTION FLUSH");
         }
         // A replica ignores its maxmemory, and would act on it at its promotion. Only a cache can afford that.
         boolean isCache =

@@ -149,7 +149,7 @@ public final class MigrationRun {
 
         beginStep("Failing over to " + target + ".");
         monitor.stopIfRequested();
-        switchover.run(target);
+        switchover.run(target, () -> verification.requireSoundReplica(errorsBefore));
         finish();
     }
 

@@ -56,6 +56,7 @@ final class Preflight {
         String obstacle = whyToCannotFollow();
         if (!options.copiesKeys() && obstacle == null) {
             checkLink();
+            checkForSentinels();
             checkToMayBeOverwritten();
             return;
         }
@@ -101,6 +102,15 @@ final class Preflight {
         }
         if (to.isTls() && trustsNoAuthority(from)) {
             results.problem("FROM cannot reach TO over TLS. Give it tls-ca-cert-file and a certificate.");
+        }
+    }
+
+    /** A warning would come too late, since the move goes on at once. */
+    private void checkForSentinels() throws IOException {
+        if (!from.askForList("PUBSUB", "CHANNELS", "__sentinel__:hello").isEmpty()) {
+            results.problem(
+                    "Sentinels watch FROM. They take a primary that turns replica for a failed one, and may then"
+                            + " promote a replica that lacks writes. Send each of them SENTINEL REMOVE first.");
         }
     }
 

@@ -42,8 +42,7 @@ final class ReplicaSetup {
         }
         while (!isInSync()) {
             if (!MigrationMonitor.await(options.timeout(), () -> isInSync() || isSyncing())) {
-                throw new IOException("TO could not follow FROM at " + primary + ". Its log says why."
-                        + " If it must use another address, give that with --from-address");
+                throw new IOException(whyNotFollowing(primary));
             }
             MigrationMonitor.await(options.timeout(), () -> isInSync() || !isSyncing());
         }
@@ -51,6 +50,14 @@ final class ReplicaSetup {
         // FROM learns a moment after TO that the sync has ended, and refuses a FAILOVER until then.
         MigrationMonitor.await(options.timeout(), () -> from.replication().isOnline(target));
         return target;
+    }
+
+    private String whyNotFollowing(HostPort primary) throws IOException {
+        return to.replication().isLinked()
+                ? "at " + primary + " TO has found another server than FROM, and has copied that one's data. Send TO"
+                        + " REPLICAOF NO ONE, FLUSHALL and FUNCTION FLUSH, and give FROM's address with --from-address"
+                : "TO could not follow FROM at " + primary + ". Its log says why."
+                        + " If it must use another address, give that with --from-address";
     }
 
     /** Returns whether TO now announces another address. */
@@ -84,7 +91,8 @@ final class ReplicaSetup {
         if (from.info("stats").number("sync_full") - fullSyncsBefore > MAX_FULL_SYNCS) {
             to.call("REPLICAOF", "NO", "ONE");
             throw new IOException("TO failed at " + MAX_FULL_SYNCS + " full syncs, and has been told to stop. Its log"
-                    + " and FROM's say why. Under many writes, raise FROM's client-output-buffer-limit for replicas");
+                    + " and FROM's say why. A module may keep data outside its keys, which Ebb refuses."
+                    + " Under many writes, raise FROM's client-output-buffer-limit for replicas");
         }
         return false;
     }

@@ -97,9 +97,5 @@ final class SettingsCheck {
             results.warn(shard + " has " + others + " other " + (others == 1 ? "replica" : "replicas")
                     + ", which will go on following it and not TO.");
         }
-        if (!shard.askForList("PUBSUB", "CHANNELS", "__sentinel__:hello").isEmpty()) {
-            results.warn("Sentinels watch FROM. They take a primary that turns replica for a failed one, and may then"
-                    + " promote a replica that lacks writes. Send each of them SENTINEL REMOVE before the move.");
-        }
     }
 }

@@ -27,6 +27,11 @@ final class Switchover {
     private final MigrationMonitor monitor;
     private final Map<String, String> replacedSettings = new HashMap<>();
 
+    /** Throws if it is not met. */
+    interface Requirement {
+        void require() throws IOException;
+    }
+
     Switchover(MigrationServer from, MigrationServer to, MigrationOptions options, MigrationMonitor monitor) {
         this.from = from;
         this.to = to;
@@ -44,8 +49,11 @@ final class Switchover {
                 && ofTo.hasReached(ofFrom.id(), ofFrom.offset());
     }
 
-    /** @param target TO's address as FROM knows it */
-    void run(HostPort target) throws IOException {
+    /**
+     * @param target TO's address as FROM knows it
+     * @param soundness is asked first if the failover comes to nothing, as it does once TO has skipped a write
+     */
+    void run(HostPort target, Requirement soundness) throws IOException {
         ReplicationStatus before = from.replication();
         try {
             prepareFrom();
@@ -62,6 +70,7 @@ final class Switchover {
         }
         settle();
         if (!isComplete()) {
+            soundness.require();
             throw new IOException("the failover did not happen, and FROM's log says why. TO may lag too far behind, or"
                     + " FROM may not reach it at " + target + ". Give another address with --to-address");
         }

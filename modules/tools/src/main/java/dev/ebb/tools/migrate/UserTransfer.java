@@ -4,6 +4,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -48,12 +49,11 @@ final class UserTransfer {
             if (!Slice.of(line.text()).equals(((Reply.Bulk) line).bytes())) {
                 results.problem("The name or a pattern of the user " + user + " is not UTF-8, which Ebb requires.");
             }
-            rulesByUser.put(
-                    user,
-                    words.stream()
-                            .skip(2)
-                            .map(word -> translate(user, word, categories, results))
-                            .toList());
+            List<String> rules = new ArrayList<>();
+            for (String word : words.subList(2, words.size())) {
+                rules.add(translate(user, word, categories, results));
+            }
+            rulesByUser.put(user, rules);
         }
         if (isOpen(rulesByUser.getOrDefault(DEFAULT, List.of())) && !isOpen(defaultRulesOfTo())) {
             rulesByUser.remove(DEFAULT);
@@ -113,7 +113,8 @@ final class UserTransfer {
     }
 
     /** Ebb would refuse a rule that names a module's command or category. Leaving it out changes nobody's rights. */
-    private static String translate(String user, String word, Set<String> categories, CheckResults results) {
+    private String translate(String user, String word, Set<String> categories, CheckResults results)
+            throws IOException {
         Matcher parts = RULE.matcher(word);
         if (!parts.matches()) {
             return word;
@@ -126,11 +127,16 @@ final class UserTransfer {
         }
         boolean isOfModule = rule.startsWith("@", 1)
                 ? !categories.contains(rule.substring(2))
-                : rule.replaceFirst("\\|.*", "").contains(".");
+                : isModuleCommand(rule.substring(1).replaceFirst("\\|.*", ""));
         if (isOfModule) {
             results.warn(
                     "The rule " + rule + " of the user " + user + " is left out, since it names a module's commands.");
         }
         return isOfModule ? parts.group(1) + parts.group(3) : word;
+    }
+
+    /** Most have a dot in their names, which tells even if FROM refuses COMMAND INFO. */
+    private boolean isModuleCommand(String command) throws IOException {
+        return command.contains(".") || CommandCheck.hasFlag(from, command, "module");
     }
 }
