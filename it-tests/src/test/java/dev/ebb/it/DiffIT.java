@@ -112,6 +112,8 @@ class DiffIT {
         Server replica =
                 processes.embedded().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
         Server clean = processes.embedded().start();
+        // Redis refuses SAVE until it has noticed that the sync's child has ended.
+        Patience.await("the sync's child").until(() -> primary.info().says("rdb_bgsave_in_progress", "0"));
         run(primary, "DEBUG SET-ACTIVE-EXPIRE 0; SET code 1 PX 1; HSET h kept 1");
         run(primary, "HSETEX h PX 1 FIELDS 1 gone 1; HSETEX emptied PX 1 FIELDS 1 gone 1; SAVE");
         run(clean, "HSET h kept 1");
