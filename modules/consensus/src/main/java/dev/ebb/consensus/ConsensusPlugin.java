@@ -18,13 +18,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Loads nothing of Ratis unless {@code consensus-peers} is set. */
+/**
+ * Turns on consensus mode: it builds a {@link Member} on a Ratis server. Unless {@code consensus-peers} is set, it
+ * loads no class of Ratis.
+ */
 public final class ConsensusPlugin implements Plugin {
     private static final Logger LOG = LoggerFactory.getLogger(ConsensusPlugin.class);
 
     private record Built(PluginContext context, Endpoint endpoint, RatisRaft raft, Member member) {}
 
-    /** Its thread starts only with a member. */
+    /** Calls {@link Member#watch}. Its thread starts with the first task, so a server outside a group never has one. */
     private final ScheduledExecutorService watcher =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("ebb-raft-watch", true));
 
@@ -51,12 +54,15 @@ public final class ConsensusPlugin implements Plugin {
                 settings,
                 folder.seed(),
                 () -> context.loop().execute(() -> {}));
-        Member member = new Member(partsOf(context), settings, endpoint.self(), raft, raft.links());
+        Member member = new Member(memberContextOf(context), settings, endpoint.self(), raft, raft.links());
         built = new Built(context, endpoint, raft, member);
         return member;
     }
 
-    /** Once Raft runs, this node votes and may be elected. One that is about to stop at a bad line must do neither. */
+    /**
+     * Starts Raft, last of all. From then on this node votes and may be elected, which a node must not do if a mistake
+     * in its configuration is about to stop it.
+     */
     @Override
     public void open() throws IOException {
         if (built == null) {
@@ -89,7 +95,7 @@ public final class ConsensusPlugin implements Plugin {
         watcher.scheduleWithFixedDelay(watching, 0, Member.TICK.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private static MemberContext partsOf(PluginContext context) {
+    private static MemberContext memberContextOf(PluginContext context) {
         return new MemberContext(
                 context.engine(),
                 context.clients(),

@@ -19,8 +19,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a node does while it does not lead: it joins the group if it has to, applies the log, and catches up with the
- * leader. It also knows what the keyspace is good for meanwhile.
+ * What a node does while it does not lead: it joins the group if it has to ({@link Joining}), applies the log
+ * ({@link Follower}), and catches up with the leader ({@link CatchUp}). From those it knows whether the keyspace may be
+ * read by clients, saved as a backup, or made a checkpoint.
  */
 final class Following {
     private final Engine engine;
@@ -68,10 +69,12 @@ final class Following {
         if (hadLog && !hasLog) {
             follower.rebuild();
         }
-        // With no checkpoint to load, a rebuild is over within one slice. So it is looked for on both sides of that.
+        // With no checkpoint to load, a rebuild starts and ends within one call of follower.advance(). So the check for
+        // a rebuild comes both before and after that call.
         forgetDataIfRebuilding(compaction);
         joining.advance();
-        // Messages that it replays were published long ago, or have been delivered before.
+        // Subscribers are not sent the PUBLISH effects that are replayed while catching up: those messages are old, and
+        // may have been delivered already.
         engine.broker().setMuted(!catchUp.hasCaughtUp());
         long waitNanos = follower.advance();
         engine.broker().setMuted(false);
@@ -81,7 +84,10 @@ final class Following {
         return waitNanos;
     }
 
-    /** Ends a leader's term, and takes over the keyspace as that has left it. */
+    /**
+     * Ends this node's time as the leader. Following goes on from the keyspace as it is, unless that holds writes which
+     * never reached the log, in which case it is rebuilt.
+     */
     void resumeAfter(Leader ended) {
         ended.stop().ifPresentOrElse(follower::resumeAfter, follower::rebuild);
         hasData = !follower.isRebuilding();
@@ -131,7 +137,10 @@ final class Following {
         return hasData ? follower.cut() : null;
     }
 
-    /** A node that has led may still hold writes whose fate the log has yet to show. */
+    /**
+     * Whether the keyspace is up to date and all of it has committed. A former leader's may hold writes that are not
+     * yet known to have.
+     */
     boolean holdsOnlyCommittedData() {
         return hasData && !follower.isAhead();
     }

@@ -115,12 +115,12 @@ public final class Member implements Durability {
         return sharedState;
     }
 
-    /** The term that this node is leading, or null. */
+    /** This node's work as the leader of the current term, or null if it does not lead. */
     public @Nullable Leader leader() {
         return roles.leader();
     }
 
-    /** Where the keyspace stands, or null while it is between two places in the log, or has never been up to date. */
+    /** The keyspace's position in the log. It is null in the middle of a batch, and until the node has caught up. */
     public @Nullable Cut cut() {
         return roles.cut();
     }
@@ -131,7 +131,7 @@ public final class Member implements Durability {
         journal.review();
     }
 
-    /** The data comes from the group, for which a start does not wait. */
+    /** Completes at once. The data comes from the group's log in later turns, and clients get LOADING until then. */
     @Override
     public CompletionStage<Void> start() {
         backups.start();

@@ -33,7 +33,7 @@ public record MemberContext(
         return engine.keyspace().clock();
     }
 
-    /** For a directive that another module has declared. */
+    /** Looks up a directive that another module has declared. */
     Directive<?> directive(String name) {
         return requireNonNull(directives.find(name));
     }

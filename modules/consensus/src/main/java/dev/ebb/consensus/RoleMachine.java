@@ -80,7 +80,7 @@ final class RoleMachine {
     private final HandOver handOver;
     private final LastCommit lastCommit;
 
-    /** Read once in a turn, so that all of the turn's decisions rest on the same. */
+    /** Raft's status, read once at the start of a turn so that all of the turn's decisions agree. */
     private RaftStatus status = RaftStatus.OUTSIDE;
 
     private @Nullable Leader leader;
@@ -165,7 +165,7 @@ final class RoleMachine {
         following.close();
     }
 
-    /** The term that this node is leading, or null. */
+    /** This node's work as the leader of the current term, or null if it does not lead. */
     @Nullable
     Leader leader() {
         return leader;
@@ -187,7 +187,7 @@ final class RoleMachine {
         return isDismissing;
     }
 
-    /** As far as the data decides it. */
+    /** This node's fitness, judged by its data alone. {@code Vitals} adds a stuck thread and a stalled disk. */
     Fitness fitness() {
         return leader != null ? Fitness.FIT : following.fitness();
     }
@@ -216,7 +216,9 @@ final class RoleMachine {
         return leader != null ? leader.cut() : following.cut();
     }
 
-    /** A leader's snapshot may hold what has not committed, since it waits at the gate. */
+    /**
+     * Whether a backup may begin. A leader's data may hold uncommitted writes, but its backup waits for their commit.
+     */
     boolean hasDataToSave() {
         return leader != null || following.holdsOnlyCommittedData();
     }
@@ -226,7 +228,7 @@ final class RoleMachine {
         if (following.fitness() == Fitness.FIT || mayLead()) {
             sharedState.adopt().ifPresent(following::halt);
         }
-        // The group's users may just have halted it.
+        // mayLead() is asked again, because adopt() halts this node if it cannot parse one of the group's users.
         if (mayLead()) {
             lead();
             return Chore.AT_ONCE;
@@ -237,7 +239,7 @@ final class RoleMachine {
     private boolean mayLead() {
         return status.leads()
                 && !watch.vitals().hasSpent(status.term())
-                // Only a follower goes on with its join.
+                // A join advances only while the node follows, so it has to finish before the node leads.
                 && raft.membership() == Membership.MEMBER
                 && !isDismissing
                 && !context.shutdown().isUnderWay()
@@ -248,7 +250,10 @@ final class RoleMachine {
                 && watch.agreement().hasMajority();
     }
 
-    /** A leader that is handing over needs no help from the guard, whose transfer would fail its last appends. */
+    /**
+     * Whether to report this node as STOPPING, which makes the {@link LeadGuard} give its lead away. A leader that is
+     * already handing over is not reported so, because the guard's transfer would make its last appends fail.
+     */
     private boolean isStopping() {
         return context.shutdown().isUnderWay() && (leader == null || !handOver.isUnderWay());
     }

@@ -36,7 +36,10 @@ import org.slf4j.LoggerFactory;
  * writes the AOF between the drain and the call, so no replica gets a change before the AOF does.
  */
 public final class Replication implements Chore, AutoCloseable {
-    /** Marks a snapshot that is no {@linkplain #restartPosition place to restart from}. */
+    /**
+     * A header field that tells a restart not to resume from the snapshot's position. {@link #restartPosition} says
+     * why.
+     */
     private static final String LOCAL_DEADLINES_FIELD = "ebb-local-deadlines";
 
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
@@ -103,7 +106,8 @@ public final class Replication implements Chore, AutoCloseable {
 
     /** Runs when the data has been loaded at start, or when there was none to load. */
     public void started() {
-        // What the files have held belongs before this offset, and must not count against the writes to come.
+        // Loading may have used extensions. They are marked at the current offset now, so that they are not blamed on
+        // later writes, which an older replica can follow.
         replicas.extensionGuard().review();
         if (keyspace.isEmpty()) {
             history.startEmpty();
@@ -190,7 +194,9 @@ public final class Replication implements Chore, AutoCloseable {
         return history.id();
     }
 
-    /** Whether this server has taken a new id, at or after that position. */
+    /**
+     * Whether this server has left that position's history for a new id, and its backlog still reaches the position.
+     */
     boolean hasBranchedFrom(StreamPosition position) {
         return !position.id().equals(history.id()) && history.obstacleFor(position) == null;
     }
@@ -204,8 +210,8 @@ public final class Replication implements Chore, AutoCloseable {
         settings.setPrimary(null);
         if (upstream.hasLostData()) {
             upstream.acceptLostData();
-            // The origin came with a snapshot that is not here, and would tell replicas that they can trust this
-            // server.
+            // The origin was taken from a snapshot that failed to load. Keeping it would tell replicas that this empty
+            // server has their data.
             history.startEmpty();
         }
         acceptIncompleteData();

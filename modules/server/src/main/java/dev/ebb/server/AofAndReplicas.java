@@ -51,7 +51,8 @@ public final class AofAndReplicas implements Durability {
                 () -> replication().restartPosition(),
                 core.aofSettings(),
                 core.statistics());
-        // A replica stops at a shutdown: what it took after its last save began would be acknowledged, and then lost.
+        // A replica stops applying the stream once a shutdown begins. Otherwise it would acknowledge writes that came
+        // after the cut of its last save, and then lose them.
         replication = new Replication(
                 engine.keyspace(),
                 engine.syncFiles(),

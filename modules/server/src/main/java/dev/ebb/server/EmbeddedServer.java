@@ -18,7 +18,7 @@ import org.agrona.concurrent.EpochClock;
 /** A server on a thread of its own, in a JVM whose logging and signals it leaves alone. Any thread may call it. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each is a future that is held already.
 public final class EmbeddedServer {
-    /** As the launcher gives a server, for nested Lua calls. */
+    /** The stack size that the launcher gives a server's thread. Nested Lua calls need it. */
     private static final long STACK_BYTES = 4 << 20;
 
     private final CompletableFuture<Server> serving = new CompletableFuture<>();
@@ -29,10 +29,11 @@ public final class EmbeddedServer {
     private EmbeddedServer() {}
 
     /**
-     * Returns once the data is loaded. A member of a group has that from the others, so it only has to listen.
+     * Returns once the data is loaded. A member of a group gets its data from the group later, so for a member it
+     * returns once the server listens.
      *
      * @param arguments those of {@code ebb server}
-     * @throws IOException if it does not start, and then nothing of it is left
+     * @throws IOException if the server does not start. All its resources have been released by then.
      */
     public static EmbeddedServer start(String name, List<String> arguments, EpochClock wall) throws IOException {
         EmbeddedServer server = new EmbeddedServer();

@@ -10,7 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 
-/** A core and a durability, and the order in which they work. It has no socket or thread of its own. */
+/**
+ * One server without its sockets and threads: a {@link NodeCore}, a {@link Durability}, and the order in which they
+ * work in a turn of the event loop. {@link Server} runs it on real sockets, and the simulations on simulated ones.
+ */
 public final class Node implements AutoCloseable {
     private final NodeCore core;
     private final Clients clients;

@@ -138,7 +138,8 @@ public final class NodeCore implements AutoCloseable {
         clients.gate().rule().advanceDuringScript();
         clients.flush();
         if (shutdown.exitStatus().isPresent()) {
-            // Unwinding ends the script's unit, though it is only half there.
+            // Halt closes the script's unit as it unwinds the stack. The AOF and the replicas are detached first, so
+            // that they don't get half a script.
             effects.attachLog(null);
             effects.attachFeed(null);
             throw new Halt();

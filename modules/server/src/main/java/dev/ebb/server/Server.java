@@ -57,7 +57,7 @@ final class Server implements AutoCloseable {
     static final String EMBEDDER = "a request of the program that embeds the server";
     private static final int REPORT_BYTES = 256 * 1024;
 
-    /** Given up to log an OutOfMemoryError, for which a full heap would have no room. */
+    /** Heap that is held in reserve, and freed so that there is room to log an OutOfMemoryError. */
     private final List<byte[]> roomToReport = new ArrayList<>(List.of(new byte[REPORT_BYTES]));
 
     private final Directives directives;
@@ -90,7 +90,8 @@ final class Server implements AutoCloseable {
     }
 
     /**
-     * A throwaway server is made here too, because compiled code depends on the very classes of the clock and the buffers.
+     * Makes the real server, and also the warm-up's throwaway servers. They must use the same classes for the clock and
+     * the buffers, or the JIT compiler would discard the code that it compiled for them.
      *
      * @param scratch takes the place of the data folder
      */
@@ -379,7 +380,7 @@ final class Server implements AutoCloseable {
         }
     }
 
-    /** The one that a replica announces. */
+    /** The port that this server announces to its primary. */
     private int port() {
         return tls.isForReplication() && tls.port() != 0 ? tls.port() : listeners.port();
     }

@@ -64,8 +64,8 @@ public final class ShardMember implements Durability {
     private final Replayer replayer;
 
     private @Nullable Leadership leadership;
-    private @Nullable ShardRecord followed;
-    private @Nullable String followedLeader;
+    private @Nullable ShardRecord routedRecord;
+    private @Nullable String routedLeaderName;
 
     public ShardMember(Member member) {
         this.member = member;
@@ -175,7 +175,8 @@ public final class ShardMember implements Durability {
         if (leader != null && leadership == null) {
             leadership = new Leadership(context, leader, replayer);
         } else if (leader == null && context.group().isInStep()) {
-            // A former leader does not replay those of its own records that have committed.
+            // A follower settles each record as it replays it. A former leader skips its own entries in the log, so its
+            // record is settled here, once it has caught up.
             context.state().settleCurrent();
         }
     }
@@ -194,12 +195,12 @@ public final class ShardMember implements Durability {
         ShardRecord settled = context.state().settled();
         GroupView group = context.group();
         String leaderName = group.isLeading() ? group.self().name() : group.leaderName();
-        if (settled != followed || !Objects.equals(leaderName, followedLeader)) {
-            if (followed != null) {
-                released = followed.slots().without(settled == null ? SlotSet.NONE : settled.slots());
+        if (settled != routedRecord || !Objects.equals(leaderName, routedLeaderName)) {
+            if (routedRecord != null) {
+                released = routedRecord.slots().without(settled == null ? SlotSet.NONE : settled.slots());
             }
-            followed = settled;
-            followedLeader = leaderName;
+            routedRecord = settled;
+            routedLeaderName = leaderName;
             context.directory().follow(settled, group.member(leaderName).orElse(null));
         }
         return released;

@@ -79,7 +79,8 @@ public final class Backups implements Extensions.Copies, AutoCloseable {
             if (!(failure instanceof WithheldException)) {
                 done.accept(failure);
             } else if (guard.obstacle() == null) {
-                // It has lost the lead meanwhile, but all its writes have committed.
+                // The save was withheld because this node lost the lead. Its writes have all committed since, so a
+                // second save can succeed.
                 saveAtShutdown(options, done);
             } else {
                 done.accept(null);

@@ -86,7 +86,10 @@ public final class Discovery {
         writeAll(call.reply(), status.followers().stream().map(follower -> asReplica(follower, leader)));
     }
 
-    /** Redisson forgets each Sentinel that is called down, so a member that is cut off must not call the others that. */
+    /**
+     * Redisson forgets each Sentinel that is flagged {@code s_down}. A member that knows no leader may itself be the
+     * one that is cut off, so it flags nobody.
+     */
     private static void sentinels(Call call, GroupStatus status) {
         checkName(call);
         boolean canJudge = status.leader().isPresent();

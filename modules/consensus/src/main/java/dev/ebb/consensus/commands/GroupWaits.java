@@ -19,11 +19,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.ObjLongConsumer;
 
 /**
- * WAIT and WAITAOF, and the clients that are in them. A follower acknowledges only what it has synced, so both count the
- * same: those of INFO's connected replicas that hold the client's writes. Redisson asks for all of those, and expects
- * that very number.
+ * WAIT and WAITAOF in a group, and the clients that are blocked in them.
  *
- * <p>The count is never less than a majority's followers, since the reply passes the gate, which waits for those.
+ * <p>A follower acknowledges only entries that it has synced, so both commands give the same count: the followers that
+ * INFO lists as connected replicas and that have the client's writes. Redisson waits for as many replicas as INFO
+ * lists, and expects exactly that number back.
+ *
+ * <p>The count is never below the number of followers that a majority needs, because the reply is held at the reply
+ * gate until a majority has the writes.
  */
 public final class GroupWaits implements Chore {
     /** Raft causes a turn when a majority has an entry, but not when the rest get it. */
@@ -52,7 +55,7 @@ public final class GroupWaits implements Chore {
         DurabilityCommand.WAITAOF.addTo(table, this::waitForDisks);
     }
 
-    /** Answers those whose wait is over. Those that outlast this node's lead lose their connection. */
+    /** Answers the clients whose wait is over. If this node loses the lead first, their connections are closed. */
     @Override
     public long run() {
         if (waiters.isEmpty() || !group.isLeading()) {

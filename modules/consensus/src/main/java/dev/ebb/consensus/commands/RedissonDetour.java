@@ -9,12 +9,15 @@ import dev.ebb.commands.clients.ClientLibrary;
 import java.util.stream.Stream;
 
 /**
- * Sends Redisson on to the next member while this one refuses PING.
+ * Makes Redisson try the next member while this one refuses PING.
  *
- * <p>Redisson's handshake ends with a PING. While that gets an error that should pass, it repeats the handshake once a
- * second, without end and without asking any other Sentinel. A real Sentinel never loads data, but a member that is cut
- * off can be loading for hours. PING has to go on failing, as health checks rely on it, so the connection is closed at the
- * repeat. Redisson does not name itself, so this spares the libraries that do, and whoever polls more often.
+ * <p>Redisson's handshake with a Sentinel ends with a PING. If that gets a transient error such as LOADING, Redisson
+ * repeats the handshake once a second for ever, and asks no other Sentinel. A real Sentinel never loads data, but a
+ * member that is cut off can be loading for hours. PING has to go on failing, as health checks rely on it, so the
+ * connection is closed at the second refused PING instead.
+ *
+ * <p>Redisson does not send its library's name, so it is recognized by elimination: a connection is left open if it has
+ * named its library, or if its PINGs come faster than Redisson's would.
  */
 public final class RedissonDetour implements RejectionListener {
     private static final long MIN_REPEAT_MS = 900;

@@ -39,7 +39,7 @@ public final class GroupState {
         }
     }
 
-    /** Has a plug-in's state cleared, saved and loaded together with this. */
+    /** Registers a plug-in's state, which is then cleared, saved and loaded together with this state. */
     public void add(LoggedState addition) {
         additions.add(addition);
     }

@@ -30,7 +30,10 @@ public record LogEntry(
     /** Release 0.1.0 stops at an entry of this format. */
     public static final int STATE_FORMAT = 2;
 
-    /** Release 0.1.0 stops at this one too. In the first format, it would skip the commands that it lacks and go on. */
+    /**
+     * Effects that need an extension. Release 0.1.0 stops at this format too, which is its purpose: in an entry of
+     * format 1, that release would skip the commands that it lacks and diverge.
+     */
     public static final int EXTENDED_FORMAT = 3;
 
     /** The newest format that this release can apply. */

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 
-/** State that a plug-in changes through effects of its own. As it is no key, a snapshot has it in its header. */
+/**
+ * State that a plug-in changes through effects of its own. It is not stored in keys, so snapshots carry it in their
+ * header.
+ */
 public interface LoggedState {
     /** Goes back to the start of the log. */
     void clear();

@@ -2,12 +2,16 @@ package dev.ebb.consensus.log;
 
 import java.io.IOException;
 
-/** Holds entries to their order, before they are appended and again when they are applied. */
+/**
+ * Checks that each term's entries are numbered 1, 2, 3 and so on, and were made in the term in which they were logged.
+ * An effect is valid only after all earlier ones, so a gap or a repeat would corrupt the data. The check runs before an
+ * entry is appended, and again when it is applied.
+ */
 public final class Order {
     private long term;
     private long sequence;
 
-    /** Goes on after this entry. */
+    /** Starts as if the entry with this term and sequence had just been checked. */
     public Order(long term, long sequence) {
         this.term = term;
         this.sequence = sequence;

@@ -7,7 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A group's log, as the server's thread uses it. Futures complete on any thread. */
 public interface SharedLog {
-    /** @param entry null for one of Raft's own */
+    /**
+     * What the log holds at one index.
+     *
+     * @param entry null if Raft wrote the entry for itself, as it does for a change of members
+     */
     record Slot(long term, @Nullable LogEntry entry) {}
 
     /** An RDB file that stands for all the log up to an index. */

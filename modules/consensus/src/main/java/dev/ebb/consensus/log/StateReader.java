@@ -37,7 +37,7 @@ public final class StateReader {
         }
     }
 
-    /** For when the entries go on from another place in the log. */
+    /** Forgets a half-read batch, because the next entry will come from another place in the log. */
     public void dropUnfinished() {
         unfinished = new StringBuilder();
     }

@@ -17,7 +17,10 @@ public final class Agreement {
         this.databases = databases;
     }
 
-    /** Whether a majority is known not to differ from this node. A member of an older release does not say. */
+    /**
+     * Whether a majority, this node included, has this node's {@code databases}. A member of an older release does not
+     * report its value, and counts as agreeing.
+     */
     public boolean hasMajority() {
         List<PeerAddress> others = peers.others();
         long agreeing = others.stream()

@@ -27,7 +27,9 @@ public record GroupWatch(Vitals vitals, PeerMonitor peers, Agreement agreement, 
                 new LeadGuard(raft, vitals, peers, electionTimeout, busyThresholdMs));
     }
 
-    /** Trades the reports that are due, and gives the lead away if this node is unfit to keep it. */
+    /**
+     * Exchanges status reports with the peers that are due, and gives the lead away if this node is unfit to keep it.
+     */
     public void advance() {
         peers.advance();
         guard.check();

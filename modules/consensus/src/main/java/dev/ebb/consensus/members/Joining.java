@@ -48,7 +48,10 @@ public final class Joining {
     private final Clock clock;
     private final Executor loop;
 
-    /** Gives what was in the way. It fails only with what another attempt would not mend. */
+    /**
+     * The current or last attempt to join. Its result is the obstacle that it met, or {@link #NO_OBSTACLE}. It fails
+     * only with an error that no further attempt could get past.
+     */
     private CompletableFuture<String> attempt = completedFuture(NO_OBSTACLE);
 
     private String obstacle = NO_OBSTACLE;
@@ -116,7 +119,8 @@ public final class Joining {
         if (raft.membership() != Membership.NO_LOG || views.values().stream().anyMatch(PeerView::hasLog)) {
             return completedFuture("its members have no leader");
         }
-        // A peer sets its folder aside before it says that it has no log, so its report has to be the later answer.
+        // The peers' reports are fetched only now, after each has said that it has no log. A peer marks its folder as
+        // damaged before it says so, and therefore these reports cannot miss a damaged folder.
         return askAll(List.copyOf(views.keySet()), peers::ask).thenComposeAsync(this::found, loop);
     }
 
@@ -174,6 +178,10 @@ public final class Joining {
         });
     }
 
+    /**
+     * Has the group commit a list of members without this node, so that no majority counts on its lost log, and then
+     * opens an empty log.
+     */
     private CompletableFuture<String> leaveAndBegin(
             PeerAddress leader, List<PeerAddress> members, List<PeerAddress> rest) {
         return succeeds(raft.changeMembers(leader, members, rest))

@@ -27,7 +27,7 @@ public final class LeadGuard {
     private final LongSupplier busyThresholdMs;
     private CompletableFuture<?> transfer = CompletableFuture.completedFuture(null);
 
-    /** Whether the last request named an heir, and this node has been an unfit leader ever since. */
+    /** Whether the last transfer named a successor, and this node has been an unfit leader ever since. */
     private boolean hasTriedHeir;
 
     /** @param busyThresholdMs how long a leader may run one script, or 0 for any time */
@@ -60,7 +60,10 @@ public final class LeadGuard {
         }
     }
 
-    /** A leader that serves would lose the work of its running command, so that gets as long as the operator allows. */
+    /**
+     * A leader that is busy with one command would lose that command's work with the lead. So it keeps the lead for
+     * {@code busy-reply-threshold}, and for at least two election time-outs.
+     */
     private boolean mayKeepLead(Fitness fitness) {
         if (fitness != Fitness.BUSY || !vitals.serves()) {
             return fitness == Fitness.FIT;

@@ -17,11 +17,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * What this node knows of the others. Each pair of members trades reports several times in an election time-out, and at
- * once when the fitness of either changes. None of that needs the server's thread, and any thread may ask.
+ * What this node knows of the other members. Each pair exchanges {@link MemberReport}s several times per election
+ * time-out, and at once when the fitness of either changes. None of that needs the server's thread, and any thread may
+ * call.
  */
 public final class PeerMonitor {
-    private static final int TRADES_PER_TIMEOUT = 4;
+    private static final int REPORTS_PER_TIMEOUT = 4;
 
     private final Map<String, Contact> contacts = new ConcurrentHashMap<>();
     private final Set<String> beingAsked = ConcurrentHashMap.newKeySet();
@@ -49,14 +50,14 @@ public final class PeerMonitor {
         });
     }
 
-    /** Starts the trades that are due. */
+    /** Starts an exchange of reports with each peer that is due for one. */
     @SuppressWarnings("FutureReturnValueIgnored") // A peer that does not answer just stays silent.
     public void advance() {
         Fitness fitness = vitals.fitness();
         for (PeerAddress peer : others()) {
             boolean isDue = told.get(peer.name()) != fitness
                     || contact(peer.name())
-                            .map(last -> ageMs(last) >= timeout.toMillis() / TRADES_PER_TIMEOUT)
+                            .map(last -> ageMs(last) >= timeout.toMillis() / REPORTS_PER_TIMEOUT)
                             .orElse(true);
             if (isDue && beingAsked.add(peer.name())) {
                 ask(peer).whenComplete((contact, failure) -> beingAsked.remove(peer.name()));
@@ -64,7 +65,7 @@ public final class PeerMonitor {
         }
     }
 
-    /** Trades reports with a peer now. Its report is one that it made after this call. */
+    /** Exchanges reports with a peer now. The peer's report is fresh: it was made after this call began. */
     public CompletableFuture<Contact> ask(PeerAddress peer) {
         return links.call(peer, Links.Topic.REPORT, reportTo(peer.name()), timeout)
                 .thenApply(answer -> new Contact(clock.monotonicMs(), MemberReport.decode(answer)))
@@ -114,13 +115,13 @@ public final class PeerMonitor {
                         .filter(contact ->
                                 contact.report() == null || contact.report().fitness() == Fitness.FIT)
                         .isPresent())
-                .sorted(Comparator.comparingLong(this::promise).reversed())
+                .sorted(Comparator.comparingLong(this::estimatedAppliedIndex).reversed())
                 .map(FollowerProgress::name)
                 .toList();
     }
 
     /** How far a follower is likely to have applied the log. Reports differ in age, so its lag at the last one is used. */
-    private long promise(FollowerProgress follower) {
+    private long estimatedAppliedIndex(FollowerProgress follower) {
         return contact(follower.name())
                 .map(Contact::report)
                 .map(report -> follower.matchIndex() - (report.committedIndex() - report.appliedIndex()))

@@ -48,7 +48,10 @@ public final class Vitals {
         return serves;
     }
 
-    /** Whether it has served in this term and stopped. It never serves in it again, as its entries would have a gap. */
+    /**
+     * Whether this node has served as the leader in this term, and has stopped. It never serves in the term again: it
+     * cannot know which of its last entries reached the log, and so which sequence number comes next.
+     */
     public boolean hasSpent(long term) {
         return lastLedTerm == term && !serves;
     }

@@ -13,13 +13,14 @@ import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
 import org.apache.ratis.thirdparty.io.grpc.ServerInterceptor;
 
 /**
- * Stands between a leader's stream of appends and this follower's Ratis, and keeps two rules that Ratis does not.
+ * A gRPC interceptor on a follower's incoming AppendEntries stream. It enforces two rules that Ratis does not.
  *
- * <p>Only a few appends are unanswered at a time. Otherwise a disk that hangs would fill the log's queue, and Ratis
- * waits for room in that while it holds the lock that every reader of the log needs.
+ * <p>Only a few appends may be unanswered at a time. Otherwise a disk that hangs would fill the log's write queue, and
+ * Ratis waits for room in that queue while it holds the lock that every reader of the log needs.
  *
- * <p>An append is acknowledged only if its term has not ended here. Ratis checks the term, lets go of its lock, and only
- * then adds the entries. A vote in between overlooks them, so the old leader must not count on them.
+ * <p>An append is acknowledged only if this node is still in the leader's term. Ratis checks the term, releases its
+ * lock, and only then adds the entries. A vote that this node casts in between ignores those entries, so it may elect a
+ * leader that lacks them. The old leader must therefore not count them towards a commit.
  */
 final class AppendGuard implements ServerInterceptor {
     /** As many as a leader keeps in flight. */
@@ -59,7 +60,10 @@ final class AppendGuard implements ServerInterceptor {
             super(call);
         }
 
-        /** Ratis asks for the next append as soon as it has read one. Here an answer asks for it. */
+        /**
+         * Ignores Ratis, which asks gRPC for the next append as soon as it has read one. {@link #sendMessage} asks
+         * instead, once for each answer.
+         */
         @Override
         public void request(int appends) {}
 

@@ -47,7 +47,8 @@ final class Candidacy {
 
     /** One thread calls it, many times in an election time-out. */
     void check(RaftServer.Division own, long nowMs) {
-        // When the whole machine has stood still, the leader's silence means nothing.
+        // A long gap between two checks means that this process or its machine was suspended. The leader's silence
+        // during that gap proves nothing.
         if (nowMs - lastCheckMs > timeoutMs / 2) {
             awakeSinceMs = nowMs;
         }
@@ -89,7 +90,10 @@ final class Candidacy {
         followers.stream().filter(peer -> !peer.equals(own.getId())).forEach(poll::ask);
     }
 
-    /** A follower that is still working on an append has not been left alone. Granting a pre-vote ends a silence too. */
+    /**
+     * For how long Ratis has heard nothing from the leader. That is 0 while an append is still being processed. Ratis
+     * also restarts this timer when it grants a pre-vote.
+     */
     private static long silentMs(RaftServer.Division own) {
         if (!own.getInfo().isFollower()) {
             return 0;
@@ -98,7 +102,10 @@ final class Candidacy {
         return follower.getOutstandingOp() > 0 ? 0 : follower.getLeaderInfo().getLastRpcElapsedTimeMs();
     }
 
-    /** The pre-votes of one silence. A peer that has granted one refuses the next, so they are added up. */
+    /**
+     * The pre-votes collected during one silence of the leader. A peer that has granted one refuses the next request,
+     * so grants are remembered across requests.
+     */
     private final class Poll {
         private final Set<RaftPeerId> granted = new HashSet<>();
         private final RaftServer.Division own;
@@ -128,7 +135,10 @@ final class Candidacy {
             return granted.add(peer) && granted.size() == needed;
         }
 
-        /** This is the request with which a leader hands over. Ratis refuses it if the term has moved on since. */
+        /**
+         * Makes Ratis start an election at once, by sending it the request with which a leader transfers its
+         * leadership. Ratis refuses it if the term has moved on since.
+         */
         private void stand() {
             LOG.warn("Standing for election, as the leader {} has fallen silent", leader);
             try {

@@ -109,8 +109,12 @@ final class Caretaker implements AutoCloseable {
     }
 
     /**
-     * While a third member is rejoining, the group is a pair, and would stay down for good if one of the two left. Until
-     * it restarts, this node may safely go on voting: Ratis judges candidates by the log's end, which it has in memory.
+     * Whether the group would lose its majority if this node dropped its damaged log now. While a third member is
+     * rejoining, the group has two voters, and would stay down for good if one left. The same caution applies during a
+     * change of members.
+     *
+     * <p>Until it restarts, this node may safely go on voting: Ratis judges a candidate by the last entry of the log,
+     * which it has in memory.
      */
     private static boolean isIndispensable(RaftServer.Division own) {
         RaftConfiguration members = own.getRaftConf();
@@ -122,8 +126,9 @@ final class Caretaker implements AutoCloseable {
     }
 
     /**
-     * It waits until its first entry has committed, as with a longer log than the other's it would only be elected
-     * again. Ratis refuses a hand-over while a node is being added, and then it just steps down.
+     * Gives the lead away, if this damaged node has it. It first waits until its own first entry has committed: before
+     * that its log is longer than the other voter's, so it would only be elected again. Ratis refuses a hand-over while
+     * a node is being added, and in that case this node just steps down.
      */
     private void yieldLead(RaftServer.Division own) {
         if (own.getInfo().isLeaderReady() && yielding.isDone()) {

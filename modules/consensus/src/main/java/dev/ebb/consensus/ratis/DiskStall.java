@@ -1,6 +1,9 @@
 package dev.ebb.consensus.ratis;
 
-/** Times how long the log's sync has made no progress while an entry waits for it. It knows only what it is shown. */
+/**
+ * Measures how long the log's sync has made no progress while an entry waits for it. It samples: a stall counts from
+ * the first call of {@link #observe} that sees it.
+ */
 final class DiskStall {
     private boolean isWaiting;
     private long syncedIndex;

@@ -30,7 +30,13 @@ final class DivisionView {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
-    /** Ratis stops leading before it raises its term. But it forgets another leader's name only after that. */
+    /**
+     * Reads the term and the leader as a consistent pair without Ratis's lock, by retrying if the term changes
+     * meanwhile.
+     *
+     * <p>Ratis stops leading before it raises its term, so its claim to lead is never out of date. But it clears the
+     * old leader's name only afterwards, so a name counts only once a leader has been seen in the current term.
+     */
     RaftStatus status() {
         RaftServer.Division own = division.get();
         if (own == null) {

@@ -39,7 +39,10 @@ import org.slf4j.LoggerFactory;
 final class FollowerFeed extends GrpcLogAppender {
     private static final Logger LOG = LoggerFactory.getLogger(FollowerFeed.class);
 
-    /** Long enough for the next write to carry the news, so a busy leader sends no more messages than before. */
+    /**
+     * How long after the last message a follower is sent a heartbeat just to tell it of a commit. Under load the next
+     * append carries the commit index sooner, so a busy leader sends no extra messages.
+     */
     private static final long COMMIT_NEWS_DELAY_MS = 20;
 
     private static final int HEARTBEATS_PER_TIMEOUT = 5;
@@ -57,8 +60,8 @@ final class FollowerFeed extends GrpcLogAppender {
     private String lastFailure = "";
 
     /**
-     * Since when either end has been going through a whole snapshot, or {@link #NEVER}. For a large one that takes longer
-     * than a join may be silent.
+     * When the current <em>long step</em> began, or {@link #NEVER}. In a long step this node verifies a whole snapshot,
+     * or the follower syncs one. For a large snapshot that takes longer than Ratis lets a joining node be silent.
      */
     private volatile long longStepSinceMs = NEVER;
 
@@ -80,7 +83,8 @@ final class FollowerFeed extends GrpcLogAppender {
     /** Makes the leader judge whether a node that it is adding has caught up, or has timed out. Any thread may call. */
     void reviewJoin() {
         if (isBeingAdded()) {
-            // A brief step is no sign of life, as each try to reach a node that is down may take one.
+            // A long step counts as an answer, so that the join does not time out during it. A brief one does not,
+            // since every attempt to reach a node that is down may include one.
             if (longStepSinceMs < DivisionView.nowMs() - LONG_STEP.toMillis()) {
                 getFollower().updateLastRpcResponseTime();
             }
@@ -89,9 +93,11 @@ final class FollowerFeed extends GrpcLogAppender {
     }
 
     /**
-     * It fails, for one, when compaction drops the entry that it is about to read. Ratis then replaces a member's
-     * appender. But that of a node being added it only removes, and then adds the node, which nothing feeds any more. So
-     * such a feed stays until its join has timed out.
+     * Runs Ratis's appender, and delays its failure while the follower is being added.
+     *
+     * <p>The appender can fail, for example when compaction drops the entry that it is about to read. For a member,
+     * Ratis then starts a new appender. For a node that is being added it starts none, and still adds the node, which
+     * then gets no entries. So the failed appender stays here until Ratis has timed the join out.
      */
     @Override
     public void run() throws IOException {
@@ -217,7 +223,8 @@ final class FollowerFeed extends GrpcLogAppender {
     private InstallSnapshotReplyProto sendChunk(PeerAddress address, InstallSnapshotRequestProto chunk)
             throws ExecutionException, InterruptedException {
         boolean isLast = chunk.getSnapshotChunk().getDone();
-        // A snapshot of one chunk is small, and its only chunk may be going to a node that is paused.
+        // Only the last of several chunks is a long step. A snapshot of one chunk syncs quickly, so a slow answer to it
+        // means that the node is paused.
         longStepSinceMs = isLast && chunk.getSnapshotChunk().getRequestIndex() > 0 ? DivisionView.nowMs() : NEVER;
         try {
             InstallSnapshotReplyProto reply = peers.sendChunk(

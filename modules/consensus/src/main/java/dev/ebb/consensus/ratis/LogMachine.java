@@ -47,8 +47,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What Ratis takes for the state machine. It only notes how far the log has committed, and keeps the checkpoint: the
- * server's thread reads the entries at its own pace, so a slow one never holds up Raft.
+ * The state machine that Ratis sees. It applies nothing: it only notes how far the log has committed, and keeps the
+ * checkpoint. The server's thread reads the committed entries at its own pace, so a slow command never holds up Raft.
  */
 final class LogMachine extends BaseStateMachine {
     private static final Logger LOG = LoggerFactory.getLogger(LogMachine.class);
@@ -131,10 +131,13 @@ final class LogMachine extends BaseStateMachine {
         }
     }
 
-    /** For when Ratis has failed to read an entry, which may also be because compaction has just dropped it. */
+    /**
+     * Looks for damage in the log after Ratis has failed to read an entry. The failure may also be harmless, if
+     * compaction has just dropped the entry.
+     */
     void verifyLogFrom(RaftServer.Division division, long index) {
         RaftLog log = division.getRaftLog();
-        // An entry is missed only if it has reached the disk, and Ratis has not purged it for a checkpoint.
+        // A missing entry is damage only if it had reached the disk, and has not been purged for a checkpoint.
         BooleanSupplier isInLog = () -> index <= log.getFlushIndex()
                 && (!isReplaced(index) || (log.getStartIndex() >= 0 && log.getStartIndex() <= index));
         try {
@@ -173,7 +176,10 @@ final class LogMachine extends BaseStateMachine {
         resume();
     }
 
-    /** Ratis calls this when a checkpoint has arrived whole, and then drops the log without having synced that. */
+    /**
+     * Syncs a checkpoint that has arrived from the leader. Ratis calls this once the last chunk is there, and then
+     * drops the log, but never syncs the checkpoint itself.
+     */
     @Override
     public synchronized void pause() {
         getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING);
@@ -207,7 +213,8 @@ final class LogMachine extends BaseStateMachine {
                             .asReadOnlyByteBuffer()),
                     term);
         } catch (IOException e) {
-            // What is left over from an earlier term is no reason to give up this one.
+            // The argument false keeps Ratis from stepping down: an append left over from an earlier term is no reason
+            // to give up the current one.
             throw new StateMachineException(String.valueOf(e.getMessage()), e, false);
         }
         return transaction;
@@ -217,7 +224,7 @@ final class LogMachine extends BaseStateMachine {
     public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto entry = transaction.getLogEntry();
         updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
-        // A leader hears of it through its append.
+        // The leader that made this entry needs no wake-up, because the future of its append completes.
         if (transaction.getClientRequest() == null) {
             onNews.run();
         }

@@ -17,11 +17,12 @@ import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
 import org.apache.ratis.util.function.CheckedRunnable;
 
 /**
- * Asks other members whether they would vote for this one, over the channels that Ratis uses in an election.
+ * Sends pre-votes, which ask other members whether they would vote for this one, over the channels that Ratis uses in
+ * an election.
  *
- * <p>A follower has no other use for those channels. So an election would have to connect first, and load the code for
- * that; or it would find a channel that is waiting out gRPC's back-off from some earlier failure. Rehearsals prevent
- * both. A rehearsal claims an empty log, so it is refused, and changes nothing.
+ * <p>A follower has no other use for those channels. So an election would first have to connect and load gRPC's
+ * classes, or would find a channel still in its back-off from an earlier failure. A <em>rehearsal</em> keeps a channel
+ * ready: it is a pre-vote that claims an empty log, so the peer refuses it and nothing changes.
  */
 final class PreVotes {
     private static final TermIndex EMPTY_LOG = TermIndex.valueOf(0, 0);

@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread that looks after what Ratis does too late, or tells nobody of. It waits for neither disk nor network. */
+/**
+ * A thread that polls Ratis, to make up for what it does late or does not report. It starts elections on time, ends
+ * joins that have stalled, makes a leader with a hung disk step down, and wakes the server when the term or the leader
+ * changes. It waits for neither disk nor network.
+ */
 final class RaftTimer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftTimer.class);
     private static final long TICK_MS = 20;

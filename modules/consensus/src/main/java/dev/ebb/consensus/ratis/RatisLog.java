@@ -36,7 +36,7 @@ final class RatisLog extends Handler {
         int count;
     }
 
-    /** Its keys are places in Ratis's code, times the peers. */
+    /** By the method of Ratis that warns and the peer that it names, so the map stays small. */
     private final Map<String, Repeats> repeats = new HashMap<>();
 
     private final Consumer<String> warnings;
@@ -58,7 +58,7 @@ final class RatisLog extends Handler {
         }
         log.ratis.setUseParentHandlers(false);
         log.ratis.setLevel(LOG.isDebugEnabled() ? Level.INFO : Level.WARNING);
-        // It complains of the colon in a node's name, and then quotes that.
+        // Ratis's JMX registration warns of the colon in a node's name, and then succeeds with the name in quotes.
         log.jmx.setLevel(Level.OFF);
         return log;
     }

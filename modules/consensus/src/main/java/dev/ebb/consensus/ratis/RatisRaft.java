@@ -123,7 +123,7 @@ public final class RatisRaft implements Raft {
         } else if (isGroupOfOne
                 && membership() != Membership.NO_LOG
                 && !members().equals(List.of(self))) {
-            // With such a list it would found a second group, should it ever lose its disk.
+            // A node that lists only itself would found a second group if it ever lost its disk.
             failure = "consensus-peers names this node alone, and its log is that of a larger group, " + members()
                     + ". List all members. If the others are lost for good, see docs/disasters.md";
         }
@@ -304,7 +304,10 @@ public final class RatisRaft implements Raft {
         });
     }
 
-    /** All that was acknowledged is on disk, so it does not wait long for connections to peers that are down. */
+    /**
+     * Waits only briefly for Ratis to close, which can hang on connections to peers that are down. That is safe, since
+     * all that was acknowledged is on disk.
+     */
     @Override
     public void close() {
         timer.close();
@@ -319,7 +322,10 @@ public final class RatisRaft implements Raft {
                 .join();
     }
 
-    /** A division takes requests itself. The server would hand each to another thread first, and wait for that. */
+    /**
+     * Where to submit an append. Going straight to the division saves a thread switch: the server would hand each
+     * request to another thread, and wait for it.
+     */
     private RaftClientAsynchronousProtocol writable() {
         return division.get() instanceof RaftClientAsynchronousProtocol own ? own : server;
     }

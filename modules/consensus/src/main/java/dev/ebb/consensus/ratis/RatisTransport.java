@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
  * TLS, its {@link FollowerFeed} and {@link AppendGuard}, and its own calls beside Ratis's.
  */
 final class RatisTransport implements ServerFactory, AutoCloseable {
-    /** Ratis makes its transport from a class that a property names. This one hands it the one in the parameters. */
+    /**
+     * Lets Ratis use an existing {@link RatisTransport}. Ratis makes its transport through a class that a property
+     * names, and this class returns the instance that {@link #newServer} has put in the parameters.
+     */
     static final class Type implements RpcType {
         @Override
         public String name() {

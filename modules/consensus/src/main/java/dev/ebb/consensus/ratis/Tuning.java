@@ -42,10 +42,12 @@ final class Tuning {
         // A leader that has lost its majority may stand again soon, and a long pause is no reason to stop.
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, timeout.multiply(2));
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(10_000, TimeUnit.DAYS));
-        // The founder is alone at first, so the second member doubles the group.
+        // By default Ratis refuses to add half of a group's members at once. The founder starts alone, so adding the
+        // second member is such a change.
         RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(properties, true);
-        // A node that falls silent while it is being added holds up every other change of members, and hand-overs.
-        // Ratis starts its silence at the longest election time-out.
+        // A node that falls silent while it is being added blocks hand-overs and all other changes of members, so its
+        // join times out after 5 s. Ratis starts a new node's silence at the longest election time-out rather than at
+        // 0, so that is added.
         RaftServerConfigKeys.setStagingTimeout(properties, timeout.multiply(1.5).add(5, TimeUnit.SECONDS));
         // A follower that is back must hear from the leader before its own timer runs out.
         RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 100ms," + (Integer.MAX_VALUE - 10));

@@ -13,7 +13,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when a follower has caught up: once it has applied all that its leader had committed when the two met. */
+/**
+ * Decides when a follower has caught up. Whenever the leader or the term changes, it asks the leader for its commit
+ * index, and the follower has caught up once it has applied the log that far. The target is fixed, so steady writes
+ * cannot keep a follower from reaching it.
+ */
 public final class CatchUp {
     private static final long UNKNOWN = Long.MAX_VALUE;
 
@@ -22,9 +26,9 @@ public final class CatchUp {
     private final PeerMonitor peers;
     private final Agreement agreement;
     private final Executor loop;
-    private RaftStatus met = RaftStatus.OUTSIDE;
+    private RaftStatus lastStatus = RaftStatus.OUTSIDE;
     private CompletableFuture<Long> target = CompletableFuture.completedFuture(UNKNOWN);
-    private @Nullable PeerAddress asked;
+    private @Nullable PeerAddress askedLeader;
     private boolean isInStep;
     private boolean hasCaughtUp;
 
@@ -38,7 +42,7 @@ public final class CatchUp {
 
     /** The leader that it follows now, once it has caught up with that one. */
     public @Nullable PeerAddress leaderInStep() {
-        return isInStep ? asked : null;
+        return isInStep ? askedLeader : null;
     }
 
     /** Whether it has caught up with any leader since its data was last built, or since it last led. */
@@ -49,7 +53,7 @@ public final class CatchUp {
     public void reset() {
         isInStep = false;
         hasCaughtUp = false;
-        met = RaftStatus.OUTSIDE;
+        lastStatus = RaftStatus.OUTSIDE;
     }
 
     public void advance(RaftStatus status) {
@@ -57,8 +61,8 @@ public final class CatchUp {
             reset();
             return;
         }
-        if (!status.equals(met)) {
-            met = status;
+        if (!status.equals(lastStatus)) {
+            lastStatus = status;
             isInStep = false;
             target = CompletableFuture.completedFuture(UNKNOWN);
         }
@@ -66,9 +70,9 @@ public final class CatchUp {
             return;
         }
         if (target.join() == UNKNOWN) {
-            asked = leaderIn(status).orElse(null);
-            if (asked != null) {
-                target = askCommittedIndex(asked, status.term());
+            askedLeader = leaderIn(status).orElse(null);
+            if (askedLeader != null) {
+                target = askCommittedIndex(askedLeader, status.term());
             }
         } else if (follower.hasApplied(target.join(), status.term()) && raft.membership() == Membership.MEMBER) {
             isInStep = true;
@@ -76,7 +80,9 @@ public final class CatchUp {
         }
     }
 
-    /** Ratis can go on naming this node after it has lost its majority, and so only another counts. */
+    /**
+     * The leader that Raft names, unless that is this node: Ratis can go on naming a leader that has lost its majority.
+     */
     private Optional<PeerAddress> leaderIn(RaftStatus status) {
         return status.leader() == null
                 ? Optional.empty()
@@ -85,7 +91,10 @@ public final class CatchUp {
                         .findFirst();
     }
 
-    /** An answer causes a turn. A failure does not, so that the next try waits for one. */
+    /**
+     * Asks the leader for its commit index. A usable answer wakes the server's thread. A failure gives {@link #UNKNOWN}
+     * and wakes nobody, so that retries wait for the next turn and do not spin.
+     */
     private CompletableFuture<Long> askCommittedIndex(PeerAddress leader, long term) {
         return peers.ask(leader)
                 .thenApply(contact -> committedIndexIn(contact, leader, term))

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class CommitLag {
     private static final long GATHER_NANOS = 20 * Clock.NANOS_PER_MILLI;
 
-    /** An idle leader checks its lead so often within the limit, or else its next reply would have to wait. */
+    /**
+     * How many times an idle leader checks its lead within the time limit. Without those checks the last safe point
+     * would grow too old, and the next reply would have to wait.
+     */
     private static final int CHECKS_PER_LIMIT = 3;
 
     /** @param offset in the effect stream */

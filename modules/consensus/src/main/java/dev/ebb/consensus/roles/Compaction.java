@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Replaces the log with a snapshot when it has grown. The leader's runs ahead, so it is published only after its cut commits. */
+/**
+ * Replaces the log with a snapshot, the <em>checkpoint</em>, once the log has grown by {@code consensus-compact-size}
+ * and by the size of the last checkpoint. A leader's keyspace holds writes that have yet to commit, so a snapshot is
+ * staged in a file, and published only after its cut has committed.
+ */
 public final class Compaction {
     private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
     private static final String SEQUENCE = "ebb-sequence";
@@ -39,7 +43,7 @@ public final class Compaction {
         this.minBytes = minBytes;
     }
 
-    /** 0 for an RDB file that no group wrote. */
+    /** The sequence number of the last entry that a checkpoint covers. It is 0 for an RDB file that no group wrote. */
     static long sequenceIn(Map<String, String> header) {
         return Math.max(0, Numbers.parseOrMin(Slice.of(header.getOrDefault(SEQUENCE, "0"))));
     }
@@ -110,7 +114,10 @@ public final class Compaction {
             return new SnapshotFile(staged, Map.of(SEQUENCE, Long.toString(cut.sequence())), true);
         }
 
-        /** Release 0.1.0 would load Redis 8.8's file, and drop what it cannot hold of its streams. */
+        /**
+         * Data with extensions is saved in Ebb's own dialect, which release 0.1.0 refuses. That release would load a
+         * file in Redis 8.8's dialect, and silently drop the parts of streams that it cannot hold.
+         */
         @Override
         public Dialect extendedDialect(Dialect oldestPossible) {
             return Dialect.EBB;

@@ -66,7 +66,11 @@ public final class Follower {
     private long readTerm;
     private long readBytes;
 
-    /** What the keyspace holds from when this node led, until the log shows whether all of that has committed. */
+    /**
+     * The entries that this node made as the leader and that are not yet known to have committed, or null. The keyspace
+     * already holds their effects, so they are skipped as they are read. If a later term begins before the last of
+     * them, some were lost, and the keyspace is rebuilt.
+     */
     private @Nullable OwnEntries ahead;
 
     private boolean isApplying;
@@ -253,7 +257,11 @@ public final class Follower {
         }
     }
 
-    /** Damage can look like anything, even like the file of a later release. So only a sound checkpoint is blamed. */
+    /**
+     * Handles a checkpoint that failed to load, once its digest has been verified. A damaged one has been set aside by
+     * then, and the rebuild starts over. Damage can look like any error, even like a later release's format, so the
+     * error is believed only of a checkpoint that has proved intact.
+     */
     private void judge(LoadFailure failure) throws IOException {
         if (!failure.checkpoint().equals(log.checkpoint())) {
             rebuild();

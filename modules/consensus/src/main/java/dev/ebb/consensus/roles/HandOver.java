@@ -17,7 +17,10 @@ import org.slf4j.LoggerFactory;
  * committed. So none is left with an unknown outcome, and this node need not rebuild its data.
  */
 public final class HandOver {
-    /** Raft gets no longer than this whatever was asked for: a transfer stops all commands, and cannot be called off. */
+    /**
+     * The default time-out of a hand-over. It also caps Raft's own transfer, whatever FAILOVER has asked for, because a
+     * transfer stops all commands and cannot be called off.
+     */
     public static final Duration USUAL_PATIENCE = Duration.ofSeconds(5);
 
     private static final Logger LOG = LoggerFactory.getLogger(HandOver.class);

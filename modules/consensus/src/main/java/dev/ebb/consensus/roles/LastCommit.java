@@ -29,7 +29,7 @@ public final class LastCommit {
         return wait.end;
     }
 
-    /** @param current the term that this node is leading, or null */
+    /** @param current this node's {@link Leader}, or null if it does not lead */
     public void advance(@Nullable Leader current) {
         Wait pending = wait;
         if (pending == null) {

@@ -31,9 +31,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@link #ticket} always stands for both. Under {@code consensus-acknowledge leader} most replies take none, as long
  * as the {@link CommitLag} is within its limits.
+ *
+ * <p>A batch has three stages. It is <em>unsealed</em> while it gathers effects. Sealing fixes its end and numbers its
+ * entries, which are <em>unsent</em> until there is room for another append. They are then <em>in flight</em> until
+ * they commit.
+ *
+ * <p>Tickets count the seals and the checks of the lead. A reply takes the open ticket, the next seal or check closes
+ * that ticket, and its success makes the ticket safe.
  */
 public final class Leader implements ReplyGate.Rule {
-    /** While so many are on their way, the next batch grows: that is the group commit. */
+    /** While this many appends are uncommitted, no batch is sealed, so later writes gather into one: a group commit. */
     private static final int MAX_ENTRIES_IN_FLIGHT = 2;
 
     /** The replies up to a ticket may leave once the entries up to a sequence have committed. */
@@ -67,7 +74,7 @@ public final class Leader implements ReplyGate.Rule {
     private @Nullable Mark committed;
     private long sealedBytes;
 
-    /** What replies get until the next batch or check begins. */
+    /** The ticket that replies are given until the next batch is sealed or the next check of the lead begins. */
     private long openTicket = 1;
 
     private long highestTicketGiven;
@@ -125,13 +132,17 @@ public final class Leader implements ReplyGate.Rule {
         return safeTicket;
     }
 
-    /** Commits a batch of its own, even an empty one. The log does that without this thread. */
+    /**
+     * Seals a batch, even an empty one, and blocks until it has committed. Raft's threads do that with no help from
+     * this one.
+     */
     @Override
     public boolean awaitSafety(long timeoutMs) {
         if (failure != null) {
             return false;
         }
-        // The entries of an earlier batch go first, since they belong to the future that sealing replaces.
+        // The previous batch's entries are sent before sealing, because sendNext() ties each entry to lastBatch, which
+        // seal() replaces.
         sendAll();
         seal();
         sendAll();
@@ -208,12 +219,18 @@ public final class Leader implements ReplyGate.Rule {
         return bytes;
     }
 
-    /** After a failed append the keyspace may hold what the log never will, so it must not go on. */
+    /**
+     * Why an append has failed, or null. The keyspace may then hold writes that the log never will, so this node has to
+     * stop leading.
+     */
     public @Nullable Throwable failure() {
         return failure;
     }
 
-    /** Returns what the keyspace holds, unless that includes changes that never reached the log. */
+    /**
+     * Stops taking effects, and returns which of this term's entries the keyspace holds. The result is empty if the
+     * keyspace also holds changes that were never appended, and so has to be rebuilt.
+     */
     public Optional<OwnEntries> stop() {
         effects.drain();
         boolean hasSentAll = unsealedBytes() == 0 && unsentEntries == 0;

@@ -10,7 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A copy of the group's users and settings, which stays as it is while the {@link GroupState} moves on. */
+/**
+ * A copy of the group's users and settings, which stays as it is while the {@link GroupState} moves on.
+ *
+ * <p>A leader keeps one for each uncommitted batch that changes them, so that it can go back to the last committed
+ * edition if it loses the lead.
+ */
 record Edition(Map<String, List<Slice>> users, Map<String, List<Slice>> settings) {
     static Edition of(GroupState state) {
         return new Edition(new LinkedHashMap<>(state.all(Kind.USER)), new LinkedHashMap<>(state.all(Kind.SETTING)));

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 
 /** Takes a command that changes the group's state along its {@link ProposalRoute}, and sees to its reply. */
 final class Proposer {
-    /** @param sequel runs on this node once the ruling is known, before the reply */
+    /** @param sequel a step that runs on this node once the leader's ruling is known, before the client's reply */
     record Submission(Proposal proposal, Consumer<Ruling> sequel) {
         Submission(Proposal proposal) {
             this(proposal, ruling -> {});

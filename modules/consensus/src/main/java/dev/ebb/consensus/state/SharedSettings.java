@@ -32,10 +32,15 @@ import org.slf4j.LoggerFactory;
 final class SharedSettings {
     private static final Logger LOG = LoggerFactory.getLogger(SharedSettings.class);
 
-    /** It may change while a server runs, but the Raft port reads it only at start, before any shared value is known. */
+    /**
+     * This directive cannot be shared. CONFIG SET accepts it, but the Raft port reads it only at start, before any
+     * shared value is known.
+     */
     private static final String RAFT_TLS = "tls-replication";
 
-    /** What each shared directive was on this node before, to which it goes back. */
+    /**
+     * This node's own value of each shared directive, which is restored when the group stops sharing that directive.
+     */
     private final Map<String, String> ownValues = new HashMap<>();
 
     private final Directives directives;

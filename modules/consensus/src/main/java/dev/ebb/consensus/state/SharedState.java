@@ -121,7 +121,10 @@ public final class SharedState {
                         .thenApply(Ruling::encode));
     }
 
-    /** It comes after the server has taken the users of its configuration, and before it accepts a client. */
+    /**
+     * Restores the users and settings of the last run. It is called after the configuration's users have been loaded,
+     * and before any client is accepted.
+     */
     public void start() {
         access.doubtUsers();
         inForce.resume();
@@ -166,7 +169,10 @@ public final class SharedState {
         report.flag("consensus_shared_state", inForce.isShared());
     }
 
-    /** It comes before the leader's first batch, which so holds the seed of a new group. */
+    /**
+     * Begins a term as the leader. It is called before the first batch is sealed, so that a new group's first batch
+     * holds its seed.
+     */
     public void lead(Leader leader) {
         leading = new StateLeader(leader, raft, state, planner, inForce);
         followed = null;
@@ -278,7 +284,10 @@ public final class SharedState {
         return new ProposalRoute.Wait("this node is not in step with a leader of its group");
     }
 
-    /** That may be this node itself, if it has been elected since the proposal was first put off. */
+    /**
+     * Sends a proposal to the current leader. That may be this node, if it has been elected since the proposal was
+     * first put off.
+     */
     private CompletableFuture<Ruling> sendToLeader(Proposal proposal) {
         if (isDecidedElsewhere(proposal) && clock.monotonicMs() > copyTrustedUntilMs) {
             return CompletableFuture.completedFuture(Ruling.tryAgain(

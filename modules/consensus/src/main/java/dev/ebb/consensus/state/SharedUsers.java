@@ -53,7 +53,10 @@ final class SharedUsers {
         inForce = shared;
     }
 
-    /** Whoever has edited a file and restarted the node needs to hear that this has changed nothing. */
+    /**
+     * Logs that the group's users replace this node's own. An operator who has edited the node's files and restarted it
+     * would otherwise not learn that the edit has no effect.
+     */
     private void explainDifference() {
         if (isOpen(users.all()) && !isOpen(own)) {
             LOG.warn("The group's default user needs NO PASSWORD, whatever this node's files say."

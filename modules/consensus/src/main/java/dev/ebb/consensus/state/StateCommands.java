@@ -33,7 +33,10 @@ final class StateCommands {
         proposer.handle(call, usual, same -> asGiven(type, call));
     }
 
-    /** The usual handler finds any mistake. All that it changes is this node's cache. */
+    /**
+     * Validates the command by running its usual handler and discarding the reply, and then proposes it. That handler
+     * changes only this node's script cache.
+     */
     private void checkAndPropose(Proposal.Type type, Call call, Consumer<Call> usual) {
         proposer.handle(call, usual, same -> {
             long start = call.reply().size();

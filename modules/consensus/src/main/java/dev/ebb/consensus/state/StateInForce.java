@@ -96,7 +96,10 @@ final class StateInForce {
         }
     }
 
-    /** For when this node stops leading. Whatever commits after all comes back when it has caught up. */
+    /**
+     * Goes back to the last committed users and settings, because this node has stopped leading. A dropped change that
+     * turns out to have committed returns when the node catches up.
+     */
     void dropUncommitted() {
         put(committed);
         revision = -1;

@@ -23,7 +23,7 @@ public final class UpgradeCheck {
     private static final long ROUND_MS = 1000;
     private static final long OUTSIDER_MEMORY_MS = 30_000;
 
-    /** Of two peers' findings, the later in this list is the group's. */
+    /** What is known of a peer's release, from best to worst. The group's finding is the worst of its peers'. */
     enum Finding {
         UPGRADED,
         /** The first call to a peer is under way. */

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import org.slf4j.event.Level;
 
-/** The leader's account of who joins, leaves, falls silent, becomes unfit and returns. One thread calls it. */
+/** Logs, on the leader, which members join, leave, fall silent, become unfit and recover. Only one thread calls it. */
 public final class GroupJournal {
     private static final String FIT = "fit";
 

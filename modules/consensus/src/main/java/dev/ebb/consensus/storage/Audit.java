@@ -14,7 +14,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verdict on a member's files, for which it reads them all and changes none.
+ * Decides whether a member's files are sound or damaged. It reads them all, and changes none.
  *
  * <p>They are sound if a crash between any two of Ratis's steps could have left them so. Such a crash loses nothing
  * that this node has acknowledged, and {@link CrashRepair} clears up after it. Anything else is damage.
@@ -30,7 +30,8 @@ public final class Audit {
     /** @throws IOException if a file cannot be read, which is no verdict on what it holds */
     public Audit(RaftFolder folder) throws IOException {
         this.folder = folder;
-        // Beside a running member, only a watermark that is read first is sure to be behind the log.
+        // The watermark is read first. If the member is running, a watermark that was read after the log could name
+        // entries that were appended in between, which would look like a loss.
         watermark = Watermark.read(folder);
         List<SegmentFile> segments = folder.segments();
         snapshot = newestPublished(folder.snapshots(), segments);
@@ -66,7 +67,7 @@ public final class Audit {
         return log.extents().isEmpty() ? null : new LogPosition(log.lastTerm(), log.lastIndex());
     }
 
-    /** The one that the log goes on from. It may be damaged. */
+    /** The snapshot that the log continues from, or null. It may be damaged. */
     public @Nullable StoredSnapshot snapshot() {
         return snapshot;
     }
@@ -167,7 +168,10 @@ public final class Audit {
         }
     }
 
-    /** Ratis stores a term before it takes anything of that term. */
+    /**
+     * Ratis stores a new term in this file before it accepts an entry or a snapshot of that term, so an older term
+     * there is damage.
+     */
     private void verifyVote() throws IOException {
         Path file = folder.vote();
         if (Files.notExists(file)) {

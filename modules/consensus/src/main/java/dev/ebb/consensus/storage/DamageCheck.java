@@ -50,7 +50,10 @@ public final class DamageCheck {
         }
     }
 
-    /** Verifies the closed segments from the one that holds an entry on. Ratis has all of the open one in memory. */
+    /**
+     * Verifies the closed segments, starting with the one that holds this index. The open segment is skipped, because
+     * Ratis serves it from memory.
+     */
     public void verifyLogFrom(long index, BooleanSupplier isReliedOn) throws IOException {
         check(() -> readFrom(index), isReliedOn);
     }

@@ -92,7 +92,10 @@ public final class MemberFolder {
         return isJoining;
     }
 
-    /** Durably, or else a crash could leave a joiner's empty log to be taken for a member's. */
+    /**
+     * Records on disk whether this node is joining. The marker is synced, or else after a crash a joiner's empty log
+     * could be taken for a member's.
+     */
     public void setJoining(boolean joining) throws IOException {
         if (joining) {
             Files.write(raft.joiningMarker(), new byte[0]);

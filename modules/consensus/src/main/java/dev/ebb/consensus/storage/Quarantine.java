@@ -41,7 +41,10 @@ public final class Quarantine {
         return target;
     }
 
-    /** Those beyond the limit. The newest stays, and so do those from which a restore would get furthest. */
+    /**
+     * The folders to delete, so that {@link #MAX_FOLDERS} remain. The newest is kept, and so are those from which a
+     * restore would recover the most.
+     */
     List<Path> surplus() throws IOException {
         List<Path> all = folders();
         if (all.size() <= MAX_FOLDERS) {

@@ -34,14 +34,17 @@ public final class ReplicationHistory {
     private final LongSupplier capacityBytes;
     private final Backlog backlog;
 
-    /** For each extension that this stream has had, an offset from which on neither it nor the data has any. */
+    /**
+     * For each extension that has been used, the offset of its last use. From there on, neither the stream nor the data
+     * has it.
+     */
     private final Map<Extension, Long> extendedUntil = new EnumMap<>(Extension.class);
 
     private String id;
     private StreamPosition fork = NO_FORK;
     private boolean recorded;
     private boolean leading;
-    /** While leading, the offset in this stream less the offset in the effect stream. */
+    /** While leading, what to add to an offset in the effect stream to get the replication offset. */
     private long offsetShift;
 
     private long leadingSinceOffset;
@@ -152,7 +155,10 @@ public final class ReplicationHistory {
         leading = false;
     }
 
-    /** Leads from here under a new id. */
+    /**
+     * Starts a new history at the current offset, as a promoted replica does: it takes a new id, and records its own
+     * effects.
+     */
     public void branch() {
         rename(newId());
         lead();

@@ -22,7 +22,10 @@ public record StreamPosition(String id, long offset) {
         return new StreamPosition(position.id(), position.offset());
     }
 
-    /** Where a replica stands that asks PSYNC for this byte. Null for {@code ?}, by which it says that it has no history. */
+    /**
+     * The position of a replica whose PSYNC asks for this byte, counted from 1. It is null for the id {@code ?}, which
+     * means that the replica has no history.
+     */
     public static @Nullable StreamPosition before(String id, long wantedByte) {
         return id.equals("?") ? null : new StreamPosition(id, wantedByte - 1);
     }

@@ -17,12 +17,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps every {@link Extension} from the replicas that cannot hold it. Whichever of the two comes second is refused:
- *
- * <ul>
- *   <li>While such a replica is attached, here or further down a chain, the commands that make the extension are.
- *   <li>While the data holds the extension, or the part of the backlog that the replica needs does, the replica is.
- * </ul>
+ * Keeps every {@link Extension} from the replicas that cannot hold it. Whichever comes second is refused. While such a
+ * replica is attached, here or further down a chain, the commands that would make the extension fail. While the data
+ * holds the extension, or the part of the backlog that the replica needs does, the replica's sync is refused.
  *
  * <p>A server in the middle of a chain cannot refuse what its primary sends. That primary may run Redis, or not have
  * heard of the replica yet. So the server cuts the replica off instead.

@@ -242,7 +242,10 @@ public final class Replica {
         return capabilities.toString();
     }
 
-    /** Whether it has taken all that it was sent of a snapshot that is still being written. */
+    /**
+     * Whether the replica is only waiting for more of its snapshot to be written, so that its silence is no fault of
+     * its own.
+     */
     private boolean awaitsWriter() {
         return upload != null && upload.isGrowing() && link.hasRoom();
     }

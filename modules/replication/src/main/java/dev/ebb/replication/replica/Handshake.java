@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A replica's opening questions, one at a time, up to the answer to PSYNC. */
+/**
+ * A replica's handshake with its primary: PING, AUTH, several REPLCONFs and PSYNC. Each command is sent when the one
+ * before it has been answered.
+ */
 final class Handshake {
     /** Valkey sends its newest format only to a replica that claims to read it. Redis refuses the option. */
     private static final String VALKEY_VERSION = "9.1.0";

@@ -37,7 +37,7 @@ public final class Upstream {
     private static final long HEARTBEAT_MS = 1000;
     private static final long NEVER = Long.MIN_VALUE;
 
-    /** Hears what a sync does to this server, and answers for its own replicas. */
+    /** Is told what a sync does to this server, and reports on this server's own replicas. */
     public interface Observer {
         /** The id is no longer the one that this server's own replicas know. */
         void historyChanged();
@@ -235,7 +235,7 @@ public final class Upstream {
         public void received(int bytes) {
             receivedBytes.add(bytes);
             heardMs = clock.monotonicMs();
-            digest();
+            consumeInput();
         }
 
         @Override
@@ -253,7 +253,7 @@ public final class Upstream {
 
         boolean advance(long nowMs) {
             if (!reading || state == LinkState.DOWNLOADING) {
-                digest();
+                consumeInput();
             }
             if (state == LinkState.UP) {
                 acknowledgements.advance();
@@ -266,7 +266,7 @@ public final class Upstream {
                 closed("it was silent for longer than repl-timeout");
             } else if (nowMs - heartbeatMs >= HEARTBEAT_MS) {
                 heartbeatMs = nowMs;
-                beat();
+                sendHeartbeat();
             }
             return state == LinkState.UP && !reading;
         }
@@ -287,11 +287,12 @@ public final class Upstream {
         }
 
         /** Consumes the input. One read can hold the end of the handshake, a whole snapshot and the start of the stream. */
-        private void digest() {
+        private void consumeInput() {
             if (isHeld.getAsBoolean()) {
                 setReading(false);
                 if (snapshotLoad.isEarly()) {
-                    // The load would wait for the rest for ever, and a shutdown that needs a new AOF for the load.
+                    // Reading has stopped for a shutdown, so the load would never get the rest of its snapshot. A
+                    // shutdown that has to write a new AOF waits for the load, and would hang with it.
                     closed("this server is stopping");
                 }
                 return;
@@ -383,7 +384,7 @@ public final class Upstream {
             acknowledgements.send();
         }
 
-        private void beat() {
+        private void sendHeartbeat() {
             if (state == LinkState.UP) {
                 follower.release();
                 acknowledgements.send();

@@ -4,7 +4,10 @@ package dev.ebb.replication.setup;
 public enum DisklessLoad {
     DISABLED,
     ON_EMPTY_DB,
-    /** It asks for the old data to outlive a broken transfer. Ebb holds one data set, so it is {@link #ON_EMPTY_DB}. */
+    /**
+     * In Redis this keeps the old data until the load has succeeded. Ebb holds only one data set, so it acts as
+     * {@link #ON_EMPTY_DB}.
+     */
     SWAPDB,
     FLUSHDB,
     /** Valkey's name for {@link #FLUSHDB}. */

@@ -54,8 +54,8 @@ public record SyncFiles(
     }
 
     /**
-     * Makes a received snapshot the server's RDB file, so that a restart needs no other. Whether that has a frame is up
-     * to this server's {@code rdbcompression}, not to its primary.
+     * Makes a received snapshot the server's RDB file, so that a restart needs no further full sync. It is put into or
+     * taken out of an LZ4 frame as this server's {@code rdbcompression} says, whatever the primary sent.
      */
     public void keep(Path received) {
         Path target = store.file();

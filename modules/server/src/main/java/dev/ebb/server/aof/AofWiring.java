@@ -36,7 +36,7 @@ public final class AofWiring implements ReplyGate.Rule {
         return safeOffset;
     }
 
-    /** An fsync cannot be given a time-out. */
+    /** Writes the AOF now. The time-out is ignored, because an fsync cannot be interrupted. */
     @Override
     public boolean awaitSafety(long timeoutMs) {
         return aof.writeNow();

@@ -20,10 +20,13 @@ final class ClientEviction {
     /** A lower limit would drop clients that merely send a request. Redis has the same floor. */
     private static final long LEAST_LIMIT_BYTES = 128 * 1024;
 
-    /** Clients may always hold this fraction of the buffers, so that they don't pay for a slow replica or disk. */
+    /**
+     * Clients may always hold a quarter of {@code maxmemory-buffers}, so that they don't pay for a slow replica or
+     * disk.
+     */
     private static final int GUARANTEED_FRACTION = 4;
 
-    /** Beyond this fraction of a limit, the memory is left for what clients need. */
+    /** Buffers that only add speed are given out while less than a quarter of each limit is in use. */
     private static final int SPARED_FRACTION = 4;
 
     /** What clients keep on the heap is bounded whatever the directives say, as a full heap stops the server. */
@@ -83,7 +86,8 @@ final class ClientEviction {
                             : 0,
                     "maxmemory-clients");
         }
-        // The pool itself refuses a large reply, which costs a read only an error. This is for many small ones.
+        // One reply that is too large is refused by the pool, and its command just gets an error. Eviction handles the
+        // other case, in which many small buffers add up.
         if (pool.isOverLimit() && (asker == null || pool.allows(asker.bufferBytes(), moreBytes))) {
             long leftBytes = pool.limitBytes() - (pool.usedBytes() - pooledBytes());
             long shareBytes = Math.max(leftBytes, pool.limitBytes() / GUARANTEED_FRACTION);

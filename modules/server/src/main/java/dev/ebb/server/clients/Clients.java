@@ -23,7 +23,13 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** All connections, and which of them have something to do this turn. */
+/**
+ * All client connections, and the queues of those that have work to do in this turn.
+ *
+ * <p>A connection usually runs its requests as soon as its socket has been read. It queues in {@code afterReading} if
+ * they must wait until all sockets have been read, in {@code toServe} if it was woken or has used up its share of a
+ * turn, and in {@code toFlush} if it may have replies to send.
+ */
 public final class Clients implements Chore {
     private static final long INSPECTION_NANOS = 1000 * Clock.NANOS_PER_MILLI;
     private static final String PROTECTED =
@@ -43,7 +49,10 @@ public final class Clients implements Chore {
     private final ClientSettings settings;
     private final ReplyGate gate = new ReplyGate();
     private final RequestBatch batch;
-    /** Other clients use this one while a slow script runs, as its words are views in the first. */
+    /**
+     * The batch that other clients use while a slow script runs. The script's own request still occupies
+     * {@link #batch}.
+     */
     private final RequestBatch spareBatch;
 
     private final Set<Connection> connections = new LinkedHashSet<>();
@@ -141,7 +150,7 @@ public final class Clients implements Chore {
         }
     }
 
-    /** From inside one client's script, takes the requests of the others. */
+    /** Serves the other clients from inside one client's slow script. Most of their commands get BUSY. */
     public void interrupt(Runnable polling) {
         interrupting = true;
         try {
@@ -178,7 +187,10 @@ public final class Clients implements Chore {
         return hurried || !toServe.isEmpty() || !afterReading.isEmpty() ? AT_ONCE : IDLE;
     }
 
-    /** For when what the held replies have seen will never be safe: they must not leave. */
+    /**
+     * Closes the clients whose replies are held at the gate. It is called when the writes that those replies have seen
+     * will never be safe, so that the replies must not leave.
+     */
     public void closeThoseAtGate() {
         // This turn's replies have seen the same, and have yet to reach the gate.
         flush();
@@ -244,7 +256,9 @@ public final class Clients implements Chore {
         connections.remove(connection);
     }
 
-    /** Returns for how many of the clients that are next. */
+    /**
+     * Prefetches the keys of the next few clients in {@link #afterReading}, and returns how many clients that covers.
+     */
     private int prefetchAcrossClients() {
         int count = Math.min(afterReading.size(), Prefetcher.MAX_KEYS);
         if (count > 1) {

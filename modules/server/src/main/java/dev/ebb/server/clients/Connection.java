@@ -122,7 +122,10 @@ public final class Connection implements Peer {
         return count;
     }
 
-    /** Hands it to an owner, which takes its further requests, writes to its transport, and applies its own limits. */
+    /**
+     * Hands this connection to another owner, as when it becomes a replica's link. The owner takes its further
+     * requests, writes to its transport, and applies its own limits.
+     */
     public void divert(Consumer<Request> owner) {
         diversion = owner;
     }
@@ -390,7 +393,8 @@ public final class Connection implements Peer {
             clients.executor().reject(session, null, "ERR " + e.getMessage());
             closeAfterReplies();
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
-            // A handler's shortage is an error reply. This one struck around it, so a reply may be missing.
+            // A handler that runs out of memory gives an error reply. This shortage came outside any handler, so a
+            // reply may be missing, and the client cannot go on.
             batch.release();
             dropForInput(e);
         }
@@ -455,7 +459,10 @@ public final class Connection implements Peer {
         return state == State.OPEN && session.replies().isWhole() && session.suspension() == null;
     }
 
-    /** A client that has stopped sending is taken to have left a wait that may never end. */
+    /**
+     * Whether a client that has closed its sending side is owed no further reply. If it is blocked in a wait that may
+     * never end, it is assumed to have gone.
+     */
     private boolean hasNothingComing() {
         Suspension suspension = session.suspension();
         return suspension == null ? !awaitsTurn && !Postponements.holds(session) : suspension.isOpenEnded();

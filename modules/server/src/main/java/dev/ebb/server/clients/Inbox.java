@@ -18,7 +18,10 @@ final class Inbox {
     /** More input than this is likely to be a pipeline, whose keys are prefetched anyway. */
     private static final int MAX_LONE_REQUEST_BYTES = 256;
 
-    /** After a large request the next one gets a large chunk, which many clients must not hold at once. */
+    /**
+     * A request waits for the other sockets only if its chunk is this small. The chunk after a large request is large
+     * too, and many waiting clients must not each hold one.
+     */
     private static final int MAX_LONE_CHUNK_BYTES = 4096;
 
     private static final int MAX_IN_PLACE_BYTES = 128 * 1024;
@@ -45,7 +48,10 @@ final class Inbox {
         bytes.append(arrived);
     }
 
-    /** Lets the socket write into a large chunk, and returns how much it has. Near a limit it is not asked. */
+    /**
+     * Lets the socket write straight into a large chunk, and returns how many bytes it wrote. Near a memory limit it
+     * returns 0 without reading.
+     */
     int appendFrom(ToIntFunction<Slice> socket) {
         if (!admits(MAX_IN_PLACE_BYTES) || !clients.eviction().canSpare(MAX_IN_PLACE_BYTES)) {
             return 0;
@@ -57,7 +63,10 @@ final class Inbox {
         }
     }
 
-    /** Its limits are the client's as of now: an AUTH lifts them, and what has passed them is not checked again. */
+    /**
+     * The reader, with the limits on request size that apply to the client now. They are lower before AUTH, and input
+     * that has been parsed is not checked again.
+     */
     RequestReader reader() {
         reader.limits(clients.requestLimits(session));
         return reader;

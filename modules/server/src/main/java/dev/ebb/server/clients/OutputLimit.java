@@ -29,7 +29,10 @@ public record OutputLimit(long hardBytes, long softBytes, long softSeconds) {
         return hardBytes > 0 && bytes >= hardBytes;
     }
 
-    /** Each class is set apart from the others. */
+    /**
+     * The syntax of {@code client-output-buffer-limit}. Setting one class of client leaves the other classes' limits as
+     * they are.
+     */
     static final class ByClass implements Syntax<Map<ClientClass, OutputLimit>> {
         private static final int WORDS = 4;
 

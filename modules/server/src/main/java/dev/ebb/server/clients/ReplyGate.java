@@ -1,18 +1,29 @@
 package dev.ebb.server.clients;
 
-/** Replies leave only when all that they could have seen is safe. */
+/**
+ * Holds each reply back until all the writes that its command could have seen are safe, so that no client learns of a
+ * write which a crash or a failover then undoes.
+ *
+ * <p>At the end of a turn, a client's new replies take a <em>ticket</em>, a number that stands for all that has been
+ * done so far. They leave once the {@link Rule}'s safe ticket has reached it. With an AOF, a ticket is an offset in the
+ * effect stream. On a group's leader, it stands for a batch of the log or a check of the lead. The replies themselves
+ * wait in each client's {@link Outbox}.
+ */
 public final class ReplyGate {
     /** Decides what safe means. Its tickets never decrease. */
     public interface Rule {
-        /** For all that has been done so far. */
+        /** A ticket that covers all that has been done so far. */
         long ticket();
 
-        /** For an ordinary reply that has just been made. A rule that lets it leave before it is safe gives 0. */
+        /**
+         * The ticket for an ordinary reply that has just been made. It is 0 if the rule lets the reply leave without
+         * waiting.
+         */
         default long replyTicket() {
             return ticket();
         }
 
-        /** The highest that may pass. */
+        /** The highest ticket whose replies may leave. */
         long safeTicket();
 
         /**
@@ -46,7 +57,7 @@ public final class ReplyGate {
 
     private Rule rule = OPEN;
 
-    /** No reply may be waiting, as its ticket would mean nothing under the new rule. */
+    /** Changes the rule. No reply may be waiting, as its ticket would mean nothing under the new rule. */
     public void follow(Rule newRule) {
         rule = newRule;
     }

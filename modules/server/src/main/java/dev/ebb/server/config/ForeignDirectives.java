@@ -43,7 +43,11 @@ public final class ForeignDirectives {
     syslog-ident tls-dh-params-file tls-session-cache-size tls-session-cache-timeout tls-session-caching
     vset-force-single-threaded-execution""";
 
-    /** @param harmless the value that asks for no guarantee, or null if no value is safe to ignore */
+    /**
+     * A directive that asks for a guarantee which Ebb would not give.
+     *
+     * @param harmless the value that asks for no guarantee, or null if no value is safe to ignore
+     */
     private record Promise(String name, @Nullable String harmless, String advice) {}
 
     private static final List<Promise> PROMISES = List.of(

@@ -59,7 +59,7 @@ public final class LiveChange {
         }
     }
 
-    /** Returns what puts everything back. */
+    /** Assigns the values and runs their listeners. It returns an action that undoes the whole change. */
     public Runnable apply() {
         Deque<Runnable> undo = new ArrayDeque<>();
         List<Runnable> told = new ArrayList<>();

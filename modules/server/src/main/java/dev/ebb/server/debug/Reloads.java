@@ -75,7 +75,9 @@ public final class Reloads {
         });
     }
 
-    /** @param misleadsReplicas whether they would get the load's commands twice, or miss its changes */
+    /**
+     * @param misleadsReplicas whether replicas would get the loaded commands a second time, or miss the load's changes
+     */
     private void reload(Call call, boolean misleadsReplicas, Step prepare, Step load) {
         if (underWay) {
             throw Errors.of("cannot reload: another reload is under way");

@@ -130,7 +130,7 @@ public final class Engine implements AutoCloseable {
                 postponements,
                 unlessLoading(new ProducerSweep(keyspace)),
                 spikes.timed("lazy-free", keyspace.reclaiming()),
-                // During a mass expiry it would move keys that are about to go.
+                // Compaction pauses during a mass expiry, since it would move keys that are about to be deleted.
                 unlessLoading(() -> expiry.isInBurst() ? Chore.IDLE : compactor.run()),
                 keyspace.buffers(),
                 keyspace.releasing());
@@ -232,7 +232,10 @@ public final class Engine implements AutoCloseable {
         return chores;
     }
 
-    /** For a shard that has released slots: ends what its clients wait for, watch, cache and have tied to them there. */
+    /**
+     * Ends clients' ties to slots that this shard has released: their blocked commands, WATCHes, cached keys and
+     * {@code CONNECTION} locks.
+     */
     public void letGoOf(SlotSet released, IntFunction<String> redirection) {
         keyspace.announceRelease(released);
         executor.blockedKeys().redirect(released, redirection);

@@ -21,7 +21,10 @@ public final class DirectMemory implements MemorySource {
     private final long limitBytes = PlatformDependent.maxDirectMemory();
     private final long headroomBytes = Math.min(USUAL_HEADROOM_BYTES, limitBytes / MAX_HEADROOM_SHARE);
 
-    /** Nothing is subtracted when memory is freed, so this only shows when the limit is still far away. */
+    /**
+     * All memory that was ever taken, which is an upper bound on what is in use. While it is far from the limit, the
+     * JVM need not be asked for the true figure.
+     */
     private long everTakenBytes;
 
     private @Nullable BufferPoolMXBean account;

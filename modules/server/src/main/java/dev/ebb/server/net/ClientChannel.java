@@ -42,7 +42,7 @@ public final class ClientChannel extends ChannelInboundHandlerAdapter implements
     private final Connection connection;
     private final @Nullable DirectReader directReader;
 
-    // Each is spelled once, when it is first asked for.
+    // Each address is formatted once, when it is first asked for.
     private @Nullable String remoteAddress;
     private @Nullable String localAddress;
 

@@ -62,7 +62,10 @@ final class DirectSocketIo implements AutoCloseable {
         return sharedView.clear().limit(Math.max(0, socket.recv(sharedView, 0, BYTES)));
     }
 
-    /** Returns how many bytes the OS has taken. It takes none from the heap. The channel must have none waiting. */
+    /**
+     * Writes to the socket, and returns how many bytes the OS has taken. That is 0 for bytes on the Java heap, which
+     * have no address. Netty must have no bytes queued for the channel, or these would overtake them.
+     */
     int trySend(Channel channel, Slice bytes) {
         if (!channel.isActive() || !(channel instanceof UnixChannel unix && unix.fd() instanceof Socket socket)) {
             return 0;

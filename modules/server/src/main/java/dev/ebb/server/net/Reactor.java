@@ -41,7 +41,7 @@ public final class Reactor implements Executor, AutoCloseable {
     private final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     private final ByteBufAllocator buffers;
     private final DirectSocketIo directIo;
-    private boolean hasLeftSockets;
+    private boolean hasSkippedSockets;
     private @Nullable Throwable failure;
 
     public Reactor(ByteBufAllocator buffers) {
@@ -50,15 +50,16 @@ public final class Reactor implements Executor, AutoCloseable {
     }
 
     /**
-     * Handles what is ready, after waiting at most so long for anything to be.
+     * Handles the sockets and tasks that are ready, after waiting at most {@code waitNanos} for one to be.
      *
-     * @param lingerNanos for so much of that time it waits only for a task, and if one comes it leaves the sockets alone.
-     *     It never leaves them twice in a row, so that work which renews itself, such as expiry, cannot shut clients out.
+     * @param lingerNanos for this first part of the wait, only a task ends it, and if one comes the sockets are not
+     *     read in this call. They are never skipped twice in a row, so that work which renews itself, such as expiry,
+     *     cannot shut clients out.
      */
     public void poll(long waitNanos, long lingerNanos) {
-        boolean lingers = !hasLeftSockets && Math.min(waitNanos, lingerNanos) > 0;
-        hasLeftSockets = lingers && runNextTask(Math.min(waitNanos, lingerNanos));
-        if (!hasLeftSockets) {
+        boolean lingers = !hasSkippedSockets && Math.min(waitNanos, lingerNanos) > 0;
+        hasSkippedSockets = lingers && runNextTask(Math.min(waitNanos, lingerNanos));
+        if (!hasSkippedSockets) {
             turnLoop(lingers || !tasks.isEmpty() ? Chore.AT_ONCE : waitNanos);
         }
         runTasks();
@@ -73,7 +74,7 @@ public final class Reactor implements Executor, AutoCloseable {
     @Override
     public void execute(Runnable task) {
         tasks.add(task);
-        // A task of its own is what wakes the loop, with no race against its falling asleep.
+        // An empty task in Netty's own queue wakes the loop, with no race against its falling asleep.
         loop.execute(() -> {});
     }
 
@@ -96,7 +97,7 @@ public final class Reactor implements Executor, AutoCloseable {
         }
     }
 
-    /** Those that they add wait for the next turn. */
+    /** Runs the tasks that are queued now. Any that they add wait for the next turn. */
     private void runTasks() {
         for (int left = tasks.size(); left > 0; left--) {
             runTask(tasks.remove());
@@ -154,7 +155,7 @@ public final class Reactor implements Executor, AutoCloseable {
         }
     }
 
-    /** From now until its socket closes, the client is asked first whenever that is readable. */
+    /** Until its socket closes, lets this client try to read the socket directly before Netty does. */
     @SuppressWarnings("FutureReturnValueIgnored") // It returns the same future.
     void offerReadsTo(ClientChannel client) {
         int descriptor = client.descriptor();

@@ -33,7 +33,10 @@ final class RoleCommands {
         DurabilityCommand.ROLE.addTo(table, this::role);
     }
 
-    /** A download can stall for any length of time, and the load that goes with it must not bar the way out. */
+    /**
+     * Allows REPLICAOF during the load of a snapshot that is still arriving. The download can stall for any length of
+     * time, and REPLICAOF is how an operator ends it.
+     */
     private Set<Flag> replicaofFlags(Set<Flag> declared, Request request) {
         if (!replication.isLoadingEarly()) {
             return declared;

@@ -54,14 +54,16 @@ final class SyncCommands {
                 return;
             }
         }
-        // After any other code Redis falls back to SYNC, and would then follow without ever acknowledging.
+        // A refusal has the code NOMASTERLINK. After any other, a Redis replica falls back to SYNC, and would then
+        // follow without ever acknowledging.
         ReplicaConnection link = divert(call, capabilities, wanted, "NOMASTERLINK");
         call.afterwards(() -> link.serve(replication.replicas().psync(link, capabilities, wanted)));
     }
 
     /**
-     * For a former primary that may not follow this server, such as a Redis 8.8 whose streams have extensions. An error
-     * would make it give up its failover and go on leading, beside this server. It is told the reason when it asks again.
+     * Accepts PSYNC FAILOVER from a former primary that cannot be this server's replica, such as a Redis 8.8 whose
+     * streams have extensions, and then closes the link. An error would make it abort its failover and stay a primary,
+     * so there would be two. It is told the reason when it reconnects.
      */
     private void acceptAndHangUp(Call call) {
         call.reply().status("FULLRESYNC " + replication.id() + " " + replication.offset());

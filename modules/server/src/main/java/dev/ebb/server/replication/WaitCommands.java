@@ -125,7 +125,8 @@ final class WaitCommands {
         Suspension suspension = call.suspend();
         waiters.put(suspension, demand);
         suspension.timeout(timeoutMs, demand.counts).onEnd(() -> waiters.remove(suspension));
-        // Asking moves the offset, which a pause is there to hold. Replicas acknowledge each second anyway.
+        // A GETACK would advance the replication offset, which has to stand still while writes are paused. Replicas
+        // acknowledge each second anyway.
         if (!call.keyspace().rules().areWritesPaused()) {
             replicas.requestAcks();
         }

@@ -13,6 +13,6 @@ interface Leeway {
     /** The time that the JIT compiler has worked so far. */
     long compilingMs();
 
-    /** It stops the real server too, for some tens of milliseconds. */
+    /** Runs a full garbage collection, which stops the real server too, for some tens of milliseconds. */
     void collectGarbage();
 }

@@ -49,7 +49,10 @@ public final class OfflineShard {
         keepOnly(ShardRecord::slots);
     }
 
-    /** Likewise, but keys that have all arrived stay: their source may have released them, and deleted its copy. */
+    /**
+     * Like {@link #dropHiddenKeys}, but keeps the slots of a move that has reached READY: their source may have
+     * released them, and deleted its copy.
+     */
     public void dropLeftovers() {
         keepOnly(ShardRecord::completeSlots);
     }

@@ -41,7 +41,7 @@ final class Reconciliation {
                 Comparator.comparingLong(ShardMap::epoch));
     }
 
-    /** The latest of all. */
+    /** The map with the highest epoch, among the backup's and those that the other shards have reported. */
     ShardMap map() {
         return map;
     }

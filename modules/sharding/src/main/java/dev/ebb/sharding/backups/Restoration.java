@@ -35,7 +35,7 @@ public final class Restoration {
     private final ShardContext context;
     private final Tenure tenure;
 
-    /** That of the last round, which may list shards that the backup's lacks. */
+    /** The newest map that the last round found. It may list shards that the backup's map lacks. */
     private @Nullable ShardMap latestMap;
 
     private boolean isAsking;

@@ -55,18 +55,22 @@ public final class Announcer {
         if (isDue || isNews(now, record) || shards.size() != lastShardCount) {
             nextRoundMs = context.nowMs() + context.timeout().toMillis() / ROUNDS_PER_TIMEOUT;
             Line words = Line.of(now);
-            shards.forEach(shard -> shard.members().forEach(member -> send(words, member, shard.id())));
+            shards.forEach(shard -> shard.members().forEach(member -> announceTo(words, member, shard.id())));
         }
         last = now;
         lastShardCount = shards.size();
     }
 
-    /** Takes part in another leader's announcement, and returns the map if that leader needs it. */
+    /**
+     * Brings copies of the map up to date, on hearing another leader's announcement. On shard 0 it returns the map if
+     * the other leader's copy is old. On any other shard it announces itself to shard 0 if its own copy is old, and
+     * gets the map in the answer.
+     */
     public @Nullable ShardMap hear(Announcement heard) {
         ShardRecord record = requireNonNull(context.state().settled());
         ShardMap map = record.map();
         if (last != null && heard.shardId().equals(map.keeper().id()) && heard.mapEpoch() > map.epoch()) {
-            send(Line.of(last), heard.leader(), heard.shardId());
+            announceTo(Line.of(last), heard.leader(), heard.shardId());
         }
         return record.keepsMap() && heard.mapEpoch() < map.epoch() ? map : null;
     }
@@ -110,7 +114,7 @@ public final class Announcer {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The next round makes up for a call that fails.
-    private void send(Line words, PeerAddress node, String shardId) {
+    private void announceTo(Line words, PeerAddress node, String shardId) {
         if (!node.equals(context.group().self())) {
             context.links()
                     .call(new ShardLinks.Callee(node, shardId), Subject.ANNOUNCE, words, context.timeout())

@@ -24,10 +24,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the map's job, on the leader of shard 0. It plans one move at a time, asks the source until that has decided,
- * makes sure that the target has followed a release, and records the outcome.
+ * Runs the map's job, on the leader of shard 0. It plans one move at a time, and polls the source until the source has
+ * released the slots or aborted. After a release it makes sure that the target has taken them over. Then it records the
+ * outcome in the map.
  *
- * <p>It decides nothing about ownership, and keeps nothing outside the map. So a successor just goes on.
+ * <p>It decides nothing about ownership, and keeps no state outside the map, so the next leader of shard 0 simply
+ * carries on.
  */
 public final class Coordinator {
     private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
@@ -90,7 +92,10 @@ public final class Coordinator {
         tenure.change(tenure.record().withMap(next));
     }
 
-    /** Returns whether it has changed the map. */
+    /**
+     * Copies one shard's announced members into the map, if they differ from the map's. Returns whether it has changed
+     * the map.
+     */
     private boolean reviewMembers(ShardMap map) {
         for (Shard shard : map.shards()) {
             List<PeerAddress> members = context.directory()

@@ -105,7 +105,8 @@ public final class Leadership {
             long waitNanos = coordinator.advance();
             return isImporting || isPurging ? Chore.AT_ONCE : waitNanos;
         } catch (MemoryExhaustedException e) {
-            // Each step changes the record before anything rests on that, so it can be taken again.
+            // A step logs its change of the record before it acts on it, so a step that has run out of memory can
+            // safely be repeated.
             return RETRY_NANOS;
         }
     }

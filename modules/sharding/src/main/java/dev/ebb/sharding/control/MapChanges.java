@@ -45,8 +45,8 @@ public final class MapChanges {
     }
 
     /**
-     * Adds the group that this node leads, with no slots, and gives its number. It enters the map only once it has
-     * committed the cluster's functions, loaded scripts and users.
+     * Adds the group with this leader as a shard with no slots, and gives its number. The group enters the map only
+     * once it has committed the cluster's functions, loaded scripts and users.
      */
     public CompletableFuture<Long> add(PeerAddress leader) {
         checkNotMapped(List.of(leader));
@@ -106,7 +106,10 @@ public final class MapChanges {
                 .orElseThrow(() -> new RefusedCall("there is no shard " + number));
     }
 
-    /** Sends one piece at a time, once this shard has committed all that they hold. */
+    /**
+     * Sends a joining group the cluster's functions and scripts, one piece at a time. It starts only when this shard
+     * has committed all that the pieces hold.
+     */
     private CompletableFuture<?> provision(PeerAddress leader, Joiner joiner) {
         checkNotMapped(joiner.members);
         ShardLinks.Callee callee = new ShardLinks.Callee(leader, joiner.id);

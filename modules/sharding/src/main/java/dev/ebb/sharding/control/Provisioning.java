@@ -73,7 +73,10 @@ final class Provisioning {
         }
     }
 
-    /** Whoever has signed in to this group so far may be locked out now, and needs to find out why. */
+    /**
+     * Replaces this group's users with the cluster's, and logs the difference: an operator whose password stops working
+     * needs to find out why.
+     */
     private CompletableFuture<Void> takeUsers(PeerAddress keeper) {
         Set<String> own =
                 Set.copyOf(context.member().state().all(StateChange.Kind.USER).keySet());

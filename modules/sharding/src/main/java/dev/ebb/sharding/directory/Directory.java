@@ -64,7 +64,10 @@ public final class Directory {
         shards = null;
     }
 
-    /** A lower term is taken after a silence, since a shard that is restored from a backup counts its terms anew. */
+    /**
+     * Records an announcement, unless a newer one is known. After a shard has been silent, even a lower term is
+     * accepted, because a shard that is restored from a backup counts its terms anew.
+     */
     public void take(Announcement announcement) {
         String id = announcement.shardId();
         Announcement last = latest(id).orElse(null);
@@ -142,7 +145,10 @@ public final class Directory {
         return List.copyOf(views.values());
     }
 
-    /** The earliest comes first. A source speaks for its target, which may not have heard of the release yet. */
+    /**
+     * The claims to slots that are newer than the map, in the order of their epochs. If this shard has just released
+     * slots, it claims them on behalf of the target, which may not have heard of the release yet.
+     */
     private List<Claim> claimsAfterMap(ShardRecord record) {
         List<Claim> claims = new ArrayList<>();
         heard.forEach((id, last) -> claims.add(new Claim(id, last.announcement.slots(), last.announcement.epoch())));

@@ -8,9 +8,10 @@ import dev.ebb.sharding.map.LineReader;
 import java.util.Arrays;
 
 /**
- * A call as it arrives. On the wire it is a {@link Line}, a line feed, and any bytes that go with it.
+ * A call between shards, as it arrives. On the wire it is a {@link Line}, a line feed, and a payload of any bytes.
  *
- * @param words stands after the envelope
+ * @param words the line's words. {@link ShardLinks} reads the envelope first, so a handler gets only those that follow
+ *     it.
  */
 public record Message(LineReader words, Slice payload) {
     static byte[] encode(Line envelope, Line words, Slice payload) {

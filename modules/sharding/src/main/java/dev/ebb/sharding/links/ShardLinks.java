@@ -64,7 +64,8 @@ public final class ShardLinks {
     public CompletableFuture<LineReader> call(
             Callee callee, Subject subject, Line words, Slice payload, Duration patience) {
         if (state.isRestored() && subject != Subject.RECORD) {
-            // It may be a copy at other addresses, which the running cluster would take for the shard itself.
+            // A restored group may be a copy of a shard that is still running elsewhere, and the cluster must not
+            // mistake its calls for that shard's.
             return CompletableFuture.failedFuture(new RefusedCall(RESTORED));
         }
         String clusterId = requireNonNull(state.settled()).map().clusterId();

@@ -55,7 +55,7 @@ public final class MessageBus {
     private final long run;
     private long calls;
 
-    /** What the queues were last matched with. */
+    /** The directory's list of shards when {@link #queues} was last brought up to date. */
     private List<ShardView> addressed = List.of();
 
     public MessageBus(ShardContext context) {

@@ -60,7 +60,10 @@ final class Export {
     private int piecesInFlight;
     private long bytesInFlight;
 
-    /** The backlog above which writers wait. */
+    /**
+     * Writers to the moving slots wait while more than this is unsent or unanswered. It starts at the backlog's size
+     * when the snapshot ends, and falls by half of each piece that the target answers.
+     */
     private long ceilingBytes = NOT_YET;
 
     private long heldSinceMs = NOT_YET;
@@ -94,7 +97,10 @@ final class Export {
                 keysAtStart);
     }
 
-    /** Null while it goes on. READY means that the target has committed all that the slots hold at this moment. */
+    /**
+     * Does a turn's work, and returns the outcome, or null while there is none. READY means that the target has
+     * committed all that the slots hold at this moment.
+     */
     @Nullable
     MoveReport advance() {
         if (stream != null) {
@@ -238,7 +244,7 @@ final class Export {
                 });
     }
 
-    /** The first cause counts. A failure that follows READY is only a lost answer to an earlier piece. */
+    /** Keeps only the first outcome. A failure that follows READY is merely a lost answer to an earlier piece. */
     private void end(@Nullable MoveReport report) {
         ending = ending == null ? report : ending;
     }

@@ -68,7 +68,10 @@ final class ExportStream {
         return head.size() + tail.size();
     }
 
-    /** The held bytes that are due to writers: their effects, and the old values that they have had saved early. */
+    /**
+     * How many of the held bytes writers have caused: their effects, and the old values that the snapshot had to save
+     * ahead of its walk because they were about to change.
+     */
     long writersBytes() {
         return tail.size() + Math.max(0, head.size() - aheadBytes);
     }

@@ -55,7 +55,10 @@ final class Import {
         return move;
     }
 
-    /** Completes when the piece has been applied. That of the last piece is left to {@link #close}. */
+    /**
+     * Queues a piece. The result completes when the piece has been applied, except that the last piece is answered by
+     * {@link #close}, after READY has been logged.
+     */
     CompletableFuture<MoveReport> take(PieceHeader header, Slice bytes) {
         Piece piece = new Piece(header, bytes, new CompletableFuture<>());
         arrived.put(header.sequence(), piece);

@@ -78,7 +78,10 @@ public final class MoveSource {
         }
     }
 
-    /** A save at shutdown would wait for the export's snapshot, and so for the target. The abort is logged afterwards. */
+    /**
+     * Ends a running export when a shutdown begins. Only one snapshot runs at a time, so the shutdown's save would wait
+     * for the export's, and thus for the target. A later {@link #advance} logs the abort.
+     */
     public void giveWayToShutdown() {
         if (export != null && context.member().context().shutdown().isUnderWay()) {
             lastAbort = MoveReport.aborted("the source is shutting down");

@@ -46,7 +46,8 @@ public final class Purge {
             foreign = SlotSet.ALL.without(shard.slots()).without(shard.incoming());
             isNeeded = context.table().sizeOf(foreign) > 0;
         }
-        // Until the release has committed, the clients of those slots are waiting for this thread.
+        // The purge waits for the release to commit. Until then the clients of those slots are waiting, and its work on
+        // this thread would only delay them.
         if (!isNeeded || !tenure.isSettled() || context.pausesWrites()) {
             return false;
         }

@@ -78,7 +78,10 @@ final class SnapshotCommands implements SnapshotSink {
         return commands.size() < roomBytes;
     }
 
-    /** That would stop every writer. The export slows only those of the moving slots. */
+    /**
+     * Always false, because a congested snapshot stops all writers. {@link Export} throttles only the writers of the
+     * moving slots.
+     */
     @Override
     public boolean isCongested() {
         return false;
@@ -89,7 +92,9 @@ final class SnapshotCommands implements SnapshotSink {
         return false;
     }
 
-    /** The output leaves only between commands, so there is nothing to wait for. */
+    /**
+     * Returns at once. This same thread drains the output, between commands, so blocking here could never make room.
+     */
     @Override
     public void awaitRoom() {}
 

@@ -65,7 +65,10 @@ final class ValueCommands {
         strings.close();
     }
 
-    /** It comes last, since any later change would make the lock a plain string. */
+    /**
+     * Writes a lock's fencing token. It follows the value, since any later change to the key would make the lock a
+     * plain string.
+     */
     private void writeToken(Value value) {
         if (value.isLock()) {
             flush();

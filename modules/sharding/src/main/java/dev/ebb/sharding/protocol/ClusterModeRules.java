@@ -6,7 +6,10 @@ import dev.ebb.commands.Errors;
 import java.util.List;
 import java.util.Locale;
 
-/** What a server can do and a shard cannot. SORT, scripts and database numbers have their checks beside their code. */
+/**
+ * Makes a shard refuse the commands that cluster mode forbids. The checks for SORT, scripts and other database numbers
+ * are in those commands' own code.
+ */
 final class ClusterModeRules {
     private ClusterModeRules() {}
 

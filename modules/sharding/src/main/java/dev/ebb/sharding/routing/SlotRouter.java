@@ -44,7 +44,9 @@ public final class SlotRouter implements Router {
     private static final Verdict CHANGING_HANDS =
             new Verdict.Refuse("ERR Script attempted to change all keys while slots are changing their owner");
 
-    /** All that verdicts rest on, but for the other shards. A change wakes the requests that wait. */
+    /**
+     * All of this node's own state on which a verdict depends. When it changes, the waiting requests are judged again.
+     */
     private record Conditions(
             boolean leads,
             @Nullable String leaderName,
@@ -61,7 +63,7 @@ public final class SlotRouter implements Router {
     /** The slots that this node serves as the leader. */
     private SlotSet served = SlotSet.NONE;
 
-    /** Those of them on which no write has to wait. */
+    /** The served slots that are not throttled, so that no write to them has to wait. */
     private SlotSet unhindered = SlotSet.NONE;
 
     /** The slots that are changing their owner. */
@@ -75,6 +77,9 @@ public final class SlotRouter implements Router {
 
     private boolean isLeaderless = true;
     private long patienceEndsMs = NOT_WAITING;
+    /**
+     * Whether requests that cannot be routed still wait. After {@link #patienceEndsMs} they get CLUSTERDOWN instead.
+     */
     private boolean isPatient = true;
 
     public SlotRouter(ShardContext context) {
@@ -187,13 +192,16 @@ public final class SlotRouter implements Router {
         return owner == null ? NOT_SERVED.error() : moved(slot, owner);
     }
 
-    /** A flush would destroy the only copy of slots that the source may have released already. */
+    /**
+     * Whether this shard has committed READY, and has yet to learn the move's outcome. A write with no keys, such as
+     * FLUSHALL, waits meanwhile: the source may have released the slots already, so this may be their only copy.
+     */
     private boolean awaitsOutcome() {
         ShardRecord current = state.current();
         return context.group().isLeading() && current != null && current.phase() == MovePhase.READY;
     }
 
-    /** The commands that change functions count as writes too. */
+    /** Whether the command writes to keys. FUNCTION LOAD and the like have the WRITE flag too, but change no key. */
     private static boolean writesKeys(Command command) {
         return command.has(Flag.WRITE) && command.group() != Group.SCRIPTING;
     }

@@ -111,8 +111,9 @@ public record ShardRecord(
     }
 
     /**
-     * Takes a later map. One that has seen this shard's last gain can differ from its slots only if the shard was
-     * restored from a backup older than a move. It then gives up what has gone to others, so that no slot has two owners.
+     * The record with a newer copy of the map. If that map already includes this shard's last gain of slots, the shard
+     * also gives up any slot that the map gives to another. That happens only to a shard that was restored from a
+     * backup older than a move, and it keeps a slot from having two owners.
      */
     public ShardRecord withMap(ShardMap later) {
         SlotSet owned = later.lastMove() >= epoch ? slots.within(later.slotsOf(id)) : slots;

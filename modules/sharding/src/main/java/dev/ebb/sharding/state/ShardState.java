@@ -34,7 +34,7 @@ public final class ShardState implements LoggedState {
     private SlotSet held = SlotSet.NONE;
     private SlotSet throttled = SlotSet.NONE;
 
-    /** That of the record in the backup from which the group was founded, or 0. */
+    /** The revision of the record in the backup from which the group was founded, or 0. */
     private long restoredRevision;
 
     public ShardState(Keyspace keyspace) {
@@ -76,7 +76,7 @@ public final class ShardState implements LoggedState {
         throttled = slots;
     }
 
-    /** For when all that this node holds is known to have committed. */
+    /** Marks the current record as committed. The caller must know that all of this node's data has committed. */
     public void settleCurrent() {
         if (current != null && isRestored()) {
             settle(current);
@@ -136,7 +136,10 @@ public final class ShardState implements LoggedState {
         restrictKeys();
     }
 
-    /** On the leader. If there is no memory for the effect, nothing has changed. */
+    /**
+     * On the leader, makes this the current record, and writes it to the effect stream. If there is no memory for the
+     * effect, nothing has changed.
+     */
     void log(ShardRecord next) {
         String text = Line.of(next).toString();
         EffectStream effects = keyspace.effects();

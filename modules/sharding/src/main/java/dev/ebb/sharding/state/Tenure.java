@@ -14,6 +14,8 @@ import java.util.concurrent.CompletionException;
  * One term of leading a shard. It changes the shard's record, and says when what the leader has done has committed.
  *
  * <p>Nothing about ownership is acted on or told to anyone before that, whatever {@code consensus-acknowledge} says.
+ *
+ * <p>It waits for commits with the same tickets as the reply gate. When the term ends, all that still waits fails.
  */
 public final class Tenure {
     private record Waiting(long ticket, CompletableFuture<Void> commit) {}

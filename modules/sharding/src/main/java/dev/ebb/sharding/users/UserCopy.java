@@ -111,8 +111,9 @@ public final class UserCopy {
     }
 
     /**
-     * A call that fails may have arrived, and a change must not run twice. So a fetch goes first: if shard 0 does not
-     * answer that, the change has certainly not run, and is tried again.
+     * Has shard 0 decide a change of users. A change must not run twice, and a call that fails may still have arrived,
+     * so it cannot be retried. A harmless fetch therefore goes first: if shard 0 does not answer that, the change has
+     * not been sent, and can safely be tried again.
      */
     CompletableFuture<Ruling> decide(Proposal proposal) {
         return refresh(0)
