@@ -42,8 +42,11 @@ public final class Admission {
             "quit",
             "reset");
 
-    /** A transaction has these if any of its commands has. It has any other flag only if they all do. */
-    private static final Set<Flag> DEMANDS = Set.of(Flag.WRITE, Flag.DENYOOM, Flag.MAY_REPLICATE);
+    /**
+     * The flags that a transaction has if any of its commands has them. It has any other flag only if all its commands
+     * do.
+     */
+    private static final Set<Flag> FLAGS_OF_ANY_COMMAND = Set.of(Flag.WRITE, Flag.DENYOOM, Flag.MAY_REPLICATE);
 
     private static final Verdict OUT_OF_MEMORY = new Refuse(Errors.OUT_OF_MEMORY);
 
@@ -135,7 +138,7 @@ public final class Admission {
         return Verdict.RUN;
     }
 
-    /** Whether a client's request may run on the strength of the verdict on the one before it. */
+    /** Whether a client's request may skip admission, because it is brief and the last verdict cleared its session. */
     boolean isCleared(Session session, Command command, Request request) {
         return session.equals(cleared)
                 && command.isBrief()
@@ -221,8 +224,8 @@ public final class Admission {
         Set<Flag> sum = EnumSet.copyOf(command.flagsFor(request));
         for (Request queued : transaction) {
             Set<Flag> flags = requireNonNull(table.find(queued)).flagsFor(queued);
-            sum.removeIf(flag -> !DEMANDS.contains(flag) && !flags.contains(flag));
-            DEMANDS.stream().filter(flags::contains).forEach(sum::add);
+            sum.removeIf(flag -> !FLAGS_OF_ANY_COMMAND.contains(flag) && !flags.contains(flag));
+            FLAGS_OF_ANY_COMMAND.stream().filter(flags::contains).forEach(sum::add);
         }
         return sum;
     }
@@ -263,7 +266,7 @@ public final class Admission {
 
     private boolean namesPinnedKey(Database database, Keys.Place place, Request request) {
         int last = place.lastIn(request);
-        // Every write comes this way, and a stream would allocate for each of them.
+        // Every write passes here during a snapshot, so this is a plain loop: a Java stream would allocate each time.
         for (int index = place.firstIn(request); index <= last; index += place.step()) {
             if (database.mustWaitForSnapshot(request.get(index))) {
                 return true;

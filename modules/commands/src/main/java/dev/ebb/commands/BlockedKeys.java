@@ -64,7 +64,7 @@ public final class BlockedKeys implements ChangeListener {
     private final LockQueues lockQueues = new LockQueues();
     private final Set<AwaitedKey> ready = new LinkedHashSet<>();
     private final KeyAlarms alarms;
-    /** How many waiters want to hear of a key that has gone. */
+    /** How many waiters are also woken when their key is deleted or changes its type. */
     private int endingWithKey;
 
     BlockedKeys(Keyspace keyspace, Statistics statistics) {
@@ -77,7 +77,10 @@ public final class BlockedKeys implements ChangeListener {
         alarms = new KeyAlarms(keyspace.clock());
     }
 
-    /** For a server that becomes a replica, whose clients must not take what its primary pushes. */
+    /**
+     * Ends every wait with an error, as when a server becomes a replica. Its blocked clients must not pop what the
+     * primary pushes.
+     */
     public void failAll(String error) {
         allWaiters().forEach(waiter -> waiter.suspension.resume(reply -> reply.error(error)));
     }
@@ -180,7 +183,10 @@ public final class BlockedKeys implements ChangeListener {
         return waiters.getOrDefault(key, Set.of());
     }
 
-    /** False if the key is gone and nobody wants to hear of that. */
+    /**
+     * Whether the key's waiters are worth retrying. They are not if the key is gone, unless some wait ends with its
+     * key.
+     */
     boolean mayServeAny(AwaitedKey key) {
         return endingWithKey > 0 || key.database.holds(key.name);
     }

@@ -325,14 +325,18 @@ public final class Call {
 
     /** Ends the call without a reply, to run it again when a key changes. It replies nil where it cannot wait. */
     public void block(Wait wait) {
-        // A request that has been woken in vain is still waiting, and keeps its place.
+        // A blocked request that was retried and still found nothing is already waiting, and keeps its place in the
+        // queue.
         if (session.suspension() == null) {
             executor.blockedKeys().block(this, wait);
         }
         blocks = session.suspension() != null;
     }
 
-    /** Has the clients that are blocked on a key try again after a delay, for a cause that is no event of the key's. */
+    /**
+     * Has the clients that are blocked on a key try again after a delay. It is for a wait that the mere passing of time
+     * can end, with no change to the key.
+     */
     public void wakeWaitersOf(int keyIndex, long delayMs) {
         executor.blockedKeys().wakeAfter(database(), word(keyIndex), delayMs);
     }

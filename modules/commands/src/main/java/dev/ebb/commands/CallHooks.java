@@ -26,7 +26,10 @@ final class CallHooks {
         return hasAny;
     }
 
-    /** Is also due before the first command, since no listener hears of the rules that are configured at the start. */
+    /**
+     * Works out again whether any hook is on. It must also be called before the first command, since no listener hears
+     * of the key rules that are configured at the start.
+     */
     void refresh() {
         hasAny = !observers.isEmpty()
                 || !keyspace.keyRules().isEmpty()
@@ -34,8 +37,8 @@ final class CallHooks {
     }
 
     /**
-     * Whether it is part of an import or a purge, which only a replay of hidden keys can be. No client has sent those, so
-     * they are neither counted nor shown to observers.
+     * Whether the call is part of a shard's import or purge, which is so exactly if it is a replay on hidden keys. No
+     * client has sent such a command, so it is neither counted nor shown to observers.
      */
     boolean movesKeys(Call call) {
         List<Keys> keys = call.command().keys();

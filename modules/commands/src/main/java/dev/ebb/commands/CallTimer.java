@@ -18,7 +18,10 @@ import java.util.List;
 final class CallTimer {
     private static final int MAX_RUN = 32;
 
-    /** A brief command takes less. Whatever a run has taken beyond this for each was a stall. */
+    /**
+     * The most time that one brief command is charged. If a run has taken longer than this for each of its commands,
+     * the excess was a stall.
+     */
     private static final long MAX_SHARE_NANOS = 1000;
 
     private static final long FINE_THRESHOLD_NANOS = Clock.NANOS_PER_MILLI;
@@ -67,7 +70,10 @@ final class CallTimer {
         return lastReadingNanos;
     }
 
-    /** Returns false if the command has to be {@linkplain #stop timed} by itself after all. */
+    /**
+     * Adds a brief command to the current run, to be timed with the others. Returns false if it has to be
+     * {@linkplain #stop timed} by itself after all.
+     */
     boolean addToRun(Command command, boolean isNested) {
         if (runLength == MAX_RUN || thresholdNanos < FINE_THRESHOLD_NANOS || !(moreFollows || isNested)) {
             return false;
@@ -84,7 +90,8 @@ final class CallTimer {
         if (call.command().isBrief()) {
             tally.countTime(call.command(), nanos - sharedNanos, 1);
         } else {
-            // Any run was inside it. It may also have been a CONFIG SET.
+            // A run that has just ended was nested in this command, as in an EXEC, so its time counts here too. The
+            // command may also have been a CONFIG SET that changed a threshold.
             tally.countTime(call.command(), nanos, 1);
             readThresholds();
         }
@@ -99,7 +106,7 @@ final class CallTimer {
         return lastShareNanos;
     }
 
-    /** Returns the time that it has handed out. */
+    /** Charges each command of the run this share, and returns the total. */
     private long endRun(long shareNanos) {
         for (int first = 0, end = 1; first < runLength; end++) {
             if (end == runLength || !run[end].equals(run[first])) {

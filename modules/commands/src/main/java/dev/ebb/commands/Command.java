@@ -128,7 +128,10 @@ public final class Command {
         return keys;
     }
 
-    /** Where its shard channels are. Cluster clients route by them as by keys, but to ACLs and all else they are none. */
+    /**
+     * Which words are shard channels. Cluster clients route by them as by keys, but ACLs and all else do not treat them
+     * as keys.
+     */
     public Keys.@Nullable Range shardChannels() {
         return shardChannels;
     }

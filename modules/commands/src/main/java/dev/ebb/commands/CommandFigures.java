@@ -22,14 +22,17 @@ public final class CommandFigures {
     private long nanos;
     private long rejected;
     private long failed;
-    /** Tens of kilobytes, so only a command that runs gets one. */
+    /** The histogram of latencies. It takes tens of kilobytes, so it is made only when the command first runs. */
     private @Nullable Histogram spread;
 
     public boolean hasLatencies() {
         return spread != null;
     }
 
-    /** For each doubling of microseconds that adds any, how many calls took no longer. */
+    /**
+     * The cumulative histogram: for each power of two of microseconds, how many calls took no longer. Empty buckets are
+     * left out.
+     */
     public NavigableMap<Long, Long> callsByMicros() {
         NavigableMap<Long, Long> buckets = new TreeMap<>();
         if (spread != null) {

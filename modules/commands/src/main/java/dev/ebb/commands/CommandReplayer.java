@@ -26,7 +26,10 @@ public final class CommandReplayer implements Replayer {
     private final LoggedSets loggedSets;
     private @Nullable Transaction transaction;
 
-    /** Whether commands have taken the short path since the clocks were read. The next must not be charged their time. */
+    /**
+     * Whether {@link LoggedSets} has applied commands since the clocks were last read. The clocks are then read again,
+     * so that the next command is not charged for those.
+     */
     private boolean hasUntimedCommands;
 
     public CommandReplayer(

@@ -28,7 +28,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs commands that have been admitted, and does the bookkeeping that no handler should have to remember. */
+/**
+ * Runs commands that have been admitted, and does the bookkeeping that no handler should have to remember.
+ *
+ * <p>Around each handler it opens a unit of the effect stream and a {@link Scope}, and reserves the memory that a write
+ * is likely to need. Afterwards it puts the request in the stream if the handler changed data and stated no effect of
+ * its own, and it counts and times the call. Calls nest: EXEC and scripts run their commands through this class too,
+ * inside their own unit.
+ *
+ * <p>A write that runs out of memory halfway cannot be undone. Its keys' values are then written to the stream whole
+ * ({@link Restatement}), so that every copy still agrees.
+ */
 public final class Executor {
     private static final Logger LOG = LoggerFactory.getLogger(Executor.class);
     private static final int WORD_FRAME_BYTES = 16;
@@ -227,7 +237,10 @@ public final class Executor {
         return blockedKeys;
     }
 
-    /** Runs the tasks that expiry and eviction have left for afterwards, with no command to follow. */
+    /**
+     * A chore that runs the {@link #afterwards} tasks which expiry or eviction has queued. No command may come to run
+     * them.
+     */
     public Chore finishing() {
         return () -> {
             if (!afterwards.isEmpty() && !effects.isInUnit()) {
@@ -472,7 +485,10 @@ public final class Executor {
         }
     }
 
-    /** A read has changed nothing, so an error can stand for it. Any other command's client loses its connection. */
+    /**
+     * Turns a read whose reply has run out of memory into an error, which is safe because it has changed nothing. After
+     * any other command the reply stays incomplete, and the client is disconnected.
+     */
     private static void refuseReadThatDoesNotFit(Call call, long replyStart) {
         if (call.reply().state() == RespWriter.State.OUT_OF_MEMORY
                 && call.command().has(Flag.READONLY)) {

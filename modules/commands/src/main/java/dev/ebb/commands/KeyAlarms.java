@@ -11,11 +11,11 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /**
- * The times at which the clients that wait for a key should try again, though the key has not changed: a lock's lease ends,
- * or a stream's pending entry has been idle for long enough. Both go by the wall clock.
+ * The times at which the clients that wait for a key should try again, though the key has not changed: a lock's lease
+ * ends, or a stream's pending entry has been idle for long enough. Both go by the wall clock.
  *
- * <p>A key has at most one alarm, the earliest that was asked for since its waiters last tried. Whoever tries in
- * vain asks for the next.
+ * <p>A key has at most one alarm, the earliest that was asked for since its waiters last tried. A waiter that tries and
+ * still finds nothing sets the next alarm.
  */
 final class KeyAlarms {
     /** The wall clock may jump while the server sleeps, so it is read at least this often. */

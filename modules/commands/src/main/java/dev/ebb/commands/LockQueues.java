@@ -62,8 +62,9 @@ final class LockQueues {
     }
 
     /**
-     * Returns the waiter to serve now that the key holds this value, if any.
-     * A value of another type is the first waiter's turn too, and it gets an error.
+     * Returns the waiter to serve now that the key holds this value, if any. If the key is gone, that is the oldest
+     * waiter. So it is if the key holds no string, and that waiter gets an error. While the lock is held, only a waiter
+     * that asks for the same owner is served.
      */
     @Nullable
     Waiter next(AwaitedKey key, @Nullable Value value) {

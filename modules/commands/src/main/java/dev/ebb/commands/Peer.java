@@ -4,7 +4,7 @@ import java.util.Map;
 
 /** Whatever is at the other end of a session. */
 public interface Peer {
-    /** The peer of a session that repeats history. */
+    /** The peer of a session that replays a log or a replication stream, and so has no client. */
     Peer NONE = new Peer() {};
 
     /** Something has happened outside its own commands: there are replies to send, or its wait is over. */

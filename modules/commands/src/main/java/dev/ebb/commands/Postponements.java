@@ -15,7 +15,10 @@ import java.util.function.BooleanSupplier;
  * in its client's input, and costs nothing until the client is woken to offer it again.
  */
 public final class Postponements implements Chore {
-    /** Whatever ends a wait normally causes a turn. This is for an event that comes late in one. */
+    /**
+     * How often waits are checked again. The event that ends a wait normally causes a turn, but it may come after this
+     * chore has run in that turn.
+     */
     static final long RECHECK_NANOS = 10 * Clock.NANOS_PER_MILLI;
 
     private final class Postponed implements SessionState {

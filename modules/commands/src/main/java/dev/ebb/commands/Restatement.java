@@ -21,7 +21,10 @@ public final class Restatement {
                 .word("ABSTTL");
     }
 
-    /** No payload that both Redis and Valkey take can carry a hash's. A set's or a sorted set's payload has its own. */
+    /**
+     * States a hash's field deadlines as HPEXPIREATs, because no DUMP payload that both Redis and Valkey accept can
+     * carry them. A set's or a sorted set's payload includes its members' deadlines.
+     */
     public static void fieldDeadlines(Call call, Value value) {
         if (value instanceof HashValue hash) {
             hash.forEachStoredDeadline((field, deadlineMs) -> call.effect("HPEXPIREAT")

@@ -32,7 +32,7 @@ public final class Restrictions {
                 case DISK_FAILURE, FEW_REPLICAS, READ_ONLY -> flags.contains(Flag.WRITE);
                 case STALE -> !flags.contains(Flag.STALE);
                 case LOADING -> !flags.contains(Flag.LOADING);
-                // It is the script that keeps the server busy.
+                // The running script is what makes the server busy, so its own commands are let through.
                 case BUSY -> !flags.contains(Flag.ALLOW_BUSY) && !origin.isScript();
             };
         }

@@ -49,7 +49,10 @@ final class RuledCalls {
         defaultTtls.end();
     }
 
-    /** A key that has a stream is not itself one, so such a command cannot meet both. */
+    /**
+     * A command with one key need not have it expired in advance. No rule applies to a stream that {@code expired-to}
+     * names, so such a command cannot touch both an expiring key and its stream.
+     */
     private static boolean namesOneKeyAtMost(Call call) {
         List<Keys> keys = call.command().keys();
         return keys.isEmpty()

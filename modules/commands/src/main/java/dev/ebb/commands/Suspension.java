@@ -56,7 +56,10 @@ public final class Suspension {
         return timeoutReply != null;
     }
 
-    /** Whether it waits for other clients or servers, and so perhaps for ever. */
+    /**
+     * Whether the wait depends on other clients or servers, and so may never end. Only such waits are given a
+     * {@link #timeout}, even if it is 0.
+     */
     public boolean isOpenEnded() {
         return timeoutReply != null;
     }

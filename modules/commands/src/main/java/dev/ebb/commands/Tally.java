@@ -67,7 +67,7 @@ final class Tally {
         command.figures().countCall(failed);
     }
 
-    /** So many calls, which have been counted, have each taken so long. */
+    /** Adds the time of some calls that {@link #countCall} has counted already. Each of them took {@code nanos}. */
     void countTime(Command command, long nanos, int calls) {
         command.figures().addTime(nanos * calls);
         if (tracksLatency.get()) {

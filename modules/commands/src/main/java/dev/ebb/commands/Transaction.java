@@ -80,7 +80,10 @@ public final class Transaction implements SessionState, Iterable<Request> {
         release();
     }
 
-    /** One of its own commands may close its client. The rest still run, so their chunks have to stay until then. */
+    /**
+     * Frees the queued requests, unless EXEC is running them. One of them may close its own client, and the rest still
+     * run, so their chunks have to stay until the end.
+     */
     @Override
     public void release() {
         if (!running) {

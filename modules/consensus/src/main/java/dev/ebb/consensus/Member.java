@@ -41,7 +41,8 @@ import org.slf4j.LoggerFactory;
  *   <li>{@link #run} comes after the sockets have been read. It is the only place where the role changes, so the
  *       replies of a turn meet a gate that knows whether the lead has ended.
  *   <li>{@link #beforeReplies} hands the turn's effects to the leader, and then the replies take their tickets.
- *   <li>{@link #afterReplies} seals a batch or checks the lead. Both come after the tickets, and so vouch for them.
+ *   <li>{@link #afterReplies} seals a batch or checks the lead. Either begins after the replies have taken their
+ *       tickets, so its success makes those tickets safe.
  * </ol>
  *
  * <p>All of that is on the server's thread. Raft goes on while that thread is stuck in a script, and would keep a leader

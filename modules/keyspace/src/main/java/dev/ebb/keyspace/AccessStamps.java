@@ -24,8 +24,9 @@ import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
 
 /**
- * The 24 bits in each record that say how it has been used. What they mean is up to the {@link Ranking} that {@code
- * maxmemory-policy} chooses. A policy that doesn't rank by use keeps the second of the last one, for OBJECT IDLETIME.
+ * The 24 bits in each record that say how its key has been used. What they mean is up to the {@link Ranking} that
+ * {@code maxmemory-policy} chooses. A policy that doesn't rank by use stores the time of the last use, in seconds, for
+ * OBJECT IDLETIME.
  *
  * <p>A change of policy leaves the stamps as they are. Every ranking can read any stamp, though one of another kind
  * means nothing until the key has been used.
@@ -156,7 +157,10 @@ public final class AccessStamps {
         }
     }
 
-    /** Gives a key's stamp to its record under another name, which the settler's walk may have passed already. */
+    /**
+     * Copies a key's stamp to its new record after a RENAME or MOVE. The {@link StampSettler} may have passed the new
+     * name already, so an old stamp is settled here.
+     */
     void carryOver(KeyRecord from, KeyRecord to) {
         to.stamp(from.stamp());
         if (!tracksFrequency()) {

@@ -2,7 +2,10 @@ package dev.ebb.keyspace;
 
 import dev.ebb.keyspace.memory.Memory;
 
-/** Places that are about to be read. They are gathered first and then touched in one loop, so that the misses overlap. */
+/**
+ * A software prefetch. Addresses that are about to be read are gathered first, and then touched in one loop, so that
+ * their cache misses overlap.
+ */
 public final class CacheLines {
     private static final int CAPACITY = 256;
     private static final int LINE_BYTES = 64;

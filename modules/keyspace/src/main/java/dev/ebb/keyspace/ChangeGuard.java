@@ -5,7 +5,10 @@ public interface ChangeGuard {
     /** Saves the entry as it is now, unless that has been done. */
     void beforeChange(Entry entry);
 
-    /** Whether changing the entry now would mean saving a big value in one go. */
+    /**
+     * Whether the entry is <em>pinned</em>: it is a big value that the snapshot has yet to finish, so changing it now
+     * would mean saving it in one go.
+     */
     boolean pins(Entry entry);
 
     /**

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Counts the changes to the data, and tells the listeners. They come and go, so that most changes are told to no one. */
+/**
+ * Counts the changes to the data, and tells the listeners. A listener is registered only while it is needed, so most
+ * changes have none.
+ */
 final class Changes implements ChangeListener {
     private ChangeListener[] all = {};
     private long count;

@@ -75,7 +75,8 @@ public final class DefaultTtls {
             Key key = note.getKey();
             try (Scope scope = scopes.open(true)) {
                 Entry entry = key.database.stored(key.name);
-                // Any other deadline is the command's own, or shows that the step has failed.
+                // Skip a key whose deadline is not the one that was noted: the command has set its own, or the change
+                // that the note was made for has failed.
                 if (entry == null || entry.record().deadlineMs() != note.getValue()) {
                     continue;
                 }
@@ -97,7 +98,8 @@ public final class DefaultTtls {
     public void end() {
         resolver = null;
         if (!noted.isEmpty()) {
-            // Clearing would keep the table of the largest write ever, and take as long each time.
+            // A new map replaces the old one. clear() would keep the capacity that the largest write ever needed, and
+            // walk all of it each time.
             noted = new LinkedHashMap<>();
         }
     }
@@ -144,7 +146,8 @@ public final class DefaultTtls {
             memory.withLastResort(() -> database.setDeadline(entry.value(), deadlineMs, KeyEvent.EXPIRE));
             return true;
         } catch (MemoryExhaustedException | OutOfMemoryError e) {
-            // One command can change more keys than the reserve covers. It stands, and no copy gets this deadline.
+            // One command can change more keys than the reserve covers. The command's changes stand, and this key gets
+            // no deadline, here or on any copy.
             return false;
         }
     }

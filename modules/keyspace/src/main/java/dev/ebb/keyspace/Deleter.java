@@ -15,8 +15,8 @@ import java.util.List;
  * first, and nothing that fails afterwards keeps the data. So the stream has the DEL exactly if the key is gone.
  */
 final class Deleter {
-    // An array made for each key would be garbage, and each collection during a mass expiry adds a millisecond to a
-    // wait.
+    // These arrays are shared. One for each key would be garbage, and each garbage collection during a mass expiry adds
+    // a millisecond to clients' waits.
     private static final KeyEvent[] ON_EXPIRY = {KeyEvent.EXPIRED};
     private static final KeyEvent[] ON_EVICTION = {KeyEvent.EVICTED};
 
@@ -95,7 +95,10 @@ final class Deleter {
         }
     }
 
-    /** Like {@link #expire}, but it leaves a key whose entry would make a snapshot save a big stream in one go. */
+    /**
+     * Like {@link #expire}, but it leaves the key for later if its {@code expired-to} stream is pinned by a snapshot,
+     * which would have to save that stream in one go.
+     */
     void expireUnlessThatStalls(Entry entry) {
         if (!streams.mustWaitToExpire(entry.database(), entry.record().key())) {
             expire(entry);

@@ -265,7 +265,9 @@ public final class Entry implements Allocator {
         return requireNonNull(database, "the key was not looked up");
     }
 
-    /** How many entries were open when this one was opened, which tells its scope. */
+    /**
+     * This entry's position in the stack of open entries, from which {@link Scopes} can tell which scope it belongs to.
+     */
     int rank() {
         return rank;
     }
@@ -301,7 +303,10 @@ public final class Entry implements Allocator {
         ownedBytes = record.isLinked() ? record.buffer().getLong(record.payloadAt() + OWNED) : 0;
     }
 
-    /** True once in a scope, so that a later look-up leaves alone what an earlier one returned. */
+    /**
+     * Returns true for the key's first look-up in a scope. Only that one may delete expired fields, since a later one
+     * would change a value that the command is already using.
+     */
     boolean takeFirstLookUp() {
         boolean first = !lookedUp;
         lookedUp = true;

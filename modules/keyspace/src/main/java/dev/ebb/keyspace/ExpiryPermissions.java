@@ -80,7 +80,10 @@ public final class ExpiryPermissions {
         writing = isWriting;
     }
 
-    /** Whether keys may be expired and evicted now. A transaction's writes go on after it has begun a pause. */
+    /**
+     * Whether keys may be expired and evicted now. During a pause only a running write may delete, as happens when a
+     * transaction starts a pause and then goes on writing.
+     */
     public boolean mayDelete() {
         return !replica && (!writesPaused || writing) && !applying && !loading;
     }

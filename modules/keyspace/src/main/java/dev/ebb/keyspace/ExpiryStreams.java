@@ -113,7 +113,8 @@ public final class ExpiryStreams {
                             rules.get().of(expired.record().key()),
                             followingBytes);
         } finally {
-            // The entry is no change of the running command, which would otherwise enter the effect stream for it.
+            // Restore the count of changes. Otherwise the running command, even a read, would seem to have written the
+            // entry, and would be put in the effect stream.
             changes.count(count - changes.count());
         }
     }

@@ -82,7 +82,8 @@ public final class Keyspace implements AutoCloseable {
             Directives directives,
             Statistics statistics) {
         this.clock = clock;
-        // The data takes no spare of the buffers', which may have come from memory that the data is not allowed.
+        // Data and buffers recycle their memory separately. A spare buffer may come from the headroom that the data is
+        // not allowed to use.
         dataSource = new RecyclingSource(memorySource, clock::nanos);
         bufferSource = new RecyclingSource(memorySource, clock::nanos);
         memory = new Memory(dataSource);
@@ -271,7 +272,7 @@ public final class Keyspace implements AutoCloseable {
         return snapshot.exists();
     }
 
-    /** Whether a running snapshot has all the old values that it can buffer. */
+    /** Whether a running snapshot's buffers are full, so that writes, expiry and eviction should wait. */
     public boolean isCongested() {
         return snapshot.isCongested();
     }

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a key for RANDOMKEY, among keys that may have expired or that a shard may hide. */
 final class RandomKeys {
-    /** How many keys that count as gone it draws before it stops drawing, since a replica may hold no others. */
+    /**
+     * How many expired or hidden keys it draws before it gives up drawing. The limit is needed because a replica may
+     * hold no other keys.
+     */
     private static final int MAX_MISSES = 100;
 
     private static final int KEYS_PER_STEP = 16;
@@ -39,7 +42,10 @@ final class RandomKeys {
         return found != null ? found : firstFrom(database, 0);
     }
 
-    /** For a shard that hides nearly all its keys. The fewer it shows, the longer this takes. */
+    /**
+     * Scans for the first visible key. It is the fallback on a shard that hides nearly all its keys, and takes longer
+     * the fewer are visible.
+     */
     private static @Nullable Value firstFrom(Database database, long start) {
         List<Slice> found = new ArrayList<>();
         long cursor = start;

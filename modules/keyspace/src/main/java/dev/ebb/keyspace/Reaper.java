@@ -39,7 +39,8 @@ public final class Reaper {
     }
 
     /**
-     * Deletes the key or field that a note names, if it is due. The note is dropped if it is due or stale.
+     * On a writable replica, deletes the key or field that a note of {@link LocalDeadlines} names, if it is due. The
+     * note is dropped if it is due or stale.
      *
      * @return false if that has to wait for a snapshot
      */

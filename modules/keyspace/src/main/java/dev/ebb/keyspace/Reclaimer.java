@@ -140,7 +140,8 @@ final class Reclaimer implements Chore {
                 tables.addFirst(table);
             }
         }
-        // Queueing one of the table's big values may have found the queues empty.
+        // Freeing a table may have queued one of its big values while the queues looked empty, which resets the
+        // ceiling. So the ceiling is restored.
         ceilingBytes = ceilingBefore;
     }
 

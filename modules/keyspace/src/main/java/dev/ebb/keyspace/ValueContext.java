@@ -23,7 +23,10 @@ final class ValueContext {
     final int bigValueBytes;
     final int minPrefetchedKeys;
 
-    /** For choices that clients see, such as a random member. Its state can be worked out from them. */
+    /**
+     * For choices that clients see, such as a random member. Clients could work out its state from those, so it must
+     * not make secrets.
+     */
     final RandomGenerator random;
 
     /** For the keys of hash functions, and nothing else. */

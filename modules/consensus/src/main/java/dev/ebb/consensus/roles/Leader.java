@@ -122,6 +122,7 @@ public final class Leader implements ReplyGate.Rule {
     @Override
     public long replyTicket() {
         long offset = effects.offset();
+        // A reply also needs no ticket in a group of one whose writes have all committed: no rival can be elected.
         boolean mayLeave =
                 lag.admitsEarlyReply(offset) || (lag.isSafe(offset) && isLogAtRest() && leadCheck.isUnrivalled(term));
         return mayLeave && failure == null ? 0 : ticket();

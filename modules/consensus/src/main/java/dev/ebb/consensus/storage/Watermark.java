@@ -12,8 +12,9 @@ import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.proto.RaftProtos.RaftPeerProto;
 
 /**
- * What a folder is known to have held. Ratis's files alone cannot show that the log's last segment is gone, and its
- * list of members has no checksum.
+ * A small file that records how far a member's log had committed, and a checksum of its list of members. It lets an
+ * {@link Audit} find two kinds of damage that Ratis's own files cannot show: a lost last segment, and a corrupt list of
+ * members, which Ratis stores without a checksum.
  *
  * <pre>
  * | committedIndex: 8 | listIndex: 8 | listChecksum: 4 | CRC-32C: 4 |

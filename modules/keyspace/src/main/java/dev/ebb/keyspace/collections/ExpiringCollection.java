@@ -15,7 +15,7 @@ import java.util.function.ObjLongConsumer;
  * hidden, because a replay of the command would find it.
  */
 public abstract class ExpiringCollection extends Value {
-    /** The latest deadline that Redis gives a field, in the year 4199. A later one is brought forward to it. */
+    /** The latest deadline that Redis gives a field, in the year 4199. A later one is lowered to this. */
     public static final long MAX_DEADLINE_MS = (1L << 46) - 1;
 
     /** What {@link #deadlineMs(Slice)} says of a field that is not there. */

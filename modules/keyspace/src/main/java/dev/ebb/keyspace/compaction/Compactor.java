@@ -23,7 +23,8 @@ import java.util.function.LongUnaryOperator;
 import org.agrona.collections.LongArrayList;
 
 /**
- * Empties the sparsest regions when too much memory is slack, so that a shift in value sizes doesn't strand it.
+ * Defragments memory. It empties the sparsest regions when too much memory is <em>slack</em>, that is, held from the OS
+ * but in no block. Otherwise a shift in the sizes of values would strand that memory.
  *
  * <p>Blocks don't know who points at them. So a pass closes some regions to new blocks and then walks all the data,
  * moving what it finds in them. It takes at most a quarter of the thread's time, and rests during a snapshot.
@@ -48,7 +49,10 @@ public final class Compactor implements Chore {
     /** What is left to walk in this pass. A step returns whether it has finished. */
     private final Deque<BooleanSupplier> steps = new ArrayDeque<>();
 
-    /** The records of one step. Made anew for each, they were most of the garbage of a mass expiry. */
+    /**
+     * The records of one step. The list is reused, since a new one for each step would be most of the garbage of a mass
+     * expiry.
+     */
     private final LongArrayList found = new LongArrayList();
 
     private long[] refs = new long[0];
@@ -120,7 +124,8 @@ public final class Compactor implements Chore {
     private boolean beginPass() {
         long slack = memory.slackBytes();
         stubbornBytes = Math.min(stubbornBytes, slack);
-        // A pass starts at a twelfth of the data in slack and moves as much again, so the overhead peaks at a sixth.
+        // A pass starts when slack reaches a twelfth of the data. It moves up to another twelfth into fresh blocks, so
+        // the overhead peaks at a sixth.
         long stepBytes = Math.max(minSlackBytes, memory.usedBytes() / 12);
         boolean isDue = requested || slack - stubbornBytes >= stepBytes;
         if (!isDue || memory.doomedBytes() > 0) {

@@ -77,7 +77,7 @@ public final class Effect {
         return Numbers.width(words / 10);
     }
 
-    /** The writer's first so many bytes have been removed. */
+    /** Corrects the position of an open effect after this many bytes have been drained from the writer's start. */
     void shift(long removedBytes) {
         start = isOpen() ? start - removedBytes : CLOSED;
     }

@@ -42,7 +42,8 @@ public final class EffectStream {
     private long offset;
     private long promisedBytes;
 
-    // Places count the bytes that were ever put in the chain, so that draining moves none of them.
+    // A place in the stream counts all bytes that were ever put in the chain, so it stays valid when the chain is
+    // drained.
     private long drainedBytes;
     private long completeBytes;
     private long unitStart;
@@ -72,13 +73,19 @@ public final class EffectStream {
         feed = sink;
     }
 
-    /** Sets or removes a second reader of the changes that the log or the feed gets, from the next unit on. */
+    /**
+     * Sets or removes a further consumer of changes, such as a shard's export, from the next unit on. It gets them only
+     * while a log or a feed is attached.
+     */
     public void attachTap(@Nullable EffectSink sink) {
         cut();
         tap = sink;
     }
 
-    /** From now on nobody may keep a change out. It is for a stream that is the only record of the data. */
+    /**
+     * Forbids scripts to turn their effects off from now on. It is for a stream that is the only record of the data, as
+     * a Raft log is.
+     */
     public void requireEveryChange() {
         takesEveryChange = true;
     }

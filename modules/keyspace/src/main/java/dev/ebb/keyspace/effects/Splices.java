@@ -3,7 +3,8 @@ package dev.ebb.keyspace.effects;
 import org.agrona.collections.LongArrayList;
 
 /**
- * Notes on places in the pending effects, in order of place, which are carried out when the effects are drained.
+ * Insertions into the pending effects that are put off until those are drained. Each is a note at a place, and the
+ * notes are in order of place. They also mark where messages start and end.
  *
  * <p>A unit's MULTI, and the first digits of a long effect's word count, are known only after the bytes that follow
  * them. Inserting them could need a chunk, and so fail, when the change has already been made. A note needs none.

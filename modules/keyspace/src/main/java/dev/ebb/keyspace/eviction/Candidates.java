@@ -15,7 +15,7 @@ final class Candidates {
 
     static final int CAPACITY = 16;
 
-    /** Worst first. */
+    /** In ascending order of score, so the best victim is the last. */
     private final List<Candidate> ranked = new ArrayList<>(CAPACITY + 1);
 
     boolean wants(long score) {

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses keys to evict: by sampling, and by a sweep when samples meet only keys that must stay. */
 final class VictimFinder {
-    /** No more than the candidates hold, so that a lap of the sweep passes over no victim. */
+    /**
+     * The keys that one step of the sweep looks at. No more than fit among the candidates, so that the sweep passes
+     * over no victim.
+     */
     private static final int SWEEP_KEYS = Candidates.CAPACITY;
 
     /** The sweep starts anywhere, so it has seen every key once it has ended twice. */
@@ -90,7 +93,7 @@ final class VictimFinder {
         return victim;
     }
 
-    /** Whether there is no victim. */
+    /** Whether no key can be evicted: there is none, or the sweep has seen them all without finding a victim. */
     boolean isExhausted() {
         return fruitlessLaps >= LAPS_TO_SEE_ALL || totalPopulation() == 0;
     }

@@ -61,7 +61,7 @@ public final class ActiveExpiry implements Chore {
         statistics.add(Section.SERVER, report -> report.field("hz", settings.hz.get()));
     }
 
-    /** Off, it leaves expired keys to be found by look-ups, whatever the strategy. */
+    /** While active expiry is off, expired keys are deleted only when a look-up finds them, whatever the strategy. */
     public void setEnabled(boolean isEnabled) {
         enabled = isEnabled;
     }

@@ -10,7 +10,10 @@ import dev.ebb.keyspace.index.DeadlineHeap;
 import dev.ebb.keyspace.slots.SlotAccess;
 import dev.ebb.keyspace.store.KeyRecord;
 
-/** Deals with one entry of a deadline heap whose bound has passed. */
+/**
+ * Deals with one entry of a {@link DeadlineHeap} that has come due. An entry holds only a lower bound on its key's
+ * deadline, so the key may still be alive.
+ */
 final class DueKeys {
     enum Outcome {
         /** Something was deleted or rescheduled, so the place may now hold another entry. */

@@ -53,7 +53,10 @@ final class LocalExpiry {
         return floor.timeMs() < clock.nowMs() ? Chore.AT_ONCE : NextDeadline.sleepNanos(floor, clock.nowMs());
     }
 
-    /** For a primary, whose keys are all its own. If it becomes a replica again, they are its new primary's. */
+    /**
+     * Forgets which deadlines are local, after a promotion. A primary expires all keys alike, and if it becomes a
+     * replica again, their expiry is up to its new primary.
+     */
     void forgetAll() {
         for (int i = 0; i < databases.size(); i++) {
             reaper.forgetLocalDeadlines(databases.get(i));

@@ -14,7 +14,7 @@ final class FieldSlots {
     static final int BYTES = Character.BYTES;
     static final int PER_GROUP = Long.BYTES / BYTES;
 
-    /** Stands for this size or a greater one, which the field itself then states. */
+    /** The size byte of a field of 255 bytes or more. Such a field starts with its true size. */
     static final int LONG = 0xff;
 
     private static final long EACH_SLOT = 0x0001000100010001L;

@@ -302,9 +302,10 @@ public final class HashIndex {
     }
 
     /**
-     * Moves the segments after this one out of pages that others have left. An even hash makes all segments outgrow their
-     * size at about the same time, and the last one in each page would keep the whole page from other uses. That slack was
-     * enough to start compaction, which raised it to 8 bytes a key for a while. Now it stays under 3.
+     * Moves the next few segments out of pages that are mostly empty. With an even hash, all segments outgrow their
+     * size class at about the same time, and the last one left in each page would keep the whole page from other uses.
+     * Moving them keeps that slack under 3 bytes a key. Otherwise it would start a compaction, which raises it to 8 for
+     * a while.
      */
     private void gatherStragglers(int outgrown) {
         int entry = outgrown + span(segment(outgrown));
@@ -370,7 +371,10 @@ public final class HashIndex {
         }
     }
 
-    /** Joins the position's segment with its twin for as long as both are nearly empty. */
+    /**
+     * Merges the position's segment with its buddy, the other half of their last split, for as long as both are nearly
+     * empty.
+     */
     private boolean merge(long position) {
         int entry = firstEntryOf(position);
         int childDepth = Segment.depth(segment(entry));

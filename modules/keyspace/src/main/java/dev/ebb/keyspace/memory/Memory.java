@@ -254,8 +254,8 @@ public final class Memory implements AutoCloseable {
     }
 
     /**
-     * Whether moving a block would help to empty its page: that is at least a quarter empty, and the next block of this size
-     * would fill a hole in another.
+     * Whether moving a block would help to empty its page. That is so if the page is at least a quarter empty, and a
+     * new block of this size would go to a different page.
      */
     @SuppressWarnings("ReferenceEquality")
     public boolean isStraggler(long ref) {
@@ -357,7 +357,8 @@ public final class Memory implements AutoCloseable {
         if (!page.isEmpty() || page.isKept) {
             return;
         }
-        // The next block of this size would need a new page. Making one for each lock took 9% of a lock script's time.
+        // The only page with room in its size class is kept until the end of the turn, even if empty. Otherwise a key
+        // that comes and goes, as a lock does, would need a new page each time, which costs 9% of a lock script's time.
         if (page.previous == null && page.next == null && !page.region.evacuating) {
             page.isKept = true;
             keptPages.add(page);

@@ -61,7 +61,10 @@ public final class Adaptive implements FrequencyRanking {
     private final Newcomers newcomers;
     private final KeyRecord newcomer;
 
-    /** The hits that have moved the clock, less those that new keys have made up for. */
+    /**
+     * Limits how far hits alone advance the logical clock. Each hit that is counted adds one, and each new key takes
+     * off {@link #HITS_PER_NEW_KEY}. At the limit, hits stop moving the clock.
+     */
     private long hitsAhead;
 
     /**
@@ -136,8 +139,9 @@ public final class Adaptive implements FrequencyRanking {
     }
 
     /**
-     * With a victim on probation at hand, samples only keep the bar current, so half as many do. Without one it takes half
-     * as many again, since those that fall inside the window are wasted.
+     * If the best candidate is on probation, samples serve only to keep the admission bar current, so half the
+     * configured number is enough. Otherwise it takes one and a half times that number, since samples inside the window
+     * are wasted.
      */
     @Override
     public int sampleCount(int configured, long bestScore) {

@@ -68,7 +68,10 @@ final class Ghosts {
         return least;
     }
 
-    /** A ghost has only the low bits of its worth. They stand for the highest worth with those bits that a key can have. */
+    /**
+     * A ghost stores only the low 8 bits of its worth, in steps. They are read as the highest worth with those bits
+     * that a key could have now.
+     */
     private long worthOf(int ghost) {
         long highest = highestSteps();
         return (highest - ((highest - ghost) & BYTE_MASK)) * Popularity.STEP_TICKS;

@@ -30,8 +30,9 @@ final class HistoryBlocks {
     private static final int UNPACED_BLOCKS = 64;
 
     /**
-     * So many of the smallest records, of 16 bytes, free twice what a block takes. If they freed no more than it takes, the
-     * first write over the limit would go on evicting until the whole history was paid for.
+     * How many evictions pay for one new block. That many of the smallest records, of 16 bytes, free twice a block's
+     * size. If they freed no more than its size, the first write over the limit would go on evicting until the whole
+     * history had been allocated.
      */
     private static final int EVICTIONS_PER_BLOCK = 32;
 
@@ -103,7 +104,10 @@ final class HistoryBlocks {
         return end == count() ? 0 : end;
     }
 
-    /** A new block displaces a few small keys. The two limits lie apart, so that this doesn't make it surplus at once. */
+    /**
+     * Allocating a block evicts a few small keys. The thresholds for growing and shrinking lie apart, so that those
+     * evictions don't make the new block surplus at once.
+     */
     private boolean isTooSmallFor(long keys) {
         return (count() + 1L) * keysPerBlock + keysPerBlock / 4 <= keys;
     }

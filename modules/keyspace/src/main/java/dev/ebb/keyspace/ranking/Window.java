@@ -82,8 +82,8 @@ final class Window {
     }
 
     /**
-     * Halves a long window that yields hardly any hits, as LRU does on a loop. There is little to lose then, and until some
-     * keys stay, there is no evidence that they should.
+     * Halves a long window that yields hardly any hits, as happens to LRU on a looping scan. Few hits can be lost that
+     * way, and popular keys can show their worth only once a shorter window lets some of them stay.
      */
     private void review() {
         if (hits * FUTILE_EVICTIONS_PER_HIT < evictions && ticks > FUTILE_SHORTEST_TICKS) {

@@ -58,7 +58,7 @@ public final class LocalDeadlines {
             notes.insert(
                     notes.prepare(name, EMPTY, deadlineMs), notes.hashOf(name), name, 0, EMPTY, deadlineMs, record);
             checksOwed += CHECKS_PER_NOTE;
-            // The checks are due at once, whenever the note itself is.
+            // The checks that this note owes are due now, however far off its own deadline is.
             floor.lowerTo(0);
         }
     }

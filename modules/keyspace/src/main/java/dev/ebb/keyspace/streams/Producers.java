@@ -168,7 +168,10 @@ public final class Producers {
         return oldCount - idCount();
     }
 
-    /** Sets the window without making it the stream's own, as for a new stream, which takes it from the directives. */
+    /**
+     * Sets the window and keeps the ids, unlike {@link #configure}. It does not make the stream hold the extension, so
+     * it suits a new stream, whose window comes from the directives.
+     */
     public void setWindow(IdempotencyWindow window) {
         entry.beginChange();
         memory.putInt(entry.root(), fieldsAt + SECONDS, window.seconds());

@@ -23,7 +23,7 @@ import org.agrona.collections.MutableLong;
 final class IndexedMembers implements Members {
     static final int ROOT_BYTES = ScoreTree.HEADER_BYTES + MemberTable.HEADER_BYTES;
 
-    /** Searching for one member's rank takes about as long as walking past so many. */
+    /** Searching for one member's rank takes about as long as walking past this many members in order. */
     private static final int STEPS_PER_SEARCH = 16;
 
     private static final int TABLE_WORD = ScoreTree.HEADER_BYTES / Long.BYTES;

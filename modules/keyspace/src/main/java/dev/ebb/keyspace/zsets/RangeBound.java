@@ -46,7 +46,10 @@ final class RangeBound {
         return pastEquals ? order <= 0 : order < 0;
     }
 
-    /** Before or past a name among the members with this score or, with no name, all of them. */
+    /**
+     * Places the bound before or after a name, among the members with this score. With no name, it goes before or after
+     * all members with this score.
+     */
     RangeBound at(double newScore, @Nullable Slice newName, boolean past) {
         score = newScore;
         name = newName;

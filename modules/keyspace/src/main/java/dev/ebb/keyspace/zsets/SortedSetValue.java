@@ -28,7 +28,10 @@ public final class SortedSetValue extends MemberCollection implements Sampled<Sc
             new ValueType<>(3, "zset", SortedSetValue.class, SortedSetValue::new);
     public static final long NO_RANK = -1;
 
-    /** A read that has to rank the hidden members first deletes one in so many, which takes about as long. */
+    /**
+     * A read that has to rank the hidden members first deletes a sixteenth of them, which takes about as long as the
+     * ranking.
+     */
     private static final int HIDDEN_PER_DELETED = 16;
 
     private final PackedMembers packed;
@@ -254,8 +257,9 @@ public final class SortedSetValue extends MemberCollection implements Sampled<Sc
     }
 
     /**
-     * Null if no member is hidden. Ranking them takes time in proportion to their number, so without the deletion a stream
-     * of such reads would leave expiry little time, and stay slow for long.
+     * The ranks of the hidden members, or null if there are none. Ranking them takes time in proportion to their
+     * number, so some are deleted first. Otherwise a series of such reads would leave active expiry little time, and
+     * would stay slow for long.
      */
     private @Nullable HiddenRanks hiddenRanks() {
         HiddenMembers hidden = hidden();

@@ -4,7 +4,10 @@ import dev.ebb.base.settings.Directives;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Found by {@link java.util.ServiceLoader}, once for each server. It is no part of Ebb's public interface. */
+/**
+ * An optional part of a server, such as consensus mode. {@link java.util.ServiceLoader} makes one instance for each
+ * server. This is no part of Ebb's public interface.
+ */
 public interface Plugin extends AutoCloseable {
     void declare(Directives directives);
 
