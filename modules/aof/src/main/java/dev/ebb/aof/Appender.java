@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.aof.AofSettings.FsyncPolicy;
 import dev.ebb.aof.format.Amendment;
 import dev.ebb.aof.format.AofBatch;
-import dev.ebb.aof.format.Handover;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.base.buffers.ChunkPool;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
@@ -124,7 +124,7 @@ final class Appender {
     private long cleanMs;
 
     /** When a sound log was last stopped, by the wall clock. */
-    private long stoppedMs = Handover.NONE;
+    private long stoppedMs = Succession.NONE;
 
     private long lastRetryMs;
     private long slowSyncs;
@@ -166,15 +166,15 @@ final class Appender {
     }
 
     /** Sends what comes from now on to a second file too, and says where the live increment stands. */
-    Handover addSuccessor(Increment increment) {
+    Succession addSuccessor(Increment increment) {
         write();
         successor = increment;
         successorState = Successor.FOLLOWING;
         batch.startAt(position.get());
         refresh();
         return live == null
-                ? new Handover(clock.liveMs(), Handover.NONE, stoppedMs)
-                : new Handover(clock.liveMs(), live.sizeBytes() + live.unwrittenBytes(), Handover.NONE);
+                ? new Succession(clock.liveMs(), Succession.NONE, stoppedMs)
+                : new Succession(clock.liveMs(), live.sizeBytes() + live.unwrittenBytes(), Succession.NONE);
     }
 
     void dropSuccessor() {

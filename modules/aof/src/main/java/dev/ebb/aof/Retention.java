@@ -3,7 +3,7 @@ package dev.ebb.aof;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.aof.format.Handover;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.aof.format.HistoryFiles;
 import dev.ebb.aof.format.KeptGeneration;
 import dev.ebb.base.io.Worker;
@@ -80,9 +80,9 @@ final class Retention {
     }
 
     /** A worker runs this. The rewrite goes on after a failure, because on a full disk it is what makes room. */
-    static void keepCurrent(AofFolder folder, long successor, Handover handover) {
+    static void keepCurrent(AofFolder folder, long successor, Succession succession) {
         try {
-            folder.history().keepCurrent(successor, handover);
+            folder.history().keepCurrent(successor, succession);
         } catch (IOException e) {
             LOG.error("Cannot keep the replaced AOF files, so the history may have a gap: {}", e.toString());
         }
@@ -145,7 +145,7 @@ final class Retention {
             if (expired.contains(kept.successor()) || !history.isWhole(kept)) {
                 history.remove(kept);
             } else {
-                left.add(new OnDisk(kept.successor(), kept.handover().cutMs(), history.bytesOf(kept)));
+                left.add(new OnDisk(kept.successor(), kept.succession().cutMs(), history.bytesOf(kept)));
             }
         }
         return left;

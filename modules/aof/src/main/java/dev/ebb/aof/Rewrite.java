@@ -3,7 +3,7 @@ package dev.ebb.aof;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.aof.format.Handover;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.io.WritableFile;
 import dev.ebb.rdb.SnapshotFile;
@@ -38,7 +38,7 @@ final class Rewrite implements SnapshotJob {
     private final Consumer<@Nullable IOException> done;
     private Stage stage = Stage.WAITING;
     private @Nullable Increment increment;
-    private @Nullable Handover handover;
+    private @Nullable Succession succession;
     private boolean cancelled;
     private long baseBytes;
 
@@ -66,7 +66,7 @@ final class Rewrite implements SnapshotJob {
         }
         stage = Stage.WRITING;
         increment = appender.newIncrement(folder.propose(generation), 0);
-        handover = appender.addSuccessor(increment);
+        succession = appender.addSuccessor(increment);
         return new SnapshotFile(folder.base(generation), Map.of("aof-base", "1"), true);
     }
 
@@ -118,7 +118,7 @@ final class Rewrite implements SnapshotJob {
         }
         Worker.Task publish = () -> {
             if (keepsHistory) {
-                Retention.keepCurrent(folder, generation, requireNonNull(handover));
+                Retention.keepCurrent(folder, generation, requireNonNull(succession));
             }
             folder.commit(generation);
         };

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.aof.format.Handover;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.aof.format.HistoryFiles;
 import dev.ebb.aof.format.KeptGeneration;
 import dev.ebb.base.io.Disk;
@@ -66,7 +66,7 @@ class RetentionTest {
         }
         disk.cutPower();
 
-        long cutBytes = history(disk).all().get(0).handover().cutBytes();
+        long cutBytes = history(disk).all().get(0).succession().cutBytes();
         String log = new String(disk.bytesOf(INCREMENT), UTF_8);
         assertThat(log.substring(0, (int) cutBytes)).endsWith("before\r\n$1\r\n1\r\n");
         assertThat(log.substring((int) cutBytes)).startsWith("#EBB").contains("during");
@@ -186,8 +186,8 @@ class RetentionTest {
             server.data.configure("appendonly yes");
             server.settle();
 
-            assertThat(history(disk).all().get(0).handover())
-                    .isEqualTo(new Handover(stoppedMs + 60_000, Handover.NONE, stoppedMs));
+            assertThat(history(disk).all().get(0).succession())
+                    .isEqualTo(new Succession(stoppedMs + 60_000, Succession.NONE, stoppedMs));
         }
     }
 
@@ -219,7 +219,7 @@ class RetentionTest {
         }
 
         assertThat(successors(disk)).containsExactly(3L);
-        assertThat(history(disk).all().get(0).handover().cutBytes()).isEqualTo(disk.size(INCREMENT));
+        assertThat(history(disk).all().get(0).succession().cutBytes()).isEqualTo(disk.size(INCREMENT));
     }
 
     @Test

@@ -31,7 +31,7 @@ public final class HistoryFiles {
     }
 
     /** Lists the files in force as those that this generation replaces. It must run right before the commit. */
-    public void keepCurrent(long successor, Handover handover) throws IOException {
+    public void keepCurrent(long successor, Succession succession) throws IOException {
         if (!disk.exists(folder.manifest())) {
             return;
         }
@@ -45,7 +45,7 @@ public final class HistoryFiles {
                 disk.delete(listed.listing());
             }
         }
-        byte[] text = (textOf(folder.manifest()) + handover.line()).getBytes(UTF_8);
+        byte[] text = (textOf(folder.manifest()) + succession.line()).getBytes(UTF_8);
         try (WritableFile file = disk.create(folder.listing(successor))) {
             file.write(text, 0, text.length);
             file.sync();
@@ -76,8 +76,8 @@ public final class HistoryFiles {
 
     /** Whether its files hold every change up to its successor's cut. */
     public boolean reachesCut(KeptGeneration kept) throws IOException {
-        long cutBytes = kept.handover().cutBytes();
-        return cutBytes != Handover.NONE && disk.size(kept.lastFile()) >= cutBytes;
+        long cutBytes = kept.succession().cutBytes();
+        return cutBytes != Succession.NONE && disk.size(kept.lastFile()) >= cutBytes;
     }
 
     /** Whether its files lead, with no change missing, to the base with which the next files begin. */
@@ -115,10 +115,10 @@ public final class HistoryFiles {
     private @Nullable KeptGeneration read(long successor, Path listing) throws IOException {
         try {
             String text = textOf(listing);
-            Handover handover = Handover.findIn(text);
+            Succession succession = Succession.findIn(text);
             List<Path> files =
                     Manifest.parse(text).files().stream().map(folder::resolve).toList();
-            return handover == null ? null : new KeptGeneration(successor, listing, files, handover);
+            return succession == null ? null : new KeptGeneration(successor, listing, files, succession);
         } catch (IllegalArgumentException e) {
             return null;
         } catch (IOException e) {

@@ -44,7 +44,7 @@ final class HistoryAudit {
             }
             // Loading is slow, so only the newest is replayed. It is the one that the crash may have harmed.
             if (!whole.isEmpty() && !seen.contains(present.get(present.size() - 1))) {
-                checkHandover(history, whole.get(whole.size() - 1));
+                checkSuccession(history, whole.get(whole.size() - 1));
             }
             seen.addAll(present);
         } catch (IOException e) {
@@ -53,7 +53,7 @@ final class HistoryAudit {
     }
 
     /** A generation that claims to lead to the next base must lead to exactly that data. */
-    private void checkHandover(HistoryFiles history, KeptGeneration kept) throws IOException {
+    private void checkSuccession(HistoryFiles history, KeptGeneration kept) throws IOException {
         Path nextBase = folder.base(kept.successor());
         if (!disk.exists(nextBase) || !history.leadsTo(kept, List.of(nextBase))) {
             sightings.add(Sighting.HISTORY_GAP);
@@ -61,7 +61,7 @@ final class HistoryAudit {
         }
         Path increment = kept.lastFile();
         try {
-            Data replayed = load(kept.files(), Map.of(increment, kept.handover().cutBytes()));
+            Data replayed = load(kept.files(), Map.of(increment, kept.succession().cutBytes()));
             assertThat(replayed.contrast(load(List.of(nextBase), Map.of())))
                     .as("history: how %s differs from %s", increment, nextBase)
                     .isEqualTo("[]");

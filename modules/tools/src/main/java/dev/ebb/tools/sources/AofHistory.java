@@ -1,7 +1,7 @@
 package dev.ebb.tools.sources;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.aof.format.Handover;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.aof.format.HistoryFiles;
 import dev.ebb.aof.format.KeptGeneration;
 import dev.ebb.server.offline.OfflineStore;
@@ -32,15 +32,15 @@ public final class AofHistory {
      * @param isContinued whether the next generation begins with exactly the data with which this one ends
      * @param bytes on disk
      */
-    public record Generation(Source source, Handover handover, boolean reachesCut, boolean isContinued, long bytes) {
+    public record Generation(Source source, Succession succession, boolean reachesCut, boolean isContinued, long bytes) {
         /** When the next generation's base was cut. */
         public Instant replacedAt() {
-            return Instant.ofEpochMilli(handover.cutMs());
+            return Instant.ofEpochMilli(succession.cutMs());
         }
 
         /** Until when its last data is known to have been the server's, given when that last changed. */
         public Instant knownUntil(Instant lastChange) {
-            long knownMs = reachesCut ? handover.cutMs() : handover.stopMs();
+            long knownMs = reachesCut ? succession.cutMs() : succession.stopMs();
             return Instant.ofEpochMilli(Math.max(knownMs, lastChange.toEpochMilli()));
         }
     }
@@ -94,10 +94,10 @@ public final class AofHistory {
             boolean isContinued =
                     files.leadsTo(each, i + 1 < kept.size() ? kept.get(i + 1).files() : live.files());
             Map<Path, Long> cuts =
-                    isContinued ? Map.of(each.lastFile(), each.handover().cutBytes()) : Map.of();
+                    isContinued ? Map.of(each.lastFile(), each.succession().cutBytes()) : Map.of();
             Source source = new Source(Source.Format.AOF, live.folder(), each.listing(), each.files(), null, cuts);
             earlier.add(
-                    new Generation(source, each.handover(), files.reachesCut(each), isContinued, files.bytesOf(each)));
+                    new Generation(source, each.succession(), files.reachesCut(each), isContinued, files.bytesOf(each)));
         }
         return new AofHistory(live, earlier);
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * old files lead to. After a full sync, or after the AOF was off or broken, it is not: the history then has a gap.
  *
  * <pre>
- * #HANDOVER cut-ms=1798230812954 cut-bytes=4096 stop-ms=-1
+ * #SUCCESSION cut-ms=1798230812954 cut-bytes=4096 stop-ms=-1
  * </pre>
  *
  * @param cutMs when the next generation's base was cut
@@ -17,20 +17,20 @@ import org.jspecify.annotations.Nullable;
  * @param stopMs when the old files stopped following the data, if that was in good order and before a gap, or else
  *     {@link #NONE}
  */
-public record Handover(long cutMs, long cutBytes, long stopMs) {
+public record Succession(long cutMs, long cutBytes, long stopMs) {
     public static final long NONE = -1;
 
     private static final Pattern LINE =
-            Pattern.compile("\n#HANDOVER cut-ms=(\\d{1,18}) cut-bytes=(-1|\\d{1,18}) stop-ms=(-1|\\d{1,18})[ \n]");
+            Pattern.compile("\n#SUCCESSION cut-ms=(\\d{1,18}) cut-bytes=(-1|\\d{1,18}) stop-ms=(-1|\\d{1,18})[ \n]");
 
     /**
      * Returns null unless the text has a whole line of this kind. Later versions may add fields at its end. The last
      * line counts: a manifest has an earlier one if an operator has gone back by copying a listing over it.
      */
-    static @Nullable Handover findIn(String text) {
+    static @Nullable Succession findIn(String text) {
         return LINE.matcher(text)
                 .results()
-                .map(fields -> new Handover(
+                .map(fields -> new Succession(
                         Long.parseLong(fields.group(1)),
                         Long.parseLong(fields.group(2)),
                         Long.parseLong(fields.group(3))))
@@ -40,6 +40,6 @@ public record Handover(long cutMs, long cutBytes, long stopMs) {
 
     /** A comment, to go at the end of a manifest. */
     String line() {
-        return "\n#HANDOVER cut-ms=" + cutMs + " cut-bytes=" + cutBytes + " stop-ms=" + stopMs + "\n";
+        return "\n#SUCCESSION cut-ms=" + cutMs + " cut-bytes=" + cutBytes + " stop-ms=" + stopMs + "\n";
     }
 }
