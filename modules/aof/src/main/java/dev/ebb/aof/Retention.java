@@ -3,9 +3,9 @@ package dev.ebb.aof;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.aof.format.Succession;
 import dev.ebb.aof.format.HistoryFiles;
 import dev.ebb.aof.format.KeptGeneration;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.base.io.Worker;
 import dev.ebb.base.settings.Directive;
 import dev.ebb.base.time.Clock;

@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.aof.format.Succession;
 import dev.ebb.aof.format.HistoryFiles;
 import dev.ebb.aof.format.KeptGeneration;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.base.io.Disk;
 import dev.ebb.base.io.MemoryDisk;
 import dev.ebb.base.settings.Directive;

@@ -11,9 +11,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** One blocking connection to a server, for one thread. */
@@ -22,6 +26,9 @@ public final class Client implements Closeable {
     public static final Duration NO_TIMEOUT = Duration.ZERO;
 
     private static final int CONNECT_TIMEOUT_MS = 10_000;
+
+    /** So much fits in the kernel's buffers, and is written without waiting for the server. */
+    private static final int WRITE_PIECE_BYTES = 64 * 1024;
 
     private final Socket socket;
     private final InputStream input;
@@ -54,9 +61,17 @@ public final class Client implements Closeable {
     }
 
     public void send(List<Slice> command) throws IOException {
-        sendEncoded(Request.of(command).toBytes());
+        write(Request.of(command).toBytes());
     }
 
+    /** Sends commands without waiting for their replies. */
+    public void sendAll(List<List<Slice>> commands) throws IOException {
+        var requests = new ByteSink();
+        commands.forEach(command -> requests.append(Request.of(command).toBytes()));
+        write(requests.toBytes());
+    }
+
+    /** Unlike the other ways to send, this has no time-out, so it adds nothing to what a benchmark measures. */
     public void sendEncoded(byte[] requests) throws IOException {
         socket.getOutputStream().write(requests);
     }
@@ -93,12 +108,16 @@ public final class Client implements Closeable {
         return reply;
     }
 
-    /** Sends commands in one write, and returns their replies, errors too. The replies must fit the server's buffer. */
+    /** As {@link #pipeline}, for commands that are text. */
     public List<Reply> askAll(List<List<String>> commands) throws IOException {
-        var requests = new ByteSink();
-        commands.forEach(command ->
-                requests.append(Request.of(command.toArray(String[]::new)).toBytes()));
-        sendEncoded(requests.toBytes());
+        return pipeline(commands.stream()
+                .map(command -> command.stream().map(Slice::of).toList())
+                .toList());
+    }
+
+    /** Sends commands together, and returns their replies, errors too. The replies must fit the server's buffer. */
+    public List<Reply> pipeline(List<List<Slice>> commands) throws IOException {
+        sendAll(commands);
         List<Reply> answers = new ArrayList<>();
         while (answers.size() < commands.size()) {
             answers.add(read());
@@ -113,5 +132,37 @@ public final class Client implements Closeable {
         } catch (IOException e) {
             // The socket is gone either way.
         }
+    }
+
+    /** A socket's time-out covers only reads. Here it is also the time in which the server must take each piece. */
+    private void write(byte[] requests) throws IOException {
+        if (requests.length <= WRITE_PIECE_BYTES || socket.getSoTimeout() == 0) {
+            sendEncoded(requests);
+            return;
+        }
+        for (int from = 0; from < requests.length; from += WRITE_PIECE_BYTES) {
+            CompletableFuture<Boolean> written = new CompletableFuture<>();
+            written.orTimeout(socket.getSoTimeout(), TimeUnit.MILLISECONDS).exceptionally(timeout -> {
+                abort();
+                return false;
+            });
+            try {
+                socket.getOutputStream().write(requests, from, Math.min(WRITE_PIECE_BYTES, requests.length - from));
+            } catch (IOException e) {
+                throw written.isDone() ? new SocketTimeoutException("Write timed out") : e;
+            } finally {
+                written.complete(true);
+            }
+        }
+    }
+
+    /** Ends a write that is blocked. With the usual lingering, a TLS socket's close would wait for that write. */
+    private void abort() {
+        try {
+            socket.setSoLinger(true, 0);
+        } catch (SocketException e) {
+            // It is closed already.
+        }
+        close();
     }
 }

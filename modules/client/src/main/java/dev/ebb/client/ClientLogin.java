@@ -37,11 +37,9 @@ public record ClientLogin(@Nullable String user, @Nullable String password, Sock
         return Objects.toString(user, "default");
     }
 
-    /** A server that lacks AUTH repeats the command's arguments in its error, so that part is left out. */
     private static void requireAdmitted(HostPort server, Reply reply) throws IOException {
         if (reply instanceof Reply.Failure) {
-            throw new IOException(
-                    "AUTH failed: " + reply.text().replaceFirst(", with args.*", "") + " (at " + server + ")");
+            throw new IOException("AUTH failed: " + ReplyTexts.withoutArguments(reply.text()) + " (at " + server + ")");
         }
     }
 

@@ -1,10 +1,9 @@
 package dev.ebb.client;
 
-import dev.ebb.base.bytes.ByteSink;
+import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.slots.HashSlots;
 import dev.ebb.base.slots.SlotSet;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Request;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -117,14 +116,14 @@ public final class Deployment implements Closeable {
         List<HostPort> nodes = commands.stream()
                 .map(command -> owners[HashSlots.of(command.key())])
                 .toList();
-        Map<HostPort, ByteSink> pipelines = new HashMap<>();
+        Map<HostPort, List<List<Slice>>> pipelines = new HashMap<>();
         for (int i = 0; i < commands.size(); i++) {
             pipelines
-                    .computeIfAbsent(nodes.get(i), node -> new ByteSink())
-                    .append(Request.of(commands.get(i).words()).toBytes());
+                    .computeIfAbsent(nodes.get(i), node -> new ArrayList<>())
+                    .add(commands.get(i).words());
         }
-        for (Map.Entry<HostPort, ByteSink> pipeline : pipelines.entrySet()) {
-            connection(pipeline.getKey()).sendEncoded(pipeline.getValue().toBytes());
+        for (Map.Entry<HostPort, List<List<Slice>>> pipeline : pipelines.entrySet()) {
+            connection(pipeline.getKey()).sendAll(pipeline.getValue());
         }
         List<Reply> replies = new ArrayList<>();
         for (HostPort node : nodes) {

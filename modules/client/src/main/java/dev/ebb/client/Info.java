@@ -3,6 +3,8 @@ package dev.ebb.client;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The fields of a reply to INFO. */
@@ -52,9 +54,19 @@ public final class Info {
         return new Info(split(text(name), ",", '='));
     }
 
+    /** The number of keys in each database that has any. */
+    public SortedMap<Integer, Long> keysByDatabase() {
+        SortedMap<Integer, Long> sizes = new TreeMap<>();
+        namesLike("db\\d+")
+                .forEach(name -> sizes.put(
+                        Integer.parseInt(name.substring("db".length())),
+                        parts(name).number("keys")));
+        return sizes;
+    }
+
     /** The number of keys in all databases together. */
     public long keys() {
-        return namesLike("db\\d+").mapToLong(name -> parts(name).number("keys")).sum();
+        return keysByDatabase().values().stream().mapToLong(Long::longValue).sum();
     }
 
     private static Map<String, String> split(String text, String betweenPairs, char withinPair) {

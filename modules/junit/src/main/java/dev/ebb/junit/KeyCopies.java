@@ -1,10 +1,9 @@
 package dev.ebb.junit;
 
-import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.client.Client;
+import dev.ebb.client.KeyScan;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Request;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,15 +36,12 @@ final class KeyCopies {
 
     static KeyCopies read(Client primary) throws IOException {
         KeyCopies keys = new KeyCopies();
-        for (String field : primary.info("keyspace").namesLike("db\\d+").toList()) {
-            int database = Integer.parseInt(field.substring("db".length()));
+        for (int database : primary.info("keyspace").keysByDatabase().keySet()) {
             primary.call("SELECT", Integer.toString(database));
-            String cursor = "0";
-            do {
-                List<Reply> page = primary.call("SCAN", cursor, "COUNT", "250").items();
-                cursor = page.get(0).text();
-                keys.add(database, page.get(1).items(), primary);
-            } while (!cursor.equals("0"));
+            KeyScan scan = new KeyScan(primary::call);
+            while (scan.hasNextPage()) {
+                keys.add(database, scan.nextPage(), primary);
+            }
         }
         return keys;
     }
@@ -66,29 +62,28 @@ final class KeyCopies {
      * that has changed gets back the time that it had left, since its old deadline may have passed.
      */
     void replace(KeyCopies present, Client primary) throws IOException {
-        List<Request> commands = new ArrayList<>();
+        List<List<Slice>> commands = new ArrayList<>();
         for (Name name : present.copies.keySet()) {
             if (!copies.containsKey(name)) {
                 commands.add(select(name));
-                commands.add(Request.of(List.of(Slice.of("DEL"), name.key)));
+                commands.add(List.of(Slice.of("DEL"), name.key));
             }
         }
         copies.forEach((name, copy) -> {
             if (!copy.isLike(present.copies.get(name))) {
                 Slice ttl = Slice.of(copy.deadlineMs < 0 ? 0 : Math.max(1, copy.ttlMs));
                 commands.add(select(name));
-                commands.add(Request.of(List.of(Slice.of("RESTORE"), name.key, ttl, copy.dump, Slice.of("REPLACE"))));
+                commands.add(List.of(Slice.of("RESTORE"), name.key, ttl, copy.dump, Slice.of("REPLACE")));
             }
         });
         callAll(commands, primary);
     }
 
-    private void add(int database, List<Reply> keys, Client primary) throws IOException {
-        List<Name> names =
-                keys.stream().map(key -> new Name(database, bytesOf(key))).toList();
+    private void add(int database, List<Slice> keys, Client primary) throws IOException {
+        List<Name> names = keys.stream().map(key -> new Name(database, key)).toList();
         List<Reply> replies = callAll(
                 names.stream()
-                        .flatMap(name -> QUESTIONS.stream().map(ask -> Request.of(List.of(Slice.of(ask), name.key))))
+                        .flatMap(name -> QUESTIONS.stream().map(ask -> List.of(Slice.of(ask), name.key)))
                         .toList(),
                 primary);
         for (int i = 0; i < names.size(); i++) {
@@ -96,7 +91,7 @@ final class KeyCopies {
             // A key may have expired since the scan.
             if (!(answers.get(0) instanceof Reply.Nil) && !answers.get(3).text().equals("none")) {
                 Copy copy = new Copy(
-                        bytesOf(answers.get(0)),
+                        answers.get(0).bytes(),
                         answers.get(1).number(),
                         answers.get(2).number(),
                         answers.get(3).text().equals("stream"));
@@ -109,7 +104,7 @@ final class KeyCopies {
     }
 
     private void addGroupsOf(Name stream, Client primary) throws IOException {
-        Request question = Request.of(List.of(Slice.of("XINFO"), Slice.of("GROUPS"), stream.key));
+        List<Slice> question = List.of(Slice.of("XINFO"), Slice.of("GROUPS"), stream.key);
         for (Reply description : callAll(List.of(question), primary).get(0).items()) {
             // A description begins: "name", the name, "consumers", their number.
             Group group = new Group(stream, description.items().get(1));
@@ -121,15 +116,11 @@ final class KeyCopies {
     }
 
     /** Sends the commands in pipelines, and throws the first error. */
-    private static List<Reply> callAll(List<Request> commands, Client primary) throws IOException {
+    private static List<Reply> callAll(List<List<Slice>> commands, Client primary) throws IOException {
         List<Reply> replies = new ArrayList<>();
         while (replies.size() < commands.size()) {
             int end = Math.min(commands.size(), replies.size() + PIPELINE_COMMANDS);
-            ByteSink pipeline = new ByteSink();
-            commands.subList(replies.size(), end).forEach(command -> pipeline.append(command.toBytes()));
-            primary.sendEncoded(pipeline.toBytes());
-            while (replies.size() < end) {
-                Reply reply = primary.read();
+            for (Reply reply : primary.pipeline(commands.subList(replies.size(), end))) {
                 if (reply instanceof Reply.Failure) {
                     throw new IOException(commands.get(replies.size()).get(0) + " failed: " + reply.text());
                 }
@@ -139,11 +130,7 @@ final class KeyCopies {
         return replies;
     }
 
-    private static Request select(Name name) {
-        return Request.of("SELECT", Integer.toString(name.database));
-    }
-
-    private static Slice bytesOf(Reply bulk) {
-        return ((Reply.Bulk) bulk).bytes();
+    private static List<Slice> select(Name name) {
+        return List.of(Slice.of("SELECT"), Slice.of(name.database));
     }
 }

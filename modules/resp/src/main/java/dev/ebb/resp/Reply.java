@@ -35,6 +35,11 @@ public sealed interface Reply {
         throw new IllegalStateException("not text: " + this);
     }
 
+    /** The contents of a bulk or a verbatim string, which need not be text. */
+    default Slice bytes() {
+        throw new IllegalStateException("not a string: " + this);
+    }
+
     default long number() {
         throw new IllegalStateException("not an integer: " + this);
     }
@@ -55,7 +60,7 @@ public sealed interface Reply {
         }
     }
 
-    record Bulk(Slice bytes) implements Reply {
+    record Bulk(@Override Slice bytes) implements Reply {
         @Override
         public String text() {
             return bytes.toString();
@@ -71,7 +76,7 @@ public sealed interface Reply {
 
     record BigNumber(@Override String text) implements Reply {}
 
-    record Verbatim(String format, Slice bytes) implements Reply {
+    record Verbatim(String format, @Override Slice bytes) implements Reply {
         @Override
         public String text() {
             return bytes.toString();

@@ -61,7 +61,8 @@ final class HistoryAudit {
         }
         Path increment = kept.lastFile();
         try {
-            Data replayed = load(kept.files(), Map.of(increment, kept.succession().cutBytes()));
+            Data replayed =
+                    load(kept.files(), Map.of(increment, kept.succession().cutBytes()));
             assertThat(replayed.contrast(load(List.of(nextBase), Map.of())))
                     .as("history: how %s differs from %s", increment, nextBase)
                     .isEqualTo("[]");

@@ -73,7 +73,7 @@ final class Downloads implements Closeable {
     }
 
     private Path fetch(HostPort node, Path file) throws IOException {
-        try (Client client = watch(dialer.connect(node.toString()));
+        try (Client client = closeWithThis(dialer.connect(node.toString()));
                 FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
             SnapshotTransfer.request(client);
             new SnapshotTransfer(node.toString(), client.rawInput(), Channels.newOutputStream(channel), this::report)
@@ -85,7 +85,7 @@ final class Downloads implements Closeable {
         }
     }
 
-    private synchronized Client watch(Client client) {
+    private synchronized Client closeWithThis(Client client) {
         clients.add(client);
         if (isClosed) {
             client.close();

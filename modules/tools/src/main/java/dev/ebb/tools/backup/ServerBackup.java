@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * A backup of a running server, or of every shard of a cluster. Its files get their names only after all of them have
@@ -56,12 +55,9 @@ public record ServerBackup(List<VerifiedSnapshot> files, boolean isSharded) {
         return verified;
     }
 
-    /** CLUSTER SLOTS leaves those out. A cluster of Ebb cannot be restored without them, and one may keep the map. */
+    /** CLUSTER SLOTS omits a shard that owns no slot, but a restore of Ebb's cluster needs it: it may keep the shard map. */
     private static List<Shard> shardsWithoutSlots(List<VerifiedSnapshot> snapshots) {
-        List<ShardRecord> records = snapshots.stream()
-                .map(VerifiedSnapshot::shard)
-                .filter(Objects::nonNull)
-                .toList();
+        List<ShardRecord> records = VerifiedSnapshot.shardsOf(snapshots);
         return records.stream()
                 .limit(1)
                 .flatMap(first -> first.map().shards().stream())

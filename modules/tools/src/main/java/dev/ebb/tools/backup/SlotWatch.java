@@ -8,13 +8,12 @@ import dev.ebb.client.HostPort;
 import dev.ebb.client.NodeDialer;
 import dev.ebb.sharding.map.ShardMap;
 import dev.ebb.sharding.state.ShardRecord;
+import dev.ebb.tools.sources.ClusterNodeLine;
 import dev.ebb.tools.sources.Progress;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /**
  * Finds out whether the snapshots of a cluster's shards belong together. Each has a moment of its own, so the keys of a
@@ -25,11 +24,12 @@ import java.util.stream.Stream;
  * migrating, and its epoch, which shows a slot that has left and come back.
  */
 final class SlotWatch {
-    private static final int EPOCH = 6;
+    /** What a primary says of itself. */
+    private record Claim(String epoch, SlotSet slots) {}
 
     private final Deployment cluster;
     private final Map<HostPort, SlotSet> shards;
-    private final Map<HostPort, List<String>> claims = new HashMap<>();
+    private final Map<HostPort, Claim> claims = new HashMap<>();
 
     /** Comes before the snapshots. */
     SlotWatch(Deployment cluster, Map<HostPort, SlotSet> shards) throws IOException {
@@ -47,10 +47,7 @@ final class SlotWatch {
         if (!cluster.isSharded()) {
             return;
         }
-        List<ShardRecord> records = snapshots.stream()
-                .map(VerifiedSnapshot::shard)
-                .filter(Objects::nonNull)
-                .toList();
+        List<ShardRecord> records = VerifiedSnapshot.shardsOf(snapshots);
         if (!records.isEmpty()) {
             requireOneEpoch(records);
             return;
@@ -93,20 +90,14 @@ final class SlotWatch {
         }
     }
 
-    /** The node's own line from its epoch on, which ends with its slots. */
-    private static List<String> claimOf(Deployment deployment, HostPort node) throws IOException {
-        List<String> fields = deployment
-                .connection(node)
-                .call("CLUSTER", "NODES")
-                .text()
-                .lines()
-                .filter(line -> line.contains("myself"))
-                .flatMap(line -> Stream.of(line.split(" ")).skip(EPOCH))
-                .toList();
-        if (fields.stream().anyMatch(field -> field.startsWith("["))) {
+    private static Claim claimOf(Deployment deployment, HostPort node) throws IOException {
+        String nodes = deployment.connection(node).call("CLUSTER", "NODES").text();
+        ClusterNodeLine own = ClusterNodeLine.ownIn(nodes)
+                .orElseThrow(() -> new IOException(node + " does not list itself in CLUSTER NODES"));
+        if (own.hasMovingSlot()) {
             throw moved(node + " has a slot that is migrating or being imported");
         }
-        return fields;
+        return new Claim(own.epoch(), own.slots());
     }
 
     private static IOException moved(String evidence) {

@@ -6,7 +6,6 @@ import dev.ebb.base.io.Disk;
 import dev.ebb.base.slots.HashSlots;
 import dev.ebb.base.slots.SlotSet;
 import dev.ebb.client.HostPort;
-import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.server.host.DataFolder;
@@ -15,13 +14,14 @@ import dev.ebb.sharding.backups.OfflineShard;
 import dev.ebb.sharding.state.ShardRecord;
 import dev.ebb.tools.recovery.RdbChecksum;
 import dev.ebb.tools.sources.Progress;
+import dev.ebb.tools.sources.RdbScan;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,40 +48,42 @@ public record VerifiedSnapshot(
     static VerifiedSnapshot of(HostPort node, Path file, Progress progress) throws IOException {
         String step = "Verifying the snapshot of " + node;
         Disk disk = DataFolder.at(requireNonNull(file.getParent()));
-        Map<String, String> header = new HashMap<>();
         BitSet slots = new BitSet();
         try (OfflineStore store = new OfflineStore(disk);
                 RandomAccessFile raw = new RandomAccessFile(file.toFile(), "r")) {
-            RdbLoad load = new RdbLoad(store.keyspace(), disk, file, RdbLoad.ExpiredKeys.KEEP)
-                    .onHeader(header::putAll)
-                    .passingKeysTo((database, value) -> slots.set(HashSlots.of(value.key())));
-            long bytes = load.totalBytes();
+            RdbScan scan = new RdbScan(store, disk, file, (database, value) -> slots.set(HashSlots.of(value.key())));
+            long bytes = scan.totalBytes();
             String unsupported = null;
             try {
-                store.load(load, () -> {
-                    progress.report(step, load.loadedBytes(), bytes);
-                    return false;
-                });
+                scan.run(step, progress);
             } catch (UnsupportedDataException e) {
                 // A load takes the header of a newer version at its word.
                 requireChecksum(raw, done -> progress.report(step, done, bytes));
                 unsupported = e.problem();
             }
             OfflineShard shard = new OfflineShard(store);
-            shard.state().readFrom(header);
+            shard.state().readFrom(scan.header());
             return new VerifiedSnapshot(
                     node,
                     file,
                     bytes,
-                    load.loadedKeys(),
+                    scan.keys(),
                     SlotSet.matching(slots::get),
-                    SnapshotTime.read(header),
+                    SnapshotTime.read(scan.header()),
                     shard.record(),
                     unsupported,
                     RdbChecksum.storedIn(raw) != 0);
         } catch (IOException e) {
             throw new IOException("the snapshot of " + node + " could not be verified: " + e.getMessage(), e);
         }
+    }
+
+    /** Empty unless the snapshots are of a cluster of Ebb. */
+    static List<ShardRecord> shardsOf(List<VerifiedSnapshot> snapshots) {
+        return snapshots.stream()
+                .map(VerifiedSnapshot::shard)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     VerifiedSnapshot renamed(String name) {

@@ -3,6 +3,7 @@ package dev.ebb.tools.diff;
 import dev.ebb.client.Deployment;
 import dev.ebb.client.HostPort;
 import dev.ebb.client.Remote;
+import dev.ebb.tools.sources.ClusterNodeLine;
 import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +23,9 @@ record ClusterPlace(Set<HostPort> primaries, String id, String primaryId) {
                 return null;
             }
             Set<HostPort> primaries = deployment.shards().keySet();
-            // A line starts with the id, the address, the flags, and the primary's id or a dash.
-            return deployment
-                    .entry()
-                    .ask("CLUSTER", "NODES")
-                    .text()
-                    .lines()
-                    .map(line -> line.split(" "))
-                    .filter(words -> words.length > 3 && words[2].contains("myself"))
-                    .map(words -> new ClusterPlace(primaries, words[0], words[3].equals("-") ? words[0] : words[3]))
-                    .findFirst()
+            return ClusterNodeLine.ownIn(
+                            deployment.entry().ask("CLUSTER", "NODES").text())
+                    .map(own -> new ClusterPlace(primaries, own.id(), own.primaryId()))
                     .orElse(new ClusterPlace(primaries, "", ""));
         }
     }

@@ -6,6 +6,7 @@ import dev.ebb.tools.sources.DataSet;
 import dev.ebb.tools.sources.KeyVisitor;
 import dev.ebb.tools.sources.Progress;
 import dev.ebb.tools.sources.ServerKeys;
+import dev.ebb.tools.spill.SpillFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -69,8 +70,8 @@ public final class DataComparison {
     }
 
     private Differences run() throws IOException {
-        try (SpillFile sightings = new SpillFile(options.folder());
-                SpillFile suspects = new SpillFile(options.folder())) {
+        try (SpillFile<KeyPair> sightings = new SpillFile<>(options.folder(), KeyPair::read);
+                SpillFile<KeyPair> suspects = new SpillFile<>(options.folder(), KeyPair::read)) {
             long clockLeadMs = Math.max(clockLeadMs(a), clockLeadMs(b));
             LongSupplier nowMs = () -> System.currentTimeMillis() + clockLeadMs;
             a.forEachKey(new Recorder(sightings, true), progress);
@@ -88,7 +89,8 @@ public final class DataComparison {
         }
     }
 
-    private void join(SpillFile sightings, long nowMs, SpillFile suspects, Differences differences) throws IOException {
+    private void join(SpillFile<KeyPair> sightings, long nowMs, SpillFile<KeyPair> suspects, Differences differences)
+            throws IOException {
         boolean canChange = a instanceof ServerKeys || b instanceof ServerKeys;
         new PartitionedJoin(options.folder(), JOIN_BYTES).run(sightings, stored -> {
             KeyPair pair = stored.asOf(nowMs);
@@ -125,10 +127,10 @@ public final class DataComparison {
     private final class Recorder implements KeyVisitor {
         private final @Nullable Integer reportedDatabase = databaseOf(a, b);
         private final @Nullable Integer onlyDatabase;
-        private final SpillFile sightings;
+        private final SpillFile<KeyPair> sightings;
         private final boolean isA;
 
-        Recorder(SpillFile sightings, boolean isA) {
+        Recorder(SpillFile<KeyPair> sightings, boolean isA) {
             this.sightings = sightings;
             this.isA = isA;
             onlyDatabase = isA ? databaseOf(a, b) : databaseOf(b, a);

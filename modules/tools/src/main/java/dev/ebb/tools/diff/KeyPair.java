@@ -1,6 +1,6 @@
 package dev.ebb.tools.diff;
 
-import dev.ebb.base.bytes.Slice;
+import dev.ebb.tools.spill.SpillFile;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -14,18 +14,16 @@ import org.jspecify.annotations.Nullable;
  * @param changedMs how long after the start of the {@link Rechecks} either side was last seen to change, or 0
  */
 record KeyPair(
-        KeyName name, @Nullable Fingerprint a, @Nullable Fingerprint b, long changedMs) {
+        KeyName name, @Nullable Fingerprint a, @Nullable Fingerprint b, long changedMs) implements SpillFile.Item {
     static KeyPair read(DataInput input) throws IOException {
-        int database = input.readInt();
-        byte[] key = new byte[input.readInt()];
-        input.readFully(key);
-        return new KeyPair(new KeyName(database, Slice.of(key)), readSide(input), readSide(input), input.readLong());
+        KeyName name = new KeyName(input.readInt(), SpillFile.readBytes(input));
+        return new KeyPair(name, readSide(input), readSide(input), input.readLong());
     }
 
-    void write(DataOutput output) throws IOException {
+    @Override
+    public void write(DataOutput output) throws IOException {
         output.writeInt(name.database());
-        output.writeInt(name.key().length());
-        output.write(name.key().toBytes());
+        SpillFile.writeBytes(name.key(), output);
         writeSide(a, output);
         writeSide(b, output);
         output.writeLong(changedMs);

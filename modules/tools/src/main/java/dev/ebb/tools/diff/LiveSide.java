@@ -6,6 +6,7 @@ import dev.ebb.client.Deployment;
 import dev.ebb.client.HostPort;
 import dev.ebb.client.Info;
 import dev.ebb.client.Remote;
+import dev.ebb.client.ReplyTexts;
 import dev.ebb.resp.Reply;
 import dev.ebb.tools.sources.KeyFetcher;
 import dev.ebb.tools.sources.ServerKeys;
@@ -36,9 +37,7 @@ final class LiveSide implements Closeable {
         if (!(deployment.entry().ask("TIME") instanceof Reply.Aggregate time)) {
             return 0;
         }
-        long serverMs = Long.parseLong(time.items().get(0).text()) * 1000
-                + Long.parseLong(time.items().get(1).text()) / 1000;
-        return Math.max(0, serverMs - System.currentTimeMillis());
+        return Math.max(0, ReplyTexts.millisIn(time) - System.currentTimeMillis());
     }
 
     Info replication() throws IOException {

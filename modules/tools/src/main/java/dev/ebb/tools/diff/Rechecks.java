@@ -2,6 +2,7 @@ package dev.ebb.tools.diff;
 
 import dev.ebb.client.Info;
 import dev.ebb.tools.sources.Progress;
+import dev.ebb.tools.spill.SpillFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,12 +58,12 @@ final class Rechecks {
     }
 
     /** Settles each key in the file, and closes the file. */
-    void run(SpillFile suspects, Path folder) throws IOException {
-        SpillFile left = suspects;
+    void run(SpillFile<KeyPair> suspects, Path folder) throws IOException {
+        SpillFile<KeyPair> left = suspects;
         try {
             for (round = 1; left.count() > 0; round++) {
-                try (SpillFile current = left) {
-                    left = new SpillFile(folder);
+                try (SpillFile<KeyPair> current = left) {
+                    left = new SpillFile<>(folder, KeyPair::read);
                     runRound(current, left);
                 }
                 LockSupport.parkNanos(PAUSE.toNanos());
@@ -72,7 +73,7 @@ final class Rechecks {
         }
     }
 
-    private void runRound(SpillFile suspects, SpillFile left) throws IOException {
+    private void runRound(SpillFile<KeyPair> suspects, SpillFile<KeyPair> left) throws IOException {
         if (a != null && b != null) {
             awaitReplica(a, b);
             awaitReplica(b, a);
@@ -89,7 +90,7 @@ final class Rechecks {
         });
     }
 
-    private void lookAgain(List<KeyPair> batch, SpillFile left) throws IOException {
+    private void lookAgain(List<KeyPair> batch, SpillFile<KeyPair> left) throws IOException {
         List<KeyName> names = batch.stream().map(KeyPair::name).toList();
         Map<KeyName, Fingerprint> inA = a == null ? Map.of() : a.fetch(names);
         Map<KeyName, Fingerprint> inB = b == null ? Map.of() : b.fetch(names);
@@ -102,7 +103,7 @@ final class Rechecks {
         }
     }
 
-    private void settle(KeyPair before, KeyPair now, SpillFile left) throws IOException {
+    private void settle(KeyPair before, KeyPair now, SpillFile<KeyPair> left) throws IOException {
         // A sighting from the first reading may be minutes old, and proves nothing about the present.
         boolean followed = round > 1
                 && ((now.b() != null && now.b().equals(before.a()))

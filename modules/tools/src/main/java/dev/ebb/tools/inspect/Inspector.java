@@ -5,7 +5,6 @@ import dev.ebb.base.io.Worker;
 import dev.ebb.client.Deployment;
 import dev.ebb.client.Remote;
 import dev.ebb.keyspace.Value;
-import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.resp.Reply;
@@ -18,6 +17,7 @@ import dev.ebb.tools.inspect.Inspection.Verdict;
 import dev.ebb.tools.sources.ClusterFiles;
 import dev.ebb.tools.sources.KeyVisitor;
 import dev.ebb.tools.sources.Progress;
+import dev.ebb.tools.sources.RdbScan;
 import dev.ebb.tools.sources.Replay;
 import dev.ebb.tools.sources.ServerKeys;
 import dev.ebb.tools.sources.Source;
@@ -28,9 +28,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads files or a running server, and changes nothing. A method throws only if it can't tell whether the data is sound. */
@@ -132,26 +130,21 @@ public final class Inspector {
 
     private Inspection inspectRdb(Source source, KeyCensus census) throws IOException {
         try (OfflineStore store = new OfflineStore(source.disk())) {
-            Map<String, String> header = new HashMap<>();
-            RdbLoad load = new RdbLoad(store.keyspace(), source.disk(), source.entry(), RdbLoad.ExpiredKeys.KEEP)
-                    .onHeader(header::putAll)
-                    .passingKeysTo((database, value) -> census.count(database.index(), value));
+            RdbScan scan = new RdbScan(
+                    store, source.disk(), source.entry(), (database, value) -> census.count(database.index(), value));
             OfflineShard shard = new OfflineShard(store);
             String step = "Reading " + source.path();
             Verdict verdict = verdictOn(() -> {
-                store.load(load, () -> {
-                    progress.report(step, load.loadedBytes(), load.totalBytes());
-                    return false;
-                });
-                shard.state().readFrom(header);
+                scan.run(step, progress);
+                shard.state().readFrom(scan.header());
             });
             // A fault in the middle of a value leaves its first part behind, which counts as loaded.
             census.countAll(store.keyspace(), Progress.UNSEEN);
-            Instant time = SnapshotTime.read(header);
+            Instant time = SnapshotTime.read(scan.header());
             return new Inspection(
                     source.path().toString(),
                     Kind.RDB,
-                    load.totalBytes(),
+                    scan.totalBytes(),
                     verdict,
                     time,
                     time,

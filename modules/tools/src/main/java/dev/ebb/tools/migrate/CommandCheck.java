@@ -58,14 +58,8 @@ final class CommandCheck {
                         calls == 1 ? "time" : "times")));
     }
 
-    /** False if the server says that it has no command of that name, as it does for one that it has renamed. */
-    static boolean answersTo(MigrationServer server, String command) throws IOException {
-        return !(server.ask("COMMAND", "INFO", command) instanceof Reply.Aggregate entries
-                && entries.items().equals(List.of(Reply.nil())));
-    }
-
     private void check(MigrationServer shard, String command, long calls) throws IOException {
-        if (OPERATORS.matcher(command).matches() || isAdmin(shard, command) || isAdmin(to, command)) {
+        if (OPERATORS.matcher(command).matches() || shard.hasFlag(command, "admin") || to.hasFlag(command, "admin")) {
             administrative.add(command);
         }
         if (!offered.contains(command)) {
@@ -74,8 +68,8 @@ final class CommandCheck {
         }
         // Statistics and COMMAND LIST have a renamed command's true name, whereas COMMAND INFO wants its new one.
         String container = command.replaceFirst("\\|.*", "");
-        boolean isRenamedOnFrom = !answersTo(shard, container);
-        boolean isRenamedOnTo = !answersTo(to, container);
+        boolean isRenamedOnFrom = !shard.offers(container);
+        boolean isRenamedOnTo = !to.offers(container);
         if (isRenamedOnFrom && isRenamedOnTo) {
             results.warn(
                     "Both servers have renamed " + spell(container) + ". Make sure that the new names are the same.");
@@ -95,18 +89,6 @@ final class CommandCheck {
         } else {
             results.problem(finding + " If no client needs it, add --ignore-commands '" + command + "'.");
         }
-    }
-
-    private static boolean isAdmin(MigrationServer server, String command) throws IOException {
-        return hasFlag(server, command, "admin");
-    }
-
-    static boolean hasFlag(MigrationServer server, String command, String flag) throws IOException {
-        return server.ask("COMMAND", "INFO", command) instanceof Reply.Aggregate entries
-                && !entries.items().isEmpty()
-                && entries.items().get(0) instanceof Reply.Aggregate entry
-                && entry.items().get(2).items().stream()
-                        .anyMatch(each -> each.text().equals(flag));
     }
 
     private static String spell(String command) {

@@ -96,7 +96,7 @@ final class CopyVerification {
     /** Redis before 7.0, which lacks PEXPIRETIME, replicates a TTL as a duration, so a replica's deadline is a little later. */
     private static Set<Mismatch> toleratedWith(MigrationServer from) throws IOException {
         Set<Mismatch> tolerated = EnumSet.copyOf(UNREPLICATED);
-        if (!CommandCheck.answersTo(from, "PEXPIRETIME")) {
+        if (!from.offers("PEXPIRETIME")) {
             tolerated.add(Mismatch.DEADLINE);
         }
         return tolerated;

@@ -2,7 +2,7 @@ package dev.ebb.tools.migrate;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
-import dev.ebb.client.Info;
+import dev.ebb.client.KeyScan;
 import dev.ebb.resp.Reply;
 import dev.ebb.tools.sources.Progress;
 import java.io.IOException;
@@ -17,8 +17,6 @@ import java.util.TreeSet;
 final class DataCheck {
     /** A key that has gone since the SCAN has the type {@code none}. */
     private static final Set<String> EBBS_TYPES = Set.of("none", "string", "list", "set", "zset", "hash", "stream");
-
-    private static final String KEYS_PER_SCAN = "500";
 
     private final SortedMap<String, ForeignKeys> foreignKeys = new TreeMap<>();
     private final Set<String> modules = new TreeSet<>();
@@ -42,9 +40,8 @@ final class DataCheck {
         }
         for (MigrationServer shard : shards) {
             checkModules(shard);
-            Info keyspace = shard.info("keyspace");
-            for (String name : keyspace.namesLike("db\\d+").sorted().toList()) {
-                checkDatabase(shard, Integer.parseInt(name.substring(2)));
+            for (int database : shard.info("keyspace").keysByDatabase().keySet()) {
+                checkDatabase(shard, database);
             }
         }
         foreignKeys.forEach((type, keys) -> results.problem(String.format(
@@ -80,19 +77,11 @@ final class DataCheck {
                             + ". Move those keys, or start an Ebb without shards and with a higher value of `databases`.");
         }
         shard.call("SELECT", Integer.toString(database));
-        String cursor = "0";
-        do {
-            List<Reply> page =
-                    shard.call("SCAN", cursor, "COUNT", KEYS_PER_SCAN).items();
-            cursor = page.get(0).text();
-            checkKeys(
-                    shard,
-                    database,
-                    page.get(1).items().stream()
-                            .map(name -> ((Reply.Bulk) name).bytes())
-                            .toList());
+        KeyScan scan = new KeyScan(shard::call);
+        while (scan.hasNextPage()) {
+            checkKeys(shard, database, scan.nextPage());
             progress.report("Checking the types of FROM's keys", done, total);
-        } while (!cursor.equals("0"));
+        }
     }
 
     private void checkKeys(MigrationServer shard, int database, List<Slice> keys) throws IOException {

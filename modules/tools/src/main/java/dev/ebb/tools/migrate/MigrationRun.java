@@ -102,7 +102,7 @@ public final class MigrationRun {
 
     private void identifyServers() throws IOException {
         Info ofFrom = from.info("server");
-        Info ofTo = signInToTo();
+        Info ofTo = infoOfTo();
         if (ofFrom.has("run_id") && ofTo.says("run_id", ofFrom.text("run_id"))) {
             throw new IOException("FROM and TO are the same server");
         }
@@ -117,8 +117,8 @@ public final class MigrationRun {
         }
     }
 
-    /** If TO refuses the login in its URL, an earlier run may have replaced that user by FROM's. */
-    private Info signInToTo() throws IOException {
+    /** If TO refuses the login in its URL, this goes on with FROM's: an earlier run may have replaced TO's user. */
+    private Info infoOfTo() throws IOException {
         try {
             return to.info("server");
         } catch (IOException refusal) {
@@ -177,7 +177,7 @@ public final class MigrationRun {
     }
 
     private void saveUsers() throws IOException {
-        if (to.info().has("consensus_term")) {
+        if (to.isGroupMember()) {
             // A group keeps its users in its log.
             return;
         }

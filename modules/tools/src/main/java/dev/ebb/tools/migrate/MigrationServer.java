@@ -1,6 +1,5 @@
 package dev.ebb.tools.migrate;
 
-import dev.ebb.base.bytes.ByteSink;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.client.Client;
 import dev.ebb.client.ClientLogin;
@@ -8,13 +7,12 @@ import dev.ebb.client.Deployment;
 import dev.ebb.client.HostPort;
 import dev.ebb.client.Info;
 import dev.ebb.client.Remote;
+import dev.ebb.client.ReplyTexts;
 import dev.ebb.client.ServerUrl;
 import dev.ebb.resp.Reply;
-import dev.ebb.resp.Request;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,14 +81,7 @@ final class MigrationServer implements Closeable {
             if (client == null) {
                 client = remote.login().connect(address(), timeout);
             }
-            var requests = new ByteSink();
-            commands.forEach(command -> requests.append(Request.of(command).toBytes()));
-            client.sendEncoded(requests.toBytes());
-            List<Reply> replies = new ArrayList<>();
-            while (replies.size() < commands.size()) {
-                replies.add(client.read());
-            }
-            return replies;
+            return client.pipeline(commands);
         } catch (IOException e) {
             close();
             throw new IOException(this + ": " + withoutSecrets(String.valueOf(e.getMessage())), e);
@@ -125,6 +116,29 @@ final class MigrationServer implements Closeable {
 
     ReplicationStatus replication() throws IOException {
         return new ReplicationStatus(info("replication"));
+    }
+
+    boolean isSharded() throws IOException {
+        return info("cluster").says("cluster_enabled", "1");
+    }
+
+    boolean isGroupMember() throws IOException {
+        return info().has("consensus_term");
+    }
+
+    /** False if the server says that it has no command of that name, as it does for one that it has renamed. */
+    boolean offers(String command) throws IOException {
+        return !(ask("COMMAND", "INFO", command) instanceof Reply.Aggregate entries
+                && entries.items().equals(List.of(Reply.nil())));
+    }
+
+    /** Whether COMMAND INFO gives the command this flag. */
+    boolean hasFlag(String command, String flag) throws IOException {
+        return ask("COMMAND", "INFO", command) instanceof Reply.Aggregate entries
+                && !entries.items().isEmpty()
+                && entries.items().get(0) instanceof Reply.Aggregate entry
+                && entry.items().get(2).items().stream()
+                        .anyMatch(each -> each.text().equals(flag));
     }
 
     /** All its settings, or none if it does not offer CONFIG, as hosted services don't. */
@@ -171,6 +185,6 @@ final class MigrationServer implements Closeable {
 
     /** An unknown command's error repeats its arguments, and an ACL error may repeat a password's hash. */
     private static String withoutSecrets(String error) {
-        return error.replaceFirst(", with args.*", "").replaceAll("#\\p{XDigit}{64}", "#...");
+        return ReplyTexts.withoutArguments(error).replaceAll("#\\p{XDigit}{64}", "#...");
     }
 }

@@ -41,11 +41,11 @@ final class Preflight {
         if (options.copiesUsers()) {
             users.prepare(results);
         }
-        if (isSharded(from) != isSharded(to)) {
+        if (from.isSharded() != to.isSharded()) {
             results.warn(
-                    "Only " + (isSharded(from) ? "FROM" : "TO") + " is sharded, so clients must connect differently.");
+                    "Only " + (from.isSharded() ? "FROM" : "TO") + " is sharded, so clients must connect differently.");
         }
-        if (!isSharded(from) && !from.replication().isPrimary()) {
+        if (!from.isSharded() && !from.replication().isPrimary()) {
             results.problem(from + " " + from.replication().describe() + ". Name the primary as FROM.");
         }
         checkMethod();
@@ -53,7 +53,7 @@ final class Preflight {
     }
 
     private void checkMethod() throws IOException {
-        String obstacle = whyToCannotFollow();
+        String obstacle = obstacleToFollowing();
         if (!options.copiesKeys() && obstacle == null) {
             checkLink();
             checkForSentinels();
@@ -68,22 +68,22 @@ final class Preflight {
                 results.problem(advice);
             }
         }
-        if (!isSharded(to) && !to.replication().isPrimary()) {
+        if (!to.isSharded() && !to.replication().isPrimary()) {
             results.problem(to + " takes no writes. Name a primary, or the leader of a group, as TO.");
         } else if (holdsData(to, false)) {
             checkToIsPartOfFrom();
         }
     }
 
-    private @Nullable String whyToCannotFollow() throws IOException {
-        if (isSharded(from)) {
+    private @Nullable String obstacleToFollowing() throws IOException {
+        if (from.isSharded()) {
             return "FROM is a cluster";
         }
-        if (to.info().has("consensus_term") || from.info().has("consensus_term")) {
+        if (to.isGroupMember() || from.isGroupMember()) {
             return "A consensus group neither follows another server nor has replicas";
         }
         for (String command : List.of("PSYNC", "REPLCONF", "FAILOVER")) {
-            if (!CommandCheck.answersTo(from, command)) {
+            if (!from.offers(command)) {
                 return "FROM does not offer " + command;
             }
         }
@@ -138,7 +138,7 @@ final class Preflight {
     }
 
     private long databasesOfTo() throws IOException {
-        return isSharded(to)
+        return to.isSharded()
                 ? 1
                 : Long.parseLong(
                         to.call("CONFIG", "GET", "databases").items().get(1).text());
@@ -157,10 +157,6 @@ final class Preflight {
             }
         }
         return false;
-    }
-
-    private static boolean isSharded(MigrationServer server) throws IOException {
-        return server.info("cluster").says("cluster_enabled", "1");
     }
 
     private static boolean trustsNoAuthority(MigrationServer server) throws IOException {

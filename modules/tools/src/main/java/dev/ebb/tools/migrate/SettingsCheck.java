@@ -67,7 +67,7 @@ final class SettingsCheck {
             results.warn("FROM does not answer CONFIG GET, so compare its settings with TO's yourself.");
         }
         // A consensus group always logs its writes, and has no use for these settings.
-        boolean isGroup = to.info().has("consensus_term");
+        boolean isGroup = to.isGroupMember();
         for (String name : NOTICEABLE) {
             String theirs = ofFrom.get(name);
             String ours = ofTo.get(name);

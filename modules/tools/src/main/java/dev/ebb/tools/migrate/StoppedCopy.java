@@ -38,9 +38,9 @@ record StoppedCopy(MigrationServer from, MigrationServer to, Path temporaryFolde
         for (MigrationServer shard : from.primaries()) {
             try (shard) {
                 // A Redis before 7.0 has no functions, and refuses the command.
-                if (CommandCheck.answersTo(shard, "FUNCTION")
+                if (shard.offers("FUNCTION")
                         && !shard.call("FUNCTION", "LIST").items().isEmpty()) {
-                    payloads.add(((Reply.Bulk) shard.call("FUNCTION", "DUMP")).bytes());
+                    payloads.add(shard.call("FUNCTION", "DUMP").bytes());
                 }
             }
         }

@@ -46,7 +46,7 @@ final class UserTransfer {
         for (Reply line : lines.items()) {
             List<String> words = List.of(line.text().split(" "));
             String user = words.get(1);
-            if (!Slice.of(line.text()).equals(((Reply.Bulk) line).bytes())) {
+            if (!Slice.of(line.text()).equals(line.bytes())) {
                 results.problem("The name or a pattern of the user " + user + " is not UTF-8, which Ebb requires.");
             }
             List<String> rules = new ArrayList<>();
@@ -137,6 +137,6 @@ final class UserTransfer {
 
     /** Most have a dot in their names, which tells even if FROM refuses COMMAND INFO. */
     private boolean isModuleCommand(String command) throws IOException {
-        return command.contains(".") || CommandCheck.hasFlag(from, command, "module");
+        return command.contains(".") || from.hasFlag(command, "module");
     }
 }

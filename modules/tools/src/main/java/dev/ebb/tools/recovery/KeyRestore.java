@@ -10,6 +10,7 @@ import dev.ebb.rdb.format.UnsupportedDataException;
 import dev.ebb.tools.sources.DataSet;
 import dev.ebb.tools.sources.KeyVisitor;
 import dev.ebb.tools.sources.Progress;
+import dev.ebb.tools.spill.SpillFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -35,10 +36,10 @@ public record KeyRestore(
     public RestoreTally from(DataSet source, Progress progress) throws IOException {
         RestoreTarget.Traits traits = RestoreTarget.Traits.of(target);
         RestoreTally tally = new RestoreTally();
-        try (PayloadSpool spool = new PayloadSpool(temporaryFolder)) {
+        try (SpillFile<DumpedKey> spool = new SpillFile<>(temporaryFolder, DumpedKey::read)) {
             try {
                 source.forEachKey(new Collector(traits, spool, tally), progress);
-                spool.rewind();
+                spool.flush();
             } catch (IOException e) {
                 throw new IOException(e.getMessage() + ". Nothing was written to " + target, e);
             }
@@ -47,20 +48,19 @@ public record KeyRestore(
         return tally;
     }
 
-    private void send(PayloadSpool spool, RestoreTally tally, Progress progress) {
+    private void send(SpillFile<DumpedKey> spool, RestoreTally tally, Progress progress) {
         long totalKeys = tally.total() + spool.count();
         String step = "Writing to " + target;
         try (RestoreTarget server = new RestoreTarget(target, replaces, tally)) {
-            for (long done = 0; done < spool.count(); done++) {
-                PayloadSpool.Item item = spool.next();
+            spool.forEach(item -> {
                 // With REPLACE, a key that is past its deadline would delete the one that the target has.
                 if (item.goneMs() <= wallMs.getAsLong()) {
                     tally.add(RestoreTally.Fate.EXPIRED, 1);
                 } else {
                     server.put(item);
                 }
-                progress.report(step, done, spool.count());
-            }
+                progress.report(step, tally.total(), totalKeys);
+            });
             server.flush();
         } catch (IOException e) {
             tally.fail("writing to " + target + " failed: " + e.getMessage(), totalKeys - tally.total());
@@ -82,11 +82,11 @@ public record KeyRestore(
     private final class Collector implements KeyVisitor {
         private final DumpPayloads payloads = new DumpPayloads();
         private final RestoreTarget.Traits traits;
-        private final PayloadSpool spool;
+        private final SpillFile<DumpedKey> spool;
         private final RestoreTally tally;
         private @Nullable Integer firstDatabase;
 
-        Collector(RestoreTarget.Traits traits, PayloadSpool spool, RestoreTally tally) {
+        Collector(RestoreTarget.Traits traits, SpillFile<DumpedKey> spool, RestoreTally tally) {
             this.traits = traits;
             this.spool = spool;
             this.tally = tally;
@@ -119,7 +119,7 @@ public record KeyRestore(
                 return;
             }
             long deadlineMs = value.hasDeadline() ? value.deadlineMs() : 0;
-            spool.add(new PayloadSpool.Item(database, value.key(), deadlineMs, goneMs, value.isLock(), payload));
+            spool.add(new DumpedKey(database, value.key(), deadlineMs, goneMs, value.isLock(), payload));
         }
 
         @Override

@@ -8,6 +8,7 @@ import dev.ebb.client.Deployment;
 import dev.ebb.client.Info;
 import dev.ebb.client.KeyedCommand;
 import dev.ebb.client.Remote;
+import dev.ebb.client.ReplyTexts;
 import dev.ebb.rdb.codec.DumpPayloads;
 import dev.ebb.resp.Reply;
 import java.io.Closeable;
@@ -67,7 +68,7 @@ final class RestoreTarget implements Closeable {
         }
     }
 
-    private final List<PayloadSpool.Item> pending = new ArrayList<>();
+    private final List<DumpedKey> pending = new ArrayList<>();
     private final Remote remote;
     private final boolean replaces;
     private final RestoreTally tally;
@@ -87,7 +88,7 @@ final class RestoreTarget implements Closeable {
     }
 
     /** Queues a key, after sending those before it if they make a pipeline. */
-    void put(PayloadSpool.Item item) throws IOException {
+    void put(DumpedKey item) throws IOException {
         if (!pending.isEmpty()
                 && (pending.size() == MAX_KEYS_IN_FLIGHT
                         || pendingBytes + item.payload().length() > MAX_BYTES_IN_FLIGHT
@@ -127,7 +128,7 @@ final class RestoreTarget implements Closeable {
             throw e;
         }
         for (int i = 0; i < pending.size(); i++) {
-            PayloadSpool.Item item = pending.get(i);
+            DumpedKey item = pending.get(i);
             if (!(replies.get(i) instanceof Reply.Failure refusal)) {
                 tally.addRestored(item.isLock());
             } else if (refusal.text().startsWith("BUSYKEY")) {
@@ -136,13 +137,13 @@ final class RestoreTarget implements Closeable {
                 tally.refuse(item.database(), item.key(), "the target cannot hold such a value: " + refusal.text());
             } else {
                 // A server that lacks RESTORE repeats its arguments, which differ from key to key.
-                tally.refuse(item.database(), item.key(), refusal.text().replaceFirst("(?s), with args.*", ""));
+                tally.refuse(item.database(), item.key(), ReplyTexts.withoutArguments(refusal.text()));
             }
         }
     }
 
     /** A lock replaces nothing: its old deadline could end the lease of whoever holds the name now. */
-    private KeyedCommand commandFor(PayloadSpool.Item item) {
+    private KeyedCommand commandFor(DumpedKey item) {
         List<Slice> arguments =
                 new ArrayList<>(List.of(Slice.of(item.deadlineMs()), item.payload(), Slice.of("ABSTTL")));
         if (replaces && !item.isLock()) {

@@ -1,9 +1,9 @@
 package dev.ebb.tools.sources;
 
 import dev.ebb.aof.format.AofFolder;
-import dev.ebb.aof.format.Succession;
 import dev.ebb.aof.format.HistoryFiles;
 import dev.ebb.aof.format.KeptGeneration;
+import dev.ebb.aof.format.Succession;
 import dev.ebb.server.offline.OfflineStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,13 +32,14 @@ public final class AofHistory {
      * @param isContinued whether the next generation begins with exactly the data with which this one ends
      * @param bytes on disk
      */
-    public record Generation(Source source, Succession succession, boolean reachesCut, boolean isContinued, long bytes) {
+    public record Generation(
+            Source source, Succession succession, boolean reachesCut, boolean isContinued, long bytes) {
         /** When the next generation's base was cut. */
         public Instant replacedAt() {
             return Instant.ofEpochMilli(succession.cutMs());
         }
 
-        /** Until when its last data is known to have been the server's, given when that last changed. */
+        /** The latest moment at which the server is known to have held the data that this generation ends with. */
         public Instant knownUntil(Instant lastChange) {
             long knownMs = reachesCut ? succession.cutMs() : succession.stopMs();
             return Instant.ofEpochMilli(Math.max(knownMs, lastChange.toEpochMilli()));
@@ -48,7 +49,7 @@ public final class AofHistory {
     /**
      * What to replay for a stop point.
      *
-     * @param flushesBefore how many the generations before it have
+     * @param flushesBefore the number of flushes in the generations before the source
      * @param kept the generation that it ends with, or null for the live one
      */
     record Reach(
@@ -96,8 +97,8 @@ public final class AofHistory {
             Map<Path, Long> cuts =
                     isContinued ? Map.of(each.lastFile(), each.succession().cutBytes()) : Map.of();
             Source source = new Source(Source.Format.AOF, live.folder(), each.listing(), each.files(), null, cuts);
-            earlier.add(
-                    new Generation(source, each.succession(), files.reachesCut(each), isContinued, files.bytesOf(each)));
+            earlier.add(new Generation(
+                    source, each.succession(), files.reachesCut(each), isContinued, files.bytesOf(each)));
         }
         return new AofHistory(live, earlier);
     }
@@ -145,7 +146,7 @@ public final class AofHistory {
         }
     }
 
-    /** It searches from the newest, so if the clock was set back, a time that came twice means its second coming. */
+    /** It searches from the newest, so if the clock was set back, a time that occurred twice means the later occurrence. */
     private Reach reachMoment(Instant moment) {
         int first = earlier.size();
         while (first > 0 && covers(earlier.get(first - 1), moment)) {
@@ -173,7 +174,7 @@ public final class AofHistory {
         return index < earlier.size() ? earlier.get(index).source() : live;
     }
 
-    /** Leaves out the second one's base, which holds just what the first one leads to. */
+    /** Joins two generations into one log. The second's base is left out, since it equals the data at the first's end. */
     private static Source followedBy(Source first, Source second) {
         List<Path> files = Stream.concat(
                         first.files().stream(), second.files().stream().skip(1))

@@ -2,7 +2,6 @@ package dev.ebb.tools.sources;
 
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.Value;
-import dev.ebb.rdb.RdbLoad;
 import dev.ebb.server.offline.OfflineStore;
 import dev.ebb.sharding.backups.OfflineShard;
 import java.io.IOException;
@@ -36,13 +35,9 @@ public record FileKeys(Source source, StopPoint stop) implements DataSet {
     }
 
     private void stream(OfflineStore store, KeyVisitor visitor, Progress progress) throws IOException {
-        RdbLoad load = new RdbLoad(store.keyspace(), source.disk(), source.entry(), RdbLoad.ExpiredKeys.KEEP)
-                .passingKeysTo((database, value) -> show(visitor, database, value));
-        String step = "Reading " + name();
-        store.load(load, () -> {
-            progress.report(step, load.loadedBytes(), load.totalBytes());
-            return false;
-        });
+        RdbScan scan =
+                new RdbScan(store, source.disk(), source.entry(), (database, value) -> show(visitor, database, value));
+        scan.run("Reading " + name(), progress);
     }
 
     private void replay(OfflineStore store, KeyVisitor visitor, Progress progress) throws IOException {

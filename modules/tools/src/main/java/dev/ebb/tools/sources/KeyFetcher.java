@@ -5,6 +5,7 @@ import dev.ebb.base.bytes.Slice;
 import dev.ebb.base.bytes.Words;
 import dev.ebb.client.Deployment;
 import dev.ebb.client.KeyedCommand;
+import dev.ebb.client.ReplyTexts;
 import dev.ebb.keyspace.Database;
 import dev.ebb.keyspace.KeyEvent;
 import dev.ebb.keyspace.Keyspace;
@@ -91,7 +92,7 @@ public final class KeyFetcher implements AutoCloseable {
                 return;
             }
             long deadlineMs = requireSuccess(key, deadline).number();
-            long fromMs = hasExactDeadlines ? 0 : millisIn(requireSuccess(key, replies.next()));
+            long fromMs = hasExactDeadlines ? 0 : ReplyTexts.millisIn(requireSuccess(key, replies.next()));
             if (dump instanceof Reply.Bulk payload && deadlineMs != NO_SUCH_KEY) {
                 show(
                         database,
@@ -156,12 +157,6 @@ public final class KeyFetcher implements AutoCloseable {
 
     private static KeyedCommand routed(Slice key, Slice... words) {
         return new KeyedCommand(key, List.of(words));
-    }
-
-    private static long millisIn(Reply time) {
-        List<Reply> secondsAndMicros = time.items();
-        return Long.parseLong(secondsAndMicros.get(0).text()) * 1000
-                + Long.parseLong(secondsAndMicros.get(1).text()) / 1000;
     }
 
     private static Reply requireSuccess(Slice key, Reply reply) throws IOException {

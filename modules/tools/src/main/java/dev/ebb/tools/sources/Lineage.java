@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.base.slots.HashSlots;
 import dev.ebb.base.slots.SlotSet;
 import dev.ebb.consensus.storage.LogPosition;
-import dev.ebb.rdb.RdbLoad;
 import dev.ebb.rdb.SavedPosition;
 import dev.ebb.rdb.SnapshotTime;
 import dev.ebb.server.offline.OfflineStore;
@@ -15,7 +14,6 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -85,11 +83,8 @@ record Lineage(Source source, String history, @Nullable SlotSet ownedSlots, long
     }
 
     private static Map<String, String> headerOf(Source rdb, OfflineStore store) throws IOException {
-        Map<String, String> header = new HashMap<>();
-        RdbLoad load = new RdbLoad(store.keyspace(), rdb.disk(), rdb.entry(), RdbLoad.ExpiredKeys.KEEP)
-                .onHeader(header::putAll)
-                .passingKeysTo((database, value) -> {});
-        store.load(load, () -> !header.isEmpty());
-        return header;
+        RdbScan scan = new RdbScan(store, rdb.disk(), rdb.entry(), (database, value) -> {});
+        scan.runThroughHeader();
+        return scan.header();
     }
 }

@@ -10,8 +10,8 @@ import java.util.Set;
  * The latest names that a SCAN has given, by which its repeats are recognized in bounded memory.
  *
  * <p>A SCAN repeats keys when the table shrinks, because the bucket at the cursor then takes in neighbours that were
- * visited already. Those were visited last, so a repeat is missed only if the table shrinks about {@link #MAX_NAMES}
- * times over between two calls.
+ * visited already. Those were visited last, so a repeat is missed only if the table shrinks by a factor of about
+ * {@link #MAX_NAMES} between two calls.
  */
 final class RecentNames {
     private static final int MAX_NAMES = 50_000;

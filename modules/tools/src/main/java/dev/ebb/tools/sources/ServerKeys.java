@@ -6,6 +6,7 @@ import dev.ebb.client.Client;
 import dev.ebb.client.Deployment;
 import dev.ebb.client.HostPort;
 import dev.ebb.client.Info;
+import dev.ebb.client.KeyScan;
 import dev.ebb.client.Remote;
 import dev.ebb.resp.Reply;
 import java.io.EOFException;
@@ -26,8 +27,6 @@ import java.util.TreeMap;
  * @param isOneNode whether the URL's node of a cluster stands only for its own copy of its shard
  */
 public record ServerKeys(Remote remote, boolean isOneNode) implements DataSet {
-    private static final String KEYS_PER_SCAN = "500";
-
     /** One database of one node. */
     private record Part(HostPort node, int database, long keys) {}
 
@@ -77,16 +76,13 @@ public record ServerKeys(Remote remote, boolean isOneNode) implements DataSet {
                 client.call("SELECT", Integer.toString(part.database()));
             }
             RecentNames seen = new RecentNames();
-            String cursor = "0";
-            do {
-                List<Reply> page =
-                        client.call("SCAN", cursor, "COUNT", KEYS_PER_SCAN).items();
-                cursor = page.get(0).text();
-                List<Reply> names = page.get(1).items();
+            KeyScan scan = new KeyScan(client::call);
+            while (scan.hasNextPage()) {
+                List<Slice> names = scan.nextPage();
                 fetcher.fetch(part.database(), wanted(names, seen, part.database(), visitor), visitor);
                 done += names.size();
                 progress.report("Reading " + name(), done, total);
-            } while (!cursor.equals("0"));
+            }
         }
     }
 
@@ -118,11 +114,7 @@ public record ServerKeys(Remote remote, boolean isOneNode) implements DataSet {
         if (info.says("master_link_status", "down")) {
             progress.warn(node + " is a replica that is not in touch with its primary, so its data may be old");
         }
-        SortedMap<Integer, Long> sizes = new TreeMap<>();
-        info.namesLike("db\\d+")
-                .forEach(name -> sizes.put(
-                        Integer.parseInt(name.substring(2)), info.parts(name).number("keys")));
-        return sizes;
+        return info.keysByDatabase();
     }
 
     /** For a user who may not run INFO: it selects one database after another, until the server has no more. */
@@ -142,14 +134,14 @@ public record ServerKeys(Remote remote, boolean isOneNode) implements DataSet {
         return sizes;
     }
 
-    /** Redis Cluster moves a slot key by key, and marks it so in its owner's own line. */
     private static boolean isMigrating(Client client) throws IOException {
-        return client.ask("CLUSTER", "NODES").text().contains("->-");
+        return ClusterNodeLine.ownIn(client.ask("CLUSTER", "NODES").text())
+                .filter(ClusterNodeLine::isMigrating)
+                .isPresent();
     }
 
-    private static List<Slice> wanted(List<Reply> names, RecentNames seen, int database, KeyVisitor visitor) {
+    private static List<Slice> wanted(List<Slice> names, RecentNames seen, int database, KeyVisitor visitor) {
         return names.stream()
-                .map(name -> ((Reply.Bulk) name).bytes())
                 .filter(key -> visitor.wants(database, key) && seen.add(key))
                 .toList();
     }

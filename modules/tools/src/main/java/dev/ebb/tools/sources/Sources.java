@@ -32,6 +32,10 @@ public final class Sources {
 
     /** Returns at least one data set. A server's folder may have several. */
     public static List<Source> at(Path given) throws IOException {
+        if (Files.exists(given) && !Files.isDirectory(given) && !Files.isRegularFile(given)) {
+            // A source is opened more than once, and its size must be known.
+            throw new IOException(given + " is a pipe or a device. Save its contents in a file first");
+        }
         try {
             Path path = given.toRealPath();
             List<Source> found = Files.isDirectory(path) ? inFolder(path) : List.of(ofFile(path));

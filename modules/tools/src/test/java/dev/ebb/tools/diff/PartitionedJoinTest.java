@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.keyspace.Database;
+import dev.ebb.tools.spill.SpillFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ class PartitionedJoinTest {
 
     @Test
     void eachKeyComesOutOnceWithBothSidesThoughTheFileIsSplit(@TempDir Path folder) throws IOException {
-        SpillFile sightings = new SpillFile(folder);
+        SpillFile<KeyPair> sightings = new SpillFile<>(folder, KeyPair::read);
         for (int i = 0; i < KEYS; i++) {
             sightings.add(new KeyPair(name(i), fingerprint(-1), null, 0));
             sightings.add(new KeyPair(name(KEYS - 1 - i), null, fingerprint(KEYS - 1 - i), 0));
