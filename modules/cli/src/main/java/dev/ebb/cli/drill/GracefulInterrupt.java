@@ -1,5 +1,6 @@
 package dev.ebb.cli.drill;
 
+import dev.ebb.lab.cluster.ShutdownHook;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToIntFunction;
@@ -18,18 +19,13 @@ final class GracefulInterrupt {
     /** @param work is given a way to ask whether it should finish, and returns the exit status */
     static int during(ToIntFunction<BooleanSupplier> work) {
         GracefulInterrupt interrupt = new GracefulInterrupt();
-        Thread hook = new Thread(interrupt::finish);
-        Runtime.getRuntime().addShutdownHook(hook);
+        ShutdownHook hook = ShutdownHook.add(interrupt::finish);
         try {
             interrupt.status.complete(work.applyAsInt(() -> interrupt.isInterrupted));
             return interrupt.status.join();
         } finally {
             interrupt.status.complete(ExitCode.USAGE);
-            try {
-                Runtime.getRuntime().removeShutdownHook(hook);
-            } catch (IllegalStateException e) {
-                // The JVM is shutting down, and the hook is about to end it.
-            }
+            hook.remove();
         }
     }
 

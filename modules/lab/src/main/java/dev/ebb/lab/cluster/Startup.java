@@ -39,8 +39,7 @@ final class Startup {
     void run() throws IOException {
         String primary = folder.primaryHistory().read().primary();
         check(primary);
-        var onInterrupt = new Thread(this::interrupt);
-        Runtime.getRuntime().addShutdownHook(onInterrupt);
+        ShutdownHook onInterrupt = ShutdownHook.add(this::interrupt);
         try {
             prepare(primary);
             if (roster.isConsensus()) {
@@ -66,7 +65,7 @@ final class Startup {
             throw e;
         } finally {
             undo();
-            removeHook(onInterrupt);
+            onInterrupt.remove();
         }
     }
 
@@ -126,14 +125,6 @@ final class Startup {
                             + ", is not free. Stop what uses it, or choose other ports with --metrics-port.");
                 }
             }
-        }
-    }
-
-    private static void removeHook(Thread hook) {
-        try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException e) {
-            // The JVM is shutting down, and the hook will clean up.
         }
     }
 

@@ -4,6 +4,7 @@ import dev.ebb.client.Client;
 import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Polling;
+import dev.ebb.lab.cluster.ShutdownHook;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Recorder;
@@ -38,7 +39,7 @@ public final class Rig implements Closeable {
 
     private final Recorder recorder = new Recorder();
     private final List<RigNode> servers = new ArrayList<>();
-    private final Thread onInterrupt = new Thread(this::cleanUp);
+    private final ShutdownHook onInterrupt;
     private final Path folder;
     private final List<Route> routes;
 
@@ -58,7 +59,7 @@ public final class Rig implements Closeable {
         links = LinkProxy.open(routes);
         folder = Files.createTempDirectory("ebb-drill-");
         routes.forEach(route -> servers.add(new RigNode(route, folder.resolve(route.target()), program, recorder)));
-        Runtime.getRuntime().addShutdownHook(onInterrupt);
+        onInterrupt = ShutdownHook.add(this::cleanUp);
     }
 
     public Recorder recorder() {
@@ -189,11 +190,7 @@ public final class Rig implements Closeable {
     public void close() {
         cleanUp();
         links.close();
-        try {
-            Runtime.getRuntime().removeShutdownHook(onInterrupt);
-        } catch (IllegalStateException e) {
-            // The JVM is shutting down, and has run the hook.
-        }
+        onInterrupt.remove();
     }
 
     private static boolean takesWrite(Client client) {
