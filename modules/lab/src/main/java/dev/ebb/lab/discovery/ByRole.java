@@ -20,7 +20,10 @@ final class ByRole implements PrimarySearch {
     private static final int LOOKS_PER_CONNECTION = 5;
 
     private final Set<HostPort> lastSeenAsReplicas = new HashSet<>();
+
+    /** The nodes that have lost the role to another, and have not been seen as replicas since. */
     private final Set<HostPort> replaced = new HashSet<>();
+
     private final List<HostPort> nodes;
     private final Probes probes;
     private @Nullable HostPort chosen;
@@ -48,24 +51,19 @@ final class ByRole implements PrimarySearch {
                 }
             });
         }
-        replicas.forEach(replaced::remove);
+        replaced.removeAll(replicas);
         if (chosen != null && replicas.contains(chosen)) {
+            // The successor has stepped down, so the role may go back to a node that it had replaced.
             replaced.clear();
         }
-        Optional<HostPort> primary = primaries.keySet().stream()
-                .filter(lastSeenAsReplicas::contains)
-                .findFirst()
-                .or(() -> Optional.ofNullable(chosen).filter(primaries::containsKey))
-                .or(() -> primaries.keySet().stream()
-                        .filter(node -> !replaced.contains(node))
-                        .findFirst());
+        Optional<HostPort> primary = choose(primaries.keySet());
         lastSeenAsReplicas.removeAll(primaries.keySet());
         lastSeenAsReplicas.addAll(replicas);
         List<HostPort> rivals =
                 primary.map(winner -> rivalsOf(winner, primaries)).orElse(List.of());
         replaced.addAll(rivals);
         seesRival = !rivals.isEmpty();
-        primary.ifPresent(node -> chosen = node);
+        primary.ifPresent(this::turnTo);
         return primary.map(node -> NodeMap.unsharded(node, primaries.getOrDefault(node, ""), replicas));
     }
 
@@ -79,6 +77,25 @@ final class ByRole implements PrimarySearch {
     @Override
     public boolean seesRivalPrimary() {
         return seesRival;
+    }
+
+    /** A node that has just been promoted comes first, then the present choice, then any that was never replaced. */
+    private Optional<HostPort> choose(Set<HostPort> claimants) {
+        return claimants.stream()
+                .filter(lastSeenAsReplicas::contains)
+                .findFirst()
+                .or(() -> Optional.ofNullable(chosen).filter(claimants::contains))
+                .or(() -> claimants.stream()
+                        .filter(node -> !replaced.contains(node))
+                        .findFirst());
+    }
+
+    private void turnTo(HostPort winner) {
+        // The former primary may be down, and so never be seen as a rival before it comes back without its data.
+        if (chosen != null && !chosen.equals(winner) && !lastSeenAsReplicas.contains(chosen)) {
+            replaced.add(chosen);
+        }
+        chosen = winner;
     }
 
     /** Two names may lead to one process, which its run ID shows. */
