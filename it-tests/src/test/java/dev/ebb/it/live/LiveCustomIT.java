@@ -76,8 +76,32 @@ class LiveCustomIT {
             replica.client().replicaofNoOne();
             await("the failover to be seen").until(() -> deployment.failovers() > 0);
 
-            assertThat(deployment.finish()).isEmpty();
+            assertThat(deployment.finish().isClean()).isTrue();
             assertThat(primary.client().keys("*")).containsExactly("cart");
+        }
+    }
+
+    @Test
+    void anOldPrimaryThatRefusesWritesDoesNotKeepTheNewOneFromBeingCleaned() throws IOException {
+        Server primary = processes.embedded().start();
+        Server replica =
+                processes.embedded().start(Processes.replicaOf(primary)).awaitSyncWith(primary);
+        List<Remote> nodes = RunningDrill.remotes(RunningDrill.urlsOf(primary, replica));
+        try (var deployment = new WatchedDeployment(nodes, null, null, news -> {})) {
+            primary.client().set(deployment.keyPrefix() + "k", "1");
+            await("the key to be replicated").until(() -> replica.client().dbSize() == 1);
+            primary.client().configSet("min-replicas-to-write", "2");
+            replica.client().replicaofNoOne();
+            await("the failover to be seen").until(() -> deployment.failovers() > 0);
+
+            WatchedDeployment.Summary summary = deployment.finish();
+
+            assertThat(replica.client().dbSize()).isZero();
+            assertThat(summary.isClean()).isFalse();
+            assertThat(summary.notes())
+                    .singleElement()
+                    .asString()
+                    .contains(primary.address().toString(), "NOREPLICAS");
         }
     }
 
@@ -86,11 +110,17 @@ class LiveCustomIT {
         Server server = processes.embedded().start();
         server.client().aclSetUser("app", "on", ">se cret", "~app:*", "+@all");
 
-        Outcome outcome =
-                custom("redis://app:se%20cret@" + server.address(), "--key-prefix", "app:", "--duration", "60");
+        Outcome outcome = custom(
+                "redis://app:se%20cret@" + server.address(), "--key-prefix", "app:", "--duration", "60", "--json");
 
-        assertThat(outcome.out()).as(outcome.toString()).contains("NO VERDICT: no failover was seen");
-        assertThat(outcome.status()).isEqualTo(3);
+        assertThat(outcome.out())
+                .as(outcome.toString())
+                .contains(
+                        "\"verdict\":\"no violation, but no failover was seen\"",
+                        "\"violations\":0",
+                        "\"failovers\":0",
+                        "\"keys_deleted\":true");
+        assertThat(outcome.status()).isZero();
         assertThat(server.client().dbSize()).isZero();
     }
 

@@ -42,7 +42,7 @@ class LiveVerdictsIT {
             awaitWrites(replica);
             LiveResult result = drill.finish();
 
-            assertThat(result.exitStatus()).isEqualTo(1);
+            assertThat(result.conclusion().exitStatus()).isEqualTo(1);
             assertThat(result.failovers()).isEqualTo(1);
             assertThat(result.trials())
                     .extracting(LiveTrial::verdict)
@@ -65,7 +65,7 @@ class LiveVerdictsIT {
             awaitWrites(replica);
             LiveResult result = drill.finish();
 
-            assertThat(result.exitStatus()).isZero();
+            assertThat(result.conclusion().exitStatus()).isZero();
             assertThat(LiveReport.text(result))
                     .contains("1 failover was seen", "may go differently")
                     .doesNotContain("safe");
@@ -88,7 +88,7 @@ class LiveVerdictsIT {
                 awaitWrites(replica);
                 LiveResult result = drill.finish();
 
-                assertThat(result.exitStatus()).isEqualTo(1);
+                assertThat(result.conclusion().exitStatus()).isEqualTo(1);
                 assertThat(result.failovers()).isEqualTo(1);
                 assertThat(LiveReport.html(result)).contains("new process at", "outage: fault");
                 assertThat(primary.client().ttl(keyEnding(primary, "written"))).isPositive();
@@ -176,7 +176,7 @@ class LiveVerdictsIT {
             server.kill();
             LiveResult result = drill.finish();
 
-            assertThat(result.exitStatus()).isEqualTo(3);
+            assertThat(result.conclusion().exitStatus()).isEqualTo(3);
             assertThat(LiveReport.json(result).toString())
                     .contains("\"violations\":null", "the final read-back failed", "\"keys_deleted\":false")
                     .doesNotContain("\"violations\":0", "\"lost\"");
@@ -193,7 +193,7 @@ class LiveVerdictsIT {
             server.client().configSet("maxmemory", "0");
             LiveResult result = drill.finish();
 
-            assertThat(result.exitStatus()).isEqualTo(3);
+            assertThat(result.conclusion().exitStatus()).isEqualTo(3);
             assertThat(result.trials().get(0).verdict()).contains("NO VERDICT", "evicted");
         }
     }
@@ -207,6 +207,23 @@ class LiveVerdictsIT {
             LiveResult result = drill.finish();
 
             assertThat(result.verdict()).isEqualTo("1 failover was seen. The clients met a violation.");
+        }
+    }
+
+    @Test
+    void clientsDoNotReturnToARestartedPrimaryWhileItsSuccessorIsSilent() throws IOException {
+        Server first = processes.embedded().start();
+        Server second = replicaOf(first, "embedded");
+        try (Locator locator = Locator.open(RunningDrill.remotes(urlsOf(first, second)), null)) {
+            first.kill();
+            second.client().replicaofNoOne();
+            awaitPrimary(locator, second);
+
+            second.kill();
+            first.start();
+            locator.look();
+
+            assertThat(locator.topology().ownerOf(0).primary().port()).isEqualTo(second.port());
         }
     }
 

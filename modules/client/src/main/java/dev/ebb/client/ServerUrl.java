@@ -63,6 +63,11 @@ public record ServerUrl(
         return text.replaceAll("://\\S.*@", "://...@");
     }
 
+    /** The same login, database and use of TLS, for another node. */
+    public ServerUrl at(HostPort node) {
+        return new ServerUrl(node, isTls, user, password, database);
+    }
+
     /** Leaves the user and the password out. */
     @Override
     public String toString() {

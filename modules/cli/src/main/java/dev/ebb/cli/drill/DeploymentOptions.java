@@ -1,7 +1,6 @@
 package dev.ebb.cli.drill;
 
 import dev.ebb.cli.client.CertificateOptions;
-import dev.ebb.client.HostPort;
 import dev.ebb.client.Remote;
 import dev.ebb.client.ServerUrl;
 import dev.ebb.lab.live.KeyPrefix;
@@ -73,7 +72,7 @@ final class DeploymentOptions {
         for (String address : addresses) {
             Remote remote = certificates.remote(urlOf(address));
             boolean isBare = !ServerUrl.isUrl(address) && !address.contains("@");
-            remotes.add(isBare ? at(remote.url().server(), model) : remote);
+            remotes.add(isBare ? new Remote(model.url().at(remote.url().server()), model.login()) : remote);
         }
         return remotes;
     }
@@ -85,11 +84,5 @@ final class DeploymentOptions {
         return (certificates.areGiven() ? "rediss://" : "redis://")
                 + (address.matches("\\d+") ? "127.0.0.1:" : "")
                 + address;
-    }
-
-    private static Remote at(HostPort server, Remote model) {
-        ServerUrl url = model.url();
-        return new Remote(
-                new ServerUrl(server, url.isTls(), url.user(), url.password(), url.database()), model.login());
     }
 }

@@ -1,5 +1,6 @@
 package dev.ebb.cli.drill;
 
+import dev.ebb.cli.judge.VerdictExit;
 import dev.ebb.lab.drills.LiveDrills;
 import dev.ebb.lab.live.LiveDrill;
 import dev.ebb.lab.live.LiveResult;
@@ -9,13 +10,11 @@ import dev.ebb.lab.live.LiveVariant;
 import dev.ebb.lab.report.HtmlReport;
 import dev.ebb.lab.report.LiveReport;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
-import picocli.CommandLine.ExitCode;
 
 /** What {@code ebb drill NAME} does when it is given {@code --against}. */
 final class DrillAgainst {
@@ -36,15 +35,8 @@ final class DrillAgainst {
                 .distinct()
                 .map(name -> variantOf(drill, name))
                 .toList();
-        return GracefulInterrupt.during(isInterrupted -> {
-            try {
-                return run(drill, variants, isInterrupted);
-            } catch (IOException e) {
-                // Status 1 means a violation and nothing else, so this is not left to the general handler.
-                System.err.println("ebb: " + (e instanceof FileSystemException ? e : e.getMessage()));
-                return ExitCode.USAGE;
-            }
-        });
+        return GracefulInterrupt.during(
+                isInterrupted -> VerdictExit.statusOf(() -> run(drill, variants, isInterrupted)));
     }
 
     private int run(LiveDrill drill, List<LiveVariant> variants, BooleanSupplier isInterrupted) throws IOException {
@@ -59,7 +51,7 @@ final class DrillAgainst {
         if (report != null) {
             Files.writeString(report, LiveReport.html(result));
         }
-        return result.exitStatus();
+        return result.conclusion().exitStatus();
     }
 
     private LiveDrill chosenDrill() {

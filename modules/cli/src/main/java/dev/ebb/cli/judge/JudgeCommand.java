@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -39,51 +38,54 @@ public final class JudgeCommand implements Callable<Integer> {
     @Nullable
     Path report;
 
-    /** Status 1 means a violation and nothing else, so no failure is left to the general handler. */
     @Override
     public Integer call() {
-        try {
-            return judge();
-        } catch (BadLineException e) {
-            return refuse(source() + ", " + e.getMessage());
-        } catch (IOException e) {
-            return refuse("can't read " + source() + ": " + FileErrors.reason(e));
-        } catch (OutOfMemoryError e) {
-            return refuse(source() + " does not fit in memory. Split it by key, or give Java a larger heap.");
-        }
+        return VerdictExit.statusOf(this::judge);
     }
 
     private int judge() throws IOException {
-        Judge judge = new Judge();
-        if (history.equals(STANDARD_INPUT)) {
-            judge.addAll(System.in);
-        } else {
-            Path file = Path.of(history);
-            if (report != null && Files.exists(report) && Files.isSameFile(report, file)) {
-                return refuse("the report would overwrite the history");
-            }
-            try (InputStream lines = Files.newInputStream(file)) {
-                judge.addAll(lines);
-            }
+        if (wouldOverwriteHistory()) {
+            throw new IOException("the report would overwrite the history");
         }
-        Judgement judgement = judge.judge();
+        Judgement judgement = readHistory().judge();
         System.out.print(wantsJson ? JudgementReport.json(judgement) + "\n" : JudgementReport.text(judgement));
         if (report != null) {
             try {
                 Files.writeString(report, JudgementReport.html(judgement, "The history in " + source(), List.of()));
             } catch (IOException e) {
-                return refuse("can't write " + report + ": " + FileErrors.reason(e));
+                throw FileErrors.explain("can't write " + report, e);
             }
         }
-        return judgement.exitStatus();
+        return judgement.conclusion().exitStatus();
+    }
+
+    private boolean wouldOverwriteHistory() throws IOException {
+        return report != null
+                && Files.exists(report)
+                && !history.equals(STANDARD_INPUT)
+                && Files.exists(Path.of(history))
+                && Files.isSameFile(report, Path.of(history));
+    }
+
+    private Judge readHistory() throws IOException {
+        Judge judge = new Judge();
+        try {
+            if (history.equals(STANDARD_INPUT)) {
+                judge.addAll(System.in);
+            } else {
+                try (InputStream lines = Files.newInputStream(Path.of(history))) {
+                    judge.addAll(lines);
+                }
+            }
+            return judge;
+        } catch (BadLineException e) {
+            throw new IOException(source() + ", " + e.getMessage(), e);
+        } catch (IOException e) {
+            throw FileErrors.explain("can't read " + source(), e);
+        }
     }
 
     private String source() {
         return history.equals(STANDARD_INPUT) ? "standard input" : history;
-    }
-
-    private static int refuse(String why) {
-        System.err.println("ebb: " + why);
-        return ExitCode.USAGE;
     }
 }

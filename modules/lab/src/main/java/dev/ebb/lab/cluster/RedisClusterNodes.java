@@ -1,5 +1,6 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.base.slots.HashSlots;
 import dev.ebb.client.Info;
 import dev.ebb.lab.links.Route;
 import java.io.IOException;
@@ -11,8 +12,6 @@ import java.util.List;
  * for the cluster bus, so that faults reach replication and gossip alike.
  */
 final class RedisClusterNodes {
-    private static final int SLOTS = 16_384;
-
     /** The same as the lab's Sentinels wait. With Redis's default of 15 s, a short fault would cause no failover. */
     private static final String NODE_TIMEOUT_MS = "2000";
 
@@ -50,8 +49,8 @@ final class RedisClusterNodes {
         List<List<ClusterProcess>> groups = roster.groups();
         for (int shard = 0; shard < groups.size(); shard++) {
             ClusterProcess primary = groups.get(shard).get(0);
-            int first = shard * SLOTS / groups.size();
-            int last = (shard + 1) * SLOTS / groups.size() - 1;
+            int first = shard * HashSlots.COUNT / groups.size();
+            int last = (shard + 1) * HashSlots.COUNT / groups.size() - 1;
             primary.call("CLUSTER", "SET-CONFIG-EPOCH", Integer.toString(shard + 1));
             primary.call("CLUSTER", "ADDSLOTSRANGE", Integer.toString(first), Integer.toString(last));
         }

@@ -10,10 +10,10 @@ import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Roster;
 import dev.ebb.lab.cluster.Sentinels;
 import dev.ebb.lab.discovery.Locator;
+import dev.ebb.lab.discovery.NodeMap;
 import dev.ebb.lab.live.WatchedDeployment;
 import dev.ebb.lab.schedule.ScheduleStep;
 import java.net.URLEncoder;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,75 +21,67 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The variables that tell a client where the servers are. Their names are part of Ebb's interface. */
-record ClientEnvironment(CustomPlan plan, ClientLinks links) {
+record ClientEnvironment(
+        String mode,
+        ServerUrl primary,
+        List<HostPort> nodes,
+        List<HostPort> sentinels,
+        String sentinelName,
+        String keyPrefix) {
     static final String PASSWORD = "EBB_PASSWORD";
 
-    /** Every variable is set, if only to nothing, so that none is inherited. */
-    Map<String, String> of(String client, ClusterStatus status) {
+    /** The drill's own cluster, at the addresses by which this client reaches it. */
+    static ClientEnvironment of(ClusterStatus status, ClientLinks links, String client) {
         Roster roster = status.roster();
         ClusterProcess primary = roster.member(status.primary());
-        String password = primary.password();
-        String login = loginOf("", password);
-        Function<ClusterProcess, String> address = server -> Loopback.HOST + ":" + links.portFor(client, server);
-        Function<ClusterProcess, String> url = server -> "redis://" + login + address.apply(server);
+        Function<ClusterProcess, HostPort> address =
+                server -> new HostPort(Loopback.HOST, links.portFor(client, server));
         // The members of a group answer Sentinel's commands themselves.
         List<ClusterProcess> sentinels =
                 roster.isConsensus() && !roster.isSharded() ? roster.nodes() : roster.sentinels();
-        return withCommon(
-                plan,
-                client,
-                Map.ofEntries(
-                        Map.entry("EBB_MODE", mode(roster)),
-                        Map.entry("EBB_HOST", Loopback.HOST),
-                        Map.entry("EBB_PORT", Integer.toString(links.portFor(client, primary))),
-                        Map.entry("EBB_PRIMARY", address.apply(primary)),
-                        Map.entry("EBB_URL", url.apply(primary)),
-                        Map.entry("EBB_NODES", list(roster.nodes(), address)),
-                        Map.entry("EBB_NODE_URLS", list(roster.nodes(), url)),
-                        Map.entry("EBB_SENTINELS", list(sentinels, address)),
-                        Map.entry("EBB_SENTINEL_NAME", sentinels.isEmpty() ? "" : Sentinels.GROUP),
-                        Map.entry("EBB_USER", ""),
-                        Map.entry(PASSWORD, password),
-                        Map.entry("EBB_KEY_PREFIX", "")));
+        return new ClientEnvironment(
+                modeOf(roster),
+                new ServerUrl(address.apply(primary), false, null, primary.password(), null),
+                roster.nodes().stream().map(address).toList(),
+                sentinels.stream().map(address).toList(),
+                sentinels.isEmpty() ? "" : Sentinels.GROUP,
+                "");
     }
 
-    /** The same variables for an existing deployment. */
-    static Map<String, String> of(CustomPlan plan, String client, WatchedDeployment deployment) {
+    static ClientEnvironment of(WatchedDeployment deployment) {
         Locator locator = deployment.locator();
-        ServerUrl model = locator.dataUrl();
-        HostPort primary = locator.topology().ownerOf(0).primary();
-        Function<HostPort, String> url =
-                node -> urlOf(new ServerUrl(node, model.isTls(), model.user(), model.password(), model.database()));
-        List<HostPort> nodes = locator.topology().nodes();
-        return withCommon(
-                plan,
-                client,
-                Map.ofEntries(
-                        Map.entry("EBB_MODE", locator.mode()),
-                        Map.entry("EBB_HOST", primary.host()),
-                        Map.entry("EBB_PORT", Integer.toString(primary.port())),
-                        Map.entry("EBB_PRIMARY", primary.toString()),
-                        Map.entry("EBB_URL", url.apply(primary)),
-                        Map.entry("EBB_NODES", list(nodes, HostPort::toString)),
-                        Map.entry("EBB_NODE_URLS", list(nodes, url)),
-                        Map.entry("EBB_SENTINELS", list(locator.sentinels(), HostPort::toString)),
-                        Map.entry("EBB_SENTINEL_NAME", locator.sentinelName()),
-                        Map.entry("EBB_USER", Objects.toString(model.user(), "")),
-                        Map.entry(PASSWORD, Objects.toString(model.password(), "")),
-                        Map.entry("EBB_KEY_PREFIX", deployment.keyPrefix())));
+        NodeMap topology = locator.topology();
+        return new ClientEnvironment(
+                locator.mode(),
+                locator.dataUrl().at(topology.ownerOf(0).primary()),
+                topology.nodes(),
+                locator.sentinels(),
+                locator.sentinelName(),
+                deployment.keyPrefix());
     }
 
-    private static Map<String, String> withCommon(CustomPlan plan, String client, Map<String, String> ofServers) {
-        Map<String, String> all = new HashMap<>(ofServers);
-        all.putAll(Map.ofEntries(
+    /** Every variable is set, if only to nothing, so that none is inherited. */
+    Map<String, String> variables(CustomPlan plan, String client) {
+        return Map.ofEntries(
+                Map.entry("EBB_MODE", mode),
+                Map.entry("EBB_HOST", primary.server().host()),
+                Map.entry("EBB_PORT", Integer.toString(primary.server().port())),
+                Map.entry("EBB_PRIMARY", primary.server().toString()),
+                Map.entry("EBB_URL", urlOf(primary)),
+                Map.entry("EBB_NODES", list(nodes, HostPort::toString)),
+                Map.entry("EBB_NODE_URLS", list(nodes, node -> urlOf(primary.at(node)))),
+                Map.entry("EBB_SENTINELS", list(sentinels, HostPort::toString)),
+                Map.entry("EBB_SENTINEL_NAME", sentinelName),
+                Map.entry("EBB_USER", Objects.toString(primary.user(), "")),
+                Map.entry(PASSWORD, Objects.toString(primary.password(), "")),
+                Map.entry("EBB_KEY_PREFIX", keyPrefix),
                 Map.entry("EBB_CLIENT", client),
                 Map.entry("EBB_CLIENT_NUMBER", Integer.toString(ScheduleStep.clientNumber(client))),
                 Map.entry("EBB_CLIENTS", Integer.toString(plan.clients())),
                 Map.entry("EBB_SEED", Long.toString(plan.seed())),
                 Map.entry("EBB_DURATION_MS", Long.toString(plan.duration().toMillis())),
                 // Python would otherwise hold lines back, and lose them to a signal.
-                Map.entry("PYTHONUNBUFFERED", "1")));
-        return all;
+                Map.entry("PYTHONUNBUFFERED", "1"));
     }
 
     /** With its login, which {@link ServerUrl#toString} leaves out. */
@@ -105,7 +97,7 @@ record ClientEnvironment(CustomPlan plan, ClientLinks links) {
                 : (URLEncoder.encode(user, UTF_8) + ":" + URLEncoder.encode(password, UTF_8) + "@").replace("+", "%20");
     }
 
-    private static String mode(Roster roster) {
+    private static String modeOf(Roster roster) {
         if (roster.isSharded()) {
             return "cluster";
         }
@@ -115,7 +107,7 @@ record ClientEnvironment(CustomPlan plan, ClientLinks links) {
         return roster.sentinels().isEmpty() ? "replication" : "sentinel";
     }
 
-    private static <T> String list(List<T> servers, Function<T, String> form) {
+    private static String list(List<HostPort> servers, Function<HostPort, String> form) {
         return servers.stream().map(form).collect(Collectors.joining(","));
     }
 }

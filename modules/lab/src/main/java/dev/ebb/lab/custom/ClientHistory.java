@@ -44,7 +44,7 @@ final class ClientHistory {
             String errors = run.ending() == ClientRun.Ending.CRASHED ? run.errorTail() : "";
             throw new IOException(
                     "the output of " + run.client() + ", line " + (e.line() - author.getKey()) + ": "
-                            + run.withoutPassword(e.reason()) + errors,
+                            + e.reason(run::withoutPassword) + errors,
                     e);
         }
         return judge.judge();

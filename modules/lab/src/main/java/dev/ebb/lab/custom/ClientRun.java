@@ -112,9 +112,12 @@ final class ClientRun {
     /** The last lines of its standard error, indented and fit to print. */
     String errorTail() throws IOException {
         try (InputStream input = Files.newInputStream(errors)) {
-            input.skipNBytes(Math.max(0, Files.size(errors) - ERROR_BYTES_READ));
+            long skipped = Math.max(0, Files.size(errors) - ERROR_BYTES_READ);
+            input.skipNBytes(skipped);
             List<String> lines = new String(input.readNBytes(ERROR_BYTES_READ), UTF_8)
                     .lines()
+                    // A line whose start was skipped may begin with the rest of a password.
+                    .skip(skipped > 0 ? 1 : 0)
                     .filter(line -> !line.isBlank())
                     .toList();
             return lines.stream()

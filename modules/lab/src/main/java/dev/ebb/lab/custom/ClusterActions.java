@@ -14,7 +14,6 @@ final class ClusterActions implements StepActions {
     private final Cluster cluster;
     private final ClientFleet clients;
     private final ClientLinks links;
-    private final ClientEnvironment environment;
     private final TargetResolver targets;
 
     ClusterActions(CustomPlan plan, Cluster cluster, ClientFleet clients, ClientLinks links) throws IOException {
@@ -22,7 +21,6 @@ final class ClusterActions implements StepActions {
         this.cluster = cluster;
         this.clients = clients;
         this.links = links;
-        this.environment = new ClientEnvironment(plan, links);
         this.targets = new TargetResolver(cluster);
     }
 
@@ -30,8 +28,7 @@ final class ClusterActions implements StepActions {
     public void startClients() throws IOException {
         ClusterStatus status = cluster.status();
         for (int number = 1; number <= plan.clients(); number++) {
-            String client = ScheduleStep.clientName(number);
-            clients.start(client, environment.of(client, status));
+            start(ScheduleStep.clientName(number), status);
         }
     }
 
@@ -98,10 +95,14 @@ final class ClusterActions implements StepActions {
         }
     }
 
+    private void start(String client, ClusterStatus status) throws IOException {
+        clients.start(client, ClientEnvironment.of(status, links, client).variables(plan, client));
+    }
+
     private void restart(String name) throws IOException {
         if (ScheduleStep.isClient(name)) {
             clients.stop(name);
-            clients.start(name, environment.of(name, cluster.status()));
+            start(name, cluster.status());
         } else {
             cluster.restart(name);
         }

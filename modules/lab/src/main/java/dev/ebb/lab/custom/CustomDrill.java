@@ -4,6 +4,9 @@ import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterPlan;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Polling;
+import dev.ebb.lab.cluster.ShutdownHook;
+import dev.ebb.lab.judge.Judgement;
+import dev.ebb.lab.rig.Rig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -26,6 +29,7 @@ public final class CustomDrill {
     private final Path folder;
     private final Cluster cluster;
     private final ClientFleet clients;
+    private final RunReview review;
     private final RunNotes notes = new RunNotes();
     private volatile boolean isInterrupted;
 
@@ -42,27 +46,23 @@ public final class CustomDrill {
         folder = Files.createTempDirectory("ebb-drill-");
         cluster = new Cluster(folder, line -> {});
         clients = new ClientFleet(plan, folder);
+        review = new RunReview(plan, folder, clients, notes);
     }
 
     /** @throws IOException if the run cannot start, or a client prints a bad line */
     public static CustomResult run(CustomPlan plan, Consumer<String> progress) throws IOException {
         var drill = new CustomDrill(plan, progress);
-        var onInterrupt = new Thread(drill::interrupt);
-        Runtime.getRuntime().addShutdownHook(onInterrupt);
+        ShutdownHook onInterrupt = ShutdownHook.add(drill::interrupt);
         try {
             return drill.run();
         } finally {
             drill.isOver = true;
             if (drill.isInterrupted) {
                 // The hook ends the JVM. What failed after Ctrl-C is no news, and half a run gets no verdict.
-                Polling.until(() -> false, Duration.ofMinutes(1));
+                Rig.pass(Duration.ofMinutes(1));
             }
             drill.cleanUp();
-            try {
-                Runtime.getRuntime().removeShutdownHook(onInterrupt);
-            } catch (IllegalStateException e) {
-                // The JVM is shutting down, and the hook finds nothing left to do.
-            }
+            onInterrupt.remove();
         }
     }
 
@@ -82,7 +82,8 @@ public final class CustomDrill {
         }
         Duration length = runner.elapsed();
         killAll();
-        return new RunReview(plan, folder, clients, notes).judge(runner, length, List.of());
+        Judgement judgement = review.judge(runner, length, List.of());
+        return new CustomResult(plan, runner.records(), notes.notes(), judgement, null);
     }
 
     /** The drill's own thread may be about to start a server, so this goes on killing until that thread has given up. */
@@ -113,6 +114,6 @@ public final class CustomDrill {
 
     private synchronized void cleanUp() throws IOException {
         killAll();
-        new RunReview(plan, folder, clients, notes).deleteFolder();
+        review.deleteFolder();
     }
 }

@@ -1,6 +1,7 @@
 package dev.ebb.lab.custom;
 
 import dev.ebb.lab.cluster.Signal;
+import dev.ebb.lab.judge.Judgement;
 import dev.ebb.lab.live.WatchedDeployment;
 import dev.ebb.lab.schedule.ScheduleStep;
 import java.io.IOException;
@@ -29,6 +30,7 @@ public final class CustomDrillAgainst {
         var runner = new ScheduleRunner(plan, clients, new ClientActions(plan, deployment, clients), isStopped);
         try {
             Duration length;
+            WatchedDeployment.Summary summary;
             try {
                 progress.accept(
                         "Keys go under " + deployment.keyPrefix() + ". Cause the failover once the clients are running."
@@ -37,16 +39,17 @@ public final class CustomDrillAgainst {
                 length = runner.elapsed();
             } finally {
                 clients.close();
-                deployment.finish().forEach(notes::note);
+                summary = deployment.finish();
             }
-            if (deployment.failovers() > 0) {
-                notes.note("Failovers seen: " + deployment.failovers() + ". Another one may go differently.");
-            } else if (runner.records().isEmpty() && deployment.changes().isEmpty()) {
-                notes.doubt("no failover was seen");
-            } else {
-                notes.note("No failover was seen, so the verdict says nothing about failovers.");
-            }
-            return review.judge(runner, length, deployment.changes());
+            summary.notes().forEach(notes::note);
+            notes.note(
+                    summary.failovers() > 0
+                            ? "Failovers seen: " + summary.failovers() + ". Another one may go differently."
+                            : "No failover was seen, so the verdict says nothing about failovers.");
+            // As in the ready-made drills, one failover that went well is never called safe.
+            Judgement judgement = review.judge(runner, length, deployment.changes())
+                    .limitedTo(summary.failovers() > 0 ? "no violation" : "no violation, but no failover was seen");
+            return new CustomResult(plan, runner.records(), notes.notes(), judgement, summary);
         } finally {
             review.deleteFolder();
         }
@@ -83,7 +86,7 @@ public final class CustomDrillAgainst {
         }
 
         private void start(String client) throws IOException {
-            clients.start(client, ClientEnvironment.of(plan, client, deployment));
+            clients.start(client, ClientEnvironment.of(deployment).variables(plan, client));
         }
     }
 }

@@ -19,7 +19,7 @@ record RunReview(CustomPlan plan, Path folder, ClientFleet clients, RunNotes not
     private static final long CLOCK_TOLERANCE_MS = 3_600_000;
 
     /** @param observed more for the timeline, in Unix time */
-    CustomResult judge(ScheduleRunner runner, Duration length, List<Event> observed) throws IOException {
+    Judgement judge(ScheduleRunner runner, Duration length, List<Event> observed) throws IOException {
         clients.review(notes);
         Path history = Objects.requireNonNullElse(plan.history(), folder.resolve("history"));
         Judgement judgement =
@@ -34,7 +34,7 @@ record RunReview(CustomPlan plan, Path folder, ClientFleet clients, RunNotes not
                 event.subject(),
                 event.startUs() / 1000 + shiftMs,
                 event.endUs() / 1000 + shiftMs)));
-        return new CustomResult(plan, runner.records(), notes.notes(), judgement.ofRun(marks, notes.doubts()));
+        return judgement.ofRun(marks, notes.doubts());
     }
 
     private long startOnClientsClock(Judgement judgement, long unixMs) {

@@ -155,9 +155,14 @@ public final class Locator implements Closeable {
         return discovery.seesRivalPrimary();
     }
 
+    /** Reads the primaries' counts of evicted keys. A primary that dies takes its count along, so this is done often. */
+    public synchronized void sampleEvictions() {
+        topology.primaries().forEach(probes::stateOf);
+    }
+
     /** How many keys the primaries have evicted since they were first asked. Empty if the user may not run INFO. */
     public synchronized OptionalLong evictedKeys() {
-        topology.primaries().forEach(probes::stateOf);
+        sampleEvictions();
         return probes.evictedKeys();
     }
 

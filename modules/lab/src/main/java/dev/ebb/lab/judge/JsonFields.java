@@ -4,7 +4,6 @@ import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import com.google.gson.stream.MalformedJsonException;
-import dev.ebb.lab.text.UserText;
 import java.io.IOException;
 import java.io.StringReader;
 import java.math.BigDecimal;
@@ -42,7 +41,7 @@ final class JsonFields {
         try (JsonReader json = new JsonReader(new StringReader(text))) {
             json.setStrictness(Strictness.STRICT);
             if (json.peek() != JsonToken.BEGIN_OBJECT) {
-                throw new BadLineException(line, "not a JSON object: " + UserText.brief(text));
+                throw new BadLineException(line, "not a JSON object: ", text);
             }
             json.beginObject();
             while (json.hasNext()) {
@@ -61,7 +60,7 @@ final class JsonFields {
         } catch (BadLineException e) {
             throw e;
         } catch (IOException e) {
-            throw new BadLineException(line, "not valid JSON: " + UserText.brief(text));
+            throw new BadLineException(line, "not valid JSON: ", text);
         }
     }
 

@@ -2,7 +2,6 @@ package dev.ebb.lab.judge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.lab.history.Event;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +22,6 @@ public final class Judge {
     private static final char REPLACEMENT = 0xFFFD;
 
     private final List<Operation> operations = new ArrayList<>();
-    private final List<Judgement.Mark> marks = new ArrayList<>();
     private final Map<String, String> names = new HashMap<>();
     private int lines;
 
@@ -62,19 +60,9 @@ public final class Judge {
         }
     }
 
-    /**
-     * Puts a fault or a repair on the timeline. It has no effect on the verdict.
-     *
-     * @param actor the node or client whose lane it is drawn in
-     * @param startMs on the same clock as the lines
-     */
-    public synchronized void mark(String actor, Event.Kind kind, String what, long startMs, long endMs) {
-        marks.add(new Judgement.Mark(actor, kind, what, startMs, endMs));
-    }
-
     /** Judges all that has been added so far. */
     public synchronized Judgement judge() {
-        return Judgement.of(DeadlineRounding.applyTo(operations), List.copyOf(marks));
+        return Judgement.of(DeadlineRounding.applyTo(operations));
     }
 
     private synchronized void addBytes(ByteArrayOutputStream line) throws BadLineException {

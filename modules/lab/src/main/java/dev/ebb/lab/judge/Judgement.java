@@ -1,5 +1,6 @@
 package dev.ebb.lab.judge;
 
+import dev.ebb.lab.history.Conclusion;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.LockRules;
 import dev.ebb.lab.text.UserText;
@@ -8,7 +9,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the judge makes of a history. Each key is judged apart from the others.
@@ -17,6 +20,7 @@ import java.util.stream.Collectors;
  * @param undecidedKeys the keys on which the search for a linearization reached its bound
  * @param figures by their JSON names
  * @param doubts what went wrong in the run that made the history, and could hide a violation
+ * @param limit what to say where "safe" would claim too much, or null
  */
 public record Judgement(
         List<Operation> operations,
@@ -24,13 +28,14 @@ public record Judgement(
         List<Anomaly> anomalies,
         List<String> undecidedKeys,
         Map<String, Number> figures,
-        List<String> doubts) {
+        List<String> doubts,
+        @Nullable String limit) {
     private static final String UNREAD_KEYS = "unread_keys";
 
     /** A fault or a repair, which is drawn but not judged. */
     public record Mark(String actor, Event.Kind kind, String what, long startMs, long endMs) {}
 
-    static Judgement of(List<Operation> operations, List<Mark> marks) {
+    static Judgement of(List<Operation> operations) {
         Map<String, List<Operation>> byKey = operations.stream()
                 .collect(Collectors.groupingBy(Operation::key, LinkedHashMap::new, Collectors.toList()));
         List<Anomaly> anomalies = new ArrayList<>();
@@ -48,42 +53,39 @@ public record Judgement(
         anomalies.sort(Comparator.comparingLong(anomaly -> anomaly.operation().startUs()));
         return new Judgement(
                 operations,
-                marks,
+                List.of(),
                 anomalies,
                 undecidedKeys,
                 figures(operations, anomalies, byKey.size(), unreadKeys),
-                List.of());
+                List.of(),
+                null);
     }
 
-    /** The same, with what a drill knows of its run: the faults, and any reasons to withhold a "safe". */
+    /** The same, with what a drill knows of its run: the faults, and any reasons to give no verdict. */
     public Judgement ofRun(List<Mark> runMarks, List<String> runDoubts) {
-        return new Judgement(operations, runMarks, anomalies, undecidedKeys, figures, runDoubts);
+        return new Judgement(operations, runMarks, anomalies, undecidedKeys, figures, runDoubts, limit);
     }
 
-    /** Whether it found no violation, and was able to tell. */
-    public boolean passes() {
-        return anomalies.isEmpty() && isConclusive();
+    /** @param words what to say in place of "safe" */
+    public Judgement limitedTo(String words) {
+        return new Judgement(operations, marks, anomalies, undecidedKeys, figures, doubts, words);
     }
 
-    /** Whether it either found a violation or ruled them out. */
-    public boolean isConclusive() {
-        return !anomalies.isEmpty()
-                || (doubts.isEmpty()
-                        && undecidedKeys.isEmpty()
-                        && operations.stream().anyMatch(Operation::isOk));
+    public Conclusion conclusion() {
+        return Conclusion.of(
+                !anomalies.isEmpty(),
+                !doubts.isEmpty()
+                        || !undecidedKeys.isEmpty()
+                        || operations.stream().noneMatch(Operation::isOk));
     }
 
-    /** Whether it passes, and some read or hold could have shown otherwise. */
+    /** Null if there is no verdict. */
+    public @Nullable Integer violationCount() {
+        return conclusion() == Conclusion.NO_VERDICT ? null : anomalies.size();
+    }
+
     public boolean isSafe() {
-        return passes() && operations.stream().anyMatch(each -> each.isOk() && each.kind() != Event.Kind.WRITE);
-    }
-
-    /** 0 if it passes, 1 for a violation, and 3 for no verdict. Bad input has 2. */
-    public int exitStatus() {
-        if (!isConclusive()) {
-            return 3;
-        }
-        return passes() ? 0 : 1;
+        return conclusion() == Conclusion.NO_VIOLATION && couldShowViolation() && limit == null;
     }
 
     /** In plain words. */
@@ -101,10 +103,12 @@ public record Judgement(
             return "NO VERDICT: the search for an order of the operations reached its bound on the key "
                     + UserText.brief(undecidedKeys.get(0));
         }
-        if (!isConclusive()) {
+        if (conclusion() == Conclusion.NO_VERDICT) {
             return "NO VERDICT: " + (operations.isEmpty() ? "the history is empty" : "no operation succeeded");
         }
-        return isSafe() ? "safe" : "unchecked: nothing was read, so a loss could not show";
+        return couldShowViolation()
+                ? Objects.requireNonNullElse(limit, "safe")
+                : "unchecked: nothing was read, so a loss could not show";
     }
 
     /** What the verdict does not cover, in sentences. */
@@ -123,6 +127,11 @@ public record Judgement(
             caveats.add("The run did not go as planned: " + String.join("; ", doubts) + ".");
         }
         return caveats;
+    }
+
+    /** Writes alone cannot contradict one another. That takes a read or a hold. */
+    private boolean couldShowViolation() {
+        return operations.stream().anyMatch(each -> each.isOk() && each.kind() != Event.Kind.WRITE);
     }
 
     private static List<Anomaly> lockAnomalies(List<Operation> ofOneKey) {

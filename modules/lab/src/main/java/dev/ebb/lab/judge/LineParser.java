@@ -3,7 +3,6 @@ package dev.ebb.lab.judge;
 import com.google.gson.stream.JsonToken;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.judge.JsonFields.Field;
-import dev.ebb.lab.text.UserText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -143,7 +142,7 @@ final class LineParser {
     private BadLineException wrong(String name, String expected) throws BadLineException {
         return new BadLineException(
                 line,
-                "'" + name + "' must be " + expected + ", not "
-                        + UserText.brief(required(name).canonical()));
+                "'" + name + "' must be " + expected + ", not ",
+                required(name).canonical());
     }
 }

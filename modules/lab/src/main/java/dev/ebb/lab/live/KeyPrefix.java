@@ -78,18 +78,35 @@ public final class KeyPrefix {
                                 + " The drill's own keys were under " + runPrefix);
     }
 
-    /** Deletes all keys of this run, for clients whose keys the drill does not know. Returns whether it found them all. */
-    boolean sweep(Locator locator) throws IOException {
-        List<HostPort> primaries = new ArrayList<>(locator.strayPrimaries());
-        primaries.addAll(locator.topology().primaries());
-        return search(locator.access(), primaries, runPrefix, LONGEST_SWEEP, (primary, keys) -> {
-            for (Reply key : keys) {
-                primary.send(List.of(Slice.of("UNLINK"), ((Reply.Bulk) key).bytes()));
-                if (primary.read() instanceof Reply.Failure refusal) {
-                    throw new IOException("UNLINK failed: " + refusal.text());
+    /**
+     * Deletes all keys of this run, for clients whose keys the drill does not know. A node that fails does not keep the
+     * others from being swept, since these keys may have no TTL.
+     *
+     * @return why some keys may be left
+     */
+    Optional<String> sweep(Locator locator) {
+        List<HostPort> primaries = new ArrayList<>(locator.topology().primaries());
+        primaries.addAll(locator.strayPrimaries());
+        List<String> failures = new ArrayList<>();
+        for (HostPort primary : primaries) {
+            try {
+                if (!search(locator.access(), List.of(primary), runPrefix, LONGEST_SWEEP, KeyPrefix::unlink)) {
+                    failures.add("on " + primary + ", the search for them was forbidden or took too long");
                 }
+            } catch (IOException e) {
+                failures.add("on " + primary + ", " + e.getMessage());
             }
-        });
+        }
+        return failures.stream().reduce((first, second) -> first + "; " + second);
+    }
+
+    private static void unlink(Client primary, List<Reply> keys) throws IOException {
+        for (Reply key : keys) {
+            primary.send(List.of(Slice.of("UNLINK"), ((Reply.Bulk) key).bytes()));
+            if (primary.read() instanceof Reply.Failure refusal) {
+                throw new IOException("UNLINK failed: " + refusal.text());
+            }
+        }
     }
 
     /** Returns whether the search was complete. */

@@ -1,5 +1,6 @@
 package dev.ebb.lab.live;
 
+import dev.ebb.lab.history.Conclusion;
 import dev.ebb.lab.history.Event;
 import java.time.Duration;
 import java.util.List;
@@ -24,20 +25,15 @@ public record LiveResult(
         List<LiveTrial> trials,
         boolean isClean,
         List<String> notes) {
-    private static final int VIOLATION = 1;
-    private static final int NO_VERDICT = 3;
-
-    /** The statuses are those of {@code ebb judge}. */
-    public int exitStatus() {
-        if (trials.stream().anyMatch(LiveTrial::hasViolation)) {
-            return VIOLATION;
-        }
-        return trials.stream().anyMatch(trial -> trial.problem() != null) ? NO_VERDICT : 0;
+    public Conclusion conclusion() {
+        return Conclusion.of(
+                trials.stream().anyMatch(LiveTrial::hasViolation),
+                trials.stream().anyMatch(trial -> trial.problem() != null));
     }
 
     /** Null if none was found and some variant has no verdict. */
     public @Nullable Integer violationCount() {
-        return exitStatus() == NO_VERDICT
+        return conclusion() == Conclusion.NO_VERDICT
                 ? null
                 : trials.stream()
                         .mapToInt(trial -> trial.findings().violations().size())
@@ -52,10 +48,10 @@ public record LiveResult(
     public String verdict() {
         String seen = (failovers == 0 ? "No failover was seen" : count(failovers, "failover") + " seen")
                 + (moves == 0 ? "" : ", and " + count(moves, "move") + " seen among the drill's slots");
-        return switch (exitStatus()) {
+        return switch (conclusion()) {
             case VIOLATION -> seen + ". The clients met a violation.";
             case NO_VERDICT -> seen + ". There is no verdict.";
-            default ->
+            case NO_VIOLATION ->
                 failovers == 0
                         ? seen + ". The clients met no violation, which says nothing about failovers."
                         : seen + ". The clients met no violation this time; another failover may go differently.";

@@ -5,9 +5,7 @@ import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.discovery.Locator;
 import dev.ebb.lab.discovery.NodeMap;
 import dev.ebb.lab.history.Event;
-import dev.ebb.lab.history.Findings;
 import dev.ebb.lab.history.History;
-import dev.ebb.lab.history.InconclusiveException;
 import dev.ebb.lab.history.Recorder;
 import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
@@ -19,7 +17,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -37,11 +34,11 @@ import org.jspecify.annotations.Nullable;
  * <p>It only ever asks about the servers, and changes nothing but keys under its prefix.
  */
 public final class LiveRun {
-    static final Duration LOOK_INTERVAL = Duration.ofMillis(200);
-    private static final int LOOKS_PER_RENEWAL = 10;
+    /** TTLs are renewed by a thread that takes short steps, so that it can be stopped at any time. */
+    private static final int STEPS_PER_RENEWAL = 10;
 
     private final Recorder recorder = new Recorder();
-    private final List<Part> parts = new ArrayList<>();
+    private final List<VariantRun> runs = new ArrayList<>();
     private final Map<TestSlot, SlotGateways> gateways = new LinkedHashMap<>();
     private final List<String> notes = new ArrayList<>();
 
@@ -53,8 +50,9 @@ public final class LiveRun {
     private final Consumer<String> operator;
     private final KeyPrefix prefix;
     private final PrimaryChanges changes;
+    private final PrimaryWatch watch;
 
-    private record Part(LiveVariant variant, Stage stage, LiveLoad load) {}
+    private record VariantRun(LiveVariant variant, VariantContext context, LiveLoad load) {}
 
     private LiveRun(List<LiveVariant> variants, LiveSettings settings, Locator locator, Consumer<String> operator) {
         this.settings = settings;
@@ -66,9 +64,10 @@ public final class LiveRun {
         Pace pace = new Pace(settings.rate());
         slots.forEach(slot -> gateways.put(slot, new SlotGateways(locator, slot.number(), pace)));
         changes = new PrimaryChanges(locator.topology(), slots, locator.isSharded());
+        watch = new PrimaryWatch(locator, changes, recorder::nowUs, operator);
         for (LiveVariant variant : variants) {
-            Stage stage = new Stage(variant.name(), settings, recorder, gateways);
-            parts.add(new Part(variant, stage, variant.load().apply(stage)));
+            VariantContext context = new VariantContext(variant.name(), settings, recorder, gateways);
+            runs.add(new VariantRun(variant, context, variant.load().apply(context)));
         }
     }
 
@@ -86,34 +85,9 @@ public final class LiveRun {
             BooleanSupplier isStopped)
             throws IOException {
         try (Locator locator = Locator.open(settings.nodes(), settings.sentinelName())) {
-            List<LiveVariant> variants = chosen.isEmpty() ? List.of(defaultOf(drill, locator)) : chosen;
-            for (LiveVariant variant : variants) {
-                Optional<String> lack = lackFor(variant, locator);
-                if (lack.isPresent()) {
-                    throw new IOException(drill.name() + ", variant " + variant.name() + ", needs " + lack.get());
-                }
-            }
+            List<LiveVariant> variants = drill.variantsToRun(chosen, locator);
             return new LiveRun(variants, settings, locator, operator).run(drill.name(), isStopped);
         }
-    }
-
-    private static LiveVariant defaultOf(LiveDrill drill, Locator locator) {
-        return drill.variants().stream()
-                .filter(variant -> lackFor(variant, locator).isEmpty())
-                .findFirst()
-                .orElse(drill.variants().get(0));
-    }
-
-    private static Optional<String> lackFor(LiveVariant variant, Locator locator) {
-        return switch (variant.place()) {
-            case PRIMARIES -> Optional.empty();
-            case MANY_SLOTS -> locator.isSharded() ? Optional.empty() : Optional.of("a sharded cluster");
-            case REPLICAS ->
-                locator.topology().shards().stream()
-                                .anyMatch(shard -> shard.replicas().isEmpty())
-                        ? Optional.of("a replica of each primary. Name the replicas too")
-                        : Optional.empty();
-        };
     }
 
     private LiveResult run(String drill, BooleanSupplier isStopped) throws IOException {
@@ -124,6 +98,7 @@ public final class LiveRun {
         boolean isClean = true;
         try {
             prepare();
+            announce();
             ranFor = runClients(isStopped);
             long stoppedUs = recorder.nowUs();
             outages = gateways.values().stream()
@@ -133,9 +108,9 @@ public final class LiveRun {
             trials = judge(outages);
         } finally {
             List<HostPort> strayPrimaries = locator.strayPrimaries();
-            for (Part part : parts) {
-                isClean &= part.stage.deleteKeys(strayPrimaries);
-                part.stage.close();
+            for (VariantRun run : runs) {
+                isClean &= run.context.deleteKeys(strayPrimaries);
+                run.context.close();
             }
         }
         if (!isClean) {
@@ -156,19 +131,23 @@ public final class LiveRun {
     }
 
     private void prepare() throws IOException {
-        for (Part part : parts) {
+        for (VariantRun run : runs) {
             try {
-                part.stage.tryChores();
-                part.load.prepare();
-                part.stage.renewLifetimes();
+                run.context.tryHousekeeping();
+                run.load.prepare();
+                run.context.renewLifetimes();
             } catch (IOException e) {
                 throw new IOException(
-                        "variant " + part.variant.name() + " cannot run under the prefix " + prefix.text() + " here: "
+                        "variant " + run.variant.name() + " cannot run under the prefix " + prefix.text() + " here: "
                                 + e.getMessage(),
                         e);
             }
         }
-        locator.evictedKeys();
+        locator.sampleEvictions();
+    }
+
+    /** Tells the operator what is about to run, and which primaries it has keys on. */
+    private void announce() {
         NodeMap topology = locator.topology();
         long coveredShards = gateways.keySet().stream()
                 .map(slot -> topology.ownerOf(slot.number()))
@@ -189,44 +168,35 @@ public final class LiveRun {
                             ? "The primary " + shard.primary() + " has the drill's slots " + slots + "."
                             : "The primary is " + shard.primary() + ".");
         }
-        parts.forEach(
-                part -> operator.accept("Variant " + part.variant.name() + ": " + part.variant.description() + "."));
+        runs.forEach(run -> operator.accept("Variant " + run.variant.name() + ": " + run.variant.description() + "."));
     }
 
     private Duration runClients(BooleanSupplier isStopped) {
         long startUs = recorder.nowUs();
         try (ClientThreads helpers = new ClientThreads()) {
-            helpers.add(() -> {
-                look();
-                Rig.pass(LOOK_INTERVAL);
-            });
+            watch.pollOn(helpers);
             AtomicInteger steps = new AtomicInteger();
             helpers.add(() -> {
-                if (steps.incrementAndGet() % LOOKS_PER_RENEWAL == 0) {
-                    parts.forEach(part -> part.stage.renewLifetimes());
-                    locator.evictedKeys();
+                if (steps.incrementAndGet() % STEPS_PER_RENEWAL == 0) {
+                    runs.forEach(run -> run.context.renewLifetimes());
+                    locator.sampleEvictions();
                 }
-                Rig.pass(LOOK_INTERVAL);
+                Rig.pass(PrimaryWatch.POLL_INTERVAL);
             });
-            parts.forEach(part -> part.load.start());
+            runs.forEach(run -> run.load.start());
             try {
                 operator.accept("The clients are running for " + TimeSpans.format(settings.duration())
                         + ". Cause the failover now. Ctrl-C ends the drill early, and it still judges.");
                 Polling.until(isStopped, settings.duration());
             } finally {
-                parts.forEach(part -> part.load.stop());
+                runs.forEach(run -> run.load.stop());
             }
             return Duration.ofMillis((recorder.nowUs() - startUs) / 1000);
         }
     }
 
-    private void look() {
-        locator.look();
-        changes.observe(locator.topology(), recorder.nowUs()).forEach(operator);
-    }
-
     private List<LiveTrial> judge(List<Event> outages) {
-        String problem = readBack();
+        String readBackFailure = readBack();
         OptionalLong evicted = locator.evictedKeys();
         if (evicted.orElse(0) > 0) {
             notes.add("The servers evicted " + evicted.getAsLong() + " keys meanwhile. An evicted lock is free again.");
@@ -239,75 +209,41 @@ public final class LiveRun {
             notes.add(
                     "There was an outage. This user may not run INFO, so a new server behind the same address goes unseen.");
         }
+        TrialJudge judge = new TrialJudge(readBackFailure, evicted);
         History all = recorder.history();
-        return parts.stream()
-                .map(part -> judge(
-                        part,
-                        new History(Stream.of(part.stage.ownEvents(all), outages, changes.events())
-                                .flatMap(List::stream)
-                                .toList()),
-                        problem,
-                        evicted))
-                .toList();
+        List<LiveTrial> trials = new ArrayList<>();
+        for (VariantRun run : runs) {
+            List<Event> events = Stream.of(run.context.ownEvents(all), outages, changes.events())
+                    .flatMap(List::stream)
+                    .toList();
+            trials.add(judge.judge(run.variant, run.load, new History(events)));
+        }
+        return trials;
     }
 
     /** Returns why it failed, or null. */
     private @Nullable String readBack() {
         try {
-            look();
-            for (Part part : parts) {
-                part.stage.awaitPrimaries(this::look);
+            watch.poll();
+            for (VariantRun run : runs) {
+                run.context.awaitPrimaries(watch::poll);
             }
-            look();
+            watch.poll();
             int failoversBefore = changes.failovers();
-            for (Part part : parts) {
-                part.load.readBack();
+            for (VariantRun run : runs) {
+                run.load.readBack();
             }
-            look();
+            watch.poll();
             if (changes.failovers() != failoversBefore) {
                 return "the primary changed during the final read-back";
             }
             // A key may have been created again since its TTL was last renewed.
-            parts.forEach(part -> part.stage.renewLifetimes());
+            runs.forEach(run -> run.context.renewLifetimes());
             return Instant.now().isAfter(startTime.plus(settings.keyLifetime()))
                     ? "the drill was held up for so long that its keys may have expired"
                     : null;
         } catch (IOException e) {
             return "the final read-back failed: " + e.getMessage();
         }
-    }
-
-    private LiveTrial judge(Part part, History history, @Nullable String readBackProblem, OptionalLong evicted) {
-        String problem = part.load.needsReadBack() ? readBackProblem : null;
-        if (problem == null) {
-            try {
-                Findings findings = part.load.judge(history);
-                if (findings.violations().isEmpty()) {
-                    problem = readBackProblem;
-                } else if (part.load.couldBeEviction() && evicted.orElse(1) > 0) {
-                    problem = evicted.isPresent()
-                            ? "keys are missing, but the servers have evicted keys, which looks the same"
-                            : "keys are missing, but this user may not run INFO, which would tell loss from eviction";
-                }
-                if (problem == null) {
-                    return new LiveTrial(part.variant, history, findings, null, doubtAbout(history));
-                }
-            } catch (InconclusiveException e) {
-                problem = String.valueOf(e.getMessage());
-            }
-        }
-        return new LiveTrial(part.variant, history, new Findings(), problem, null);
-    }
-
-    private static @Nullable String doubtAbout(History history) {
-        List<Event> failovers = history.of(Event.Kind.REPAIR);
-        if (failovers.isEmpty()) {
-            return history.of(Event.Kind.MOVE).isEmpty() ? "no failover was seen" : null;
-        }
-        long lastUs = failovers.get(failovers.size() - 1).startUs();
-        boolean wasServedSince = Stream.of(Event.Kind.WRITE, Event.Kind.READ, Event.Kind.HOLD)
-                .flatMap(kind -> history.of(kind).stream())
-                .anyMatch(event -> event.isOk() && event.startUs() > lastUs);
-        return wasServedSince ? null : "these clients were not served after the last failover";
     }
 }

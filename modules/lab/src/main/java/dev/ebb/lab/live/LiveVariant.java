@@ -1,5 +1,7 @@
 package dev.ebb.lab.live;
 
+import dev.ebb.lab.discovery.Locator;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -8,7 +10,7 @@ import java.util.function.Function;
  * @param description what the clients do, in a line
  * @param place what the deployment must have for it
  */
-public record LiveVariant(String name, String description, Place place, Function<Stage, LiveLoad> load) {
+public record LiveVariant(String name, String description, Place place, Function<VariantContext, LiveLoad> load) {
     public enum Place {
         /** The primary of each shard. */
         PRIMARIES,
@@ -16,5 +18,18 @@ public record LiveVariant(String name, String description, Place place, Function
         REPLICAS,
         /** Slots all over a sharded cluster. */
         MANY_SLOTS
+    }
+
+    /** What the deployment lacks for this variant, if anything. */
+    Optional<String> unmetNeed(Locator locator) {
+        return switch (place) {
+            case PRIMARIES -> Optional.empty();
+            case MANY_SLOTS -> locator.isSharded() ? Optional.empty() : Optional.of("a sharded cluster");
+            case REPLICAS ->
+                locator.topology().shards().stream()
+                                .anyMatch(shard -> shard.replicas().isEmpty())
+                        ? Optional.of("a replica of each primary. Name the replicas too")
+                        : Optional.empty();
+        };
     }
 }

@@ -29,12 +29,12 @@ final class SlotGateways {
         return outages;
     }
 
-    /** For the drill's own chores, which are no part of the load and its outages. */
-    Gateway primaryForChores() {
+    /** For the drill's own housekeeping, which is no part of the load and its outages. */
+    Gateway primaryForHousekeeping() {
         return new Primary();
     }
 
-    /** For chores on a node that says that it is a primary, but which the clients have left. */
+    /** For housekeeping on a node that says that it is a primary, but which the clients have left. */
     Gateway strayPrimary(HostPort node) {
         return new Primary() {
             @Override

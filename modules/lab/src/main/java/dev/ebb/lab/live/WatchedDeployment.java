@@ -5,12 +5,11 @@ import dev.ebb.lab.discovery.Locator;
 import dev.ebb.lab.discovery.NodeMap;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.ClientThreads;
-import dev.ebb.lab.rig.Rig;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +20,14 @@ public final class WatchedDeployment implements Closeable {
     private final Locator locator;
     private final KeyPrefix prefix;
     private final PrimaryChanges changes;
+    private final PrimaryWatch watch;
+
+    /**
+     * @param moves how many times a watched slot went to another shard
+     * @param isClean whether the keys under the prefix are all deleted
+     * @param notes sentences on what limited the drill
+     */
+    public record Summary(String keyPrefix, int failovers, int moves, boolean isClean, List<String> notes) {}
 
     /**
      * @param keyPrefix null for a new one
@@ -39,10 +46,8 @@ public final class WatchedDeployment implements Closeable {
         }
         NodeMap first = locator.topology();
         changes = new PrimaryChanges(first, TestSlot.choose(prefix.runPrefix(), first, false), locator.isSharded());
-        watcher.add(() -> {
-            look().forEach(operator);
-            Rig.pass(LiveRun.LOOK_INTERVAL);
-        });
+        watch = new PrimaryWatch(locator, changes, () -> System.currentTimeMillis() * 1000, operator);
+        watch.pollOn(watcher);
     }
 
     public Locator locator() {
@@ -54,19 +59,14 @@ public final class WatchedDeployment implements Closeable {
         return prefix.runPrefix();
     }
 
-    /** Stops watching, and deletes the keys under the prefix. Returns sentences on what limited the drill. */
-    public List<String> finish() {
+    /** Stops watching, and deletes the keys under the prefix. */
+    public Summary finish() {
         watcher.close();
-        look();
-        String left = "Keys under " + keyPrefix() + " may be left, which you have to delete: ";
-        try {
-            if (!prefix.sweep(locator)) {
-                notes.add(left + "the search for them was forbidden or took too long.");
-            }
-        } catch (IOException e) {
-            notes.add(left + e.getMessage() + ".");
-        }
-        return List.copyOf(notes);
+        watch.poll();
+        Optional<String> failure = prefix.sweep(locator);
+        failure.ifPresent(
+                why -> notes.add("Keys under " + keyPrefix() + " may be left, which you have to delete: " + why + "."));
+        return new Summary(keyPrefix(), changes.failovers(), changes.moves(), failure.isEmpty(), List.copyOf(notes));
     }
 
     public int failovers() {
@@ -82,10 +82,5 @@ public final class WatchedDeployment implements Closeable {
     public void close() {
         watcher.close();
         locator.close();
-    }
-
-    private Set<String> look() {
-        locator.look();
-        return changes.observe(locator.topology(), System.currentTimeMillis() * 1000);
     }
 }

@@ -44,7 +44,7 @@ public final class HtmlReport {
         StringBuilder html = new StringBuilder()
                 .append(tag("h1", "", result.drill().name()))
                 .append(tag("p", "", result.drill().summary()))
-                .append(tag("p", styleOf(result), result.verdict()))
+                .append(tag("p", styleOf(result).cssClass(), result.verdict()))
                 .append(tag("p", "", result.drill().lesson()))
                 .append(table(TextReport.rows(result)))
                 .append(tag(
@@ -65,7 +65,7 @@ public final class HtmlReport {
                             "h2",
                             "",
                             trial.variant().name() + ": " + trial.variant().description()))
-                    .append(tag("p", styleOf(trial), trial.verdict()));
+                    .append(tag("p", styleOf(trial).cssClass(), trial.verdict()));
             TextReport.remarks(trial).forEach(remark -> html.append(tag("p", "", remark)));
             html.append(Timeline.of(trial));
         }
@@ -77,18 +77,15 @@ public final class HtmlReport {
         return trial.variant().role() == Variant.Role.MEASUREMENT && trial.isAsExpected() && !trial.isLimited();
     }
 
-    private static String styleOf(DrillResult result) {
-        if (!result.isAsExpected()) {
-            return "bad";
-        }
-        return result.trials().isEmpty() || result.trials().stream().anyMatch(Trial::isLimited) ? "limited" : "good";
+    private static VerdictStyle styleOf(DrillResult result) {
+        return VerdictStyle.of(
+                !result.isAsExpected(),
+                !result.trials().isEmpty() && result.trials().stream().noneMatch(Trial::isLimited));
     }
 
-    private static String styleOf(Trial trial) {
-        if (!trial.isAsExpected() || !trial.findings().violations().isEmpty()) {
-            return "bad";
-        }
-        return trial.isLimited() ? "limited" : "good";
+    private static VerdictStyle styleOf(Trial trial) {
+        return VerdictStyle.of(
+                !trial.isAsExpected() || !trial.findings().violations().isEmpty(), !trial.isLimited());
     }
 
     private static String serversOf(DrillResult result) {

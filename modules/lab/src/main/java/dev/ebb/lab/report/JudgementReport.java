@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The judgement of a history as text, as JSON and as a web page. All count every violation, and list only the first. */
@@ -35,8 +36,7 @@ public final class JudgementReport {
                     .forEach(each -> text.append("  ").append(each.describe()).append('\n'));
         }
         text.append(listed.isEmpty() ? "" : "\n");
-        TextTable figures = new TextTable();
-        rows(judgement).forEach(row -> figures.row(row.toArray(String[]::new)));
+        TextTable figures = TextTable.of(rows(judgement));
         text.append(figures).append('\n');
         notes(judgement, listed).forEach(note -> text.append(note).append('\n'));
         return text.append(judgement.verdict()).append('\n').toString();
@@ -49,10 +49,7 @@ public final class JudgementReport {
 
     /** Adds the judgement's fields to an object that has others. */
     public static JsonObject addTo(JsonObject json, Judgement judgement) {
-        json.number(
-                        "violations",
-                        judgement.isConclusive() ? judgement.anomalies().size() : null)
-                .text("verdict", judgement.verdict());
+        json.number("violations", judgement.violationCount()).text("verdict", judgement.verdict());
         judgement.figures().forEach(json::number);
         return json.number("undecided_keys", judgement.undecidedKeys().size())
                 .objects(
@@ -64,18 +61,17 @@ public final class JudgementReport {
 
     /** @param introduction paragraphs of plain text that go under the title */
     public static String html(Judgement judgement, String title, List<String> introduction) throws IOException {
-        StringBuilder html = new StringBuilder(tag("h1", "", title));
-        introduction.forEach(paragraph -> html.append(tag("p", "", paragraph)));
-        String doubt = judgement.anomalies().isEmpty() ? "limited" : "bad";
-        html.append(tag("p", judgement.isSafe() ? "good" : doubt, judgement.verdict()));
+        ReportPage page = new ReportPage().title(title);
+        introduction.forEach(page::paragraph);
+        page.verdict(VerdictStyle.of(!judgement.anomalies().isEmpty(), judgement.isSafe()), judgement.verdict());
         List<Anomaly> listed = firstOfEachKind(judgement, LISTED_ON_PAGE);
-        notes(judgement, listed).forEach(note -> html.append(tag("p", "", note)));
-        html.append(timeline(judgement)).append(HtmlReport.table(rows(judgement)));
+        notes(judgement, listed).forEach(page::paragraph);
+        page.add(timeline(judgement)).table(rows(judgement));
         for (Anomaly anomaly : listed) {
-            html.append(tag("h3", "", headline(anomaly)));
-            anomaly.operations().forEach(each -> html.append(tag("p", "faint", each.describe())));
+            page.add(tag("h3", "", headline(anomaly)));
+            anomaly.operations().forEach(each -> page.add(tag("p", "faint", each.describe())));
         }
-        return HtmlReport.page(title, html.toString());
+        return page.toHtml(title);
     }
 
     private static JsonObject json(Anomaly anomaly) {
@@ -120,9 +116,7 @@ public final class JudgementReport {
     /** Figures that are 0 are left out, since most histories have only locks or only values. */
     private static List<List<String>> rows(Judgement judgement) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of(
-                "violations",
-                judgement.isConclusive() ? "" + judgement.anomalies().size() : "-"));
+        rows.add(List.of("violations", Objects.toString(judgement.violationCount(), "-")));
         judgement.figures().forEach((name, value) -> {
             if (value.longValue() != 0) {
                 rows.add(List.of(name.replace('_', ' '), value.toString()));

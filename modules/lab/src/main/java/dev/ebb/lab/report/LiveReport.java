@@ -1,8 +1,7 @@
 package dev.ebb.lab.report;
 
-import static dev.ebb.lab.report.HtmlReport.tag;
-
 import dev.ebb.client.Remote;
+import dev.ebb.lab.history.Conclusion;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.live.LiveResult;
 import dev.ebb.lab.live.LiveTrial;
@@ -19,8 +18,7 @@ public final class LiveReport {
     private LiveReport() {}
 
     public static String text(LiveResult result) {
-        TextTable figures = new TextTable();
-        rows(result).forEach(row -> figures.row(row.toArray(String[]::new)));
+        TextTable figures = TextTable.of(rows(result));
         TextTable verdicts = new TextTable();
         result.trials().forEach(trial -> verdicts.row(trial.variant().name(), trial.verdict()));
         return "\n" + figures + "\n" + verdicts + "\n" + String.join("\n", remarks(result)) + "\n" + result.verdict();
@@ -32,7 +30,7 @@ public final class LiveReport {
                 .text("drill", result.drill())
                 .texts("against", addresses(result))
                 .text("key_prefix", result.keyPrefix())
-                .flag("as_expected", result.exitStatus() == 0)
+                .flag("as_expected", result.conclusion() == Conclusion.NO_VIOLATION)
                 .number("seed", result.settings().seed())
                 .number("duration_ms", result.ranFor().toMillis())
                 .number("violations", result.violationCount())
@@ -50,20 +48,20 @@ public final class LiveReport {
 
     public static String html(LiveResult result) throws IOException {
         String title = result.drill() + " against " + String.join(", ", addresses(result));
-        StringBuilder html = new StringBuilder(tag("h1", "", title))
-                .append(tag("p", styleOf(result.exitStatus() == 1, false), result.verdict()));
-        remarks(result).forEach(remark -> html.append(tag("p", "", remark)));
-        html.append(HtmlReport.table(rows(result))).append(HtmlReport.LEGEND);
+        boolean hasViolation = result.conclusion() == Conclusion.VIOLATION;
+        ReportPage page = new ReportPage()
+                .title(title)
+                .verdict(hasViolation ? VerdictStyle.BAD : VerdictStyle.LIMITED, result.verdict());
+        remarks(result).forEach(page::paragraph);
+        page.table(rows(result)).add(HtmlReport.LEGEND);
         for (LiveTrial trial : result.trials()) {
             String name = trial.variant().name();
-            html.append(tag("h2", "", name + ": " + trial.variant().description()))
-                    .append(tag(
-                            "p",
-                            styleOf(trial.hasViolation(), trial.problem() == null && trial.doubt() == null),
-                            trial.verdict()))
-                    .append(Timeline.of(trial.history(), trial.findings(), "Timeline of " + name, Event::subject));
+            boolean isUnreserved = trial.problem() == null && trial.doubt() == null;
+            page.heading(name + ": " + trial.variant().description())
+                    .verdict(VerdictStyle.of(trial.hasViolation(), isUnreserved), trial.verdict())
+                    .add(Timeline.of(trial.history(), trial.findings(), "Timeline of " + name, Event::subject));
         }
-        return HtmlReport.page(title, html.toString());
+        return page.toHtml(title);
     }
 
     private static JsonObject json(LiveTrial trial) {
@@ -74,13 +72,6 @@ public final class LiveReport {
                 .text("verdict", trial.verdict());
         trial.findings().figures().forEach(json::number);
         return json;
-    }
-
-    private static String styleOf(boolean isBad, boolean isGood) {
-        if (isBad) {
-            return "bad";
-        }
-        return isGood ? "good" : "limited";
     }
 
     private static List<String> addresses(LiveResult result) {

@@ -3,7 +3,7 @@ package dev.ebb.lab.report;
 import java.io.IOException;
 import java.util.List;
 
-/** Builds a page in the style of the drills' reports, for a tool. Every text goes in escaped. */
+/** Builds a page in the style of the drills' reports. Every text goes in escaped. */
 public final class ReportPage {
     /** @param note is written after the bar */
     public record Bar(String label, double value, String note) {}
@@ -28,7 +28,7 @@ public final class ReportPage {
     }
 
     public ReportPage warning(String text) {
-        return add(HtmlReport.tag("p", "bad", text));
+        return verdict(VerdictStyle.BAD, text);
     }
 
     /** @param rows the first has the columns' names */
@@ -65,7 +65,12 @@ public final class ReportPage {
         return HtmlReport.page(title, body.toString());
     }
 
-    private ReportPage add(String html) {
+    ReportPage verdict(VerdictStyle style, String text) {
+        return add(HtmlReport.tag("p", style.cssClass(), text));
+    }
+
+    /** @param html markup from this package, whose texts are escaped already */
+    ReportPage add(String html) {
         body.append(html);
         return this;
     }

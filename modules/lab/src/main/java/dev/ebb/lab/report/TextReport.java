@@ -15,8 +15,7 @@ public final class TextReport {
     private TextReport() {}
 
     public static String of(DrillResult result) {
-        TextTable figures = new TextTable();
-        rows(result).forEach(row -> figures.row(row.toArray(String[]::new)));
+        TextTable figures = TextTable.of(rows(result));
         TextTable verdicts = new TextTable();
         for (Trial trial : result.trials()) {
             verdicts.row(trial.variant().name(), trial.verdict());

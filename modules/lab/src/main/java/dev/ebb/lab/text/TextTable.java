@@ -10,6 +10,12 @@ public final class TextTable {
 
     private final List<List<String>> rows = new ArrayList<>();
 
+    public static TextTable of(List<List<String>> rows) {
+        TextTable table = new TextTable();
+        table.rows.addAll(rows);
+        return table;
+    }
+
     public TextTable row(String... cells) {
         rows.add(List.of(cells));
         return this;

@@ -55,7 +55,7 @@ class ClientFleetTest {
     void aViolationOutweighsACrash() throws IOException {
         runToEnd("echo \"$HOLD\"; echo \"$HOLD\" | sed s/\\\"a\\\"/\\\"b\\\"/; exit 7");
 
-        assertThat(judge().exitStatus()).isOne();
+        assertThat(judge().conclusion().exitStatus()).isOne();
     }
 
     @Test
@@ -84,6 +84,26 @@ class ClientFleetTest {
 
         assertThatThrownBy(this::judge).hasMessageContaining("@db or").hasMessageNotContaining("cret");
         assertThat(notes.notes()).singleElement().asString().endsWith("redis://...@db or ...");
+    }
+
+    @Test
+    void aQuoteThatIsCutShortKeepsNoPartOfThePassword() throws IOException {
+        start("echo \"$HOLD\"", Duration.ZERO);
+        fleet.start("client-2", Map.of("HOLD", "x".repeat(93) + "swordfish", "EBB_PASSWORD", "swordfish"));
+        await(() -> !fleet.isAnyRunning());
+
+        assertThatThrownBy(this::judge).hasMessageEndingWith("xxx...");
+    }
+
+    @Test
+    void theTailOfTheErrorsDoesNotBeginWithinAPassword() throws IOException {
+        start("echo \"$HOLD\"; printf %s \"$ERRORS\" >&2; [ -z \"$ERRORS\" ]", Duration.ZERO);
+        String errors = "swordfish" + "\n".repeat(8180) + "gave up";
+        fleet.start("client-2", Map.of("HOLD", "", "ERRORS", errors, "EBB_PASSWORD", "swordfish"));
+        await(() -> !fleet.isAnyRunning());
+
+        fleet.review(notes);
+        assertThat(notes.notes()).containsExactly("The standard error of client-2 ends with:\n  gave up");
     }
 
     @Test

@@ -136,9 +136,10 @@ class JudgeTest {
         Judgement empty = read(new byte[0]);
 
         assertThat(empty.verdict()).isEqualTo("NO VERDICT: the history is empty");
-        assertThat(empty.exitStatus()).isEqualTo(3);
+        assertThat(empty.conclusion().exitStatus()).isEqualTo(3);
         assertThat(JudgementReport.json(empty).toString()).contains("\"violations\":null");
-        assertThat(Lines.judge("a read 0 1 outcome=\"failed\"").exitStatus()).isEqualTo(3);
+        assertThat(Lines.judge("a read 0 1 outcome=\"failed\"").conclusion().exitStatus())
+                .isEqualTo(3);
         assertThat(Lines.judge("a write 0 1 value=1").verdict()).startsWith("unchecked");
     }
 
@@ -185,6 +186,6 @@ class JudgeTest {
         Judgement judgement = Lines.judge(story);
 
         assertThat(Lines.violations(judgement)).isEqualTo(violations == null ? "" : violations);
-        assertThat(judgement.exitStatus()).isEqualTo(violations == null ? 0 : 1);
+        assertThat(judgement.conclusion().exitStatus()).isEqualTo(violations == null ? 0 : 1);
     }
 }

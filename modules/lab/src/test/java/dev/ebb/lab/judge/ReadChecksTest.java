@@ -26,7 +26,7 @@ class ReadChecksTest {
             OrderSearch.Result cramped = OrderSearch.run(history, 1, Long.MAX_VALUE);
 
             assertThat(List.of(
-                            Judgement.of(operations, List.of()).anomalies().isEmpty(),
+                            Judgement.of(operations).anomalies().isEmpty(),
                             searched.badReads().isEmpty(),
                             cramped.badReads().isEmpty() && (cramped.isDecided() || isGood)))
                     .as(() -> operations.stream().map(Operation::describe).collect(Collectors.joining("\n")))
@@ -41,7 +41,7 @@ class ReadChecksTest {
     void aLongHistoryOfManyClientsOnACorrectServerIsSafe(int values) {
         List<Operation> operations = RandomHistories.correct(new SplittableRandom(1), 5000, values, 12, 2);
 
-        assertThat(Judgement.of(operations, List.of()).verdict()).isEqualTo("safe");
+        assertThat(Judgement.of(operations).verdict()).isEqualTo("safe");
     }
 
     /** These are too long to try every order, but the two tests share no code. */

@@ -7,8 +7,8 @@ import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.InconclusiveException;
 import dev.ebb.lab.live.LiveLoad;
 import dev.ebb.lab.live.LiveVariant;
-import dev.ebb.lab.live.Stage;
 import dev.ebb.lab.live.TestSlot;
+import dev.ebb.lab.live.VariantContext;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
@@ -36,14 +36,14 @@ public final class LiveStaleRead implements LiveLoad {
 
     private final ClientThreads writers = new ClientThreads();
     private final List<Readers> readers = new ArrayList<>();
-    private final Stage stage;
+    private final VariantContext context;
     private final boolean readsReplicas;
     private final Duration ttl;
 
-    private LiveStaleRead(Stage stage, boolean readsReplicas) {
-        this.stage = stage;
+    private LiveStaleRead(VariantContext context, boolean readsReplicas) {
+        this.context = context;
         this.readsReplicas = readsReplicas;
-        ttl = stage.settings().ttl().orElse(TTL);
+        ttl = context.settings().ttl().orElse(TTL);
     }
 
     public static List<LiveVariant> variants() {
@@ -52,20 +52,20 @@ public final class LiveStaleRead implements LiveLoad {
                         "replica",
                         "clients read short-lived keys from the replicas",
                         LiveVariant.Place.REPLICAS,
-                        stage -> new LiveStaleRead(stage, true)),
+                        context -> new LiveStaleRead(context, true)),
                 new LiveVariant(
                         "primary",
                         "clients read short-lived keys from the primary",
                         LiveVariant.Place.PRIMARIES,
-                        stage -> new LiveStaleRead(stage, false)));
+                        context -> new LiveStaleRead(context, false)));
     }
 
     @Override
     public void prepare() throws IOException {
-        for (TestSlot slot : stage.slots()) {
-            Actor primary = stage.chores(slot);
+        for (TestSlot slot : context.slots()) {
+            Actor primary = context.housekeeper(slot);
             for (int i = 0; i < JITTER_TRIALS; i++) {
-                String key = stage.own(slot, stage.name(slot, "jitter:" + i));
+                String key = context.deleteAtEnd(slot, context.keyName(slot, "jitter:" + i));
                 primary.call("SET", key, "1", "PX", Long.toString(TRIAL_TTL.toMillis()));
                 primary.call("GET", key);
                 if (primary.call("PTTL", key).number() > TRIAL_TTL.toMillis()) {
@@ -77,13 +77,13 @@ public final class LiveStaleRead implements LiveLoad {
 
     @Override
     public void start() {
-        for (TestSlot slot : stage.slots()) {
-            NewestKeys keys = new NewestKeys(slot, stage.clientOfPrimary(slot));
+        for (TestSlot slot : context.slots()) {
+            NewestKeys keys = new NewestKeys(slot, context.clientOfPrimary(slot));
             writers.add(keys::step);
-            List<Actor> clients = IntStream.range(0, stage.clientsPerSlot(1))
-                    .mapToObj(i -> readsReplicas ? stage.clientOfReplica(slot, i) : stage.clientOfPrimary(slot))
+            List<Actor> clients = IntStream.range(0, context.clientsPerSlot(1))
+                    .mapToObj(i -> readsReplicas ? context.clientOfReplica(slot, i) : context.clientOfPrimary(slot))
                     .toList();
-            readers.add(new Readers(clients, stage.settings().seed(), () -> keys.watched));
+            readers.add(new Readers(clients, context.settings().seed(), () -> keys.watched));
         }
     }
 
@@ -112,12 +112,12 @@ public final class LiveStaleRead implements LiveLoad {
         NewestKeys(TestSlot slot, Actor writer) {
             this.slot = slot;
             this.writer = writer;
-            watched = List.of(stage.name(slot, "never-set"));
+            watched = List.of(context.keyName(slot, "never-set"));
         }
 
         void step() {
-            if (stage.recorder().nowUs() >= nextWriteUs) {
-                String key = stage.own(slot, stage.name(slot, "code:" + count++));
+            if (context.recorder().nowUs() >= nextWriteUs) {
+                String key = context.deleteAtEnd(slot, context.keyName(slot, "code:" + count++));
                 Actor.Answer answer = writer.setExpiring(key, ttl);
                 nextWriteUs = answer.startUs() + ttl.toMillis() * 1000 / KEYS_PER_TTL;
                 if (answer.isOk()) {

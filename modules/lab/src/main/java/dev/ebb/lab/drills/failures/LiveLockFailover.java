@@ -6,8 +6,8 @@ import dev.ebb.lab.history.LockSafety;
 import dev.ebb.lab.history.Recorder;
 import dev.ebb.lab.live.LiveLoad;
 import dev.ebb.lab.live.LiveVariant;
-import dev.ebb.lab.live.Stage;
 import dev.ebb.lab.live.TestSlot;
+import dev.ebb.lab.live.VariantContext;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.ClientThreads;
 import dev.ebb.lab.rig.Rig;
@@ -28,16 +28,16 @@ public final class LiveLockFailover implements LiveLoad {
     private static final Duration PAUSE_BETWEEN_TRIES = Duration.ofMillis(20);
 
     private final ClientThreads threads = new ClientThreads();
-    private final Stage stage;
+    private final VariantContext context;
     private final LockProtocol protocol;
     private final int replicas;
     private final Duration lease;
 
-    private LiveLockFailover(Stage stage, LockProtocol protocol, boolean waits) {
-        this.stage = stage;
+    private LiveLockFailover(VariantContext context, LockProtocol protocol, boolean waits) {
+        this.context = context;
         this.protocol = protocol;
-        replicas = waits ? stage.settings().waitedReplicas() : 0;
-        lease = stage.settings().ttl().orElse(LEASE);
+        replicas = waits ? context.settings().waitedReplicas() : 0;
+        lease = context.settings().ttl().orElse(LEASE);
     }
 
     public static List<LiveVariant> variants() {
@@ -54,23 +54,23 @@ public final class LiveLockFailover implements LiveLoad {
 
     @Override
     public void prepare() throws IOException {
-        for (TestSlot slot : stage.slots()) {
-            String key = stage.own(slot, lockIn(slot));
-            stage.keep(slot, LockProtocol.counterOf(key));
-            stage.chores(slot).call(protocol.acquire(key, "trial", lease));
-            stage.chores(slot).call(protocol.release(key, "trial"));
-            stage.requireReplicas(slot, replicas);
+        for (TestSlot slot : context.slots()) {
+            String key = context.deleteAtEnd(slot, lockIn(slot));
+            context.keepAlive(slot, LockProtocol.counterOf(key));
+            context.housekeeper(slot).call(protocol.acquire(key, "trial", lease));
+            context.housekeeper(slot).call(protocol.release(key, "trial"));
+            context.requireReplicas(slot, replicas);
         }
     }
 
     @Override
     public void start() {
-        long seed = stage.settings().seed();
-        for (TestSlot slot : stage.slots()) {
-            for (int i = 0; i < stage.clientsPerSlot(2); i++) {
-                Actor actor = stage.clientOfPrimary(slot);
+        long seed = context.settings().seed();
+        for (TestSlot slot : context.slots()) {
+            for (int i = 0; i < context.clientsPerSlot(2); i++) {
+                Actor actor = context.clientOfPrimary(slot);
                 Lock lock = new FencedLock(actor, lockIn(slot), protocol, lease, replicas);
-                Contender contender = new Contender(actor.name(), lock, lease, stage.recorder(), ++seed);
+                Contender contender = new Contender(actor.name(), lock, lease, context.recorder(), ++seed);
                 threads.add(i == 0 ? longHolds(contender) : contender::takeTurn);
             }
         }
@@ -88,12 +88,15 @@ public final class LiveLockFailover implements LiveLoad {
 
     private static LiveVariant variant(String name, String description, LockProtocol protocol, boolean waits) {
         return new LiveVariant(
-                name, description, LiveVariant.Place.PRIMARIES, stage -> new LiveLockFailover(stage, protocol, waits));
+                name,
+                description,
+                LiveVariant.Place.PRIMARIES,
+                context -> new LiveLockFailover(context, protocol, waits));
     }
 
     /** Each step is short, even during a hold, so that the client can be stopped at any time. */
     private Runnable longHolds(Contender contender) {
-        Recorder clock = stage.recorder();
+        Recorder clock = context.recorder();
         AtomicLong nextTryUs = new AtomicLong(clock.nowUs() + SHORT_TURNS.toMillis() * 1000);
         return () -> {
             if (clock.nowUs() >= nextTryUs.get() && contender.takeWholeLease()) {
@@ -104,6 +107,6 @@ public final class LiveLockFailover implements LiveLoad {
     }
 
     private String lockIn(TestSlot slot) {
-        return stage.name(slot, "lock");
+        return context.keyName(slot, "lock");
     }
 }

@@ -9,8 +9,8 @@ import dev.ebb.lab.history.LostWrites;
 import dev.ebb.lab.history.WriteGaps;
 import dev.ebb.lab.live.LiveLoad;
 import dev.ebb.lab.live.LiveVariant;
-import dev.ebb.lab.live.Stage;
 import dev.ebb.lab.live.TestSlot;
+import dev.ebb.lab.live.VariantContext;
 import dev.ebb.lab.rig.KeyedActor;
 import java.io.IOException;
 import java.util.List;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** {@link SlotWriters} on an existing cluster. Each write is a new key, so that a move of its slot has keys to carry. */
 public final class LiveReshard implements LiveLoad {
-    private final Stage stage;
+    private final VariantContext context;
     private @Nullable SlotWriters writers;
 
-    private LiveReshard(Stage stage) {
-        this.stage = stage;
+    private LiveReshard(VariantContext context) {
+        this.context = context;
     }
 
     public static List<LiveVariant> variants() {
@@ -35,27 +35,28 @@ public final class LiveReshard implements LiveLoad {
 
     @Override
     public void prepare() throws IOException {
-        for (TestSlot slot : stage.slots()) {
-            stage.chores(slot).call("MGET", tagOf(slot));
+        for (TestSlot slot : context.slots()) {
+            context.housekeeper(slot).call("MGET", tagOf(slot));
         }
     }
 
     @Override
     public void start() {
         writers = new SlotWriters(
-                stage.slots().stream()
-                        .map(slot -> new KeyedActor(stage.clientOfPrimary(slot), tagOf(slot)))
+                context.slots().stream()
+                        .map(slot -> new KeyedActor(context.clientOfPrimary(slot), tagOf(slot)))
                         .toList(),
-                stage.settings().seed(),
-                stage.settings().keyLifetime());
+                context.settings().seed(),
+                context.settings().keyLifetime());
     }
 
     @Override
     public void stop() {
         requireNonNull(writers).close();
-        History history = stage.recorder().history();
-        for (TestSlot slot : stage.slots()) {
-            history.of(Event.Kind.WRITE, tagOf(slot)).forEach(write -> stage.own(slot, tagOf(slot) + write.value()));
+        History history = context.recorder().history();
+        for (TestSlot slot : context.slots()) {
+            history.of(Event.Kind.WRITE, tagOf(slot))
+                    .forEach(write -> context.deleteAtEnd(slot, tagOf(slot) + write.value()));
         }
     }
 
@@ -66,8 +67,8 @@ public final class LiveReshard implements LiveLoad {
 
     @Override
     public void readBack() throws IOException {
-        for (TestSlot slot : stage.slots()) {
-            stage.readBack(slot, tagOf(slot), (reader, writes) -> SlotWriters.lookUp(reader, tagOf(slot), writes));
+        for (TestSlot slot : context.slots()) {
+            context.readBack(slot, tagOf(slot), (reader, writes) -> SlotWriters.lookUp(reader, tagOf(slot), writes));
         }
     }
 
@@ -82,6 +83,6 @@ public final class LiveReshard implements LiveLoad {
     }
 
     private String tagOf(TestSlot slot) {
-        return stage.name(slot, "");
+        return context.keyName(slot, "");
     }
 }

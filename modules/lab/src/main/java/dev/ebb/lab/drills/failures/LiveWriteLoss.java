@@ -9,8 +9,8 @@ import dev.ebb.lab.history.LostWrites;
 import dev.ebb.lab.history.WriteGaps;
 import dev.ebb.lab.live.LiveLoad;
 import dev.ebb.lab.live.LiveVariant;
-import dev.ebb.lab.live.Stage;
 import dev.ebb.lab.live.TestSlot;
+import dev.ebb.lab.live.VariantContext;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.KeyedActor;
 import dev.ebb.resp.Reply;
@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class LiveWriteLoss implements LiveLoad {
     private static final String FIRST_MEMBER = "first";
 
-    private final Stage stage;
+    private final VariantContext context;
     private final int replicas;
     private @Nullable Writers writers;
     private boolean hasLostWholeSet;
 
-    private LiveWriteLoss(Stage stage, int replicas) {
-        this.stage = stage;
+    private LiveWriteLoss(VariantContext context, int replicas) {
+        this.context = context;
         this.replicas = replicas;
     }
 
@@ -44,33 +44,33 @@ public final class LiveWriteLoss implements LiveLoad {
                         "plain",
                         "clients count a write as done when the primary has answered",
                         LiveVariant.Place.PRIMARIES,
-                        stage -> new LiveWriteLoss(stage, 0)),
+                        context -> new LiveWriteLoss(context, 0)),
                 new LiveVariant(
                         "wait",
                         "clients follow each write with WAIT",
                         LiveVariant.Place.PRIMARIES,
-                        stage -> new LiveWriteLoss(stage, stage.settings().waitedReplicas())));
+                        context -> new LiveWriteLoss(context, context.settings().waitedReplicas())));
     }
 
     @Override
     public void prepare() throws IOException {
-        for (TestSlot slot : stage.slots()) {
-            String key = stage.keep(slot, setIn(slot));
-            stage.chores(slot).call("SADD", key, FIRST_MEMBER);
-            stage.chores(slot).call("SMISMEMBER", key, FIRST_MEMBER);
-            stage.requireReplicas(slot, replicas);
+        for (TestSlot slot : context.slots()) {
+            String key = context.keepAlive(slot, setIn(slot));
+            context.housekeeper(slot).call("SADD", key, FIRST_MEMBER);
+            context.housekeeper(slot).call("SMISMEMBER", key, FIRST_MEMBER);
+            context.requireReplicas(slot, replicas);
         }
     }
 
     @Override
     public void start() {
         List<KeyedActor> clients = new ArrayList<>();
-        for (TestSlot slot : stage.slots()) {
-            for (int i = 0; i < stage.clientsPerSlot(1); i++) {
-                clients.add(new KeyedActor(stage.clientOfPrimary(slot), setIn(slot)));
+        for (TestSlot slot : context.slots()) {
+            for (int i = 0; i < context.clientsPerSlot(1); i++) {
+                clients.add(new KeyedActor(context.clientOfPrimary(slot), setIn(slot)));
             }
         }
-        writers = new Writers(clients, stage.settings().seed(), replicas);
+        writers = new Writers(clients, context.settings().seed(), replicas);
     }
 
     @Override
@@ -85,9 +85,9 @@ public final class LiveWriteLoss implements LiveLoad {
 
     @Override
     public void readBack() throws IOException {
-        for (TestSlot slot : stage.slots()) {
+        for (TestSlot slot : context.slots()) {
             String key = setIn(slot);
-            stage.readBack(slot, key, (reader, writes) -> lookUp(reader, key, writes));
+            context.readBack(slot, key, (reader, writes) -> lookUp(reader, key, writes));
         }
     }
 
@@ -118,6 +118,6 @@ public final class LiveWriteLoss implements LiveLoad {
     }
 
     private String setIn(TestSlot slot) {
-        return stage.name(slot, "written");
+        return context.keyName(slot, "written");
     }
 }

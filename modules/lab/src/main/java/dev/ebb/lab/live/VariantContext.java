@@ -25,17 +25,17 @@ import java.util.stream.Stream;
 /**
  * What one variant's clients get: connections, names for their keys, and a history of their own.
  *
- * <p>A variant tells the stage of each key before it writes that key. The stage renews the TTL of the keys that have to
- * last, and deletes all keys at the end.
+ * <p>A variant tells its context of each key before it writes that key. The context renews the TTL of the keys that
+ * have to last, and deletes all keys at the end.
  */
-public final class Stage implements Closeable {
+public final class VariantContext implements Closeable {
     /** A WAIT gets half of this. */
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(2);
 
     private static final int KEYS_PER_COMMAND = 500;
 
     private final Map<TestSlot, SlotGateways> gateways;
-    private final Map<TestSlot, Actor> chores = new HashMap<>();
+    private final Map<TestSlot, Actor> housekeepers = new HashMap<>();
     private final Map<TestSlot, Set<String>> keys = new HashMap<>();
     private final Map<TestSlot, Set<String>> lastingKeys = new HashMap<>();
     private final List<Actor> clients = new ArrayList<>();
@@ -48,13 +48,13 @@ public final class Stage implements Closeable {
         boolean run(Actor reader, List<Event> writes);
     }
 
-    Stage(String variant, LiveSettings settings, Recorder recorder, Map<TestSlot, SlotGateways> gateways) {
+    VariantContext(String variant, LiveSettings settings, Recorder recorder, Map<TestSlot, SlotGateways> gateways) {
         this.variant = variant;
         this.settings = settings;
         this.recorder = recorder;
         this.gateways = gateways;
-        gateways.forEach((slot, ways) -> {
-            chores.put(slot, actorForChores(ways.primaryForChores()));
+        gateways.forEach((slot, slotGateways) -> {
+            housekeepers.put(slot, newHousekeeper(slotGateways.primaryForHousekeeping()));
             keys.put(slot, ConcurrentHashMap.newKeySet());
             lastingKeys.put(slot, ConcurrentHashMap.newKeySet());
         });
@@ -78,20 +78,20 @@ public final class Stage implements Closeable {
     }
 
     /** A name under the prefix, which no other variant has. */
-    public String name(TestSlot slot, String end) {
+    public String keyName(TestSlot slot, String end) {
         return slot.keyStart() + variant + ":" + end;
     }
 
-    /** Has a key deleted at the end. The variant gives it a TTL. */
-    public String own(TestSlot slot, String key) {
+    /** Returns the key. The variant has to give it a TTL, in case the drill cannot delete it. */
+    public String deleteAtEnd(TestSlot slot, String key) {
         requireNonNull(keys.get(slot)).add(key);
         return key;
     }
 
-    /** Likewise for a key that its commands give no TTL, and which a failover may have them create again. */
-    public String keep(TestSlot slot, String key) {
+    /** Has a key deleted at the end, and given a TTL again and again, since after a failover a client may create it anew. */
+    public String keepAlive(TestSlot slot, String key) {
         requireNonNull(lastingKeys.get(slot)).add(key);
-        return own(slot, key);
+        return deleteAtEnd(slot, key);
     }
 
     public Actor clientOfPrimary(TestSlot slot) {
@@ -102,15 +102,15 @@ public final class Stage implements Closeable {
         return newClient(requireNonNull(gateways.get(slot)).replica(index));
     }
 
-    /** A connection for preparing, which is not for the clients' threads. */
-    public Actor chores(TestSlot slot) {
-        return requireNonNull(chores.get(slot));
+    /** The drill's own client, which prepares, reads back and deletes keys. It is not for the clients' threads. */
+    public Actor housekeeper(TestSlot slot) {
+        return requireNonNull(housekeepers.get(slot));
     }
 
     /** Shows that a WAIT is allowed, and that so many replicas answer it. */
     public void requireReplicas(TestSlot slot, int count) throws IOException {
         if (count > 0) {
-            long replicas = chores(slot)
+            long replicas = housekeeper(slot)
                     .call("WAIT", Integer.toString(count), Long.toString(REPLY_TIMEOUT.toMillis() / 2))
                     .number();
             if (replicas < count) {
@@ -121,7 +121,7 @@ public final class Stage implements Closeable {
 
     /** Looks up the writes to a subject in batches, so that no command keeps the server busy for long. */
     public void readBack(TestSlot slot, String subject, Lookup lookup) throws IOException {
-        Actor reader = chores(slot);
+        Actor reader = housekeeper(slot);
         for (List<Event> batch : batches(recorder.history().of(Event.Kind.WRITE, subject))) {
             if (!Polling.until(() -> lookup.run(reader, batch), settings.readBackTimeout())) {
                 throw new IOException(reader.lastProblem());
@@ -132,34 +132,35 @@ public final class Stage implements Closeable {
     @Override
     public void close() {
         clients.forEach(Actor::close);
-        chores.values().forEach(Actor::close);
+        housekeepers.values().forEach(Actor::close);
     }
 
     /** Shows that the keys will be safe from expiry while the drill runs, and that they can be deleted. */
-    void tryChores() throws IOException {
+    void tryHousekeeping() throws IOException {
         for (TestSlot slot : slots()) {
-            String key = own(slot, name(slot, "trial"));
-            chores(slot).call("SET", key, "1", "PX", lifetimeMs());
-            chores(slot).call("PEXPIRE", key, lifetimeMs());
-            chores(slot).call("EXISTS", key);
-            chores(slot).call("UNLINK", key);
+            String key = deleteAtEnd(slot, keyName(slot, "trial"));
+            housekeeper(slot).call("SET", key, "1", "PX", lifetimeMs());
+            housekeeper(slot).call("PEXPIRE", key, lifetimeMs());
+            housekeeper(slot).call("EXISTS", key);
+            housekeeper(slot).call("UNLINK", key);
         }
     }
 
     void renewLifetimes() {
-        lastingKeys.forEach((slot, names) -> names.forEach(key -> chores(slot).ask("PEXPIRE", key, lifetimeMs())));
+        lastingKeys.forEach(
+                (slot, names) -> names.forEach(key -> housekeeper(slot).ask("PEXPIRE", key, lifetimeMs())));
     }
 
     /** Connects afresh, since an open connection may lead to a former primary. */
     void awaitPrimaries(Runnable lookAgain) throws IOException {
         for (TestSlot slot : slots()) {
-            Actor reader = chores(slot);
+            Actor reader = housekeeper(slot);
             reader.close();
             BooleanSupplier isServed = () -> {
                 lookAgain.run();
-                return reader.ask("EXISTS", name(slot, "trial")).isOk();
+                return reader.ask("EXISTS", keyName(slot, "trial")).isOk();
             };
-            if (!reader.ask("EXISTS", name(slot, "trial")).isOk()
+            if (!reader.ask("EXISTS", keyName(slot, "trial")).isOk()
                     && !Polling.until(isServed, settings.readBackTimeout())) {
                 throw new IOException("no primary answers: " + reader.lastProblem());
             }
@@ -170,10 +171,10 @@ public final class Stage implements Closeable {
     boolean deleteKeys(List<HostPort> strayPrimaries) {
         boolean isClean = true;
         for (TestSlot slot : slots()) {
-            isClean &= deleteKeys(slot, chores(slot));
+            isClean &= deleteKeys(slot, housekeeper(slot));
             for (HostPort node : strayPrimaries) {
                 try (Actor cleaner =
-                        actorForChores(requireNonNull(gateways.get(slot)).strayPrimary(node))) {
+                        newHousekeeper(requireNonNull(gateways.get(slot)).strayPrimary(node))) {
                     isClean &= deleteKeys(slot, cleaner);
                 }
             }
@@ -183,7 +184,7 @@ public final class Stage implements Closeable {
 
     /** Of the history that all variants share, what this one's clients did. */
     List<Event> ownEvents(History history) {
-        List<String> starts = slots().stream().map(slot -> name(slot, "")).toList();
+        List<String> starts = slots().stream().map(slot -> keyName(slot, "")).toList();
         return history.events().stream()
                 .filter(event -> starts.stream().anyMatch(event.subject()::startsWith))
                 .toList();
@@ -195,7 +196,7 @@ public final class Stage implements Closeable {
                 .allMatch(unlink -> succeedsInTwoTries(cleaner, unlink));
     }
 
-    private Actor actorForChores(Gateway gateway) {
+    private Actor newHousekeeper(Gateway gateway) {
         return new Actor("read-back", recorder, () -> gateway, REPLY_TIMEOUT);
     }
 
