@@ -191,6 +191,20 @@ class MigrateToolIT {
 
     @Test
     @Tag("soak")
+    void anAddressThatLeadsToAnotherServerStopsTheMoveBeforeAnythingIsCopied() {
+        Server from = processes.redis().start();
+        Server other = processes.redis().start();
+        Server to = processes.embedded().start();
+        run(other, "SET stranger 1");
+
+        Outcome outcome = migrate(url(from), url(to), "--from-address=" + other.address(), "--timeout=2");
+
+        assertThat(outcome.out()).contains("is not FROM", "Nothing was changed");
+        assertThat(to.info().keys()).isZero();
+    }
+
+    @Test
+    @Tag("soak")
     void anAddressThatLeadsToAnotherServerIsNamedAsTheCause() {
         Server from = processes.redis().start();
         Server other = processes.redis().start();

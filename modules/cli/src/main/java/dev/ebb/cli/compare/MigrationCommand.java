@@ -1,6 +1,7 @@
 package dev.ebb.cli.compare;
 
 import dev.ebb.cli.client.CertificateOptions;
+import dev.ebb.cli.files.ForeignText;
 import dev.ebb.cli.files.ProgressLines;
 import dev.ebb.cli.options.Ranges;
 import dev.ebb.cli.options.TemporaryFolderOption;
@@ -99,7 +100,8 @@ public final class MigrationCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         MigrationOptions options = options();
-        MigrationMonitor monitor = new MigrationMonitor(System.out::println, new ProgressLines());
+        MigrationMonitor monitor =
+                new MigrationMonitor(line -> System.out.println(ForeignText.oneLine(line)), new ProgressLines());
         MigrationRun run = new MigrationRun(certificates.remote(from), certificates.remote(to), options, monitor);
 
         CompletableFuture<Boolean> ended = new CompletableFuture<>();

@@ -22,12 +22,12 @@ final class InspectionPage {
             addCensus(page.title("All " + findings.sources().size() + " shards"), findings.total());
         }
         for (Inspection inspection : findings.sources()) {
-            page.title(InspectionText.oneLine(inspection.name()))
+            page.title(ForeignText.oneLine(inspection.name()))
                     .paragraph(
                             (inspection.endTime() == null ? "" : "As of " + Moments.format(inspection.endTime()) + ". ")
                                     + "Status: " + Syntaxes.spell(inspection.status()) + ".");
             if (inspection.problem() != null) {
-                page.warning(InspectionText.oneLine(inspection.problem()));
+                page.warning(ForeignText.oneLine(inspection.problem()));
             }
             KeyChanges history = inspection.log().keyHistory();
             if (history != null) {

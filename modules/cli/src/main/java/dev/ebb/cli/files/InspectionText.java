@@ -47,17 +47,12 @@ final class InspectionText {
         return String.join("\n", sections);
     }
 
-    /** A file's name, or an error that quotes the file, must not steer the terminal. */
-    static String oneLine(String text) {
-        return text.replaceAll("\\p{Cc}", "?");
-    }
-
     private static TextTable heading(Inspection inspection) {
         TextTable table = new TextTable()
-                .row(inspection.kind().name(), oneLine(inspection.name()))
+                .row(inspection.kind().name(), ForeignText.oneLine(inspection.name()))
                 .row("Status", Syntaxes.spell(inspection.status()));
         if (inspection.problem() != null) {
-            table.row("Problem", oneLine(inspection.problem()));
+            table.row("Problem", ForeignText.oneLine(inspection.problem()));
         }
         Inspection.LogFindings log = inspection.log();
         if (inspection.kind() == Inspection.Kind.CONSENSUS) {
@@ -103,7 +98,7 @@ final class InspectionText {
         String number = map.find(shard.id())
                 .map(mapped -> Long.toString(mapped.number()))
                 .orElse("none");
-        table.row("Cluster", oneLine(map.clusterId()))
+        table.row("Cluster", ForeignText.oneLine(map.clusterId()))
                 .row(
                         "Shard",
                         number + " of "

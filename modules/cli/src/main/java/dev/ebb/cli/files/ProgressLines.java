@@ -34,6 +34,6 @@ public final class ProgressLines implements Progress {
 
     @Override
     public void warn(String message) {
-        lines.accept("ebb: " + InspectionText.oneLine(message));
+        lines.accept("ebb: " + ForeignText.oneLine(message));
     }
 }

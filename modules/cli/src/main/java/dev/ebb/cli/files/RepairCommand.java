@@ -30,7 +30,7 @@ public final class RepairCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Repair repair = Repair.of(Sources.onlyAofAt(path), target, new ProgressLines());
-        System.out.println(InspectionText.oneLine(requireNonNullElse(repair.problem(), "The AOF is sound")) + ".");
+        System.out.println(ForeignText.oneLine(requireNonNullElse(repair.problem(), "The AOF is sound")) + ".");
         System.out.println(
                 "The copy keeps " + repair.keptBytes() + " bytes, and gives up " + repair.droppedBytes() + ".");
         if (repair.lost() != null) {

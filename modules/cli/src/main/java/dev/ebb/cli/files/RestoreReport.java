@@ -41,6 +41,6 @@ final class RestoreReport {
     }
 
     private static void complain(String problem) {
-        System.err.println("ebb: " + InspectionText.oneLine(problem));
+        System.err.println("ebb: " + ForeignText.oneLine(problem));
     }
 }

@@ -108,7 +108,7 @@ final class CopyVerification {
             from.call("CLIENT", "PAUSE", Long.toString(MAX_PAUSE.toMillis()), "WRITE");
             try {
                 long offset = from.replication().offset();
-                MigrationMonitor.await(MAX_PAUSE, () -> to.replication().offset() >= offset);
+                Waiting.upTo(MAX_PAUSE, () -> to.replication().offset() >= offset);
                 return probe.compare(List.copyOf(suspects.named().keySet()), toleratedWith(from));
             } finally {
                 from.ask("CLIENT", "UNPAUSE");

@@ -1,26 +1,17 @@
 package dev.ebb.tools.migrate;
 
 import dev.ebb.tools.sources.Progress;
-import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** A migration's link to the operator: it says what happens, and hears the request to stop. */
 public final class MigrationMonitor implements Progress {
-    private static final Duration POLL_PERIOD = Duration.ofMillis(10);
-
     private final Consumer<String> lines;
     private final Progress progress;
     private volatile boolean isStopRequested;
 
-    /** Something that is asked of a server again and again. */
-    interface Condition {
-        boolean holds() throws IOException;
-    }
-
+    /** @param lines takes what is said, which may quote a server and so hold control characters */
     public MigrationMonitor(Consumer<String> lines, Progress progress) {
         this.lines = lines;
         this.progress = progress;
@@ -49,20 +40,7 @@ public final class MigrationMonitor implements Progress {
         }
     }
 
-    /** The line may quote a server, so control characters are replaced. */
     void say(String line) {
-        lines.accept(line.replaceAll("\\p{Cc}", "?"));
-    }
-
-    /** Returns whether the condition came to hold in time. */
-    static boolean await(Duration limit, Condition condition) throws IOException {
-        long startNanos = System.nanoTime();
-        while (!condition.holds()) {
-            if (System.nanoTime() - startNanos > limit.toNanos()) {
-                return false;
-            }
-            LockSupport.parkNanos(POLL_PERIOD.toNanos());
-        }
-        return true;
+        lines.accept(line);
     }
 }

@@ -45,6 +45,11 @@ final class MigrationServer implements Closeable {
         return remote.url().server();
     }
 
+    /** The address at which it sees this tool's connection arrive. Behind a tunnel or NAT, that is not its URL's. */
+    HostPort ownAddress() throws IOException {
+        return HostPort.parse(call("CLIENT", "INFO").text().replaceFirst("(?s).* laddr=(\\S+).*", "$1"));
+    }
+
     boolean isTls() {
         return remote.url().isTls();
     }

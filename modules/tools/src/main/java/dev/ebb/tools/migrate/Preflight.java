@@ -56,6 +56,7 @@ final class Preflight {
         String obstacle = obstacleToFollowing();
         if (!options.copiesKeys() && obstacle == null) {
             checkLink();
+            new AddressCheck(from, to, options).run(results);
             checkForSentinels();
             checkToMayBeOverwritten();
             return;
@@ -118,8 +119,7 @@ final class Preflight {
     private void checkToMayBeOverwritten() throws IOException {
         ReplicationStatus ofTo = to.replication();
         ReplicationStatus ofFrom = from.replication();
-        if (ofTo.isContainedIn(ofFrom)
-                || (!ofTo.isPrimary() && ofTo.primary().equals(ReplicaSetup.addressOf(from, options)))) {
+        if (ofTo.isContainedIn(ofFrom) || ofTo.isReplicaOf(ReplicaSetup.addressOf(from, options))) {
             return;
         }
         if (!ofTo.isPrimary() && ofTo.isLinked()) {

@@ -41,14 +41,14 @@ final class ReplicaSetup {
             to.call("CLIENT", "KILL", "TYPE", "master");
         }
         while (!isInSync()) {
-            if (!MigrationMonitor.await(options.timeout(), () -> isInSync() || isSyncing())) {
+            if (!Waiting.upTo(options.timeout(), () -> isInSync() || isSyncing())) {
                 throw new IOException(whyNotFollowing(primary));
             }
-            MigrationMonitor.await(options.timeout(), () -> isInSync() || !isSyncing());
+            Waiting.upTo(options.timeout(), () -> isInSync() || !isSyncing());
         }
         HostPort target = findAddressOfTo();
         // FROM learns a moment after TO that the sync has ended, and refuses a FAILOVER until then.
-        MigrationMonitor.await(options.timeout(), () -> from.replication().isOnline(target));
+        Waiting.upTo(options.timeout(), () -> from.replication().isOnline(target));
         return target;
     }
 
@@ -116,7 +116,7 @@ final class ReplicaSetup {
         if (candidates.size() > 1) {
             // FROM's other replicas use the same port, on other machines.
             String announcedHost = settings.getOrDefault("replica-announce-ip", "");
-            String host = announcedHost.isEmpty() ? ownHostOfTo() : announcedHost;
+            String host = announcedHost.isEmpty() ? to.ownAddress().host() : announcedHost;
             candidates = candidates.stream()
                     .filter(replica -> replica.host().equals(host))
                     .toList();
@@ -125,10 +125,5 @@ final class ReplicaSetup {
             throw new IOException("it is not clear which of FROM's replicas is TO. Give its address with --to-address");
         }
         return candidates.get(0);
-    }
-
-    private String ownHostOfTo() throws IOException {
-        return HostPort.parse(to.call("CLIENT", "INFO").text().replaceFirst("(?s).* laddr=(\\S+).*", "$1"))
-                .host();
     }
 }

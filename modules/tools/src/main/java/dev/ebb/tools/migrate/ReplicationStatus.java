@@ -46,6 +46,10 @@ record ReplicationStatus(Info info) {
         return replicaLines().anyMatch(line -> !line.says("state", "online"));
     }
 
+    boolean isReplicaOf(HostPort address) {
+        return !isPrimary() && primary().equals(address);
+    }
+
     boolean follows(ReplicationStatus other) {
         return !isPrimary() && id().equals(other.id());
     }

@@ -58,7 +58,7 @@ final class Switchover {
         try {
             prepareFrom();
             // Writes are held until TO has caught up, so that should have little left to do.
-            MigrationMonitor.await(options.timeout(), () -> to.replication().offset() >= before.offset());
+            Waiting.upTo(options.timeout(), () -> to.replication().offset() >= before.offset());
             String timeoutMs = Long.toString(options.timeout().toMillis() / 2);
             from.call("FAILOVER", "TO", target.host(), Integer.toString(target.port()), "TIMEOUT", timeoutMs);
         } catch (IOException e) {
@@ -81,7 +81,7 @@ final class Switchover {
 
     /** Waits for the end of any failover on FROM, and forces an end if there is none. */
     void settle() throws IOException {
-        if (!MigrationMonitor.await(options.timeout(), () -> !from.replication().isFailingOver())) {
+        if (!Waiting.upTo(options.timeout(), () -> !from.replication().isFailingOver())) {
             abort();
         }
         if (!from.replication().isPrimary()) {
@@ -102,7 +102,7 @@ final class Switchover {
                     "FROM still takes writes, which TO will never see. Set replica-read-only yes on FROM");
         }
         ReplicationStatus ofTo = to.replication();
-        boolean isFollowed = MigrationMonitor.await(options.timeout(), () -> {
+        boolean isFollowed = Waiting.upTo(options.timeout(), () -> {
             ReplicationStatus ofFrom = from.replication();
             return ofFrom.isLinked() && ofFrom.hasReached(ofTo.id(), ofTo.offset());
         });

@@ -72,7 +72,7 @@ final class UserTransfer {
             define(from.user());
             to.signInLike(from);
             // The shards of a cluster learn of a user shortly after the first one.
-            MigrationMonitor.await(timeout, this::isAdmittedEverywhere);
+            Waiting.upTo(timeout, this::isAdmittedEverywhere);
         }
         for (String user : rulesByUser.keySet()) {
             define(user);

@@ -34,7 +34,7 @@ public record KeyRestore(
 
     /** @throws IOException only if nothing was written */
     public RestoreTally from(DataSet source, Progress progress) throws IOException {
-        RestoreTarget.Traits traits = RestoreTarget.Traits.of(target);
+        TargetTraits traits = TargetTraits.of(target);
         RestoreTally tally = new RestoreTally();
         try (SpillFile<DumpedKey> spool = new SpillFile<>(temporaryFolder, DumpedKey::read)) {
             try {
@@ -81,12 +81,12 @@ public record KeyRestore(
     /** Turns the chosen keys into the payloads that the target takes. */
     private final class Collector implements KeyVisitor {
         private final DumpPayloads payloads = new DumpPayloads();
-        private final RestoreTarget.Traits traits;
+        private final TargetTraits traits;
         private final SpillFile<DumpedKey> spool;
         private final RestoreTally tally;
         private @Nullable Integer firstDatabase;
 
-        Collector(RestoreTarget.Traits traits, SpillFile<DumpedKey> spool, RestoreTally tally) {
+        Collector(TargetTraits traits, SpillFile<DumpedKey> spool, RestoreTally tally) {
             this.traits = traits;
             this.spool = spool;
             this.tally = tally;
