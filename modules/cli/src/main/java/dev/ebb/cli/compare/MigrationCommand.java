@@ -6,6 +6,7 @@ import dev.ebb.cli.files.ProgressLines;
 import dev.ebb.cli.options.Ranges;
 import dev.ebb.cli.options.TemporaryFolderOption;
 import dev.ebb.client.HostPort;
+import dev.ebb.client.ShutdownHook;
 import dev.ebb.tools.migrate.MigrationMonitor;
 import dev.ebb.tools.migrate.MigrationOptions;
 import dev.ebb.tools.migrate.MigrationRun;
@@ -105,23 +106,18 @@ public final class MigrationCommand implements Callable<Integer> {
         MigrationRun run = new MigrationRun(certificates.remote(from), certificates.remote(to), options, monitor);
 
         CompletableFuture<Boolean> ended = new CompletableFuture<>();
-        Thread onSignal = new Thread(() -> {
+        ShutdownHook onSignal = ShutdownHook.add(() -> {
             System.err.println("Stopping. A failover that has begun is brought to an end first.");
             monitor.requestStop();
             ended.completeOnTimeout(false, (long) TIMEOUTS_TO_STOP * timeoutSeconds, TimeUnit.SECONDS)
                     .join();
         });
-        Runtime.getRuntime().addShutdownHook(onSignal);
         try {
             run.run();
             return ExitCode.OK;
         } finally {
             ended.complete(true);
-            try {
-                Runtime.getRuntime().removeShutdownHook(onSignal);
-            } catch (IllegalStateException e) {
-                // The signal has come, and the hook now lets the process end.
-            }
+            onSignal.remove();
         }
     }
 

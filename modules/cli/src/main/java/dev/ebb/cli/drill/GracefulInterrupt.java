@@ -1,6 +1,6 @@
 package dev.ebb.cli.drill;
 
-import dev.ebb.lab.cluster.ShutdownHook;
+import dev.ebb.client.ShutdownHook;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToIntFunction;

@@ -1,10 +1,10 @@
 package dev.ebb.lab.rig;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.ShutdownHook;
 import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.cluster.Loopback;
 import dev.ebb.lab.cluster.Polling;
-import dev.ebb.lab.cluster.ShutdownHook;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Recorder;

@@ -1,6 +1,7 @@
 package dev.ebb.tools.recovery;
 
 import dev.ebb.base.io.Disk;
+import dev.ebb.client.ShutdownHook;
 import dev.ebb.server.host.FileErrors;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,7 +19,7 @@ import java.util.Map;
  */
 public final class StagedFiles implements Closeable {
     private final List<Path> unfinished = new ArrayList<>();
-    private final Thread hook = new Thread(this::discard, "discard-unfinished-files");
+    private final ShutdownHook hook;
     private final NewFolder folder;
     private final boolean isFolderNew;
     private boolean isOver;
@@ -27,7 +28,7 @@ public final class StagedFiles implements Closeable {
     public StagedFiles(Path target) throws IOException {
         folder = new NewFolder(target);
         isFolderNew = !Files.exists(folder.path());
-        Runtime.getRuntime().addShutdownHook(hook);
+        hook = ShutdownHook.add(this::discard);
     }
 
     /** Makes an empty file, and the folder if need be. */
@@ -61,11 +62,7 @@ public final class StagedFiles implements Closeable {
     @Override
     public void close() {
         discard();
-        try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException e) {
-            // The process is ending already, and the hook finds nothing left to do.
-        }
+        hook.remove();
     }
 
     private void requireOpen() throws IOException {

@@ -1,4 +1,4 @@
-package dev.ebb.lab.cluster;
+package dev.ebb.client;
 
 /** An action that runs if Ctrl-C or SIGTERM ends the JVM before the hook is removed. */
 public final class ShutdownHook {
