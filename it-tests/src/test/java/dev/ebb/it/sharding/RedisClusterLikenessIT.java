@@ -61,7 +61,20 @@ class RedisClusterLikenessIT {
                 dynamicTest("a follower's replies and errors", this::compareFollowers),
                 dynamicTest("the layout in RESP2", () -> compareLayouts("2")),
                 dynamicTest("the layout in RESP3", () -> compareLayouts("3")),
-                dynamicTest("the slots of keys", this::compareSlots));
+                dynamicTest("the slots of keys", this::compareSlots),
+                dynamicTest("INFO has each field once", this::checkInfoFields));
+    }
+
+    private void checkInfoFields() {
+        for (Server node : ebb) {
+            assertThat(node.client()
+                            .info("everything")
+                            .lines()
+                            .filter(line -> line.contains(":"))
+                            .map(line -> line.split(":")[0]))
+                    .contains("instantaneous_ops_per_sec")
+                    .doesNotHaveDuplicates();
+        }
     }
 
     private Server startRedis() {

@@ -3,7 +3,6 @@ package dev.ebb.server;
 import dev.ebb.base.time.Chore;
 import dev.ebb.server.clients.Clients;
 import dev.ebb.server.clients.Connection;
-import dev.ebb.server.clients.TrafficRates;
 import dev.ebb.server.plugin.Durability;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,7 +27,7 @@ public final class Node implements AutoCloseable {
         chores.add(durability);
         chores.addAll(core.engine().chores());
         chores.add(clients);
-        chores.add(new TrafficRates(clients, core.statistics()));
+        chores.add(core.trafficRates());
     }
 
     Durability durability() {

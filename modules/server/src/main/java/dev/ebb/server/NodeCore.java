@@ -10,6 +10,7 @@ import dev.ebb.keyspace.effects.EffectStream;
 import dev.ebb.replication.setup.ReplicationSettings;
 import dev.ebb.scripting.Scripting;
 import dev.ebb.server.clients.Clients;
+import dev.ebb.server.clients.TrafficRates;
 import dev.ebb.server.config.ConfigCommands;
 import dev.ebb.server.config.Configuration;
 import dev.ebb.server.debug.DebugCommands;
@@ -33,6 +34,7 @@ public final class NodeCore implements AutoCloseable {
     private final Worker snapshotWorker;
     private final Engine engine;
     private final Clients clients;
+    private final TrafficRates trafficRates;
     private final Shutdown shutdown;
     private final DebugCommands debug;
     private final CommandRenames renames;
@@ -65,6 +67,7 @@ public final class NodeCore implements AutoCloseable {
                 engine.evictor()::limitBytes,
                 directives,
                 statistics);
+        trafficRates = new TrafficRates(clients, statistics);
         aofSettings = new AofSettings(directives);
         replicationSettings = new ReplicationSettings(directives);
         shutdown = new Shutdown(engine.pauses());
@@ -107,6 +110,10 @@ public final class NodeCore implements AutoCloseable {
 
     Worker snapshotWorker() {
         return snapshotWorker;
+    }
+
+    TrafficRates trafficRates() {
+        return trafficRates;
     }
 
     DebugCommands debug() {
