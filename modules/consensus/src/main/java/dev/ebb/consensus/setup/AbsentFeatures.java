@@ -67,7 +67,8 @@ public final class AbsentFeatures {
                         .field("aof_last_bgrewrite_status", "ok")
                         .field("aof_rewrites", 0)
                         .field("aof_rewrites_consecutive_failures", 0)
-                        .field("aof_last_write_status", "ok"));
+                        .field("aof_last_write_status", "ok")
+                        .field("aof_history_size", 0));
         statistics.add(
                 Section.REPLICATION,
                 report -> report.field("master_replid2", "0".repeat(40))
