@@ -47,7 +47,7 @@ class LiveVerdictsIT {
             assertThat(result.trials())
                     .extracting(LiveTrial::verdict)
                     .containsExactly(
-                            "VIOLATION: an acknowledged write was lost",
+                            "VIOLATED: an acknowledged write was lost",
                             "no violation, but these clients were not served after the last failover");
             assertThat(LiveReport.html(result)).contains("now " + replica.address(), "class=\"violation\" x=");
             assertThat(replica.client().dbSize()).isZero();
@@ -164,7 +164,7 @@ class LiveVerdictsIT {
 
             assertThat(result.trials())
                     .extracting(LiveTrial::verdict)
-                    .containsExactly("VIOLATION: an expired key was served", "no violation, but no failover was seen");
+                    .containsExactly("VIOLATED: an expired key was served", "no violation, but no failover was seen");
         }
     }
 

@@ -33,7 +33,7 @@ public record LiveTrial(
             return "NO VERDICT: " + problem;
         }
         if (hasViolation()) {
-            return "VIOLATION: "
+            return "VIOLATED: "
                     + findings.violations().stream()
                             .map(Violation::what)
                             .distinct()
