@@ -43,6 +43,23 @@ class MigrationIT {
         assertThat(ebb.info().number("unexpected_error_replies")).isZero();
     }
 
+    @Test
+    void dataMovesWithoutFailoverOnceTheWritersHaveStopped() throws IOException {
+        Server redis = processes.server("redis").start();
+        Server ebb = processes.server("embedded").start();
+        Caller to = new Caller(ebb);
+        EveryType.fill(redis);
+        assertThat(to.call("REPLICAOF", "127.0.0.1", Integer.toString(redis.port())))
+                .isEqualTo("OK");
+        assertThat(EveryType.write(new Caller(redis), 0)).isTrue();
+
+        ebb.awaitSyncWith(redis);
+        assertThat(to.call("REPLICAOF", "NO", "ONE")).isEqualTo("OK");
+
+        assertThat(EveryType.contents(ebb)).isEqualTo(EveryType.contents(redis));
+        assertThat(EveryType.write(to, 1)).isTrue();
+    }
+
     @ParameterizedTest
     @CsvSource({"redis, embedded", "restartable, redis"})
     void eachLoadsTheOthersRdbFile(String writer, String reader) throws IOException {

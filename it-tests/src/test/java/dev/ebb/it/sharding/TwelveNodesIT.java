@@ -34,12 +34,12 @@ class TwelveNodesIT {
         for (int node = 1; node <= 9; node++) {
             assertThat(cluster.call(node, "CLUSTER", "INFO").text()).contains("cluster_state:ok");
         }
-        assertThat(redisCli(1, "SET", "greeting", "hello")).isEqualTo("OK");
+        assertThat(clusterCli(1, "SET", "greeting", "hello")).isEqualTo("OK");
 
         cluster.run("kill", "node-1");
         assertThat(runWithUsualPorts("add-shard")).containsPattern("\n3 .* 3 of 3 +4,096 ");
 
-        assertThat(redisCli(2, "GET", "greeting")).isEqualTo("hello");
+        assertThat(clusterCli(2, "GET", "greeting")).isEqualTo("hello");
         assertThat(cluster.run("promote", "node-6")).isEqualTo("node-6 is the primary\n");
         cluster.down();
     }
@@ -53,9 +53,8 @@ class TwelveNodesIT {
         return outcome.out();
     }
 
-    private String redisCli(int node, String... words) {
-        List<String> command =
-                new ArrayList<>(Programs.redisTool("redis-cli", "-c", "-p", Integer.toString(cluster.port(node))));
+    private String clusterCli(int node, String... words) {
+        List<String> command = new ArrayList<>(Programs.ebb("cli", "-c", "-p", Integer.toString(cluster.port(node))));
         command.addAll(List.of(words));
         return processes.run(command).out().strip();
     }
