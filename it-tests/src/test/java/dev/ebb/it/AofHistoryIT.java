@@ -95,7 +95,9 @@ class AofHistoryIT {
         server.client().configSet("appendonly", "yes");
         awaitRewrites(server);
 
-        assertThat(inspect(server, "--key", "key").err()).contains("has a gap after");
+        Outcome changes = inspect(server, "--key", "key");
+        assertThat(changes.err()).contains("has a gap after");
+        assertThat(changes.out()).containsSubsequence("created", "gone after gap", "present after gap");
         assertThat(putBack(server, "--until", inGap).err()).contains("has a gap from", "Nothing was written");
         assertThat(putBack(server, "--until", before).status()).isZero();
         assertThat(server.client().get("key")).isEqualTo("before the sync");

@@ -16,12 +16,16 @@ public final class KeyChanges {
         CREATED,
         CHANGED,
         DELETED,
-        EXPIRED
+        EXPIRED,
+        /** The base that follows a gap in the history holds the key, which may have changed in the gap. */
+        PRESENT_AFTER_GAP,
+        /** The key was there before a gap, and the base that follows it lacks the key. */
+        GONE_AFTER_GAP
     }
 
     /**
      * @param time null if the log doesn't say
-     * @param command its words, quoted where needed and cut short if long; empty for {@link Effect#IN_BASE}
+     * @param command its words, quoted where needed and cut short if long; empty if the effect comes from a base
      * @param deadline the key's, after the command; null if it has none, or is gone
      */
     public record Change(

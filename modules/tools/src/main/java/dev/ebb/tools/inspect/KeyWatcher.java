@@ -14,6 +14,7 @@ import dev.ebb.resp.Request;
 import dev.ebb.server.offline.OfflineStore;
 import dev.ebb.tools.inspect.KeyChanges.Change;
 import dev.ebb.tools.inspect.KeyChanges.Effect;
+import dev.ebb.tools.sources.Replay;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -46,22 +46,38 @@ final class KeyWatcher implements Replayer, ChangeListener {
     private final Keyspace keyspace;
     private final Replayer replayer;
     private final KeyChanges history;
-    private final Supplier<@Nullable Instant> time;
+    private final Replay replay;
+
+    /** If this log follows a gap in the history, the databases that held the key before the gap. */
+    private final @Nullable Set<Integer> heldBeforeGap;
+
     private @Nullable List<Request> transaction;
     private @Nullable Map<Integer, Long> heldInBase;
     private boolean hasHeardOfChange;
 
-    KeyWatcher(OfflineStore store, Replayer replayer, KeyChanges history, Supplier<@Nullable Instant> time) {
+    KeyWatcher(
+            OfflineStore store,
+            Replayer replayer,
+            KeyChanges history,
+            Replay replay,
+            @Nullable Set<Integer> heldBeforeGap) {
         this.store = store;
         this.replayer = replayer;
         this.history = history;
-        this.time = time;
+        this.replay = replay;
+        this.heldBeforeGap = heldBeforeGap;
         keyspace = store.keyspace();
     }
 
-    List<Change> base(@Nullable Instant baseTime) {
+    /** The databases that hold the key, as far as the log has been read. */
+    Set<Integer> databasesWithKey() {
+        noteBase();
+        return Set.copyOf(held.keySet());
+    }
+
+    List<Change> base() {
         return noteBase().entrySet().stream()
-                .map(key -> new Change(baseTime, key.getKey(), Effect.IN_BASE, "", instantOf(key.getValue())))
+                .map(key -> inBase(key.getKey(), Effect.IN_BASE, key.getValue()))
                 .toList();
     }
 
@@ -131,8 +147,24 @@ final class KeyWatcher implements Replayer, ChangeListener {
             List.copyOf(keyspace.databases()).forEach(database -> lookUp(database.index()));
             heldInBase = new TreeMap<>(held);
             keyspace.listen(this);
+            if (heldBeforeGap != null) {
+                noteGap(heldBeforeGap);
+            }
         }
         return heldInBase;
+    }
+
+    /** No command tells what happened in a gap, so the list of changes says how the key came out of it. */
+    private void noteGap(Set<Integer> before) {
+        before.stream()
+                .filter(database -> !held.containsKey(database))
+                .sorted()
+                .forEach(database -> history.add(inBase(database, Effect.GONE_AFTER_GAP, null)));
+        held.forEach((database, deadlineMs) -> history.add(inBase(database, Effect.PRESENT_AFTER_GAP, deadlineMs)));
+    }
+
+    private Change inBase(int database, Effect effect, @Nullable Long deadlineMs) {
+        return new Change(replay.startTime(), database, effect, "", instantOf(deadlineMs));
     }
 
     private ReplayResult applyOne(Request request) {
@@ -168,12 +200,12 @@ final class KeyWatcher implements Replayer, ChangeListener {
         } else {
             return;
         }
-        history.add(new Change(time.get(), database, effect, spell(request), instantOf(after)));
+        history.add(new Change(replay.time(), database, effect, spell(request), instantOf(after)));
     }
 
     /** A log states an expiry as a plain deletion, so only its time tells. Redis's times are rounded down to seconds. */
     private boolean isExpiry(Request request, long deadlineMs) {
-        Instant now = time.get();
+        Instant now = replay.time();
         if (now == null || deadlineMs == Database.NO_DEADLINE) {
             return false;
         }

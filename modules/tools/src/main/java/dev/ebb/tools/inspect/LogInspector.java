@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Inspects one AOF, with its kept generations, or one member's folder. It loads the data whole, as a server would. */
@@ -30,6 +31,11 @@ final class LogInspector {
     private final @Nullable KeyChanges keyHistory;
     private final Progress progress;
     private @Nullable Instant historyStart;
+
+    /** The databases that held the watched key at the end of the log that was read last. */
+    private Set<Integer> databasesWithKey = Set.of();
+
+    private boolean followsGap;
     private int keptGenerations;
     private long flushCount;
     private boolean hasReplayed;
@@ -92,6 +98,7 @@ final class LogInspector {
                 progress.warn("the AOF's history has a gap after " + kept.knownUntil(lastChange));
             }
             historyStart = historyStart == null ? replay.startTime() : historyStart;
+            followsGap = !kept.isContinued() || verdict.status() != Status.OK;
             keptGenerations++;
         }
     }
@@ -99,8 +106,11 @@ final class LogInspector {
     private Verdict run(Replay replay, OfflineStore store, Source files) throws IOException {
         KeyWatcher watcher = keyHistory == null ? null : watch(replay, store, keyHistory);
         Verdict verdict = Inspector.verdictOn(() -> replay.run("Reading " + files.path(), progress));
-        if (keyHistory != null && watcher != null && !hasReplayed) {
-            keyHistory.setBase(watcher.base(replay.startTime()));
+        if (keyHistory != null && watcher != null) {
+            databasesWithKey = watcher.databasesWithKey();
+            if (!hasReplayed) {
+                keyHistory.setBase(watcher.base());
+            }
         }
         hasReplayed = true;
         for (Flush flush : replay.latestFlushes()) {
@@ -111,8 +121,9 @@ final class LogInspector {
         return verdict;
     }
 
-    private static KeyWatcher watch(Replay replay, OfflineStore store, KeyChanges history) {
-        return replay.intercept(replayer -> new KeyWatcher(store, replayer, history, replay::time));
+    private KeyWatcher watch(Replay replay, OfflineStore store, KeyChanges history) {
+        return replay.intercept(
+                replayer -> new KeyWatcher(store, replayer, history, replay, followsGap ? databasesWithKey : null));
     }
 
     private Inspection sumUp(
