@@ -15,10 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Types the commands of docs/tutorial.md, with a folder and ports of its own, and expects the output that the page shows. */
+@Tag("soak")
 class TutorialIT {
     private static final String FOLDER = "data/cluster";
 
