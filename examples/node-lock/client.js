@@ -8,7 +8,7 @@ const LEASE_MS = 1000;
 const WORK_MS = 100;
 
 function addresses(list) {
-  return list.split(",").map(address => ({ host: address.split(":")[0], port: Number(address.split(":")[1]) }));
+  return list.split(",").map((address) => ({ host: address.split(":")[0], port: Number(address.split(":")[1]) }));
 }
 
 function connect(env) {
@@ -45,19 +45,21 @@ async function holdOnce(redis) {
   // The lease may have begun as soon as the request was sent, so the lock is surely ours only until then plus the lease.
   const end = Math.min(Date.now(), asked + LEASE_MS);
   if (granted < end) {
-    console.log(JSON.stringify({ client: process.env.EBB_CLIENT, op: "hold", key: LOCK, start_ms: granted, end_ms: end }));
+    console.log(
+      JSON.stringify({ client: process.env.EBB_CLIENT, op: "hold", key: LOCK, start_ms: granted, end_ms: end }),
+    );
   }
   await mutex.release();
 }
 
 async function main() {
   const redis = connect(process.env);
-  redis.on("error", error => console.error(error.message));
+  redis.on("error", (error) => console.error(error.message));
   // A blank line tells --wait-for-clients that this client has connected.
   redis.once("ready", () => console.log());
   for (;;) {
     // Errors are to be expected during a fault.
-    await holdOnce(redis).catch(error => console.error(error.message));
+    await holdOnce(redis).catch((error) => console.error(error.message));
     await sleep(20 + Math.random() * 30);
   }
 }
