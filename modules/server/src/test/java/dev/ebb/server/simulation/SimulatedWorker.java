@@ -9,6 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread whose tasks each take a while, and whose news takes a while more to be heard. */
 public final class SimulatedWorker implements Worker {
+    /**
+     * A real snapshot queues at most 16 MiB, which is about this many blocks. A seed that makes the blocks 16 bytes
+     * queues thousands, and a disk's delay for each would outlast the time that a node is given to recover. So the tasks
+     * beyond this many end together with the one before them.
+     */
+    private static final int LONGEST_REAL_QUEUE = 128;
+
     private final Timeline time;
     private final SimulatedProcess process;
     private final long slowestNanos;
@@ -25,7 +32,10 @@ public final class SimulatedWorker implements Worker {
 
     @Override
     public void submit(Task task, Consumer<@Nullable IOException> done) {
-        freeNanos = process.scheduleDiskTask(freeNanos, slowestNanos);
+        long doneNanos = process.scheduleDiskTask(freeNanos, slowestNanos);
+        if (pending.size() < LONGEST_REAL_QUEUE) {
+            freeNanos = doneNanos;
+        }
         Submitted submitted = new Submitted(task);
         pending.add(submitted);
         unheard++;
