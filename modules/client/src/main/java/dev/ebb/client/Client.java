@@ -16,8 +16,11 @@ import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** One blocking connection to a server, for one thread. */
@@ -140,19 +143,31 @@ public final class Client implements Closeable {
             sendEncoded(requests);
             return;
         }
-        for (int from = 0; from < requests.length; from += WRITE_PIECE_BYTES) {
-            CompletableFuture<Boolean> written = new CompletableFuture<>();
-            written.orTimeout(socket.getSoTimeout(), TimeUnit.MILLISECONDS).exceptionally(timeout -> {
-                abort();
-                return false;
-            });
-            try {
-                socket.getOutputStream().write(requests, from, Math.min(WRITE_PIECE_BYTES, requests.length - from));
-            } catch (IOException e) {
-                throw written.isDone() ? new SocketTimeoutException("Write timed out") : e;
-            } finally {
-                written.complete(true);
+        // A shared timer, such as CompletableFuture's, would leave its thread behind in a JVM that embeds Ebb.
+        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1);
+        timer.setRemoveOnCancelPolicy(true);
+        try {
+            for (int from = 0; from < requests.length; from += WRITE_PIECE_BYTES) {
+                writePiece(requests, from, timer);
             }
+        } finally {
+            timer.shutdownNow();
+        }
+    }
+
+    private void writePiece(byte[] requests, int from, ScheduledExecutorService timer) throws IOException {
+        AtomicBoolean hasTimedOut = new AtomicBoolean();
+        Runnable giveUp = () -> {
+            hasTimedOut.set(true);
+            abort();
+        };
+        Future<?> alarm = timer.schedule(giveUp, socket.getSoTimeout(), TimeUnit.MILLISECONDS);
+        try {
+            socket.getOutputStream().write(requests, from, Math.min(WRITE_PIECE_BYTES, requests.length - from));
+        } catch (IOException e) {
+            throw hasTimedOut.get() ? new SocketTimeoutException("Write timed out") : e;
+        } finally {
+            alarm.cancel(false);
         }
     }
 
