@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.json.JSONObject;
@@ -101,6 +102,26 @@ class AofHistoryIT {
         assertThat(putBack(server, "--until", inGap).err()).contains("has a gap from", "Nothing was written");
         assertThat(putBack(server, "--until", before).status()).isZero();
         assertThat(server.client().get("key")).isEqualTo("before the sync");
+    }
+
+    @Test
+    void aDamagedBaseAfterAGapIsNoSignThatAKeyIsGone() throws IOException {
+        Server server = processes.embedded(KEEPING).start();
+        server.client().set("key", "never deleted");
+        server.client().configSet("appendonly", "no");
+        server.client().set("other", "unlogged");
+        server.client().configSet("appendonly", "yes");
+        awaitRewrites(server);
+        rewrite(server);
+        Path base = server.dir().resolve("appendonlydir/appendonly.aof.2.base.rdb");
+        Files.write(base, Arrays.copyOf(Files.readAllBytes(base), 20));
+
+        Outcome changes = inspect(server, "--key", "key");
+
+        assertThat(changes.err()).contains("has a gap after", "history is lost");
+        assertThat(changes.out())
+                .containsSubsequence("created", "present after gap")
+                .doesNotContain("gone after gap");
     }
 
     @Test

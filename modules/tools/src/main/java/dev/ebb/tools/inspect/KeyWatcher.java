@@ -69,6 +69,10 @@ final class KeyWatcher implements Replayer, ChangeListener {
         keyspace = store.keyspace();
     }
 
+    boolean hasPassedBase() {
+        return heldInBase != null;
+    }
+
     /** The databases that hold the key, as far as the log has been read. */
     Set<Integer> databasesWithKey() {
         noteBase();

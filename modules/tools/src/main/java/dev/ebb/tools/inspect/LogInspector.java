@@ -107,7 +107,10 @@ final class LogInspector {
         KeyWatcher watcher = keyHistory == null ? null : watch(replay, store, keyHistory);
         Verdict verdict = Inspector.verdictOn(() -> replay.run("Reading " + files.path(), progress));
         if (keyHistory != null && watcher != null) {
-            databasesWithKey = watcher.databasesWithKey();
+            // A load that failed before any command may have read only a part of the base, which proves no key gone.
+            if (verdict.status() == Status.OK || verdict.status() == Status.TORN || watcher.hasPassedBase()) {
+                databasesWithKey = watcher.databasesWithKey();
+            }
             if (!hasReplayed) {
                 keyHistory.setBase(watcher.base());
             }
