@@ -4,9 +4,9 @@ import dev.ebb.base.slots.SlotSet;
 import dev.ebb.client.Client;
 import dev.ebb.client.Deployment;
 import dev.ebb.client.HostPort;
+import dev.ebb.client.KeyScan;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 
 /** Prints the keys that match a pattern, as SCAN returns them. */
@@ -31,12 +31,10 @@ record KeyLister(String pattern, int keysPerScan, ReplyPrinter printer) {
     }
 
     private void listOn(Client client) throws IOException {
-        String cursor = "0";
-        do {
-            List<Reply> page = client.call("SCAN", cursor, "MATCH", pattern, "COUNT", Integer.toString(keysPerScan))
-                    .items();
-            cursor = page.get(0).text();
-            printer.printAll(page.get(1).items());
-        } while (!cursor.equals("0"));
+        KeyScan scan = new KeyScan(client::call, "MATCH", pattern, "COUNT", Integer.toString(keysPerScan));
+        while (scan.hasNextPage()) {
+            printer.printAll(
+                    scan.nextPage().stream().<Reply>map(Reply.Bulk::new).toList());
+        }
     }
 }
