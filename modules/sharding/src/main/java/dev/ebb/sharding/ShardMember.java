@@ -58,6 +58,10 @@ public final class ShardMember implements Durability {
     private final ClusterProtocol protocol;
     private final MessageBus bus;
 
+    /**
+     * Each is told of the slots that this node's settled record has lost, on a leader and on a follower. They run between
+     * commands, when the directory already names the slots' new owner.
+     */
     private final List<Consumer<SlotSet>> releaseListeners = new ArrayList<>();
 
     /** Applies imports and purges. */
@@ -107,14 +111,6 @@ public final class ShardMember implements Durability {
 
     public ShardContext context() {
         return context;
-    }
-
-    /**
-     * The listener is told of the slots that this node's settled record has lost, on a leader and on a follower. It runs
-     * between commands, when the directory already names their new owner.
-     */
-    public void onRelease(Consumer<SlotSet> listener) {
-        releaseListeners.add(listener);
     }
 
     @Override
