@@ -1,8 +1,8 @@
 package dev.ebb.cli;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.resp.Reply;
 import dev.ebb.server.EmbeddedServer;
 import java.io.IOException;

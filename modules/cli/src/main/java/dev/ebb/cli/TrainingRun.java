@@ -1,9 +1,9 @@
 package dev.ebb.cli;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.server.ServerMain;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.ebb.base.bytes.Slice;
 import dev.ebb.client.Client;
 import dev.ebb.client.Info;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.links.LinkFaults;
 import dev.ebb.lab.links.RaftLinks;
 import dev.ebb.lab.links.Route;
@@ -245,7 +245,7 @@ final class GroupTopology extends Topology {
     }
 
     private static void await(String problem, BooleanSupplier condition) {
-        if (!Polling.until(condition, PATIENCE)) {
+        if (!Polling.until(condition::getAsBoolean, PATIENCE)) {
             throw new IllegalStateException("after " + PATIENCE.toSeconds() + " seconds, " + problem);
         }
     }

@@ -3,6 +3,7 @@ package dev.ebb.lab.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.client.Info;
+import dev.ebb.client.Polling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

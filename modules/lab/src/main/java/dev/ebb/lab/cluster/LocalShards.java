@@ -1,6 +1,7 @@
 package dev.ebb.lab.cluster;
 
 import dev.ebb.client.NodeDialer;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.shards.ShardAdmin;
 import dev.ebb.lab.shards.ShardsStatus;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package dev.ebb.lab.cluster;
 
 import dev.ebb.base.slots.HashSlots;
 import dev.ebb.client.Info;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.links.Route;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.client.Polling;
 import dev.ebb.client.ShutdownHook;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,5 +1,6 @@
 package dev.ebb.lab.cluster;
 
+import dev.ebb.client.Polling;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.ebb.lab.custom;
 
-import dev.ebb.lab.cluster.Polling;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.Signal;
 import dev.ebb.lab.schedule.TimeSpans;
 import java.io.IOException;

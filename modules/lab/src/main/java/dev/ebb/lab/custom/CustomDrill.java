@@ -1,10 +1,10 @@
 package dev.ebb.lab.custom;
 
+import dev.ebb.client.Polling;
 import dev.ebb.client.ShutdownHook;
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterPlan;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.judge.Judgement;
 import dev.ebb.lab.rig.Rig;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.ebb.lab.custom;
 
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.ClusterException;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.schedule.ScheduleStep;
 import dev.ebb.lab.schedule.Verb;
 import java.io.IOException;
@@ -38,7 +38,7 @@ final class ScheduleRunner {
     void run(RunNotes notes, Consumer<String> progress) throws IOException {
         actions.startClients();
         BooleanSupplier mayBegin = () -> clients.areReady() || isStopped.getAsBoolean();
-        if (plan.waitsForClients() && !Polling.until(mayBegin, READY_PATIENCE)) {
+        if (plan.waitsForClients() && !Polling.until(mayBegin::getAsBoolean, READY_PATIENCE)) {
             notes.doubt("not every client had printed a line after " + READY_PATIENCE.toSeconds() + " seconds");
         }
         originNanos = System.nanoTime();

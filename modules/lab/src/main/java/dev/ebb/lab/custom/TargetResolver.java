@@ -1,9 +1,9 @@
 package dev.ebb.lab.custom;
 
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.Cluster;
 import dev.ebb.lab.cluster.ClusterStatus;
 import dev.ebb.lab.cluster.NodeStatus;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.schedule.RoleWord;
 import dev.ebb.lab.schedule.RoleWord.NodeRole;
 import dev.ebb.lab.schedule.ScheduleStep;

@@ -1,7 +1,7 @@
 package dev.ebb.lab.live;
 
 import dev.ebb.client.HostPort;
-import dev.ebb.lab.cluster.Polling;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.discovery.Locator;
 import dev.ebb.lab.discovery.NodeMap;
 import dev.ebb.lab.history.Event;
@@ -187,7 +187,7 @@ public final class LiveRun {
             try {
                 operator.accept("The clients are running for " + TimeSpans.format(settings.duration())
                         + ". Cause the failover now. Ctrl-C ends the drill early, and it still judges.");
-                Polling.until(isStopped, settings.duration());
+                Polling.until(isStopped::getAsBoolean, settings.duration());
             } finally {
                 runs.forEach(run -> run.load.stop());
             }

@@ -3,7 +3,7 @@ package dev.ebb.lab.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.ebb.client.HostPort;
-import dev.ebb.lab.cluster.Polling;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Recorder;
@@ -161,7 +161,7 @@ public final class VariantContext implements Closeable {
                 return reader.ask("EXISTS", keyName(slot, "trial")).isOk();
             };
             if (!reader.ask("EXISTS", keyName(slot, "trial")).isOk()
-                    && !Polling.until(isServed, settings.readBackTimeout())) {
+                    && !Polling.until(isServed::getAsBoolean, settings.readBackTimeout())) {
                 throw new IOException("no primary answers: " + reader.lastProblem());
             }
         }

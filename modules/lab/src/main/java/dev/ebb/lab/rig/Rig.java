@@ -1,10 +1,10 @@
 package dev.ebb.lab.rig;
 
 import dev.ebb.client.Client;
+import dev.ebb.client.Polling;
 import dev.ebb.client.ShutdownHook;
 import dev.ebb.lab.cluster.Folders;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.history.History;
 import dev.ebb.lab.history.Recorder;
@@ -167,7 +167,7 @@ public final class Rig implements Closeable {
     }
 
     public static void await(String what, BooleanSupplier condition) throws IOException {
-        if (!Polling.until(condition, PATIENCE)) {
+        if (!Polling.until(condition::getAsBoolean, PATIENCE)) {
             throw new IOException("waited " + PATIENCE.toSeconds() + " seconds for " + what);
         }
     }

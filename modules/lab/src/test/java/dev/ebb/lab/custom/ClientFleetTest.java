@@ -3,8 +3,8 @@ package dev.ebb.lab.custom;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.ClusterPlan;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.cluster.Signal;
 import dev.ebb.lab.judge.Judgement;
 import dev.ebb.lab.schedule.Schedule;
@@ -163,6 +163,6 @@ class ClientFleetTest {
     }
 
     private static void await(BooleanSupplier condition) {
-        assertThat(Polling.until(condition, PATIENCE)).isTrue();
+        assertThat(Polling.until(condition::getAsBoolean, PATIENCE)).isTrue();
     }
 }

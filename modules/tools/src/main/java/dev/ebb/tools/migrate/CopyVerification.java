@@ -1,6 +1,7 @@
 package dev.ebb.tools.migrate;
 
 import dev.ebb.client.Info;
+import dev.ebb.client.Polling;
 import dev.ebb.tools.diff.DataComparison;
 import dev.ebb.tools.diff.Differences;
 import dev.ebb.tools.diff.KeyProbe;
@@ -108,7 +109,7 @@ final class CopyVerification {
             from.call("CLIENT", "PAUSE", Long.toString(MAX_PAUSE.toMillis()), "WRITE");
             try {
                 long offset = from.replication().offset();
-                Waiting.upTo(MAX_PAUSE, () -> to.replication().offset() >= offset);
+                Polling.until(() -> to.replication().offset() >= offset, MAX_PAUSE);
                 return probe.compare(List.copyOf(suspects.named().keySet()), toleratedWith(from));
             } finally {
                 from.ask("CLIENT", "UNPAUSE");

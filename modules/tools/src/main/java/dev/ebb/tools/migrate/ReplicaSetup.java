@@ -2,6 +2,7 @@ package dev.ebb.tools.migrate;
 
 import dev.ebb.client.HostPort;
 import dev.ebb.client.Info;
+import dev.ebb.client.Polling;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +42,14 @@ final class ReplicaSetup {
             to.call("CLIENT", "KILL", "TYPE", "master");
         }
         while (!isInSync()) {
-            if (!Waiting.upTo(options.timeout(), () -> isInSync() || isSyncing())) {
+            if (!Polling.until(() -> isInSync() || isSyncing(), options.timeout())) {
                 throw new IOException(whyNotFollowing(primary));
             }
-            Waiting.upTo(options.timeout(), () -> isInSync() || !isSyncing());
+            Polling.until(() -> isInSync() || !isSyncing(), options.timeout());
         }
         HostPort target = findAddressOfTo();
         // FROM learns a moment after TO that the sync has ended, and refuses a FAILOVER until then.
-        Waiting.upTo(options.timeout(), () -> from.replication().isOnline(target));
+        Polling.until(() -> from.replication().isOnline(target), options.timeout());
         return target;
     }
 

@@ -1,6 +1,7 @@
 package dev.ebb.tools.migrate;
 
 import dev.ebb.client.HostPort;
+import dev.ebb.client.Polling;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.util.HashMap;
@@ -58,7 +59,7 @@ final class Switchover {
         try {
             prepareFrom();
             // Writes are held until TO has caught up, so that should have little left to do.
-            Waiting.upTo(options.timeout(), () -> to.replication().offset() >= before.offset());
+            Polling.until(() -> to.replication().offset() >= before.offset(), options.timeout());
             String timeoutMs = Long.toString(options.timeout().toMillis() / 2);
             from.call("FAILOVER", "TO", target.host(), Integer.toString(target.port()), "TIMEOUT", timeoutMs);
         } catch (IOException e) {
@@ -81,7 +82,7 @@ final class Switchover {
 
     /** Waits for the end of any failover on FROM, and forces an end if there is none. */
     void settle() throws IOException {
-        if (!Waiting.upTo(options.timeout(), () -> !from.replication().isFailingOver())) {
+        if (!Polling.until(() -> !from.replication().isFailingOver(), options.timeout())) {
             abort();
         }
         if (!from.replication().isPrimary()) {
@@ -102,10 +103,12 @@ final class Switchover {
                     "FROM still takes writes, which TO will never see. Set replica-read-only yes on FROM");
         }
         ReplicationStatus ofTo = to.replication();
-        boolean isFollowed = Waiting.upTo(options.timeout(), () -> {
-            ReplicationStatus ofFrom = from.replication();
-            return ofFrom.isLinked() && ofFrom.hasReached(ofTo.id(), ofTo.offset());
-        });
+        boolean isFollowed = Polling.until(
+                () -> {
+                    ReplicationStatus ofFrom = from.replication();
+                    return ofFrom.isLinked() && ofFrom.hasReached(ofTo.id(), ofTo.offset());
+                },
+                options.timeout());
         to.require("a write", to.ask(write));
         if (!isFollowed) {
             monitor.warn("FROM does not keep up with TO, so there is no way back. TO's log says why.");

@@ -1,6 +1,7 @@
 package dev.ebb.tools.migrate;
 
 import dev.ebb.base.bytes.Slice;
+import dev.ebb.client.Polling;
 import dev.ebb.resp.Reply;
 import java.io.IOException;
 import java.time.Duration;
@@ -72,7 +73,7 @@ final class UserTransfer {
             define(from.user());
             to.signInLike(from);
             // The shards of a cluster learn of a user shortly after the first one.
-            Waiting.upTo(timeout, this::isAdmittedEverywhere);
+            Polling.until(this::isAdmittedEverywhere, timeout);
         }
         for (String user : rulesByUser.keySet()) {
             define(user);

@@ -1,6 +1,6 @@
 package dev.ebb.lab.drills.failures;
 
-import dev.ebb.lab.cluster.Polling;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.drill.DrillSettings;
 import dev.ebb.lab.rig.Actor;
 import dev.ebb.lab.rig.ClientThreads;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ebb.base.slots.SlotSet;
 import dev.ebb.client.Info;
+import dev.ebb.client.Polling;
 import dev.ebb.lab.cluster.Loopback;
-import dev.ebb.lab.cluster.Polling;
 import dev.ebb.lab.history.Event;
 import dev.ebb.lab.rig.Rig;
 import dev.ebb.lab.rig.RigNode;
